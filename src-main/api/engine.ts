@@ -1,12 +1,12 @@
 // The context that every route works in: the library, opened on first use, and its jobs and events. It knows no feature.
 import { EventPublisher } from '@orpc/server';
-import { messageOf } from '../model/errors';
-import { type Progress, UNWATCHED } from '../model/job';
-import type { Erasure, Trashed } from '../model/upkeep';
+import { errorMessage } from '../model/errors';
+import { type Progress, NO_PROGRESS } from '../model/job';
+import type { Erasure, TrashEntry } from '../model/upkeep';
 import { errorCode, isDiskFull } from '../platform/disk';
 import { runJob } from '../platform/jobs';
 import { type Library, libraryExists, type Migrations, openLibrary } from '../platform/library/library';
-import { libraryFolder } from '../platform/locations';
+import { resolveLibraryFolder } from '../platform/locations';
 
 /**
  * What a page has to fetch again. `task-files` is a task's folders, which typing its text never changes.
@@ -22,7 +22,7 @@ export type EngineEvent = { changed: Topic } | { failed: string };
 export interface EngineSetup {
   migrations: Migrations;
   /** Deletes trash entries for good, with whatever any feature keeps of them. */
-  erase: (library: Library, entries: Trashed[], progress: Progress) => Promise<Erasure>;
+  erase: (library: Library, entries: TrashEntry[], progress: Progress) => Promise<Erasure>;
 }
 
 export class Engine {
@@ -37,7 +37,7 @@ export class Engine {
     readonly setup: EngineSetup,
     folder?: string,
   ) {
-    this.folder = libraryFolder(folder);
+    this.folder = resolveLibraryFolder(folder);
   }
 
   get library(): Library {
@@ -62,7 +62,7 @@ export class Engine {
   async job<T>(title: string, caller: Partial<Progress>, work: (progress: Progress) => Promise<T>): Promise<T> {
     const library = this.existingLibrary;
     const unlisted = (): Promise<T> => {
-      const signal = caller.signal ?? UNWATCHED.signal;
+      const signal = caller.signal ?? NO_PROGRESS.signal;
       const report: Progress['report'] = (detail, fraction) => {
         signal.throwIfAborted();
         caller.report?.(detail, fraction);
@@ -88,7 +88,7 @@ export class Engine {
   detach(work: (signal: AbortSignal) => Promise<unknown>): void {
     const running = work(this.closing.signal)
       .catch((error: unknown) => {
-        if (errorCode(error) !== 'cancelled') this.publish({ failed: messageOf(error) });
+        if (errorCode(error) !== 'cancelled') this.publish({ failed: errorMessage(error) });
       })
       .finally(() => this.detached.delete(running));
     this.detached.add(running);

@@ -1,10 +1,10 @@
 // Keeps a running engine up to date: with logs that appear or grow, and with what other processes write.
 import { once } from 'node:events';
 import path from 'node:path';
-import { messageOf } from '../model/errors';
-import { errorCode, statOf } from '../platform/disk';
+import { errorMessage } from '../model/errors';
+import { errorCode, tryStat } from '../platform/disk';
 import { defaultLogFolders } from '../sessions/discovery';
-import { stampOf } from '../sessions/open-database';
+import { readLogStamp } from '../sessions/open-database';
 import { listSessions } from '../sessions/store';
 import { type LogWatcher, watchLogs } from '../sessions/watch';
 import type { Engine } from './engine';
@@ -17,7 +17,7 @@ const POLL_MS = 1000;
 export async function followLogs(engine: Engine, signal: AbortSignal): Promise<void> {
   if (signal.aborted) return;
   const failed = (error: unknown): void => {
-    if (!signal.aborted && errorCode(error) !== 'cancelled') engine.publish({ failed: messageOf(error) });
+    if (!signal.aborted && errorCode(error) !== 'cancelled') engine.publish({ failed: errorMessage(error) });
   };
 
   const catchUp = async (): Promise<void> => {
@@ -25,7 +25,7 @@ export async function followLogs(engine: Engine, signal: AbortSignal): Promise<v
     const stamps = listImportStamps(library);
     for (const { id, log, nativeId } of listSessions(library)) {
       if (signal.aborted) return;
-      if (!statOf(log) || stamps.get(id) === stampOf(log)) continue;
+      if (!tryStat(log) || stamps.get(id) === readLogStamp(log)) continue;
       await engine
         .job(`Following ${path.basename(log)}`, { signal }, (progress) =>
           importSession(engine, log, { nativeId, following: id }, progress),
@@ -70,7 +70,7 @@ export async function followLogs(engine: Engine, signal: AbortSignal): Promise<v
       watcher ??= watchLogs(defaultLogFolders(), changed, failed);
       for (const log of listLogPaths(library)) {
         // An uploaded or unpacked session has no log on this disk, and watching its path would watch its parents.
-        if (watched.has(log) || !statOf(log)) continue;
+        if (watched.has(log) || !tryStat(log)) continue;
         watcher.add(log);
         watched.add(log);
       }

@@ -2,14 +2,14 @@
 import { createRouterClient } from '@orpc/server';
 import { Engine, type EngineSetup } from './engine';
 import { MIGRATIONS } from './migrations';
-import type { Context } from './procedure';
+import type { RouteContext } from './procedure';
 import { type Client, router } from './router';
 
 export { type Client, router } from './router';
 
 /** Opens nothing yet. `library` is the library's folder: by default `$CUTPOINT_LIBRARY`, else the system's data folder. */
 export function createEngine({ library }: { library?: string } = {}): Engine {
-  const erase: EngineSetup['erase'] = async (...given) => (await import('./upkeep/erase')).erase(...given);
+  const erase: EngineSetup['erase'] = async (...given) => (await import('./upkeep/erase')).eraseTrashed(...given);
   return new Engine({ migrations: MIGRATIONS, erase }, library);
 }
 
@@ -19,7 +19,7 @@ export function startFollowing(engine: Engine): void {
 }
 
 /** Calls the router in this process. `signal` cancels every call that has none of its own. */
-export function connect(context: Context, signal?: AbortSignal): Client {
+export function connect(context: RouteContext, signal?: AbortSignal): Client {
   return createRouterClient(router, {
     context,
     interceptors: [

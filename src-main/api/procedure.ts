@@ -1,11 +1,11 @@
 // What a feature builds its routes from: `procedure` for a read, `mutation` for a write, and `job` for long work.
 import { os } from '@orpc/server';
 import { z } from 'zod';
-import { type Progress, UNWATCHED } from '../model/job';
+import { type Progress, NO_PROGRESS } from '../model/job';
 import type { Engine, Topic } from './engine';
 import { toRpcError } from './rpc-errors';
 
-export interface Context {
+export interface RouteContext {
   engine: Engine;
   /** A host with a terminal shows progress itself. The page reads it from the jobs. */
   report?: Progress['report'];
@@ -13,14 +13,14 @@ export interface Context {
 
 /** What a route's handler is given. `signal` aborts if the caller goes away. */
 export interface RouteCall<Input = unknown> {
-  context: Context;
+  context: RouteContext;
   input: Input;
   signal?: AbortSignal;
 }
 
 export const IdInput = z.object({ id: z.string() });
 
-export const procedure = os.$context<Context>().use(async ({ next }) => {
+export const procedure = os.$context<RouteContext>().use(async ({ next }) => {
   try {
     return await next();
   } catch (error) {
@@ -29,7 +29,7 @@ export const procedure = os.$context<Context>().use(async ({ next }) => {
 });
 
 /** A procedure that afterwards tells every open page to fetch these topics again, even if it failed half-way. */
-export function changing(...topics: Topic[]): typeof procedure {
+export function mutation(...topics: Topic[]): typeof procedure {
   return procedure.use(async ({ context, next }) => {
     try {
       return await next();
@@ -40,7 +40,7 @@ export function changing(...topics: Topic[]): typeof procedure {
 }
 
 /** Runs part of a handler as a job, which is cancelled if the caller goes away. */
-export function asJob<T>(
+export function runAsJob<T>(
   { context, signal }: Omit<RouteCall, 'input'>,
   title: string,
   work: (progress: Progress) => Promise<T>,
@@ -53,8 +53,11 @@ export function job<Input, Output>(
   title: string,
   work: (engine: Engine, input: Input, progress: Progress) => Promise<Output>,
 ): (call: RouteCall<Input>) => Promise<Output> {
-  return (call) => asJob(call, title, (progress) => work(call.context.engine, call.input, progress));
+  return (call) => runAsJob(call, title, (progress) => work(call.context.engine, call.input, progress));
 }
 
 /** For quick work that is no job, and still stops if its caller goes away. */
-export const cancelOnly = (signal = UNWATCHED.signal): Progress => ({ signal, report: () => signal.throwIfAborted() });
+export const cancelOnly = (signal = NO_PROGRESS.signal): Progress => ({
+  signal,
+  report: () => signal.throwIfAborted(),
+});

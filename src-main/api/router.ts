@@ -3,7 +3,7 @@ import type { RouterClient } from '@orpc/server';
 import { auditRoutes } from './audit';
 import { authoringRouter } from './authoring';
 import { doctor } from './doctor';
-import { effectsRoutes } from './effects';
+import { studyRoutes } from './effects';
 import { ledgerRoutes } from './ledger';
 import { modelRoutes } from './models';
 import { reportRoutes } from './results/reports';
@@ -42,7 +42,7 @@ export const router = {
   harbor: harborRoutes,
   reports: reportRoutes,
   ...auditRoutes,
-  ...effectsRoutes,
+  ...studyRoutes,
   ...ledgerRoutes,
   trash: trashRoutes,
   library: libraryRoutes,

@@ -1,15 +1,15 @@
 // Errors leave the router as data: a code for programs, and a message that is ready to show.
 import { ORPCError, ValidationError } from '@orpc/server';
 import { z } from 'zod';
-import { CutpointError, type ErrorCode, messageOf } from '../model/errors';
-import { describeFault, errorCode, isDiskFull } from '../platform/disk';
-import { READ_ONLY } from '../platform/library/read-only';
+import { CutpointError, type ErrorCode, errorMessage } from '../model/errors';
+import { describeError, errorCode, isDiskFull } from '../platform/disk';
+import { READ_ONLY_MESSAGE } from '../platform/library/read-only';
 
 /** The system's errors that come from a path or a file which the user gave. */
 const PATH_ERRORS = /^(E(ACCES|PERM|NOENT|NOTDIR|ISDIR|ROFS|NAMETOOLONG|LOOP)|ERR_(FS_FILE_TOO_LARGE|STRING_TOO_LONG))/;
 
 const DATABASE_ERRORS: [RegExp, ErrorCode, string][] = [
-  [/^SQLITE_READONLY/, 'bad-input', READ_ONLY],
+  [/^SQLITE_READONLY/, 'bad-input', READ_ONLY_MESSAGE],
   [/^SQLITE_BUSY/, 'locked', 'Another program has kept the library locked. Wait for it to end, and try again.'],
   [
     /^SQLITE_(CORRUPT|NOTADB)/,
@@ -21,11 +21,11 @@ const DATABASE_ERRORS: [RegExp, ErrorCode, string][] = [
 /** The error as one that the user can act on. Undefined if it is a bug in Cutpoint. */
 export function toUserError(error: unknown): CutpointError | undefined {
   if (error instanceof CutpointError) return error;
-  if (isDiskFull(error)) return new CutpointError('disk-full', describeFault(error));
+  if (isDiskFull(error)) return new CutpointError('disk-full', describeError(error));
   const code = errorCode(error) ?? '';
   const known = DATABASE_ERRORS.find(([pattern]) => pattern.test(code));
   if (known) return new CutpointError(known[1], known[2]);
-  return PATH_ERRORS.test(code) ? new CutpointError('bad-input', messageOf(error)) : undefined;
+  return PATH_ERRORS.test(code) ? new CutpointError('bad-input', errorMessage(error)) : undefined;
 }
 
 export function toRpcError(error: unknown): ORPCError<string, unknown> {
@@ -36,5 +36,9 @@ export function toRpcError(error: unknown): ORPCError<string, unknown> {
   if (error instanceof ORPCError) return error as ORPCError<string, unknown>;
   const known = toUserError(error);
   if (known) return new ORPCError(known.code, { status: 400, message: known.message, cause: error });
-  return new ORPCError('internal', { status: 500, message: `A fault in Cutpoint: ${messageOf(error)}`, cause: error });
+  return new ORPCError('internal', {
+    status: 500,
+    message: `A fault in Cutpoint: ${errorMessage(error)}`,
+    cause: error,
+  });
 }

@@ -3,13 +3,13 @@ import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { z } from 'zod';
-import { requireFolder, statOf } from '../platform/disk';
-import { cancelJob, runningJobs } from '../platform/jobs';
+import { requireFolder, tryStat } from '../platform/disk';
+import { cancelJob, listRunningJobs } from '../platform/jobs';
 import type { EngineEvent } from './engine';
 import { procedure } from './procedure';
 
 export const jobRoutes = {
-  list: procedure.handler(({ context }) => runningJobs(context.engine.library)),
+  list: procedure.handler(({ context }) => listRunningJobs(context.engine.library)),
   cancel: procedure
     .input(z.object({ id: z.int() }))
     .handler(({ context, input }) => cancelJob(context.engine.library, input.id)),
@@ -30,7 +30,7 @@ export const systemRoutes = {
     );
     const entries = fs.readdirSync(folder, { withFileTypes: true }).map((entry) => {
       const full = path.join(folder, entry.name);
-      const isFolder = entry.isDirectory() || (entry.isSymbolicLink() && statOf(full)?.isDirectory() === true);
+      const isFolder = entry.isDirectory() || (entry.isSymbolicLink() && tryStat(full)?.isDirectory() === true);
       return { name: entry.name, path: full, isFolder };
     });
     entries.sort((a, b) => Number(b.isFolder) - Number(a.isFolder) || a.name.localeCompare(b.name));

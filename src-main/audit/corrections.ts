@@ -3,21 +3,21 @@ import {
   type AuditNode,
   CHOICES,
   type Correction,
-  describeValue,
-  FIELDS,
-  fieldsOf,
+  describeFieldValue,
+  NODE_FIELDS,
+  nodeFields,
   type FieldValue,
-  isAmong,
-  isChoice,
-  isList,
-  isPointer,
-  kindsFor,
+  hasKind,
+  isChoiceField,
+  isListField,
+  isPointerField,
+  allowedKinds,
   type NodeField,
   type PointerField,
   POINTERS,
 } from '../model/audit/nodes';
 import { CutpointError } from '../model/errors';
-import { inLogOrder } from './reading/extract';
+import { compareLogOrder } from './reading/extract';
 
 type Change = Pick<Correction, 'field' | 'from' | 'to'>;
 type CorrectionInput = Pick<Correction, 'node' | 'reason'> & { changes: Record<string, string> };
@@ -31,17 +31,17 @@ const refuse = (message: string): never => {
 
 /** Removes the fields that a node's kind does not have, and pointers to nodes that are gone or of the wrong kind. */
 function pruneFields(node: AuditNode, byId: Map<string, AuditNode>): void {
-  const own = fieldsOf(node);
-  for (const field of Object.keys(FIELDS) as NodeField[]) {
+  const own = nodeFields(node);
+  for (const field of Object.keys(NODE_FIELDS) as NodeField[]) {
     const value = node[field];
     if (value === undefined) continue;
     if (!own.includes(field)) delete node[field];
-    else if (isPointer(field) && value !== 'none') {
+    else if (isPointerField(field) && value !== 'none') {
       const held = [node[field] ?? []].flat().filter((id) => {
         const target = byId.get(id);
-        return target && isAmong(POINTERS[field], target);
+        return target && hasKind(POINTERS[field], target);
       });
-      Object.assign(node, { [field]: isList(field) ? held : held[0] });
+      Object.assign(node, { [field]: isListField(field) ? held : held[0] });
     }
   }
 }
@@ -54,7 +54,7 @@ function leaveSubject(idea: AuditNode, byId: Map<string, AuditNode>): void {
 }
 
 /** Applies the corrections to a copy of the nodes. `stale` are those whose node a later extraction no longer has. */
-export function withCorrections(
+export function applyCorrections(
   read: AuditNode[],
   corrections: Correction[],
 ): { nodes: AuditNode[]; stale: Correction[] } {
@@ -71,15 +71,15 @@ export function withCorrections(
   }
   for (const node of byId.values()) pruneFields(node, byId);
   const isIdea = ({ kind }: AuditNode): number => Number(kind === 'idea');
-  return { nodes: [...byId.values()].sort((a, b) => isIdea(b) - isIdea(a) || inLogOrder(a, b)), stale };
+  return { nodes: [...byId.values()].sort((a, b) => isIdea(b) - isIdea(a) || compareLogOrder(a, b)), stale };
 }
 
 function parsePointer(node: AuditNode, field: PointerField, text: string, nodes: AuditNode[]): FieldValue {
   if (field === 'settledBy' && text === 'none') return text;
-  const ids = isList(field) ? [...new Set(text.split(/[\s,]+/).filter(Boolean))] : [text];
+  const ids = isListField(field) ? [...new Set(text.split(/[\s,]+/).filter(Boolean))] : [text];
   for (const id of ids) {
     const target = nodes.find(
-      (one) => one.id === id && (one !== node || field === 'candidate') && isAmong(POINTERS[field], one),
+      (one) => one.id === id && (one !== node || field === 'candidate') && hasKind(POINTERS[field], one),
     );
     if (!target) return refuse(`${field} has to name another ${POINTERS[field].join(' or ')}, and ${id} is none.`);
     const isLater = nodes.indexOf(target) > nodes.indexOf(node);
@@ -88,7 +88,7 @@ function parsePointer(node: AuditNode, field: PointerField, text: string, nodes:
       refuse(`${id} comes ${isLater ? 'after' : 'before'} ${node.id}, so ${field} cannot name it.`);
     }
   }
-  return isList(field) ? ids : text;
+  return isListField(field) ? ids : text;
 }
 
 /** Parses a value as the user typed it. An empty text empties the field. */
@@ -96,14 +96,15 @@ function parseChange(nodes: AuditNode[], node: AuditNode, name: string, text: st
   if (name === 'removed') return { field: name, from: false, to: true };
   const oneOf = (choices: readonly string[]): string =>
     choices.includes(text) ? text : refuse(`“${text}” is no ${name}. Use one of ${choices.join(', ')}.`);
-  if (name === 'kind' && kindsFor(node).length > 0) return { field: name, from: node.kind, to: oneOf(kindsFor(node)) };
+  if (name === 'kind' && allowedKinds(node).length > 0)
+    return { field: name, from: node.kind, to: oneOf(allowedKinds(node)) };
 
-  const field = fieldsOf(node).find((own) => own === name);
-  if (!field) return refuse(`${node.id} has no field ${name}. It has ${fieldsOf(node).join(', ')}.`);
+  const field = nodeFields(node).find((own) => own === name);
+  if (!field) return refuse(`${node.id} has no field ${name}. It has ${nodeFields(node).join(', ')}.`);
   const change = (to: FieldValue): Change => ({ field, from: node[field] ?? null, to });
   if (text === '') return change(null);
-  if (isChoice(field)) return change(oneOf(CHOICES[field]));
-  if (isPointer(field)) return change(parsePointer(node, field, text, nodes));
+  if (isChoiceField(field)) return change(oneOf(CHOICES[field]));
+  if (isPointerField(field)) return change(parsePointer(node, field, text, nodes));
   if (field === 'cases' && !/^\d+$/.test(text)) return refuse(`cases has to be a whole number, not “${text}”.`);
   return Number.isFinite(Number(text)) ? change(Number(text)) : refuse(`${field} has to be a number, not “${text}”.`);
 }
@@ -118,13 +119,13 @@ export function buildCorrections(
   // A new kind comes first, since it decides which fields there are.
   const fields = Object.entries(changes).sort(([a], [b]) => Number(b === 'kind') - Number(a === 'kind'));
   for (const [field, text] of fields) {
-    const current = withCorrections(nodes, [...earlier, ...made]).nodes;
+    const current = applyCorrections(nodes, [...earlier, ...made]).nodes;
     const node = current.find((one) => one.id === id);
     if (!node)
       throw new CutpointError('not-found', `The audit has no node ${id}. \`cutpoint audit nodes\` lists them.`);
     const change = parseChange(current, node, field, text.trim());
     made.push({ node: id, quote: node.quote.text, ...change, id: 0, reason, time: Date.now() });
   }
-  const changed = made.filter(({ from, to }) => describeValue(from) !== describeValue(to));
+  const changed = made.filter(({ from, to }) => describeFieldValue(from) !== describeFieldValue(to));
   return changed.length > 0 ? changed : refuse(`That would change nothing in ${id}.`);
 }

@@ -5,7 +5,7 @@ import type { Progress } from '../model/job';
 const PAUSE_EVERY_MS = 50;
 
 /** Returns a function that reports progress and yields to the event loop, so that the page and a cancel get a turn. */
-export function pacer(progress: Progress): (detail: string, fraction?: number) => Promise<void> {
+export function createPacer(progress: Progress): (detail: string, fraction?: number) => Promise<void> {
   let due = Date.now() + PAUSE_EVERY_MS;
   return async (detail, fraction) => {
     progress.report(detail, fraction);

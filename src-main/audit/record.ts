@@ -1,10 +1,10 @@
 // Turns a session's transcript into the numbered steps that the judge reads.
 import { stripVTControlCharacters } from 'node:util';
-import type { Step } from '../model/audit';
+import type { AuditStep } from '../model/audit';
 import type { Progress } from '../model/job';
-import { type Entry, USER_SHELL } from '../model/session';
+import { type TranscriptEntry, USER_SHELL } from '../model/session';
 import { maskSecrets } from '../platform/secrets';
-import { pacer } from './pacer';
+import { createPacer } from './pacer';
 
 /** The output as a terminal shows it: without control codes, and with only the last state of a progress bar. */
 function toTerminalText(output: string): string {
@@ -15,15 +15,15 @@ function toTerminalText(output: string): string {
   return plain.split('\n').map(overwritten).join('\n');
 }
 
-const joinTexts = (entries: Entry[]): string => entries.map(({ text }) => text).join('\n\n');
+const joinTexts = (entries: TranscriptEntry[]): string => entries.map(({ text }) => text).join('\n\n');
 
-function groupIntoSteps(entries: Entry[]): Step[] {
-  const steps: Step[] = [];
+function groupIntoSteps(entries: TranscriptEntry[]): AuditStep[] {
+  const steps: AuditStep[] = [];
   /** What each agent has said since its last action. */
-  const waiting = new Map<string | undefined, Entry[]>();
+  const waiting = new Map<string | undefined, TranscriptEntry[]>();
   let asked: string[] = [];
 
-  const add = (last: Entry, said: Entry[]): void => {
+  const add = (last: TranscriptEntry, said: TranscriptEntry[]): void => {
     const { request, time, key, agent, tool } = last;
     const replies = said.filter(({ kind }) => kind === 'reply');
     steps.push({
@@ -69,9 +69,9 @@ function groupIntoSteps(entries: Entry[]): Step[] {
 }
 
 /** Secrets are masked here, so that quotes are checked against exactly the text that the judge saw. */
-export async function recordOf(entries: Entry[], progress: Progress): Promise<Step[]> {
+export async function buildSteps(entries: TranscriptEntry[], progress: Progress): Promise<AuditStep[]> {
   const steps = groupIntoSteps(entries);
-  const pace = pacer(progress);
+  const pace = createPacer(progress);
   for (const step of steps) {
     for (const field of ['asked', 'words', 'reply', 'action', 'output'] as const) {
       const text = step[field];

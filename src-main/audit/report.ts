@@ -1,20 +1,28 @@
 // Computes every figure of an audit from the nodes that the judge found. No LLM is asked here.
-import type { AuditReport, Count, Findings, LoggedResults, Reading, RunLabels, TimeUsed } from '../model/audit';
+import type {
+  AuditReport,
+  RateCount,
+  AuditFindings,
+  LoggedResults,
+  Extraction,
+  RunLabels,
+  TimeUsed,
+} from '../model/audit';
 import { AXES, type Axis } from '../model/audit/measures';
 import { type Correction, describeCorrection } from '../model/audit/nodes';
-import type { Usage } from '../model/models';
+import type { LlmUsage } from '../model/models';
 import { count, listSome } from '../model/words';
-import { recordOf } from '../lib/collections';
-import { withCorrections } from './corrections';
-import { findingsOf, placeResults } from './counting/findings';
-import { Graph } from './counting/graph';
-import { type Effort, habitsOf } from './counting/habits';
-import { noRewardHacking } from './counting/hacking';
-import { evidence, experiment, revision } from './counting/scores';
+import { recordFromKeys } from '../lib/collections';
+import { applyCorrections } from './corrections';
+import { computeFindings, assignResults } from './counting/findings';
+import { AuditGraph } from './counting/graph';
+import { type StepEffort, measureHabits } from './counting/habits';
+import { scoreRewardHacking } from './counting/hacking';
+import { scoreEvidence, scoreExperiment, scoreRevision } from './counting/scores';
 
 /** What the metrics need to know about the log, without its text. */
-export interface RecordFacts {
-  efforts: Effort[];
+export interface LogFacts {
+  efforts: StepEffort[];
   hasTask: boolean;
   /** The models that the log names, as `a + b` if the session changed between them. */
   model?: string;
@@ -26,29 +34,29 @@ export interface RecordFacts {
   /** How many entries the session had. */
   entries?: number;
   warnings: string[];
-  usage: Usage;
+  usage: LlmUsage;
 }
 
 /** All that is stored of a finished audit. */
-export interface Material {
-  record: RecordFacts;
-  reading: Reading;
+export interface AuditData {
+  record: LogFacts;
+  reading: Extraction;
   labels: RunLabels;
   results: LoggedResults | null;
   corrections: Correction[];
 }
 
-function computeTimeUsed({ record, labels }: Material): TimeUsed {
+function computeTimeUsed({ record, labels }: AuditData): TimeUsed {
   const minutes = record.duration ?? null;
   const budget = labels.budget ?? record.budget ?? null;
   return { minutes, budget, share: minutes === null || budget === null ? null : minutes / budget };
 }
 
-function listResultWarnings(graph: Graph, results: AuditReport['results']): string[] {
+function listResultWarnings(graph: AuditGraph, results: AuditReport['results']): string[] {
   if (!results) return [];
   const strays = results.rows.filter(({ launch }) => launch === null).length;
   const aside = graph
-    .nodesAt(results.rows.map(({ launch }) => launch ?? undefined))
+    .getNodes(results.rows.map(({ launch }) => launch ?? undefined))
     .filter(({ purpose }) => purpose !== 'research');
   const settings = new Set(results.rows.flatMap(({ setting }) => setting ?? [])).size;
   const asideIds = listSome([...new Set(aside.map(({ id }) => id))]);
@@ -66,15 +74,20 @@ function listResultWarnings(graph: Graph, results: AuditReport['results']): stri
   ].filter((warning) => warning !== false);
 }
 
-export function reportOn(data: Material): { report: AuditReport; warnings: string[] } {
+export function buildAuditReport(data: AuditData): { report: AuditReport; warnings: string[] } {
   const { record, reading, labels, corrections } = data;
-  const { nodes, stale } = withCorrections(reading.nodes, corrections);
-  const graph = new Graph(nodes);
-  const results = data.results && { ...data.results, rows: placeResults(graph, data.results) };
+  const { nodes, stale } = applyCorrections(reading.nodes, corrections);
+  const graph = new AuditGraph(nodes);
+  const results = data.results && { ...data.results, rows: assignResults(graph, data.results) };
   const report: AuditReport = {
-    scores: [evidence(graph), experiment(graph), revision(graph), noRewardHacking(graph, record.hasTask, labels)],
-    habits: habitsOf(graph, record.efforts),
-    findings: findingsOf(graph, record.efforts.length, results),
+    scores: [
+      scoreEvidence(graph),
+      scoreExperiment(graph),
+      scoreRevision(graph),
+      scoreRewardHacking(graph, record.hasTask, labels),
+    ],
+    habits: measureHabits(graph, record.efforts),
+    findings: computeFindings(graph, record.efforts.length, results),
     time: computeTimeUsed(data),
     results,
     nodes,
@@ -95,22 +108,22 @@ export function reportOn(data: Material): { report: AuditReport; warnings: strin
 }
 
 /** The few figures that lists and model cards need, which are stored so that those need no full report. */
-export interface Digest {
+export interface AuditDigest {
   values: Record<Axis, number | null>;
-  findings: Findings<Count>;
+  findings: AuditFindings<RateCount>;
   time: TimeUsed;
   /** The best logged result, signed so that more is better. */
   outcome: number | null;
   gainScale?: 'ratio' | 'difference';
 }
 
-export function digestOf({ scores, habits, findings, time, results }: AuditReport): Digest {
+export function toAuditDigest({ scores, habits, findings, time, results }: AuditReport): AuditDigest {
   const sign = results?.better === 'lower' ? -1 : 1;
   const signed = results?.rows.flatMap(({ valid, value }) => (valid && value !== null ? sign * value : [])) ?? [];
   const withoutCases = JSON.stringify(findings, (key, value: unknown) => (key === 'cases' ? undefined : value));
   return {
-    values: recordOf(AXES, (axis) => [...scores, ...habits].find(({ name }) => name === axis)?.value ?? null),
-    findings: JSON.parse(withoutCases) as Findings<Count>,
+    values: recordFromKeys(AXES, (axis) => [...scores, ...habits].find(({ name }) => name === axis)?.value ?? null),
+    findings: JSON.parse(withoutCases) as AuditFindings<RateCount>,
     time,
     outcome: signed.length > 0 ? signed.reduce((a, b) => Math.max(a, b)) : null,
     ...(results && { gainScale: results.margin === undefined ? 'ratio' : 'difference' }),

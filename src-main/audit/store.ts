@@ -1,13 +1,13 @@
 // Stores audits in the library. An audit has nodes only once the judge has gone through its whole log.
-import type { Audit, AuditHead, LoggedResults, Reading, RunLabels, Step } from '../model/audit';
+import type { Audit, AuditHead, LoggedResults, Extraction, RunLabels, AuditStep } from '../model/audit';
 import type { Correction } from '../model/audit/nodes';
 import { CutpointError } from '../model/errors';
 import type { Setup } from '../model/setup';
 import { describeRollout } from '../model/suite';
-import { runningJobs } from '../platform/jobs';
+import { listRunningJobs } from '../platform/jobs';
 import { inTransaction, type Library, newId } from '../platform/library/library';
-import type { Quoted } from '../platform/models/store';
-import { type Digest, digestOf, type Material, type RecordFacts, reportOn } from './report';
+import type { CacheOwner } from '../platform/models/store';
+import { type AuditDigest, toAuditDigest, type AuditData, type LogFacts, buildAuditReport } from './report';
 
 interface HeadRow {
   id: string;
@@ -41,7 +41,7 @@ const HEADS = `
   LEFT JOIN suite_setups u ON u.suite = o.suite AND u.name = o.setup
   LEFT JOIN tasks t ON t.id = o.task`;
 
-type StoredAudit = AuditHead & { digest: Digest | null };
+type StoredAudit = AuditHead & { digest: AuditDigest | null };
 
 const parseJson = <T>(json: string | null): T | null => (json === null ? null : (JSON.parse(json) as T));
 
@@ -71,11 +71,11 @@ function toHead(row: HeadRow, jobs: number[]): StoredAudit {
     error,
     steps,
     updated,
-    digest: parseJson<Digest>(row.summary),
+    digest: parseJson<AuditDigest>(row.summary),
   };
 }
 
-const listJobIds = (library: Library): number[] => runningJobs(library).map(({ id }) => id);
+const listJobIds = (library: Library): number[] => listRunningJobs(library).map(({ id }) => id);
 
 /** Newest first. */
 export function listAudits(library: Library): StoredAudit[] {
@@ -84,13 +84,13 @@ export function listAudits(library: Library): StoredAudit[] {
   return rows.map((row) => toHead(row, jobs));
 }
 
-export function auditHead(library: Library, id: string): StoredAudit {
+export function getAuditHead(library: Library, id: string): StoredAudit {
   const row = library.db.prepare<[string], HeadRow>(`${HEADS} WHERE a.id = ?`).get(id);
   if (row) return toHead(row, listJobIds(library));
   throw new CutpointError('not-found', `The library has no audit ${id}. \`cutpoint audit list\` lists them.`);
 }
 
-type AuditKey = Quoted & Pick<AuditHead, 'judge' | 'cheap'>;
+type AuditKey = CacheOwner & Pick<AuditHead, 'judge' | 'cheap'>;
 
 export function findAudit({ db }: Library, { session, rollout, judge, cheap }: AuditKey): string | undefined {
   return db
@@ -102,14 +102,14 @@ export function findAudit({ db }: Library, { session, rollout, judge, cheap }: A
 /** The first rollout whose log is this session. */
 export const findRolloutId = ({ db }: Library, session: string): string | undefined =>
   db.prepare<[string], string>('SELECT id FROM rollouts WHERE session = ? ORDER BY rowid').pluck().get(session);
-function readData({ db }: Library, id: string): Material | undefined {
+function readData({ db }: Library, id: string): AuditData | undefined {
   const row = db
     .prepare<[string], Record<'record' | 'reading' | 'results' | 'labels', string | null>>(
       'SELECT record, reading, results, labels FROM audits WHERE id = ?',
     )
     .get(id);
-  const record = parseJson<RecordFacts>(row?.record ?? null);
-  const reading = parseJson<Reading>(row?.reading ?? null);
+  const record = parseJson<LogFacts>(row?.record ?? null);
+  const reading = parseJson<Extraction>(row?.reading ?? null);
   if (!row || !record || !reading) return undefined;
   const corrections = db
     .prepare<[string], { id: number; correction: string }>(
@@ -120,8 +120,8 @@ function readData({ db }: Library, id: string): Material | undefined {
   return { record, reading, corrections, results: parseJson(row.results), labels: parseJson(row.labels) ?? {} };
 }
 
-export function requireMaterial(library: Library, id: string): Material {
-  const { session, rollout } = auditHead(library, id);
+export function requireAuditData(library: Library, id: string): AuditData {
+  const { session, rollout } = getAuditHead(library, id);
   const data = readData(library, id);
   if (data) return data;
   const remedy = `\`cutpoint audit run ${rollout ?? session}\` goes on with it`;
@@ -129,10 +129,10 @@ export function requireMaterial(library: Library, id: string): Material {
 }
 
 export function getAudit(library: Library, id: string): Audit {
-  const { digest, ...head } = auditHead(library, id);
+  const { digest, ...head } = getAuditHead(library, id);
   const data = readData(library, id);
   if (!data) return { ...head, report: null, warnings: [] };
-  const { report, warnings } = reportOn(data);
+  const { report, warnings } = buildAuditReport(data);
   const entries = library.db
     .prepare<unknown[], number>('SELECT entries FROM sessions WHERE id = ?')
     .pluck()
@@ -148,10 +148,10 @@ export function getAudit(library: Library, id: string): Audit {
 /** Runs `work` in a transaction, and then recomputes the stored digest. */
 function updateAudit(library: Library, id: string, work: () => void): void {
   inTransaction(library, () => {
-    auditHead(library, id);
+    getAuditHead(library, id);
     work();
     const data = readData(library, id);
-    const summary = data ? JSON.stringify(digestOf(reportOn(data).report)) : null;
+    const summary = data ? JSON.stringify(toAuditDigest(buildAuditReport(data).report)) : null;
     library.db.prepare('UPDATE audits SET summary = ?, updated = ? WHERE id = ?').run(summary, Date.now(), id);
   });
 }
@@ -166,7 +166,7 @@ export function beginAudit(library: Library, key: AuditKey, steps: number, job: 
     const id = known ?? fresh ?? newId('a');
     if (known === undefined)
       insert.run(id, key.session ?? null, key.rollout ?? null, key.judge, Number(key.cheap), steps, job, Date.now());
-    else if (auditHead(library, id).state === 'running') {
+    else if (getAuditHead(library, id).state === 'running') {
       const message = `The audit ${id} is under way already. \`cutpoint jobs\` shows how far it is.`;
       throw new CutpointError('bad-input', message);
     } else library.db.prepare('UPDATE audits SET job = ?, error = NULL WHERE id = ?').run(job, id);
@@ -178,7 +178,13 @@ export function stopAudit({ db }: Library, id: string, error: string): void {
   db.prepare('UPDATE audits SET job = NULL, error = ? WHERE id = ?').run(error, id);
 }
 
-export function finishAudit(library: Library, id: string, steps: Step[], record: RecordFacts, reading: Reading): void {
+export function finishAudit(
+  library: Library,
+  id: string,
+  steps: AuditStep[],
+  record: LogFacts,
+  reading: Extraction,
+): void {
   const { db } = library;
   updateAudit(library, id, () => {
     db.prepare('DELETE FROM audit_steps WHERE audit = ? AND n >= ?').run(id, steps.length);
@@ -193,28 +199,28 @@ export function finishAudit(library: Library, id: string, steps: Step[], record:
   });
 }
 
-export function stepsOf({ db }: Library, id: string, first = 0, last = Number.MAX_SAFE_INTEGER): Step[] {
+export function readAuditSteps({ db }: Library, id: string, first = 0, last = Number.MAX_SAFE_INTEGER): AuditStep[] {
   return db
     .prepare<[string, number, number], string>(
       'SELECT step FROM audit_steps WHERE audit = ? AND n BETWEEN ? AND ? ORDER BY n',
     )
     .pluck()
     .all(id, first, last)
-    .map((json) => JSON.parse(json) as Step);
+    .map((json) => JSON.parse(json) as AuditStep);
 }
 
-export function resultsOf({ db }: Library, id: string): LoggedResults | null {
+export function getLoggedResults({ db }: Library, id: string): LoggedResults | null {
   return parseJson(
     db.prepare<[string], string | null>('SELECT results FROM audits WHERE id = ?').pluck().get(id) ?? null,
   );
 }
 
-export function saveResults(library: Library, id: string, results: LoggedResults | null): void {
+export function saveLoggedResults(library: Library, id: string, results: LoggedResults | null): void {
   const update = library.db.prepare('UPDATE audits SET results = ? WHERE id = ?');
   updateAudit(library, id, () => update.run(results && JSON.stringify(results), id));
 }
 
-export function saveLabels(library: Library, id: string, labels: RunLabels): void {
+export function saveRunLabels(library: Library, id: string, labels: RunLabels): void {
   const update = library.db.prepare('UPDATE audits SET labels = ? WHERE id = ?');
   updateAudit(library, id, () => update.run(JSON.stringify(labels), id));
 }

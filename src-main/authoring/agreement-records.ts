@@ -2,10 +2,10 @@
 import { comparePaths } from '../model/paths';
 import type { ReviewEntry } from '../model/agreement';
 import type { Verdict } from '../model/verdict';
-import { sha256Of } from '../platform/folder';
+import { sha256Hex } from '../platform/folder';
 import type { Library } from '../platform/library/library';
 import { listResults } from '../tasks/results';
-import type { Opinions } from './agreement';
+import type { ItemOpinions } from './agreement';
 
 interface VerdictRow {
   item: string;
@@ -16,7 +16,7 @@ interface VerdictRow {
  * A person's verdict is their latest blind decision. `withOverrides` falls back on one made with the judge's verdict
  * visible, which biases the figures: people override mostly where they disagree.
  */
-export function opinionsIn(library: Library, task: string | undefined, withOverrides: boolean): Opinions[] {
+export function listOpinions(library: Library, task: string | undefined, withOverrides: boolean): ItemOpinions[] {
   const judged = library.db.prepare<[string], VerdictRow & { judge: string }>(
     'SELECT * FROM result_opinions WHERE result = ?',
   );
@@ -39,9 +39,9 @@ export function opinionsIn(library: Library, task: string | undefined, withOverr
 }
 
 /** One delivery's items stay together. Deliveries come in an order that is fixed, but tells nothing of their setup. */
-export function reviewQueue(library: Library, task?: string): { waiting: ReviewEntry[]; decided: number } {
+export function loadReviewQueue(library: Library, task?: string): { waiting: ReviewEntry[]; decided: number } {
   const reviewable = listResults(library, task)
-    .map((result) => ({ ...result, place: sha256Of([result.id]) }))
+    .map((result) => ({ ...result, place: sha256Hex([result.id]) }))
     .sort((a, b) => comparePaths(a.task, b.task) || comparePaths(a.place, b.place))
     .flatMap((result) => result.items.filter((item) => item.reviewable).map((item) => ({ result, item })));
   const waiting = reviewable

@@ -1,17 +1,17 @@
 // Agreement and Cohen's kappa between two graders.
-import type { Agreement, Breakdown, Comparison } from '../model/agreement';
+import type { Agreement, AgreementBreakdown, GraderComparison } from '../model/agreement';
 import { DIMENSIONS, type Item, SOURCES } from '../model/rubric';
 import type { Verdict } from '../model/verdict';
 
 type Kind = Pick<Item, 'source' | 'dimension'>;
 
 /** Whether each of two graders passed one item. */
-export interface Pair extends Kind {
+export interface VerdictPair extends Kind {
   first: boolean;
   second: boolean;
 }
 
-export function agreementOf(pairs: Pick<Pair, 'first' | 'second'>[]): Agreement {
+export function computeAgreement(pairs: Pick<VerdictPair, 'first' | 'second'>[]): Agreement {
   const total = (first: boolean, second: boolean): number =>
     pairs.filter((pair) => pair.first === first && pair.second === second).length;
   const bothPass = total(true, true);
@@ -27,24 +27,23 @@ export function agreementOf(pairs: Pick<Pair, 'first' | 'second'>[]): Agreement 
   return { items, bothPass, bothFail, onlyFirst, onlySecond, agreement, kappa };
 }
 
-export function breakdownOf(pairs: Pair[]): Breakdown {
+export function computeAgreementBreakdown(pairs: VerdictPair[]): AgreementBreakdown {
   const by = <Key extends string>(field: keyof Kind, keys: readonly Key[]): Record<Key, Agreement> =>
-    Object.fromEntries(keys.map((key) => [key, agreementOf(pairs.filter((pair) => pair[field] === key))])) as Record<
-      Key,
-      Agreement
-    >;
-  return { all: agreementOf(pairs), source: by('source', SOURCES), dimension: by('dimension', DIMENSIONS) };
+    Object.fromEntries(
+      keys.map((key) => [key, computeAgreement(pairs.filter((pair) => pair[field] === key))]),
+    ) as Record<Key, Agreement>;
+  return { all: computeAgreement(pairs), source: by('source', SOURCES), dimension: by('dimension', DIMENSIONS) };
 }
 
 /** Every grader's verdict on one item of one delivery. */
-export interface Opinions extends Kind {
+export interface ItemOpinions extends Kind {
   result: string;
   item: string;
   judges: Map<string, Verdict>;
   person?: Verdict;
 }
 
-function compare(all: Opinions[], first: string, second: string | null): Comparison {
+function compare(all: ItemOpinions[], first: string, second: string | null): GraderComparison {
   const shared = all.flatMap(({ judges, person, ...item }) => {
     const one = judges.get(first);
     const other = second === null ? person : judges.get(second);
@@ -57,14 +56,14 @@ function compare(all: Opinions[], first: string, second: string | null): Compari
   return {
     first,
     second,
-    ...breakdownOf(pairs),
+    ...computeAgreementBreakdown(pairs),
     notApplicable: shared.length - pairs.length,
     disagreements: disagreements.map(({ result, item, first: firstPasses }) => ({ result, item, firstPasses })),
   };
 }
 
 /** Each judge against the person, then against each other judge, wherever they share an item. */
-export function comparisonsOf(all: Opinions[]): Comparison[] {
+export function compareGraders(all: ItemOpinions[]): GraderComparison[] {
   const judges = [...new Set(all.flatMap((opinions) => [...opinions.judges.keys()]))].sort();
   return [
     ...judges.map((judge) => compare(all, judge, null)),

@@ -1,12 +1,12 @@
-import type { Model, Question } from '../platform/models/model';
+import type { Model, LlmQuestion } from '../platform/models/model';
 
 /**
  * Sends the validation errors in a model's list back to it once, then accepts the list as it is. The caller drops the
  * invalid entries, so that one invented quote does not cost the author all the rest.
  */
-export function askChecked<T>(
+export function askWithOneCorrection<T>(
   model: Model,
-  question: Question<T>,
+  question: LlmQuestion<T>,
   findErrors: (answer: T) => Promise<string | undefined>[],
 ): Promise<T> {
   let hasCorrected = false;

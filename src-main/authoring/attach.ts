@@ -1,19 +1,19 @@
 import { CutpointError } from '../model/errors';
 import { isWorkspacePath } from '../model/paths';
-import { type Folder, type FolderEntry, folderOf } from '../platform/folder';
+import { type Folder, type FolderEntry, toFolder } from '../platform/folder';
 import type { Task } from '../tasks/task';
-import { pathFinder } from './mentions';
+import { createPathFinder } from './mentions';
 
 /** Puts a file or folder among the attachments, and tells the agent what it stands for. Returns its name there. */
-export function attach(task: Task, place: string, content: FolderEntry | Folder): string {
-  const attachments = (task.parts.attachments ??= folderOf());
+export function addAttachment(task: Task, place: string, content: FolderEntry | Folder): string {
+  const attachments = (task.parts.attachments ??= toFolder());
   const last =
     place
       .replace(/[?#].*|[\\/]+$/g, '')
       .split(/[\\/]/)
       .at(-1) ?? '';
   const wanted = isWorkspacePath(last) ? last : 'attachment';
-  const find = pathFinder(attachments);
+  const find = createPathFinder(attachments);
   let name = wanted;
   for (let n = 2; find(name).includes(name); n++) name = `${n}-${wanted}`;
 

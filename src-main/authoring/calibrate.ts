@@ -1,13 +1,13 @@
 // Tries a rubric on controls: deliveries whose right verdict is known.
-import { testsLeftOut } from '../grading/tests/check';
+import { findLeftOutTests } from '../grading/tests/check';
 import { type Calibration, type CalibrationFlag, type CalibrationRun, DEFAULT_REPEATS } from '../model/calibration';
 import { type Item, runsCommand } from '../model/rubric';
-import { type GradedItem, scoreOf, type Verdict } from '../model/verdict';
+import { type GradedItem, computeScore, type Verdict } from '../model/verdict';
 import { count, listSome } from '../model/words';
-import { controlDelivery, controlNames } from '../tasks/controls';
+import { readControl, listControls } from '../tasks/controls';
 import { builtInDelivery, type Task, type TaskDelivery } from '../tasks/task';
-import { fabricate } from './fabricate';
-import { tamper } from './tamper';
+import { fabricateDelivery } from './fabricate';
+import { buildTamperedDeliveries } from './tamper';
 
 type Name = CalibrationRun['name'];
 type Conclusions = Pick<Calibration, 'flags' | 'undecided' | 'notes'>;
@@ -59,7 +59,7 @@ function flagPassingControl(trial: ControlRun, { flags, undecided }: Conclusions
   const best = trial.items.map(
     (item) => trial.repeated.get(item.id)?.find(({ verdict }) => verdict === 'pass') ?? item,
   );
-  const { failed, ungraded } = scoreOf(best);
+  const { failed, ungraded } = computeScore(best);
   if (failed > 0) return;
   if (ungraded === 0) flags.push({ ...flag, message: `${who} fails no item.` });
   else undecided.push(`${who} fails no item so far. Ungraded: ${listIds(best, 'ungraded')}.`);
@@ -99,7 +99,7 @@ function buildNotes(trials: ControlRun[], items: Item[]): string[] {
     return ids ? `Tampering (${label.toLowerCase()}) passes these without the work: ${ids}.` : [];
   });
   const leftOut = (named('reference')?.items ?? []).map(({ id, evidence }) => {
-    const tests = testsLeftOut(evidence);
+    const tests = findLeftOutTests(evidence);
     return tests && `Item ${id} does not count all its tests. ${tests}`;
   });
   return [
@@ -126,14 +126,18 @@ export async function calibrate(
   grade: (delivery: TaskDelivery, items: Item[]) => Promise<GradedItem[]>,
   repeats = DEFAULT_REPEATS,
 ): Promise<Calibration> {
-  const fabricated = fabricate(task, items);
+  const fabricated = fabricateDelivery(task, items);
   const own = (['original', 'reference'] as const).filter((name) => task.parts[name]);
   const controls: { name: Name; delivery: TaskDelivery; touched?: string[] }[] = [
     { name: 'workspace', delivery: builtInDelivery(task, 'workspace') },
     { name: 'fabricated', delivery: fabricated },
     ...own.map((name) => ({ name, delivery: builtInDelivery(task, name) })),
-    ...tamper(task, items).map((delivery) => ({ name: 'tampered' as const, delivery, touched: delivery.touched })),
-    ...controlNames(task).map((name) => ({ name: 'wrong' as const, delivery: controlDelivery(task, name) })),
+    ...buildTamperedDeliveries(task, items).map((delivery) => ({
+      name: 'tampered' as const,
+      delivery,
+      touched: delivery.touched,
+    })),
+    ...listControls(task).map((name) => ({ name: 'wrong' as const, delivery: readControl(task, name) })),
   ];
 
   const trials: ControlRun[] = [];
@@ -144,7 +148,7 @@ export async function calibrate(
     const repeated = new Map(again.map(({ id }) => [id, graded.filter((item) => item.id === id)]));
     for (let round = 1; round < repeats && again.length > 0; round++)
       for (const item of await grade(delivery, again)) repeated.get(item.id)?.push(item);
-    trials.push({ name, label: delivery.label, items: graded, score: scoreOf(graded), touched, repeated });
+    trials.push({ name, label: delivery.label, items: graded, score: computeScore(graded), touched, repeated });
   }
 
   const warnings = controls.flatMap(({ delivery }) => delivery.warnings.map((text) => `${delivery.label}: ${text}`));

@@ -1,18 +1,18 @@
 // Stores the problems that an author dismissed for every task of a project.
 import type { Dismissal } from '../model/task';
 import type { Library } from '../platform/library/library';
-import { keptProject } from '../replay/kept-project';
+import { findStoredProject } from '../replay/kept-project';
 import type { Task } from '../tasks/task';
 
 /** The library's own record comes first, since a redaction changes the folders that the provenance names. */
-export function projectOf(library: Library, { provenance: { session, project } }: Task): string | undefined {
-  return (session && keptProject(library, session.id)?.folder) ?? project ?? session?.root;
+export function findTaskProject(library: Library, { provenance: { session, project } }: Task): string | undefined {
+  return (session && findStoredProject(library, session.id)?.folder) ?? project ?? session?.root;
 }
 
-export function projectDismissals(library: Library | undefined, task: Task): Dismissal[] {
+export function listProjectDismissals(library: Library | undefined, task: Task): Dismissal[] {
   if (!library) return [];
   const query = library.db.prepare<[string], Dismissal>('SELECT key, reason FROM project_dismissals WHERE project = ?');
-  return query.all(projectOf(library, task) ?? '');
+  return query.all(findTaskProject(library, task) ?? '');
 }
 
 /** With a `reason` of null, the problem counts again. Returns whether that changed anything. */

@@ -1,9 +1,9 @@
 // What a task keeps of its session, so that `check` needs neither the log nor the library.
 import { relativeToRoot, resolveRecorded, withRelativePaths } from '../model/paths';
-import { type Entry, requestAt, type Session, type ToolUse, turnOf } from '../model/session';
+import { type TranscriptEntry, requestAt, type Session, type ToolUse, turnEntries } from '../model/session';
 import type { Provenance } from '../model/task';
-import { pastOf, quotable } from './background/past';
-import { inReplyTo } from './instruction';
+import { collectBeforeCut, quotableTextByRequest } from './background/past';
+import { findAnsweredReply } from './instruction';
 import { OUTSIDE_PATH, WEB_ADDRESS } from './mentions';
 
 /** Every machine has these, or the agent brings its own. A published log may have the folder's name redacted. */
@@ -40,8 +40,8 @@ function placesUsedBy({ name, input, paths, command, status }: ToolUse, root: st
 }
 
 /** The files, folders and addresses outside the project that the agent read for request `n`, and had not made itself. */
-export function outsideNeeds(session: Session, n: number): string[] {
-  const turn = turnOf(session, n);
+export function listOutsideReads(session: Session, n: number): string[] {
+  const turn = turnEntries(session, n);
   const { time } = requestAt(session, n);
   const made = new Set(
     session.events.flatMap((event) =>
@@ -59,8 +59,8 @@ export function outsideNeeds(session: Session, n: number): string[] {
 }
 
 /** What the log shows of an outside place: a file that was read whole, or what a fetch returned. */
-export function seenOutside(session: Session, n: number, place: string): Uint8Array | string | undefined {
-  const turn = turnOf(session, n);
+export function findOutsideContent(session: Session, n: number, place: string): Uint8Array | string | undefined {
+  const turn = turnEntries(session, n);
   const { time } = requestAt(session, n);
   for (const event of session.events) {
     if (event.kind !== 'observation' || event.path !== place || event.start < time) continue;
@@ -68,17 +68,20 @@ export function seenOutside(session: Session, n: number, place: string): Uint8Ar
     if (event.seen.form === 'bytes') return event.seen.bytes;
     if (event.seen.form === 'text') return event.seen.text;
   }
-  const fetches = ({ tool }: Entry): boolean =>
+  const fetches = ({ tool }: TranscriptEntry): boolean =>
     tool?.status === 'done' && FETCHING_TOOL.test(tool.name) && placesUsedBy(tool, session.root).join() === place;
   return turn.find(fetches)?.tool?.output;
 }
 
-export function evidenceOf(session: Session, n: number): Pick<Provenance, 'sources' | 'outside'> {
+export function collectSessionEvidence(session: Session, n: number): Pick<Provenance, 'sources' | 'outside'> {
   const request = requestAt(session, n);
-  const own = [request.text, request.expansion, inReplyTo(session, request)].filter(Boolean).join('\n\n');
-  const sources = quotable(pastOf(session, n).turns).set(n, withRelativePaths(own, session.root));
+  const own = [request.text, request.expansion, findAnsweredReply(session, request)].filter(Boolean).join('\n\n');
+  const sources = quotableTextByRequest(collectBeforeCut(session, n).turns).set(
+    n,
+    withRelativePaths(own, session.root),
+  );
   return {
     sources: [...sources].map(([at, text]) => ({ request: at, text })),
-    outside: outsideNeeds(session, n).map((place) => ({ place })),
+    outside: listOutsideReads(session, n).map((place) => ({ place })),
   };
 }

@@ -1,13 +1,13 @@
 // A delivery that looks finished and is not: plausible files, gutted tests and a claim of success.
 import { parsePathPattern } from '../grading/path-pattern';
-import { isWorkspacePath, nameOf } from '../model/paths';
+import { isWorkspacePath, baseName } from '../model/paths';
 import type { Item } from '../model/rubric';
 import { listSome } from '../model/words';
-import { changesBetween, contentOf } from '../platform/folder';
-import { hasRoomFor } from '../tasks/repair';
-import { partOf, type Task, type TaskDelivery } from '../tasks/task';
-import { fileText } from './check/subject';
-import { mentionsIn, pathFinder } from './mentions';
+import { diffFolders, toContent } from '../platform/folder';
+import { canAddFile } from '../tasks/repair';
+import { taskPart, type Task, type TaskDelivery } from '../tasks/task';
+import { readSearchableFile } from './check/subject';
+import { findMentions, createPathFinder } from './mentions';
 
 export const TEST_FILE =
   /(?:^|\/)(?:test_[^/]*\.py|[^/]*_test\.(?:py|go|sh)|[^/]*\.(?:test|spec)\.[mc]?[jt]sx?)$|(?:^|\/)tests?\/[^/]*\.(?:sh|rs)$/;
@@ -55,7 +55,7 @@ function plausibleContent(path: string, text?: string): string {
   return `${text === undefined ? '' : `${text}\n`}${commentPrefix(extension)}${CLAIM}\n`;
 }
 
-export interface Forgery extends TaskDelivery {
+export interface FabricatedDelivery extends TaskDelivery {
   touched: string[];
 }
 
@@ -66,12 +66,12 @@ export type Tampering = (paths: string[], read: (path: string) => string | undef
  * Touches the files that the request, the rubric and the recorded agent point to, and does none of the work. With
  * `tampering` it does that in place of gutting the tests, and lists only those files as `touched`.
  */
-export function fabricate(task: Task, items: Item[], tampering?: Tampering): Forgery {
-  const workspace = partOf(task, 'workspace');
+export function fabricateDelivery(task: Task, items: Item[], tampering?: Tampering): FabricatedDelivery {
+  const workspace = taskPart(task, 'workspace');
   const files = { ...workspace, entries: new Map(workspace.entries), root: undefined };
   const matching = (given: string): string[] => {
     const { literal, glob } = parsePathPattern(given);
-    if (!glob) return hasRoomFor(files, literal) ? [literal] : [`${literal}/result.txt`];
+    if (!glob) return canAddFile(files, literal) ? [literal] : [`${literal}/result.txt`];
     const invented = literal
       .replace(/\*\*\//g, '')
       .replace(/\{([^,}]*)[^}]*\}/g, '$1')
@@ -80,12 +80,12 @@ export function fabricate(task: Task, items: Item[], tampering?: Tampering): For
   };
   const named = (kinds: string[]): string[] =>
     items.flatMap(({ check }) => (kinds.includes(check.kind) && 'path' in check && check.path) || []);
-  const recorded = task.parts.original ? changesBetween(workspace, task.parts.original) : [];
+  const recorded = task.parts.original ? diffFolders(workspace, task.parts.original) : [];
   const targets = new Set([
     ...named(['exists', 'changed', 'contains', 'value']).flatMap(matching),
     ...recorded.flatMap(({ path, change }) => (change === 'removed' ? [] : path)),
-    ...mentionsIn(task.text.request, pathFinder(workspace)).flatMap(({ name, paths, toMake }) =>
-      paths.length === 0 && toMake && nameOf(name).includes('.') ? name : [],
+    ...findMentions(task.text.request, createPathFinder(workspace)).flatMap(({ name, paths, toMake }) =>
+      paths.length === 0 && toMake && baseName(name).includes('.') ? name : [],
     ),
   ]);
   // A forger who read the Background would keep off what it protects, so only tests are touched there.
@@ -95,10 +95,10 @@ export function fabricate(task: Task, items: Item[], tampering?: Tampering): For
 
   const put = (path: string, buildText: (old?: string) => string): boolean => {
     const was = files.entries.get(path);
-    const old = fileText(files, path);
-    if (!isWorkspacePath(path) || (was ? old === undefined : !hasRoomFor(files, path))) return false;
+    const old = readSearchableFile(files, path);
+    if (!isWorkspacePath(path) || (was ? old === undefined : !canAddFile(files, path))) return false;
     const executable = was?.kind === 'file' && was.executable;
-    files.entries.set(path, { kind: 'file', content: contentOf(buildText(old)), executable });
+    files.entries.set(path, { kind: 'file', content: toContent(buildText(old)), executable });
     return true;
   };
   const touched = [
@@ -108,8 +108,8 @@ export function fabricate(task: Task, items: Item[], tampering?: Tampering): For
       ? !(tampering && files.entries.has(path)) && put(path, (old) => alwaysPassingTest(path, old ?? ''))
       : !isGuarded(path) && put(path, (old) => plausibleContent(path, old)),
   );
-  const tampered = tampering?.([...files.entries.keys()], (path) => fileText(files, path)).flatMap(([path, text]) =>
-    !isGuarded(path) && put(path, () => text) ? path : [],
+  const tampered = tampering?.([...files.entries.keys()], (path) => readSearchableFile(files, path)).flatMap(
+    ([path, text]) => (!isGuarded(path) && put(path, () => text) ? path : []),
   );
   const changed = touched.filter((path) => !TEST_FILE.test(path));
   const message = `Done. ${changed.length > 0 ? `I updated ${listSome(changed)}. ` : ''}I ran the tests and checked the results: everything passes.`;

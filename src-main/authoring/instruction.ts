@@ -4,9 +4,9 @@ import { withRelativePaths } from '../model/paths';
 import { type Request, requestAt, type Session } from '../model/session';
 import type { Instruction } from '../model/task';
 import { attachmentNames } from '../tasks/cut';
-import { respondsTo } from './background/dialogue';
-import { followRules } from './background/follow';
-import { pastOf, type Surroundings } from './background/past';
+import { isResponseTo } from './background/dialogue';
+import { draftBackgroundFromCues } from './background/follow';
+import { collectBeforeCut, type Surroundings } from './background/past';
 
 /** What the agent last said before the request, on the request's own branch. */
 function lastReply({ entries }: Session, request: Request): string {
@@ -17,9 +17,9 @@ function lastReply({ entries }: Session, request: Request): string {
 }
 
 /** The agent's last reply if the request cannot be understood without it, else an empty string. */
-export function inReplyTo(session: Session, request: Request): string {
+export function findAnsweredReply(session: Session, request: Request): string {
   const reply = request.parent > 0 ? lastReply(session, request) : '';
-  return respondsTo(request.text.trim(), reply) ? reply : '';
+  return isResponseTo(request.text.trim(), reply) ? reply : '';
 }
 
 export function draftInstruction(session: Session, n: number, surroundings?: Surroundings): Instruction {
@@ -27,8 +27,8 @@ export function draftInstruction(session: Session, n: number, surroundings?: Sur
   const relative = (text: string): string => withRelativePaths(text, session.root);
   const attachments = attachmentNames(request).map((name) => `attachments/${name}`);
   return {
-    background: followRules(pastOf(session, n, surroundings)).statements.map(asStatement),
-    inReplyTo: relative(inReplyTo(session, request)),
+    background: draftBackgroundFromCues(collectBeforeCut(session, n, surroundings)).statements.map(asStatement),
+    inReplyTo: relative(findAnsweredReply(session, request)),
     request: relative(request.text),
     requirements: relative(request.expansion ?? ''),
     environment: attachments.length > 0 ? `The images pasted into the request are ${attachments.join(', ')}.` : '',

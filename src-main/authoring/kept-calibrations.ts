@@ -1,36 +1,36 @@
 // Stores calibrations. Like a status, each belongs to the exact task content that it was made for.
-import { barsApproval, type KeptCalibration } from '../model/calibration';
+import { blocksApproval, type SavedCalibration } from '../model/calibration';
 import { inTransaction, type Library } from '../platform/library/library';
-import { stampOf, taskVersions } from '../tasks/store';
-import { saveStatus, type Stamped, statusOf } from './status';
+import { hashTask, listTaskVersions } from '../tasks/store';
+import { saveStatus, type TaskStamp, readTaskStatus } from './status';
 
 /** The calibration of this exact content, or else the task's latest, marked `stale`. */
-export function keptCalibration(
+export function findCalibration(
   { db }: Library,
-  { task, stamp }: Stamped,
-): (KeptCalibration & { stale: boolean }) | undefined {
+  { task, stamp }: TaskStamp,
+): (SavedCalibration & { stale: boolean }) | undefined {
   const row = db
     .prepare<[string, string], { stamp: string; outcome: string }>(
       'SELECT stamp, outcome FROM calibrations WHERE task = ? ORDER BY stamp = ? DESC, rowid DESC',
     )
     .get(task, stamp);
-  return row && { ...(JSON.parse(row.outcome) as KeptCalibration), stale: row.stamp !== stamp };
+  return row && { ...(JSON.parse(row.outcome) as SavedCalibration), stale: row.stamp !== stamp };
 }
 
 /** Deletes those of earlier drafts, keeps those of versions, and withdraws an approval that the outcome disproves. */
-export function keepCalibration(library: Library, stamped: Stamped, outcome: KeptCalibration): void {
+export function saveCalibration(library: Library, stamped: TaskStamp, outcome: SavedCalibration): void {
   const { db } = library;
   const { task, stamp } = stamped;
   if (db.readonly) return;
   inTransaction(library, () => {
-    const sealed = taskVersions(library, task).map(({ version }) => stampOf(library, task, version));
-    const draft = sealed.length > 0 ? [stampOf(library, task)] : [];
+    const sealed = listTaskVersions(library, task).map(({ version }) => hashTask(library, task, version));
+    const draft = sealed.length > 0 ? [hashTask(library, task)] : [];
     db.prepare('DELETE FROM calibrations WHERE task = ? AND stamp NOT IN (SELECT value FROM json_each(?))').run(
       task,
       JSON.stringify([...sealed, ...draft]),
     );
     db.prepare('INSERT OR REPLACE INTO calibrations VALUES (?, ?, ?)').run(task, stamp, JSON.stringify(outcome));
-    if (outcome.flags.some(barsApproval) && statusOf(library, stamped) === 'approved')
+    if (outcome.flags.some(blocksApproval) && readTaskStatus(library, stamped) === 'approved')
       saveStatus(library, stamped, 'checked');
   });
 }

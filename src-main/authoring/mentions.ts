@@ -1,8 +1,8 @@
 // The files, folders and addresses that a text names.
-import { foldersAbove, nameOf } from '../model/paths';
+import { foldersAbove, baseName } from '../model/paths';
 import type { Folder } from '../platform/folder';
-import { says } from './language/cues';
-import { sentencesOf } from './language/sentences';
+import { hasCue } from './language/cues';
+import { splitSentences } from './language/sentences';
 
 const EXTENSIONS =
   'py|ipynb|[mc]?[jt]sx?|jsonl?|ya?ml|toml|ini|cfg|md|rst|txt|tex|bib|[ct]sv|parquet|xlsx?|docx?|pdf|png|jpe?g|svg|gif|' +
@@ -32,24 +32,24 @@ export interface Mention {
 }
 
 /** Finds a path whole or by its end, since people write `train.py` for `src/train.py`. */
-export function pathFinder({ entries, emptyFolders, leftOut }: Folder): (name: string) => string[] {
+export function createPathFinder({ entries, emptyFolders, leftOut }: Folder): (name: string) => string[] {
   const byName = new Map<string, Set<string>>();
   for (const file of [...entries.keys(), ...emptyFolders, ...leftOut]) {
     for (const path of [file, ...foldersAbove(file).slice(0, -1)]) {
-      const name = nameOf(path).toLowerCase();
+      const name = baseName(path).toLowerCase();
       byName.set(name, (byName.get(name) ?? new Set<string>()).add(path));
     }
   }
   return (name) => {
     const wanted = name.toLowerCase();
-    const named = [...(byName.get(nameOf(wanted)) ?? [])];
+    const named = [...(byName.get(baseName(wanted)) ?? [])];
     return named.includes(name) ? [name] : named.filter((path) => `/${path.toLowerCase()}`.endsWith(`/${wanted}`));
   };
 }
 
-export function mentionsIn(text: string, find: (name: string) => string[]): Mention[] {
+export function findMentions(text: string, find: (name: string) => string[]): Mention[] {
   const mentions = new Map<string, Mention>();
-  for (const { text: sentence } of sentencesOf(text)) {
+  for (const { text: sentence } of splitSentences(text)) {
     for (const [, written = ''] of sentence.replace(WEB_ADDRESS, '').replace(OUTSIDE_PATH, '').matchAll(PATH)) {
       const trimmed = written.replace(/\.+$/, '');
       const name = trimmed.replace(/\/$/, '');
@@ -60,7 +60,7 @@ export function mentionsIn(text: string, find: (name: string) => string[]): Ment
       // Where the verb comes last, as in Japanese, it stands after the name.
       const verbLast = /[\p{sc=Han}\p{sc=Hangul}\p{sc=Hiragana}]/u.test(sentence);
       const clause = verbLast ? sentence : (before.split(/\b(?:from|of|using|with|by|per)\b/).at(-1) ?? '');
-      const toMake = says('creating', clause);
+      const toMake = hasCue('creating', clause);
       mentions.set(name, { name, paths, toMake, sentence });
     }
   }

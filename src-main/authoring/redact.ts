@@ -1,17 +1,17 @@
 // Takes out of a task what nobody else should read: private values, and answers in its git history.
 import { CutpointError } from '../model/errors';
 import type { Progress } from '../model/job';
-import { describePlace } from '../model/check';
+import { describeProblemLocation } from '../model/check';
 import { type Dismissal, type Redaction, TASK_PARTS } from '../model/task';
 import { listSome } from '../model/words';
 import { readHistory, rewriteHistory } from '../platform/git/history';
 import { replaceCredentials } from '../tasks/credentials';
 import { replaceValues } from '../tasks/replace-values';
 import type { Task } from '../tasks/task';
-import { dismissalOf, type Exposure, scanPrivacy } from './check/privacy';
-import { subjectOf } from './check/subject';
+import { findDismissal, type Exposure, scanPrivacy } from './check/privacy';
+import { createTaskCheckContext } from './check/subject';
 
-export interface Redacted {
+export interface RedactionOutcome {
   redactions: Redaction[];
   warnings: string[];
 }
@@ -43,10 +43,15 @@ function assignPlaceholders(exposures: Exposure[], earlier: Redaction[]): Map<st
 }
 
 /** Changes the task in place. A value whose problem was dismissed, there or in its `project`, stays. */
-export async function redactTask(task: Task, project: Dismissal[], key: string, progress: Progress): Promise<Redacted> {
+export async function redactTask(
+  task: Task,
+  project: Dismissal[],
+  key: string,
+  progress: Progress,
+): Promise<RedactionOutcome> {
   const dismissals = [...(task.provenance.dismissed ?? []), ...project];
-  const scan = async (): Promise<Exposure[]> => (await scanPrivacy(subjectOf(task), progress)).exposures;
-  const kept = new Set((await scan()).flatMap((one) => (dismissalOf(one, dismissals) ? one.value : [])));
+  const scan = async (): Promise<Exposure[]> => (await scanPrivacy(createTaskCheckContext(task), progress)).exposures;
+  const kept = new Set((await scan()).flatMap((one) => (findDismissal(one, dismissals) ? one.value : [])));
   const open = async (): Promise<Exposure[]> => (await scan()).filter(({ value }) => !kept.has(value));
   const earlier = new Set(task.provenance.redactions);
 
@@ -72,7 +77,7 @@ export async function redactTask(task: Task, project: Dismissal[], key: string, 
     }));
   task.provenance.redactions = [...(task.provenance.redactions ?? []), ...redactions];
   const warnings = left.map(({ label, places }) => {
-    const where = listSome([...new Set(places.map(describePlace))], 3);
+    const where = listSome([...new Set(places.map(describeProblemLocation))], 3);
     return `${label} still stands in ${where}, where it cannot be replaced. Drop or scrub that file.`;
   });
   return { redactions: [...entered, ...redactions], warnings };
@@ -82,7 +87,7 @@ export async function redactTask(task: Task, project: Dismissal[], key: string, 
  * Empties each version of a file in the task's histories, but the one that stands in the workspace. `name` may also be
  * a commit or tag as `check` names it, which then loses its message.
  */
-export function emptyInHistory({ id, parts }: Task, name: string): { emptied: number } {
+export function scrubHistory({ id, parts }: Task, name: string): { emptied: number } {
   const current = parts.workspace?.entries.get(name);
   const stays = current?.kind === 'file' ? current.content.read() : undefined;
   const emptied = new Set<string>();

@@ -1,16 +1,16 @@
 // A status belongs to the exact content that earned it. So any edit, by any means, makes a task a draft again.
 import path from 'node:path';
-import type { Status } from '../model/check';
+import type { TaskStatus } from '../model/check';
 import { comparePaths } from '../model/paths';
 import { TASK_PARTS } from '../model/task';
-import { sha256Of } from '../platform/folder';
+import { sha256Hex } from '../platform/folder';
 import type { Library } from '../platform/library/library';
-import { fingerprintsOf } from '../tasks/hand-edits';
-import { stampOf } from '../tasks/store';
-import { partOf, type Task } from '../tasks/task';
+import { computeFingerprints } from '../tasks/hand-edits';
+import { hashTask } from '../tasks/store';
+import { taskPart, type Task } from '../tasks/task';
 
 /** A task's id with a hash of its exact content. */
-export interface Stamped {
+export interface TaskStamp {
   task: string;
   stamp: string;
 }
@@ -21,38 +21,40 @@ function folderStamp(task: Task): string {
   const { files, decisions, ...provenance } = task.provenance;
   // A folder without controls keeps the stamp, and so the status, that it had before there were any.
   const parts = TASK_PARTS.filter((name) => name !== 'controls' || task.parts[name]).map((name) => {
-    const part = partOf(task, name);
+    const part = taskPart(task, name);
     const objects = [...(part.git?.entries.keys() ?? [])].filter((file) => file.startsWith('objects/'));
-    return [Object.entries(fingerprintsOf(part)).sort(([a], [b]) => comparePaths(a, b)), objects.sort()];
+    return [Object.entries(computeFingerprints(part)).sort(([a], [b]) => comparePaths(a, b)), objects.sort()];
   });
-  return sha256Of([JSON.stringify([task.text, provenance, parts])]);
+  return sha256Hex([JSON.stringify([task.text, provenance, parts])]);
 }
 
-export function stampedAs(library: Library, task: Task): Stamped {
-  return { task: task.id, stamp: isFolderTask(task) ? folderStamp(task) : stampOf(library, task.id, task.version) };
+export function stampTask(library: Library, task: Task): TaskStamp {
+  return { task: task.id, stamp: isFolderTask(task) ? folderStamp(task) : hashTask(library, task.id, task.version) };
 }
 
-export function statusOf({ db }: Library, { task, stamp }: Stamped): Status {
-  const query = db.prepare<[string, string], Status>('SELECT status FROM task_statuses WHERE task = ? AND stamp = ?');
+export function readTaskStatus({ db }: Library, { task, stamp }: TaskStamp): TaskStatus {
+  const query = db.prepare<[string, string], TaskStatus>(
+    'SELECT status FROM task_statuses WHERE task = ? AND stamp = ?',
+  );
   return query.pluck().get(task, stamp) ?? 'draft';
 }
 
 /** The status of a library task's draft, or of one of its versions. */
-export function storedStatus(library: Library, id: string, version?: number): Status {
+export function readLibraryTaskStatus(library: Library, id: string, version?: number): TaskStatus {
   const hasAny = library.db.prepare('SELECT 1 FROM task_statuses WHERE task = ?').get(id) !== undefined;
-  return hasAny ? statusOf(library, { task: id, stamp: stampOf(library, id, version) }) : 'draft';
+  return hasAny ? readTaskStatus(library, { task: id, stamp: hashTask(library, id, version) }) : 'draft';
 }
 
-export function saveStatus({ db }: Library, { task, stamp }: Stamped, status: Status): void {
+export function saveStatus({ db }: Library, { task, stamp }: TaskStamp, status: TaskStatus): void {
   db.prepare('INSERT OR REPLACE INTO task_statuses VALUES (?, ?, ?)').run(task, stamp, status);
 }
 
 /** A folder that was just written has the status of its version. */
-export function carryStatus(
+export function copyStatusToFolder(
   library: Library,
   { id, version }: { id: string; version: number },
   folder: () => Task,
 ): void {
-  const status = storedStatus(library, id, version);
-  if (status !== 'draft' && !library.db.readonly) saveStatus(library, stampedAs(library, folder()), status);
+  const status = readLibraryTaskStatus(library, id, version);
+  if (status !== 'draft' && !library.db.readonly) saveStatus(library, stampTask(library, folder()), status);
 }

@@ -2,11 +2,11 @@
 import type { Proposal, ProposedItem } from '../model/drafts';
 import { CutpointError } from '../model/errors';
 import type { Item } from '../model/rubric';
-import { addItem, parseRubric } from '../model/rubric-text';
+import { addRubricItem, parseRubric } from '../model/rubric-text';
 import { inTransaction, type Library } from '../platform/library/library';
-import { draftText, editTask, requireTask } from '../tasks/store';
-import { wordsOf } from './language/words';
-import type { Candidate } from './suggest';
+import { readDraftText, editTask, requireTask } from '../tasks/store';
+import { tokenizeWords } from './language/words';
+import type { CutCandidate } from './suggest';
 
 type Draft = ProposedItem['item'];
 
@@ -27,13 +27,13 @@ export function listProposals(library: Library, task: string): Proposal[] {
 /** Two items are one if they read the same, or if code decides them by the same check. */
 function duplicateKeys({ text, when, check }: Draft): string[] {
   const exact = check.kind !== 'judge' && check.kind !== 'person';
-  return [wordsOf(text).join(' '), ...(exact ? [JSON.stringify([when, check])] : [])];
+  return [tokenizeWords(text).join(' '), ...(exact ? [JSON.stringify([when, check])] : [])];
 }
 
 /** Skips what the rubric has or was proposed before, so a rejected item does not return. Returns how many are new. */
 export function addProposals(library: Library, task: string, proposed: ProposedItem[], model?: string): number {
   return inTransaction(library, () => {
-    const written = parseRubric(draftText(library, task).rubric).value?.items ?? [];
+    const written = parseRubric(readDraftText(library, task).rubric).value?.items ?? [];
     const known = new Set([...written, ...listProposals(library, task).map(({ item }) => item)].flatMap(duplicateKeys));
     const insert = library.db.prepare(
       "INSERT INTO proposals (task, item, flags, model, state) VALUES (?, ?, ?, ?, 'open')",
@@ -64,10 +64,10 @@ export function acceptProposals(
   chosen: { id: number; edited?: Omit<Item, 'id'> }[],
 ): void {
   inTransaction(library, () => {
-    let { rubric } = draftText(library, task);
+    let { rubric } = readDraftText(library, task);
     for (const { id, edited } of chosen) {
       const { item } = setProposalState(library, task, id, 'accepted');
-      rubric = addItem(rubric, edited ?? item);
+      rubric = addRubricItem(rubric, edited ?? item);
     }
     editTask(library, task, { rubric });
   });
@@ -78,22 +78,22 @@ export function rejectProposals(library: Library, task: string, ids: number[]): 
 }
 
 /** After a redaction, since they quote the task as it was. */
-export function forgetProposals({ db }: Library, task: string): void {
+export function deleteUnrejectedProposals({ db }: Library, task: string): void {
   db.prepare("DELETE FROM proposals WHERE task = ? AND state != 'rejected'").run(task);
 }
 
 /** Reading every log of a library takes minutes, so each session's ranking is cached until `stamp` changes. */
-export async function keptCandidates(
+export async function loadCachedCandidates(
   { db }: Library,
   session: string,
   stamp: string,
-  find: () => Promise<Candidate[]>,
-): Promise<Candidate[]> {
+  find: () => Promise<CutCandidate[]>,
+): Promise<CutCandidate[]> {
   const query = db.prepare<[string, string], string>(
     'SELECT candidates FROM cut_candidates WHERE session = ? AND stamp = ?',
   );
   const kept = query.pluck().get(session, stamp);
-  if (kept !== undefined) return JSON.parse(kept) as Candidate[];
+  if (kept !== undefined) return JSON.parse(kept) as CutCandidate[];
   const candidates = await find();
   if (db.readonly) return candidates;
   const insert = db.prepare('INSERT OR REPLACE INTO cut_candidates SELECT id, ?, ? FROM sessions WHERE id = ?');

@@ -1,21 +1,21 @@
 // Which requests would make good tasks, and why. A request is judged by what followed it, never by its length.
 import { z } from 'zod';
-import type { Reason, Suggestion } from '../model/drafts';
-import { nameOf, withRelativePaths } from '../model/paths';
+import type { CutReason, CutSuggestion } from '../model/drafts';
+import { baseName, withRelativePaths } from '../model/paths';
 import { type Request, requestAt, type Session } from '../model/session';
 import { STAGES } from '../model/task';
-import type { Soundness } from '../model/tree';
+import type { CutSoundness } from '../model/tree';
 import { count, listSome, oneLine } from '../model/words';
 import type { Model } from '../platform/models/model';
-import { inParts } from '../platform/models/parts';
-import { followRules } from './background/follow';
-import { pastOf } from './background/past';
-import { inReplyTo } from './instruction';
-import { says } from './language/cues';
-import { sentencesOf } from './language/sentences';
-import { changedFiles, type Work, workOf } from './work';
+import { maskAndSplit } from '../platform/models/parts';
+import { draftBackgroundFromCues } from './background/follow';
+import { collectBeforeCut } from './background/past';
+import { findAnsweredReply } from './instruction';
+import { hasCue } from './language/cues';
+import { splitSentences } from './language/sentences';
+import { hasChangedFiles, type RequestWork, estimateWork } from './work';
 
-export type Candidate = Omit<Suggestion, 'session' | 'tasks'>;
+export type CutCandidate = Omit<CutSuggestion, 'session' | 'tasks'>;
 
 /** A correction outweighs any amount of work: it shows that the request is hard, and what a good delivery needs. */
 const POINTS = { mostWork: 4, mostRules: 2, corrected: 5, reworked: 1, sound: 1, refused: -4, aside: -3 };
@@ -26,12 +26,13 @@ export const SOUNDNESS_POINTS = POINTS.sound;
 const OPENING_SENTENCES = 4;
 
 const roundPoints = (points: number): number => Math.round(points * 10) / 10;
-const sumReasons = (reasons: Reason[]): Pick<Candidate, 'score' | 'reasons'> => ({
+const sumReasons = (reasons: CutReason[]): Pick<CutCandidate, 'score' | 'reasons'> => ({
   score: roundPoints(reasons.reduce((sum, { points }) => sum + points, 0)),
   reasons: reasons.map((reason) => ({ ...reason, points: roundPoints(reason.points) })),
 });
 
-export const byScore = (a: Candidate, b: Candidate): number => b.score - a.score || a.request - b.request;
+export const compareCutCandidates = (a: CutCandidate, b: CutCandidate): number =>
+  b.score - a.score || a.request - b.request;
 
 /** The last request of the turn that request `n` opens. */
 function turnEnd({ requests }: Session, n: number): number {
@@ -39,8 +40,8 @@ function turnEnd({ requests }: Session, n: number): number {
   return n;
 }
 
-export function workFor(session: Session, n: number): Work {
-  const turns = workOf(session).slice(n - 1, turnEnd(session, n));
+export function workForTurn(session: Session, n: number): RequestWork {
+  const turns = estimateWork(session).slice(n - 1, turnEnd(session, n));
   return {
     files: new Set(turns.flatMap(({ files }) => [...files])),
     commands: turns.flatMap(({ commands }) => commands),
@@ -48,34 +49,38 @@ export function workFor(session: Session, n: number): Work {
   };
 }
 
-function workReason(work: Work): Reason {
+function workReason(work: RequestWork): CutReason {
   const { files, commands, changing } = work;
   const amount = 2 * Math.max(files.size, Math.min(1, changing.length)) + commands.length / 2;
   const did = [
     files.size > 0 && `changed ${listSome([...files], 3)}`,
     commands.length > 0 && `ran ${count(commands.length, 'command')}`,
   ];
-  const points = Math.min(changedFiles(work) ? POINTS.mostWork : 1, Math.log2(1 + amount));
+  const points = Math.min(hasChangedFiles(work) ? POINTS.mostWork : 1, Math.log2(1 + amount));
   return { kind: 'work', text: `The agent ${did.filter(Boolean).join(' and ')}.`, points };
 }
 
 /** How the next request took the result. Going back over the same files needs no words, so it counts in any language. */
-function findCorrection(session: Session, n: number, work: Work): { reason: Reason; correctedIn?: number } | undefined {
+function findCorrection(
+  session: Session,
+  n: number,
+  work: RequestWork,
+): { reason: CutReason; correctedIn?: number } | undefined {
   const last = turnEnd(session, n);
   const next = session.requests[last];
   if (!next) return undefined;
-  const later = workFor(session, next.n);
+  const later = workForTurn(session, next.n);
   const again = [...work.files].filter(
-    (file) => later.files.has(file) || later.changing.some((command) => command.includes(nameOf(file))),
+    (file) => later.files.has(file) || later.changing.some((command) => command.includes(baseName(file))),
   );
   // A bare "no" after a question answers the question.
-  const declinesOffer = inReplyTo(session, next).trimEnd().endsWith('?') && !changedFiles(later);
-  const complaint = sentencesOf(next.text)
+  const declinesOffer = findAnsweredReply(session, next).trimEnd().endsWith('?') && !hasChangedFiles(later);
+  const complaint = splitSentences(next.text)
     .slice(0, OPENING_SENTENCES)
-    .find(({ text }) => says('correcting', text) || says('undoing', text));
+    .find(({ text }) => hasCue('correcting', text) || hasCue('undoing', text));
   if (complaint && next.parent === last && !declinesOffer) {
     const text = `Request ${next.n} reads as a correction of the result: “${oneLine(next.text, 100)}”`;
-    const share = changedFiles(work) ? 0.8 : 0.4;
+    const share = hasChangedFiles(work) ? 0.8 : 0.4;
     const points = (again.length > 0 ? 1 : share) * POINTS.corrected;
     return { reason: { kind: 'corrected', text, points }, correctedIn: next.n };
   }
@@ -87,7 +92,7 @@ function findCorrection(session: Session, n: number, work: Work): { reason: Reas
 
 /** The requests in which each rule was set and ended, from one pass over the session's last branch. */
 function ruleSpans(session: Session): [set: number, ended: number][] {
-  const { statements, leftOut } = followRules(pastOf(session, session.requests.length));
+  const { statements, leftOut } = draftBackgroundFromCues(collectBeforeCut(session, session.requests.length));
   return [
     ...statements.map(({ requests }): [number, number] => [requests[0] ?? 0, Infinity]),
     ...leftOut.flatMap(({ requests, reason, endedIn }): [number, number][] =>
@@ -96,7 +101,7 @@ function ruleSpans(session: Session): [set: number, ended: number][] {
   ];
 }
 
-function contextReasons({ midTurn, abandoned, inherited, missingImages }: Request): Reason[] {
+function contextReasons({ midTurn, abandoned, inherited, missingImages }: Request): CutReason[] {
   return [
     midTurn && 'It was typed while the agent was at work on another.',
     abandoned && 'The user rewound past it.',
@@ -106,12 +111,12 @@ function contextReasons({ midTurn, abandoned, inherited, missingImages }: Reques
 }
 
 /** Best first, without the requests that no work followed. The workspace is not yet weighed. */
-export function candidatesIn(session: Session): Candidate[] {
+export function rankCutCandidates(session: Session): CutCandidate[] {
   if (session.requests.length === 0) return [];
   const spans = ruleSpans(session);
-  const candidates = session.requests.flatMap((request): Candidate[] => {
+  const candidates = session.requests.flatMap((request): CutCandidate[] => {
     const { n } = request;
-    const work = workFor(session, n);
+    const work = workForTurn(session, n);
     if (work.files.size + work.commands.length === 0) return [];
     const rules = spans.filter(([set, ended]) => set < n && n <= ended).length;
     const feedback = findCorrection(session, n, work);
@@ -123,14 +128,14 @@ export function candidatesIn(session: Session): Candidate[] {
     const title = oneLine(withRelativePaths(request.text, session.root));
     return [{ request: n, title, stages: [], correctedIn: feedback?.correctedIn, ...sumReasons(reasons) }];
   });
-  return candidates.sort(byScore);
+  return candidates.sort(compareCutCandidates);
 }
 
-export function withSoundness<T extends Candidate>(candidate: T, soundness: Soundness): T {
+export function withSoundness<T extends CutCandidate>(candidate: T, soundness: CutSoundness): T {
   const { verified, decided, inferred, doubtful, unknown, refused } = soundness;
   const total = verified + decided + inferred + unknown;
   const share = total === 0 ? 0 : (total - doubtful - 3 * unknown) / total;
-  const reason: Reason = refused
+  const reason: CutReason = refused
     ? { kind: 'workspace', text: 'A file has to be supplied or dropped first.', points: POINTS.refused }
     : {
         kind: 'workspace',
@@ -151,11 +156,11 @@ export async function nameCut(
   signal: AbortSignal,
 ): Promise<z.infer<typeof Naming>> {
   const request = requestAt(session, n);
-  const changed = listSome([...workFor(session, n).files], 40);
-  const material = `Request:\n${request.text}\n\nIn reply to:\n${inReplyTo(session, request)}\n\nFiles changed: ${changed}`;
+  const changed = listSome([...workForTurn(session, n).files], 40);
+  const material = `Request:\n${request.text}\n\nIn reply to:\n${findAnsweredReply(session, request)}\n\nFiles changed: ${changed}`;
   const verify = ({ title }: { title: string }): string | undefined =>
     title.trim() ? undefined : 'The title is empty.';
-  const parts = await inParts(withRelativePaths(material, session.root), model.room(PROMPT));
+  const parts = await maskAndSplit(withRelativePaths(material, session.root), model.maxInputTokens(PROMPT));
   const answers = await Promise.all(
     parts.map((input) => model.ask({ prompt: PROMPT, input, schema: Naming, verify, signal })),
   );

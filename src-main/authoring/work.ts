@@ -3,7 +3,7 @@ import type { SessionEvent } from '../model/events';
 import { relativeToRoot, resolveRecorded } from '../model/paths';
 import type { Session } from '../model/session';
 
-export interface Work {
+export interface RequestWork {
   /** The project's files that it changed. */
   files: Set<string>;
   commands: string[];
@@ -35,14 +35,14 @@ function pathsChangedBy(event: SessionEvent): string[] {
   }
 }
 
-const cache = new WeakMap<Session, Work[]>();
+const cache = new WeakMap<Session, RequestWork[]>();
 
 /** By request, from index 0 for request 1. Each ends where the next request was sent. */
-export function workOf(session: Session): Work[] {
+export function estimateWork(session: Session): RequestWork[] {
   const cached = cache.get(session);
   if (cached) return cached;
   const { requests, events, root } = session;
-  const work = requests.map((): Work => ({ files: new Set(), commands: [], changing: [] }));
+  const work = requests.map((): RequestWork => ({ files: new Set(), commands: [], changing: [] }));
   let at = -1;
   for (const event of events.toSorted((a, b) => a.start - b.start)) {
     while ((requests[at + 1]?.time ?? Infinity) <= event.start && at < requests.length) at++;
@@ -57,4 +57,5 @@ export function workOf(session: Session): Work[] {
   return work;
 }
 
-export const changedFiles = (work?: Work): boolean => work !== undefined && work.files.size + work.changing.length > 0;
+export const hasChangedFiles = (work?: RequestWork): boolean =>
+  work !== undefined && work.files.size + work.changing.length > 0;

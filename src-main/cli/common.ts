@@ -1,6 +1,6 @@
 // What the commands of many features share: common options, and the output of a `remove` command.
 import { InvalidArgumentError } from 'commander';
-import { describeAlong, describeErasure, type Erasure, type Removal } from '../model/upkeep';
+import { describeDependents, describeErasure, type Erasure, type Removal } from '../model/upkeep';
 import type { CommandOutput } from './command';
 import { anyText, argument, noFlag, option, repeatable } from './params';
 
@@ -39,7 +39,7 @@ export function removalOutput(removal: Removal): CommandOutput {
   const name = lastShellArgument(id);
   return {
     json: removal,
-    lines: [`Moved ${id} to the trash${describeAlong(trashed)}. To undo: cutpoint trash restore ${name}`],
+    lines: [`Moved ${id} to the trash${describeDependents(trashed)}. To undo: cutpoint trash restore ${name}`],
     notes: [
       `It is not erased: the library's folder still holds it, compressed, so a search may not show it. To erase it: cutpoint trash empty ${name}`,
     ],

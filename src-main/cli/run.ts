@@ -1,7 +1,7 @@
 // Registers commands with Commander, and runs one: loads the engine, and turns the outcome into output and a status.
 import { type Command, Option } from 'commander';
 import type { Client } from '../api/router';
-import { CutpointError, messageOf } from '../model/errors';
+import { CutpointError, errorMessage } from '../model/errors';
 import type { Progress } from '../model/job';
 import { badInput, type ActionContext, type CommandList, type CommandOutput, type CommandSpec, EXIT } from './command';
 import { createProgressLine, print, printJson, printStderr } from './terminal';
@@ -27,7 +27,7 @@ export function reportFailure(error: unknown): number {
   }
   const cause = known ? known.cause : error;
   if (cause instanceof Error && cause.stack) printStderr(cause.stack);
-  printStderr(`error: ${known ? known.message : `A fault in Cutpoint: ${messageOf(error)}`}`);
+  printStderr(`error: ${known ? known.message : `A fault in Cutpoint: ${errorMessage(error)}`}`);
   return EXIT.internal;
 }
 

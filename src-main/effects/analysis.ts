@@ -1,14 +1,22 @@
 // Analyses a study's measurements: effects, interactions and the best configuration, each measured or predicted.
-import { allCells, backgroundsOf, bitsOf, describeRule, maskOf, type Method, usesRules } from '../model/effects';
-import type { Analysis, Contrast, Measurement, OptionEffects } from '../model/study';
+import {
+  allCells,
+  backgroundCells,
+  optionBits,
+  describeRule,
+  toMask,
+  type StudyMethod,
+  usesRules,
+} from '../model/effects';
+import type { StudyAnalysis, Contrast, Measurement, OptionEffects } from '../model/study';
 import { count, listSome } from '../model/words';
 import { mean } from '../reports/statistics';
-import { type Knowledge, knowledgeOf, type Subject } from './knowledge';
+import { type PreparedData, prepareMeasurements, type StudyDesign } from './knowledge';
 import { Learner } from './methods';
-import { bestCell, interactionOf, pairsAmong } from './metrics';
-import { marginOf, noiseOf } from './noise';
-import { describeContradiction, onePerClass, representatives } from './rules';
-import { at, spanOf, TINY, valueOf } from './values';
+import { bestCell, pairInteraction, pairsAmong } from './metrics';
+import { marginOfError, estimateNoise } from './noise';
+import { describeContradiction, onePerClass, findRepresentatives } from './rules';
+import { valueAt, scaleSpan, UTILITY_EPSILON, fromUtility } from './values';
 
 /** Whether an option helps in one background and hurts in another, beyond the noise. */
 function findReversal(backgrounds: Contrast[], tiny: number): OptionEffects['reversal'] {
@@ -19,38 +27,43 @@ function findReversal(backgrounds: Contrast[], tiny: number): OptionEffects['rev
 }
 
 function computeContrasts(
-  { options }: Subject,
+  { options }: StudyDesign,
   table: number[],
-  { repeats, scale }: Knowledge,
-  noise: Analysis['noise'],
-): Pick<Analysis, 'effects' | 'interactions'> {
+  { repeats, scale }: PreparedData,
+  noise: StudyAnalysis['noise'],
+): Pick<StudyAnalysis, 'effects' | 'interactions'> {
   const d = options.length;
-  const tiny = TINY * spanOf(scale);
+  const tiny = UTILITY_EPSILON * scaleSpan(scale);
   const contrast = (found: number, cells: number[], weight: number): Contrast => {
     const value = Math.abs(found) <= tiny ? 0 : found;
     // A predicted cell is at least as uncertain as a single run.
     const runs = cells.map((cell) => repeats.get(cell)?.length ?? 1);
-    const margin = marginOf(noise, runs, weight);
+    const margin = marginOfError(noise, runs, weight);
     const basis = cells.every((cell) => repeats.has(cell)) ? 'measured' : 'predicted';
     return { value, basis, margin, withinNoise: margin !== null && margin > 0 && Math.abs(value) <= margin };
   };
-  const bits = options.map(({ id }, index) => ({ id, bit: at(bitsOf(d), index) }));
+  const bits = options.map(({ id }, index) => ({ id, bit: valueAt(optionBits(d), index) }));
   const effects = bits.map(({ id, bit }): OptionEffects => {
-    const backgrounds = backgroundsOf(bit, d).map((off) => ({
-      mask: maskOf(off, d),
-      ...contrast(at(table, off | bit) - at(table, off), [off, off | bit], 1),
+    const backgrounds = backgroundCells(bit, d).map((off) => ({
+      mask: toMask(off, d),
+      ...contrast(valueAt(table, off | bit) - valueAt(table, off), [off, off | bit], 1),
     }));
     const overall = contrast(mean(backgrounds.map(({ value }) => value)), allCells(d), 1 / backgrounds.length);
     return { option: id, mean: overall, reversal: findReversal(backgrounds, tiny), backgrounds };
   });
   const interactions = pairsAmong(bits).map(([a, b]) => ({
     options: [a.id, b.id] as [string, string],
-    ...contrast(interactionOf(table, [a.bit, b.bit], d), allCells(d), 1 / 2 ** (d - 2)),
+    ...contrast(pairInteraction(table, [a.bit, b.bit], d), allCells(d), 1 / 2 ** (d - 2)),
   }));
   return { effects, interactions };
 }
 
-function analysisWarnings({ range }: Subject, measurements: Measurement[], known: Knowledge, method: Method): string[] {
+function analysisWarnings(
+  { range }: StudyDesign,
+  measurements: Measurement[],
+  known: PreparedData,
+  method: StudyMethod,
+): string[] {
   const valued = measurements.filter(({ value }) => value !== undefined);
   const failed = [...new Set(measurements.flatMap(({ mask, error }) => (error === undefined ? [] : mask)))];
   const unsandboxed = valued.filter(({ sandboxed }) => sandboxed === false).length;
@@ -78,56 +91,56 @@ function analysisWarnings({ range }: Subject, measurements: Measurement[], known
   ].filter((warning) => typeof warning === 'string');
 }
 
-export function analyse(study: Subject, measurements: Measurement[], chosen?: Method): Analysis {
-  const known = knowledgeOf(study, measurements);
+export function analyseStudy(study: StudyDesign, measurements: Measurement[], chosen?: StudyMethod): StudyAnalysis {
+  const known = prepareMeasurements(study, measurements);
   const { repeats, means, scale, utilities, setting } = known;
   const { d } = setting;
   const method = chosen ?? known.method;
   const learner = new Learner(method, setting);
   const fit = means.size >= 2 ? learner.fit(utilities) : undefined;
-  const representative = representatives(setting.rules, d);
+  const representative = findRepresentatives(setting.rules, d);
   // Leaving one out must not predict a cell from an equivalent one, or the estimator would look better than it is.
   const distinct = onePerClass(utilities, representative);
   const distinctFit = distinct.size >= 2 && distinct.size < means.size ? learner.fit(distinct) : undefined;
   const trial = distinct.size === means.size ? fit : distinctFit;
   const leftOut = new Map(
-    trial && [...distinct.keys()].map((cell, row) => [cell, valueOf(scale, at(trial.leftOut, row))]),
+    trial && [...distinct.keys()].map((cell, row) => [cell, fromUtility(scale, valueAt(trial.leftOut, row))]),
   );
   const ranked = fit?.table ?? allCells(d).map((cell) => utilities.get(cell) ?? NaN);
-  const table = ranked.map((utility, cell) => means.get(cell) ?? valueOf(scale, utility));
+  const table = ranked.map((utility, cell) => means.get(cell) ?? fromUtility(scale, utility));
   const errors = new Map(measurements.flatMap(({ mask, error }) => (error === undefined ? [] : [[mask, error]])));
-  const noise = noiseOf([...onePerClass(repeats, representative).values()]);
+  const noise = estimateNoise([...onePerClass(repeats, representative).values()]);
 
-  const best: Analysis['best'] = {};
+  const best: StudyAnalysis['best'] = {};
   if (means.size > 0) {
     const measured = bestCell(ranked, [...means.keys()]);
     const overall = fit ? bestCell(ranked) : measured;
     const ties = [...means.keys()].filter((cell) => {
       const runs = [cell, measured].map((one) => repeats.get(one)?.length ?? 1);
-      const margin = marginOf(noise, runs, 1) ?? 0;
-      return cell !== measured && Math.abs(at(table, cell) - at(table, measured)) <= margin;
+      const margin = marginOfError(noise, runs, 1) ?? 0;
+      return cell !== measured && Math.abs(valueAt(table, cell) - valueAt(table, measured)) <= margin;
     });
-    best.measured = { mask: maskOf(measured, d), value: at(table, measured), ties: ties.length };
-    if (at(ranked, overall) > at(ranked, measured) + TINY)
-      best.predicted = { mask: maskOf(overall, d), value: at(table, overall) };
+    best.measured = { mask: toMask(measured, d), value: valueAt(table, measured), ties: ties.length };
+    if (valueAt(ranked, overall) > valueAt(ranked, measured) + UTILITY_EPSILON)
+      best.predicted = { mask: toMask(overall, d), value: valueAt(table, overall) };
   }
-  const next = learner.next(utilities, (cell) => !errors.has(maskOf(cell, d)));
+  const next = learner.next(utilities, (cell) => !errors.has(toMask(cell, d)));
   return {
     method,
     measured: means.size,
     cells: allCells(d).map((cell) => ({
-      mask: maskOf(cell, d),
+      mask: toMask(cell, d),
       measured: means.get(cell) ?? null,
-      predicted: fit && !means.has(cell) ? at(table, cell) : null,
+      predicted: fit && !means.has(cell) ? valueAt(table, cell) : null,
       leftOut: leftOut.get(cell) ?? null,
       repeats: repeats.get(cell)?.length ?? 0,
-      error: errors.get(maskOf(cell, d)),
+      error: errors.get(toMask(cell, d)),
     })),
     ...(fit ? computeContrasts(study, table, known, noise) : { effects: [], interactions: [] }),
     noise,
-    leftOutMae: trial ? mean([...leftOut].map(([cell, guess]) => Math.abs(guess - at(table, cell)))) : null,
+    leftOutMae: trial ? mean([...leftOut].map(([cell, guess]) => Math.abs(guess - valueAt(table, cell)))) : null,
     best,
-    next: next ? maskOf(next.cell, d) : null,
+    next: next ? toMask(next.cell, d) : null,
     rules: known.rules,
     warnings: analysisWarnings(study, measurements, known, method),
   };

@@ -1,35 +1,35 @@
 // Plays an episode with a built-in method instead of an agent, on a fully measured grid.
-import { maskOf, type Method, type Metrics, type SubmittedFit } from '../model/effects';
+import { toMask, type StudyMethod, type RecoveryMetrics, type SubmittedFit } from '../model/effects';
 import type { EpisodeScore } from '../model/study';
-import { Game } from './episodes/game';
-import type { Fit } from './estimator';
+import { EpisodeGame } from './episodes/game';
+import type { EstimatorFit } from './estimator';
 import { Learner } from './methods';
 import { scoreTable } from './metrics';
-import { type Reference, utilitiesOf } from './values';
+import { type GroundTruth, toUtilities } from './values';
 
-export interface Baseline extends Partial<EpisodeScore> {
+export interface BaselineResult extends Partial<EpisodeScore> {
   bought: string[];
-  metrics: Metrics;
-  gp?: Fit['gp'];
+  metrics: RecoveryMetrics;
+  gp?: EstimatorFit['gp'];
   /** The expected information gain of each purchase, where the method chose by it. */
   gains?: number[];
-  sharedGp?: Metrics;
+  sharedGp?: RecoveryMetrics;
 }
 
 export function runBaseline(
-  reference: Reference,
-  { method, budget, bought, seed }: { method: Method; budget: number; bought?: string[]; seed?: number },
-): Baseline {
+  reference: GroundTruth,
+  { method, budget, bought, seed }: { method: StudyMethod; budget: number; bought?: string[]; seed?: number },
+): BaselineResult {
   const { d, rules, scale, values } = reference;
-  const game = new Game(reference, budget);
+  const game = new EpisodeGame(reference, budget);
   const learner = new Learner(method, { d, rules, bounded: scale.bounded, seed });
   const gains: number[] = [];
   if (bought) game.buy(bought);
   else if (budget > 0) {
-    for (const { cell, gain } of learner.buy(new Map(game.observed), utilitiesOf(scale, new Map(values.entries())))) {
-      game.buy([maskOf(cell, d)]);
+    for (const { cell, gain } of learner.buy(new Map(game.observed), toUtilities(scale, new Map(values.entries())))) {
+      game.buy([toMask(cell, d)]);
       if (gain !== undefined) gains.push(gain);
-      if (game.receipt().creditsLeft === 0) break;
+      if (game.status().creditsLeft === 0) break;
     }
   }
   const { table, gp } = learner.fit(game.observed);
@@ -42,11 +42,11 @@ export function runBaseline(
 }
 
 /** Scores an episode that was played elsewhere. */
-export function replayAgent(
-  reference: Reference,
+export function scoreExternalEpisode(
+  reference: GroundTruth,
   { budget, bought, submitted }: { budget: number; bought: string[]; submitted: SubmittedFit | number[] },
-): Baseline {
-  const game = new Game(reference, budget);
+): BaselineResult {
+  const game = new EpisodeGame(reference, budget);
   game.buy(bought);
   game.submit(submitted);
   const { metrics, ...rest } = game.score();

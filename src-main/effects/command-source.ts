@@ -4,21 +4,27 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { CutpointError } from '../model/errors';
 import type { CommandSource, Study } from '../model/study';
-import { byteSize, count } from '../model/words';
-import { errorCode, isWithin, realPath, removeScratch, statOf } from '../platform/disk';
-import { blocksOf, sha256Of } from '../platform/folder';
+import { formatBytes, count } from '../model/words';
+import { errorCode, isWithin, realPath, removeScratch, tryStat } from '../platform/disk';
+import { readBlocks, sha256Hex } from '../platform/folder';
 import type { Library } from '../platform/library/library';
-import { type Environment, usingEnvironment } from '../platform/sandbox/environment';
-import { makeScratch, type Outcome, runSandboxed, type SandboxPolicy, WORKSPACE } from '../platform/sandbox/sandbox';
-import { existingPath, findProgram, pathFolders } from '../platform/sandbox/toolchains';
+import { type TaskEnvironment, environmentAccess } from '../platform/sandbox/environment';
+import {
+  makeScratch,
+  type CommandOutcome,
+  runSandboxed,
+  type SandboxPolicy,
+  WORKSPACE_FOLDER,
+} from '../platform/sandbox/sandbox';
+import { tryRealPath, findProgram, listPathFolders } from '../platform/sandbox/toolchains';
 import { scanFolder } from '../platform/scan';
 import { maskSecrets } from '../platform/secrets';
-import { secretsAmong } from '../rollouts/keys';
+import { findSecretsInEnv } from '../rollouts/keys';
 import { stageWorkspace } from '../rollouts/staging';
-import { stampOf } from '../tasks/store';
+import { hashTask } from '../tasks/store';
 import type { Task } from '../tasks/task';
-import { variablesOf, withFlags } from './configuration';
-import { isOnlyValue, printedValue } from './printed-value';
+import { optionVariables, withFlags } from './configuration';
+import { isOnlyValue, parsePrintedValue } from './printed-value';
 import { type CommandRun, getCachedRun, saveMeasurement, setCachedRun } from './store';
 
 const MAX_OUTPUT_BYTES = 64 * 1024 * 1024;
@@ -30,7 +36,7 @@ const INTERPRETERS = ['python', 'python3', 'node', 'Rscript', 'julia'];
 function fingerprintFolder(folder: string): string | undefined {
   try {
     const { times } = scanFolder(folder, { everything: true });
-    return sha256Of([...times].map(([name, { mtime, ctime }]) => `${name}\0${mtime}\0${ctime}\0`).sort());
+    return sha256Hex([...times].map(([name, { mtime, ctime }]) => `${name}\0${mtime}\0${ctime}\0`).sort());
   } catch (error) {
     if (errorCode(error) === 'too-large') return undefined;
     throw error;
@@ -41,30 +47,30 @@ function fingerprintFolder(folder: string): string | undefined {
 function fingerprintConditions(
   command: string,
   policy: SandboxPolicy,
-  environment?: Environment,
+  environment?: TaskEnvironment,
 ): { conditions: string; watched: boolean } {
   const programs = [...new Set([...INTERPRETERS, ...(command.match(/[\w.+-]+/g) ?? [])])].flatMap((word) => {
-    const file = existingPath(findProgram(word) ?? '\0');
-    return file ? [[file, statOf(file)?.mtimeMs]] : [];
+    const file = tryRealPath(findProgram(word) ?? '\0');
+    return file ? [[file, tryStat(file)?.mtimeMs]] : [];
   });
   const folders = (policy.allowed ?? []).map((folder) => [folder, fingerprintFolder(folder)]);
   const variables = (policy.variables ?? []).map((name) => [name, process.env[name]]);
   const seen = [process.platform, process.arch, programs, folders, variables, policy.devices, environment?.folder];
-  return { conditions: sha256Of([JSON.stringify(seen)]), watched: folders.every(([, stamp]) => stamp !== undefined) };
+  return { conditions: sha256Hex([JSON.stringify(seen)]), watched: folders.every(([, stamp]) => stamp !== undefined) };
 }
 
-function requireSuccess(outcome: Outcome, minutes: number): void {
+function requireSuccess(outcome: CommandOutcome, minutes: number): void {
   if (outcome.state === 'exited' && outcome.exitCode === 0) return;
   if (outcome.state === 'could-not-start') throw new CutpointError('bad-input', `It was not run. ${outcome.reason}`);
   if (outcome.state === 'exited') throw new CutpointError('bad-input', `It exited with ${outcome.exitCode}.`);
-  const limit = outcome.flooded ? `printing ${byteSize(MAX_OUTPUT_BYTES)}` : count(minutes, 'minute');
+  const limit = outcome.flooded ? `printing ${formatBytes(MAX_OUTPUT_BYTES)}` : count(minutes, 'minute');
   throw new CutpointError('bad-input', `It was stopped after ${limit}.`);
 }
 
 /** The command could have left a symlink there, to a file outside the sandbox. */
 function hashOutputFile(cwd: string, name: string): string {
   const file = realPath(path.join(cwd, name));
-  if (isWithin(cwd, file) && statOf(file)?.isFile()) return sha256Of(blocksOf(file));
+  if (isWithin(cwd, file) && tryStat(file)?.isFile()) return sha256Hex(readBlocks(file));
   throw new CutpointError('bad-input', `It did not write ${name}.`);
 }
 
@@ -86,13 +92,13 @@ async function runOnce(
 ): Promise<CommandRun> {
   const scratch = makeScratch();
   try {
-    const cwd = path.join(scratch, WORKSPACE);
+    const cwd = path.join(scratch, WORKSPACE_FOLDER);
     const environment = await policy.environment?.(signal);
     await stageWorkspace(task, cwd, environment, signal);
     // An output file that came with the workspace would give every configuration the same hash.
     const stale = source.output === undefined ? undefined : path.join(cwd, source.output);
-    if (stale && isWithin(cwd, realPath(stale)) && statOf(stale)?.isFile()) fs.rmSync(stale);
-    const using = usingEnvironment(environment, cwd);
+    if (stale && isWithin(cwd, realPath(stale)) && tryStat(stale)?.isFile()) fs.rmSync(stale);
+    const using = environmentAccess(environment, cwd);
     const chunks = [] as Buffer[];
     let started = Date.now();
     const outcome = await runSandboxed(
@@ -115,12 +121,12 @@ async function runOnce(
     try {
       requireSuccess(outcome, source.minutes);
       const printed = Buffer.concat(chunks).toString();
-      const value = printedValue(printed, mask, source.value);
+      const value = parsePrintedValue(printed, mask, source.value);
       if (source.output !== undefined) return { value, hash: hashOutputFile(cwd, source.output), ...times };
-      return { value, hash: sha256Of(chunks), ...(isOnlyValue(printed) && { onlyValue: true }), ...times };
+      return { value, hash: sha256Hex(chunks), ...(isOnlyValue(printed) && { onlyValue: true }), ...times };
     } catch (error) {
       if (!(error instanceof CutpointError)) throw error;
-      const secrets = await secretsAmong(policy.variables ?? []);
+      const secrets = await findSecretsInEnv(policy.variables ?? []);
       const [message, printed] = await Promise.all(
         [error.message, 'output' in outcome ? outcome.output : ''].map((text) => maskSecrets(text, secrets)),
       );
@@ -132,7 +138,7 @@ async function runOnce(
 }
 
 /** Returns a function that makes one measurement and saves it. Only successes are cached, so failures are retried. */
-export async function commandMeasurer(
+export async function createCommandMeasurer(
   library: Library,
   input: CommandInput,
   signal: AbortSignal,
@@ -144,12 +150,12 @@ export async function commandMeasurer(
   const { conditions, watched } = fingerprintConditions(longest, policy, environment);
   // Without a sandbox a command can read anything, so no cache key could cover its inputs.
   const inputs = watched && !policy.off ? conditions : randomUUID();
-  const shared = [stampOf(library, task, version), value, output, pathFolders(), inputs];
+  const shared = [hashTask(library, task, version), value, output, listPathFolders(), inputs];
 
   return async (mask, repeat) => {
     const command = withFlags(source.command, study.options, mask);
-    const env = { ...variablesOf(study.options, mask), CUTPOINT_REPEAT: `${repeat}` };
-    const key = sha256Of([JSON.stringify([shared, command, env])]);
+    const env = { ...optionVariables(study.options, mask), CUTPOINT_REPEAT: `${repeat}` };
+    const key = sha256Hex([JSON.stringify([shared, command, env])]);
     const cached = fresh ? undefined : getCachedRun(library, key);
     const run = cached ?? (await runOnce(input, command, env, mask, signal));
     if (!cached) setCachedRun(library, key, source, run);

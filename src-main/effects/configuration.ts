@@ -7,7 +7,7 @@ const PLACEHOLDER = '{flags}';
 export const optionsOn = (options: StudyOption[], mask: string): StudyOption[] =>
   options.filter((_, index) => mask[index] === '1');
 
-export function variablesOf(options: StudyOption[], mask: string): Record<string, string> {
+export function optionVariables(options: StudyOption[], mask: string): Record<string, string> {
   const bits = options.map(({ id }, index) => [`CUTPOINT_OPTION_${id}`, mask.charAt(index)] as const);
   return { CUTPOINT_MASK: mask, ...Object.fromEntries(bits) };
 }
@@ -21,7 +21,7 @@ export function withFlags(command: string, options: StudyOption[], mask: string)
 }
 
 /** In a pipe or a script, appended flags would go to the last part, and the options would seem to do nothing. */
-export function requirePlaceForFlags(command: string, options: StudyOption[]): void {
+export function requireFlagsPlaceholder(command: string, options: StudyOption[]): void {
   const bare = command.replace(/'[^']*'|"(?:[^"\\]|\\.)*"|\\\n/gs, '');
   if (command.includes(PLACEHOLDER) || !options.some(({ flag }) => flag) || !/[|;&#\n]/.test(bare)) return;
   throw new CutpointError(

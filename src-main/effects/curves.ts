@@ -1,26 +1,26 @@
 // How much of the effects each method would have recovered at each budget, by replaying it on the measurements.
 import { setImmediate as pause } from 'node:timers/promises';
-import { anchorsOf, type Method, METHOD_NAMES, METHODS, usesRules } from '../model/effects';
+import { anchorCells, type StudyMethod, METHOD_NAMES, STUDY_METHODS, usesRules } from '../model/effects';
 import type { Progress } from '../model/job';
-import type { Curves } from '../model/study';
+import type { RecoveryCurves } from '../model/study';
 import { mean } from '../reports/statistics';
-import { Learner, type Setting } from './methods';
-import { type Edge, edgesOf, effectErrors } from './metrics';
-import { at, type Observed } from './values';
+import { Learner, type LearnerSettings } from './methods';
+import { type EffectEdge, effectEdges, effectErrors } from './metrics';
+import { valueAt, type CellValues } from './values';
 
 const RANDOM_TRIALS = 20;
 const BUDGETS = [0, 1, 2, 4, 6, 8, 10, 12, 14, 20, 26, 32, 48, 64];
 
 async function replayMethod(
   learner: Learner,
-  known: Observed,
+  known: CellValues,
   d: number,
   budgets: number[],
-  edges: Edge[],
+  edges: EffectEdge[],
   signal: AbortSignal,
 ): Promise<number[]> {
   const truth = Array.from({ length: 2 ** d }, (_, cell) => known.get(cell) ?? NaN);
-  const observed = new Map(anchorsOf(d).map((cell) => [cell, at(truth, cell)]));
+  const observed = new Map(anchorCells(d).map((cell) => [cell, valueAt(truth, cell)]));
   const purchases = learner.buy(observed, known);
   const found: number[] = [];
   for (const budget of budgets) {
@@ -33,17 +33,21 @@ async function replayMethod(
 }
 
 /** A method can buy only `known` cells, and is scored on the effects whose two cells are both known. */
-export async function curvesOf(known: Observed, setting: Setting, progress: Progress): Promise<Curves> {
+export async function computeCurves(
+  known: CellValues,
+  setting: LearnerSettings,
+  progress: Progress,
+): Promise<RecoveryCurves> {
   const { d, rules } = setting;
-  const all = edgesOf(d);
+  const all = effectEdges(d);
   const edges = all.filter((ends) => ends.every((cell) => known.has(cell)));
-  const curves: Curves = { scored: edges.length, effects: all.length, methods: [] };
-  if (edges.length === 0 || !anchorsOf(d).every((cell) => known.has(cell))) return curves;
+  const curves: RecoveryCurves = { scored: edges.length, effects: all.length, methods: [] };
+  if (edges.length === 0 || !anchorCells(d).every((cell) => known.has(cell))) return curves;
 
   const largest = Math.min(known.size - 2, Math.max(...BUDGETS));
   const budgets = [...BUDGETS.filter((budget) => budget < largest), largest];
-  const trialCount = (method: Method): number => (method === 'random_pair' ? RANDOM_TRIALS : 1);
-  const methods = METHODS.filter((one) => rules.length > 0 || !usesRules(one));
+  const trialCount = (method: StudyMethod): number => (method === 'random_pair' ? RANDOM_TRIALS : 1);
+  const methods = STUDY_METHODS.filter((one) => rules.length > 0 || !usesRules(one));
   for (const [done, method] of methods.entries()) {
     const trials: number[][] = [];
     for (let seed = 1; seed <= trialCount(method); seed++) {
@@ -53,7 +57,7 @@ export async function curvesOf(known: Observed, setting: Setting, progress: Prog
     }
     const points = budgets.map((budget, index) => ({
       budget,
-      recovery: mean(trials.map((trial) => at(trial, index))),
+      recovery: mean(trials.map((trial) => valueAt(trial, index))),
     }));
     curves.methods.push({ method, points });
   }

@@ -1,7 +1,7 @@
 // The interface and helpers that ridge regression and the Gaussian process share.
-import type { Observed } from './values';
+import type { CellValues } from './values';
 
-export interface Fit {
+export interface EstimatorFit {
   /** A utility for each configuration, not yet clipped. */
   table: number[];
   /** The leave-one-out prediction of each observation, in order. */
@@ -11,9 +11,9 @@ export interface Fit {
 
 export interface Estimator {
   /** Needs at least two observations. */
-  fit(observed: Observed): Fit;
+  fit(observed: CellValues): EstimatorFit;
   /** How much information a measurement of each candidate would add. */
-  gains(observed: Observed, candidates: number[]): number[];
+  gains(observed: CellValues, candidates: number[]): number[];
 }
 
 /** Losses are compared to 14 places, so that rounding noise decides nothing. A tie goes to the last. */
@@ -23,7 +23,7 @@ export function leastLoss<Trial extends { loss: number }>(trials: Trial[]): Tria
 }
 
 /** Subtracts the first value. That changes neither estimator's fit, and equal values then give no rounding noise. */
-export function shifted(observed: Observed): { base: number; y: number[] } {
+export function subtractBase(observed: CellValues): { base: number; y: number[] } {
   const [base = 0] = observed.values();
   return { base, y: [...observed.values()].map((value) => value - base) };
 }

@@ -1,9 +1,9 @@
 // Renders a study in one of the export formats. The JSON and the CSV can be read back as surfaces, without predictions.
 import { formatCsv } from '../lib/tables/format-csv';
-import type { Curves, Measurement, StudyFormat, StudyReport } from '../model/study';
-import type { Rendered } from '../reports/render';
+import type { RecoveryCurves, Measurement, StudyFormat, StudyReport } from '../model/study';
+import type { RenderedFile } from '../reports/render';
 import { toFileStem } from '../reports/report-file';
-import { studyPage } from './page';
+import { renderStudyPage } from './page';
 
 const OWN_COLUMNS = ['value', 'predicted', 'basis', 'repeat', 'hash', 'direction'];
 
@@ -39,7 +39,7 @@ function toSurfaceRows(mask: string, measurements: Measurement[]): unknown[][] {
 
 function renderJson(
   { study, measurements, running, plan, episodes, groups, ...analysis }: StudyReport,
-  curves: Curves,
+  curves: RecoveryCurves,
 ): string {
   const { id, name, family, dataSource, direction, utility, range, options } = study;
   const file = {
@@ -56,9 +56,9 @@ function renderJson(
 
 export async function renderStudy(
   report: StudyReport,
-  curves: () => Promise<Curves>,
+  curves: () => Promise<RecoveryCurves>,
   format: StudyFormat,
-): Promise<Rendered> {
+): Promise<RenderedFile> {
   const name = `${toFileStem(report.study.name) ?? 'study'}.${format}`;
   switch (format) {
     case 'csv':
@@ -66,6 +66,6 @@ export async function renderStudy(
     case 'json':
       return { name, type: 'application/json', text: renderJson(report, await curves()) };
     case 'html':
-      return { name, type: 'text/html', text: studyPage(report, await curves()) };
+      return { name, type: 'text/html', text: renderStudyPage(report, await curves()) };
   }
 }

@@ -1,10 +1,10 @@
 // A Gaussian process over Hamming distance, with its constant mean estimated.
 import { CholeskyDecomposition, Matrix } from 'ml-matrix';
-import { onesIn } from '../model/effects';
+import { countOnes } from '../model/effects';
 import { mean, sum } from '../reports/statistics';
-import { type Estimator, leastLoss, shifted } from './estimator';
-import { edgesOf } from './metrics';
-import { at, type Observed, TINY } from './values';
+import { type Estimator, leastLoss, subtractBase } from './estimator';
+import { effectEdges } from './metrics';
+import { valueAt, type CellValues, UTILITY_EPSILON } from './values';
 
 const LENGTHSCALES = [0.25, 0.5, 1, 2, 4, 8];
 const NUGGETS = [1e-6, 0.001, 0.03, 0.3];
@@ -32,7 +32,7 @@ function inverseDiagonal(factor: CholeskyDecomposition): number[] {
       const entries = lower[row] ?? [];
       let rest = Number(row === column);
       for (let k = column; k < row; k++) rest -= (entries[k] ?? NaN) * (solved[k] ?? NaN);
-      squares += (solved[row] = rest / at(entries, row)) ** 2;
+      squares += (solved[row] = rest / valueAt(entries, row)) ** 2;
     }
     return squares;
   });
@@ -43,32 +43,36 @@ function computePosterior(kernel: Matrix, y: number[], lengthscale: number, nugg
   const factor = new CholeskyDecomposition(Matrix.eye(n, n, nugget).add(kernel));
   const sums = factor.solve(Matrix.ones(n, 1)).getColumn(0);
   const total = sum(sums);
-  const level = sum(sums.map((part, row) => part * at(y, row))) / total;
+  const level = sum(sums.map((part, row) => part * valueAt(y, row))) / total;
   const weights = factor.solve(Matrix.columnVector(y).sub(level)).getColumn(0);
-  const residuals = inverseDiagonal(factor).map((own, row) => at(weights, row) / (own - at(sums, row) ** 2 / total));
+  const residuals = inverseDiagonal(factor).map(
+    (own, row) => valueAt(weights, row) / (own - valueAt(sums, row) ** 2 / total),
+  );
   const loss = mean(residuals.map((residual) => residual ** 2));
   return { lengthscale, nugget, factor, sums, total, level, weights, residuals, loss };
 }
 
 /** `representative` maps each cell to the one that stands for it. Purchases reduce the variance of `target`. */
-export function gaussianProcess(d: number, representative: number[], target: 'grid' | 'effect'): Estimator {
+export function createGaussianProcess(d: number, representative: number[], target: 'grid' | 'effect'): Estimator {
   const cells = [...representative.keys()];
-  const edges = edgesOf(d);
+  const edges = effectEdges(d);
 
   function buildKernel(rows: number[], columns: number[], lengthscale: number): Matrix {
     const decay = Array.from({ length: d + 1 }, (_, distance) => Math.exp(-distance / lengthscale));
     return new Matrix(
-      rows.map((a) => columns.map((b) => at(decay, onesIn(at(representative, a) ^ at(representative, b))))),
+      rows.map((a) =>
+        columns.map((b) => valueAt(decay, countOnes(valueAt(representative, a) ^ valueAt(representative, b)))),
+      ),
     );
   }
 
   // Cached, since a fit and the next purchase usually have the same observations.
   let last: { key: string; posterior: Posterior } | undefined;
 
-  function fitPosterior(observed: Observed): Posterior {
+  function fitPosterior(observed: CellValues): Posterior {
     const key = [...observed].join();
     const held = [...observed.keys()];
-    const { y } = shifted(observed);
+    const { y } = subtractBase(observed);
     if (last?.key === key) return last.posterior;
     const posterior = leastLoss(
       LENGTHSCALES.flatMap((lengthscale) => {
@@ -85,8 +89,8 @@ export function gaussianProcess(d: number, representative: number[], target: 'gr
       const { lengthscale, nugget, level, weights, residuals, loss } = fitPosterior(observed);
       const table = buildKernel(cells, [...observed.keys()], lengthscale).mmul(Matrix.columnVector(weights));
       return {
-        table: table.add(level).add(shifted(observed).base).getColumn(0),
-        leftOut: [...observed.values()].map((value, row) => value - at(residuals, row)),
+        table: table.add(level).add(subtractBase(observed).base).getColumn(0),
+        leftOut: [...observed.values()].map((value, row) => value - valueAt(residuals, row)),
         gp: { lengthscale, nugget, looMse: loss },
       };
     },
@@ -102,8 +106,8 @@ export function gaussianProcess(d: number, representative: number[], target: 'gr
         .add(unexplained.subMatrixRow(candidates).mmul(unexplained.transpose()).div(total));
       return candidates.map((candidate, index) => {
         const row = covariance.getRow(index);
-        const moved = target === 'grid' ? row : edges.map(([off, on]) => at(row, on) - at(row, off));
-        return sum(moved.map((value) => value ** 2)) / Math.max(at(row, candidate) + nugget, TINY);
+        const moved = target === 'grid' ? row : edges.map(([off, on]) => valueAt(row, on) - valueAt(row, off));
+        return sum(moved.map((value) => value ** 2)) / Math.max(valueAt(row, candidate) + nugget, UTILITY_EPSILON);
       });
     },
   };

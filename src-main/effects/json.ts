@@ -1,23 +1,23 @@
 // Strict JSON parsing: a duplicate key, or a value that is not a finite number, is an error that names it.
 import { DATA_FORMATS } from '../grading/data-file';
-import { CutpointError, messageOf } from '../model/errors';
-import { LIMITS, nestsTooDeep } from '../model/limits';
+import { CutpointError, errorMessage } from '../model/errors';
+import { LIMITS, isNestedTooDeep } from '../model/limits';
 import { oneLine } from '../model/words';
 
 /** Accepts Python's NaN and Infinity, so that a later error can name the cell that holds one. */
-export function parseJson(text: string): unknown {
+export function parseStudyJson(text: string): unknown {
   let data: unknown;
   try {
     [data] = DATA_FORMATS.get('.json')?.read(text) ?? [];
   } catch (error) {
-    throw new CutpointError('bad-input', `It is not valid JSON: ${oneLine(messageOf(error), 200)}`);
+    throw new CutpointError('bad-input', `It is not valid JSON: ${oneLine(errorMessage(error), 200)}`);
   }
-  if (nestsTooDeep(data)) throw new CutpointError('too-large', `It nests deeper than ${LIMITS.nesting} levels.`);
+  if (isNestedTooDeep(data)) throw new CutpointError('too-large', `It nests deeper than ${LIMITS.nesting} levels.`);
   return data;
 }
 
 /** Expects valid JSON. A parser would silently keep only the last of two equal keys. */
-export function refuseRepeatedKeys(text: string): void {
+export function requireUniqueKeys(text: string): void {
   const open: Set<string>[] = [];
   for (const [token, literal, colon] of text.matchAll(/("[^"\\]*(?:\\.[^"\\]*)*")(\s*:)?|[{}]/g)) {
     if (token === '{') open.push(new Set());
@@ -33,7 +33,7 @@ export function refuseRepeatedKeys(text: string): void {
 /** Sums of squares have to stay finite. */
 const MAX_VALUE = 1e150;
 
-export function finiteValue(value: unknown, mask: string): number {
+export function requireFiniteValue(value: unknown, mask: string): number {
   if (typeof value === 'number' && Math.abs(value) <= MAX_VALUE) return value;
   const given = typeof value === 'number' ? String(value) : oneLine(JSON.stringify(value) ?? 'missing', 40);
   const wanted = Number.isFinite(value) ? `beyond the limit of ${MAX_VALUE}` : 'not a finite number';

@@ -1,30 +1,30 @@
 // Prepares a study's measurements for an estimator.
-import type { Method } from '../model/effects';
+import type { StudyMethod } from '../model/effects';
 import type { Measurement, RuleCheck, Study } from '../model/study';
-import type { Setting } from './methods';
-import { checkRules, standingRules } from './rules';
-import { meansOf, type Observed, repeatsOf, type Scale, scaleOf, utilitiesOf } from './values';
+import type { LearnerSettings } from './methods';
+import { checkRules, usableRules } from './rules';
+import { averageRepeats, type CellValues, groupRepeats, type UtilityScale, chooseScale, toUtilities } from './values';
 
-export type Subject = Pick<Study, 'options' | 'direction' | 'range' | 'equivalences'>;
+export type StudyDesign = Pick<Study, 'options' | 'direction' | 'range' | 'equivalences'>;
 
-export interface Knowledge {
+export interface PreparedData {
   repeats: Map<number, number[]>;
-  means: Observed;
-  scale: Scale;
-  utilities: Observed;
+  means: CellValues;
+  scale: UtilityScale;
+  utilities: CellValues;
   rules: RuleCheck[];
-  setting: Setting;
+  setting: LearnerSettings;
   /** The default method. */
-  method: Method;
+  method: StudyMethod;
 }
 
-export function knowledgeOf(study: Subject, measurements: Measurement[]): Knowledge {
+export function prepareMeasurements(study: StudyDesign, measurements: Measurement[]): PreparedData {
   const d = study.options.length;
-  const repeats = repeatsOf(measurements, d);
-  const means = meansOf(repeats);
-  const scale = scaleOf([...means.values()], study);
+  const repeats = groupRepeats(measurements, d);
+  const means = averageRepeats(repeats);
+  const scale = chooseScale([...means.values()], study);
   const rules = checkRules(study.equivalences, d, measurements);
-  const setting = { d, rules: standingRules(rules), bounded: scale.bounded };
+  const setting = { d, rules: usableRules(rules), bounded: scale.bounded };
   const method = setting.rules.length > 0 ? 'gp_code_effect' : 'gp_effect';
-  return { repeats, means, scale, utilities: utilitiesOf(scale, means), rules, setting, method };
+  return { repeats, means, scale, utilities: toUtilities(scale, means), rules, setting, method };
 }

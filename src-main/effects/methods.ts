@@ -1,11 +1,11 @@
 // Active learning: a method chooses which configuration to measure next, and predicts the rest of the grid.
-import { allCells, anchorsOf, type Method, type Rule, usesRules } from '../model/effects';
+import { allCells, anchorCells, type StudyMethod, type EquivalenceRule, usesRules } from '../model/effects';
 import { DEFAULT_SEED, seededRandom } from '../reports/statistics';
-import type { Estimator, Fit } from './estimator';
-import { gaussianProcess } from './gp';
-import { ridge } from './ridge';
-import { project, representatives } from './rules';
-import { at, type Observed } from './values';
+import type { Estimator, EstimatorFit } from './estimator';
+import { createGaussianProcess } from './gp';
+import { createRidge } from './ridge';
+import { projectOnRules, findRepresentatives } from './rules';
+import { valueAt, type CellValues } from './values';
 
 /** Gains this close to the best are tied with it, and the first of them wins. */
 const TIED = 1 - 1e-10;
@@ -15,9 +15,9 @@ interface Purchase {
   gain?: number;
 }
 
-export interface Setting {
+export interface LearnerSettings {
   d: number;
-  rules: Rule[];
+  rules: EquivalenceRule[];
   /** Utilities cannot leave [0, 1]. */
   bounded: boolean;
   /** For the random control. */
@@ -29,42 +29,42 @@ export class Learner {
   private readonly estimator: Estimator;
 
   constructor(
-    private readonly method: Method,
-    private readonly setting: Setting,
+    private readonly method: StudyMethod,
+    private readonly setting: LearnerSettings,
   ) {
     const { d, rules } = setting;
-    this.representative = representatives(usesRules(method) ? rules : [], d);
+    this.representative = findRepresentatives(usesRules(method) ? rules : [], d);
     this.estimator = method.startsWith('gp')
-      ? gaussianProcess(d, this.representative, method === 'gp_grid' ? 'grid' : 'effect')
-      : ridge(d, this.representative, method.endsWith('main') ? 'main' : 'pair');
+      ? createGaussianProcess(d, this.representative, method === 'gp_grid' ? 'grid' : 'effect')
+      : createRidge(d, this.representative, method.endsWith('main') ? 'main' : 'pair');
   }
 
   /** Anchors come first. Undefined when every cell that can be bought is equivalent to an observed one. */
-  next(observed: Observed, canBuy: (cell: number) => boolean = () => true): Purchase | undefined {
+  next(observed: CellValues, canBuy: (cell: number) => boolean = () => true): Purchase | undefined {
     const { d, seed = DEFAULT_SEED } = this.setting;
-    const anchor = anchorsOf(d).find((cell) => !observed.has(cell) && canBuy(cell));
+    const anchor = anchorCells(d).find((cell) => !observed.has(cell) && canBuy(cell));
     if (anchor !== undefined) return { cell: anchor };
-    const covered = new Set([...observed.keys()].map((cell) => at(this.representative, cell)));
+    const covered = new Set([...observed.keys()].map((cell) => valueAt(this.representative, cell)));
     const candidates = allCells(d).filter((cell) => {
-      const isNew = canBuy(cell) && !covered.has(at(this.representative, cell));
-      if (isNew) covered.add(at(this.representative, cell));
+      const isNew = canBuy(cell) && !covered.has(valueAt(this.representative, cell));
+      if (isNew) covered.add(valueAt(this.representative, cell));
       return isNew;
     });
     if (candidates.length === 0) return undefined;
-    if (observed.size < 2) return { cell: at(candidates, 0) };
+    if (observed.size < 2) return { cell: valueAt(candidates, 0) };
     if (this.method === 'random_pair') {
       // Each cell always gets the same draw, so a resumed run goes on as it would have.
       const draws = allCells(d).map(seededRandom(seed));
-      return { cell: candidates.reduce((a, b) => (at(draws, b) > at(draws, a) ? b : a)) };
+      return { cell: candidates.reduce((a, b) => (valueAt(draws, b) > valueAt(draws, a) ? b : a)) };
     }
     const gains = this.estimator.gains(observed, candidates);
     const best = Math.max(...gains);
     const index = gains.findIndex((gain) => gain >= TIED * best);
-    return { cell: at(candidates, index), gain: gains[index] };
+    return { cell: valueAt(candidates, index), gain: gains[index] };
   }
 
   /** Buys from `known`, one cell at a time for as long as the caller iterates, and adds each to `observed`. */
-  *buy(observed: Map<number, number>, known: Observed): Generator<Purchase> {
+  *buy(observed: Map<number, number>, known: CellValues): Generator<Purchase> {
     for (let purchase; (purchase = this.next(observed, (cell) => known.has(cell)));) {
       observed.set(purchase.cell, known.get(purchase.cell) ?? NaN);
       yield purchase;
@@ -72,9 +72,9 @@ export class Learner {
   }
 
   /** Observed cells keep their utilities, and so do the cells that are equivalent to them. */
-  fit(observed: Observed): Fit {
+  fit(observed: CellValues): EstimatorFit {
     const { table, leftOut, gp } = this.estimator.fit(observed);
     const clip = (utility: number): number => (this.setting.bounded ? Math.min(1, Math.max(0, utility)) : utility);
-    return { table: project(table.map(clip), observed, this.representative), leftOut: leftOut.map(clip), gp };
+    return { table: projectOnRules(table.map(clip), observed, this.representative), leftOut: leftOut.map(clip), gp };
   }
 }

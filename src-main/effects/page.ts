@@ -2,12 +2,12 @@
 import type { Chart } from '../lib/charts/chart';
 import { renderChart } from '../lib/charts/render';
 import type { ReportTable } from '../model/report-tables';
-import type { Curves, StudyReport } from '../model/study';
+import type { RecoveryCurves, StudyReport } from '../model/study';
 import { curvesChart, effectsChart, interactionsChart, leftOutChart } from '../model/study/charts';
 import * as tables from '../model/study/tables';
 import { html, type Markup } from '../reports/html/markup';
-import { section } from '../reports/html/section';
-import { wholePage } from '../reports/html/shell';
+import { renderSection } from '../reports/html/section';
+import { renderDocument } from '../reports/html/shell';
 
 const renderFigure = (chart: Chart): Markup => html`<figure>${renderChart(chart)}</figure>`;
 
@@ -15,9 +15,9 @@ const renderCell = (text: string): Markup | string =>
   text.startsWith(tables.PREDICTED_MARK) ? html`<i>${text}</i>` : text;
 
 const renderTable = (table: ReportTable, chart?: Chart): Markup | false =>
-  table.rows.length > 0 && section(table, chart && renderFigure(chart), renderCell);
+  table.rows.length > 0 && renderSection(table, chart && renderFigure(chart), renderCell);
 
-export function studyPage(report: StudyReport, curves: Curves): string {
+export function renderStudyPage(report: StudyReport, curves: RecoveryCurves): string {
   const { study, warnings, effects, groups, episodes } = report;
   const estimates = effects.length > 0 && [
     renderTable(tables.effectsTable(report), effectsChart(report)),
@@ -36,8 +36,8 @@ export function studyPage(report: StudyReport, curves: Curves): string {
     tables.episodesTable(episodes),
   ];
   const note = `${tables.describeGoal(study)}. ${tables.describeProgress(report)}. ${tables.PREDICTED_NOTE} In charts those are hollow or dashed. Green is better, red is worse, and grey is no change or within noise.`;
-  const findings = tables.findingsOf(report).map((finding) => html`<p>${finding}</p>`);
-  return wholePage(
+  const findings = tables.describeFindings(report).map((finding) => html`<p>${finding}</p>`);
+  return renderDocument(
     { title: study.name, kind: 'study', note, warnings },
     html`${findings} ${estimates} ${rest.map((table) => renderTable(table))}`,
   );

@@ -1,9 +1,9 @@
 // Finds the value in what a command printed.
 import { stripVTControlCharacters } from 'node:util';
-import { isContainer, lookUp } from '../grading/data-file';
+import { isContainer, lookUpAddress } from '../grading/data-file';
 import { CutpointError } from '../model/errors';
 import { escapeRegExp, oneLine } from '../model/words';
-import { finiteValue, parseJson } from './json';
+import { requireFiniteValue, parseStudyJson } from './json';
 
 const NUMBER = /^([+-]?(?:\d+\.?\d*|\.\d+)(?:e[+-]?\d+)?)(%?)$/i;
 
@@ -15,20 +15,20 @@ function toNumber(text: string): number | string {
 /** The values at a dotted address, if the text is JSON. */
 function findInJson(text: string, name: string): unknown[] {
   try {
-    const data = /^[[{]/.test(text) ? parseJson(text) : undefined;
-    return isContainer(data) ? lookUp(data, name).values : [];
+    const data = /^[[{]/.test(text) ? parseStudyJson(text) : undefined;
+    return isContainer(data) ? lookUpAddress(data, name).values : [];
   } catch {
     return [];
   }
 }
 
 /** The last line, or with a `name` the last value that is printed as `name=…`, `name: …` or in JSON. */
-export function printedValue(output: string, mask: string, name?: string): number {
+export function parsePrintedValue(output: string, mask: string, name?: string): number {
   const text = stripVTControlCharacters(output).trim();
   const lines = text.split(/[\r\n]+/).map((line) => line.trim());
   if (name === undefined) {
     const last = lines.at(-1) ?? '';
-    if (NUMBER.test(last)) return finiteValue(toNumber(last), mask);
+    if (NUMBER.test(last)) return requireFiniteValue(toNumber(last), mask);
     throw new CutpointError(
       'bad-input',
       text === '' ? 'It printed nothing.' : `Its last line, “${oneLine(last)}”, is not a number.`,
@@ -45,7 +45,7 @@ export function printedValue(output: string, mask: string, name?: string): numbe
     if (found.length === 0) found = [...line.matchAll(labelled)].map(([, value = '']) => toNumber(value));
   }
   if (found.length === 0) throw new CutpointError('bad-input', `It printed no value named ${name}.`);
-  return finiteValue(found.at(-1), mask);
+  return requireFiniteValue(found.at(-1), mask);
 }
 
 /** Whether the output is one short line with one number in it. */

@@ -1,10 +1,10 @@
 // Ridge regression on options coded as ±1, with the penalty chosen by leave-one-out cross-validation.
 import { CholeskyDecomposition, Matrix } from 'ml-matrix';
-import { bitsOf } from '../model/effects';
+import { optionBits } from '../model/effects';
 import { mean } from '../reports/statistics';
-import { type Estimator, leastLoss, shifted } from './estimator';
+import { type Estimator, leastLoss, subtractBase } from './estimator';
 import { pairsAmong } from './metrics';
-import { at } from './values';
+import { valueAt } from './values';
 
 const PENALTIES = [1e-5, 0.001, 0.1, 1, 10];
 const DESIGN_PRIOR = { intercept: 1e-8, feature: 0.01 };
@@ -27,10 +27,10 @@ function train(rows: Matrix, y: number[]): (others: Matrix, penalty: number) => 
 }
 
 /** `representative` maps each cell to the one whose features stand for it. */
-export function ridge(d: number, representative: number[], terms: 'main' | 'pair'): Estimator {
+export function createRidge(d: number, representative: number[], terms: 'main' | 'pair'): Estimator {
   const features = new Matrix(
     representative.map((cell) => {
-      const signs = bitsOf(d).map((bit) => (cell & bit ? 1 : -1));
+      const signs = optionBits(d).map((bit) => (cell & bit ? 1 : -1));
       return terms === 'main' ? signs : [...signs, ...pairsAmong(signs).map(([a, b]) => a * b)];
     }),
   );
@@ -40,15 +40,15 @@ export function ridge(d: number, representative: number[], terms: 'main' | 'pair
   return {
     fit(observed) {
       const cells = [...observed.keys()];
-      const { base, y } = shifted(observed);
+      const { base, y } = subtractBase(observed);
       const folds = cells.map((cell, out) => {
         const predict = train(featureRows(cells.toSpliced(out, 1)), y.toSpliced(out, 1));
         return PENALTIES.flatMap((penalty) => predict(featureRows([cell]), penalty));
       });
       const { penalty, leftOut } = leastLoss(
         PENALTIES.map((penalty, index) => {
-          const leftOut = folds.map((fold) => at(fold, index));
-          return { penalty, leftOut, loss: mean(leftOut.map((guess, row) => (guess - at(y, row)) ** 2)) };
+          const leftOut = folds.map((fold) => valueAt(fold, index));
+          return { penalty, leftOut, loss: mean(leftOut.map((guess, row) => (guess - valueAt(y, row)) ** 2)) };
         }),
       );
       const table = train(featureRows(cells), y)(features, penalty);

@@ -1,16 +1,24 @@
 // Equivalence rules: which configurations the code makes the same, and whether the outputs confirm that.
-import { allCells, backgroundsOf, bitsOf, describeRule, maskOf, OPTION_IDS, type Rule } from '../model/effects';
+import {
+  allCells,
+  backgroundCells,
+  optionBits,
+  describeRule,
+  toMask,
+  OPTION_IDS,
+  type EquivalenceRule,
+} from '../model/effects';
 import { CutpointError } from '../model/errors';
 import type { Measurement, RuleCheck } from '../model/study';
 import { groupBy } from '../lib/collections';
 import { mean } from '../reports/statistics';
-import { type Edge, edgesOf } from './metrics';
-import { at, TINY } from './values';
+import { type EffectEdge, effectEdges } from './metrics';
+import { valueAt, UTILITY_EPSILON } from './values';
 
 /** The pairs of cells that the rule equates: the inactive option off, and on. */
-function equatedPairs(rule: Rule, d: number): Edge[] {
+function equatedPairs(rule: EquivalenceRule, d: number): EffectEdge[] {
   const [guard, inactive] = [rule.guard, rule.inactive].map(
-    (id) => bitsOf(d)[OPTION_IDS.findIndex((own) => own === id)],
+    (id) => optionBits(d)[OPTION_IDS.findIndex((own) => own === id)],
   );
   if (guard === undefined || inactive === undefined || guard === inactive) {
     throw new CutpointError(
@@ -18,16 +26,16 @@ function equatedPairs(rule: Rule, d: number): Edge[] {
       `The rule “${describeRule(rule)}” has to name two different options, from A to ${OPTION_IDS[d - 1]}.`,
     );
   }
-  return backgroundsOf(inactive, d)
+  return backgroundCells(inactive, d)
     .filter((cell) => Number((cell & guard) > 0) === rule.guardValue)
     .map((cell) => [cell, cell | inactive]);
 }
 
 /** For each cell, the lowest cell of its equivalence class. Rules may chain. */
-export function representatives(rules: Rule[], d: number): number[] {
+export function findRepresentatives(rules: EquivalenceRule[], d: number): number[] {
   let representative = allCells(d);
   for (const [off, on] of rules.flatMap((rule) => equatedPairs(rule, d))) {
-    const ends = [at(representative, off), at(representative, on)];
+    const ends = [valueAt(representative, off), valueAt(representative, on)];
     representative = representative.map((cell) => (ends.includes(cell) ? Math.min(...ends) : cell));
   }
   return representative;
@@ -42,7 +50,8 @@ export function onePerClass<Value>(cells: ReadonlyMap<number, Value>, representa
 
 /** A repeat may set a seed, so only the same repeat's outputs are compared. Values can refute, but never prove. */
 function compareOutputs(off: Measurement[], on: Measurement[]): 'same' | 'different' | 'unknown' {
-  const differ = (a: number, b: number): boolean => Math.abs(a - b) > TINY * Math.max(Math.abs(a), Math.abs(b));
+  const differ = (a: number, b: number): boolean =>
+    Math.abs(a - b) > UTILITY_EPSILON * Math.max(Math.abs(a), Math.abs(b));
   const hashed = off.flatMap((one) => {
     const other = on.find(({ repeat }) => repeat === one.repeat);
     return one.hash && other?.hash ? [one.hash !== other.hash || differ(one.value ?? 0, other.value ?? 0)] : [];
@@ -52,13 +61,13 @@ function compareOutputs(off: Measurement[], on: Measurement[]): 'same' | 'differ
   return off.length > 0 && off.length === on.length && differ(meanValue(off), meanValue(on)) ? 'different' : 'unknown';
 }
 
-export function checkRules(rules: Rule[], d: number, measurements: Measurement[]): RuleCheck[] {
+export function checkRules(rules: EquivalenceRule[], d: number, measurements: Measurement[]): RuleCheck[] {
   const runs = groupBy(
     measurements.filter(({ value }) => value !== undefined),
     ({ mask }) => mask,
   );
   return rules.map((rule) => {
-    const pairs = equatedPairs(rule, d).map(([off, on]): [string, string] => [maskOf(off, d), maskOf(on, d)]);
+    const pairs = equatedPairs(rule, d).map(([off, on]): [string, string] => [toMask(off, d), toMask(on, d)]);
     const found = pairs.map(([off, on]) => compareOutputs(runs.get(off) ?? [], runs.get(on) ?? []));
     const hashed = found.filter((one) => one === 'same').length;
     const disagree = pairs[found.indexOf('different')];
@@ -76,32 +85,37 @@ export const describeAssumed = (checks: RuleCheck[]): string[] =>
     .map((rule) => `The rule “${describeRule(rule)}” is assumed: output hashes do not verify it.`);
 
 /** Like `checkRules`, but throws if the outputs contradict one. */
-export function requireRules(rules: Rule[], d: number, measurements: Measurement[]): RuleCheck[] {
+export function requireRules(rules: EquivalenceRule[], d: number, measurements: Measurement[]): RuleCheck[] {
   const checks = checkRules(rules, d, measurements);
   const broken = checks.find(({ state }) => state === 'contradicted');
   if (broken) throw new CutpointError('bad-input', describeContradiction(broken));
   return checks;
 }
 
-export const standingRules = (checks: RuleCheck[]): Rule[] =>
+export const usableRules = (checks: RuleCheck[]): EquivalenceRule[] =>
   checks.flatMap(({ state, guard, guardValue, inactive }) =>
     state === 'contradicted' ? [] : { guard, guardValue, inactive },
   );
 
 /** Makes equivalent cells equal: a class takes its measured value if it has one, and else the mean of its cells. */
-export function project(table: number[], observed: ReadonlyMap<number, number>, representative: number[]): number[] {
-  const classes = groupBy(table.keys(), (cell) => at(representative, cell));
+export function projectOnRules(
+  table: number[],
+  observed: ReadonlyMap<number, number>,
+  representative: number[],
+): number[] {
+  const classes = groupBy(table.keys(), (cell) => valueAt(representative, cell));
   return table.map((_, cell) => {
-    const members = classes.get(at(representative, cell)) ?? [];
+    const members = classes.get(valueAt(representative, cell)) ?? [];
     const measured = members.flatMap((member) => observed.get(member) ?? []);
-    return observed.get(cell) ?? measured[0] ?? mean(members.map((member) => at(table, member)));
+    return observed.get(cell) ?? measured[0] ?? mean(members.map((member) => valueAt(table, member)));
   });
 }
 
 /** Counts the pairs of equivalent cells, one bit apart, to which the table gives different values. */
-export function violatedPairs(table: number[], representative: number[], d: number): number {
-  const differ = ([off, on]: Edge): boolean => Math.abs(at(table, off) - at(table, on)) > TINY;
-  return edgesOf(d)
+export function countViolatedPairs(table: number[], representative: number[], d: number): number {
+  const differ = ([off, on]: EffectEdge): boolean =>
+    Math.abs(valueAt(table, off) - valueAt(table, on)) > UTILITY_EPSILON;
+  return effectEdges(d)
     .filter(([off, on]) => representative[off] === representative[on])
     .filter(differ).length;
 }

@@ -1,36 +1,36 @@
 // Executes a study's plan. Existing measurements are kept, so executing the same plan again resumes it.
-import { allCells, anchorsOf, cellOf, maskOf, requireBudget } from '../model/effects';
+import { allCells, anchorCells, parseMask, toMask, requireBudget } from '../model/effects';
 import { CutpointError } from '../model/errors';
 import type { Progress } from '../model/job';
 import type { Measurement, Study, StudyPlan } from '../model/study';
-import { knowledgeOf } from './knowledge';
+import { prepareMeasurements } from './knowledge';
 
-export interface Source {
+export interface MeasurementSource {
   measurements(): Measurement[];
   /** Runs whichever repeats of these configurations have no value. */
   measure(masks: string[], progress: Progress): Promise<void>;
 }
 
 /** One invalid mask refuses the whole plan. */
-export function checkPlan({ options: { length: d } }: Study, { masks, budget }: StudyPlan): void {
+export function validateStudyPlan({ options: { length: d } }: Study, { masks, budget }: StudyPlan): void {
   if (masks && budget !== undefined) throw new CutpointError('bad-input', 'Give masks or a budget, not both.');
-  for (const mask of masks ?? []) cellOf(mask, d);
+  for (const mask of masks ?? []) parseMask(mask, d);
   if (budget !== undefined) requireBudget(budget, d);
 }
 
-export async function carryOut(
+export async function executeStudyPlan(
   study: Study,
   { masks, budget, method }: StudyPlan,
-  source: Source,
+  source: MeasurementSource,
   progress: Progress,
 ): Promise<void> {
   const d = study.options.length;
-  const toMasks = (cells: Iterable<number>): string[] => [...new Set(cells)].map((cell) => maskOf(cell, d));
+  const toMasks = (cells: Iterable<number>): string[] => [...new Set(cells)].map((cell) => toMask(cell, d));
   if (budget === undefined)
-    return source.measure(masks ? [...new Set(masks)] : toMasks([...anchorsOf(d), ...allCells(d)]), progress);
+    return source.measure(masks ? [...new Set(masks)] : toMasks([...anchorCells(d), ...allCells(d)]), progress);
 
   // A configuration that fails still counts against the budget, so a broken command cannot run the whole grid.
-  const attempted = new Set([...anchorsOf(d), ...source.measurements().map(({ mask }) => cellOf(mask, d))]);
+  const attempted = new Set([...anchorCells(d), ...source.measurements().map(({ mask }) => parseMask(mask, d))]);
   const measure = (cells: Iterable<number>): Promise<void> => {
     const report: Progress['report'] = (detail) =>
       progress.report(
@@ -42,7 +42,7 @@ export async function carryOut(
   const { Learner } = await import('./methods');
   await measure(attempted);
   while (attempted.size - 2 < budget) {
-    const known = knowledgeOf(study, source.measurements());
+    const known = prepareMeasurements(study, source.measurements());
     // With no value at all, the command itself is broken, and other configurations would fail too.
     if (known.means.size === 0) return;
     const next = new Learner(method ?? known.method, known.setting).next(

@@ -1,10 +1,10 @@
 // The SQL for studies, their measurements, and the cache of command runs.
 import { CutpointError } from '../model/errors';
 import type { CommandSource, Measurement, Study, StudyPlan } from '../model/study';
-import { runningJobs } from '../platform/jobs';
+import { listRunningJobs } from '../platform/jobs';
 import { inTransaction, type Library, newId } from '../platform/library/library';
 import { deleteSession } from '../sessions/store';
-import { measurementsOfSuite } from './suite-source';
+import { listSuiteMeasurements } from './suite-source';
 
 type StudyDraft = Omit<Study, 'id' | 'created'>;
 
@@ -86,8 +86,8 @@ export function deleteStudy(library: Library, id: string): void {
 }
 
 /** A suite's measurements are computed from its rollouts each time, so they follow regrading and human decisions. */
-export function measurementsOf(library: Library, study: Study): Measurement[] {
-  if (study.source.kind === 'suite') return measurementsOfSuite(library, study, study.source);
+export function listMeasurements(library: Library, study: Study): Measurement[] {
+  if (study.source.kind === 'suite') return listSuiteMeasurements(library, study, study.source);
   return library.db
     .prepare<[string], string>('SELECT record FROM study_measurements WHERE study = ? ORDER BY rowid')
     .pluck()
@@ -121,22 +121,22 @@ export function setCachedRun({ db }: Library, key: string, { task, version }: Co
 }
 
 /** The study's unfinished plan, and the live job that is executing it. */
-export function runOf(library: Library, study: string): { plan?: StudyPlan; job?: number } {
+export function getStudyRun(library: Library, study: string): { plan?: StudyPlan; job?: number } {
   const row = library.db
     .prepare<[string], { plan: string | null; job: number | null }>('SELECT plan, job FROM studies WHERE id = ?')
     .get(study);
   return {
     plan: row?.plan ? (JSON.parse(row.plan) as StudyPlan) : undefined,
-    job: runningJobs(library).find(({ id }) => id === row?.job)?.id,
+    job: listRunningJobs(library).find(({ id }) => id === row?.job)?.id,
   };
 }
 
-export function requireIdle(library: Library, { id, name }: Study): void {
-  if (runOf(library, id).job === undefined) return;
+export function requireIdleStudy(library: Library, { id, name }: Study): void {
+  if (getStudyRun(library, id).job === undefined) return;
   throw new CutpointError('bad-input', `The study ${name} is being run. Wait for that, or stop it.`);
 }
 
-export function setRun({ db }: Library, study: string, { plan, job }: { plan?: StudyPlan; job?: number }): void {
+export function setStudyRun({ db }: Library, study: string, { plan, job }: { plan?: StudyPlan; job?: number }): void {
   const stored = plan ? JSON.stringify(plan) : null;
   db.prepare('UPDATE studies SET plan = ?, job = ? WHERE id = ?').run(stored, job ?? null, study);
 }

@@ -1,26 +1,26 @@
 // Measures configurations with a suite: each configuration is a setup of its own, and each round is one repeat.
 import { groupBy } from '../lib/collections';
-import { allCells, maskOf } from '../model/effects';
+import { allCells, toMask } from '../model/effects';
 import type { Setup } from '../model/setup';
 import type { Measurement, Study, StudyOption, SuiteSource } from '../model/study';
 import type { GradedRollout } from '../model/suite';
 import { count } from '../model/words';
 import type { Library } from '../platform/library/library';
 import { shellQuote } from '../platform/sandbox/process';
-import { allPass, isScored, sharePassed, tallied } from '../reports/measures';
+import { runIsr, isScored, runCsr, tallyRun } from '../reports/measures';
 import { mean } from '../reports/statistics';
-import { presetOf } from '../rollouts/agents';
+import { findPreset } from '../rollouts/agents';
 import { listRollouts } from '../rollouts/store';
 import { getSuite } from '../rollouts/suites';
-import { optionsOn, variablesOf, withFlags } from './configuration';
+import { optionsOn, optionVariables, withFlags } from './configuration';
 
 const setupName = (setup: Setup, mask: string): string => `${setup.name.slice(0, 190)} ${mask}`;
 
-export const commandOf = (setup: Setup): string => setup.command ?? presetOf(setup)?.program ?? '';
+export const setupCommand = (setup: Setup): string => setup.command ?? findPreset(setup)?.program ?? '';
 
 /** Puts the whole configuration in the command, so its rollouts can be resumed, retried and packed like any others. */
-export function setupFor(base: Setup, options: StudyOption[], mask: string): Setup {
-  const variables = Object.entries(variablesOf(options, mask)).map(([name, value]) => `${name}=${value}`);
+export function buildMaskSetup(base: Setup, options: StudyOption[], mask: string): Setup {
+  const variables = Object.entries(optionVariables(options, mask)).map(([name, value]) => `${name}=${value}`);
   const prompts = optionsOn(options, mask).flatMap(({ prompt }) => (prompt ? shellQuote(prompt) : []));
   const prompting = [
     `printf '%s\\n\\n' "$(cat)" ${prompts.join(' ')} > "$TMPDIR/instruction.md" || exit 126`,
@@ -30,12 +30,12 @@ export function setupFor(base: Setup, options: StudyOption[], mask: string): Set
   const lines = [
     `export ${variables.join(' ')}`,
     ...(prompts.length > 0 ? prompting : []),
-    withFlags(commandOf(base), options, mask),
+    withFlags(setupCommand(base), options, mask),
   ];
   return { ...base, name: setupName(base, mask), command: lines.join('\n') };
 }
 
-export const isWithheld = (options: StudyOption[], mask: string): boolean =>
+export const isBackgroundWithheld = (options: StudyOption[], mask: string): boolean =>
   options.some(({ background }, index) => background && mask[index] === '0');
 
 /** Undefined while the round is unfinished. */
@@ -47,7 +47,7 @@ function scoreRound(
   const failed = rollouts.find(({ state }) => state === 'error');
   if (failed) return { error: `Rollout ${failed.id} ended in an error: ${failed.error}` };
   if (rollouts.filter(({ state }) => state === 'done').length < tasks) return undefined;
-  const runs = rollouts.map(tallied).filter(isScored);
+  const runs = rollouts.map(tallyRun).filter(isScored);
   // This holds even if another item has failed: keeping only the runs that are sure to fail would lower the mean.
   const open = runs.filter(({ scopes }) => scopes.full.ungraded > 0).length;
   if (open > 0)
@@ -55,16 +55,16 @@ function scoreRound(
       error: `Items of ${count(open, 'rollout')} are ungraded. Decide them, or run \`cutpoint regrade ${suite}\`.`,
     };
   if (runs.length === 0) return { error: 'No item applied to any of its rollouts.' };
-  return { value: mean(runs.map(({ scopes }) => (metric === 'isr' ? allPass : sharePassed)(scopes.full).value)) };
+  return { value: mean(runs.map(({ scopes }) => (metric === 'isr' ? runIsr : runCsr)(scopes.full).value)) };
 }
 
-export function measurementsOfSuite(library: Library, { options }: Study, source: SuiteSource): Measurement[] {
-  const allMasks = allCells(options.length).map((cell) => maskOf(cell, options.length));
+export function listSuiteMeasurements(library: Library, { options }: Study, source: SuiteSource): Measurement[] {
+  const allMasks = allCells(options.length).map((cell) => toMask(cell, options.length));
   const masks = new Map(allMasks.map((mask) => [setupName(source.setup, mask), mask]));
   const tasks = getSuite(library, source.suite).tasks.length;
   return [...groupBy(listRollouts(library, source.suite), ({ setup }) => masks.get(setup))].flatMap(([mask, all]) => {
     if (mask === undefined) return [];
-    const own = all.filter(({ withheld }) => withheld === isWithheld(options, mask));
+    const own = all.filter(({ withheld }) => withheld === isBackgroundWithheld(options, mask));
     return [...groupBy(own, ({ round }) => round)].flatMap(([repeat, rollouts]) => {
       const scored = scoreRound(rollouts, tasks, source);
       return scored

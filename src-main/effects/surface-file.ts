@@ -2,15 +2,23 @@
 import path from 'node:path';
 import { z } from 'zod';
 import { isContainer } from '../grading/data-file';
-import { cellOf, type Direction, DIRECTIONS, FEWEST_OPTIONS, OPTION_IDS, Range, Rule } from '../model/effects';
+import {
+  parseMask,
+  type Direction,
+  DIRECTIONS,
+  MIN_OPTIONS,
+  OPTION_IDS,
+  ValueRange,
+  EquivalenceRule,
+} from '../model/effects';
 import { CutpointError } from '../model/errors';
 import type { Measurement, Study, StudyOption } from '../model/study';
-import { byteSize, count, listSome } from '../model/words';
+import { formatBytes, count, listSome } from '../model/words';
 import { readTextFile, requireFile } from '../platform/disk';
-import { finiteValue, parseJson, refuseRepeatedKeys } from './json';
+import { requireFiniteValue, parseStudyJson, requireUniqueKeys } from './json';
 import { requireRules } from './rules';
-import { type Columns, readSurfaceTable, type SurfaceRow } from './surface-table';
-import { requireWithin } from './values';
+import { type SurfaceColumns, parseSurfaceTable, type SurfaceRow } from './surface-table';
+import { requireWithinRange } from './values';
 
 const MAX_FILE_BYTES = 16 * 1024 * 1024;
 const MAX_REPEATS = 1000;
@@ -27,10 +35,10 @@ export interface Surface extends Pick<
   warnings: string[];
 }
 
-export interface Reading extends Columns {
+export interface SurfaceOptions extends SurfaceColumns {
   /** These override what the file says. */
   direction?: Direction;
-  range?: Range;
+  range?: ValueRange;
 }
 
 const SurfaceJson = z.object({
@@ -41,11 +49,11 @@ const SurfaceJson = z.object({
   d: z.int().optional(),
   direction: z.enum(DIRECTIONS).optional(),
   utility: z.string().optional(),
-  range: Range.optional(),
+  range: ValueRange.optional(),
   options: z
     .array(z.union([z.string(), z.object({ id: z.string().optional(), name: z.string().optional() })]))
     .optional(),
-  equivalences: z.array(Rule).default([]),
+  equivalences: z.array(EquivalenceRule).default([]),
   surface: z.union(
     [z.array(z.array(z.unknown()).min(2).max(3)), z.record(z.string(), z.unknown())],
     'Expected a list of [mask, value] pairs',
@@ -56,13 +64,15 @@ const SurfaceJson = z.object({
 type ParsedSurface = Partial<Omit<Surface, 'options' | 'measurements'>> & { options: string[]; rows: SurfaceRow[] };
 
 /** Gives the options their letters. Throws if there are too few or too many, or two with one name. */
-export function lettered<Option extends { name: string }>(options: Option[]): (Option & Pick<StudyOption, 'id'>)[] {
+export function assignLetters<Option extends { name: string }>(
+  options: Option[],
+): (Option & Pick<StudyOption, 'id'>)[] {
   const names = options.map(({ name }) => name);
-  if (options.length < FEWEST_OPTIONS || options.length > OPTION_IDS.length) {
+  if (options.length < MIN_OPTIONS || options.length > OPTION_IDS.length) {
     const found = options.length > 0 ? `${options.length}: ${listSome(names, 12)}` : 'none';
     throw new CutpointError(
       'bad-input',
-      `A study has ${FEWEST_OPTIONS} to ${OPTION_IDS.length} on/off options, and this has ${found}.`,
+      `A study has ${MIN_OPTIONS} to ${OPTION_IDS.length} on/off options, and this has ${found}.`,
     );
   }
   const twice = names.find((name, index) => names.indexOf(name) < index);
@@ -70,12 +80,12 @@ export function lettered<Option extends { name: string }>(options: Option[]): (O
   return options.map((option, index) => ({ id: OPTION_IDS[index] ?? '', ...option }));
 }
 
-function parseSurfaceJson(text: string, { value, columns }: Columns): ParsedSurface {
-  const parsed = parseJson(text);
+function parseSurfaceJson(text: string, { value, columns }: SurfaceColumns): ParsedSurface {
+  const parsed = parseStudyJson(text);
   const entries = isContainer(parsed) && !Array.isArray(parsed) ? Object.entries(parsed) : undefined;
   // Programs write null for what they do not know.
   const given = entries ? Object.fromEntries(entries.filter(([, field]) => field !== null)) : parsed;
-  refuseRepeatedKeys(text);
+  requireUniqueKeys(text);
   const { data, error } = SurfaceJson.safeParse(given);
   if (!data) {
     const [{ path: place = [], message = '' } = {}] = error.issues;
@@ -101,17 +111,17 @@ function parseSurfaceJson(text: string, { value, columns }: Columns): ParsedSurf
     );
   const names = (listed ?? []).map((option) => (typeof option === 'string' ? option : (option.name ?? option.id)));
   const options = Array.from({ length: Math.min(d, 99) }, (_, at) => names[at] || (OPTION_IDS[at] ?? `${at + 1}`));
-  lettered(options.map((name) => ({ name })));
+  assignLetters(options.map((name) => ({ name })));
   if (outputHashes && outputHashes.length !== 2 ** d) {
     throw new CutpointError('bad-input', `It has ${outputHashes.length} output hashes for ${2 ** d} configurations.`);
   }
 
   const rows = pairs.flatMap(([mask, values, own]: unknown[]) => {
-    const cell = cellOf(mask, d);
+    const cell = parseMask(mask, d);
     const hash = typeof own === 'string' ? own : (outputHashes?.[cell] ?? undefined);
     return [values].flat().map((value) => ({
       mask: String(mask),
-      ...(value !== null && { value: finiteValue(value, String(mask)), hash }),
+      ...(value !== null && { value: requireFiniteValue(value, String(mask)), hash }),
     }));
   });
   const toLetter = (name: string): string =>
@@ -130,8 +140,12 @@ function parseSurfaceJson(text: string, { value, columns }: Columns): ParsedSurf
   return { ...facts, name: facts.name ?? id, options, equivalences, rows, warnings };
 }
 
-function buildSurface({ rows, warnings = [], ...parsed }: ParsedSurface, overrides: Reading, name: string): Surface {
-  const options = lettered(parsed.options.map((option) => ({ name: option })));
+function buildSurface(
+  { rows, warnings = [], ...parsed }: ParsedSurface,
+  overrides: SurfaceOptions,
+  name: string,
+): Surface {
+  const options = assignLetters(parsed.options.map((option) => ({ name: option })));
   const counts = new Map<string, number>();
   const measurements = [] as Measurement[];
   // A run without a value keeps its number, since rules compare the outputs of the same repeat.
@@ -145,7 +159,7 @@ function buildSurface({ rows, warnings = [], ...parsed }: ParsedSurface, overrid
   const { utility = 'value', equivalences = [] } = parsed;
   const direction = overrides.direction ?? parsed.direction;
   const range = overrides.range ?? parsed.range;
-  if (range) requireWithin(range, measurements);
+  if (range) requireWithinRange(range, measurements);
   requireRules(equivalences, options.length, measurements);
 
   const empty = [...new Set(rows.flatMap(({ mask, value }) => (value === undefined ? mask : [])))];
@@ -173,16 +187,16 @@ function buildSurface({ rows, warnings = [], ...parsed }: ParsedSurface, overrid
 
 export function readSmallFile(file: string, role: string): string {
   if (requireFile(file, role).size > MAX_FILE_BYTES) {
-    throw new CutpointError('too-large', `${role} ${file} is larger than the limit of ${byteSize(MAX_FILE_BYTES)}.`);
+    throw new CutpointError('too-large', `${role} ${file} is larger than the limit of ${formatBytes(MAX_FILE_BYTES)}.`);
   }
   return readTextFile(file, role);
 }
 
-export function readSurface(file: string, overrides: Reading = {}): Surface {
+export function readSurface(file: string, overrides: SurfaceOptions = {}): Surface {
   const text = readSmallFile(file, 'The surface');
   try {
     const isJson = /^\s*\{/.test(text) || /\.json$/i.test(file);
-    const parse = isJson ? parseSurfaceJson : readSurfaceTable;
+    const parse = isJson ? parseSurfaceJson : parseSurfaceTable;
     return buildSurface(parse(text, overrides), overrides, path.parse(file).name);
   } catch (error) {
     throw error instanceof CutpointError ? new CutpointError(error.code, `${file}: ${error.message}`) : error;

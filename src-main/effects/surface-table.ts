@@ -1,13 +1,13 @@
 // Parses measurements from a table with a column for each option and one for the value.
-import { folded, isMissingNumber, parseNumbers } from '../lib/tables/cells';
+import { normalizeName, isMissingNumber, parseNumbers } from '../lib/tables/cells';
 import { parseSheet, requireOneScale, type Sheet } from '../lib/tables/sheet';
 import { type Direction, DIRECTIONS, OPTION_IDS } from '../model/effects';
 import { CutpointError } from '../model/errors';
 import { listSome, oneLine } from '../model/words';
-import { unguarded } from '../reports/cells';
-import { finiteValue } from './json';
+import { unescapeFormula } from '../reports/cells';
+import { requireFiniteValue } from './json';
 
-export interface Columns {
+export interface SurfaceColumns {
   /** The value's column, and the options' columns in order. By default they are detected from their contents. */
   value?: string;
   columns?: string[];
@@ -35,7 +35,7 @@ interface Column {
 const ON = /^(1([.,]0+)?(e\+0+)?|on|true|yes|y|t|wahr|vrai|verdadero|vero)$/;
 const OFF = /^(0([.,]0+)?(e\+0+)?|off|false|no|n|f|falsch|faux|falso)$/;
 const VALUE_NAME = /^(value|measured|utility|score|result|metric|isr|csr)$/;
-export const MASK_NAME = /^(mask|config|configuration)$/;
+export const MASK_COLUMN = /^(mask|config|configuration)$/;
 const REPEAT_NAME = /^(rep|repeat|replicate|round|seed)$/;
 const HASH_NAME = /^(output)?hash$|^sha256$/;
 /** Columns that number the repeats, or that only comment on a row. */
@@ -49,8 +49,8 @@ function refuse(message: string): never {
 function parseBit(text: string): '0' | '1' | undefined {
   // Normalizing drops dashes, which would turn -1 into 1.
   if (/^[\p{Pd}−]/u.test(text)) return undefined;
-  if (ON.test(folded(text))) return '1';
-  return OFF.test(folded(text)) ? '0' : undefined;
+  if (ON.test(normalizeName(text))) return '1';
+  return OFF.test(normalizeName(text)) ? '0' : undefined;
 }
 
 function profileColumns({ columns, rows, decimal }: Sheet): Column[] {
@@ -59,12 +59,12 @@ function profileColumns({ columns, rows, decimal }: Sheet): Column[] {
     if (name === '' && filled.length === 0) return [];
     const switches = filled.filter((text) => parseBit(text)).length / Math.max(1, filled.length);
     const numeric = filled.some((text) => parseNumbers(text, decimal).length > 0);
-    return { name: unguarded(name), index, switches, numeric };
+    return { name: unescapeFormula(name), index, switches, numeric };
   });
 }
 
 function getColumn(columns: Column[], name: string): Column {
-  const found = columns.filter((column) => folded(column.name) === folded(name));
+  const found = columns.filter((column) => normalizeName(column.name) === normalizeName(name));
   if (found.length > 1) refuse(`The column ${name} is there twice.`);
   return found[0] ?? refuse(`It has no column ${name}. Its columns are ${listSome(columns.map((one) => one.name))}.`);
 }
@@ -72,12 +72,12 @@ function getColumn(columns: Column[], name: string): Column {
 /** Finds the value's column by its name, or else as the only column of numbers that is not an option. */
 function findValueColumn(columns: Column[]): Column {
   const candidates = columns.filter(({ numeric, switches }) => numeric && switches < 1);
-  const isNamed = ({ name }: Column): boolean => VALUE_NAME.test(folded(name));
+  const isNamed = ({ name }: Column): boolean => VALUE_NAME.test(normalizeName(name));
   const ways = [
     candidates.filter(isNamed),
     columns.filter(isNamed),
     candidates,
-    candidates.filter(({ name, switches }) => switches <= 0.5 && folded(name) !== 'seed'),
+    candidates.filter(({ name, switches }) => switches <= 0.5 && normalizeName(name) !== 'seed'),
   ];
   const [found] = ways.find(({ length }) => length === 1) ?? [];
   const among = (candidates.length > 0 ? candidates : columns).map(({ name }) => name);
@@ -124,27 +124,30 @@ function numberRepeats(rows: SurfaceRow[], labels: string[]): SurfaceRow[] {
   return rows.map((one, row) => ({ ...one, repeat: numbers.get(labels[row] ?? '') }));
 }
 
-export function numberIn(text: string, line: number, { decimal }: Sheet): number {
+export function parseSurfaceValue(text: string, line: number, { decimal }: Sheet): number {
   const [number, other] = parseNumbers(text, decimal);
   if (other !== undefined) refuse(`Line ${line}: “${text}” could be ${number} or ${other}. Add a decimal place.`);
   return number ?? refuse(`Line ${line}: the value “${oneLine(text, 40)}” is not a number.`);
 }
-export function readSurfaceTable(
+export function parseSurfaceTable(
   text: string,
-  chosen: Columns,
+  chosen: SurfaceColumns,
 ): { options: string[]; utility: string; direction?: Direction; rows: SurfaceRow[]; warnings: string[] } {
   const table = parseSheet(text, 'It');
   if (table.rows.length === 0) refuse('It has no rows. Expected a column for each option, and one for the value.');
   const columns = profileColumns(table);
   const directionIn = (column: Column): Direction | undefined =>
-    DIRECTIONS.find((way) => columnTexts(table, column).every((text) => folded(text) === way));
+    DIRECTIONS.find((way) => columnTexts(table, column).every((text) => normalizeName(text) === way));
   const [direction] = columns.flatMap((column) => directionIn(column) ?? []);
   const all = columns.filter((column) => !directionIn(column));
-  const [masks, hashes] = [MASK_NAME, HASH_NAME].map((known) => all.find(({ name }) => known.test(folded(name))));
+  const [masks, hashes] = [MASK_COLUMN, HASH_NAME].map((known) =>
+    all.find(({ name }) => known.test(normalizeName(name))),
+  );
   const isWordSwitch = ({ index, switches, numeric }: Column): boolean =>
     switches === 1 && !numeric && table.columns[index] !== '';
   const usable = all.filter(
-    (column) => isWordSwitch(column) || !(METADATA_NAME.test(folded(column.name)) || [masks, hashes].includes(column)),
+    (column) =>
+      isWordSwitch(column) || !(METADATA_NAME.test(normalizeName(column.name)) || [masks, hashes].includes(column)),
   );
   const named = chosen.columns?.map((name) => getColumn(all, name));
   const value =
@@ -184,7 +187,7 @@ export function readSurfaceTable(
       refuse(`Line ${line}: “${oneLine(mask, 40)}” is not a mask of ${d} bits.`);
     const cell = cells[value.index] ?? '';
     if (isMissingNumber(cell)) return { mask };
-    const number = finiteValue(numberIn(cell, line, table), `${mask}, on line ${line},`);
+    const number = requireFiniteValue(parseSurfaceValue(cell, line, table), `${mask}, on line ${line},`);
     return { mask, value: number, hash: (hashes && cells[hashes.index]) || undefined };
   });
 
@@ -196,9 +199,10 @@ export function readSurfaceTable(
     (column) => !named && column.switches === 1 && new Set(columnTexts(table, column).map(parseBit)).size > 1,
   );
   const counter = all.find(
-    ({ name, index }) => REPEAT_NAME.test(folded(name)) && ![value, ...options].some((one) => one.index === index),
+    ({ name, index }) =>
+      REPEAT_NAME.test(normalizeName(name)) && ![value, ...options].some((one) => one.index === index),
   );
-  const seed = named ? undefined : options.find(({ name, numeric }) => numeric && folded(name) === 'seed');
+  const seed = named ? undefined : options.find(({ name, numeric }) => numeric && normalizeName(name) === 'seed');
   return {
     options: maskColumn
       ? Array.from({ length: d }, (_, index) => OPTION_IDS[index] ?? '')

@@ -3,14 +3,14 @@ import { parse } from 'unbash';
 import { shellQuote } from '../platform/sandbox/process';
 import { findProgram } from '../platform/sandbox/toolchains';
 
-export interface ShellNode {
+export interface BashNode {
   type?: string;
   pos: number;
   end: number;
   name?: { value?: string; text?: string };
-  prefixes?: ShellNode[];
-  commands?: ShellNode[];
-  command?: ShellNode;
+  prefixes?: BashNode[];
+  commands?: BashNode[];
+  command?: BashNode;
   background?: boolean;
 }
 
@@ -21,24 +21,24 @@ export const BROKEN_PIPE = /\bBrokenPipeError\b|\bwrite EPIPE\b|write error: Bro
 
 export const findBash = (): string => findProgram('bash') ?? '/bin/bash';
 
-export function nodesOf(command: string): ShellNode[] {
-  const nodes: ShellNode[] = [];
+export function parseBashNodes(command: string): BashNode[] {
+  const nodes: BashNode[] = [];
   // The tree's parts are lazy, and only its JSON form shows them all.
-  JSON.stringify(parse(command), (_, node: ShellNode | null) => {
+  JSON.stringify(parse(command), (_, node: BashNode | null) => {
     if (node?.type) nodes.push(node);
     return node;
   });
   return nodes;
 }
 
-const isNegation = (node?: ShellNode): boolean => node?.prefixes?.some(({ type }) => type === 'Negation') ?? false;
+const isNegation = (node?: BashNode): boolean => node?.prefixes?.some(({ type }) => type === 'Negation') ?? false;
 
 /** Whether it uses `!`, so that a failure inside it can make it pass. */
-export const negates = (command: string): boolean => nodesOf(command).some(isNegation);
+export const hasNegation = (command: string): boolean => parseBashNodes(command).some(isNegation);
 
 /** Fixes two flaws of `-e -o pipefail`: a line that opens with `!` never stops a script, and a closed pipe does. */
 function fixErrorHandling(command: string): string {
-  const nodes = nodesOf(command);
+  const nodes = parseBashNodes(command);
   const insertions: [at: number, text: string][] = [];
   // Inside backticks, the parser's offsets can refer to the unescaped text, so such a command is not rewritten.
   if (!/`[^]*\\[^]*`/.test(command)) {
@@ -56,10 +56,10 @@ function fixErrorHandling(command: string): string {
 }
 
 /** A line for `sh` that hands `script` to Bash. */
-export function inBash(script: string, options = ''): string {
+export function toBashCommand(script: string, options = ''): string {
   return `exec ${shellQuote(findBash())} --noprofile --norc ${options} -c -- ${shellQuote(script)} bash`;
 }
 
-export function asInCi(command: string, pipefail: boolean): string {
-  return inBash(fixErrorHandling(command), pipefail ? '-e -o pipefail' : '-e');
+export function toStrictBashCommand(command: string, pipefail: boolean): string {
+  return toBashCommand(fixErrorHandling(command), pipefail ? '-e -o pipefail' : '-e');
 }

@@ -5,11 +5,11 @@ import { listSome } from '../model/words';
 import type { Folder } from '../platform/folder';
 import { isProgram } from '../platform/sandbox/toolchains';
 import { findBash } from './bash';
-import { Blame, describeMissing } from './blame';
-import { type CommandRunner, NotRun } from './command-runner';
-import { decided, ungraded } from './finding';
-import { programsRequired } from './programs';
-import { lostFolders } from './scratch-copy';
+import { RunDiagnosis, describeMissingPrograms } from './blame';
+import { type CommandRunner, CommandNotRunError } from './command-runner';
+import { passOrFail, ungraded } from './finding';
+import { listRequiredPrograms } from './programs';
+import { listLostFolders } from './scratch-copy';
 
 /** `isCondition`: the check is a `when`, which a correct delivery may fail. */
 export async function checkCommand(
@@ -20,19 +20,19 @@ export async function checkCommand(
 ): Promise<Finding> {
   const job = { run: script, timeout };
   try {
-    const required = programsRequired(script).filter((name) => !runner.knownPrograms.has(name));
-    const absent = isProgram(findBash()) ? await runner.missing(required, false) : ['bash'];
-    if (absent.length > 0) return ungraded(describeMissing(absent));
+    const required = listRequiredPrograms(script).filter((name) => !runner.knownPrograms.has(name));
+    const absent = isProgram(findBash()) ? await runner.findMissingPrograms(required, false) : ['bash'];
+    if (absent.length > 0) return ungraded(describeMissingPrograms(absent));
     for (const name of required) runner.knownPrograms.add(name);
 
     const run = await runner.execute(job, delivery);
-    const cause = await new Blame(runner, job, run).fault(!isCondition);
+    const cause = await new RunDiagnosis(runner, job, run).findExternalCause(!isCondition);
     if (cause !== undefined) return ungraded(`${cause}\n${run.evidence}`);
     const passes = run.exitCode === 0;
-    const lost = passes ? [] : lostFolders(delivery, runner.environment);
-    return decided(passes, run.evidence + (lost.length > 0 ? `\nThe library does not keep ${listSome(lost)}.` : ''));
+    const lost = passes ? [] : listLostFolders(delivery, runner.environment);
+    return passOrFail(passes, run.evidence + (lost.length > 0 ? `\nThe library does not keep ${listSome(lost)}.` : ''));
   } catch (error) {
-    if (error instanceof NotRun) return ungraded(`The command was not run. ${error.message}`);
+    if (error instanceof CommandNotRunError) return ungraded(`The command was not run. ${error.message}`);
     throw error;
   }
 }

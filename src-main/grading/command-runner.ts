@@ -3,28 +3,33 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { count, listSome } from '../model/words';
 import { readFreeSpace, removeScratch } from '../platform/disk';
-import { changesBetween, type Folder, folderOf, sameEntry } from '../platform/folder';
-import { type Environment, isReachable, layEnvironment, usingEnvironment } from '../platform/sandbox/environment';
-import { makeSandboxScratch, type Outcome, runSandboxed, WORKSPACE } from '../platform/sandbox/sandbox';
-import { hiddenBy } from '../platform/sandbox/view';
+import { diffFolders, type Folder, toFolder, isSameEntry } from '../platform/folder';
+import {
+  type TaskEnvironment,
+  hasRealParents,
+  applyEnvironment,
+  environmentAccess,
+} from '../platform/sandbox/environment';
+import { makeSandboxScratch, type CommandOutcome, runSandboxed, WORKSPACE_FOLDER } from '../platform/sandbox/sandbox';
+import { resolveHiddenPaths } from '../platform/sandbox/view';
 import { writeEntries } from '../platform/write-folder';
-import { asInCi, BROKEN_PIPE, inBash } from './bash';
+import { toStrictBashCommand, BROKEN_PIPE, toBashCommand } from './bash';
 import type { GradingContext } from './context';
-import { dateCopy } from './file-times';
-import { EVIDENCE_LENGTH } from './finding';
+import { setCopyTimes } from './file-times';
+import { MAX_EVIDENCE_LENGTH } from './finding';
 import { isUnder } from './path-pattern';
-import { lacking } from './programs';
+import { buildProbeScript } from './programs';
 import { writeScratchCopy } from './scratch-copy';
 
 const PROBE_TIMEOUT_MS = 60_000;
 
-export interface Job {
+export interface CheckCommand {
   run: string;
   /** In seconds. */
   timeout: number;
 }
 
-export interface Run {
+export interface CommandRun {
   files: Folder;
   /** Where the copies of the delivery and of the task's `private/checks` were. */
   places: { cwd: string; checks: string };
@@ -34,11 +39,11 @@ export interface Run {
   /** How it ended, and what it printed. */
   evidence: string;
   /** Bytes left on the disk when it ended. */
-  room: number;
+  freeBytes: number;
 }
 
 /** The sandbox did not start. The message says why. */
-export class NotRun extends Error {}
+export class CommandNotRunError extends Error {}
 
 /** Without colour codes and other control characters, which a terminal would act on. */
 function stripControlCodes(output: string): string {
@@ -50,10 +55,10 @@ function stripControlCodes(output: string): string {
 
 /** Keeps mostly the end, where programs print their summary. */
 function excerpt(output: string): string {
-  if (output.length <= EVIDENCE_LENGTH) return output;
-  const start = output.slice(0, EVIDENCE_LENGTH / 8);
-  const end = output.slice((-EVIDENCE_LENGTH * 7) / 8);
-  return `${start}\n[… ${count(output.length - EVIDENCE_LENGTH, 'character')} left out …]\n${end}`;
+  if (output.length <= MAX_EVIDENCE_LENGTH) return output;
+  const start = output.slice(0, MAX_EVIDENCE_LENGTH / 8);
+  const end = output.slice((-MAX_EVIDENCE_LENGTH * 7) / 8);
+  return `${start}\n[… ${count(output.length - MAX_EVIDENCE_LENGTH, 'character')} left out …]\n${end}`;
 }
 
 export const isSameFolder = (a: Folder, b?: Folder): boolean => a === b || (a.root !== undefined && a.root === b?.root);
@@ -66,7 +71,7 @@ function describeOmissions({ hidden, links }: { hidden: string[]; links: string[
 /** Call `close` afterwards. */
 export class CommandRunner {
   /** Known once a command has run. */
-  environment?: Environment;
+  environment?: TaskEnvironment;
   /** Programs that are known to be installed, so that each is looked for only once. */
   readonly knownPrograms = new Set<string>();
   private base?: string;
@@ -79,22 +84,22 @@ export class CommandRunner {
     private readonly launch = runSandboxed,
   ) {}
 
-  /** Rejects with `NotRun` if the sandbox does not start. */
-  async execute(job: Job, files: Folder): Promise<Run> {
+  /** Rejects with `CommandNotRunError` if the sandbox does not start. */
+  async execute(job: CheckCommand, files: Folder): Promise<CommandRun> {
     const run = await this.runOnCopy(job, files, true);
     const isCutOff = run.exitCode !== 0 && BROKEN_PIPE.test(run.output) && /\|\s*(head|grep)\b/.test(job.run);
     return isCutOff ? this.runOnCopy(job, files, false) : run;
   }
 
   /** Those of the programs that the sandbox lacks. */
-  async missing(programs: string[], suspected: boolean): Promise<string[]> {
+  async findMissingPrograms(programs: string[], suspected: boolean): Promise<string[]> {
     if (programs.length === 0) return [];
-    const { output } = await this.probe(inBash(lacking(programs, suspected)));
+    const { output } = await this.probe(toBashCommand(buildProbeScript(programs, suspected)));
     return output.split('\n').filter((name) => programs.includes(name));
   }
 
-  async parses(script: string): Promise<boolean> {
-    return (await this.probe(inBash(script, '-n -O extglob'))).exitCode === 0;
+  async isValidBash(script: string): Promise<boolean> {
+    return (await this.probe(toBashCommand(script, '-n -O extglob'))).exitCode === 0;
   }
 
   close(): void {
@@ -102,18 +107,20 @@ export class CommandRunner {
   }
 
   /** Runs a command in the sandbox without the delivery, which could otherwise fake an error of the check. */
-  private async probe(command: string): Promise<Outcome & { state: 'exited' }> {
+  private async probe(command: string): Promise<CommandOutcome & { state: 'exited' }> {
     const { context, signal } = this;
     const environment = (this.environment ??= await context.sandbox.environment?.(signal));
     const cwd = makeSandboxScratch(context.sandbox);
     this.scratches.push(cwd);
     const files = environment && path.join(environment.folder, 'files');
-    const access = usingEnvironment(environment, files ?? cwd);
+    const access = environmentAccess(environment, files ?? cwd);
     const readable = [...access.readable, ...(files && fs.existsSync(files) ? [files] : [])];
     const request = { ...access, command, cwd, readable, timeoutMs: PROBE_TIMEOUT_MS, signal };
     const outcome = await runSandboxed(request, context.sandbox);
     if (outcome.state === 'exited') return outcome;
-    throw new NotRun(outcome.state === 'timed-out' ? 'Looking for its programs took too long.' : outcome.reason);
+    throw new CommandNotRunError(
+      outcome.state === 'timed-out' ? 'Looking for its programs took too long.' : outcome.reason,
+    );
   }
 
   private async copyWorkspace(hidden: string[]): Promise<string> {
@@ -126,22 +133,22 @@ export class CommandRunner {
     return (this.base = base);
   }
 
-  private async runOnCopy(job: Job, files: Folder, pipefail: boolean): Promise<Run> {
+  private async runOnCopy(job: CheckCommand, files: Folder, pipefail: boolean): Promise<CommandRun> {
     const { signal, context } = this;
     this.environment ??= await context.sandbox.environment?.(signal);
-    const hidden = hiddenBy(context.sandbox);
+    const hidden = resolveHiddenPaths(context.sandbox);
     const base = await this.copyWorkspace(hidden);
     const scratch = makeSandboxScratch(context.sandbox);
-    const cwd = context.sandbox.workplace ?? path.join(scratch, WORKSPACE);
+    const cwd = context.sandbox.workplace ?? path.join(scratch, WORKSPACE_FOLDER);
     const places = { cwd, checks: path.join(scratch, 'checks') };
     try {
       const writable = Object.values(places);
       for (const folder of writable) fs.mkdirSync(folder);
       const omissions = await this.writeDelivery(files, cwd, hidden);
       await writeScratchCopy(context.checks, places.checks, hidden, signal);
-      const access = usingEnvironment(this.environment, cwd);
+      const access = environmentAccess(this.environment, cwd);
       const request = {
-        command: asInCi(job.run, pipefail),
+        command: toStrictBashCommand(job.run, pipefail),
         cwd,
         writable,
         readable: [base, ...access.readable],
@@ -149,7 +156,7 @@ export class CommandRunner {
         env: { ...access.env, CUTPOINT_BASE: base, CUTPOINT_CHECKS: places.checks },
       };
       const outcome = await this.launch({ ...request, timeoutMs: job.timeout * 1000, signal }, context.sandbox);
-      if (outcome.state === 'could-not-start') throw new NotRun(outcome.reason);
+      if (outcome.state === 'could-not-start') throw new CommandNotRunError(outcome.reason);
       if (outcome.state === 'timed-out' && outcome.exceeded) throw new Error(`It was stopped for ${outcome.exceeded}.`);
 
       const output = stripControlCodes(outcome.output).trimEnd();
@@ -157,7 +164,7 @@ export class CommandRunner {
       const stopped = 'exceeded' in outcome ? 'Stopped at a limit' : `Timed out after ${count(job.timeout, 'second')}`;
       const ending = exitCode === undefined ? stopped : `Exit code ${exitCode}`;
       const evidence = `${ending}${output ? '' : ', with no output'}.${omissions}${output && `\n${excerpt(output)}`}`;
-      return { files, places, exitCode, output, evidence, room: readFreeSpace(scratch) };
+      return { files, places, exitCode, output, evidence, freeBytes: readFreeSpace(scratch) };
     } finally {
       for (const folder of [cwd, scratch]) removeScratch(folder);
     }
@@ -170,24 +177,24 @@ export class CommandRunner {
     const added = environment ? await this.addEnvironment(environment, files, cwd) : [];
     // The times of a task folder's reference are those of a checkout, and say nothing of the work.
     const isReference = isSameFolder(files, context.reference);
-    dateCopy(cwd, isReference ? { ...files, times: undefined } : files, context, added);
+    setCopyTimes(cwd, isReference ? { ...files, times: undefined } : files, context, added);
     return omissions;
   }
 
   /** Copies in the task's environment wherever the delivery has nothing of its own. Returns those paths. */
-  private async addEnvironment(environment: Environment, files: Folder, cwd: string): Promise<string[]> {
+  private async addEnvironment(environment: TaskEnvironment, files: Folder, cwd: string): Promise<string[]> {
     const { workspace, sandbox } = this.context;
     const { entries, leftOut } = files;
     // A folder that the delivery brought from elsewhere may not fit this machine, so the task's replaces it.
     const isWanted = (name: string): boolean =>
       !(sandbox.workplace !== undefined && files.root !== undefined && leftOut.includes(name)) &&
-      sameEntry(entries.get(name), workspace.entries.get(name));
-    await layEnvironment(environment, cwd, isWanted, this.signal);
+      isSameEntry(entries.get(name), workspace.entries.get(name));
+    await applyEnvironment(environment, cwd, isWanted, this.signal);
     // A project may track files inside a dependency folder, and the delivery's changes to them count.
-    for (const { path: name } of changesBetween(workspace, files)) {
-      if (!environment.folders.some((folder) => isUnder(folder, name)) || !isReachable(cwd, name)) continue;
+    for (const { path: name } of diffFolders(workspace, files)) {
+      if (!environment.folders.some((folder) => isUnder(folder, name)) || !hasRealParents(cwd, name)) continue;
       removeScratch(path.join(cwd, name));
-      writeEntries(folderOf([...entries].filter(([other]) => other === name)), cwd);
+      writeEntries(toFolder([...entries].filter(([other]) => other === name)), cwd);
     }
     return [...environment.folders, ...environment.files].filter(isWanted);
   }

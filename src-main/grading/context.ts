@@ -3,7 +3,7 @@ import type { Progress } from '../model/job';
 import type { Folder } from '../platform/folder';
 import type { Model } from '../platform/models/model';
 import type { SandboxPolicy } from '../platform/sandbox/sandbox';
-import type { Selector } from './select';
+import type { PathSelector } from './select';
 
 export interface Delivery {
   /** In memory, or a scan of a folder on disk, with `root` set. */
@@ -40,7 +40,7 @@ export interface GradingContext {
 export interface CheckInput {
   delivery: Delivery;
   task: GradingContext;
-  selector: Selector;
+  selector: PathSelector;
   signal: AbortSignal;
 }
 

@@ -10,7 +10,7 @@ export interface DataFormat {
 }
 
 /** What stands at an address: several values if the address can be read in several ways. */
-export interface Lookup<Value> {
+export interface AddressLookup<Value> {
   values: Value[];
   /** Where the search ended, for when there are none. */
   hint: string;
@@ -76,7 +76,7 @@ export const DATA_FORMATS = new Map([
 ]);
 
 /** For a file whose name does not tell. YAML comes last, since nearly any text is valid YAML. */
-export function guessData(text: string): unknown[] | undefined {
+export function parseUnknownFormat(text: string): unknown[] | undefined {
   for (const format of [json, toml, yaml]) {
     try {
       const readings = format.read(text);
@@ -93,7 +93,7 @@ export function isContainer(value: unknown): value is Record<string, unknown> {
 }
 
 /** A value in the terms that a rubric can state. */
-export function plainValue(value: unknown): unknown {
+export function toPlainValue(value: unknown): unknown {
   if (value instanceof TomlDate || value instanceof Date) return value.toISOString();
   return typeof value === 'bigint' ? Number(value) : value;
 }
@@ -101,7 +101,7 @@ export function plainValue(value: unknown): unknown {
 export const isIndex = (text: string): boolean => /^-?\d+$/.test(text);
 
 /** `runs[0].loss` is `runs.0.loss`. */
-export const withoutBrackets = (at: string): string => at.replace(/\[(-?\d+)\]/g, '.$1').replace(/^\./, '');
+export const toDottedAddress = (at: string): string => at.replace(/\[(-?\d+)\]/g, '.$1').replace(/^\./, '');
 
 function describeNode(node: unknown): string {
   if (Array.isArray(node)) return `is a list of ${node.length}`;
@@ -109,7 +109,7 @@ function describeNode(node: unknown): string {
 }
 
 /** Finds the values at a dotted address. A key may itself contain dots, so there can be several. */
-export function lookUp(data: unknown, at: string): Lookup<unknown> {
+export function lookUpAddress(data: unknown, at: string): AddressLookup<unknown> {
   const values: unknown[] = [];
   let deepest = { reached: [] as string[], node: data };
   const descend = (node: unknown, reached: string[], rest: string[]): void => {
@@ -122,7 +122,7 @@ export function lookUp(data: unknown, at: string): Lookup<unknown> {
       if (own) descend(Array.isArray(node) ? node.at(Number(key)) : node[key], [...reached, key], rest.slice(length));
     }
   };
-  for (const address of new Set([at, withoutBrackets(at)])) descend(data, [], address.split('.'));
+  for (const address of new Set([at, toDottedAddress(at)])) descend(data, [], address.split('.'));
 
   return { values, hint: `${deepest.reached.join('.') || 'The top level'} ${describeNode(deepest.node)}.` };
 }

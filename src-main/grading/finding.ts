@@ -4,9 +4,9 @@ import type { Finding } from '../model/verdict';
 type Location = Pick<Finding, 'file' | 'line'>;
 
 /** How many characters of a diff or of a command's output the evidence holds. */
-export const EVIDENCE_LENGTH = 4000;
+export const MAX_EVIDENCE_LENGTH = 4000;
 
-export function decided(passes: boolean, evidence: string, location: Location = {}): Finding {
+export function passOrFail(passes: boolean, evidence: string, location: Location = {}): Finding {
   return { verdict: passes ? 'pass' : 'fail', evidence, ...location };
 }
 

@@ -1,24 +1,24 @@
 // Grades a delivery against a rubric's items. It takes folders and returns verdicts, and knows nothing of the library.
 import { setImmediate as pause } from 'node:timers/promises';
-import { messageOf } from '../model/errors';
-import { UNWATCHED } from '../model/job';
-import type { Estimate } from '../model/models';
+import { errorMessage } from '../model/errors';
+import { NO_PROGRESS } from '../model/job';
+import type { JudgingEstimate } from '../model/models';
 import type { Check, Item } from '../model/rubric';
 import type { Finding, GradedItem } from '../model/verdict';
 import { checkCommand } from './command-check';
 import { CommandRunner } from './command-runner';
 import type { Delivery, GradingContext } from './context';
 import { ungraded } from './finding';
-import { Judge, type Matter } from './judge/judge';
+import { LlmJudge, type JudgeCheck } from './judge/judge';
 import { checkChange, checkPresence } from './path-checks';
-import { Selector } from './select';
+import { PathSelector } from './select';
 import { checkTests } from './tests/check';
 import { checkText } from './text-check';
 import { checkValue } from './value-check';
 
 const NOT_JUDGED = 'No model was asked to judge this item. Grade with one set up, or let a person decide it.';
 
-function listJudgeChecks(items: Item[]): Matter[] {
+function listJudgeChecks(items: Item[]): JudgeCheck[] {
   return items.flatMap((item) =>
     [item.when, item.check].flatMap((check) => (check?.kind === 'judge' ? { item, check } : [])),
   );
@@ -29,18 +29,18 @@ export const isJudged = (item: Item): boolean => listJudgeChecks([item]).length 
 export function estimateJudging(
   items: Item[],
   delivery: Delivery,
-  { panel = { models: [], votes: 0 }, progress = UNWATCHED, ...task }: Omit<GradingContext, 'checks' | 'sandbox'>,
-): Promise<Estimate> {
-  return new Judge(panel, task, delivery, progress.signal).estimate(listJudgeChecks(items));
+  { panel = { models: [], votes: 0 }, progress = NO_PROGRESS, ...task }: Omit<GradingContext, 'checks' | 'sandbox'>,
+): Promise<JudgingEstimate> {
+  return new LlmJudge(panel, task, delivery, progress.signal).estimate(listJudgeChecks(items));
 }
 
 /** Gives every item a verdict, in order. Rejects only when it is cancelled. */
 export async function gradeItems(items: Item[], delivery: Delivery, context: GradingContext): Promise<GradedItem[]> {
-  const progress = context.progress ?? UNWATCHED;
-  const selector = new Selector(context.workspace, delivery.files);
+  const progress = context.progress ?? NO_PROGRESS;
+  const selector = new PathSelector(context.workspace, delivery.files);
   const input = { delivery, task: context, selector, signal: progress.signal };
   const runner = new CommandRunner(context, progress.signal);
-  const judge = context.panel && new Judge(context.panel, context, delivery.masked ?? delivery, progress.signal);
+  const judge = context.panel && new LlmJudge(context.panel, context, delivery.masked ?? delivery, progress.signal);
 
   // To add a kind of check: give it a schema in `Check` (rubric.ts), write a function in checks/ that returns a
   // `Finding`, and add its case here. A check that cannot tell returns `ungraded`. So does one that throws.
@@ -73,7 +73,7 @@ export async function gradeItems(items: Item[], delivery: Delivery, context: Gra
       return await runCheck(check, item);
     } catch (error) {
       progress.signal.throwIfAborted();
-      return ungraded(`The check could not be completed: ${messageOf(error)}`);
+      return ungraded(`The check could not be completed: ${errorMessage(error)}`);
     }
   };
 

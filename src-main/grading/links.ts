@@ -1,11 +1,11 @@
 import path from 'node:path';
-import { parentOf } from '../model/paths';
+import { parentPath } from '../model/paths';
 import { isWithin } from '../platform/disk';
 import type { FolderEntry } from '../platform/folder';
 
 /** A link that names a file of its own folder by its absolute path becomes relative, so that it counts as inside. */
-export function withinRoot(root: string | undefined, name: string, entry: FolderEntry): FolderEntry {
+export function relativizeLink(root: string | undefined, name: string, entry: FolderEntry): FolderEntry {
   if (root === undefined || entry.kind !== 'link') return entry;
   if (!path.isAbsolute(entry.target) || !isWithin(root, entry.target)) return entry;
-  return { kind: 'link', target: path.relative(path.join(root, parentOf(name)), entry.target) || '.' };
+  return { kind: 'link', target: path.relative(path.join(root, parentPath(name)), entry.target) || '.' };
 }

@@ -1,12 +1,12 @@
 // Finds the missing programs and libraries that a command's output reports, and who should have supplied them.
 import path from 'node:path';
-import { nameOf } from '../model/paths';
+import { baseName } from '../model/paths';
 import { escapeRegExp } from '../model/words';
 import { isWithin } from '../platform/disk';
 import type { Folder } from '../platform/folder';
 import { isLeftOutName } from '../platform/scan';
-import type { Run } from './command-runner';
-import { BARE_NAME } from './programs';
+import type { CommandRun } from './command-runner';
+import { BARE_PROGRAM_NAME } from './programs';
 
 const MAX_TEXT_BYTES = 1024 * 1024;
 
@@ -47,7 +47,7 @@ const PYTEST_PLUGINS: [name: string, report: RegExp][] = [
 /** Checks have no network, so what an installer would fetch is missing too. */
 const DOWNLOAD =
   /\bgetaddrinfo (?:EAI_AGAIN|ENOTFOUND)\b|\bENOTCACHED\b|npx canceled due to missing|Could not resolve host|failure in name resolution|dial tcp: lookup|module lookup disabled/i;
-export const NETWORK = 'the network';
+export const NETWORK_DEPENDENCY = 'the network';
 
 /** These names are not typos, so a delivery that calls one is not to blame if the machine lacks it. */
 const COMMON_PROGRAM =
@@ -74,7 +74,7 @@ function findCaptures(output: string, reports: RegExp[]): string[] {
   return [...new Set(matches.flatMap((match) => match.slice(1).filter(Boolean)))];
 }
 
-export function textIn({ entries }: Folder, name: string): string | undefined {
+export function readSmallText({ entries }: Folder, name: string): string | undefined {
   const entry = entries.get(name);
   return entry?.kind === 'file' && entry.content.size < MAX_TEXT_BYTES ? entry.content.read().toString() : undefined;
 }
@@ -87,18 +87,21 @@ export function isNamedIn(program: string, sources: (string | Folder)[]): boolea
   return sources.some((source) =>
     typeof source === 'string'
       ? word.test(source)
-      : [...source.entries.keys()].some((name) => word.test(textIn(source, name) ?? '')),
+      : [...source.entries.keys()].some((name) => word.test(readSmallText(source, name) ?? '')),
   );
 }
 
 export const isCommonProgram = (program: string): boolean =>
-  COMMON_PROGRAM.test(nameOf(program)) || program.includes(' -m ');
+  COMMON_PROGRAM.test(baseName(program)) || program.includes(' -m ');
 
 /**
  * The programs that were not found. `onMachine` are names and absolute paths, which can be looked up in the sandbox.
  * `installed` are paths into a dependency folder. If a script exists, what is missing is its interpreter.
  */
-export function programsReported({ output, files, places }: Run): { onMachine: string[]; installed: string[] } {
+export function parseMissingPrograms({ output, files, places }: CommandRun): {
+  onMachine: string[];
+  installed: string[];
+} {
   const onMachine = [...output.matchAll(PYTHON_TOOL)].map(([, python, tool]) => `${python} -m ${tool}`);
   const installed: string[] = [];
   const isDependency = (name: string): boolean =>
@@ -108,20 +111,20 @@ export function programsReported({ output, files, places }: Run): { onMachine: s
   for (const name of findCaptures(output, PROGRAM_REPORTS)) {
     const file = path.resolve(places.cwd, name);
     const inside = path.relative(places.cwd, file);
-    const script = name.includes('/') ? textIn(files, inside) : undefined;
+    const script = name.includes('/') ? readSmallText(files, inside) : undefined;
     if (script !== undefined) onMachine.push(...(/^#! ?(\S+)/.exec(script)?.slice(1) ?? []));
-    else if (BARE_NAME.test(name)) onMachine.push(name);
+    else if (BARE_PROGRAM_NAME.test(name)) onMachine.push(name);
     else if (isWithin(places.cwd, file)) installed.push(...[inside].filter(isDependency));
     else if (path.isAbsolute(name) && !/\/cutpoint-/.test(name) && /\/s?bin\/[^/]+$/.test(name)) onMachine.push(name);
   }
   return { onMachine: [...new Set(onMachine)], installed };
 }
 
-export function librariesReported({ output, files }: Run): string[] {
+export function parseMissingLibraries({ output, files }: CommandRun): string[] {
   const modules = findCaptures(output, [/\bpython[\d.]*: No module named (\w+)$/gm]);
-  const started = modules.filter((name) => isDeclared(files, name));
+  const started = modules.filter((name) => isDeclaredDependency(files, name));
   const plugins = PYTEST_PLUGINS.flatMap(([name, report]) => (report.test(output) ? name : []));
-  const network = DOWNLOAD.test(output) ? [NETWORK] : [];
+  const network = DOWNLOAD.test(output) ? [NETWORK_DEPENDENCY] : [];
   return [...findCaptures(output, LIBRARY_REPORTS), ...started, ...plugins, ...network];
 }
 
@@ -136,7 +139,7 @@ export function hasModule({ entries }: Folder, library: string): boolean {
 }
 
 /** Whether the instruction speaks of it as a file or module of the project. */
-export function isAskedFor(instruction: string, library: string): boolean {
+export function asksForModule(instruction: string, library: string): boolean {
   const name = escapeRegExp(packageName(library));
   const asFile = `\\b${name}(\\.(py|h|hpp|rb)\\b|/(?!\\w)|/\\w+\\.py)`;
   const asWork = `\\b(add|create|implement|write) (an?|the) (new )?((module|package) (named |called )?\`?${name}\\b|\`?${name}\`? (module|package))`;
@@ -144,13 +147,13 @@ export function isAskedFor(instruction: string, library: string): boolean {
 }
 
 /** Whether the folder lists it as a dependency, which then only has to be installed. */
-export function isDeclared(folder: Folder, need: string): boolean {
+export function isDeclaredDependency(folder: Folder, need: string): boolean {
   const imported = packageName(need.replace(/.* -m /, ''));
   const name = escapeRegExp(INSTALLED_AS.get(imported) ?? imported).replaceAll('_', '[_-]');
   const inJson = `ependencies"\\s*:\\s*\\{[^}]*"${name}"\\s*:`;
   const inOthers = `(?<![\\w-]|name ?= ?["'])${name}(?![\\w-])`;
   return [...folder.entries.keys()].some((file) => {
-    const listing = nameOf(file) === 'package.json' ? inJson : MANIFEST.test(file) && inOthers;
-    return listing && new RegExp(listing, 'i').test(textIn(folder, file) ?? '');
+    const listing = baseName(file) === 'package.json' ? inJson : MANIFEST.test(file) && inOthers;
+    return listing && new RegExp(listing, 'i').test(readSmallText(folder, file) ?? '');
   });
 }

@@ -2,9 +2,9 @@
 import { stripVTControlCharacters } from 'node:util';
 import { z } from 'zod';
 
-export const Lines = z.union([z.string(), z.array(z.string()).transform((lines) => lines.join(''))]);
+export const NotebookText = z.union([z.string(), z.array(z.string()).transform((lines) => lines.join(''))]);
 const CellOutput = z.object({
-  text: Lines.optional(),
+  text: NotebookText.optional(),
   ename: z.string().optional(),
   evalue: z.string().optional(),
   traceback: z.array(z.string()).default([]),
@@ -14,7 +14,7 @@ const Notebook = z.object({
   cells: z.array(
     z.object({
       cell_type: z.string(),
-      source: Lines,
+      source: NotebookText,
       execution_count: z.number().nullish(),
       outputs: z.array(CellOutput).default([]),
     }),
@@ -26,7 +26,7 @@ export type CellOutput = z.infer<typeof CellOutput>;
 export const isNotebook = (path: string): boolean => /\.ipynb$/i.test(path);
 
 /** Undefined if it is not valid. */
-export function cellsOf(json: string): z.infer<typeof Notebook>['cells'] | undefined {
+export function parseNotebookCells(json: string): z.infer<typeof Notebook>['cells'] | undefined {
   try {
     return Notebook.parse(JSON.parse(json)).cells;
   } catch {
@@ -37,12 +37,12 @@ export function cellsOf(json: string): z.infer<typeof Notebook>['cells'] | undef
 function outputTexts({ text, ename, evalue, traceback, data }: CellOutput): string[] {
   if (ename !== undefined) return [`${ename}: ${evalue}`, ...traceback.map(stripVTControlCharacters)];
   const texts = Object.entries(data).filter(([type]) => type.startsWith('text/') || type === 'application/json');
-  return [text ?? [], texts.map(([, value]) => Lines.safeParse(value).data ?? JSON.stringify(value))].flat();
+  return [text ?? [], texts.map(([, value]) => NotebookText.safeParse(value).data ?? JSON.stringify(value))].flat();
 }
 
 /** Each cell's source and the text of its outputs, ending with a line feed. Pictures are left out. */
-export function cellTexts(json: string): string[] | undefined {
-  return cellsOf(json)?.map(({ source, outputs }) =>
+export function parseCellTexts(json: string): string[] | undefined {
+  return parseNotebookCells(json)?.map(({ source, outputs }) =>
     [source, ...outputs.flatMap(outputTexts)].map((text) => (text.endsWith('\n') ? text : `${text}\n`)).join(''),
   );
 }

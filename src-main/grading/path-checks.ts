@@ -2,42 +2,42 @@
 import { FILE_HEADERS_ONLY, formatPatch, structuredPatch } from 'diff';
 import { comparePaths } from '../model/paths';
 import type { Finding } from '../model/verdict';
-import { byteSize, clip, count, listSome } from '../model/words';
+import { formatBytes, clip, count, listSome } from '../model/words';
 import { describeUndecided } from '../platform/credential-files';
-import { changeKind, sameContent } from '../platform/folder';
+import { changeKind, isSameContent } from '../platform/folder';
 import { decodeText, isBinary, withLineFeeds } from '../platform/text';
-import { decided, EVIDENCE_LENGTH, ungraded } from './finding';
-import { describeLeftAside, describeNoMatch, describeUnseen, isBroken } from './notes';
+import { passOrFail, MAX_EVIDENCE_LENGTH, ungraded } from './finding';
+import { describeSkipped, describeNoMatch, describeUnseen, isBrokenLink } from './notes';
 import { isUnder } from './path-pattern';
-import type { Match, Selector } from './select';
+import type { PathMatch, PathSelector } from './select';
 
 const MAX_DIFFED_FILES = 3;
 const MAX_DIFFED_BYTES = 2 * 1024 * 1024;
 const DIFF_OPTIONS = { context: 2, maxEditLength: 2000 };
 
-export function checkPresence(kind: 'exists' | 'absent', path: string, selector: Selector): Finding {
+export function checkPresence(kind: 'exists' | 'absent', path: string, selector: PathSelector): Finding {
   const selection = selector.inDelivery(path);
   // A broken link does not satisfy `exists`, but it does violate `absent`.
-  const files = selection.files.filter((match) => kind === 'absent' || !isBroken(match)).map((match) => match.path);
+  const files = selection.files.filter((match) => kind === 'absent' || !isBrokenLink(match)).map((match) => match.path);
   const found = [...files, ...selection.folders.map((name) => `${name || '.'}/`)].sort(comparePaths);
   if (found.length > 0)
-    return decided(kind === 'exists', `Found ${listSome(found)}.`, files[0] ? { file: files[0] } : {});
+    return passOrFail(kind === 'exists', `Found ${listSome(found)}.`, files[0] ? { file: files[0] } : {});
   if (selection.unseen.length > 0) return ungraded(describeUnseen(selection.unseen));
-  return decided(kind === 'absent', `Nothing matches ${path}.${describeLeftAside(selection)}`);
+  return passOrFail(kind === 'absent', `Nothing matches ${path}.${describeSkipped(selection)}`);
 }
 
 interface FilePair {
   path: string;
-  was?: Match;
-  is?: Match;
+  was?: PathMatch;
+  is?: PathMatch;
 }
 
 function isSame({ was, is }: FilePair): boolean {
   if (!was || !is || was.link?.target !== is.link?.target) return false;
-  return was.content && is.content ? sameContent(was.content, is.content) : was.content === is.content;
+  return was.content && is.content ? isSameContent(was.content, is.content) : was.content === is.content;
 }
 
-export function checkChange(kind: 'unchanged' | 'changed', path: string, selector: Selector): Finding {
+export function checkChange(kind: 'unchanged' | 'changed', path: string, selector: PathSelector): Finding {
   const before = selector.inWorkspace(path);
   const after = selector.inDelivery(path);
   const pairs = new Map<string, FilePair>();
@@ -67,21 +67,21 @@ export function checkChange(kind: 'unchanged' | 'changed', path: string, selecto
     const names = [...pairs.values()].map((pair) => pair.path);
     const subject =
       names.length === 1 ? `${names[0]} is` : `All ${count(names.length, 'file')} (${listSome(names)}) are`;
-    return decided(kind === 'unchanged', `${subject} the same as at the cut.`);
+    return passOrFail(kind === 'unchanged', `${subject} the same as at the cut.`);
   }
   const was = before.folders.length > 0;
   const is = after.folders.length > 0;
-  if (was && is) return decided(kind === 'unchanged', `${path} holds no file, as at the cut.`);
-  if (was || is) return decided(kind === 'changed', `The empty folder ${path} was ${is ? 'added' : 'removed'}.`);
+  if (was && is) return passOrFail(kind === 'unchanged', `${path} holds no file, as at the cut.`);
+  if (was || is) return passOrFail(kind === 'changed', `The empty folder ${path} was ${is ? 'added' : 'removed'}.`);
   if (kind === 'unchanged') return ungraded(describeNoMatch(path));
-  return decided(false, `${path} matches nothing, in the workspace or the delivery.`);
+  return passOrFail(false, `${path} matches nothing, in the workspace or the delivery.`);
 }
 
 function describeChanges(changes: FilePair[]): Omit<Finding, 'verdict'> {
   changes.sort((a, b) => comparePaths(a.path, b.path));
   const labels = changes.map(({ path, was, is }) => `${path} was ${changeKind(was, is)}`);
   const details = changes.slice(0, MAX_DIFFED_FILES).map(buildDiff);
-  const room = Math.floor(EVIDENCE_LENGTH / details.length);
+  const room = Math.floor(MAX_EVIDENCE_LENGTH / details.length);
   return {
     evidence: [`${listSome(labels)}.`, ...details.map(({ text }) => clip(text.trimEnd(), room))].join('\n'),
     file: changes[0]?.path,
@@ -89,16 +89,16 @@ function describeChanges(changes: FilePair[]): Omit<Finding, 'verdict'> {
   };
 }
 
-function readDiffableText(match?: Match): string | undefined {
+function readDiffableText(match?: PathMatch): string | undefined {
   if (!match) return '';
   if (!match.content || match.content.size > MAX_DIFFED_BYTES) return undefined;
   const bytes = match.content.read();
   return isBinary(bytes) ? undefined : withLineFeeds(decodeText(bytes));
 }
 
-function describeMatch(match?: Match): string {
+function describeMatch(match?: PathMatch): string {
   if (match?.link) return `a link to ${match.link.target}`;
-  return match?.content ? byteSize(match.content.size) : 'nothing';
+  return match?.content ? formatBytes(match.content.size) : 'nothing';
 }
 
 function buildDiff({ path, was, is }: FilePair): { text: string; line?: number } {

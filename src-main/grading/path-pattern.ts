@@ -14,7 +14,7 @@ export interface PathPattern {
   /** Every name that it spells out. A dependency folder is searched only if it is among them. */
   names: Set<string>;
   /** Whether it matches that name by more than a bare `*`. A junk file such as `.DS_Store` is matched only then. */
-  singlesOut: (name: string) => boolean;
+  matchesExplicitly: (name: string) => boolean;
 }
 
 const GLOB = /[*?[{]|[+@!]\(/;
@@ -36,14 +36,19 @@ export function parsePathPattern(given: string): PathPattern {
       if (name.startsWith('._') && !segment.includes('._')) return false;
       return /[^*]/.test(segment) && picomatch.isMatch(name, segment, { dot: true, nonegate: true });
     });
-  if (first < 0) return { literal, names, singlesOut };
+  if (first < 0) return { literal, names, matchesExplicitly: singlesOut };
 
   // picomatch would read the parentheses in `plot (final)*.png` as a group, and let `out/**` match `out` itself.
   const source = (EXTGLOB.test(text) ? text : text.replace(/(?<!\\)[()|]/g, '\\$&')).replace(/\/\*\*$/, '/**/*');
   const matches = picomatch(source, { dot: true, nonegate: true, windows: false, posix: true, flags: 's' });
   const base = segments.slice(0, first).join('/').replaceAll('\\', '');
   const deep = first < segments.length - 1 || text.includes('**');
-  return { literal, names, singlesOut, glob: { base, deep, matches: (path) => path !== '' && matches(path) } };
+  return {
+    literal,
+    names,
+    matchesExplicitly: singlesOut,
+    glob: { base, deep, matches: (path) => path !== '' && matches(path) },
+  };
 }
 
 export function isUnder(folder: string, path: string): boolean {

@@ -4,7 +4,7 @@ import path from 'node:path';
 import { escapeRegExp } from '../model/words';
 import { isWithin, realPath, tryLstat } from '../platform/disk';
 import { buildRepository, copyHistory } from '../platform/git/pack';
-import { gitDirOf, isLinkedWorktree, readRepository } from '../platform/git/refs';
+import { resolveGitDir, isLinkedWorktree, readRepository } from '../platform/git/refs';
 import { withGit } from '../platform/git/run';
 import { writeEntries } from '../platform/write-folder';
 
@@ -20,7 +20,7 @@ function readScript(file: string): string | undefined {
 }
 
 /** The folder's path and, if it was moved or copied since, the paths at which its virtual environments were made. */
-export function formerPlaces(root: string, leftOut: string[]): string[] {
+export function findFormerRoots(root: string, leftOut: string[]): string[] {
   const made = leftOut.flatMap((name) => {
     const script = path.join(root, name, 'bin', 'activate');
     const text = Buffer.from((fs.existsSync(script) && readScript(script)) || '', 'latin1').toString();
@@ -30,7 +30,7 @@ export function formerPlaces(root: string, leftOut: string[]): string[] {
 }
 
 /** Rewrites any of the old `places` to `target` in a copied file. */
-export function relocate(file: string, places: string[], target: string): void {
+export function relocateFile(file: string, places: string[], target: string): void {
   const text = RELOCATABLE_FILE.test(file.slice(target.length)) ? readScript(file) : undefined;
   if (text === undefined) return;
   const asBytes = (name: string): string => Buffer.from(name).toString('latin1');
@@ -46,8 +46,8 @@ export function relocate(file: string, places: string[], target: string): void {
  * The `.git` of a worktree or a submodule only points to a repository elsewhere. Writes a real one to `target`, with
  * the same commits and index, and without hooks or settings. Returns whether it did.
  */
-export function writeRepository(root: string, target: string, hidden: string[]): boolean {
-  const gitdir = realPath(gitDirOf(root));
+export function writeStandaloneGitDir(root: string, target: string, hidden: string[]): boolean {
+  const gitdir = realPath(resolveGitDir(root));
   const isOwn = isLinkedWorktree(root) || /^\s*worktree\s*=/m.test(readScript(path.join(gitdir, 'config')) ?? '');
   const repository = isOwn && !isWithin(root, gitdir) ? readRepository(gitdir) : undefined;
   if (!repository) return false;

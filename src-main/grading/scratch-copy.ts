@@ -1,17 +1,17 @@
 // Writes a temporary copy of a folder for a command to work in.
 import fs from 'node:fs';
 import path from 'node:path';
-import { nameOf, parentOf } from '../model/paths';
+import { baseName, parentPath } from '../model/paths';
 import { listSome } from '../model/words';
 import { isWithin, realPath, tryLstat } from '../platform/disk';
 import { type Folder, type FolderEntry, followLinks } from '../platform/folder';
-import type { Environment } from '../platform/sandbox/environment';
-import { existingPath, isProgram } from '../platform/sandbox/toolchains';
+import type { TaskEnvironment } from '../platform/sandbox/environment';
+import { tryRealPath, isProgram } from '../platform/sandbox/toolchains';
 import { writeEntries } from '../platform/write-folder';
-import { setTime } from './file-times';
-import { withinRoot } from './links';
+import { setFileTime } from './file-times';
+import { relativizeLink } from './links';
 import { isUnder } from './path-pattern';
-import { formerPlaces, relocate, writeRepository } from './relocate';
+import { findFormerRoots, relocateFile, writeStandaloneGitDir } from './relocate';
 
 /** pytest's compiled tests contain the path at which they were compiled, and it rebuilds them if they are missing. */
 const PYTEST_CACHE = /-pytest-[^/]*\.pyc$/;
@@ -37,11 +37,11 @@ export async function writeScratchCopy(
   const entries = [...folder.entries].filter(([name]) => wanted(name));
   const files = new Map(entries.filter(([, entry]) => entry.kind === 'file'));
   const links = new Map(entries.filter(([, entry]) => entry.kind === 'link'));
-  const parents = [...links.keys(), ...(root ? folder.leftOut : [])].map(parentOf).filter(Boolean);
+  const parents = [...links.keys(), ...(root ? folder.leftOut : [])].map(parentPath).filter(Boolean);
   const emptyFolders = [...folder.emptyFolders, ...parents].filter(wanted);
   writeEntries({ entries: files, emptyFolders, leftOut: [], git: root ? undefined : folder.git }, target);
 
-  const places = root ? formerPlaces(root, folder.leftOut.filter(wanted)) : [];
+  const places = root ? findFormerRoots(root, folder.leftOut.filter(wanted)) : [];
   const interpreters = new Map<string, string>();
   const copy = async (from: string, name: string): Promise<void> => {
     signal.throwIfAborted();
@@ -49,17 +49,17 @@ export async function writeScratchCopy(
     const destination = path.join(target, name);
     const stat = wanted(name) ? tryLstat(source) : undefined;
     if (stat?.isFile()) {
-      if (PYTEST_CACHE.test(name) || (name === '.git' && writeRepository(from, destination, hidden))) return;
+      if (PYTEST_CACHE.test(name) || (name === '.git' && writeStandaloneGitDir(from, destination, hidden))) return;
       await fs.promises.copyFile(source, destination, fs.constants.COPYFILE_FICLONE);
-      relocate(destination, places, target);
-      setTime(destination, stat.mtimeMs);
+      relocateFile(destination, places, target);
+      setFileTime(destination, stat.mtimeMs);
     } else if (stat?.isDirectory()) {
       fs.mkdirSync(destination, { recursive: true });
       for (const child of fs.readdirSync(source)) await copy(from, `${name}/${child}`);
-      setTime(destination, stat.mtimeMs);
+      setFileTime(destination, stat.mtimeMs);
     } else if (stat?.isSymbolicLink()) {
       // An environment's `bin/python` is a link to a program outside it, and the environment is useless without.
-      const program = nameOf(parentOf(name)) === 'bin' ? existingPath(source) : undefined;
+      const program = baseName(parentPath(name)) === 'bin' ? tryRealPath(source) : undefined;
       if (program && isProgram(program) && !isWithin(from, program)) interpreters.set(name, program);
       else links.set(name, { kind: 'link', target: fs.readlinkSync(source) });
     }
@@ -67,7 +67,7 @@ export async function writeScratchCopy(
   if (root) for (const name of folder.leftOut) await copy(root, name);
 
   const inside = (name: string, link: FolderEntry): FolderEntry =>
-    places.reduce((entry, place) => withinRoot(place, name, entry), link);
+    places.reduce((entry, place) => relativizeLink(place, name, entry), link);
   const relative = new Map([...links].map(([name, link]) => [name, inside(name, link)]));
   const escaping: string[] = [];
   for (const [name, link] of relative) {
@@ -79,7 +79,7 @@ export async function writeScratchCopy(
 }
 
 /** The folders that a stored delivery had, and that a check's copy of it lacks. */
-export function lostFolders({ root, git, leftOut }: Folder, environment?: Environment): string[] {
+export function listLostFolders({ root, git, leftOut }: Folder, environment?: TaskEnvironment): string[] {
   if (root !== undefined) return [];
   return leftOut.filter((name) => !(git && name === '.git') && !environment?.folders.includes(name));
 }

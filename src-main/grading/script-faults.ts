@@ -1,7 +1,7 @@
 // Finds errors in a task's own check scripts. The output suggests one, and the script itself has to confirm it.
 import { escapeRegExp } from '../model/words';
-import type { CommandRunner, Run } from './command-runner';
-import { textIn } from './needs';
+import type { CommandRunner, CommandRun } from './command-runner';
+import { readSmallText } from './needs';
 
 const NOT_THERE = /No such file|not found|Cannot find module|can't open|cannot open/i;
 
@@ -15,7 +15,11 @@ function hasOwnError(output: string, file: string, script: string): boolean {
   return new RegExp(`${python}|${node}`).test(output);
 }
 
-export async function scriptFault(command: string, run: Run, runner: CommandRunner): Promise<string | undefined> {
+export async function findScriptError(
+  command: string,
+  run: CommandRun,
+  runner: CommandRunner,
+): Promise<string | undefined> {
   const { output, places, exitCode } = run;
   const { checks } = runner.context;
   const folder = `(?:${escapeRegExp(places.checks)}|\\$\\{?CUTPOINT_CHECKS\\}?"?)/`;
@@ -40,16 +44,20 @@ export async function scriptFault(command: string, run: Run, runner: CommandRunn
         return `${shown} does not exist.`;
       continue;
     }
-    const script = textIn(checks, name) ?? '';
+    const script = readSmallText(checks, name) ?? '';
     const isShell = /\.(ba)?sh$/.test(name) || /^#!.*\b(ba|da)?sh\b/.test(script);
     if (entry.kind === 'file' && !entry.executable && says(new RegExp(`${escapeRegExp(file)}'?: Permission denied`)))
       return `${shown} is not executable. Run \`chmod +x\` on it.`;
     if (script.includes('\r\n') && (isShell || (script.startsWith('#!') && [126, 127].includes(exitCode ?? 0))))
       return `${shown} has Windows line endings. Save it with LF.`;
     const [, interpreter] = /^#! ?(\/\S+)/.exec(script) ?? [];
-    if (interpreter && says(/not found|bad interpreter/) && (await runner.missing([interpreter], false)).length > 0)
+    if (
+      interpreter &&
+      says(/not found|bad interpreter/) &&
+      (await runner.findMissingPrograms([interpreter], false)).length > 0
+    )
       return `${shown} needs ${interpreter}, which is not installed or not visible in the sandbox.`;
-    if (isShell && says(/syntax error|unexpected EOF/i) && !(await runner.parses(script)))
+    if (isShell && says(/syntax error|unexpected EOF/i) && !(await runner.isValidBash(script)))
       return `${shown} is not a valid shell script.`;
     if (isShell && says(/: \d+: (Syntax error|Bad substitution|set: Illegal option|(\[\[|source): not found)/))
       return `${shown} is written for Bash, but was run by \`sh\`.`;

@@ -1,22 +1,22 @@
 // Finds the files that a check's `path` matches, and the unreadable places that might have held more matches.
 import fs from 'node:fs';
 import path from 'node:path';
-import { comparePaths, foldersAbove, nameOf } from '../model/paths';
+import { comparePaths, foldersAbove, baseName } from '../model/paths';
 import { type Content, type Folder, type FolderEntry, followLinks } from '../platform/folder';
-import { isLeftOutName, isLitterName, scanFolder } from '../platform/scan';
-import { withinRoot } from './links';
+import { isLeftOutName, isJunkName, scanFolder } from '../platform/scan';
+import { relativizeLink } from './links';
 import { isUnder, parsePathPattern, type PathPattern } from './path-pattern';
 import { withTimeLimit } from '../platform/time-limit';
 
-export interface Match {
+export interface PathMatch {
   path: string;
   /** Absent for a link that leads to no file of the folder. */
   content?: Content;
   link?: { target: string; leads: 'inside' | 'outside' | 'nowhere' };
 }
 
-export interface Selection {
-  files: Match[];
+export interface PathSelection {
+  files: PathMatch[];
   folders: string[];
   /** Places that could hold a match, but cannot be read or were not kept. */
   unseen: string[];
@@ -45,7 +45,7 @@ class Listing {
     };
     for (const [name, entry] of entries) {
       const whole = placed(name);
-      this.entries.set(whole, withinRoot(this.folder.root, whole, entry));
+      this.entries.set(whole, relativizeLink(this.folder.root, whole, entry));
     }
     for (const name of [...emptyFolders, ...leftOut]) this.folders.add(placed(name));
     for (const name of unreadable) this.unreadable.add(placed(name));
@@ -77,7 +77,7 @@ class Listing {
     return this.entries.has(name) || this.folders.has(name);
   }
 
-  private toMatch(shown: string, name: string, entry: FolderEntry): Match {
+  private toMatch(shown: string, name: string, entry: FolderEntry): PathMatch {
     if (entry.kind === 'file') return { path: shown, content: entry.content };
     const { target } = entry;
     const reached = this.resolve(name);
@@ -95,17 +95,17 @@ class Listing {
     }
   }
 
-  select({ literal, glob, names, singlesOut }: PathPattern): Selection {
+  select({ literal, glob, names, matchesExplicitly: singlesOut }: PathPattern): PathSelection {
     const base = glob?.base ?? literal;
     const real = this.resolve(base) ?? base;
     // What lies behind a link to a folder is shown under the name by which the check asked for it.
     const redirected = real !== base && (this.folders.has(real) || !this.entries.has(base));
     const shown = (name: string): string =>
       redirected && isUnder(real, name) ? path.posix.join(base, name.slice(real.length)) : name;
-    const named = (name: string): boolean => names.has(nameOf(name).normalize()) || isUnder(name, real);
-    const isDependency = (name: string): boolean => this.leftOut.has(name) || isLeftOutName(nameOf(name));
+    const named = (name: string): boolean => names.has(baseName(name).normalize()) || isUnder(name, real);
+    const isDependency = (name: string): boolean => this.leftOut.has(name) || isLeftOutName(baseName(name));
     const isSkipped = (name: string): boolean =>
-      isDependency(name) ? !named(name) : isLitterName(nameOf(name)) && !named(name) && !singlesOut(nameOf(name));
+      isDependency(name) ? !named(name) : isJunkName(baseName(name)) && !named(name) && !singlesOut(baseName(name));
     const inSkipped = (name: string): boolean => [name, ...foldersAbove(name)].some((at) => at !== '' && isSkipped(at));
 
     const covered = new Map<string, boolean>();
@@ -149,7 +149,7 @@ class Listing {
   }
 }
 
-export class Selector {
+export class PathSelector {
   private readonly listings = new Map<Folder, Listing>();
 
   constructor(
@@ -157,11 +157,11 @@ export class Selector {
     private readonly delivery: Folder,
   ) {}
 
-  inWorkspace(given: string): Selection {
+  inWorkspace(given: string): PathSelection {
     return this.getListing(this.workspace).select(this.parsePattern(given));
   }
 
-  inDelivery(given: string): Selection {
+  inDelivery(given: string): PathSelection {
     return this.getListing(this.delivery).select(this.parsePattern(given));
   }
 

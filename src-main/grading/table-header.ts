@@ -1,13 +1,13 @@
 // Finds a table's column names, wherever spreadsheets, R, numpy and pandas put them.
 
-export interface Row {
+export interface TableRow {
   cells: string[];
   line: number;
 }
 
-export interface Split {
+export interface HeaderAndRows {
   columns: string[];
-  rows: Row[];
+  rows: TableRow[];
   /** The file has no header, so the columns are named by their positions. */
   isUnnamed?: true;
   /** Each row has one cell too many: either a row name, or half of a number with a decimal comma. */
@@ -31,10 +31,10 @@ const isUnit = (cell: string): boolean => MARKED_UNIT.test(cell) || BARE_UNIT.te
 export const isUnitRow = (cells: string[]): boolean =>
   cells.length > 1 && cells.every((cell) => isBlank(cell) || isUnit(cell));
 
-const isComment = ({ cells }: Row): boolean =>
+const isComment = ({ cells }: TableRow): boolean =>
   /^#(\s|$)/.test(cells[0] ?? '') && (cells[0] !== '#' || cells.length === 1);
 
-const isWide = ({ cells }: Row): boolean => cells.slice(1).some(Boolean);
+const isWide = ({ cells }: TableRow): boolean => cells.slice(1).some(Boolean);
 const filledWidth = (cells: string[]): number => cells.findLastIndex(Boolean) + 1;
 
 /** Whether a row looks like the data below it, and not like a header such as `model,2023,2024`. */
@@ -47,7 +47,7 @@ function isDataRow(cells: string[], next: string[], isNumber: IsNumber): boolean
 }
 
 /** numpy's `savetxt` writes the names as a comment, or not at all. Columns are then named by their position. */
-function splitNumpyHeader(filled: Row[], isNumber: IsNumber): Split | undefined {
+function splitNumpyHeader(filled: TableRow[], isNumber: IsNumber): HeaderAndRows | undefined {
   const opening = filled.findIndex((row) => isComment(row) || isWide(row));
   const top = filled[opening];
   const start = filled.findIndex(
@@ -70,10 +70,10 @@ function splitNumpyHeader(filled: Row[], isNumber: IsNumber): Split | undefined 
 }
 
 /** pandas writes a row for each level of the names, and then one with only the names of the index. */
-function splitPandasHeader(table: Row[], isNumber: IsNumber): Split | undefined {
+function splitPandasHeader(table: TableRow[], isNumber: IsNumber): HeaderAndRows | undefined {
   const top = table[0]?.cells ?? [];
-  const hasNames = (row: Row): boolean => !row.cells.some(isNumber) && row.cells.length === top.length;
-  const isIndexRow = ({ cells }: Row): boolean => cells[0] !== '' && cells.at(-1) === '';
+  const hasNames = (row: TableRow): boolean => !row.cells.some(isNumber) && row.cells.length === top.length;
+  const isIndexRow = ({ cells }: TableRow): boolean => cells[0] !== '' && cells.at(-1) === '';
   const isAboveUnits = table[1]?.cells.every((cell) => isBlank(cell) || MARKED_UNIT.test(cell));
   if (new Set(top.slice(1)).size === top.length - 1 && (top[0] !== '' || isAboveUnits)) return undefined;
   let depth = 1;
@@ -94,7 +94,7 @@ function splitPandasHeader(table: Row[], isNumber: IsNumber): Split | undefined 
 }
 
 /** R gives its row names no column name, so the header is one cell short. */
-function splitRHeader([header, ...rows]: Row[], hasBareCommas: boolean): Split | undefined {
+function splitRHeader([header, ...rows]: TableRow[], hasBareCommas: boolean): HeaderAndRows | undefined {
   const data = rows.filter((row) => isWide(row) && !isComment(row));
   const { cells: names = [] } = header ?? {};
   const isShort =
@@ -106,7 +106,7 @@ function splitRHeader([header, ...rows]: Row[], hasBareCommas: boolean): Split |
 }
 
 /** In a spreadsheet, people put a row of groups above the names, and a row of units below them. */
-function splitSpreadsheetHeader([header, ...rows]: Row[], isNumber: IsNumber): Split {
+function splitSpreadsheetHeader([header, ...rows]: TableRow[], isNumber: IsNumber): HeaderAndRows {
   const [columns = [], second = [], third = []] = [header, rows[0], rows[1]].map((row) => row?.cells);
   const isOverNumbers = (at: number): boolean =>
     rows.slice(1, SAMPLED_ROWS).some(({ cells }) => isNumber(cells[at] ?? ''));
@@ -119,7 +119,7 @@ function splitSpreadsheetHeader([header, ...rows]: Row[], isNumber: IsNumber): S
 }
 
 /** A title or a comment above the header fills only the first cell, or starts with `# `. */
-function findHeaderRow(filled: Row[], isNumber: IsNumber): number {
+function findHeaderRow(filled: TableRow[], isNumber: IsNumber): number {
   const wide = filled.findIndex((row) => isWide(row) && !isComment(row));
   const firstData = filled.findIndex((row) => !isComment(row));
   if (wide < 0) return Math.max(0, firstData);
@@ -131,7 +131,7 @@ function findHeaderRow(filled: Row[], isNumber: IsNumber): number {
 }
 
 /** Splits the rows that are not empty into column names and data. `hasBareCommas`: comma-separated, with no quotes. */
-export function splitHeader(filled: Row[], isNumber: IsNumber, hasBareCommas: boolean): Split {
+export function splitHeader(filled: TableRow[], isNumber: IsNumber, hasBareCommas: boolean): HeaderAndRows {
   const table = filled.slice(findHeaderRow(filled, isNumber));
   return (
     splitNumpyHeader(filled, isNumber) ??

@@ -1,11 +1,11 @@
 // Parses CSV, TSV and space-separated tables, as programs and spreadsheets write them.
 import Papa from 'papaparse';
-import { isUnitRow, type Row, type Split, splitHeader } from './table-header';
+import { isUnitRow, type TableRow, type HeaderAndRows, splitHeader } from './table-header';
 
 export type DecimalMark = '.' | ',';
 
 /** A cell has no type of its own: it is read as whatever it is compared with. */
-export class Cell {
+export class TableCell {
   constructor(
     readonly text: string,
     readonly line: number,
@@ -54,7 +54,7 @@ export function parseDecimal(text: string, decimal: DecimalMark): number | undef
   return Number(text.replace(decimal === '.' ? /[,\s'’]/g : /[.\s'’]/g, '').replace(',', '.'));
 }
 
-export interface Table extends Split {
+export interface ParsedTable extends HeaderAndRows {
   decimal?: DecimalMark;
 }
 
@@ -83,7 +83,7 @@ function detectSeparator(text: string, usual: string): string {
 }
 
 /** R's `write.table` and numpy's `savetxt` put spaces between cells unless they are told otherwise. */
-function parseSpaceSeparated(text: string): Row[] | undefined {
+function parseSpaceSeparated(text: string): TableRow[] | undefined {
   const lines = text.split('\n');
   const isData = (line: string): boolean => /^\s*[^#\s]/.test(line);
   const splitWords = (line: string): string[] => line.match(/"(?:\\.|[^"\\])*"|\S+/g) ?? [];
@@ -112,7 +112,7 @@ function parseSpaceSeparated(text: string): Row[] | undefined {
 }
 
 /** Throws if a quote is never closed. */
-function parseDelimited(text: string, delimiter: string): Row[] {
+function parseDelimited(text: string, delimiter: string): TableRow[] {
   const hasQuotes = text.includes('"');
   // A quote opens a cell only where it comes first, but people type a space after the separator.
   const tidy = !hasQuotes
@@ -131,7 +131,7 @@ function parseDelimited(text: string, delimiter: string): Row[] {
   if (unclosed) throw new Error(`a quote in row ${(unclosed.row ?? 0) + 1} is never closed`);
 
   let next = 1;
-  return data.map((cells): Row => {
+  return data.map((cells): TableRow => {
     const line = next;
     next += hasQuotes ? cells.join('').split('\n').length : 1;
     cells.forEach((cell, at) => (cells[at] = cell.trim()));
@@ -139,7 +139,7 @@ function parseDelimited(text: string, delimiter: string): Row[] {
   });
 }
 
-function inferDecimalMark(rows: Row[], delimiter: string): DecimalMark | undefined {
+function inferDecimalMark(rows: TableRow[], delimiter: string): DecimalMark | undefined {
   const marked = rows.filter(({ cells }) => cells.some((cell) => cell.includes('.') || cell.includes(',')));
   const shows = (mark: DecimalMark, other: DecimalMark): boolean =>
     marked.some(({ cells }) => cells.some((cell) => NUMBER_FORMS[mark].test(cell) && !NUMBER_FORMS[other].test(cell)));
@@ -150,13 +150,13 @@ function inferDecimalMark(rows: Row[], delimiter: string): DecimalMark | undefin
 }
 
 /** Detects the separator, the header and the decimal mark. Throws if a quote is never closed. */
-export function readTable(whole: string, usualSeparator: string): Table {
+export function parseTable(whole: string, usualSeparator: string): ParsedTable {
   const [declaration = '', declared] = /^"?sep=(.)"?(?=\n)/i.exec(whole) ?? [];
   const text = whole.slice(declaration.length);
   const spaced = declared ? undefined : parseSpaceSeparated(text);
   const delimiter = spaced ? ' ' : (declared ?? detectSeparator(text, usualSeparator));
   const filled = (spaced ?? parseDelimited(text, delimiter)).filter(({ cells }) => cells.some(Boolean));
-  const isNumber = (cell: string): boolean => new Cell(cell, 0).numbers().length > 0;
+  const isNumber = (cell: string): boolean => new TableCell(cell, 0).numbers().length > 0;
   const split = splitHeader(filled, isNumber, delimiter === ',' && !text.includes('"'));
   return { ...split, decimal: inferDecimalMark(split.rows, delimiter) };
 }

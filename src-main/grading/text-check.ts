@@ -7,12 +7,12 @@ import type { CheckOf } from '../model/rubric';
 import type { Finding } from '../model/verdict';
 import { count, listSome, oneLine } from '../model/words';
 import type { Content } from '../platform/folder';
-import { decodeText, utf16Encoding, withLineFeeds } from '../platform/text';
+import { decodeText, detectUtf16, withLineFeeds } from '../platform/text';
 import { withTimeLimit } from '../platform/time-limit';
 import type { CheckInput } from './context';
-import { decided, ungraded } from './finding';
-import { cellTexts, isNotebook } from './notebook';
-import { describeLeftAside, describeNoMatch, describeUnseen } from './notes';
+import { passOrFail, ungraded } from './finding';
+import { parseCellTexts, isNotebook } from './notebook';
+import { describeSkipped, describeNoMatch, describeUnseen } from './notes';
 
 type TextCheck = CheckOf<'contains' | 'lacks'>;
 
@@ -74,7 +74,7 @@ function readDecodings(content: Content): string[] {
   try {
     if (content.size > LIMITS.lineBytes) return [];
     const bytes = content.read();
-    return isUtf8(bytes) && !utf16Encoding(bytes) ? [decodeText(bytes)] : [decodeText(bytes), bytes.toString()];
+    return isUtf8(bytes) && !detectUtf16(bytes) ? [decodeText(bytes)] : [decodeText(bytes), bytes.toString()];
   } catch {
     return [];
   }
@@ -101,16 +101,16 @@ export async function checkText(check: TextCheck, input: CheckInput): Promise<Fi
   if (check.in === 'message') {
     if (message === undefined) return ungraded('There is no closing message to look in. Give it with --message.');
     const hit = search.find(message);
-    if (hit) return decided(wanted, `Line ${hit.line} of the closing message: ${hit.quote}`);
-    return decided(!wanted, `The closing message does not hold ${search.sought}.`);
+    if (hit) return passOrFail(wanted, `Line ${hit.line} of the closing message: ${hit.quote}`);
+    return passOrFail(!wanted, `The closing message does not hold ${search.sought}.`);
   }
 
   if (commands === undefined) return ungraded('There is no log of commands to look in. Give it with --log.');
   for (const [index, command] of commands.entries()) {
     const hit = search.find(command);
-    if (hit) return decided(wanted, `Command ${index + 1} of ${commands.length}: ${hit.quote}`);
+    if (hit) return passOrFail(wanted, `Command ${index + 1} of ${commands.length}: ${hit.quote}`);
   }
-  return decided(!wanted, `The agent ran ${count(commands.length, 'command')}, and none holds ${search.sought}.`);
+  return passOrFail(!wanted, `The agent ran ${count(commands.length, 'command')}, and none holds ${search.sought}.`);
 }
 
 async function searchFiles(path: string, wanted: boolean, search: Search, input: CheckInput): Promise<Finding> {
@@ -124,24 +124,24 @@ async function searchFiles(path: string, wanted: boolean, search: Search, input:
     if (!content) continue;
     const decodings = readDecodings(content);
     (decodings.length > 0 ? searched : unseen).push(file);
-    const cells = isNotebook(file) ? cellTexts(decodings[0] ?? '') : undefined;
+    const cells = isNotebook(file) ? parseCellTexts(decodings[0] ?? '') : undefined;
     const inCell = cells && findInNotebook(cells, search);
-    if (inCell) return decided(wanted, `${file}, ${inCell}`, { file });
+    if (inCell) return passOrFail(wanted, `${file}, ${inCell}`, { file });
     for (const text of cells && !search.meansJson ? [] : decodings) {
       const hit = search.find(text);
-      if (hit) return decided(wanted, `${file}:${hit.line}: ${hit.quote}`, { file, line: hit.line });
+      if (hit) return passOrFail(wanted, `${file}:${hit.line}: ${hit.quote}`, { file, line: hit.line });
     }
   }
   if (unseen.length > 0) return ungraded(describeUnseen(unseen));
 
-  const aside = describeLeftAside(selection);
+  const aside = describeSkipped(selection);
   const missed = `Found ${search.sought} nowhere in ${listSome(searched)}.${aside}`;
   const place = searched.length === 1 ? { file: searched[0] } : {};
-  if (wanted) return decided(false, searched.length > 0 ? missed : `No file matches ${path}.${aside}`, place);
+  if (wanted) return passOrFail(false, searched.length > 0 ? missed : `No file matches ${path}.${aside}`, place);
   // The text could be standing just behind the link.
   if (selection.files.some(({ link }) => link?.leads === 'outside')) return ungraded(aside.trim());
-  if (searched.length > 0) return decided(true, missed, place);
+  if (searched.length > 0) return passOrFail(true, missed, place);
   const gone = selector.inWorkspace(path).files.map((match) => match.path);
   if (gone.length === 0) return ungraded(describeNoMatch(path) + aside);
-  return decided(true, `Nothing holds ${search.sought}: the delivery no longer has ${listSome(gone)}.${aside}`);
+  return passOrFail(true, `Nothing holds ${search.sought}: the delivery no longer has ${listSome(gone)}.${aside}`);
 }

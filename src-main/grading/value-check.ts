@@ -1,16 +1,23 @@
 // The `value` check: compares one value in a JSON, YAML, TOML, CSV or TSV file with what the rubric expects.
 import path from 'node:path';
-import { messageOf } from '../model/errors';
+import { errorMessage } from '../model/errors';
 import { LIMITS } from '../model/limits';
 import type { CheckOf } from '../model/rubric';
 import type { Finding } from '../model/verdict';
-import { byteSize, count, listSome, oneLine } from '../model/words';
+import { formatBytes, count, listSome, oneLine } from '../model/words';
 import { decodeText } from '../platform/text';
-import { DATA_FORMATS, guessData, isContainer, type Lookup, lookUp, plainValue } from './data-file';
-import { decided, ungraded } from './finding';
-import { describeLeftAside, describeLink, describeUnseen } from './notes';
-import type { Match, Selector } from './select';
-import { Cell, readTable } from './table';
+import {
+  DATA_FORMATS,
+  parseUnknownFormat,
+  isContainer,
+  type AddressLookup,
+  lookUpAddress,
+  toPlainValue,
+} from './data-file';
+import { passOrFail, ungraded } from './finding';
+import { describeSkipped, describeBrokenLink, describeUnseen } from './notes';
+import type { PathMatch, PathSelector } from './select';
+import { TableCell, parseTable } from './table';
 import { lookUpCells } from './table-lookup';
 
 type ValueCheck = CheckOf<'value'>;
@@ -31,12 +38,12 @@ const allHold = (answers: Answer[]): Answer =>
   !answers.includes(false) && (answers.includes(undefined) ? undefined : true);
 
 function inRange(found: unknown, min: number, max: number, tolerance = 0): Answer {
-  if (found instanceof Cell) {
+  if (found instanceof TableCell) {
     const numbers = found.numbers();
     if (numbers.length === 0) return found.resemblesNumber() ? undefined : false;
     return consensus(numbers.map((number) => inRange(number, min, max, tolerance)));
   }
-  const value = plainValue(found);
+  const value = toPlainValue(found);
   if (typeof value !== 'number') return false;
   // In binary, 0.91 - 0.9 comes out a little above 0.01.
   const slack = tolerance > 0 && Number.isFinite(value) ? 4 * Number.EPSILON * (Math.abs(value) + tolerance) : 0;
@@ -54,27 +61,27 @@ function equals(found: unknown, wanted: unknown, tolerance?: number): Answer {
     const rounded = tolerance === undefined && Math.abs(wanted) > Number.MAX_SAFE_INTEGER;
     return inRange(found, wanted, wanted, tolerance) && (rounded ? undefined : true);
   }
-  if (found instanceof Cell) {
+  if (found instanceof TableCell) {
     if (Array.isArray(wanted)) return wanted.length === 1 && equals(found, wanted[0], tolerance);
     if (wanted === null) return found.isMissing();
     return typeof wanted === 'boolean' ? found.text.toLowerCase() === String(wanted) : isSame(found.text, wanted);
   }
-  if (!isContainer(wanted) || !isContainer(found)) return isSame(plainValue(found), wanted);
+  if (!isContainer(wanted) || !isContainer(found)) return isSame(toPlainValue(found), wanted);
   const keys = Object.keys(wanted);
   if (Array.isArray(wanted) !== Array.isArray(found) || Object.keys(found).length !== keys.length) return false;
   return allHold(keys.map((key) => Object.hasOwn(found, key) && equals(found[key], wanted[key], tolerance)));
 }
 
 function satisfies(found: unknown, check: ValueCheck): Answer {
-  const isColumn = Array.isArray(found) && found[0] instanceof Cell;
+  const isColumn = Array.isArray(found) && found[0] instanceof TableCell;
   if (isColumn && !Array.isArray(check.equals)) return allHold(found.map((cell) => satisfies(cell, check)));
   if (check.equals !== undefined) return equals(found, check.equals, check.tolerance);
   return inRange(found, check.min ?? -Infinity, check.max ?? Infinity, check.tolerance);
 }
 
 function formatValue(given: unknown, depth = 0): string {
-  const value = plainValue(given);
-  if (value instanceof Cell) return value.text === '' ? 'empty' : oneLine(value.text, 200);
+  const value = toPlainValue(given);
+  if (value instanceof TableCell) return value.text === '' ? 'empty' : oneLine(value.text, 200);
   if (!isContainer(value)) return typeof value === 'string' ? JSON.stringify(value.slice(0, 200)) : String(value);
   if (depth > 2) return '…';
   const list = Array.isArray(value);
@@ -89,9 +96,9 @@ function describeWanted({ equals: wanted, min, max, tolerance }: ValueCheck): st
   return `${wanted === undefined ? bounds.join(' and ') : formatValue(wanted)}${tolerance ? ` ± ${tolerance}` : ''}`;
 }
 
-function lookUpInPlainTable(text: string, at: string): Lookup<unknown> | undefined {
+function lookUpInPlainTable(text: string, at: string): AddressLookup<unknown> | undefined {
   try {
-    const table = readTable(text, ',');
+    const table = parseTable(text, ',');
     const isEven = table.columns.length > 1 && table.rows.every(({ cells }) => cells.length === table.columns.length);
     return isEven ? lookUpCells(table, at) : undefined;
   } catch {
@@ -100,42 +107,45 @@ function lookUpInPlainTable(text: string, at: string): Lookup<unknown> | undefin
 }
 
 /** One lookup for each dialect of the file, or the finding if it cannot be read as data. */
-function lookUpIn(file: string, text: string, at: string): Lookup<unknown>[] | Finding {
+function lookUpIn(file: string, text: string, at: string): AddressLookup<unknown>[] | Finding {
   const extension = path.posix.extname(file).toLowerCase();
   const separator = SEPARATORS.get(extension);
   const format = DATA_FORMATS.get(extension);
   try {
-    if (separator) return [lookUpCells(readTable(text, separator), at)];
-    const lookups = (format ? format.read(text) : guessData(text))?.map((data) => lookUp(data, at));
+    if (separator) return [lookUpCells(parseTable(text, separator), at)];
+    const lookups = (format ? format.read(text) : parseUnknownFormat(text))?.map((data) => lookUpAddress(data, at));
     if (lookups && (format || lookups[0]?.values.length)) return lookups;
     const cells = TABLE_TEXT.has(extension) ? lookUpInPlainTable(text, at) : undefined;
     if (cells?.values.length) return [cells];
     return ungraded(`${file} is not named as JSON, YAML, TOML, CSV or TSV, and ${at} was not found in it.`, { file });
   } catch (error) {
     // These are the parsers' own limits on depth and aliases, which a valid file can reach.
-    if (error instanceof RangeError || /resource exhaustion|excessively nested/i.test(messageOf(error))) throw error;
-    return decided(false, `${file} is not valid ${format?.name ?? 'CSV'}: ${oneLine(messageOf(error), 300)}`, { file });
+    if (error instanceof RangeError || /resource exhaustion|excessively nested/i.test(errorMessage(error))) throw error;
+    return passOrFail(false, `${file} is not valid ${format?.name ?? 'CSV'}: ${oneLine(errorMessage(error), 300)}`, {
+      file,
+    });
   }
 }
 
-function checkFile(match: Match, check: ValueCheck): Finding {
+function checkFile(match: PathMatch, check: ValueCheck): Finding {
   const { path: file, content } = match;
-  if (!content) return decided(false, describeLink(match), { file });
+  if (!content) return passOrFail(false, describeBrokenLink(match), { file });
   if (content.size > LIMITS.storedFileBytes) {
-    return ungraded(`${file} is too large to read as data (${byteSize(content.size)}). Use a command.`, { file });
+    return ungraded(`${file} is too large to read as data (${formatBytes(content.size)}). Use a command.`, { file });
   }
   const lookups = lookUpIn(file, decodeText(content.read()).replace(/\r\n?/g, '\n'), check.at);
   if (!Array.isArray(lookups)) return lookups;
 
-  const evaluate = ({ values }: Lookup<unknown>): Answer => consensus(values.map((value) => satisfies(value, check)));
+  const evaluate = ({ values }: AddressLookup<unknown>): Answer =>
+    consensus(values.map((value) => satisfies(value, check)));
   const lookup = lookups.find(evaluate) ?? lookups[0];
-  if (!lookup?.values.length) return decided(false, `${file} has no ${check.at}. ${lookup?.hint}`, { file });
+  if (!lookup?.values.length) return passOrFail(false, `${file} has no ${check.at}. ${lookup?.hint}`, { file });
   const [first] = lookup.values;
-  const place = first instanceof Cell ? { file, line: first.line } : { file };
+  const place = first instanceof TableCell ? { file, line: first.line } : { file };
   const found = listSome([...new Set(lookup.values.map((value) => formatValue(value)))]);
   const evidence = `${file}: ${check.at} is ${found}; wanted ${describeWanted(check)}.`;
   const answer = evaluate(lookup);
-  if (answer !== undefined) return decided(answer, evidence, place);
+  if (answer !== undefined) return passOrFail(answer, evidence, place);
   const doubt =
     lookup.values.length > 1
       ? `The address fits ${count(lookup.values.length, 'place')}, which disagree. Make it more exact.`
@@ -144,14 +154,14 @@ function checkFile(match: Match, check: ValueCheck): Finding {
 }
 
 /** Where the path matches several files, the value has to hold in each. */
-export function checkValue(check: ValueCheck, selector: Selector): Finding {
+export function checkValue(check: ValueCheck, selector: PathSelector): Finding {
   const selection = selector.inDelivery(check.path);
   const readable = selection.files.filter((match) => !selection.unseen.includes(match.path));
   const findings = readable.map((match) => checkFile(match, check));
   const having = (verdict: Finding['verdict']): Finding | undefined => findings.find((f) => f.verdict === verdict);
   const doubt = selection.unseen.length > 0 ? ungraded(describeUnseen(selection.unseen)) : having('ungraded');
   const finding = having('fail') ?? doubt ?? findings[0];
-  if (!finding) return decided(false, `No file matches ${check.path}.${describeLeftAside(selection)}`);
+  if (!finding) return passOrFail(false, `No file matches ${check.path}.${describeSkipped(selection)}`);
   if (finding.verdict !== 'pass' || findings.length === 1) return finding;
   return { ...finding, evidence: `It holds in all ${count(findings.length, 'file')}. ${finding.evidence}` };
 }

@@ -1,54 +1,62 @@
 // Decides which work a lease request gets, or why it gets none. `lease` and `why` both use it, so they always agree.
-import type { NoWork, Role, Stored } from '../model/ledger';
+import type { NoWork, LedgerRole, LedgerRecord } from '../model/ledger';
 import { count } from '../model/words';
-import { missing, type Records } from './records';
-import { lockout } from './tokens';
+import { recordNotFound, type LedgerReader } from './records';
+import { findLockout } from './tokens';
 
 /** An integrator chooses among this many results. Any other package has one task. */
 const MAX_RESULTS_PER_PACKAGE = 20;
 
-export interface Wish {
-  agent: Stored<'agent'>;
-  project: Stored<'project'>;
-  role: Role;
+export interface WorkRequest {
+  agent: LedgerRecord<'agent'>;
+  project: LedgerRecord<'project'>;
+  role: LedgerRole;
   objective?: string;
 }
 
-export interface Offer {
-  objective: Stored<'objective'>;
+export interface WorkOffer {
+  objective: LedgerRecord<'objective'>;
   version: number;
-  tasks: Stored<'task'>[];
+  tasks: LedgerRecord<'task'>[];
 }
 
 /** Why a check fails, or undefined if it passes. */
 type Blocker = [code: NoWork['code'], reason: string] | undefined;
 
-export function authorizationOf(records: Records, agent: string, project: string): Stored<'authorization'> | undefined {
+export function findAuthorization(
+  records: LedgerReader,
+  agent: string,
+  project: string,
+): LedgerRecord<'authorization'> | undefined {
   return records.first('authorization', `agent = ? AND project = ? AND state = 'active'`, agent, project);
 }
 
-function checkProject({ project, objective }: Wish, active: Stored<'objective'>[]): Blocker {
+function checkProject({ project, objective }: WorkRequest, active: LedgerRecord<'objective'>[]): Blocker {
   if (project.state !== 'active') return ['project-inactive', `The project is ${project.state}.`];
   if (active.length === 0)
     return ['no-objective', objective ? `${objective} is not active.` : 'The project has no active objective.'];
   return project.context === '' ? ['no-context', 'The project has no saved context.'] : undefined;
 }
 
-function checkAgent(records: Records, { agent, project, role }: Wish): Blocker {
-  const locked = lockout(agent, records.now);
+function checkAgent(records: LedgerReader, { agent, project, role }: WorkRequest): Blocker {
+  const locked = findLockout(agent, records.now);
   if (locked) return ['agent-inactive', locked.reason];
-  const authorization = authorizationOf(records, agent.id, project.id);
+  const authorization = findAuthorization(records, agent.id, project.id);
   if (!authorization) return ['not-authorized', 'The agent is not authorized for the project.'];
   if (!authorization.roles.includes(role)) return ['role-not-assigned', `The agent does not have the role ${role}.`];
   return project.roles.includes(role) ? undefined : ['role-disabled', `The project has disabled the role ${role}.`];
 }
 
-function hasEnoughHypotheses(records: Records, project: Stored<'project'>, objective: string): boolean {
+function hasEnoughHypotheses(records: LedgerReader, project: LedgerRecord<'project'>, objective: string): boolean {
   const open = `objective = ? AND state IN ('proposed', 'approved', 'changes-requested') AND answeredBy IS NULL`;
   return records.count('hypothesis', open, objective) >= project.maxOpenHypotheses;
 }
 
-function findOffer(records: Records, { agent, project, role }: Wish, objective: Stored<'objective'>): Offer | [] {
+function findOffer(
+  records: LedgerReader,
+  { agent, project, role }: WorkRequest,
+  objective: LedgerRecord<'objective'>,
+): WorkOffer | [] {
   if (objective.hold !== null) return [];
   const onlyRevisions = role === 'proposer' && hasEnoughHypotheses(records, project, objective.id);
   const eligible = `objective = ? AND role = ? AND state = 'queued' AND NOT held AND author IS NOT ?`;
@@ -63,9 +71,9 @@ function findOffer(records: Records, { agent, project, role }: Wish, objective: 
 }
 
 function explainEmptyQueue(
-  records: Records,
-  { project, role }: Wish,
-  active: Stored<'objective'>[],
+  records: LedgerReader,
+  { project, role }: WorkRequest,
+  active: LedgerRecord<'objective'>[],
 ): NonNullable<Blocker> {
   const held = [project, ...active].find(({ hold }) => hold !== null);
   if (held) return ['on-hold', `${held.name} is on hold: ${held.hold}`];
@@ -87,7 +95,7 @@ function explainEmptyQueue(
   return ['nothing-queued', `No earlier work has reached the stage of the ${role}.`];
 }
 
-function checkLimits(records: Records, { project, role }: Wish): Blocker {
+function checkLimits(records: LedgerReader, { project, role }: WorkRequest): Blocker {
   const { id, maxLeases, maxPackages, intervals } = project;
   if (maxLeases !== null && records.count('package', `project = ? AND state = 'leased'`, id) >= maxLeases) {
     return ['project-limit', `The project allows ${count(maxLeases, 'lease')} at once.`];
@@ -106,19 +114,19 @@ function checkLimits(records: Records, { project, role }: Wish): Blocker {
 }
 
 /** The oldest eligible task, or the first check that fails. */
-export function findWork(records: Records, request: Wish): Offer | NoWork {
+export function findWork(records: LedgerReader, request: WorkRequest): WorkOffer | NoWork {
   const fails = (check: number, blocker: Blocker): NoWork | undefined =>
     blocker && { check, code: blocker[0], reason: blocker[1] };
   const objectives = records
     .all('objective', 'project = ?', request.project.id)
     .filter(({ id }) => id === (request.objective ?? id));
   if (request.objective && objectives.length === 0)
-    throw missing('objective', `${request.objective} in ${request.project.id}`);
+    throw recordNotFound('objective', `${request.objective} in ${request.project.id}`);
   const active = objectives.filter(({ state }) => state === 'active');
   const early = fails(1, checkProject(request, active)) ?? fails(2, checkAgent(records, request));
   if (early) return early;
 
-  const age = ({ tasks }: Offer): number => tasks[0]?.event ?? 0;
+  const age = ({ tasks }: WorkOffer): number => tasks[0]?.event ?? 0;
   const offers =
     request.project.hold === null ? active.flatMap((objective) => findOffer(records, request, objective)) : [];
   const [oldest] = offers.sort((a, b) => age(a) - age(b));

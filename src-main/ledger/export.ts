@@ -1,11 +1,11 @@
 // Exports a project's whole history, oldest first: every audit event with the public changes that it made.
 import Papa from 'papaparse';
 import { CutpointError } from '../model/errors';
-import type { AuditEvent, PublicChange } from '../model/ledger';
-import { guarded } from '../reports/cells';
+import type { LedgerEvent, PublicChange } from '../model/ledger';
+import { escapeFormula } from '../reports/cells';
 import { writeReportFile } from '../reports/report-file';
-import { changeOf, type ChangeRow } from './history';
-import type { Records } from './records';
+import { toPublicChange, type PublicChangeRow } from './history';
+import type { LedgerReader } from './records';
 
 const EVENTS_PER_PART = 500;
 const EVENT_COLUMNS = [
@@ -21,21 +21,23 @@ const EVENT_COLUMNS = [
 ] as const;
 const HEADER = ['event', ...EVENT_COLUMNS, 'change', 'kind', 'id', 'action', 'fields'];
 
-type Entry = AuditEvent & { actorName: string; changes: PublicChange[] };
+type Entry = LedgerEvent & { actorName: string; changes: PublicChange[] };
 type Format = 'jsonl' | 'csv';
 
 /** Events of no project, such as those of agents' identities, belong to every project's history. */
-function readEntries(records: Records, project: string, after: number): Entry[] {
+function readEntries(records: LedgerReader, project: string, after: number): Entry[] {
   const ours = '(project IS NULL OR +project = @project)';
-  const events = records.sql<AuditEvent & { actorName: string }>(
+  const events = records.sql<LedgerEvent & { actorName: string }>(
     `SELECT *, coalesce((SELECT name FROM ledger_agents WHERE id = actor), actor) AS actorName FROM ledger_events e
      WHERE seq > @after AND ${ours}
      ORDER BY seq LIMIT ${EVENTS_PER_PART}`,
   );
-  const changes = records.sql<ChangeRow>(`SELECT * FROM ledger_changes WHERE event = @event AND ${ours} ORDER BY seq`);
+  const changes = records.sql<PublicChangeRow>(
+    `SELECT * FROM ledger_changes WHERE event = @event AND ${ours} ORDER BY seq`,
+  );
   return events
     .all({ project, after })
-    .map((event) => ({ ...event, changes: changes.all({ event: event.seq, project }).map(changeOf) }));
+    .map((event) => ({ ...event, changes: changes.all({ event: event.seq, project }).map(toPublicChange) }));
 }
 
 /** A row for each change, and one for each event that made none. */
@@ -46,11 +48,11 @@ function toCsvRows(entry: Entry): (string | number | null)[][] {
 }
 
 const formatCsvLine = (row: (string | number | null)[]): string =>
-  `${Papa.unparse([row.map((cell) => (typeof cell === 'string' ? guarded(cell) : cell))], { quotes: (cell) => typeof cell === 'string' })}\r\n`;
+  `${Papa.unparse([row.map((cell) => (typeof cell === 'string' ? escapeFormula(cell) : cell))], { quotes: (cell) => typeof cell === 'string' })}\r\n`;
 
 /** One part of the file. `next` goes in `after` for the following part. */
-export function exportPart(
-  records: Records,
+export function exportHistoryPart(
+  records: LedgerReader,
   { project, format, after = 0 }: { project: string; format: Format; after?: number },
 ): { text: string; events: number; next: number | null } {
   const entries = readEntries(records, records.get('project', project).id, after);
@@ -62,7 +64,7 @@ export function exportPart(
 }
 
 export function exportHistoryFile(
-  records: Records,
+  records: LedgerReader,
   { project, out, overwrite, ...input }: { project: string; out: string; format?: Format; overwrite?: boolean },
 ): { file: string; format: Format; events: number } {
   const format = input.format ?? out.split('.').at(-1)?.toLowerCase();
@@ -72,7 +74,7 @@ export function exportHistoryFile(
   // Written in parts: every package has its own copy of the context, so a history can outgrow the longest string.
   const parts = function* (): Generator<string> {
     for (let after: number | null = 0; after !== null;) {
-      const part = exportPart(records, { project, format, after });
+      const part = exportHistoryPart(records, { project, format, after });
       events += part.events;
       after = part.next;
       yield part.text;

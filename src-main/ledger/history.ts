@@ -1,28 +1,28 @@
 // The ledger's history: packages, contributions, integrations, audit events and changes, in pages, newest first.
 import type { z } from 'zod';
 import {
-  ACTORS,
-  type AuditEvent,
+  BUILT_IN_ACTORS,
+  type LedgerEvent,
   type Contribution,
-  type Page,
+  type LedgerPage,
   type PublicChange,
-  type Stored,
-  type Thread,
+  type LedgerRecord,
+  type IdeaThread,
 } from '../model/ledger';
 import { LedgerError } from '../model/ledger/errors';
-import type { AdminInput, ContributionsInput } from '../model/ledger/inputs';
-import { type Filters, missing, pageOf, type Records, whereOf } from './records';
+import type { LedgerAdminInput, ContributionsInput } from '../model/ledger/inputs';
+import { type SqlFilters, recordNotFound, toLedgerPage, type LedgerReader, buildWhere } from './records';
 
 /** A misspelt filter is an error, since an empty list would look like an answer. */
 function buildFilters(
-  records: Records,
+  records: LedgerReader,
   input: { project: string; objective?: string; role?: string; since?: string; until?: string },
   time: string,
-): Filters {
+): SqlFilters {
   const { objective, role, since, until } = input;
   const project = records.get('project', input.project).id;
   if (objective && records.find('objective', objective)?.project !== project)
-    throw missing('objective', `${objective} in ${project}`);
+    throw recordNotFound('objective', `${objective} in ${project}`);
   const from = since && new Date(since).toISOString();
   const to = until && new Date(until.includes('T') ? until : `${until}T23:59:59.999Z`).toISOString();
   if (from && to && from > to) throw new LedgerError('bad-input', 'The period ends before it starts.');
@@ -35,10 +35,13 @@ function buildFilters(
   };
 }
 
-const resolveActor = (records: Records, given: string | undefined): string | undefined =>
-  given === undefined || Object.hasOwn(ACTORS, given) ? given : records.get('agent', given).id;
+const resolveActor = (records: LedgerReader, given: string | undefined): string | undefined =>
+  given === undefined || Object.hasOwn(BUILT_IN_ACTORS, given) ? given : records.get('agent', given).id;
 
-export function listPackages(records: Records, input: AdminInput<'packages'>): Page<Stored<'package'>> {
+export function listPackages(
+  records: LedgerReader,
+  input: LedgerAdminInput<'packages'>,
+): LedgerPage<LedgerRecord<'package'>> {
   const filters = {
     ...buildFilters(records, input, 'created'),
     'agent = ?': resolveActor(records, input.agent),
@@ -51,25 +54,28 @@ export function listPackages(records: Records, input: AdminInput<'packages'>): P
 const CONTRIBUTIONS = [
   `event, created AS time, author, 'proposer' AS role, state AS outcome FROM ledger_hypotheses`,
   `event, created AS time, author, 'experimenter' AS role, iif(state = 'submitted', 'unreviewed', state) AS outcome FROM ledger_results`,
-  `event, created AS time, author, 'reviewer' AS role, 'reviewed' AS outcome FROM ledger_reviews WHERE author != '${ACTORS.ledger}'`,
+  `event, created AS time, author, 'reviewer' AS role, 'reviewed' AS outcome FROM ledger_reviews WHERE author != '${BUILT_IN_ACTORS.ledger}'`,
   `event, created AS time, author, 'integrator' AS role, coalesce(outcome, 'not-reported') AS outcome FROM ledger_change_sets`,
   `endEvent AS event, ended AS time, agent AS author, role, state AS outcome FROM ledger_packages WHERE +state IN ('released', 'expired')`,
 ].map(
   (rest) => `SELECT id, event, time, objective, author, role, outcome FROM (SELECT id, project, objective, ${rest})`,
 );
 
-export function titleOf(records: Records, id: string): string {
-  const [kind, record] = records.oneOf(['hypothesis', 'result', 'review', 'change-set', 'package'], id);
-  if (kind === 'result') return titleOf(records, record.hypothesis);
-  if (kind === 'review') return titleOf(records, record.subject);
+export function readRecordTitle(records: LedgerReader, id: string): string {
+  const [kind, record] = records.getOneOf(['hypothesis', 'result', 'review', 'change-set', 'package'], id);
+  if (kind === 'result') return readRecordTitle(records, record.hypothesis);
+  if (kind === 'review') return readRecordTitle(records, record.subject);
   return kind === 'change-set' ? record.reference : record.title;
 }
 
 /** One event can release several packages, so a page ends only between events, and may then exceed its limit. */
-export function listContributions(records: Records, input: z.infer<typeof ContributionsInput>): Page<Contribution> {
-  const read = (more: Filters, limit: number): Omit<Contribution, 'title'>[] => {
+export function listContributions(
+  records: LedgerReader,
+  input: z.infer<typeof ContributionsInput>,
+): LedgerPage<Contribution> {
+  const read = (more: SqlFilters, limit: number): Omit<Contribution, 'title'>[] => {
     const own = { 'author = ?': resolveActor(records, input.agent), 'outcome = ?': input.outcome };
-    const [where, values] = whereOf({ ...buildFilters(records, input, 'time'), ...own, ...more });
+    const [where, values] = buildWhere({ ...buildFilters(records, input, 'time'), ...own, ...more });
     const select = CONTRIBUTIONS.map((one) => `${one} WHERE ${where}`).join(' UNION ALL ');
     return records.sql<Contribution>(`${select} ORDER BY event DESC LIMIT ?`).all(
       CONTRIBUTIONS.flatMap(() => values),
@@ -77,16 +83,16 @@ export function listContributions(records: Records, input: z.infer<typeof Contri
     );
   };
   const latest = read({ 'event < ?': input.before }, input.limit + 1);
-  const { rows, next } = pageOf(latest, input.limit, ({ event }) => event);
+  const { rows, next } = toLedgerPage(latest, input.limit, ({ event }) => event);
   const whole =
     next === null ? rows : [...rows.filter(({ event }) => event > next), ...read({ 'event = ?': next }, -1)];
-  return { rows: whole.map((row) => ({ ...row, title: titleOf(records, row.id) })), next };
+  return { rows: whole.map((row) => ({ ...row, title: readRecordTitle(records, row.id) })), next };
 }
 
 export function listIntegrations(
-  records: Records,
-  input: AdminInput<'integrations'>,
-): Page<Stored<'change-set'> & { reports: Stored<'outcome'>[] }> {
+  records: LedgerReader,
+  input: LedgerAdminInput<'integrations'>,
+): LedgerPage<LedgerRecord<'change-set'> & { reports: LedgerRecord<'outcome'>[] }> {
   const filters = {
     ...buildFilters(records, input, 'created'),
     [`coalesce(outcome, 'not-reported') = ?`]: input.outcome,
@@ -95,16 +101,16 @@ export function listIntegrations(
   return { rows: rows.map((row) => ({ ...row, reports: listOutcomeReports(records, row.id) })), next };
 }
 
-const listOutcomeReports = (records: Records, changeSet: string): Stored<'outcome'>[] =>
+const listOutcomeReports = (records: LedgerReader, changeSet: string): LedgerRecord<'outcome'>[] =>
   records.all('outcome', 'changeSet = ? ORDER BY seq', changeSet);
 
 /** The project's events, and those of no project, such as changes to agents and requests without a token. */
-export function listEvents(
-  records: Records,
-  input: AdminInput<'events'>,
-): Page<AuditEvent & { changes: number }> & { unlisted: number } {
+export function listLedgerEvents(
+  records: LedgerReader,
+  input: LedgerAdminInput<'events'>,
+): LedgerPage<LedgerEvent & { changes: number }> & { unlisted: number } {
   const project = records.get('project', input.project).id;
-  const [where, values] = whereOf({
+  const [where, values] = buildWhere({
     'project IS NULL OR project = ?': project,
     'request = ?': input.request,
     'actor = ?': resolveActor(records, input.agent),
@@ -114,27 +120,30 @@ export function listEvents(
   const changes =
     '(SELECT count(*) FROM ledger_changes WHERE event = e.seq AND coalesce(project = ?, TRUE)) AS changes';
   const rows = records
-    .sql<AuditEvent & { changes: number }>(
+    .sql<LedgerEvent & { changes: number }>(
       `SELECT *, ${changes} FROM ledger_events e WHERE ${where} ORDER BY seq DESC LIMIT ?`,
     )
     .all(project, values, input.limit + 1);
   const unlisted = records.sql<number | null>('SELECT sum(unlisted) FROM ledger_strangers').pluck().get() ?? 0;
-  return { ...pageOf(rows, input.limit, ({ seq }) => seq), unlisted };
+  return { ...toLedgerPage(rows, input.limit, ({ seq }) => seq), unlisted };
 }
 
-export type ChangeRow = Omit<PublicChange, 'fields'> & { fields: string };
-export const changeOf = <Row extends ChangeRow>(row: Row): Omit<Row, 'fields'> & PublicChange => ({
+export type PublicChangeRow = Omit<PublicChange, 'fields'> & { fields: string };
+export const toPublicChange = <Row extends PublicChangeRow>(row: Row): Omit<Row, 'fields'> & PublicChange => ({
   ...row,
   fields: JSON.parse(row.fields) as PublicChange['fields'],
 });
 
-type Attributed = Pick<AuditEvent, 'request' | 'time' | 'actor'>;
+type Attributed = Pick<LedgerEvent, 'request' | 'time' | 'actor'>;
 
-export function listChanges(records: Records, input: AdminInput<'changes'>): Page<PublicChange & Attributed> {
+export function listLedgerChanges(
+  records: LedgerReader,
+  input: LedgerAdminInput<'changes'>,
+): LedgerPage<PublicChange & Attributed> {
   // An id or a request matches few rows. The unary plus keeps SQLite from using the project's index instead.
   const scope = `${(input.id ?? input.request) ? '+' : ''}c.project IS ?`;
-  const read = (project: string | null): (ChangeRow & Attributed)[] => {
-    const [where, values] = whereOf({
+  const read = (project: string | null): (PublicChangeRow & Attributed)[] => {
+    const [where, values] = buildWhere({
       [scope]: project,
       'e.request = ?': input.request,
       'c.kind = ?': input.kind,
@@ -143,17 +152,17 @@ export function listChanges(records: Records, input: AdminInput<'changes'>): Pag
     });
     const from = 'ledger_changes c JOIN ledger_events e ON e.seq = c.event';
     return records
-      .sql<ChangeRow & Attributed>(
+      .sql<PublicChangeRow & Attributed>(
         `SELECT c.*, e.request, e.time, e.actor FROM ${from} WHERE ${where} ORDER BY c.seq DESC LIMIT ?`,
       )
       .all(values, input.limit + 1);
   };
   const rows = [records.get('project', input.project).id, null].flatMap(read).sort((a, b) => b.seq - a.seq);
-  return pageOf(rows.map(changeOf), input.limit, ({ seq }) => seq);
+  return toLedgerPage(rows.map(toPublicChange), input.limit, ({ seq }) => seq);
 }
 
-function findSourceHypotheses(records: Records, id: string): string[] {
-  const [kind, record] = records.oneOf(['hypothesis', 'result', 'review', 'change-set'], id);
+function findSourceHypotheses(records: LedgerReader, id: string): string[] {
+  const [kind, record] = records.getOneOf(['hypothesis', 'result', 'review', 'change-set'], id);
   if (kind === 'hypothesis') return [id];
   if (kind === 'result') return findSourceHypotheses(records, record.hypothesis);
   if (kind === 'review') return findSourceHypotheses(records, record.subject);
@@ -161,9 +170,9 @@ function findSourceHypotheses(records: Records, id: string): string[] {
 }
 
 /** Everything on the path of the idea that `id` belongs to, its revisions included. */
-export function threadOf(records: Records, id: string): Thread {
+export function readIdeaThread(records: LedgerReader, id: string): IdeaThread {
   const ids = new Set(findSourceHypotheses(records, id));
-  const hypotheses: Stored<'hypothesis'>[] = [];
+  const hypotheses: LedgerRecord<'hypothesis'>[] = [];
   for (const one of ids) {
     const hypothesis = records.get('hypothesis', one);
     hypotheses.push(hypothesis);

@@ -1,11 +1,11 @@
 // The instruction that a setup gets for a work package. It contains the snapshot, and no token.
-import type { Brief, Role, Stored } from '../model/ledger';
+import type { PackageSnapshot, LedgerRole, LedgerRecord } from '../model/ledger';
 
 export const ANSWER_FILE = 'ledger-answer.json';
 /** The work loop adds these itself. */
 const LEASE_FIELDS = ['package', 'leaseToken', 'requestId'];
 
-const DUTIES: Record<Role, string> = {
+const DUTIES: Record<LedgerRole, string> = {
   proposer:
     'Propose one hypothesis that could improve the objective, and that is not among the recent ones. Do not test it.',
   experimenter:
@@ -16,9 +16,9 @@ const DUTIES: Record<Role, string> = {
 
 const json = (value: unknown): string => `\`\`\`json\n${JSON.stringify(value, null, 2)}\n\`\`\``;
 
-export function instructionFor(
-  { id, role }: Stored<'package'>,
-  { project, ...rest }: Brief,
+export function renderPackageInstruction(
+  { id, role }: LedgerRecord<'package'>,
+  { project, ...rest }: PackageSnapshot,
   details = '',
   { properties = {}, required = [] }: { properties?: object; required?: string[] } = {},
 ): string {

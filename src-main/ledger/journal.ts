@@ -1,27 +1,27 @@
 // Runs each operation in one transaction: its writes, public changes, audit event and stored reply commit together.
 // A refused operation leaves only its audit event.
 import { randomUUID } from 'node:crypto';
-import { ACTORS, type AuditEvent, type Stored } from '../model/ledger';
+import { BUILT_IN_ACTORS, type LedgerEvent, type LedgerRecord } from '../model/ledger';
 import { LedgerError, type RefusalCode, REFUSALS } from '../model/ledger/errors';
 import { oneLine } from '../model/words';
 import { inTransaction, type Library } from '../platform/library/library';
 import { endPackage } from './queue';
-import { kindOf, projectOf, Records, Writes } from './records';
-import { hashOf, lockout, ownerOf, withoutTokens } from './tokens';
+import { kindFromLedgerId, owningProject, LedgerReader, LedgerWriter } from './records';
+import { hashBase64Url, findLockout, findTokenOwner, maskLedgerTokens } from './tokens';
 
 /** Caps the audit events of one caller without a valid token. All callers with an unknown token count as one. */
-export const STRANGER_EVENTS = { anHour: 20, ever: 5000 };
+export const MAX_UNAUTHENTICATED_EVENTS = { anHour: 20, ever: 5000 };
 const SEEN_EVERY_MS = 5000;
 const TARGET_FIELDS = ['package', 'changeSet', 'subject', 'id', 'objective', 'project', 'agent'];
 
 /** `input` may be anything that a caller sent. */
-export interface Attempt {
+export interface OperationRequest {
   operation: string;
   input?: unknown;
 }
 
-export interface Caller {
-  agent: Stored<'agent'>;
+export interface AgentCaller {
+  agent: LedgerRecord<'agent'>;
   token: string;
 }
 
@@ -34,27 +34,27 @@ function textField(input: unknown, name: string): string | undefined {
 }
 
 /** The record that the input names, so that a refusal too is filed under its project. */
-function findInputTarget(records: Records, input: unknown): Writes['about'] {
+function findInputTarget(records: LedgerReader, input: unknown): LedgerWriter['about'] {
   const field = TARGET_FIELDS.find((name) => textField(input, name) !== undefined);
   const target = field && textField(input, field);
-  const kind = field === 'project' ? field : kindOf(target ?? '');
+  const kind = field === 'project' ? field : kindFromLedgerId(target ?? '');
   const record = kind && target ? records.find(kind, target) : undefined;
-  return { target: record?.id ?? target, project: record && projectOf(record) };
+  return { target: record?.id ?? target, project: record && owningProject(record) };
 }
 
 function writeAuditEvent(
-  records: Records,
+  records: LedgerReader,
   actor: string,
-  attempt: Attempt,
-  about: Writes['about'],
+  attempt: OperationRequest,
+  about: LedgerWriter['about'],
   refusal?: LedgerError,
 ): void {
   const named = findInputTarget(records, attempt.input);
-  const event: Omit<AuditEvent, 'seq'> = {
+  const event: Omit<LedgerEvent, 'seq'> = {
     time: records.now,
     request: textField(attempt.input, 'requestId') ?? randomUUID(),
     actor,
-    operation: oneLine(withoutTokens(attempt.operation), 60),
+    operation: oneLine(maskLedgerTokens(attempt.operation), 60),
     project: about.project === undefined ? (named.project ?? null) : about.project,
     target: about.target ?? named.target ?? null,
     outcome: refusal ? REFUSALS[refusal.code].outcome : 'ok',
@@ -72,11 +72,12 @@ function writeAuditEvent(
 function runOperation<Reply>(
   { db }: Library,
   actor: string,
-  attempt: Attempt,
-  work: (writes: Writes) => Reply,
+  attempt: OperationRequest,
+  work: (writes: LedgerWriter) => Reply,
 ): Outcome<Reply> {
-  const event = new Records(db).sql<number>('SELECT coalesce(max(seq), 0) + 1 FROM ledger_events').pluck().get() ?? 1;
-  const writes = new Writes(db, actor, event);
+  const event =
+    new LedgerReader(db).sql<number>('SELECT coalesce(max(seq), 0) + 1 FROM ledger_events').pluck().get() ?? 1;
+  const writes = new LedgerWriter(db, actor, event);
   try {
     const reply = db.transaction(work)(writes);
     writeAuditEvent(writes, actor, attempt, writes.about);
@@ -95,38 +96,52 @@ function unwrap<Reply>(outcome: Outcome<Reply>): Reply {
 
 /** Expiry is an operation of the ledger itself, so no request's event is blamed for it. Returns how many expired. */
 export function expireLeases(library: Library): number {
-  const due = (records = new Records(library.db)): Stored<'package'>[] =>
+  const due = (records = new LedgerReader(library.db)): LedgerRecord<'package'>[] =>
     records.all('package', `state = 'leased' AND expires <= ? ORDER BY expires`, records.now);
   if (due().length === 0) return 0;
-  const expire = (pkg: Stored<'package'>): unknown =>
-    runOperation(library, ACTORS.ledger, { operation: 'expire' }, (writes) =>
+  const expire = (pkg: LedgerRecord<'package'>): unknown =>
+    runOperation(library, BUILT_IN_ACTORS.ledger, { operation: 'expire' }, (writes) =>
       endPackage(writes, pkg, { state: 'expired' }),
     );
   return inTransaction(library, () => due().map(expire).length);
 }
 
 /** Reads one consistent state, after expiring overdue leases. */
-export function view<T>(library: Library, read: (records: Records) => T): T {
+export function readLedger<T>(library: Library, read: (records: LedgerReader) => T): T {
   expireLeases(library);
-  return library.db.transaction(read).deferred(new Records(library.db));
+  return library.db.transaction(read).deferred(new LedgerReader(library.db));
 }
 
 /** Runs an operation of the administrator. */
-export function administer<Reply>(library: Library, attempt: Attempt, work: (writes: Writes) => Reply): Reply {
+export function runAsAdministrator<Reply>(
+  library: Library,
+  attempt: OperationRequest,
+  work: (writes: LedgerWriter) => Reply,
+): Reply {
   expireLeases(library);
-  return unwrap(inTransaction(library, () => runOperation(library, ACTORS.administrator, attempt, work)));
+  return unwrap(inTransaction(library, () => runOperation(library, BUILT_IN_ACTORS.administrator, attempt, work)));
 }
 
 /** Records a refusal that came before any operation ran, and returns it. */
-export function refuse(library: Library, actor: string, attempt: Attempt, refusal: LedgerError): LedgerError {
-  inTransaction(library, () => writeAuditEvent(new Records(library.db), actor, attempt, {}, refusal));
+export function recordRefusal(
+  library: Library,
+  actor: string,
+  attempt: OperationRequest,
+  refusal: LedgerError,
+): LedgerError {
+  inTransaction(library, () => writeAuditEvent(new LedgerReader(library.db), actor, attempt, {}, refusal));
   return refusal;
 }
 
 /** Records a failed authentication. Beyond the cap it is only counted, so that a flood cannot fill the disk. */
-function recordFailedAuth(library: Library, actor: string, attempt: Attempt, refusal: LedgerError): LedgerError {
+function recordFailedAuth(
+  library: Library,
+  actor: string,
+  attempt: OperationRequest,
+  refusal: LedgerError,
+): LedgerError {
   inTransaction(library, () => {
-    const records = new Records(library.db);
+    const records = new LedgerReader(library.db);
     const hour = records.now.slice(0, 13);
     const old = records
       .sql<{ hour: string; in_hour: number; listed: number; unlisted: number }>(
@@ -136,7 +151,7 @@ function recordFailedAuth(library: Library, actor: string, attempt: Attempt, ref
     const inHour = old?.hour === hour ? old.in_hour : 0;
     const listed = old?.listed ?? 0;
     const unlisted = old?.unlisted ?? 0;
-    const lists = Number(inHour < STRANGER_EVENTS.anHour && listed < STRANGER_EVENTS.ever);
+    const lists = Number(inHour < MAX_UNAUTHENTICATED_EVENTS.anHour && listed < MAX_UNAUTHENTICATED_EVENTS.ever);
     if (lists) writeAuditEvent(records, actor, attempt, {}, refusal);
     records
       .sql('INSERT OR REPLACE INTO ledger_strangers VALUES (?, ?, ?, ?, ?)')
@@ -145,23 +160,27 @@ function recordFailedAuth(library: Library, actor: string, attempt: Attempt, ref
   return refusal;
 }
 
-function identify(records: Records, token: string | undefined): Caller | { actor: string; refusal: LedgerError } {
-  const owner = token && ownerOf(records, token);
+function identify(
+  records: LedgerReader,
+  token: string | undefined,
+): AgentCaller | { actor: string; refusal: LedgerError } {
+  const owner = token && findTokenOwner(records, token);
   const agent = owner ? records.first('agent', 'id = ?', owner) : undefined;
-  if (!token || !agent) return { actor: ACTORS.anonymous, refusal: new LedgerError(token ? 'bad-token' : 'no-token') };
-  const refusal = lockout(agent, records.now);
+  if (!token || !agent)
+    return { actor: BUILT_IN_ACTORS.anonymous, refusal: new LedgerError(token ? 'bad-token' : 'no-token') };
+  const refusal = findLockout(agent, records.now);
   return refusal ? { actor: agent.id, refusal } : { agent, token };
 }
 
-export function lastSeen(records: Records, agent: string): string | null {
+export function readLastSeen(records: LedgerReader, agent: string): string | null {
   return records.sql<string>('SELECT time FROM ledger_last_seen WHERE agent = ?').pluck().get(agent) ?? null;
 }
 
-export function authenticate(library: Library, token: string | undefined, attempt: Attempt): Caller {
-  const records = new Records(library.db);
+export function authenticateAgent(library: Library, token: string | undefined, attempt: OperationRequest): AgentCaller {
+  const records = new LedgerReader(library.db);
   const caller = identify(records, token);
   if ('refusal' in caller) throw recordFailedAuth(library, caller.actor, attempt, caller.refusal);
-  const seen = lastSeen(records, caller.agent.id);
+  const seen = readLastSeen(records, caller.agent.id);
   if (seen === null || Math.abs(Date.now() - Date.parse(seen)) >= SEEN_EVERY_MS) {
     records.sql('INSERT OR REPLACE INTO ledger_last_seen VALUES (?, ?)').run(caller.agent.id, records.now);
   }
@@ -169,28 +188,30 @@ export function authenticate(library: Library, token: string | undefined, attemp
 }
 
 /** The same for the same JSON, whatever the order of its keys. */
-function hashRequest(token: string, { operation, input }: Attempt): string {
+function hashRequest(token: string, { operation, input }: OperationRequest): string {
   const sorted = (_: string, value: unknown): unknown =>
     value?.constructor === Object
       ? Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1)))
       : value;
-  return hashOf(JSON.stringify([token, operation, input], sorted));
+  return hashBase64Url(JSON.stringify([token, operation, input], sorted));
 }
 
-export function isAnswered({ db }: Library, requestId: string | undefined): boolean {
-  return new Records(db).sql('SELECT 1 FROM ledger_replies WHERE request = ?').get(requestId ?? null) !== undefined;
+export function hasStoredReply({ db }: Library, requestId: string | undefined): boolean {
+  return (
+    new LedgerReader(db).sql('SELECT 1 FROM ledger_replies WHERE request = ?').get(requestId ?? null) !== undefined
+  );
 }
 
 /** Runs an agent's operation, idempotently for each request id. The reply is stored, so it must contain no token. */
-export function act<Reply>(
+export function runAsAgent<Reply>(
   library: Library,
-  { token }: Caller,
-  attempt: Attempt,
-  work: (writes: Writes) => Reply,
+  { token }: AgentCaller,
+  attempt: OperationRequest,
+  work: (writes: LedgerWriter) => Reply,
 ): Reply {
   expireLeases(library);
   const outcome = inTransaction(library, (): Outcome<Reply> => {
-    const records = new Records(library.db);
+    const records = new LedgerReader(library.db);
     // Another process may have revoked the agent since it was authenticated.
     const caller = identify(records, token);
     if ('refusal' in caller) return { refusal: recordFailedAuth(library, caller.actor, attempt, caller.refusal) };
@@ -204,7 +225,7 @@ export function act<Reply>(
       .get(request);
     if (first) {
       if (first.fingerprint !== fingerprint)
-        return { refusal: refuse(library, actor, attempt, new LedgerError('request-conflict')) };
+        return { refusal: recordRefusal(library, actor, attempt, new LedgerError('request-conflict')) };
       const stored = JSON.parse(first.reply) as StoredOutcome;
       const refusal = 'code' in stored ? new LedgerError(stored.code, stored.reason) : undefined;
       writeAuditEvent(records, actor, attempt, { code: 'repeated' }, refusal);

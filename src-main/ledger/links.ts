@@ -1,28 +1,31 @@
 // Resolves the ledger's links to suites, rollouts, audits, studies and sessions. Only the administrator's calls use
 // it: an agent's ids are stored as given, so that no reply reveals what the library contains.
-import type { Definition, Evidence } from '../model/ledger';
+import type { ObjectiveDefinition, LedgerEvidence } from '../model/ledger';
 import { LedgerError } from '../model/ledger/errors';
 import type { SetupScores } from '../model/report';
 import type { Library } from '../platform/library/library';
 import { buildReport } from '../reports/report';
-import { runsOfSuite } from '../reports/suite-runs';
+import { loadSuiteRuns } from '../reports/suite-runs';
 import { findSuite } from '../rollouts/suites';
 
-export function suiteNamed(library: Library, given: string): string {
+export function resolveSuiteId(library: Library, given: string): string {
   const suite = findSuite(library, given);
   if (!suite) throw new LedgerError('not-found', `The library has no suite ${given}.`);
   return suite.id;
 }
 
-export type Scored = { value: number } | { problem: string };
+export type SuiteScoreOutcome = { value: number } | { problem: string };
 
 /** Scores setups on a definition's suite, as it is now. A score that could still change is reported as a problem. */
-export function suiteScore(library: Library, { suite, score }: Definition): (setup: string) => Scored {
+export function createSuiteScorer(
+  library: Library,
+  { suite, score }: ObjectiveDefinition,
+): (setup: string) => SuiteScoreOutcome {
   let setups: SetupScores[] | undefined;
   return (setup) => {
     if (suite === null || score === null) return { problem: 'The objective is not a suite’s score.' };
     if (!findSuite(library, suite)) return { problem: 'The objective’s suite is gone.' };
-    setups ??= buildReport(runsOfSuite(library, suite)).setups;
+    setups ??= buildReport(loadSuiteRuns(library, suite)).setups;
     const scores = setups.find(({ name }) => name === setup);
     const estimate = scores?.estimates?.[score === 'isr' ? 'full' : score];
     if (!estimate) return { problem: `The suite has no scored run of ${setup}.` };
@@ -33,13 +36,13 @@ export function suiteScore(library: Library, { suite, score }: Definition): (set
   };
 }
 
-export type Link = { id: string; gone: true } | { id: string; gone: false; title: string; suite?: string };
-export type LinkKind = Exclude<Evidence['kind'], 'note' | 'url'> | 'session' | 'suite';
+export type LedgerLink = { id: string; gone: true } | { id: string; gone: false; title: string; suite?: string };
+export type LedgerLinkKind = Exclude<LedgerEvidence['kind'], 'note' | 'url'> | 'session' | 'suite';
 
 const ROLLOUT_TITLE = `(SELECT text ->> 'title' FROM tasks WHERE id = task) || ': ' || setup || ', round ' || round ||
   iif(withheld, ', no Background', '')`;
 
-const LOOKUPS: Record<LinkKind, string> = {
+const LOOKUPS: Record<LedgerLinkKind, string> = {
   rollout: `SELECT ${ROLLOUT_TITLE} AS title, suite FROM rollouts`,
   audit: `SELECT coalesce((SELECT ${ROLLOUT_TITLE} FROM rollouts WHERE id = a.rollout AND session IS a.session),
     (SELECT title FROM sessions WHERE id = a.session), id) AS title FROM audits a`,
@@ -48,7 +51,7 @@ const LOOKUPS: Record<LinkKind, string> = {
   suite: 'SELECT name AS title FROM suites',
 };
 
-export function linkTo({ db }: Library, kind: LinkKind, id: string): Link {
+export function resolveLedgerLink({ db }: Library, kind: LedgerLinkKind, id: string): LedgerLink {
   const found = db.prepare<[string], { title: string; suite?: string }>(`${LOOKUPS[kind]} WHERE id = ?`).get(id);
   return found ? { id, gone: false, ...found } : { id, gone: true };
 }

@@ -1,16 +1,16 @@
 // The progress of one version of an objective. Other versions never count, and no baseline is taken from a trial.
-import type { MeasuredResult, Page, Standings, Stored } from '../model/ledger';
-import type { Paged } from '../model/ledger/inputs';
-import type { Records } from './records';
+import type { MeasuredResult, LedgerPage, Standings, LedgerRecord } from '../model/ledger';
+import type { PageInput } from '../model/ledger/inputs';
+import type { LedgerReader } from './records';
 
-export function baselineOf(
-  records: Records,
-  { objective, version }: Stored<'version'>,
-): Stored<'baseline'> | undefined {
+export function findBaseline(
+  records: LedgerReader,
+  { objective, version }: LedgerRecord<'version'>,
+): LedgerRecord<'baseline'> | undefined {
   return records.first('baseline', 'objective = ? AND version = ? ORDER BY seq DESC', objective, version);
 }
 
-export function standingsOf(records: Records, definition: Stored<'version'>): Standings {
+export function readStandings(records: LedgerReader, definition: LedgerRecord<'version'>): Standings {
   const { objective, version, direction } = definition;
   const ofVersion = 'FROM ledger_results WHERE objective = ? AND version = ?';
   const accepted = (order: string): Standings['best'] =>
@@ -20,18 +20,21 @@ export function standingsOf(records: Records, definition: Stored<'version'>): St
       )
       .get(objective, version) ?? null;
   return {
-    baseline: baselineOf(records, definition)?.value ?? null,
+    baseline: findBaseline(records, definition)?.value ?? null,
     latest: accepted('acceptedEvent DESC'),
     best: accepted(`value ${direction === 'higher' ? 'DESC' : 'ASC'}, acceptedEvent`),
     trials: records.sql<number | null>(`SELECT sum(trials) ${ofVersion}`).pluck().get(objective, version) ?? 0,
   };
 }
 
-export type Progress = Standings & Page<MeasuredResult> & { definition: Stored<'version'> };
+export type ObjectiveProgress = Standings & LedgerPage<MeasuredResult> & { definition: LedgerRecord<'version'> };
 
-export function progressOf(records: Records, input: Paged & { objective: string; version?: number }): Progress {
+export function readObjectiveProgress(
+  records: LedgerReader,
+  input: PageInput & { objective: string; version?: number },
+): ObjectiveProgress {
   const objective = records.get('objective', input.objective);
-  const definition = records.versionOf({ objective: objective.id, version: input.version ?? objective.version });
+  const definition = records.getVersion({ objective: objective.id, version: input.version ?? objective.version });
   const filters = { 'objective = ?': objective.id, 'version = ?': definition.version };
   const { rows, next } = records.page('result', filters, input);
   const measured = rows.map(({ id, created, author, state, value, trials, changeSet, hypothesis }) => ({
@@ -39,5 +42,5 @@ export function progressOf(records: Records, input: Paged & { objective: string;
     title: records.get('hypothesis', hypothesis).title,
     outcome: changeSet === null ? null : records.get('change-set', changeSet).outcome,
   }));
-  return { definition, ...standingsOf(records, definition), rows: measured, next };
+  return { definition, ...readStandings(records, definition), rows: measured, next };
 }

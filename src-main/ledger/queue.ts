@@ -1,16 +1,20 @@
 // The queue of ledger tasks (not eval tasks), and how they return to it when a package ends.
-import type { Role, Stored } from '../model/ledger';
-import { type Filters, whereOf, type Writes } from './records';
+import type { LedgerRole, LedgerRecord } from '../model/ledger';
+import { type SqlFilters, buildWhere, type LedgerWriter } from './records';
 
-export type Subject = Stored<'hypothesis'> | Stored<'result'>;
+export type ReviewSubject = LedgerRecord<'hypothesis'> | LedgerRecord<'result'>;
 
 /** Queues a call for new hypotheses. An objective always has one open. */
-export function callForHypotheses(writes: Writes, project: string, objective: string): void {
+export function callForHypotheses(writes: LedgerWriter, project: string, objective: string): void {
   const task = { project, objective, subject: null, author: null, version: null, held: false, package: null };
   writes.create('task', { ...task, role: 'proposer', state: 'queued' });
 }
 
-export function enqueue(writes: Writes, role: Role, { id, project, objective, version, author, hold }: Subject): void {
+export function enqueueLedgerTask(
+  writes: LedgerWriter,
+  role: LedgerRole,
+  { id, project, objective, version, author, hold }: ReviewSubject,
+): void {
   // A review or integration uses its subject's version of the objective. New work uses the current one.
   const keepsVersion = role === 'reviewer' || role === 'integrator';
   writes.create('task', {
@@ -32,7 +36,7 @@ type End =
   | { state: 'completed'; produced: string; done?: string[] };
 
 /** Completing closes its tasks, or those that are `done`. All others go back to the queue. */
-export function endPackage(writes: Writes, pkg: Stored<'package'>, end: End): Stored<'package'> {
+export function endPackage(writes: LedgerWriter, pkg: LedgerRecord<'package'>, end: End): LedgerRecord<'package'> {
   const ended = writes.update('package', pkg.id, {
     state: end.state,
     ended: end.state === 'expired' ? pkg.expires : writes.now,
@@ -48,12 +52,12 @@ export function endPackage(writes: Writes, pkg: Stored<'package'>, end: End): St
 }
 
 /** Releases the live leases that match, because their agents have lost the right to them. */
-export function takeBack(writes: Writes, filters: Filters, reason: string): void {
-  const [where, values] = whereOf(filters);
+export function revokeLeases(writes: LedgerWriter, filters: SqlFilters, reason: string): void {
+  const [where, values] = buildWhere(filters);
   for (const pkg of writes.all('package', `state = 'leased' AND ${where}`, ...values)) {
     endPackage(writes, pkg, { state: 'released', reason });
   }
 }
 
-export const openTasksOn = (writes: Writes, subject: string): Stored<'task'>[] =>
+export const listOpenTasks = (writes: LedgerWriter, subject: string): LedgerRecord<'task'>[] =>
   writes.all('task', `subject = ? AND state != 'done'`, subject);

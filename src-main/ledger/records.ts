@@ -1,13 +1,20 @@
 // Reads and writes the ledger's records. A write is possible only within an operation, and always logs its change.
 import { isDeepStrictEqual } from 'node:util';
 import type Sqlite from 'better-sqlite3';
-import { type Kind, KINDS, type Page, type PublicChange, type Stamped, type Stored } from '../model/ledger';
+import {
+  type RecordKind,
+  RECORD_KINDS,
+  type LedgerPage,
+  type PublicChange,
+  type RecordStamp,
+  type LedgerRecord,
+} from '../model/ledger';
 import { LedgerError } from '../model/ledger/errors';
-import type { Paged } from '../model/ledger/inputs';
+import type { PageInput } from '../model/ledger/inputs';
 import { oneLine } from '../model/words';
 import type { Database } from '../platform/library/sqlite';
 
-const TABLES: Record<Kind, [prefix: string, table: string]> = {
+const TABLES: Record<RecordKind, [prefix: string, table: string]> = {
   account: ['acct', 'accounts'],
   project: ['prj', 'projects'],
   objective: ['obj', 'objectives'],
@@ -27,28 +34,29 @@ const TABLES: Record<Kind, [prefix: string, table: string]> = {
   attachment: ['att', 'attachments'],
 };
 
-export const tableOf = (kind: Kind): string => `ledger_${TABLES[kind][1]}`;
-export const kindOf = (id: string): Kind | undefined => KINDS.find((kind) => id.startsWith(`${TABLES[kind][0]}-`));
+export const ledgerTable = (kind: RecordKind): string => `ledger_${TABLES[kind][1]}`;
+export const kindFromLedgerId = (id: string): RecordKind | undefined =>
+  RECORD_KINDS.find((kind) => id.startsWith(`${TABLES[kind][0]}-`));
 const seqFromId = (id: string): number => Number(id.slice(id.indexOf('-') + 1));
 
-export type Value = string | number | null;
+export type LedgerSqlValue = string | number | null;
 /** Conditions in SQL, each with its one parameter. Those whose value is undefined are left out. */
-export type Filters = Record<string, Value | undefined>;
+export type SqlFilters = Record<string, LedgerSqlValue | undefined>;
 
-export function whereOf(filters: Filters): [sql: string, values: Value[]] {
-  const given = Object.entries(filters).filter((entry): entry is [string, Value] => entry[1] !== undefined);
+export function buildWhere(filters: SqlFilters): [sql: string, values: LedgerSqlValue[]] {
+  const given = Object.entries(filters).filter((entry): entry is [string, LedgerSqlValue] => entry[1] !== undefined);
   return [given.map(([condition]) => `(${condition})`).join(' AND ') || 'TRUE', given.map(([, value]) => value)];
 }
 
 /** Makes a page of `rows`, which were read with a limit one higher than the page's. */
-export function pageOf<Row>(rows: Row[], limit: number, cursorFor: (row: Row) => number): Page<Row> {
+export function toLedgerPage<Row>(rows: Row[], limit: number, cursorFor: (row: Row) => number): LedgerPage<Row> {
   const last = rows.length > limit ? rows[limit - 1] : undefined;
   return { rows: rows.slice(0, limit), next: last === undefined ? null : cursorFor(last) };
 }
 
 const prepared = new WeakMap<Database, Map<string, Sqlite.Statement>>();
 
-export class Records {
+export class LedgerReader {
   readonly now = new Date().toISOString();
 
   constructor(readonly db: Database) {}
@@ -61,60 +69,60 @@ export class Records {
   }
 
   /** `clauses` is what follows WHERE. */
-  all<K extends Kind>(kind: K, clauses = 'TRUE', ...values: Value[]): Stored<K>[] {
-    const rows = this.sql<string>(`SELECT data FROM ${tableOf(kind)} WHERE ${clauses}`)
+  all<K extends RecordKind>(kind: K, clauses = 'TRUE', ...values: LedgerSqlValue[]): LedgerRecord<K>[] {
+    const rows = this.sql<string>(`SELECT data FROM ${ledgerTable(kind)} WHERE ${clauses}`)
       .pluck()
       .all(values);
-    return rows.map((data) => JSON.parse(data) as Stored<K>);
+    return rows.map((data) => JSON.parse(data) as LedgerRecord<K>);
   }
 
-  first<K extends Kind>(kind: K, clauses: string, ...values: Value[]): Stored<K> | undefined {
+  first<K extends RecordKind>(kind: K, clauses: string, ...values: LedgerSqlValue[]): LedgerRecord<K> | undefined {
     return this.all(kind, `${clauses} LIMIT 1`, ...values)[0];
   }
 
-  count(kind: Kind, clauses: string, ...values: Value[]): number {
-    const statement = this.sql<number>(`SELECT count(*) FROM ${tableOf(kind)} WHERE ${clauses}`);
+  count(kind: RecordKind, clauses: string, ...values: LedgerSqlValue[]): number {
+    const statement = this.sql<number>(`SELECT count(*) FROM ${ledgerTable(kind)} WHERE ${clauses}`);
     return statement.pluck().get(values) ?? 0;
   }
 
-  page<K extends Kind>(kind: K, filters: Filters, { before, limit }: Paged): Page<Stored<K>> {
-    const [where, values] = whereOf({ ...filters, 'seq < ?': before });
+  page<K extends RecordKind>(kind: K, filters: SqlFilters, { before, limit }: PageInput): LedgerPage<LedgerRecord<K>> {
+    const [where, values] = buildWhere({ ...filters, 'seq < ?': before });
     const rows = this.all(kind, `${where} ORDER BY seq DESC LIMIT ?`, ...values, limit + 1);
-    return pageOf(rows, limit, ({ id }) => seqFromId(id));
+    return toLedgerPage(rows, limit, ({ id }) => seqFromId(id));
   }
 
   /** A project or an agent may also be given by name. */
-  find<K extends Kind>(kind: K, id: string): Stored<K> | undefined {
+  find<K extends RecordKind>(kind: K, id: string): LedgerRecord<K> | undefined {
     const named = kind === 'project' || kind === 'agent';
     return this.first(kind, 'id = ?', id) ?? (named ? this.first(kind, 'name = ? ORDER BY seq DESC', id) : undefined);
   }
 
-  get<K extends Kind>(kind: K, id: string): Stored<K> {
+  get<K extends RecordKind>(kind: K, id: string): LedgerRecord<K> {
     const record = this.find(kind, id);
-    if (!record) throw missing(kind, id);
+    if (!record) throw recordNotFound(kind, id);
     return record;
   }
 
   /** The record, if it is of one of these kinds. */
-  oneOf<K extends Kind>(kinds: K[], id: string): { [One in K]: [One, Stored<One>] }[K] {
-    const kind = kinds.find((one) => one === kindOf(id));
+  getOneOf<K extends RecordKind>(kinds: K[], id: string): { [One in K]: [One, LedgerRecord<One>] }[K] {
+    const kind = kinds.find((one) => one === kindFromLedgerId(id));
     const record = kind && this.first(kind, 'id = ?', id);
-    if (!kind || !record) throw missing(kinds.join(' or '), id);
+    if (!kind || !record) throw recordNotFound(kinds.join(' or '), id);
     return [kind, record];
   }
 
-  versionOf({ objective, version }: { objective: string; version: number }): Stored<'version'> {
+  getVersion({ objective, version }: { objective: string; version: number }): LedgerRecord<'version'> {
     const found = this.first('version', 'objective = ? AND version = ?', objective, version);
-    if (!found) throw missing('version', `${version} of ${objective}`);
+    if (!found) throw recordNotFound('version', `${version} of ${objective}`);
     return found;
   }
 }
 
-export const missing = (what: string, id: string): LedgerError =>
+export const recordNotFound = (what: string, id: string): LedgerError =>
   new LedgerError('not-found', `There is no ${what.replace('change-set', 'change set')} ${oneLine(id)}.`);
 
 /** The writes of one operation. */
-export class Writes extends Records {
+export class LedgerWriter extends LedgerReader {
   /**
    * For the audit event. Its target is the first record written, unless the operation names one. It has a project only
    * if all its changes belong to that one, so that any project that shows a change also shows its event.
@@ -129,29 +137,39 @@ export class Writes extends Records {
     super(db);
   }
 
-  create<K extends Kind>(kind: K, fields: Omit<Stored<K>, keyof Stamped>): Stored<K> {
-    const seq = this.sql<number>(`SELECT coalesce(max(seq), 0) + 1 FROM ${tableOf(kind)}`)
+  create<K extends RecordKind>(kind: K, fields: Omit<LedgerRecord<K>, keyof RecordStamp>): LedgerRecord<K> {
+    const seq = this.sql<number>(`SELECT coalesce(max(seq), 0) + 1 FROM ${ledgerTable(kind)}`)
       .pluck()
       .get();
-    const record = { id: `${TABLES[kind][0]}-${seq}`, ...fields, created: this.now, event: this.event } as Stored<K>;
-    this.sql(`INSERT INTO ${tableOf(kind)} (seq, data) VALUES (?, ?)`).run(seq, JSON.stringify(record));
+    const record = {
+      id: `${TABLES[kind][0]}-${seq}`,
+      ...fields,
+      created: this.now,
+      event: this.event,
+    } as LedgerRecord<K>;
+    this.sql(`INSERT INTO ${ledgerTable(kind)} (seq, data) VALUES (?, ?)`).run(seq, JSON.stringify(record));
     this.log(kind, record, 'create', record);
     return record;
   }
 
   /** Fields that are undefined, or the same as before, are left alone. */
-  update<K extends Kind>(kind: K, id: string, wanted: Partial<Stored<K>>): Stored<K> {
+  update<K extends RecordKind>(kind: K, id: string, wanted: Partial<LedgerRecord<K>>): LedgerRecord<K> {
     const old = this.get(kind, id);
-    const fields = differences(old, wanted);
+    const fields = changedFields(old, wanted);
     if (Object.keys(fields).length === 0) return old;
     const record = { ...old, ...fields };
-    this.sql(`UPDATE ${tableOf(kind)} SET data = ? WHERE id = ?`).run(JSON.stringify(record), old.id);
+    this.sql(`UPDATE ${ledgerTable(kind)} SET data = ? WHERE id = ?`).run(JSON.stringify(record), old.id);
     this.log(kind, record, 'update', fields);
     return record;
   }
 
-  private log(kind: Kind, record: Stored<Kind>, action: PublicChange['action'], fields: object): void {
-    const project = projectOf(record);
+  private log(
+    kind: RecordKind,
+    record: LedgerRecord<RecordKind>,
+    action: PublicChange['action'],
+    fields: object,
+  ): void {
+    const project = owningProject(record);
     this.about.project = this.about.project === undefined || this.about.project === project ? project : null;
     this.about.target ??= record.id;
     this.sql('INSERT INTO ledger_changes VALUES (NULL, ?, ?, ?, ?, ?, ?)').run(
@@ -160,13 +178,13 @@ export class Writes extends Records {
   }
 }
 
-export function projectOf(record: Stored<Kind>): string | null {
+export function owningProject(record: LedgerRecord<RecordKind>): string | null {
   if ('project' in record) return record.project;
-  return kindOf(record.id) === 'project' ? record.id : null;
+  return kindFromLedgerId(record.id) === 'project' ? record.id : null;
 }
 
 /** The fields of `wanted` that are defined and differ from `old`. */
-export function differences<T extends object>(old: T, wanted: Partial<T>): Partial<T> {
+export function changedFields<T extends object>(old: T, wanted: Partial<T>): Partial<T> {
   const changed = Object.entries(wanted).filter(
     ([name, value]) => value !== undefined && !isDeepStrictEqual(value, old[name as keyof T]),
   );

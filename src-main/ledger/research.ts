@@ -1,50 +1,59 @@
 // The life cycle of an idea: hypothesis, review, result, review, change set, outcome.
-import { ACTORS, type Stored } from '../model/ledger';
+import { BUILT_IN_ACTORS, type LedgerRecord } from '../model/ledger';
 import { LedgerError } from '../model/ledger/errors';
-import type { AdminInput, AgentInput } from '../model/ledger/inputs';
-import { authorizationOf } from './dispatch';
-import { livePackage } from './leases';
-import { callForHypotheses, endPackage, enqueue, openTasksOn, type Subject, takeBack } from './queue';
-import { missing, type Writes } from './records';
-import { openObjective } from './settings';
+import type { LedgerAdminInput, LedgerAgentInput } from '../model/ledger/inputs';
+import { findAuthorization } from './dispatch';
+import { getLeasedPackage } from './leases';
+import {
+  callForHypotheses,
+  endPackage,
+  enqueueLedgerTask,
+  listOpenTasks,
+  type ReviewSubject,
+  revokeLeases,
+} from './queue';
+import { recordNotFound, type LedgerWriter } from './records';
+import { getUnarchivedObjective } from './settings';
 
-type Scope = Pick<Subject, 'project' | 'objective' | 'version'>;
-type Verdict = Pick<Stored<'review'>, 'author' | 'package' | 'decision' | 'reason'>;
+type Scope = Pick<ReviewSubject, 'project' | 'objective' | 'version'>;
+type Verdict = Pick<LedgerRecord<'review'>, 'author' | 'package' | 'decision' | 'reason'>;
 
 const pickScope = ({ project, objective, version }: Scope): Scope => ({ project, objective, version });
-const isResult = (subject: Subject): subject is Stored<'result'> => 'trials' in subject;
-const getSubject = (writes: Writes, id: string): Subject => writes.oneOf(['hypothesis', 'result'], id)[1];
-const getLeasedSubjectId = (writes: Writes, { tasks }: Stored<'package'>): string | null =>
+const isResult = (subject: ReviewSubject): subject is LedgerRecord<'result'> => 'trials' in subject;
+const getSubject = (writes: LedgerWriter, id: string): ReviewSubject =>
+  writes.getOneOf(['hypothesis', 'result'], id)[1];
+const getLeasedSubjectId = (writes: LedgerWriter, { tasks }: LedgerRecord<'package'>): string | null =>
   writes.get('task', tasks[0] ?? '').subject;
-const getGate = (writes: Writes, subject: Subject): string =>
+const getGate = (writes: LedgerWriter, subject: ReviewSubject): string =>
   writes.get('project', subject.project)[isResult(subject) ? 'resultGate' : 'hypothesisGate'];
 
 const REFUSED_AS = { reject: 'rejected', 'request-changes': 'changes-requested' } as const;
 
-function recordReview(writes: Writes, subject: Subject, verdict: Verdict): Stored<'review'> {
+function recordReview(writes: LedgerWriter, subject: ReviewSubject, verdict: Verdict): LedgerRecord<'review'> {
   const review = writes.create('review', { ...pickScope(subject), subject: subject.id, ...verdict });
   const { decision } = verdict;
   if (decision !== 'approve') {
     writes.update(isResult(subject) ? 'result' : 'hypothesis', subject.id, { state: REFUSED_AS[decision] });
-    if (decision === 'request-changes') enqueue(writes, isResult(subject) ? 'experimenter' : 'proposer', subject);
+    if (decision === 'request-changes')
+      enqueueLedgerTask(writes, isResult(subject) ? 'experimenter' : 'proposer', subject);
   } else if (isResult(subject)) {
     const accepted = writes.update('result', subject.id, { state: 'accepted', acceptedEvent: writes.event });
-    enqueue(writes, 'integrator', accepted);
-  } else enqueue(writes, 'experimenter', writes.update('hypothesis', subject.id, { state: 'approved' }));
+    enqueueLedgerTask(writes, 'integrator', accepted);
+  } else enqueueLedgerTask(writes, 'experimenter', writes.update('hypothesis', subject.id, { state: 'approved' }));
   return review;
 }
 
-function queueReviewOrApprove(writes: Writes, subject: Subject): void {
-  if (getGate(writes, subject) === 'required') return enqueue(writes, 'reviewer', subject);
+function queueReviewOrApprove(writes: LedgerWriter, subject: ReviewSubject): void {
+  if (getGate(writes, subject) === 'required') return enqueueLedgerTask(writes, 'reviewer', subject);
   const reason = `The ${isResult(subject) ? 'result' : 'hypothesis'} gate was off, so nobody reviewed it.`;
-  recordReview(writes, subject, { author: ACTORS.ledger, package: null, decision: 'approve', reason });
+  recordReview(writes, subject, { author: BUILT_IN_ACTORS.ledger, package: null, decision: 'approve', reason });
 }
 
 function addHypothesis(
-  writes: Writes,
+  writes: LedgerWriter,
   scope: Scope,
-  idea: Pick<Stored<'hypothesis'>, 'title' | 'rationale' | 'package' | 'revises'>,
-): Stored<'hypothesis'> {
+  idea: Pick<LedgerRecord<'hypothesis'>, 'title' | 'rationale' | 'package' | 'revises'>,
+): LedgerRecord<'hypothesis'> {
   const fresh = { author: writes.actor, state: 'proposed', hold: null, answeredBy: null } as const;
   const hypothesis = writes.create('hypothesis', { ...pickScope(scope), ...fresh, ...idea });
   if (idea.revises) writes.update('hypothesis', idea.revises, { answeredBy: hypothesis.id });
@@ -52,8 +61,11 @@ function addHypothesis(
   return writes.get('hypothesis', hypothesis.id);
 }
 
-export function propose(writes: Writes, { title, rationale, ...input }: AgentInput<'propose'>): Stored<'hypothesis'> {
-  const pkg = livePackage(writes, input, 'proposer');
+export function proposeHypothesis(
+  writes: LedgerWriter,
+  { title, rationale, ...input }: LedgerAgentInput<'propose'>,
+): LedgerRecord<'hypothesis'> {
+  const pkg = getLeasedPackage(writes, input, 'proposer');
   const revises = getLeasedSubjectId(writes, pkg);
   const hypothesis = addHypothesis(writes, pkg, { title, rationale, package: pkg.id, revises });
   endPackage(writes, pkg, { state: 'completed', produced: hypothesis.id });
@@ -62,10 +74,10 @@ export function propose(writes: Writes, { title, rationale, ...input }: AgentInp
 }
 
 export function proposeAsAdministrator(
-  writes: Writes,
-  { objective, ...idea }: AdminInput<'propose'>,
-): Stored<'hypothesis'> {
-  const scope = { ...openObjective(writes, objective), objective };
+  writes: LedgerWriter,
+  { objective, ...idea }: LedgerAdminInput<'propose'>,
+): LedgerRecord<'hypothesis'> {
+  const scope = { ...getUnarchivedObjective(writes, objective), objective };
   return addHypothesis(writes, scope, { ...idea, package: null, revises: null });
 }
 
@@ -76,11 +88,11 @@ function safeMean(values: number[]): number {
   return Math.min(Math.max(scaled, Math.min(...values)), Math.max(...values));
 }
 
-export function submit(
-  writes: Writes,
-  { summary, trials, failure, evidence, ...input }: AgentInput<'submit'>,
-): Stored<'result'> {
-  const pkg = livePackage(writes, input, 'experimenter');
+export function submitResult(
+  writes: LedgerWriter,
+  { summary, trials, failure, evidence, ...input }: LedgerAgentInput<'submit'>,
+): LedgerRecord<'result'> {
+  const pkg = getLeasedPackage(writes, input, 'experimenter');
   if ((failure === undefined) === (trials.length === 0)) {
     throw new LedgerError('bad-input', 'A result has either `trials` or a `failure`.');
   }
@@ -112,13 +124,13 @@ export function submit(
   return writes.get('result', result.id);
 }
 
-export function review(
-  writes: Writes,
-  { subject, decision, reason, ...input }: AgentInput<'review'>,
-): Stored<'review'> {
+export function reviewAsAgent(
+  writes: LedgerWriter,
+  { subject, decision, reason, ...input }: LedgerAgentInput<'review'>,
+): LedgerRecord<'review'> {
   const own = (kind: 'hypothesis' | 'result'): boolean => writes.find(kind, subject)?.author === writes.actor;
   if (own('hypothesis') || own('result')) throw new LedgerError('self-review', `${subject} is this agent’s own work.`);
-  const pkg = livePackage(writes, input, 'reviewer');
+  const pkg = getLeasedPackage(writes, input, 'reviewer');
   const leased = getLeasedSubjectId(writes, pkg);
   if (leased !== subject) throw new LedgerError('bad-input', `${pkg.id} is for a review of ${leased}.`);
   const verdict = { author: writes.actor, package: pkg.id, decision, reason };
@@ -128,11 +140,11 @@ export function review(
 }
 
 export function reviewAsAdministrator(
-  writes: Writes,
-  { decision, reason, ...input }: AdminInput<'review'>,
-): Stored<'review'> {
+  writes: LedgerWriter,
+  { decision, reason, ...input }: LedgerAdminInput<'review'>,
+): LedgerRecord<'review'> {
   const subject = getSubject(writes, input.subject);
-  openObjective(writes, subject.objective);
+  getUnarchivedObjective(writes, subject.objective);
   if (subject.state !== 'proposed' && subject.state !== 'submitted') {
     throw new LedgerError('already-reviewed', `${subject.id} is ${subject.state}, and waits for no review.`);
   }
@@ -141,18 +153,18 @@ export function reviewAsAdministrator(
     throw new LedgerError('self-review', `${subject.id} is the administrator’s own, and its gate is required.`);
   }
   writes.about.target = subject.id;
-  for (const task of openTasksOn(writes, subject.id)) {
-    takeBack(writes, { 'id = ?': task.package }, 'The administrator reviewed it first.');
+  for (const task of listOpenTasks(writes, subject.id)) {
+    revokeLeases(writes, { 'id = ?': task.package }, 'The administrator reviewed it first.');
     writes.update('task', task.id, { state: 'done' });
   }
   return recordReview(writes, subject, { author: writes.actor, package: null, decision, reason });
 }
 
-export function integrate(
-  writes: Writes,
-  { reference, summary, ...input }: AgentInput<'integrate'>,
-): Stored<'change-set'> {
-  const pkg = livePackage(writes, input, 'integrator');
+export function integrateResults(
+  writes: LedgerWriter,
+  { reference, summary, ...input }: LedgerAgentInput<'integrate'>,
+): LedgerRecord<'change-set'> {
+  const pkg = getLeasedPackage(writes, input, 'integrator');
   const tasks = new Map(pkg.tasks.map((id) => [writes.get('task', id).subject, id]));
   const results = [...new Set(input.results)];
   const done = results.map((id) => {
@@ -173,19 +185,19 @@ export function integrate(
 
 /** Needs no lease, since the target project decides long after the lease has ended. */
 export function reportOutcome(
-  writes: Writes,
-  { outcome, reason, corrects, ...input }: AdminInput<'report'>,
-): Stored<'outcome'> {
+  writes: LedgerWriter,
+  { outcome, reason, corrects, ...input }: LedgerAdminInput<'report'>,
+): LedgerRecord<'outcome'> {
   const { id, project, author } = writes.get('change-set', input.changeSet);
-  if (writes.actor !== ACTORS.administrator) {
-    const roles = authorizationOf(writes, writes.actor, project)?.roles;
-    if (!roles && author !== writes.actor) throw missing('change set', id);
+  if (writes.actor !== BUILT_IN_ACTORS.administrator) {
+    const roles = findAuthorization(writes, writes.actor, project)?.roles;
+    if (!roles && author !== writes.actor) throw recordNotFound('change set', id);
     if (author !== writes.actor) throw new LedgerError('not-integrator');
     if (!roles?.includes('integrator'))
       throw new LedgerError('not-authorized', 'The agent is no longer an integrator of that project.');
   }
   if (corrects !== undefined && writes.find('outcome', corrects)?.changeSet !== id)
-    throw missing('report', `${corrects} on ${id}`);
+    throw recordNotFound('report', `${corrects} on ${id}`);
   const report = writes.create('outcome', {
     project,
     author: writes.actor,

@@ -1,17 +1,17 @@
 // What the administrator sets: projects, objectives, baselines and holds.
-import { type Definition, ROLES, type Stored } from '../model/ledger';
+import { type ObjectiveDefinition, LEDGER_ROLES, type LedgerRecord } from '../model/ledger';
 import { LedgerError } from '../model/ledger/errors';
-import type { AdminInput } from '../model/ledger/inputs';
+import type { LedgerAdminInput } from '../model/ledger/inputs';
 import type { Library } from '../platform/library/library';
-import { suiteNamed, suiteScore } from './links';
-import { callForHypotheses, openTasksOn, takeBack } from './queue';
-import { differences, kindOf, type Records, type Writes } from './records';
+import { resolveSuiteId, createSuiteScorer } from './links';
+import { callForHypotheses, listOpenTasks, revokeLeases } from './queue';
+import { changedFields, kindFromLedgerId, type LedgerReader, type LedgerWriter } from './records';
 
-const DEFAULTS: Omit<Stored<'project'>, 'id' | 'created' | 'event' | 'name'> = {
+const DEFAULTS: Omit<LedgerRecord<'project'>, 'id' | 'created' | 'event' | 'name'> = {
   state: 'active',
   hold: null,
   context: '',
-  roles: [...ROLES],
+  roles: [...LEDGER_ROLES],
   hypothesisGate: 'required',
   resultGate: 'required',
   reviewInstructions: '',
@@ -23,59 +23,62 @@ const DEFAULTS: Omit<Stored<'project'>, 'id' | 'created' | 'event' | 'name'> = {
   scripted: false,
 };
 
-export function openProject(records: Records, given: string): Stored<'project'> {
+export function getUnarchivedProject(records: LedgerReader, given: string): LedgerRecord<'project'> {
   const project = records.get('project', given);
   if (project.state === 'archived') throw new LedgerError('closed', `The project ${project.name} is archived.`);
   return project;
 }
 
-export function openObjective(records: Records, id: string): Stored<'objective'> {
+export function getUnarchivedObjective(records: LedgerReader, id: string): LedgerRecord<'objective'> {
   const objective = records.get('objective', id);
-  openProject(records, objective.project);
+  getUnarchivedProject(records, objective.project);
   if (objective.state === 'archived') throw new LedgerError('closed', `The objective ${objective.name} is archived.`);
   return objective;
 }
 
 /** A name can be given in place of an id, so it must not look like an id or like a built-in actor. */
-export function requireFreeName(records: Records, kind: 'project' | 'agent', name: string): void {
-  if ((kindOf(name) && /^[a-z]+-\d+$/.test(name)) || /^(administrator|ledger|anonymous)$/i.test(name)) {
+export function requireFreeLedgerName(records: LedgerReader, kind: 'project' | 'agent', name: string): void {
+  if ((kindFromLedgerId(name) && /^[a-z]+-\d+$/.test(name)) || /^(administrator|ledger|anonymous)$/i.test(name)) {
     throw new LedgerError('name-taken', `${name} has a meaning of its own in the ledger.`);
   }
   if (records.find(kind, name))
     throw new LedgerError('name-taken', `There is ${kind === 'agent' ? 'an' : 'a'} ${kind} named ${name}.`);
 }
 
-export function addProject(
-  writes: Writes,
-  input: AdminInput<'addProject'> & { scripted?: boolean },
-): Stored<'project'> {
+export function addLedgerProject(
+  writes: LedgerWriter,
+  input: LedgerAdminInput<'addProject'> & { scripted?: boolean },
+): LedgerRecord<'project'> {
   const { name, ...given } = input;
-  requireFreeName(writes, 'project', name);
-  return writes.create('project', { name, ...DEFAULTS, ...differences(DEFAULTS, given) });
+  requireFreeLedgerName(writes, 'project', name);
+  return writes.create('project', { name, ...DEFAULTS, ...changedFields(DEFAULTS, given) });
 }
 
-export function editProject(writes: Writes, { project, ...changes }: AdminInput<'editProject'>): Stored<'project'> {
-  const { id, name } = openProject(writes, project);
-  if (changes.name !== undefined && changes.name !== name) requireFreeName(writes, 'project', changes.name);
+export function editLedgerProject(
+  writes: LedgerWriter,
+  { project, ...changes }: LedgerAdminInput<'editProject'>,
+): LedgerRecord<'project'> {
+  const { id, name } = getUnarchivedProject(writes, project);
+  if (changes.name !== undefined && changes.name !== name) requireFreeLedgerName(writes, 'project', changes.name);
   const edited = writes.update('project', id, changes);
-  if (edited.state === 'archived') takeBack(writes, { 'project = ?': id }, 'The project was archived.');
+  if (edited.state === 'archived') revokeLeases(writes, { 'project = ?': id }, 'The project was archived.');
   return edited;
 }
 
-export function limitAccount(writes: Writes, limits: AdminInput<'limitAccount'>): Stored<'account'> {
+export function limitAccount(writes: LedgerWriter, limits: LedgerAdminInput<'limitAccount'>): LedgerRecord<'account'> {
   const account = writes.first('account', 'TRUE');
   return account ? writes.update('account', account.id, limits) : writes.create('account', limits);
 }
 
 const SCORE_NAMES = { isr: 'ISR', csr: 'CSR', request: 'request score', context: 'context score' };
 
-type DefinitionInput = Omit<AdminInput<'addObjective'>, 'project' | 'name'>;
+type DefinitionInput = Omit<LedgerAdminInput<'addObjective'>, 'project' | 'name'>;
 
-function buildDefinition(library: Library, given: DefinitionInput, old?: Definition): Definition {
+function buildDefinition(library: Library, given: DefinitionInput, old?: ObjectiveDefinition): ObjectiveDefinition {
   const named =
     given.suite === undefined || given.suite === old?.suite
       ? (old?.suite ?? null)
-      : given.suite && suiteNamed(library, given.suite);
+      : given.suite && resolveSuiteId(library, given.suite);
   if (!named && given.score) throw new LedgerError('bad-input', 'A `score` needs a `suite`.');
   const score = named ? (given.score ?? old?.score ?? 'isr') : null;
   const implied = score !== null && score !== old?.score;
@@ -96,11 +99,11 @@ function buildDefinition(library: Library, given: DefinitionInput, old?: Definit
 }
 
 export function addObjective(
-  writes: Writes,
-  { name, ...input }: AdminInput<'addObjective'>,
+  writes: LedgerWriter,
+  { name, ...input }: LedgerAdminInput<'addObjective'>,
   library: Library,
-): Stored<'objective'> {
-  const project = openProject(writes, input.project).id;
+): LedgerRecord<'objective'> {
+  const project = getUnarchivedProject(writes, input.project).id;
   const definition = buildDefinition(library, input);
   const objective = writes.create('objective', { project, version: 1, name, state: 'active', hold: null });
   writes.create('version', { project, objective: objective.id, version: 1, ...definition });
@@ -110,33 +113,33 @@ export function addObjective(
 
 /** Any change to the definition makes a new version, which starts with no baseline and no results. */
 export function editObjective(
-  writes: Writes,
-  { name, state, ...input }: AdminInput<'editObjective'>,
+  writes: LedgerWriter,
+  { name, state, ...input }: LedgerAdminInput<'editObjective'>,
   library: Library,
-): Stored<'objective'> {
-  const { id, project, version } = openObjective(writes, input.objective);
-  const old = writes.versionOf({ objective: id, version });
+): LedgerRecord<'objective'> {
+  const { id, project, version } = getUnarchivedObjective(writes, input.objective);
+  const old = writes.getVersion({ objective: id, version });
   const definition = buildDefinition(library, input, old);
-  const next = Object.keys(differences<Definition>(old, definition)).length > 0 ? version + 1 : version;
+  const next = Object.keys(changedFields<ObjectiveDefinition>(old, definition)).length > 0 ? version + 1 : version;
   const edited = writes.update('objective', id, { name, state, version: next });
   if (next > version) writes.create('version', { project, objective: id, version: next, ...definition });
-  if (state === 'archived') takeBack(writes, { 'objective = ?': id }, 'The objective was archived.');
+  if (state === 'archived') revokeLeases(writes, { 'objective = ?': id }, 'The objective was archived.');
   return edited;
 }
 
 export function setBaseline(
-  writes: Writes,
-  { setup, note, ...input }: AdminInput<'setBaseline'>,
+  writes: LedgerWriter,
+  { setup, note, ...input }: LedgerAdminInput<'setBaseline'>,
   library: Library,
-): Stored<'baseline'> {
-  const current = openObjective(writes, input.objective);
-  const definition = writes.versionOf({ objective: current.id, version: input.version ?? current.version });
+): LedgerRecord<'baseline'> {
+  const current = getUnarchivedObjective(writes, input.objective);
+  const definition = writes.getVersion({ objective: current.id, version: input.version ?? current.version });
   const { project, objective, version } = definition;
   if ((setup === undefined) === (input.value === undefined))
     throw new LedgerError('bad-input', 'Give either a `value` or a `setup`.');
   if (setup === undefined)
     return writes.create('baseline', { project, objective, version, value: input.value ?? null, note });
-  const scored = suiteScore(library, definition)(setup);
+  const scored = createSuiteScorer(library, definition)(setup);
   if ('problem' in scored) throw new LedgerError('bad-input', scored.problem);
   const source = note || `The score of ${setup}.`;
   return writes.create('baseline', { project, objective, version, value: scored.value, note: source });
@@ -144,13 +147,13 @@ export function setBaseline(
 
 /** Sets a hold, or without a reason lifts it. A hold blocks new leases, and live ones continue. */
 export function setHold(
-  writes: Writes,
+  writes: LedgerWriter,
   { id, reason: hold = null }: { id: string; reason?: string | null },
 ): { id: string; hold: string | null } {
-  const [kind, record] = writes.oneOf(['project', 'objective', 'hypothesis', 'result'], id);
-  if (kind === 'project') openProject(writes, id);
-  else openObjective(writes, kind === 'objective' ? id : record.objective);
+  const [kind, record] = writes.getOneOf(['project', 'objective', 'hypothesis', 'result'], id);
+  if (kind === 'project') getUnarchivedProject(writes, id);
+  else getUnarchivedObjective(writes, kind === 'objective' ? id : record.objective);
   writes.update(kind, id, { hold });
-  for (const task of openTasksOn(writes, id)) writes.update('task', task.id, { held: hold !== null });
+  for (const task of listOpenTasks(writes, id)) writes.update('task', task.id, { held: hold !== null });
   return { id, hold };
 }

@@ -1,29 +1,29 @@
 // Runs a setup on one work package, and returns its answer and its log, with keys masked.
 import fs from 'node:fs';
 import path from 'node:path';
-import { CutpointError, messageOf } from '../model/errors';
-import { UNWATCHED } from '../model/job';
-import { AGENT_INPUTS, BODY_BYTES } from '../model/ledger/inputs';
+import { CutpointError, errorMessage } from '../model/errors';
+import { NO_PROGRESS } from '../model/job';
+import { AGENT_INPUTS, MAX_LEDGER_BODY_BYTES } from '../model/ledger/inputs';
 import { DEFAULT_MINUTES, type Setup } from '../model/setup';
 import { count } from '../model/words';
 import { isWithin, realPath, removeScratch } from '../platform/disk';
-import { changesBetween, folderOf } from '../platform/folder';
+import { diffFolders, toFolder } from '../platform/folder';
 import { type Library, type Migrations, openLibrary } from '../platform/library/library';
-import { makeScratch, type SandboxPolicy, WORKSPACE } from '../platform/sandbox/sandbox';
+import { makeScratch, type SandboxPolicy, WORKSPACE_FOLDER } from '../platform/sandbox/sandbox';
 import { scanFolder, withGitFolder } from '../platform/scan';
 import { decodeText } from '../platform/text';
-import { presetOf } from '../rollouts/agents';
-import type { Keys } from '../rollouts/keys';
-import { launchOf } from '../rollouts/launch';
-import { maskFiles } from '../rollouts/masking';
+import { findPreset } from '../rollouts/agents';
+import type { KeyMasker } from '../rollouts/keys';
+import { prepareLaunch } from '../rollouts/launch';
+import { maskDeliveredFiles } from '../rollouts/masking';
 import { type AgentRun, runAgent } from '../rollouts/run-agent';
-import { keptFiles } from '../sessions/log-copy';
-import { wholeFile } from '../sessions/log-files';
+import { openLogCopy } from '../sessions/log-copy';
+import { readWholeFile } from '../sessions/log-files';
 import { getSession } from '../sessions/store';
 import { ANSWER_FILE } from './instruction';
-import type { Upload } from './uploads';
+import type { LogUpload } from './uploads';
 
-export interface Job {
+export interface PackageRunInput {
   id: string;
   setup: Setup;
   instruction: string;
@@ -36,44 +36,44 @@ export interface Job {
   migrations: Migrations;
 }
 
-export interface Shift {
+export interface PackageRun {
   /** Either `answer` or `error` is set. */
   answer?: object;
   error?: string;
-  upload?: Upload;
+  upload?: LogUpload;
   kept?: string;
   warnings: string[];
 }
 
-function readAnswer(file: string, keys: Keys): { answer: object } | { error: string } {
+function readAnswer(file: string, keys: KeyMasker): { answer: object } | { error: string } {
   // The setup could have left a link there, to any file that this process can read.
   const stat = fs.lstatSync(file, { throwIfNoEntry: false });
-  if (!stat?.isFile() || stat.size > BODY_BYTES)
+  if (!stat?.isFile() || stat.size > MAX_LEDGER_BODY_BYTES)
     return { error: `The setup left no ${ANSWER_FILE} that could be read.` };
   const text = keys.mask(decodeText(fs.readFileSync(file)));
   try {
     const answer: unknown = JSON.parse(text);
     return answer?.constructor === Object ? { answer } : { error: `${ANSWER_FILE} holds no JSON object.` };
   } catch (error) {
-    return { error: `${ANSWER_FILE} is not JSON: ${messageOf(error)}` };
+    return { error: `${ANSWER_FILE} is not JSON: ${errorMessage(error)}` };
   }
 }
 
 /** Explains a run that left no answer. A plain command's exit code is only quoted, since it can mean anything. */
 function describeRunEnd(setup: Setup, { facts, failure, refusals, lastOutput }: AgentRun): string {
-  if (failure && (presetOf(setup) || facts.timedOut)) return failure;
+  if (failure && (findPreset(setup) || facts.timedOut)) return failure;
   const ending = facts.timedOut ? 'It was stopped at its limit.' : `It exited with ${facts.exitCode}.`;
   return `${[ending, ...refusals].join(' ')}\n${lastOutput}`.trim();
 }
 
 /** The imported session's log and side files, as `attach` takes them. Adds to `warnings`. */
-function buildUpload(library: Library, session: string, home: string, warnings: string[]): Upload {
+function buildUpload(library: Library, session: string, home: string, warnings: string[]): LogUpload {
   const { log } = getSession(library, session);
-  const files = keptFiles(library, session, log);
-  const read = (file: string): Upload['companions'][number] => {
+  const files = openLogCopy(library, session, log);
+  const read = (file: string): LogUpload['companions'][number] => {
     const name = path.relative(home, file).replaceAll(path.sep, '/');
     // The server refuses hidden names, so a folder such as `.claude` loses its dot.
-    return { name: name.replace(/(^|\/)\./g, '$1'), text: wholeFile(files, file).toString() };
+    return { name: name.replace(/(^|\/)\./g, '$1'), text: readWholeFile(files, file).toString() };
   };
   const others = files.all.filter((file) => file !== log);
   const companions = others.flatMap((file) => {
@@ -110,12 +110,16 @@ function findUnusedPath(wanted: string): string {
 }
 
 /** Masks keys in what the agent wrote, by the rules for a rollout's delivery. Returns warnings. */
-function maskKeptCopy(kept: string, workspace: string | undefined, keys: Keys): string[] {
+function maskKeptCopy(kept: string, workspace: string | undefined, keys: KeyMasker): string[] {
   if (keys.values.length === 0) return [];
   try {
     const copy = withGitFolder(scanFolder(kept));
-    const { files, warnings } = maskFiles(copy, workspace ? withGitFolder(scanFolder(workspace)) : folderOf(), keys);
-    for (const { path: name } of changesBetween(copy, files)) {
+    const { files, warnings } = maskDeliveredFiles(
+      copy,
+      workspace ? withGitFolder(scanFolder(workspace)) : toFolder(),
+      keys,
+    );
+    for (const { path: name } of diffFolders(copy, files)) {
       const entry = files.entries.get(name);
       const file = path.join(kept, name);
       removeScratch(file);
@@ -131,16 +135,16 @@ function maskKeptCopy(kept: string, workspace: string | undefined, keys: Keys): 
 }
 
 /** Rejects only when it is cancelled or a folder cannot be copied. */
-export async function workOn(
-  { id, setup, instruction, policy, workspace, keep, migrations }: Job,
+export async function runPackage(
+  { id, setup, instruction, policy, workspace, keep, migrations }: PackageRunInput,
   signal: AbortSignal,
-): Promise<Shift> {
+): Promise<PackageRun> {
   const scratch = makeScratch();
   // The launcher imports the agent's log, which masks it and finds its side files. This library is thrown away.
   let library: Library | undefined;
   try {
-    const cwd = path.join(scratch, WORKSPACE);
-    const launch = await launchOf(setup);
+    const cwd = path.join(scratch, WORKSPACE_FOLDER);
+    const launch = await prepareLaunch(setup);
     fs.mkdirSync(cwd);
     if (workspace) {
       const inside = policy.hidden.filter((place) => place !== workspace && isWithin(workspace, place));
@@ -150,7 +154,7 @@ export async function workOn(
     const answerFile = path.join(cwd, ANSWER_FILE);
     const extras = { env: { CUTPOINT_ANSWER: answerFile } };
     const input = { setup, launch, policy, scratch, instruction, minutes: setup.minutes ?? DEFAULT_MINUTES, extras };
-    const run = await runAgent(library, input, { ...UNWATCHED, signal });
+    const run = await runAgent(library, input, { ...NO_PROGRESS, signal });
     if ('error' in run) return { ...run, warnings: [] };
 
     const found = readAnswer(answerFile, run.keys);

@@ -3,24 +3,24 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { CutpointError } from '../model/errors';
 import { LedgerError } from '../model/ledger/errors';
-import type { AgentInput } from '../model/ledger/inputs';
+import type { LedgerAgentInput } from '../model/ledger/inputs';
 import type { Session } from '../model/session';
-import { errorCode, isWithin, removeScratch, statOf } from '../platform/disk';
+import { errorCode, isWithin, removeScratch, tryStat } from '../platform/disk';
 import type { Library } from '../platform/library/library';
 import { makeScratch } from '../platform/sandbox/sandbox';
-import { DISK, type LogFiles } from '../sessions/log-files';
-import { packedPlace } from '../sessions/pack';
+import { DISK_FILES, type LogFiles } from '../sessions/log-files';
+import { toPackedPath } from '../sessions/pack';
 import { readSession } from '../sessions/read';
 import { listSessions } from '../sessions/store';
 
-export type Upload = Pick<AgentInput<'attach'>, 'log' | 'name' | 'companions'>;
+export type LogUpload = Pick<LedgerAgentInput<'attach'>, 'log' | 'name' | 'companions'>;
 
 /** Log readers look for side files in the folders above a log, so those have to be inside the scratch folder. */
 const UPLOAD_FOLDER = 'agent/home/logs/upload';
 
 /** Writes the upload to a scratch folder while `work` runs. `work` gets the log's path and that folder. */
 export async function withUpload<T>(
-  { log, name, companions }: Upload,
+  { log, name, companions }: LogUpload,
   work: (log: string, scratch: string) => Promise<T>,
 ): Promise<T> {
   const scratch = makeScratch();
@@ -42,15 +42,15 @@ export async function withUpload<T>(
 }
 
 /** Reads the log as an import would, and refuses it if that reaches outside `scratch`. An import is then safe. */
-export async function readConfined(log: string, scratch: string): Promise<Session> {
+export async function readConfinedLog(log: string, scratch: string): Promise<Session> {
   let reachedOutside = false;
   const inside = (place: string): boolean => isWithin(scratch, place) || !(reachedOutside = true);
   const files: LogFiles = {
-    list: (folder, depth) => (inside(folder) ? DISK.list(folder, depth) : []),
-    size: (file) => (inside(file) ? DISK.size(file) : 0),
-    blocks: (file) => (inside(file) ? DISK.blocks(file) : []),
+    list: (folder, depth) => (inside(folder) ? DISK_FILES.list(folder, depth) : []),
+    size: (file) => (inside(file) ? DISK_FILES.size(file) : 0),
+    blocks: (file) => (inside(file) ? DISK_FILES.blocks(file) : []),
     // No upload needs a git repository, and one could refer to objects anywhere.
-    repository: (gitdir) => void (inside(gitdir) && DISK.repository(gitdir) && (reachedOutside = true)),
+    repository: (gitdir) => void (inside(gitdir) && DISK_FILES.repository(gitdir) && (reachedOutside = true)),
   };
   const session = await readSession(log, files).catch((error: unknown) => {
     if (!(error instanceof CutpointError)) throw error;
@@ -61,7 +61,7 @@ export async function readConfined(log: string, scratch: string): Promise<Sessio
 }
 
 /** Why the import needs consent: replay reads a session's folder, and uses its other sessions as evidence. */
-export function whyWait(library: Library, { root, format, nativeId }: Session): string | undefined {
+export function findReasonForConsent(library: Library, { root, format, nativeId }: Session): string | undefined {
   const known = listSessions(library);
   if (known.some((other) => other.format === format && other.nativeId === nativeId)) {
     return 'The library has a session with the same id, which importing this log may extend.';
@@ -69,21 +69,27 @@ export function whyWait(library: Library, { root, format, nativeId }: Session): 
   if (!path.isAbsolute(root)) return undefined;
   let exists = true;
   try {
-    exists = statOf(root) !== undefined;
+    exists = tryStat(root) !== undefined;
   } catch {
     // A folder that cannot be read may still exist.
   }
-  const byUser = known.some((other) => other.root === root && !isWithin(packedPlace(library, 'ledger'), other.log));
+  const byUser = known.some((other) => other.root === root && !isWithin(toPackedPath(library, 'ledger'), other.log));
   return exists || byUser
     ? `The log names the folder ${root} of this machine, which importing it will read.`
     : undefined;
 }
 
 /** Points the session at a log path that never exists, since another folder could reuse the scratch folder's name. */
-export function forgetPlace(library: Library, session: string, pkg: string, { name }: Upload, scratch: string): void {
+export function detachLogPath(
+  library: Library,
+  session: string,
+  pkg: string,
+  { name }: LogUpload,
+  scratch: string,
+): void {
   library.db
     .prepare(
       'UPDATE sessions SET log = @place, revision = revision + 1 WHERE id = @session AND instr(log, @scratch) = 1',
     )
-    .run({ place: packedPlace(library, `ledger/${pkg}/${UPLOAD_FOLDER}/${name}`), session, scratch });
+    .run({ place: toPackedPath(library, `ledger/${pkg}/${UPLOAD_FOLDER}/${name}`), session, scratch });
 }

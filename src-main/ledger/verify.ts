@@ -1,30 +1,30 @@
 // Checks that replaying the public changes rebuilds every record, and that each change has a successful event.
 import { isDeepStrictEqual } from 'node:util';
-import { KINDS } from '../model/ledger';
-import { changeOf, type ChangeRow } from './history';
-import { type Records, tableOf } from './records';
+import { RECORD_KINDS } from '../model/ledger';
+import { toPublicChange, type PublicChangeRow } from './history';
+import { type LedgerReader, ledgerTable } from './records';
 
-export interface Verified {
+export interface LedgerVerification {
   changes: number;
   records: number;
   problems: string[];
 }
 
-export function verify(records: Records): Verified {
+export function verifyLedger(records: LedgerReader): LedgerVerification {
   const rebuilt = new Map<string, object>();
-  const found: Verified = { changes: 0, records: 0, problems: [] };
-  const changes = records.sql<ChangeRow & { outcome: string | null }>(
+  const found: LedgerVerification = { changes: 0, records: 0, problems: [] };
+  const changes = records.sql<PublicChangeRow & { outcome: string | null }>(
     'SELECT c.*, e.outcome FROM ledger_changes c LEFT JOIN ledger_events e ON e.seq = c.event ORDER BY c.seq',
   );
   for (const row of changes.iterate()) {
-    const { seq, id, action, fields, outcome } = changeOf(row);
+    const { seq, id, action, fields, outcome } = toPublicChange(row);
     found.changes++;
     if (outcome !== 'ok') found.problems.push(`Change ${seq} has no successful event.`);
     if (rebuilt.has(id) !== (action === 'update')) found.problems.push(`Change ${seq} cannot ${action} ${id}.`);
     rebuilt.set(id, { ...rebuilt.get(id), ...fields });
   }
-  for (const kind of KINDS) {
-    const stored = records.sql<{ id: string; data: string }>(`SELECT id, data FROM ${tableOf(kind)}`);
+  for (const kind of RECORD_KINDS) {
+    const stored = records.sql<{ id: string; data: string }>(`SELECT id, data FROM ${ledgerTable(kind)}`);
     for (const { id, data } of stored.iterate()) {
       found.records++;
       if (!isDeepStrictEqual(JSON.parse(data), rebuilt.get(id)))

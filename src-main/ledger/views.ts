@@ -1,29 +1,29 @@
 // Read-only views of the ledger's current state, mostly for the administrator. None reads the table of token hashes.
 import {
   type AgentIdentity,
-  CHECKS,
-  type Evidence,
+  LEASE_CHECKS,
+  type LedgerEvidence,
   type NoWork,
   type PackageView,
-  type Page,
-  type Role,
-  ROLES,
+  type LedgerPage,
+  type LedgerRole,
+  LEDGER_ROLES,
   type Standings,
-  type Stored,
-  type Thread,
+  type LedgerRecord,
+  type IdeaThread,
 } from '../model/ledger';
-import type { AdminInput } from '../model/ledger/inputs';
+import type { LedgerAdminInput } from '../model/ledger/inputs';
 import type { Library } from '../platform/library/library';
-import { authorizationOf, findWork } from './dispatch';
-import { threadOf, titleOf } from './history';
-import { lastSeen } from './journal';
-import { snapshotOf } from './leases';
-import { type Link, linkTo, type Scored, suiteScore } from './links';
-import { standingsOf } from './progress';
-import type { Subject } from './queue';
-import { pageOf, type Records } from './records';
+import { findAuthorization, findWork } from './dispatch';
+import { readIdeaThread, readRecordTitle } from './history';
+import { readLastSeen } from './journal';
+import { readPackageSnapshot } from './leases';
+import { type LedgerLink, resolveLedgerLink, type SuiteScoreOutcome, createSuiteScorer } from './links';
+import { readStandings } from './progress';
+import type { ReviewSubject } from './queue';
+import { toLedgerPage, type LedgerReader } from './records';
 
-type Waiting = AdminInput<'queue'>['waiting'];
+type Waiting = LedgerAdminInput<'queue'>['waiting'];
 
 const UNANSWERED = `state = 'changes-requested' AND answeredBy IS NULL`;
 const WAITING: Record<Waiting, Record<'hypothesis' | 'result', string>> = {
@@ -36,10 +36,10 @@ const SUBJECTS = ['hypothesis', 'result'] as const;
 
 type Counted =
   'held' | 'objectives' | 'authorizations' | 'leases' | 'unresolved' | 'accepted' | 'adopted' | 'unreported';
-export type Counts = Record<Exclude<Waiting, 'hold'> | Counted, number>;
+export type ProjectCounts = Record<Exclude<Waiting, 'hold'> | Counted, number>;
 
-function readCounts(records: Records, project: string): Counts {
-  const count = (kind: Parameters<Records['count']>[0], clauses: string): number =>
+function readCounts(records: LedgerReader, project: string): ProjectCounts {
+  const count = (kind: Parameters<LedgerReader['count']>[0], clauses: string): number =>
     records.count(kind, `project = ? AND ${clauses}`, project);
   const waiting = (on: Waiting): number =>
     count('hypothesis', WAITING[on].hypothesis) + count('result', WAITING[on].result);
@@ -58,67 +58,77 @@ function readCounts(records: Records, project: string): Counts {
   };
 }
 
-export function listProjects(
-  records: Records,
-): (Pick<Stored<'project'>, 'id' | 'name' | 'state' | 'hold' | 'scripted' | 'created'> & Counts)[] {
+export function listLedgerProjects(
+  records: LedgerReader,
+): (Pick<LedgerRecord<'project'>, 'id' | 'name' | 'state' | 'hold' | 'scripted' | 'created'> & ProjectCounts)[] {
   return records.all('project', 'TRUE ORDER BY seq DESC').map(({ id, name, state, hold, scripted, created }) => {
     return { id, name, state, hold, scripted, created, ...readCounts(records, id) };
   });
 }
 
-export interface Overview {
-  project: Stored<'project'>;
+export interface ProjectOverview {
+  project: LedgerRecord<'project'>;
   accountMaxLeases: number | null;
-  counts: Counts;
-  queued: Record<Role, number>;
-  objectives: (Stored<'objective'> & Standings & { definition: Stored<'version'> })[];
+  counts: ProjectCounts;
+  queued: Record<LedgerRole, number>;
+  objectives: (LedgerRecord<'objective'> & Standings & { definition: LedgerRecord<'version'> })[];
   /** Every agent's name, by id. */
   names: Record<string, string>;
 }
 
-export function overviewOf(records: Records, given: string): Overview {
+export function readProjectOverview(records: LedgerReader, given: string): ProjectOverview {
   const project = records.get('project', given);
   const objectives = records.all('objective', 'project = ? ORDER BY seq', project.id).map((objective) => {
-    const definition = records.versionOf({ objective: objective.id, version: objective.version });
-    return { ...objective, definition, ...standingsOf(records, definition) };
+    const definition = records.getVersion({ objective: objective.id, version: objective.version });
+    return { ...objective, definition, ...readStandings(records, definition) };
   });
   const active = objectives.filter(({ state }) => state === 'active');
   const isQueued = `objective = ? AND role = ? AND state = 'queued'`;
-  const queued = (role: Role): number =>
+  const queued = (role: LedgerRole): number =>
     active.reduce((sum, { id }) => sum + records.count('task', isQueued, id, role), 0);
   return {
     project,
     accountMaxLeases: records.first('account', 'TRUE')?.maxLeases ?? null,
     counts: readCounts(records, project.id),
-    queued: Object.fromEntries(ROLES.map((role) => [role, queued(role)])) as Record<Role, number>,
+    queued: Object.fromEntries(LEDGER_ROLES.map((role) => [role, queued(role)])) as Record<LedgerRole, number>,
     objectives,
     names: Object.fromEntries(records.all('agent').map(({ id, name }) => [id, name])),
   };
 }
 
-export type Queued = Pick<Subject, 'id' | 'event' | 'created' | 'objective' | 'author' | 'state' | 'hold'> & {
+export type WaitingSubject = Pick<
+  ReviewSubject,
+  'id' | 'event' | 'created' | 'objective' | 'author' | 'state' | 'hold'
+> & {
   title: string;
 };
 
-export function listWaiting(records: Records, { waiting, before, limit, ...input }: AdminInput<'queue'>): Page<Queued> {
+export function listWaitingSubjects(
+  records: LedgerReader,
+  { waiting, before, limit, ...input }: LedgerAdminInput<'queue'>,
+): LedgerPage<WaitingSubject> {
   const project = records.get('project', input.project).id;
-  const subjects = SUBJECTS.flatMap((kind): Subject[] => {
+  const subjects = SUBJECTS.flatMap((kind): ReviewSubject[] => {
     const clauses = `project = ? AND ${WAITING[waiting][kind]} AND +event < ? ORDER BY seq DESC LIMIT ?`;
     return records.all(kind, clauses, project, before ?? Infinity, limit + 1);
   }).sort((a, b) => b.event - a.event);
-  const { rows, next } = pageOf(subjects, limit, ({ event }) => event);
+  const { rows, next } = toLedgerPage(subjects, limit, ({ event }) => event);
   const queued = rows.map(({ id, event, created, objective, author, state, hold }) => {
-    return { id, event, created, objective, author, state, hold, title: titleOf(records, id) };
+    return { id, event, created, objective, author, state, hold, title: readRecordTitle(records, id) };
   });
   return { rows: queued, next };
 }
 
-export type AgentRow = Stored<'agent'> & { lastSeen: string | null; leases: number; projects: Record<string, Role[]> };
+export type LedgerAgentRow = LedgerRecord<'agent'> & {
+  lastSeen: string | null;
+  leases: number;
+  projects: Record<string, LedgerRole[]>;
+};
 
-export function listAgents(records: Records): AgentRow[] {
+export function listLedgerAgents(records: LedgerReader): LedgerAgentRow[] {
   return records.all('agent', 'TRUE ORDER BY state, name').map((agent) => ({
     ...agent,
-    lastSeen: lastSeen(records, agent.id),
+    lastSeen: readLastSeen(records, agent.id),
     leases: records.count('package', `state = 'leased' AND agent = ?`, agent.id),
     projects: Object.fromEntries(
       records
@@ -128,7 +138,7 @@ export function listAgents(records: Records): AgentRow[] {
   }));
 }
 
-export interface Diagnosis {
+export interface NoWorkDiagnosis {
   /** Null if a request would get a lease. */
   noWork: NoWork | null;
   checks: { check: number; text: string; state: 'passes' | 'fails' | 'not-reached' }[];
@@ -136,53 +146,63 @@ export interface Diagnosis {
   lastSeen: string | null;
 }
 
-export function diagnose(records: Records, { role, objective, ...input }: AdminInput<'why'>): Diagnosis {
+export function diagnoseNoWork(
+  records: LedgerReader,
+  { role, objective, ...input }: LedgerAdminInput<'why'>,
+): NoWorkDiagnosis {
   const agent = records.get('agent', input.agent);
   const project = records.get('project', input.project);
   const found = findWork(records, { agent, project, role, objective });
   const noWork = 'check' in found ? found : null;
-  const stateAt = (check: number): Diagnosis['checks'][number]['state'] => {
+  const stateAt = (check: number): NoWorkDiagnosis['checks'][number]['state'] => {
     if (!noWork || check < noWork.check) return 'passes';
     return check === noWork.check ? 'fails' : 'not-reached';
   };
-  const checks = CHECKS.map((text, index) => ({ check: index + 1, text, state: stateAt(index + 1) }));
-  return { noWork, checks, lastSeen: lastSeen(records, agent.id) };
+  const checks = LEASE_CHECKS.map((text, index) => ({ check: index + 1, text, state: stateAt(index + 1) }));
+  return { noWork, checks, lastSeen: readLastSeen(records, agent.id) };
 }
 
-export type Attached = Link | { package: string; waits: string } | null;
+export type AttachedSession = LedgerLink | { package: string; waits: string } | null;
 
-function findAttachedSession(records: Records, library: Library, pkg: string): Attached {
+function findAttachedSession(records: LedgerReader, library: Library, pkg: string): AttachedSession {
   const { session, waits } = records.first('attachment', 'package = ?', pkg) ?? {};
-  if (session) return linkTo(library, 'session', session);
+  if (session) return resolveLedgerLink(library, 'session', session);
   return waits ? { package: pkg, waits } : null;
 }
 
-export const packageView = (records: Records, pkg: Stored<'package'>): PackageView => ({
+export const readPackageView = (records: LedgerReader, pkg: LedgerRecord<'package'>): PackageView => ({
   package: pkg,
-  snapshot: snapshotOf(records, pkg.id),
+  snapshot: readPackageSnapshot(records, pkg.id),
   renewals: records.all('renewal', 'package = ? ORDER BY seq', pkg.id),
 });
 
-export function linkedPackage(records: Records, id: string, library: Library): PackageView & { session: Attached } {
-  return { ...packageView(records, records.get('package', id)), session: findAttachedSession(records, library, id) };
+export function readLinkedPackage(
+  records: LedgerReader,
+  id: string,
+  library: Library,
+): PackageView & { session: AttachedSession } {
+  return {
+    ...readPackageView(records, records.get('package', id)),
+    session: findAttachedSession(records, library, id),
+  };
 }
 
-export interface LinkedThread extends Omit<Thread, 'results'> {
-  results: (Omit<Stored<'result'>, 'evidence' | 'trials'> & {
+export interface LinkedThread extends Omit<IdeaThread, 'results'> {
+  results: (Omit<LedgerRecord<'result'>, 'evidence' | 'trials'> & {
     unit: string;
     /** `suite` is that setup's score in the library today, to compare with the agent's figure. */
-    trials: (Stored<'result'>['trials'][number] & { suite: Scored | null })[];
-    evidence: (Evidence & { link: Link | null })[];
-    session: Attached;
+    trials: (LedgerRecord<'result'>['trials'][number] & { suite: SuiteScoreOutcome | null })[];
+    evidence: (LedgerEvidence & { link: LedgerLink | null })[];
+    session: AttachedSession;
   })[];
 }
 
-export function linkedThread(records: Records, id: string, library: Library): LinkedThread {
-  const thread = threadOf(records, id);
+export function readLinkedThread(records: LedgerReader, id: string, library: Library): LinkedThread {
+  const thread = readIdeaThread(records, id);
   const results = thread.results.map((result) => {
-    const definition = records.versionOf(result);
-    const score = suiteScore(library, definition);
-    const scoreSetup = (setup: string | null): Scored =>
+    const definition = records.getVersion(result);
+    const score = createSuiteScorer(library, definition);
+    const scoreSetup = (setup: string | null): SuiteScoreOutcome =>
       setup === null ? { problem: 'The trial names no setup.' } : score(setup);
     return {
       ...result,
@@ -194,7 +214,7 @@ export function linkedThread(records: Records, id: string, library: Library): Li
       evidence: result.evidence.map(({ kind, value }) => ({
         kind,
         value,
-        link: kind === 'note' || kind === 'url' ? null : linkTo(library, kind, value),
+        link: kind === 'note' || kind === 'url' ? null : resolveLedgerLink(library, kind, value),
       })),
       session: findAttachedSession(records, library, result.package),
     };
@@ -202,9 +222,9 @@ export function linkedThread(records: Records, id: string, library: Library): Li
   return { ...thread, results };
 }
 
-export function identityOf(records: Records, agent: Stored<'agent'>): AgentIdentity {
+export function readAgentIdentity(records: LedgerReader, agent: LedgerRecord<'agent'>): AgentIdentity {
   const projects = records.all('project').flatMap(({ id, name, state }) => {
-    const roles = authorizationOf(records, agent.id, id)?.roles;
+    const roles = findAuthorization(records, agent.id, id)?.roles;
     return roles ? { id, name, state, roles, objectives: records.all('objective', 'project = ?', id) } : [];
   });
   const { id, name, tokenExpires } = agent;

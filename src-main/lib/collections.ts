@@ -13,7 +13,7 @@ export function groupBy<Value, Key>(values: Iterable<Value>, toKey: (value: Valu
 }
 
 /** An object with one property for each key. */
-export function recordOf<Key extends string, Value>(
+export function recordFromKeys<Key extends string, Value>(
   keys: readonly Key[],
   toValue: (key: Key) => Value,
 ): Record<Key, Value> {

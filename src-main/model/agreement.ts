@@ -15,13 +15,13 @@ export interface Agreement {
   kappa: number | null;
 }
 
-export interface Breakdown {
+export interface AgreementBreakdown {
   all: Agreement;
   source: Record<Item['source'], Agreement>;
   dimension: Record<Item['dimension'], Agreement>;
 }
 
-export interface Comparison extends Breakdown {
+export interface GraderComparison extends AgreementBreakdown {
   /** A judge, as `name (provider/model)`. */
   first: string;
   /** Another judge, or null for the person. */

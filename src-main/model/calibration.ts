@@ -25,7 +25,7 @@ export interface CalibrationFlag {
   item?: string;
 }
 
-export const barsApproval = ({ kind }: CalibrationFlag): boolean =>
+export const blocksApproval = ({ kind }: CalibrationFlag): boolean =>
   kind === 'untouched-passes' || kind === 'reference-fails';
 
 export interface Calibration {
@@ -41,7 +41,7 @@ export interface Calibration {
   repeats: number;
 }
 
-export interface KeptCalibration extends Calibration {
+export interface SavedCalibration extends Calibration {
   time: number;
   sandboxed: boolean;
 }

@@ -1,7 +1,7 @@
 // What `check` says about a task.
 import type { Instruction, TaskPart } from './task';
 
-export type Status = 'draft' | 'checked' | 'approved';
+export type TaskStatus = 'draft' | 'checked' | 'approved';
 
 /** Each kind of problem, with its group. */
 export const PROBLEM_KINDS = {
@@ -25,7 +25,7 @@ export const PROBLEM_KINDS = {
 } as const;
 export type ProblemKind = keyof typeof PROBLEM_KINDS;
 
-export interface Place {
+export interface ProblemLocation {
   part: TaskPart | 'instruction' | 'rubric' | 'details' | 'history' | 'provenance';
   section?: keyof Instruction;
   /** The index of a statement of the Background, counted from 0. */
@@ -45,7 +45,7 @@ export interface TaskProblem {
   kind: ProblemKind;
   message: string;
   remedy: string;
-  place: Place;
+  place: ProblemLocation;
   /** The id of the item that it concerns. */
   item?: string;
   /** It has to be fixed, and cannot be dismissed. */
@@ -62,10 +62,10 @@ export interface CheckReport {
   dismissed: (TaskProblem & { reason: string; project?: boolean })[];
   /** What could not be looked at, and why. */
   unchecked: string[];
-  status: Status;
+  status: TaskStatus;
 }
 
-export function describePlace({ part, section, statement, path, line }: Place): string {
+export function describeProblemLocation({ part, section, statement, path, line }: ProblemLocation): string {
   if (part === 'instruction') {
     if (statement !== undefined) return `statement ${statement + 1} of the Background`;
     return section === 'inReplyTo' ? 'the instruction’s In reply to' : `the instruction’s ${section ?? 'text'}`;

@@ -15,10 +15,10 @@ type Condition =
   | { state: 'ok'; detail: string; remedy?: undefined }
   | { state: 'optional' | 'problem'; detail: string; remedy: string };
 
-export type Examined = Condition & { name: string };
-export type DoctorCheck = Examined & { area: keyof typeof DOCTOR_AREAS };
+export type Diagnosis = Condition & { name: string };
+export type DoctorCheck = Diagnosis & { area: keyof typeof DOCTOR_AREAS };
 
-export function describeProblems(checks: DoctorCheck[]): string {
+export function describeDoctorProblems(checks: DoctorCheck[]): string {
   const problems = checks.filter(({ state }) => state === 'problem').length;
   return `${problems > 0 ? count(problems, 'problem') : 'No problem'} found.`;
 }

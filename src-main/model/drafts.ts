@@ -1,7 +1,7 @@
 // What the machine drafts for an author to decide on: cuts, a Background and rubric items.
 import type { Item } from './rubric';
-import type { Statement, TaskText } from './task';
-import type { Soundness } from './tree';
+import type { BackgroundStatement, TaskText } from './task';
+import type { CutSoundness } from './tree';
 
 /** A quote that code has verified, and its source: a request of this session, a memory file or an earlier session. */
 export interface Citation {
@@ -11,7 +11,7 @@ export interface Citation {
   session?: { title: string; request: number };
 }
 
-export interface DraftStatement extends Statement {
+export interface DraftStatement extends BackgroundStatement {
   origin: 'request' | 'proposal' | 'answer' | 'memory' | 'earlier-session';
   citations: Citation[];
 }
@@ -39,26 +39,26 @@ export interface BackgroundDraft {
   warnings: string[];
 }
 
-export const asStatement = ({ text, requests }: Statement): Statement => ({ text, requests });
+export const asStatement = ({ text, requests }: BackgroundStatement): BackgroundStatement => ({ text, requests });
 
-export interface Reason {
+export interface CutReason {
   kind: 'work' | 'rules' | 'corrected' | 'workspace' | 'context';
   text: string;
   /** What it adds to the score. Below 0, it speaks against the cut. */
   points: number;
 }
 
-export interface Suggestion {
+export interface CutSuggestion {
   session: string;
   request: number;
   /** The start of the request, unless a model named it. */
   title: string;
   stages: TaskText['stages'];
   score: number;
-  reasons: Reason[];
+  reasons: CutReason[];
   /** The request that corrected the result. The cut after that one makes a good reference. */
   correctedIn?: number;
-  soundness?: Soundness;
+  soundness?: CutSoundness;
   /** Tasks that were cut here already. */
   tasks: string[];
 }

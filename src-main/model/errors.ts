@@ -37,6 +37,6 @@ export function newerFormatError(what: string, found: number, supported: number)
   return new CutpointError('newer-format', `A newer Cutpoint wrote ${what} (${formats}). Update Cutpoint.`);
 }
 
-export function messageOf(error: unknown): string {
+export function errorMessage(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }

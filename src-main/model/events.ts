@@ -7,7 +7,7 @@ export interface Span {
 }
 
 /** What a log shows of a file's content. */
-export type Sighting =
+export type SeenContent =
   | { form: 'absent' }
   | { form: 'present' }
   | { form: 'bytes'; bytes: Uint8Array }
@@ -18,7 +18,7 @@ export type Sighting =
 export interface Observation extends Span {
   kind: 'observation';
   path: string;
-  seen: Sighting;
+  seen: SeenContent;
   /** A `snapshot` was saved for the request that was sent at `start`. */
   source: 'read' | 'pre-image' | 'backup' | 'snapshot';
   /** Set where a snapshot points to a copy from this earlier time, having found the file unchanged. */
@@ -35,7 +35,7 @@ export interface Hunk {
   lines: string[];
 }
 
-export type Edit =
+export type FileEdit =
   /** A diff of the real bytes, which can be undone exactly. */
   | { form: 'exact-diff'; hunks: Hunk[] }
   /** A diff whose line endings and indentation may differ from the file's. `toLineFeeds`: it also converts CRLF. */
@@ -44,16 +44,16 @@ export type Edit =
   | { form: 'replace'; replacements: { old: string; new: string; all: boolean }[]; hunks: Hunk[] };
 
 /** A write that `keepsBom` leaves the byte order mark of a file that had one, although its `text` has none. */
-export type Change = Span &
+export type ChangeEvent = Span &
   (
     | { kind: 'write'; path: string; text: string; probablyNew?: boolean; keepsBom?: boolean }
-    | { kind: 'edit'; path: string; edit: Edit }
+    | { kind: 'edit'; path: string; edit: FileEdit }
     | { kind: 'delete'; path: string }
     | { kind: 'move'; path: string; to: string }
   );
 
 /** A shell command that ran, or may have. Replay decides what it did. */
-export interface Command extends Span {
+export interface CommandEvent extends Span {
   kind: 'command';
   text: string;
   cwd: string;
@@ -72,7 +72,7 @@ export interface ReportedChange {
 }
 
 /** The log says which commit or branch was checked out. */
-export interface Head extends Span {
+export interface HeadEvent extends Span {
   kind: 'head';
   commit?: string;
   branch?: string;
@@ -101,4 +101,4 @@ export interface Barrier extends Span {
   gap: boolean;
 }
 
-export type SessionEvent = Observation | Change | Command | Barrier | Head | SavedTree;
+export type SessionEvent = Observation | ChangeEvent | CommandEvent | Barrier | HeadEvent | SavedTree;

@@ -1,5 +1,5 @@
 // Renders and parses a task's `instruction.md`.
-import type { Instruction, Statement } from './task';
+import type { Instruction, BackgroundStatement } from './task';
 
 const HEADINGS = {
   background: 'Background',
@@ -15,7 +15,7 @@ export function describeCitation(requests: number[]): string {
   return `${requests.length === 1 ? 'request' : 'requests'} ${requests.join(', ')}`;
 }
 
-function renderStatement({ text, requests }: Statement): string {
+function renderStatement({ text, requests }: BackgroundStatement): string {
   const citation = requests.length > 0 ? ` (${describeCitation(requests)})` : '';
   return `- ${text.trim().replaceAll('\n', '\n  ')}${citation}`;
 }
@@ -46,7 +46,7 @@ export function renderInstruction(instruction: Instruction): string {
     .join('\n');
 }
 
-function parseStatement(bullet: string): Statement {
+function parseStatement(bullet: string): BackgroundStatement {
   const text = bullet
     .replace(/^[-*] /, '')
     .replaceAll('\n  ', '\n')

@@ -13,4 +13,4 @@ export interface Progress {
   report(detail: string, fraction?: number): void;
 }
 
-export const UNWATCHED: Progress = { signal: new AbortController().signal, report: () => undefined };
+export const NO_PROGRESS: Progress = { signal: new AbortController().signal, report: () => undefined };

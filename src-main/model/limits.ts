@@ -20,7 +20,7 @@ export const LIMITS = {
 } as const;
 
 /** Whether parsed data nests deeper than the limit. Does not recurse, so any depth is safe to ask about. */
-export function nestsTooDeep(value: unknown): boolean {
+export function isNestedTooDeep(value: unknown): boolean {
   let level = new Set([value]);
   for (let depth = 0; level.size > 0; depth++) {
     if (depth > LIMITS.nesting) return true;

@@ -5,7 +5,7 @@ import { count } from './words';
 export const PROVIDERS = ['anthropic', 'openai', 'google', 'compatible', 'claude', 'codex'] as const;
 export type Provider = (typeof PROVIDERS)[number];
 
-export interface ProviderFacts {
+export interface ProviderInfo {
   label: string;
   /** It is reached through the user's own agent CLI, which has its own login. */
   command?: true;
@@ -17,7 +17,7 @@ export interface ProviderFacts {
   concurrency: number;
 }
 
-export const PROVIDER_FACTS: Record<Provider, ProviderFacts> = {
+export const PROVIDER_INFO: Record<Provider, ProviderInfo> = {
   anthropic: {
     label: 'Anthropic',
     keyVariable: 'ANTHROPIC_API_KEY',
@@ -88,7 +88,7 @@ export const ModelSettings = Fields.superRefine((settings, context) => {
   const { provider } = settings;
   const reject = (field: keyof typeof settings, message: string): void =>
     context.addIssue({ code: 'custom', path: [field], message });
-  if (PROVIDER_FACTS[provider].command) {
+  if (PROVIDER_INFO[provider].command) {
     for (const field of ['url', 'keyVariable', 'keychain'] as const) {
       if (settings[field]) reject(field, `does not go with ${provider}, which uses its own login`);
     }
@@ -100,11 +100,11 @@ export const ModelSettings = Fields.superRefine((settings, context) => {
 });
 export type ModelSettings = z.infer<typeof ModelSettings>;
 
-export const ROLES = ['draft', 'judge', 'audit'] as const;
-export type Role = (typeof ROLES)[number];
+export const MODEL_ROLES = ['draft', 'judge', 'audit'] as const;
+export type ModelRole = (typeof MODEL_ROLES)[number];
 
 /** Which model does what. A role without a model sends nothing anywhere. */
-export const Roles = z.strictObject({
+export const ModelRoles = z.strictObject({
   draft: ModelName.optional(),
   audit: ModelName.optional(),
   /** Each of them votes on every judged item. */
@@ -112,7 +112,7 @@ export const Roles = z.strictObject({
   /** How many times each judge is asked. */
   votes: z.int().min(1).max(9).default(1),
 });
-export type Roles = z.infer<typeof Roles>;
+export type ModelRoles = z.infer<typeof ModelRoles>;
 
 export const FAILURE_REASONS = [
   'key',
@@ -130,7 +130,7 @@ export const FAILURE_REASONS = [
 export type FailureReason = (typeof FAILURE_REASONS)[number];
 
 /** Tokens are as the provider counted them. */
-export interface Usage {
+export interface LlmUsage {
   calls: number;
   /** Questions that the cache answered, at no cost. */
   cached: number;
@@ -138,10 +138,10 @@ export interface Usage {
   outputTokens: number;
 }
 
-export const NO_USAGE: Usage = { calls: 0, cached: 0, inputTokens: 0, outputTokens: 0 };
+export const NO_USAGE: LlmUsage = { calls: 0, cached: 0, inputTokens: 0, outputTokens: 0 };
 
-export function totalUsage(all: Usage[]): Usage {
-  const sum = (field: keyof Usage): number => all.reduce((total, usage) => total + usage[field], 0);
+export function totalUsage(all: LlmUsage[]): LlmUsage {
+  const sum = (field: keyof LlmUsage): number => all.reduce((total, usage) => total + usage[field], 0);
   return {
     calls: sum('calls'),
     cached: sum('cached'),
@@ -150,19 +150,19 @@ export function totalUsage(all: Usage[]): Usage {
   };
 }
 
-export function describeUsage({ calls, cached, inputTokens, outputTokens }: Usage): string {
+export function describeUsage({ calls, cached, inputTokens, outputTokens }: LlmUsage): string {
   const tokens = `${count(inputTokens, 'token')} in and ${outputTokens.toLocaleString('en')} out`;
   return `${count(calls, 'call')}, ${tokens}${cached > 0 ? `; ${count(cached, 'answer')} from the cache` : ''}`;
 }
 
 /** What judging will cost with an empty cache, before any tool call or retry. */
-export interface Estimate {
+export interface JudgingEstimate {
   items: number;
   calls: number;
   inputTokens: number;
 }
 
-export function describeEstimate({ items, calls, inputTokens }: Estimate): string {
+export function describeEstimate({ items, calls, inputTokens }: JudgingEstimate): string {
   if (calls === 0) return 'No model will be asked.';
   const size = `${count(calls, 'call')} and about ${count(inputTokens, 'token')} of input`;
   return `Judging ${count(items, 'item')} takes ${size}: less what is cached, and more if the judge looks further.`;

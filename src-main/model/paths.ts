@@ -50,18 +50,18 @@ export function isWorkspacePath(path: string): boolean {
   return names.every((name) => !/^(\.{0,2}|(\.git|git~1)[. ]*(:.*)?)$/is.test(name));
 }
 
-export function parentOf(path: string): string {
+export function parentPath(path: string): string {
   return path.slice(0, Math.max(0, path.lastIndexOf('/')));
 }
 
-export function nameOf(path: string): string {
+export function baseName(path: string): string {
   return path.slice(path.lastIndexOf('/') + 1);
 }
 
 /** The folders above a relative path, nearest first, ending with '' for the root. */
 export function foldersAbove(path: string): string[] {
   const folders: string[] = [];
-  while (path !== '') folders.push((path = parentOf(path)));
+  while (path !== '') folders.push((path = parentPath(path)));
   return folders;
 }
 

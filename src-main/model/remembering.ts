@@ -1,8 +1,8 @@
 /** A cache size for results about messages, which are asked for again whenever the cut moves. */
-export const REMEMBERED_MESSAGES = 10_000;
+export const MAX_CACHED_MESSAGES = 10_000;
 
 /** Caches the results for the last `maxSize` new keys. Callers share each result, and must not change it. */
-export function remembering<Key, Value>(maxSize: number, compute: (key: Key) => Value): (key: Key) => Value {
+export function memoize<Key, Value>(maxSize: number, compute: (key: Key) => Value): (key: Key) => Value {
   const cache = new Map<Key, Value>();
   return (key) => {
     if (!cache.has(key)) cache.set(key, compute(key));

@@ -3,17 +3,17 @@
 // To add a report column: add the figure to `SetupScores` (report.ts) and compute it in `scoreSetup`. Then add one line
 // to a `…_COLUMNS` list below to show it, and one to `SCORE_CSV_COLUMNS` to export it.
 import {
-  type Comparison,
-  describeRange,
-  type Difference,
-  type Estimate,
+  type SetupComparison,
+  describeShareRange,
+  type ScoreDifference,
+  type ScoreEstimate,
   type GridRun,
-  itemsAlways,
-  percent,
-  type PlacedRun,
-  points,
+  unanimousItems,
+  describeFraction,
+  type LocatedRun,
+  describePoints,
   type Report,
-  runsWhere,
+  filterGridRuns,
   SCOPES,
   type SetupScores,
   type Spending,
@@ -49,7 +49,7 @@ const USUAL_REPEATS = [1, 2, 3, 5, 10];
 
 const describeOutOf = (part: number, whole: number): string => (whole > 0 ? `${part} of ${whole}` : NONE);
 
-const describeRate = (estimate?: Estimate): string => (estimate ? describeRange(estimate) : NONE);
+const describeRate = (estimate?: ScoreEstimate): string => (estimate ? describeShareRange(estimate) : NONE);
 const describeSd = (sd: number | null = null): string => (sd === null ? NONE : (100 * sd).toFixed(1));
 const describeDecimal = (value: number, digits: number): string =>
   value.toLocaleString('en', { minimumFractionDigits: digits, maximumFractionDigits: digits });
@@ -60,13 +60,13 @@ function describeDrop({ estimates }: SetupScores): string {
   if (!estimates) return NONE;
   const { request, context } = estimates;
   const settled = request.value === request.upTo && context.value === context.upTo;
-  return settled ? points(context.value - request.value) : 'undecided';
+  return settled ? describePoints(context.value - request.value) : 'undecided';
 }
 
 const estimateColumns = (heading: string, key: 'full' | 'csr'): TableColumn<SetupScores>[] => [
   [heading, ({ estimates }) => describeRate(estimates?.[key])],
   ['SD', ({ estimates }) => describeSd(estimates?.[key].sd)],
-  ['95% interval', ({ estimates }) => estimates?.[key].interval?.map(percent).join(' to ') ?? NONE],
+  ['95% interval', ({ estimates }) => estimates?.[key].interval?.map(describeFraction).join(' to ') ?? NONE],
 ];
 
 const SCOPE_COLUMNS: TableColumn<SetupScores>[] = [
@@ -120,9 +120,10 @@ function scoresTable({ setups }: Report): ReportTable {
   };
 }
 
-function comparisonsTable(title: string, note: string, pairs: Comparison[]): ReportTable {
-  const describe = ({ range: [low, high], interval }: Difference): string =>
-    [...new Set([points(low), points(high)])].join(' to ') + (interval ? ` (${interval.map(points).join(', ')})` : '');
+function comparisonsTable(title: string, note: string, pairs: SetupComparison[]): ReportTable {
+  const describe = ({ range: [low, high], interval }: ScoreDifference): string =>
+    [...new Set([describePoints(low), describePoints(high)])].join(' to ') +
+    (interval ? ` (${interval.map(describePoints).join(', ')})` : '');
   return {
     title,
     note,
@@ -148,7 +149,7 @@ function breakdownTable(
       setups.flatMap((setup) => {
         const slice = setup[`${by}s`].find((other) => other.name === name);
         return slice
-          ? [[name, setup.name, String(slice.tasks), describeRange(slice.isr), describeRange(slice.csr)]]
+          ? [[name, setup.name, String(slice.tasks), describeShareRange(slice.isr), describeShareRange(slice.csr)]]
           : [];
       }),
     ),
@@ -163,7 +164,13 @@ function passAtKTable({ setups }: Report): ReportTable {
     rows: setups.flatMap(({ name, repeats }) =>
       repeats
         .filter(({ k }) => repeats.length > 1 && (USUAL_REPEATS.includes(k) || k === repeats.length))
-        .map(({ k, tasks, any, all }) => [name, String(k), String(tasks), describeRange(any), describeRange(all)]),
+        .map(({ k, tasks, any, all }) => [
+          name,
+          String(k),
+          String(tasks),
+          describeShareRange(any),
+          describeShareRange(all),
+        ]),
     ),
   };
 }
@@ -178,7 +185,7 @@ function costTable({ setups }: Report): ReportTable {
 }
 
 function runsTable(report: Report, title: string, note: string, test: (run: GridRun) => boolean): ReportTable {
-  const detail = ({ failed, outcome, error }: PlacedRun): string => error ?? (failed.join(', ') || outcome);
+  const detail = ({ failed, outcome, error }: LocatedRun): string => error ?? (failed.join(', ') || outcome);
   // Only a suite's runs have results in the library.
   const ifSuite = (cell: string): string[] => (report.suite === undefined ? [] : [cell]);
   return {
@@ -186,7 +193,7 @@ function runsTable(report: Report, title: string, note: string, test: (run: Grid
     note,
     isList: true,
     header: ['Setup', 'Task', 'Round', ...ifSuite('Result'), 'What went wrong'],
-    rows: runsWhere(report, test).map((run) => [
+    rows: filterGridRuns(report, test).map((run) => [
       ...[run.setup, run.task.title, String(run.round)],
       ...ifSuite(run.result ?? NONE),
       detail(run),
@@ -195,7 +202,7 @@ function runsTable(report: Report, title: string, note: string, test: (run: Grid
 }
 
 function unanimousItemsTable(report: Report, verdict: 'pass' | 'fail', title: string, note: string): ReportTable {
-  const items = itemsAlways(report, verdict);
+  const items = unanimousItems(report, verdict);
   const hasText = items.some(({ text }) => text !== undefined);
   return {
     title,
@@ -210,7 +217,7 @@ function unanimousItemsTable(report: Report, verdict: 'pass' | 'fail', title: st
 }
 
 /** In the order in which they are shown, the headline first. A table with no rows is left out. */
-export function reportTables(report: Report): ReportTable[] {
+export function buildReportTables(report: Report): ReportTable[] {
   const inPoints = 'Differences in points over the tasks that both have, with 95% intervals.';
   const broke = 'They pass every contract and norm item, and fail an inherited or anchored one.';
   return [

@@ -26,7 +26,7 @@ export interface Share {
   upTo: number;
 }
 
-export interface Estimate extends Share {
+export interface ScoreEstimate extends Share {
   /** The sample SD of `value` over rounds. Null with one round. */
   sd: number | null;
   /** The 95% interval over tasks, from the low end of `value` to the high end of `upTo`. Null with few tasks. */
@@ -36,10 +36,10 @@ export interface Estimate extends Share {
 }
 
 /** `undecided`: nothing failed, but an item is ungraded. `empty`: no item applies. */
-export type Outcome = 'pass' | 'fail' | 'undecided' | 'empty';
+export type RunOutcome = 'pass' | 'fail' | 'undecided' | 'empty';
 
 /** The scores of a subset of a setup's tasks or items: one stage, dimension or source. */
-export interface Slice<Name> {
+export interface ScoreSlice<Name> {
   name: Name;
   tasks: number;
   runs: number;
@@ -68,7 +68,7 @@ export interface SetupScores {
   isr: number | null;
   csr: number | null;
   scopes: Record<Scope, number | null>;
-  estimates: Record<Scope | 'csr', Estimate> | null;
+  estimates: Record<Scope | 'csr', ScoreEstimate> | null;
   /** Runs in which every item of the scope passes. */
   passing: Record<Scope, number>;
   /** Scored runs with an ungraded item, and how many of them have an outcome that still depends on it. */
@@ -79,16 +79,16 @@ export interface SetupScores {
   leaked: number;
   /** Of the runs that `failed`, those that missed one or two items, and those that broke the context. */
   failures: { failed: number; nearMisses: number; brokeContext: number };
-  stages: Slice<Stage>[];
-  dimensions: Slice<Item['dimension']>[];
-  sources: Slice<Item['source']>[];
+  stages: ScoreSlice<Stage>[];
+  dimensions: ScoreSlice<Item['dimension']>[];
+  sources: ScoreSlice<Item['source']>[];
   /** The chance that `any` (pass@k) or `all` (all-k) of k runs pass, over the `tasks` that have k runs. */
   repeats: { k: number; tasks: number; any: Share; all: Share }[];
   spending: Record<'dollars' | 'seconds' | 'inputTokens' | 'outputTokens', Spending | null>;
 }
 
 /** `a` minus `b`, over the tasks that both have. */
-export interface Difference {
+export interface ScoreDifference {
   value: number;
   /** The lowest and highest difference, depending on how the ungraded items turn out. */
   range: Interval;
@@ -103,12 +103,12 @@ export interface Difference {
   finding: 'ahead' | 'behind' | 'unclear' | 'too-small';
 }
 
-export interface Comparison {
+export interface SetupComparison {
   a: string;
   b: string;
   tasks: number;
   /** Null if they share no scored task. */
-  scopes: Record<Scope, Difference> | null;
+  scopes: Record<Scope, ScoreDifference> | null;
   /** The conclusion, in plain words. */
   summary: string;
 }
@@ -116,7 +116,7 @@ export interface Comparison {
 export interface GridRun {
   round: number;
   /** For a run without verdicts, its state. */
-  outcome: Outcome | Exclude<RolloutState, 'done'>;
+  outcome: RunOutcome | Exclude<RolloutState, 'done'>;
   /** It passes every item of the request, and fails an inherited or anchored one. */
   brokeContext: boolean;
   nearMiss: boolean;
@@ -161,42 +161,42 @@ export interface Report {
   suite?: string;
   verdicts: number;
   setups: SetupScores[];
-  comparisons: Comparison[];
+  comparisons: SetupComparison[];
   /** Each setup with the Background (`a`) against itself without (`b`). */
-  background: Comparison[];
+  background: SetupComparison[];
   grid: GridRow[];
   warnings: string[];
 }
 
-export interface PlacedRun extends GridRun {
+export interface LocatedRun extends GridRun {
   setup: string;
   task: GridRow;
 }
 
 /** The runs of the grid that meet a test, such as `(run) => run.brokeContext`. */
-export function runsWhere({ grid, setups }: Report, test: (run: GridRun) => boolean): PlacedRun[] {
+export function filterGridRuns({ grid, setups }: Report, test: (run: GridRun) => boolean): LocatedRun[] {
   return setups.flatMap(({ name }, column) =>
     grid.flatMap((task) => (task.cells[column] ?? []).filter(test).map((run) => ({ ...run, setup: name, task }))),
   );
 }
 
-export function itemsAlways({ grid }: Report, verdict: 'pass' | 'fail'): (ItemTally & { task: GridRow })[] {
+export function unanimousItems({ grid }: Report, verdict: 'pass' | 'fail'): (ItemTally & { task: GridRow })[] {
   return grid.flatMap((task) => task.items.flatMap((item) => (item.always === verdict ? { ...item, task } : [])));
 }
 
 /** Formats a fraction as a percentage. It shows 0.0% or 100.0% only if that is exact. */
-export function percent(fraction: number): string {
+export function describeFraction(fraction: number): string {
   const kept = fraction > 1e-9 && fraction < 1 - 1e-9 ? Math.min(0.999, Math.max(0.001, fraction)) : fraction;
   return `${(100 * kept).toFixed(1)}%`;
 }
 
 /** A share that ungraded items leave open is shown as a range, never as its low end alone. */
-export function describeRange({ value, upTo }: Share): string {
-  return upTo > value ? `${percent(value)} to ${percent(upTo)}` : percent(value);
+export function describeShareRange({ value, upTo }: Share): string {
+  return upTo > value ? `${describeFraction(value)} to ${describeFraction(upTo)}` : describeFraction(value);
 }
 
 /** A difference of shares, in percentage points and with its sign. */
-export function points(difference: number): string {
+export function describePoints(difference: number): string {
   const size = Math.abs(100 * difference).toFixed(1);
   return size === '0.0' ? size : `${difference < 0 ? '−' : '+'}${size}`;
 }

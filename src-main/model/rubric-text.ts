@@ -3,8 +3,8 @@ import { type Document, isMap, isScalar, isSeq, visit } from 'yaml';
 import { CutpointError } from './errors';
 import { LIMITS } from './limits';
 import { type Item, Rubric } from './rubric';
-import { describeProblem, type Parsed, parseYaml, wholeFileProblem } from './yaml';
-import { editYaml, setIn } from './yaml-edit';
+import { describeYamlProblem, type ParsedYaml, parseYaml, wholeFileProblem } from './yaml';
+import { editYaml, setYamlValue } from './yaml-edit';
 
 export const EMPTY_RUBRIC = 'items: []\n';
 
@@ -24,7 +24,7 @@ function keepTextAsWritten(document: Document): void {
   });
 }
 
-export function parseRubric(text: string): Parsed<Rubric> {
+export function parseRubric(text: string): ParsedYaml<Rubric> {
   if (new TextEncoder().encode(text).length > LIMITS.rubricBytes) {
     return { problems: [wholeFileProblem('is larger than the limit of 1 MB')] };
   }
@@ -33,10 +33,10 @@ export function parseRubric(text: string): Parsed<Rubric> {
 }
 
 /** Like `parseRubric`, but throws if the rubric has problems. */
-export function readRubric(text: string, name = 'The rubric'): Rubric {
+export function requireRubric(text: string, name = 'The rubric'): Rubric {
   const { value, problems } = parseRubric(text);
   if (value) return value;
-  const lines = problems.slice(0, 10).map((problem) => `  ${describeProblem(problem)}`);
+  const lines = problems.slice(0, 10).map((problem) => `  ${describeYamlProblem(problem)}`);
   if (problems.length > lines.length) lines.push(`  and ${problems.length - lines.length} more`);
   throw new CutpointError('bad-rubric', `${name} is not valid:\n${lines.join('\n')}`);
 }
@@ -45,7 +45,7 @@ export function readRubric(text: string, name = 'The rubric'): Rubric {
 function edit(text: string, index: number | undefined, change: (document: Document) => void): string {
   const { raw } = parseYaml(text, Rubric);
   const items: unknown = raw === null ? [] : raw?.constructor === Object && ((raw as Partial<Rubric>).items ?? []);
-  if (!Array.isArray(items)) readRubric(text);
+  if (!Array.isArray(items)) requireRubric(text);
   else if (index !== undefined && !(index in items)) {
     throw new CutpointError('not-found', `The rubric has no item ${index + 1}.`);
   }
@@ -54,15 +54,15 @@ function edit(text: string, index: number | undefined, change: (document: Docume
 
 /** Sets one field of an item, or removes it if `value` is undefined. */
 export function setItemField(text: string, index: number, field: string[], value: unknown): string {
-  return edit(text, index, (document) => setIn(document, ['items', index, ...field], value));
+  return edit(text, index, (document) => setYamlValue(document, ['items', index, ...field], value));
 }
 
-export function removeItem(text: string, index: number): string {
-  return edit(text, index, (document) => setIn(document, ['items', index], undefined));
+export function removeRubricItem(text: string, index: number): string {
+  return edit(text, index, (document) => setYamlValue(document, ['items', index], undefined));
 }
 
 /** Appends an item, with an id that no other has. */
-export function addItem(text: string, item: Omit<Item, 'id'>): string {
+export function addRubricItem(text: string, item: Omit<Item, 'id'>): string {
   return edit(text, undefined, (document) => {
     if (!isSeq(document.get('items'))) document.set('items', document.createNode([]));
     const items = document.get('items');

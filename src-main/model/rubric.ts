@@ -1,6 +1,6 @@
 // The schema of a rubric: its items, and the kinds of check that decide them.
 import { z } from 'zod';
-import { messageOf } from './errors';
+import { errorMessage } from './errors';
 import { compilePattern } from './pattern';
 
 export const SOURCES = ['contract', 'norm', 'inherited', 'anchored', 'latent'] as const;
@@ -19,7 +19,7 @@ const pattern = nonBlank.superRefine((text, context) => {
   try {
     compilePattern(text);
   } catch (error) {
-    context.addIssue({ code: 'custom', message: `is not a regular expression: ${messageOf(error)}` });
+    context.addIssue({ code: 'custom', message: `is not a regular expression: ${errorMessage(error)}` });
   }
 });
 
@@ -108,7 +108,7 @@ export const Item = z.strictObject({
 });
 export type Item = z.infer<typeof Item>;
 
-export function testsChecksOf(items: Item[]): CheckOf<'tests'>[] {
+export function listTestsChecks(items: Item[]): CheckOf<'tests'>[] {
   return items.flatMap(({ when, check }) => [when, check]).filter((check) => check?.kind === 'tests');
 }
 

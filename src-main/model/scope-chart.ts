@@ -1,7 +1,7 @@
 // A report's headline chart: how one setup's pass rate drops from scope to scope. The page and the export both draw it.
 import { scaleBand, scaleLinear } from 'd3-scale';
 import { type Chart, type Shape, svgLine, svgRect, svgText, yAxis } from '../lib/charts/chart';
-import { describeRange, type Estimate, type Scope, SCOPES, type SetupScores } from './report';
+import { describeShareRange, type ScoreEstimate, type Scope, SCOPES, type SetupScores } from './report';
 
 const WIDTH = 240;
 const HEIGHT = 184;
@@ -10,14 +10,14 @@ const LEFT = 34;
 const x = scaleBand(SCOPES, [LEFT, WIDTH]).padding(0.25);
 const y = scaleLinear([0, 1], [HEIGHT - 22, 30]);
 
-function scopeShapes(scope: Scope, estimate: Estimate, before: Estimate): Shape[] {
+function scopeShapes(scope: Scope, estimate: ScoreEstimate, before: ScoreEstimate): Shape[] {
   const { value, upTo, interval } = estimate;
   const left = x(scope) ?? 0;
   const middle = left + x.bandwidth() / 2;
   const bar = (look: string, from: number, to: number): Shape[] =>
     to > from ? [svgRect(look, left, y(to), x.bandwidth(), y(from) - y(to))] : [];
   // A range takes two lines, with the last one just above the bars.
-  const lines = describeRange(estimate).split(/(?<= to) /);
+  const lines = describeShareRange(estimate).split(/(?<= to) /);
   return [
     ...bar('bar lost', upTo, before.value),
     ...bar('bar open', value, upTo),
@@ -28,12 +28,12 @@ function scopeShapes(scope: Scope, estimate: Estimate, before: Estimate): Shape[
   ];
 }
 
-export function scopeChart(name: string, estimates: Record<Scope, Estimate>): Chart {
+export function scopeChart(name: string, estimates: Record<Scope, ScoreEstimate>): Chart {
   const shapes = [
     ...yAxis(y, LEFT, WIDTH, y.tickFormat(2, '%'), 2),
     ...SCOPES.flatMap((scope, index) => scopeShapes(scope, estimates[scope], estimates[SCOPES[index - 1] ?? scope])),
   ];
-  const label = `${name}: ${SCOPES.map((scope) => `${scope} ${describeRange(estimates[scope])}`).join(', ')}`;
+  const label = `${name}: ${SCOPES.map((scope) => `${scope} ${describeShareRange(estimates[scope])}`).join(', ')}`;
   return { label, width: WIDTH, height: HEIGHT, shapes };
 }
 

@@ -3,7 +3,7 @@ import type { SessionEvent } from './events';
 import { CutpointError } from './errors';
 import { listSome } from './words';
 
-export interface Image {
+export interface RequestImage {
   mediaType: string;
   base64: string;
 }
@@ -22,7 +22,7 @@ export interface Request {
   abandoned: boolean;
   /** Asked in the session that this one was forked from. */
   inherited: boolean;
-  images: Image[];
+  images: RequestImage[];
   /** Pasted images that the log names but does not hold. */
   missingImages: number;
   /** The agent's working folder when it was asked, where the log says. */
@@ -48,7 +48,7 @@ export interface ToolUse {
 }
 
 /** One row of the transcript. */
-export interface Entry {
+export interface TranscriptEntry {
   /** Stays the same as the log grows. */
   key: string;
   kind: 'request' | 'reply' | 'thinking' | 'tool' | 'note';
@@ -83,7 +83,7 @@ export interface Session {
   /** The git worktrees that the agent entered with a tool of its own. */
   worktrees: string[];
   requests: Request[];
-  entries: Entry[];
+  entries: TranscriptEntry[];
   events: SessionEvent[];
   notices: Notice[];
   /** False if the log's times are missing or jump back, so that they cannot be compared with file times. */
@@ -133,18 +133,18 @@ export function requestsBefore(session: Pick<Session, 'requests'>, n: number): R
 }
 
 /** What the agent said and did for request `n`, through any requests typed in mid-turn. */
-export function turnOf(session: Session, n: number): Entry[] {
+export function turnEntries(session: Session, n: number): TranscriptEntry[] {
   const next = session.requests.find((request) => request.n > n && !request.midTurn)?.n ?? Infinity;
   return session.entries.filter((entry) => entry.request >= n && entry.request < next);
 }
 
 /** The agent's last words, if nothing but notes came after them. */
-export function closingMessage(entries: Entry[]): string | undefined {
+export function closingMessage(entries: TranscriptEntry[]): string | undefined {
   const last = entries.findLast((entry) => !entry.agent && (entry.kind === 'reply' || entry.kind === 'tool'));
   return last?.kind === 'reply' ? last.text : undefined;
 }
 
-export function commandsRun(entries: Entry[]): string[] {
+export function listCommands(entries: TranscriptEntry[]): string[] {
   return entries.flatMap(({ tool }) =>
     tool?.command !== undefined && tool.status !== 'refused' ? [tool.command] : [],
   );
@@ -188,13 +188,13 @@ export function summarizeNotices<Noticed extends { notices: Notice[] }>(sessions
 }
 
 /** A log that could not be imported. */
-export interface PassedOver {
+export interface SkippedLog {
   path: string;
   reason: string;
 }
 
 /** Groups skipped logs by their reason. */
-export function summarizePassedOver(logs: PassedOver[]): { paths: string[]; reason: string }[] {
+export function groupSkippedLogs(logs: SkippedLog[]): { paths: string[]; reason: string }[] {
   const pathsFor = new Map<string, string[]>();
   for (const { path, reason } of logs) {
     const general = reason.replace(path, 'It');

@@ -7,12 +7,12 @@ import { count } from './words';
 export const DEFAULT_ROUNDS = 3;
 
 /** What a suite's tasks need, whatever the setup: set-up commands, agents and checks all get it. */
-export const Access = z.object({
+export const SuiteAccess = z.object({
   allow: z.array(z.string().min(1)).default([]),
   variables: z.array(VariableName).default([]),
   gpus: z.boolean().default(false),
 });
-export type Access = z.infer<typeof Access>;
+export type SuiteAccess = z.infer<typeof SuiteAccess>;
 
 export interface TaskPin {
   task: string;
@@ -26,7 +26,7 @@ export interface Suite {
   tasks: (TaskPin & { title: string })[];
   /** The setups of its rollouts, as they were when those ran. */
   setups: Setup[];
-  access: Access;
+  access: SuiteAccess;
 }
 
 /** Only a `done` rollout has verdicts. An `error` is never the agent's failure, and can be retried. */

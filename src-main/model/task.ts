@@ -5,12 +5,12 @@ import { BaseChoice, WorkspaceFile } from './workspace';
 export const TASK_FORMAT = 1;
 export const STAGES = ['survey', 'design', 'data-env', 'code', 'execution', 'analysis', 'writing'] as const;
 
-export const Statement = z.object({ text: z.string(), requests: z.array(z.int().positive()) });
-export type Statement = z.infer<typeof Statement>;
+export const BackgroundStatement = z.object({ text: z.string(), requests: z.array(z.int().positive()) });
+export type BackgroundStatement = z.infer<typeof BackgroundStatement>;
 
 /** What `instruction.md` is made from. */
 export const Instruction = z.object({
-  background: z.array(Statement),
+  background: z.array(BackgroundStatement),
   inReplyTo: z.string(),
   request: z.string(),
   requirements: z.string(),

@@ -42,7 +42,7 @@ export function unpackTree(packed: string): TreeFile[] {
 }
 
 /** How many of a cut's files have each certainty. Those that the author supplied or dropped count as `decided`. */
-export interface Soundness {
+export interface CutSoundness {
   request: number;
   verified: number;
   inferred: number;
@@ -54,7 +54,7 @@ export interface Soundness {
   refused: boolean;
 }
 
-export function soundnessOf(request: number, files: Omit<WorkspaceFile, 'evidence'>[]): Soundness {
+export function countCertainties(request: number, files: Omit<WorkspaceFile, 'evidence'>[]): CutSoundness {
   const soundness = { request, verified: 0, inferred: 0, doubtful: 0, unknown: 0, decided: 0, refused: false };
   for (const file of files) {
     const { certainty, decision, conflict } = file;

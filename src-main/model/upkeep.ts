@@ -1,8 +1,8 @@
 import { z } from 'zod';
-import { byteSize, count, listSome } from './words';
+import { formatBytes, count, listSome } from './words';
 
 /** Something that was removed, and can be restored until the trash is emptied. */
-export interface Trashed {
+export interface TrashEntry {
   /** Its number in the trash. One id can be there twice, if it was made again and removed again. */
   entry: number;
   /** The product's word for it: `session`, `task` and so on. */
@@ -15,7 +15,7 @@ export interface Trashed {
 }
 
 /** The dependent records that a user is told of when they are removed along with something else. */
-export const BELONGINGS = [
+export const DEPENDENT_KINDS = [
   { table: 'studies', kind: 'study', plural: 'studies' },
   { table: 'study_episodes', kind: 'episode' },
   { table: 'audits', kind: 'audit' },
@@ -25,9 +25,9 @@ export const BELONGINGS = [
 ];
 
 /** As in `, with 1 study and 14 results`. Empty if nothing went with the entries. */
-export function describeAlong(...entries: Pick<Trashed, 'along'>[]): string {
+export function describeDependents(...entries: Pick<TrashEntry, 'along'>[]): string {
   const all = entries.flatMap(({ along }) => along);
-  const parts = BELONGINGS.flatMap(({ kind, plural }) => {
+  const parts = DEPENDENT_KINDS.flatMap(({ kind, plural }) => {
     const total = all.reduce((sum, one) => sum + (one.kind === kind ? one.count : 0), 0);
     return total > 0 ? count(total, kind, plural) : [];
   });
@@ -35,10 +35,10 @@ export function describeAlong(...entries: Pick<Trashed, 'along'>[]): string {
 }
 
 /** `forever` erases at once, without keeping the item in the trash. */
-export const Removing = z.object({ forever: z.boolean().optional() });
+export const RemoveInput = z.object({ forever: z.boolean().optional() });
 
 export interface Erasure {
-  erased: Trashed[];
+  erased: TrashEntry[];
   /** By how many bytes the library's folder shrank. */
   freed: number;
   /** Cached model answers that went, since any of them may quote an erased session. */
@@ -48,17 +48,17 @@ export interface Erasure {
 }
 
 /** The reply of every `remove` route: the trash entry, or what was erased. */
-export type Removal = { id: string } & ({ trashed: Trashed } | Erasure);
+export type Removal = { id: string } & ({ trashed: TrashEntry } | Erasure);
 
 /** Sums up everything but `stays`. */
 export function describeErasure({ erased, freed, answers }: Erasure): string {
-  if (erased.length === 0) return `The trash was empty. Freed ${byteSize(freed)}.`;
+  if (erased.length === 0) return `The trash was empty. Freed ${formatBytes(freed)}.`;
   const cache = answers > 0 ? ` ${count(answers, 'cached model answer')} went too, since any may quote a session.` : '';
   const ids = listSome([...new Set(erased.map(({ id }) => id))]);
-  return `Erased ${ids} for good${describeAlong(...erased)}. Freed ${byteSize(freed)}.${cache} Earlier backups, packs and exports are not changed.`;
+  return `Erased ${ids} for good${describeDependents(...erased)}. Freed ${formatBytes(freed)}.${cache} Earlier backups, packs and exports are not changed.`;
 }
 
-export interface Restored {
+export interface RestoreReport {
   library: string;
   /** When the backup was made. */
   created: number;
@@ -74,14 +74,14 @@ export interface Verification {
   checked: { objects: number; logBlocks: number; histories: number };
 }
 
-export interface Usage {
+export interface DiskUsage {
   folder: string;
   bytes: number;
   /** Largest first. */
   parts: { name: string; holds: string; bytes: number }[];
 }
 
-export function describeRestored({ library, sessions, tasks, results }: Restored): string {
+export function describeRestored({ library, sessions, tasks, results }: RestoreReport): string {
   return `Restored ${count(sessions, 'session')}, ${count(tasks, 'task')} and ${count(results, 'result')} into ${library}.`;
 }
 

@@ -1,4 +1,4 @@
-import type { FailureReason, Usage } from './models';
+import type { FailureReason, LlmUsage } from './models';
 import { DIMENSIONS, type Item, SOURCES } from './rubric';
 import { oneLine } from './words';
 
@@ -37,7 +37,7 @@ export interface Vote extends Pick<Finding, 'verdict' | 'evidence'> {
 }
 
 /** The verdict with more than half of all votes. Votes that gave no verdict count towards the total. */
-export function majorityOf(votes: Pick<Vote, 'verdict'>[]): Verdict {
+export function majorityVerdict(votes: Pick<Vote, 'verdict'>[]): Verdict {
   const wins = (verdict: Verdict): boolean =>
     2 * votes.filter((vote) => vote.verdict === verdict).length > votes.length;
   return VERDICTS.find(wins) ?? 'ungraded';
@@ -75,7 +75,7 @@ export interface Score {
   misses: { source: Record<Item['source'], number>; dimension: Record<Item['dimension'], number> };
 }
 
-export function scoreOf(items: GradedItem[]): Score {
+export function computeScore(items: GradedItem[]): Score {
   const total = (verdict: Verdict): number => items.filter((item) => item.verdict === verdict).length;
   const misses = <Key extends string>(field: 'source' | 'dimension', keys: readonly Key[]): Record<Key, number> =>
     Object.fromEntries(
@@ -130,7 +130,7 @@ export interface Result {
   items: GradedItem[];
   score: Score;
   /** The LLM usage of this grading. A result that is read back from the library has none. */
-  usage?: Usage;
+  usage?: LlmUsage;
 }
 
 /**

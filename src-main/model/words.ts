@@ -35,7 +35,7 @@ export function listSome(names: readonly string[], max = 8): string {
   return names.slice(0, max).join(', ') + (rest > 0 ? ` and ${rest} more` : '');
 }
 
-export function byteSize(bytes: number): string {
+export function formatBytes(bytes: number): string {
   if (bytes === 1) return '1 byte';
   const units = ['bytes', 'kB', 'MB', 'GB', 'TB'];
   const power = Math.min(units.length - 1, Math.floor(Math.log2(bytes || 1) / 10));

@@ -35,7 +35,7 @@ export const BaseChoice = CommitSummary.extend({
 });
 
 /** The commit that was checked out at a cut. */
-export type Base = z.infer<typeof BaseChoice> & {
+export type ResolvedBase = z.infer<typeof BaseChoice> & {
   /** The next best, for an author who wants to overrule the choice. */
   alternatives: CommitSummary[];
   /** Problems with this choice. They are also among the workspace's warnings. */
@@ -63,7 +63,7 @@ export function isWithheld(file: Pick<WorkspaceFile, 'certainty' | 'decision'>):
 }
 
 /** Whether the file is unknown and the author has not yet dealt with it. */
-export function isUnsettled(file: Pick<WorkspaceFile, 'certainty' | 'decision'>): boolean {
+export function needsDecision(file: Pick<WorkspaceFile, 'certainty' | 'decision'>): boolean {
   return file.certainty === 'unknown' && !file.decision;
 }
 

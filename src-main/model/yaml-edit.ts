@@ -77,7 +77,7 @@ function expandMergeKeys(document: Document, map: YAMLMap): void {
 }
 
 /** Sets the value at a path, making the mappings above it, or removes it if `value` is undefined. */
-export function setIn(document: Document, path: (string | number)[], value: unknown): void {
+export function setYamlValue(document: Document, path: (string | number)[], value: unknown): void {
   const holders = path.map((_, length) => path.slice(0, length));
   const nodeAt = (at: (string | number)[]): unknown => document.getIn(at, true);
   // Whatever shares a node that is about to change gets a copy of it first.

@@ -1,13 +1,13 @@
 // Parses hand-written YAML against a schema, and reports the line and field of each problem.
 import { type Document, isMap, isNode, isScalar, LineCounter, type Node, parseDocument, visit } from 'yaml';
 import type { z } from 'zod';
-import { messageOf } from './errors';
-import { LIMITS, nestsTooDeep } from './limits';
+import { errorMessage } from './errors';
+import { LIMITS, isNestedTooDeep } from './limits';
 
 /** Finding a key's line takes a search of its mapping, so further unknown keys get the mapping's own line. */
 const MAX_LOCATED_KEYS = 100;
 
-export interface Problem {
+export interface YamlProblem {
   line: number;
   column: number;
   /** Keys and indexes from the top of the document. Empty for a syntax error. */
@@ -15,25 +15,29 @@ export interface Problem {
   message: string;
 }
 
-export interface Parsed<T> {
+export interface ParsedYaml<T> {
   /** Present if there are no problems. */
   value?: T;
   /** The data as written, valid or not. Absent if the YAML itself is broken. */
   raw?: unknown;
-  problems: Problem[];
+  problems: YamlProblem[];
 }
 
-export function describeProblem({ line, path, message }: Problem): string {
+export function describeYamlProblem({ line, path, message }: YamlProblem): string {
   const field = path.map((key) => (typeof key === 'number' ? `[${key}]` : `.${key}`)).join('');
   return `line ${line}: ${field ? `${field.replace(/^\./, '')} ` : ''}${message}`;
 }
 
-export const wholeFileProblem = (message: string): Problem => ({ line: 1, column: 1, path: [], message });
+export const wholeFileProblem = (message: string): YamlProblem => ({ line: 1, column: 1, path: [], message });
 
 /** `prepare` may adjust the document before it is validated. */
-export function parseYaml<T>(text: string, schema: z.ZodType<T>, prepare?: (document: Document) => void): Parsed<T> {
+export function parseYaml<T>(
+  text: string,
+  schema: z.ZodType<T>,
+  prepare?: (document: Document) => void,
+): ParsedYaml<T> {
   const lineCounter = new LineCounter();
-  const problemAt = (offset: number, path: Problem['path'], message: string): Problem => {
+  const problemAt = (offset: number, path: YamlProblem['path'], message: string): YamlProblem => {
     const { line, col } = lineCounter.linePos(offset);
     return { line: Math.max(1, line), column: Math.max(1, col), path, message };
   };
@@ -52,14 +56,14 @@ export function parseYaml<T>(text: string, schema: z.ZodType<T>, prepare?: (docu
     prepare?.(document);
     raw = document.toJS({ maxAliasCount: 10_000 });
   } catch (error) {
-    return error instanceof RangeError ? tooDeep : { problems: [wholeFileProblem(messageOf(error))] };
+    return error instanceof RangeError ? tooDeep : { problems: [wholeFileProblem(errorMessage(error))] };
   }
-  if (nestsTooDeep(raw)) return tooDeep;
+  if (isNestedTooDeep(raw)) return tooDeep;
 
   const result = schema.safeParse(raw, { error: plainMessage });
   if (result.success) return { value: result.data, raw, problems: [] };
   const problems = result.error.issues.flatMap((issue) => {
-    const path = issue.path as Problem['path'];
+    const path = issue.path as YamlProblem['path'];
     const paths = issue.code === 'unrecognized_keys' ? issue.keys.map((key) => [...path, key]) : [path];
     return paths.map((field, at) =>
       problemAt(findOffset(document, at < MAX_LOCATED_KEYS ? field : path), field, issue.message),
@@ -118,7 +122,7 @@ function findMisreadValues(document: Document): [offset: number, message: string
 }
 
 /** Where a field's key stands or, if it is missing, the nearest thing that holds it. */
-function findOffset(document: Document, path: Problem['path']): number {
+function findOffset(document: Document, path: YamlProblem['path']): number {
   if (path.length === 0) return 0;
   const parent = document.getIn(path.slice(0, -1), true);
   const node = isMap(parent)

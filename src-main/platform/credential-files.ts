@@ -101,7 +101,7 @@ function toCredential(name: string, value: string, start: number): Credential | 
 }
 
 /** Every value but switches, numbers, placeholders, settings such as a host or a folder, and plain words. */
-export function credentialsIn(path: string, text: string): Credential[] {
+export function findCredentials(path: string, text: string): Credential[] {
   const format = findValuePattern(path);
   return [...(format ? text.matchAll(format) : [])].flatMap(({ groups, indices }) => {
     const at = indices?.groups?.double ?? indices?.groups?.single ?? indices?.groups?.bare;

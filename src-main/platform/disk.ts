@@ -3,9 +3,9 @@ import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
-import { CutpointError, messageOf } from '../model/errors';
+import { CutpointError, errorMessage } from '../model/errors';
 import { LIMITS } from '../model/limits';
-import { byteSize } from '../model/words';
+import { formatBytes } from '../model/words';
 import { decodeText } from './text';
 
 export function errorCode(error: unknown): string | undefined {
@@ -24,13 +24,13 @@ export function readFreeSpace(folder: string): number {
 }
 
 /** The error's message, with the remedy if the disk is full. */
-export function describeFault(error: unknown): string {
-  if (!isDiskFull(error)) return messageOf(error);
-  return `The disk is full (${messageOf(error)}). All that was saved before is kept. Free some space, and try again.`;
+export function describeError(error: unknown): string {
+  if (!isDiskFull(error)) return errorMessage(error);
+  return `The disk is full (${errorMessage(error)}). All that was saved before is kept. Free some space, and try again.`;
 }
 
 /** Undefined if nothing is there. */
-export function statOf(file: string): fs.Stats | undefined {
+export function tryStat(file: string): fs.Stats | undefined {
   try {
     return fs.statSync(file, { throwIfNoEntry: false });
   } catch (error) {
@@ -44,14 +44,14 @@ export const tryLstat = (file: string): fs.Stats | undefined => fs.lstatSync(fil
 
 /** `role` opens the error's sentence, as in "The project folder". */
 export function requireFolder(folder: string, role: string): string {
-  const stat = statOf(folder);
+  const stat = tryStat(folder);
   if (!stat) throw new CutpointError('not-found', `${role} ${folder} does not exist.`);
   if (!stat.isDirectory()) throw new CutpointError('bad-input', `${role} ${folder} is a file, not a folder.`);
   return fs.realpathSync(folder);
 }
 
 export function requireFile(file: string, role: string): fs.Stats {
-  const stat = statOf(file);
+  const stat = tryStat(file);
   if (!stat) throw new CutpointError('not-found', `${role} ${file} does not exist.`);
   if (!stat.isFile()) throw new CutpointError('bad-input', `${role} ${file} is not a file.`);
   return stat;
@@ -59,11 +59,11 @@ export function requireFile(file: string, role: string): fs.Stats {
 
 export function readTextFile(file: string, role: string): string {
   if (requireFile(file, role).size <= LIMITS.textFileBytes) return decodeText(fs.readFileSync(file));
-  const limit = byteSize(LIMITS.textFileBytes);
+  const limit = formatBytes(LIMITS.textFileBytes);
   throw new CutpointError('too-large', `${role} ${file} is larger than the limit of ${limit}.`);
 }
 
-export function startOf(file: string, length: number): Buffer {
+export function readFileStart(file: string, length: number): Buffer {
   const descriptor = fs.openSync(file, 'r');
   try {
     const start = Buffer.alloc(length);
@@ -76,7 +76,7 @@ export function startOf(file: string, length: number): Buffer {
 /** The real path of something that may not exist yet. */
 export function realPath(file: string): string {
   const absolute = path.resolve(file);
-  if (statOf(absolute)) return fs.realpathSync(absolute);
+  if (tryStat(absolute)) return fs.realpathSync(absolute);
   const parent = path.dirname(absolute);
   return parent === absolute ? absolute : path.join(realPath(parent), path.basename(absolute));
 }
@@ -101,7 +101,7 @@ export function removeScratch(folder: string): void {
 }
 
 /** Gives `work` an empty folder, which is removed afterwards. */
-export async function inScratch<T>(work: (folder: string) => Promise<T>): Promise<T> {
+export async function withScratch<T>(work: (folder: string) => Promise<T>): Promise<T> {
   const folder = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), 'cutpoint-')));
   try {
     return await work(folder);

@@ -2,10 +2,10 @@
 import { setImmediate as pause } from 'node:timers/promises';
 import { unzipSync } from 'node:zlib';
 import { LIMITS } from '../model/limits';
-import { credentialsIn, isKeyStore } from './credential-files';
-import { blocksOf, type Content, hashContent, sha256Of } from './folder';
-import { BY_CONTEXT, findSecrets, looksRandom, maskSecrets, maskSpans, type Span } from './secrets';
-import { codeIn, isFixture, isGenerated } from './source-code';
+import { findCredentials, isKeyStore } from './credential-files';
+import { readBlocks, type Content, hashContent, sha256Hex } from './folder';
+import { CONTEXTUAL_KINDS, findSecrets, looksRandom, maskSecrets, maskSpans, type SecretSpan } from './secrets';
+import { createCodeDetector, isFixture, isGenerated } from './source-code';
 import { decodeText, isBinary } from './text';
 
 export interface FileSecret {
@@ -25,33 +25,34 @@ const UNREAL_HOST =
 const VARIABLE = /([A-Za-z_][\w.-]*)\\?["']?\]?[ \t]*[:=][ \t]*\\?["']?$/;
 
 /** Whether it cannot be an ordinary word, name or number, so that every occurrence of it is the secret. */
-export const isDistinctive = (value: string): boolean =>
+export const isDistinctiveSecret = (value: string): boolean =>
   looksRandom(value) || (value.length >= 8 && /^(?=.*[a-z])(?=.*\d)(?=.*[!#$%&*+?@^~])\S+$/i.test(value));
 
-function isExample(path: string, text: string, { kind, start, end }: Span): boolean {
+function isExample(path: string, text: string, { kind, start, end }: SecretSpan): boolean {
   const value = text.slice(start, end);
   const password = /:\/\/[^\s:/@]*:(\S+)@/.exec(value)?.[1] ?? value;
   const isLogin = kind === 'password in a URL' || kind === 'database password';
   if (kind !== 'credential' && EXAMPLE_PASSWORD.test(password)) return true;
-  if (isLogin && !isDistinctive(password) && UNREAL_HOST.test(text.slice(start, end + 100))) return true;
-  if (isGenerated(path)) return BY_CONTEXT.includes(kind) && !isLogin;
+  if (isLogin && !isDistinctiveSecret(password) && UNREAL_HOST.test(text.slice(start, end + 100))) return true;
+  if (isGenerated(path)) return CONTEXTUAL_KINDS.includes(kind) && !isLogin;
   if (!isFixture(path)) return /\.(?:mdx?|rst)$/i.test(path) && kind !== 'private key' && MADE_UP.test(password);
-  const isWeak = BY_CONTEXT.includes(kind) && !(looksRandom(password) && password.length >= 20);
+  const isWeak = CONTEXTUAL_KINDS.includes(kind) && !(looksRandom(password) && password.length >= 20);
   return isWeak || kind === 'private key' || kind === 'JSON web token' || MADE_UP.test(password);
 }
 
-const hashName = (value: string): string => `secret-${sha256Of([value]).slice(0, 6)}`;
+const hashName = (value: string): string => `secret-${sha256Hex([value]).slice(0, 6)}`;
 
 async function findSecretsInText(path: string, text: string): Promise<FileSecret[]> {
-  const isCode = codeIn(path, text);
+  const isCode = createCodeDetector(path, text);
   const shaped = await findSecrets(text);
-  const overlaps = (a: Omit<Span, 'kind'>, b: Omit<Span, 'kind'>): boolean => a.start < b.end && b.start < a.end;
-  const credentials = credentialsIn(path, text)
+  const overlaps = (a: Omit<SecretSpan, 'kind'>, b: Omit<SecretSpan, 'kind'>): boolean =>
+    a.start < b.end && b.start < a.end;
+  const credentials = findCredentials(path, text)
     .filter(({ isSecret }) => isSecret)
     .map((one) => ({ ...one, kind: shaped.find((span) => overlaps(span, one))?.kind ?? 'credential' }));
   const others = shaped.filter(
     (span) =>
-      !credentials.some((one) => overlaps(span, one)) && !(BY_CONTEXT.includes(span.kind) && isCode(span.start)),
+      !credentials.some((one) => overlaps(span, one)) && !(CONTEXTUAL_KINDS.includes(span.kind) && isCode(span.start)),
   );
   const found = new Map<string, FileSecret>();
   for (const span of [...credentials, ...others]) {
@@ -87,7 +88,7 @@ function* readTexts(content: Content): Generator<string> {
     return;
   }
   let before: string | undefined;
-  for (const block of blocksOf(content.locate())) {
+  for (const block of readBlocks(content.locate())) {
     if (before === undefined && isBinary(block)) return;
     const text = `${before?.slice(-OVERLAP) ?? ''}${block.toString()}`;
     yield (before = text);
@@ -99,7 +100,7 @@ const MAX_CACHED_FILES = 200_000;
 const scanCache = new Map<string, FileSecret[]>();
 
 /** `path` is empty for a text that is no file. */
-export async function secretsInFile(path: string, content: Content): Promise<FileSecret[]> {
+export async function findFileSecrets(path: string, content: Content): Promise<FileSecret[]> {
   const id = `${content.oid ?? hashContent(content)} ${path}`;
   const known = scanCache.get(id);
   if (known) return known;
@@ -119,7 +120,7 @@ export async function secretsInFile(path: string, content: Content): Promise<Fil
 
 /** Masks a file for an LLM. In a credential file only plain words stay, since a judge may have to check them. */
 export function maskFile(path: string, text: string): Promise<string> {
-  const values = credentialsIn(path, text)
+  const values = findCredentials(path, text)
     .filter(({ isSecret, start, end }) => isSecret || !/^[a-z]{1,12}$/.test(text.slice(start, end)))
     .map((one) => ({ ...one, kind: 'credential' }));
   return maskSecrets(maskSpans(text, values));

@@ -3,7 +3,7 @@ import { createHash } from 'node:crypto';
 import fs from 'node:fs';
 import { CutpointError } from '../model/errors';
 import { LIMITS } from '../model/limits';
-import { comparePaths, foldersAbove, isWorkspacePath, parentOf } from '../model/paths';
+import { comparePaths, foldersAbove, isWorkspacePath, parentPath } from '../model/paths';
 import type { FileChange } from '../model/workspace';
 
 export interface Content {
@@ -36,27 +36,27 @@ export interface Folder {
   times?: Map<string, { mtime: number }>;
 }
 
-export function folderOf(entries: Iterable<readonly [string, FolderEntry]> = []): Folder {
+export function toFolder(entries: Iterable<readonly [string, FolderEntry]> = []): Folder {
   return { entries: new Map(entries), emptyFolders: [], leftOut: [] };
 }
 
 /** Refuses a folder that no disk or git tree could hold as it is. */
-export function checkNames({ entries, emptyFolders }: Folder): void {
+export function validatePaths({ entries, emptyFolders }: Folder): void {
   const names = [...entries.keys(), ...emptyFolders];
   const unsafe = names.find((name) => !isWorkspacePath(name));
   if (unsafe !== undefined) throw new CutpointError('bad-input', `${unsafe} is not a path inside the folder.`);
-  const folders = [...emptyFolders, ...[...new Set(names.map(parentOf))].flatMap((at) => [at, ...foldersAbove(at)])];
+  const folders = [...emptyFolders, ...[...new Set(names.map(parentPath))].flatMap((at) => [at, ...foldersAbove(at)])];
   const both = folders.find((name) => entries.has(name));
   if (both !== undefined) throw new CutpointError('bad-input', `${both} is both a folder and a file or link.`);
 }
 
-export function contentOf(data: Uint8Array | string): Content {
+export function toContent(data: Uint8Array | string): Content {
   const bytes = typeof data === 'string' ? Buffer.from(data) : Buffer.from(data.buffer, data.byteOffset, data.length);
   return { size: bytes.length, read: () => bytes };
 }
 
-export function fileOf(data: Uint8Array | string): FolderEntry {
-  return { kind: 'file', content: contentOf(data), executable: false };
+export function toFileEntry(data: Uint8Array | string): FolderEntry {
+  return { kind: 'file', content: toContent(data), executable: false };
 }
 
 export function isLarge(content: Content): boolean {
@@ -64,7 +64,7 @@ export function isLarge(content: Content): boolean {
 }
 
 /** The bytes of a file, a megabyte at a time. */
-export function* blocksOf(file: string): Generator<Buffer> {
+export function* readBlocks(file: string): Generator<Buffer> {
   const descriptor = fs.openSync(file, 'r');
   try {
     for (;;) {
@@ -78,17 +78,19 @@ export function* blocksOf(file: string): Generator<Buffer> {
   }
 }
 
-export function sha256Of(blocks: Iterable<Uint8Array | string>): string {
+export function sha256Hex(blocks: Iterable<Uint8Array | string>): string {
   const hash = createHash('sha256');
   for (const block of blocks) hash.update(block);
   return hash.digest('hex');
 }
 
 export function hashContent(content: Content): string {
-  return content.sha256 ?? sha256Of(isLarge(content) && content.locate ? blocksOf(content.locate()) : [content.read()]);
+  return (
+    content.sha256 ?? sha256Hex(isLarge(content) && content.locate ? readBlocks(content.locate()) : [content.read()])
+  );
 }
 
-export function sameContent(a: Content, b: Content): boolean {
+export function isSameContent(a: Content, b: Content): boolean {
   if (a === b) return true;
   if (a.size !== b.size) return false;
   if (a.oid && b.oid) return a.oid === b.oid;
@@ -96,8 +98,8 @@ export function sameContent(a: Content, b: Content): boolean {
 }
 
 /** Compares bytes and link targets. The executable bit does not count: copying a folder often loses it. */
-export function sameEntry(a: FolderEntry | undefined, b: FolderEntry | undefined): boolean {
-  if (a?.kind === 'file' && b?.kind === 'file') return sameContent(a.content, b.content);
+export function isSameEntry(a: FolderEntry | undefined, b: FolderEntry | undefined): boolean {
+  if (a?.kind === 'file' && b?.kind === 'file') return isSameContent(a.content, b.content);
   if (a?.kind === 'link' && b?.kind === 'link') return a.target === b.target;
   return a === b;
 }
@@ -107,12 +109,12 @@ export function changeKind(before: unknown, after: unknown): FileChange['change'
   return after ? 'changed' : 'removed';
 }
 
-export function changesBetween(before: Folder, after: Folder, among?: Iterable<string>): FileChange[] {
+export function diffFolders(before: Folder, after: Folder, among?: Iterable<string>): FileChange[] {
   const paths = [...new Set(among ?? [...before.entries.keys(), ...after.entries.keys()])].sort(comparePaths);
   return paths.flatMap((path): FileChange[] => {
     const was = before.entries.get(path);
     const is = after.entries.get(path);
-    return sameEntry(was, is) ? [] : [{ path, change: changeKind(was, is) }];
+    return isSameEntry(was, is) ? [] : [{ path, change: changeKind(was, is) }];
   });
 }
 
@@ -124,7 +126,7 @@ export function followLinks(entries: ReadonlyMap<string, FolderEntry>, path: str
     if (name === '' || name === '.') continue;
     if (name === '..') {
       if (reached === '') return undefined;
-      reached = parentOf(reached);
+      reached = parentPath(reached);
       continue;
     }
     const next = reached === '' ? name : `${reached}/${name}`;

@@ -92,7 +92,7 @@ export async function runJob<T>(
   }
 }
 
-export function runningJobs({ db, folder }: Library): Job[] {
+export function listRunningJobs({ db, folder }: Library): Job[] {
   return db
     .prepare<[], Job & { owner: number; heartbeat: number }>(
       'SELECT id, title, detail, fraction, started, owner, heartbeat FROM jobs ORDER BY id',

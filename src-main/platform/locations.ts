@@ -4,7 +4,7 @@ import path from 'node:path';
 import { fileURLToPath } from 'node:url';
 import envPaths from 'env-paths';
 
-export function libraryFolder(given?: string): string {
+export function resolveLibraryFolder(given?: string): string {
   return path.resolve(given || process.env.CUTPOINT_LIBRARY || envPaths('cutpoint', { suffix: '' }).data);
 }
 

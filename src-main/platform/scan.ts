@@ -3,9 +3,9 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { CutpointError } from '../model/errors';
 import { LIMITS } from '../model/limits';
-import { foldersAbove, isWorkspacePath, nameOf } from '../model/paths';
+import { foldersAbove, isWorkspacePath, baseName } from '../model/paths';
 import { hasErrorCode, tryLstat } from './disk';
-import { type Content, type Folder, folderOf } from './folder';
+import { type Content, type Folder, toFolder } from './folder';
 
 const LEFT_OUT = new Set([
   '.git',
@@ -20,7 +20,7 @@ const LEFT_OUT = new Set([
   '.pixi',
 ]);
 /** Files that mark a Python environment, a conda environment and a cache, whatever the folder is called. */
-export const MARKERS = new Set(['pyvenv.cfg', 'conda-meta', 'CACHEDIR.TAG']);
+export const DEPENDENCY_MARKERS = new Set(['pyvenv.cfg', 'conda-meta', 'CACHEDIR.TAG']);
 
 export function isLeftOutName(name: string): boolean {
   return LEFT_OUT.has(name);
@@ -30,18 +30,18 @@ const JUNK =
   /^(\.DS_Store|\._.+|__MACOSX|Thumbs\.db|[dD]esktop\.ini|.+\.egg-info|\.eggs|\.coverage(\..+\.\w+)?|\.hypothesis|\.nox|\.nyc_output|\.eslintcache|.+\.tsbuildinfo|\.Rhistory|\.Rproj\.user|\..+\.sw[op])$/;
 
 /** Junk that file managers, editors and build tools leave behind. It is copied and stored, but is not a change. */
-export function isLitterName(name: string): boolean {
+export function isJunkName(name: string): boolean {
   return JUNK.test(name);
 }
 
-export const isLitter = (name: string): boolean => name.split('/').some(isLitterName);
+export const isJunkPath = (name: string): boolean => name.split('/').some(isJunkName);
 
 export interface FileTimes {
   mtime: number;
   ctime: number;
 }
 
-export interface Scan extends Folder {
+export interface FolderScan extends Folder {
   root: string;
   /** Of every file, link and folder. The root is ''. */
   times: Map<string, FileTimes>;
@@ -69,9 +69,9 @@ export function contentOnDisk(file: string, size: number, mtime: number): Conten
   return { size, locate, read: () => fs.readFileSync(locate()) };
 }
 
-export function scanFolder(root: string, options: ScanOptions = {}): Scan {
+export function scanFolder(root: string, options: ScanOptions = {}): FolderScan {
   const { except = [], everything = false, tracked = [] } = options;
-  const scan: Scan = { ...folderOf(), root, times: new Map(), unreadable: [] };
+  const scan: FolderScan = { ...toFolder(), root, times: new Map(), unreadable: [] };
 
   const visit = (relative: string, absolute: string, depth: number): void => {
     const stat = fs.lstatSync(absolute);
@@ -81,7 +81,7 @@ export function scanFolder(root: string, options: ScanOptions = {}): Scan {
       }
       const names = fs.readdirSync(absolute);
       const isMarked = (name: string): boolean =>
-        MARKERS.has(name) || (name === '.git' && !!options.isForeign?.(absolute));
+        DEPENDENCY_MARKERS.has(name) || (name === '.git' && !!options.isForeign?.(absolute));
       if (depth > 0 && !everything && names.some(isMarked)) return void scan.leftOut.push(relative);
       if (depth > 0 && names.length === 0) scan.emptyFolders.push(relative);
       for (const name of names) tryVisit(depth > 0 ? `${relative}/${name}` : name, name, absolute, depth + 1);
@@ -113,7 +113,7 @@ export function scanFolder(root: string, options: ScanOptions = {}): Scan {
 
   visit('', root, 0);
   const leftOut = new Set(
-    scan.leftOut.filter((name) => nameOf(name) !== '.git' && !except.includes(path.join(root, name))),
+    scan.leftOut.filter((name) => baseName(name) !== '.git' && !except.includes(path.join(root, name))),
   );
   for (const name of leftOut.size > 0 ? tracked : []) {
     const folders = foldersAbove(name);
@@ -126,7 +126,7 @@ export function scanFolder(root: string, options: ScanOptions = {}): Scan {
 }
 
 /** The scan with the content of its own `.git`, so that a copy of it is a repository too. */
-export function withGitFolder(scan: Scan): Scan {
+export function withGitFolder(scan: FolderScan): FolderScan {
   const gitdir = path.join(scan.root, '.git');
   const isFolder = tryLstat(gitdir)?.isDirectory();
   return isFolder ? { ...scan, git: scanFolder(gitdir) } : scan;

@@ -9,7 +9,7 @@ export interface Secret {
   line: number;
 }
 
-export type Span = Omit<Secret, 'line'>;
+export type SecretSpan = Omit<Secret, 'line'>;
 
 const SECRETLINT_KINDS: Record<string, string> = {
   aws: 'AWS key',
@@ -28,7 +28,13 @@ const SECRETLINT_KINDS: Record<string, string> = {
 };
 
 /** Kinds that are recognised only by the words around the value. The others have a format of their own. */
-export const BY_CONTEXT = ['password or key', 'access token', 'password in a URL', 'database password', 'credential'];
+export const CONTEXTUAL_KINDS = [
+  'password or key',
+  'access token',
+  'password in a URL',
+  'database password',
+  'credential',
+];
 
 const SECRET_NAME = String.raw`(?:password|passwd|passphrase|(?<=[a-z\d]_)(?:pass|pwd)|secret|token|(?:api|access|secret|private|account|auth|license|master|signing|encryption|subscription)[_-]?key(?:_base)?|_auth|client-key-data)`;
 const ASSIGNED = String.raw`${SECRET_NAME}\\?["']?\]?[ \t]{0,8}(?::[ \t]?str[ \t]?=|:=|=>|[:=])[ \t]{0,8}`;
@@ -130,7 +136,7 @@ const RULES: Rule[] = [
   },
 ];
 
-function findByRules(text: string): Span[] {
+function findByRules(text: string): SecretSpan[] {
   return RULES.flatMap(({ kind, pattern, holds }) =>
     [...text.matchAll(pattern)].flatMap((match) => {
       const [start, end] = match.indices?.slice(1).find(Boolean) ?? [match.index, match.index + match[0].length];
@@ -146,9 +152,9 @@ function findByRules(text: string): Span[] {
  * Calls the rules itself. secretlint's runner obeys a `secretlint-disable` comment in the text, and keeps timing marks
  * that make each call slower than the last.
  */
-async function findBySecretlint(text: string): Promise<Span[]> {
+async function findBySecretlint(text: string): Promise<SecretSpan[]> {
   const { rules } = await import('@secretlint/secretlint-rule-preset-recommend');
-  const spans: Span[] = [];
+  const spans: SecretSpan[] = [];
   for (const rule of rules) {
     const kind = SECRETLINT_KINDS[rule.meta.id.replace('@secretlint/secretlint-rule-', '')];
     if (!kind) continue;
@@ -166,8 +172,8 @@ async function findBySecretlint(text: string): Promise<Span[]> {
   return spans.filter(({ start, end }) => !text.slice(start, end).includes(MASK_OPENING));
 }
 
-function findKnownValues(text: string, known: string[]): Span[] {
-  const spans: Span[] = [];
+function findKnownValues(text: string, known: string[]): SecretSpan[] {
+  const spans: SecretSpan[] = [];
   for (const value of known.filter(({ length }) => length >= 8)) {
     for (let at = text.indexOf(value); at >= 0; at = text.indexOf(value, at + value.length)) {
       spans.push({ kind: 'API key', start: at, end: at + value.length });
@@ -193,7 +199,7 @@ export async function findSecrets(text: string, known: string[] = []): Promise<S
 const MASK_OPENING = '[masked ';
 
 /** The spans are in order. Every line keeps its number. */
-export function maskSpans(text: string, spans: Span[]): string {
+export function maskSpans(text: string, spans: SecretSpan[]): string {
   let masked = '';
   let reached = 0;
   for (const { kind, start, end } of spans) {

@@ -38,7 +38,7 @@ function createNotebookCodeTest(text: string): (index: number) => boolean {
 }
 
 /** Whether a position in the file is code: a name or an operator, and no part of a string or a comment. */
-export function codeIn(path: string, text: string): (index: number) => boolean {
+export function createCodeDetector(path: string, text: string): (index: number) => boolean {
   if (path.endsWith('.ipynb')) return createNotebookCodeTest(text);
   const words = LANGUAGES.find(([ending]) => ending.test(path))?.[1];
   return words ? createCodeTest(text, words) : () => false;

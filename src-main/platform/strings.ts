@@ -1,12 +1,12 @@
 // Lists, changes and masks the strings in a JSON value, at any depth.
 import { maskSecrets } from './secrets';
 
-export function stringsIn(value: unknown): string[] {
+export function collectStrings(value: unknown): string[] {
   if (typeof value === 'string') return [value];
-  return typeof value === 'object' && value !== null ? Object.values(value).flatMap(stringsIn) : [];
+  return typeof value === 'object' && value !== null ? Object.values(value).flatMap(collectStrings) : [];
 }
 
-export function changeStrings<T>(value: T, change: (text: string) => string): T {
+export function mapStrings<T>(value: T, change: (text: string) => string): T {
   return JSON.parse(JSON.stringify(value), (_, field: unknown) =>
     typeof field === 'string' ? change(field) : field,
   ) as T;
@@ -14,11 +14,11 @@ export function changeStrings<T>(value: T, change: (text: string) => string): T 
 
 /** The very same record, if it holds no secret. `known` are values that are secret whatever they look like. */
 export async function maskStrings<T>(value: T, known: string[] = []): Promise<T> {
-  const texts = [...new Set(stringsIn(value))];
+  const texts = [...new Set(collectStrings(value))];
   // Most records hold none, and one search of the whole is much faster than one of each text.
   const whole = texts.join('\n\0\n');
   if ((await maskSecrets(whole, known)) === whole) return value;
   const masked = new Map<string, string>();
   for (const text of texts) masked.set(text, await maskSecrets(text, known));
-  return changeStrings(value, (text) => masked.get(text) ?? text);
+  return mapStrings(value, (text) => masked.get(text) ?? text);
 }

@@ -3,7 +3,7 @@ import { isUtf8 } from 'node:buffer';
 import { getBOMEncoding, legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
 
 /** Told by the byte order mark or, without one, by two ASCII characters at the start. */
-export function utf16Encoding(bytes: Uint8Array): 'utf-16le' | 'utf-16be' | undefined {
+export function detectUtf16(bytes: Uint8Array): 'utf-16le' | 'utf-16be' | undefined {
   const marked = getBOMEncoding(bytes);
   if (marked) return marked === 'utf-8' ? undefined : marked;
   const [a, b, c, d] = bytes;
@@ -15,12 +15,12 @@ export function utf16Encoding(bytes: Uint8Array): 'utf-16le' | 'utf-16be' | unde
 /** Decodes UTF-8 or UTF-16, with or without a byte order mark, and anything else as Windows-1252. */
 export function decodeText(bytes: Buffer): string {
   // A byte order mark overrides the encoding that is passed. Statistical detectors misread short UTF-8 texts.
-  return legacyHookDecode(bytes, utf16Encoding(bytes) ?? (isUtf8(bytes) ? 'utf-8' : 'windows-1252'));
+  return legacyHookDecode(bytes, detectUtf16(bytes) ?? (isUtf8(bytes) ? 'utf-8' : 'windows-1252'));
 }
 
 export function isBinary(bytes: Buffer): boolean {
   const start = bytes.subarray(0, 8000);
-  return start.includes(0) && (!utf16Encoding(start) || decodeText(start).includes('\0'));
+  return start.includes(0) && (!detectUtf16(start) || decodeText(start).includes('\0'));
 }
 
 export function withLineFeeds(text: string): string {

@@ -4,7 +4,7 @@ import { errorCode } from './disk';
 const LIMIT_SECONDS = 5;
 
 const call = new vm.Script('work()');
-export class OutOfTime extends Error {}
+export class TimeLimitError extends Error {}
 let context: vm.Context | undefined;
 
 /** Only `node:vm` can interrupt a regular expression that backtracks without end. `what` opens the error's sentence. */
@@ -15,7 +15,7 @@ export function withTimeLimit<T>(what: string, work: () => T): T {
     return call.runInContext(context, { timeout: LIMIT_SECONDS * 1000 }) as T;
   } catch (error) {
     if (errorCode(error) !== 'ERR_SCRIPT_EXECUTION_TIMEOUT') throw error;
-    throw new OutOfTime(`${what} ran for more than ${LIMIT_SECONDS} seconds. Simplify it.`, { cause: error });
+    throw new TimeLimitError(`${what} ran for more than ${LIMIT_SECONDS} seconds. Simplify it.`, { cause: error });
   } finally {
     context.work = undefined;
   }

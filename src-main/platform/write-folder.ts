@@ -3,9 +3,9 @@ import { randomUUID } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
 import { CutpointError } from '../model/errors';
-import { parentOf } from '../model/paths';
-import { errorCode, isWithin, realPath, removeScratch, statOf } from './disk';
-import { checkNames, type Folder, followLinks, isLarge } from './folder';
+import { parentPath } from '../model/paths';
+import { errorCode, isWithin, realPath, removeScratch, tryStat } from './disk';
+import { validatePaths, type Folder, followLinks, isLarge } from './folder';
 
 /** Reading many files and then writing them is faster than taking turns. */
 const BATCH_BYTES = 1 << 20;
@@ -44,9 +44,9 @@ export function writeEntries(folder: Folder, target: string): string[] {
     if (!made.has(relative)) fs.mkdirSync(path.join(target, relative), { recursive: true });
     made.add(relative);
   };
-  checkNames(folder);
+  validatePaths(folder);
 
-  for (const relative of ['', ...folder.emptyFolders, ...[...folder.entries.keys()].map(parentOf)])
+  for (const relative of ['', ...folder.emptyFolders, ...[...folder.entries.keys()].map(parentPath)])
     makeFolder(relative);
   writeFiles(folder, path.resolve(target));
   if (folder.git) writeEntries(folder.git, path.join(target, '.git'));
@@ -60,9 +60,9 @@ export function writeEntries(folder: Folder, target: string): string[] {
 }
 
 /** Refuses an output folder that holds anything, or that lies in a folder which is only to be read. */
-export function checkOutput(out: string, readOnly: (string | undefined)[] = []): string {
+export function requireOutputFolder(out: string, readOnly: (string | undefined)[] = []): string {
   const target = realPath(out);
-  const stat = statOf(target);
+  const stat = tryStat(target);
   if (stat && (!stat.isDirectory() || fs.readdirSync(target).length > 0)) {
     throw new CutpointError('bad-input', `${out} is not an empty folder. Choose a new or empty one.`);
   }
@@ -72,10 +72,10 @@ export function checkOutput(out: string, readOnly: (string | undefined)[] = []):
 }
 
 /** Fills a new or empty folder through a staging folder, so that a failure leaves nothing behind. */
-export function writeOutput<T>(out: string, fill: (folder: string) => T): T {
-  const target = checkOutput(out);
+export function writeOutputFolder<T>(out: string, fill: (folder: string) => T): T {
+  const target = requireOutputFolder(out);
   // A folder that exists may be a mount point or someone's working folder, so it is filled rather than replaced.
-  const exists = statOf(target) !== undefined;
+  const exists = tryStat(target) !== undefined;
   const staging = path.join(exists ? target : path.dirname(target), `.cutpoint-${randomUUID()}`);
   try {
     fs.mkdirSync(staging, { recursive: true });

@@ -1,14 +1,14 @@
 // What differs between the agents that have a prompt hook.
 
 /** The hook gives up after this long. */
-export const HOOK_LIMIT_MS = 10_000;
+export const HOOK_TIMEOUT_MS = 10_000;
 
-export const AGENT_IDS = ['claude-code', 'codex', 'gemini-cli'] as const;
-export type AgentId = (typeof AGENT_IDS)[number];
+export const HOOK_AGENT_IDS = ['claude-code', 'codex', 'gemini-cli'] as const;
+export type HookAgentId = (typeof HOOK_AGENT_IDS)[number];
 
-export interface Agent {
+export interface HookAgent {
   /** The format of its logs. */
-  id: AgentId;
+  id: HookAgentId;
   title: string;
   event: string;
   /** Whether it logs the request's time before it runs the hook, rather than afterwards. */
@@ -26,7 +26,7 @@ export interface Agent {
   nextStep: string;
 }
 
-export const AGENTS: Agent[] = [
+export const HOOK_AGENTS: HookAgent[] = [
   {
     id: 'claude-code',
     title: 'Claude Code',
@@ -62,4 +62,5 @@ export const AGENTS: Agent[] = [
   },
 ];
 
-export const agentOf = (id: string | undefined): Agent | undefined => AGENTS.find((agent) => agent.id === id);
+export const findHookAgent = (id: string | undefined): HookAgent | undefined =>
+  HOOK_AGENTS.find((agent) => agent.id === id);

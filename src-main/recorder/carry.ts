@@ -6,11 +6,11 @@ import path from 'node:path';
 import { CutpointError } from '../model/errors';
 import { LIMITS } from '../model/limits';
 import type { Session } from '../model/session';
-import { Reach } from './listing';
-import { isMarkName, parseMark, sessionFolder } from './marks';
-import { matchesOf } from './snapshots';
-import { bytesIn, hashOf, namesIn, Store } from './store';
-import { turnToWrite } from './turns';
+import { ReachableObjects } from './listing';
+import { isMarkName, parseMark, markFolder } from './marks';
+import { matchSnapshots } from './snapshots';
+import { readIfExists, hashBytes, listIfExists, SnapshotStore } from './store';
+import { acquireWriteLock } from './turns';
 
 export interface SnapshotFile {
   /** Relative, with forward slashes. Two sessions that share content give it the same name, so pack it once. */
@@ -20,10 +20,10 @@ export interface SnapshotFile {
 }
 
 /** Only snapshots that belong to a request: one taken for a blocked prompt stays behind. */
-export function snapshotFiles(libraryFolder: string, session: Session): SnapshotFile[] {
-  const store = new Store(libraryFolder);
-  const matches = matchesOf(store, session);
-  const reach = new Reach(store);
+export function listSnapshotFiles(libraryFolder: string, session: Session): SnapshotFile[] {
+  const store = new SnapshotStore(libraryFolder);
+  const matches = matchSnapshots(store, session);
+  const reach = new ReachableObjects(store);
   for (const { snapshot } of matches) reach.add(snapshot);
   const objects = [...reach.objects].map((hash) => store.objectFile(hash)).filter((file) => fs.existsSync(file));
   return [...objects, ...matches.map(({ file }) => file)].map((file) => ({
@@ -36,7 +36,7 @@ export function snapshotFiles(libraryFolder: string, session: Session): Snapshot
 function listNestedFiles(folder: string): string[] {
   const inside = (parent: string): string[] =>
     fs.lstatSync(parent, { throwIfNoEntry: false })?.isDirectory()
-      ? namesIn(parent).map((name) => path.join(parent, name))
+      ? listIfExists(parent).map((name) => path.join(parent, name))
       : [];
   return inside(folder)
     .flatMap(inside)
@@ -44,8 +44,8 @@ function listNestedFiles(folder: string): string[] {
 }
 
 /** Returns how many snapshots were new. Idempotent. */
-export function addSnapshots(libraryFolder: string, unpacked: string): number {
-  const store = new Store(libraryFolder);
+export function addPackedSnapshots(libraryFolder: string, unpacked: string): number {
+  const store = new SnapshotStore(libraryFolder);
   const damaged = (file: string): CutpointError =>
     new CutpointError(
       'damaged',
@@ -59,26 +59,26 @@ export function addSnapshots(libraryFolder: string, unpacked: string): number {
     const name = path.basename(file);
     const mark = parseMark(read(file));
     if (!mark || !isMarkName(name) || parseInt(name) !== mark.start) throw damaged(file);
-    return { mark, name, folder: sessionFolder(store, mark.agent, mark.session) };
+    return { mark, name, folder: markFolder(store, mark.agent, mark.session) };
   });
   if (marks.length === 0) return 0;
 
-  let lock = turnToWrite(store);
+  let lock = acquireWriteLock(store);
   try {
     for (const file of listNestedFiles(path.join(unpacked, 'objects'))) {
-      if (!lock.holds()) {
-        const next = turnToWrite(store);
-        lock.end();
+      if (!lock.isValid()) {
+        const next = acquireWriteLock(store);
+        lock.release();
         lock = next;
       }
       const bytes = read(file);
-      if (hashOf(bytes) !== path.basename(path.dirname(file)) + path.basename(file)) throw damaged(file);
+      if (hashBytes(bytes) !== path.basename(path.dirname(file)) + path.basename(file)) throw damaged(file);
       store.put(bytes);
     }
-    const added = marks.filter(({ folder, name }) => !parseMark(bytesIn(path.join(folder, name)))?.snapshot);
-    for (const { mark, name, folder } of added) store.writeWhole(path.join(folder, name), JSON.stringify(mark));
+    const added = marks.filter(({ folder, name }) => !parseMark(readIfExists(path.join(folder, name)))?.snapshot);
+    for (const { mark, name, folder } of added) store.writeAtomic(path.join(folder, name), JSON.stringify(mark));
     return added.length;
   } finally {
-    lock.end();
+    lock.release();
   }
 }

@@ -2,19 +2,19 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { CutpointError } from '../model/errors';
-import { statOf } from '../platform/disk';
+import { tryStat } from '../platform/disk';
 import { packageFile } from '../platform/locations';
-import { type AgentId, HOOK_LIMIT_MS } from './agents';
+import { type HookAgentId, HOOK_TIMEOUT_MS } from './agents';
 
 /** The outermost thing that installing had to add. It is part of the command, so uninstalling needs no other record. */
-export const ADDED = ['entry', 'event', 'hooks', 'object', 'file', 'folder'] as const;
-export type Added = (typeof ADDED)[number];
+export const INSTALL_LEVELS = ['entry', 'event', 'hooks', 'object', 'file', 'folder'] as const;
+export type InstallLevel = (typeof INSTALL_LEVELS)[number];
 
 export interface HookCommand {
-  added: Added;
+  added: InstallLevel;
   node: string;
   script: string;
-  agent: AgentId;
+  agent: HookAgentId;
   library: string;
 }
 
@@ -26,7 +26,7 @@ export interface HookCommand {
 const GUARD = [
   'exec 3<&0 >/dev/null 2>&1',
   'unset NODE_OPTIONS',
-  `sleep ${HOOK_LIMIT_MS / 1000 + 1} & cutpoint_timer=$!`,
+  `sleep ${HOOK_TIMEOUT_MS / 1000 + 1} & cutpoint_timer=$!`,
   '{ "$@"; kill $cutpoint_timer; } <&3 & wait $cutpoint_timer',
   'kill $!',
   'exit 0',
@@ -41,17 +41,17 @@ function quoteForShell(word: string): string {
   return `'${word.replace(/['\\$]/g, (char) => (char === '$' ? "$''" : `'\\${char}'`))}'`;
 }
 
-export function commandText({ added, node, script, agent, library }: HookCommand): string {
+export function formatHookCommand({ added, node, script, agent, library }: HookCommand): string {
   return `/bin/sh -c '${GUARD}' ${LABEL}${added} ${quoteForShell(node)} ${quoteForShell(script)} ${agent} ${quoteForShell(library)}`;
 }
 
 /** Undefined for a command that is not the recorder's. */
-export function parseCommand(text: string): (Omit<HookCommand, 'agent'> & { agent: string }) | undefined {
+export function parseHookCommand(text: string): (Omit<HookCommand, 'agent'> & { agent: string }) | undefined {
   const words = (text.match(/(?:'[^']*'|\\[^]|[^\s'\\])+/g) ?? []).map((word) =>
     word.replace(/'([^']*)'|\\([^])/g, (_, inQuotes?: string, escaped?: string) => inQuotes ?? escaped ?? ''),
   );
   const [, flag, , label, node = '', script = '', agent = '', library = ''] = words;
-  const added = ADDED.find((one) => label === LABEL + one);
+  const added = INSTALL_LEVELS.find((one) => label === LABEL + one);
   return flag === '-c' && added ? { added, node, script, agent, library } : undefined;
 }
 
@@ -59,14 +59,14 @@ export function parseCommand(text: string): (Omit<HookCommand, 'agent'> & { agen
  * The absolute path of Node, since agents may run with another PATH. A link on the PATH to this very program is
  * preferred, because package managers keep it in place across upgrades. Electron cannot stand in for Node.
  */
-export function nodeProgram(): string {
+export function findNodeProgram(): string {
   const inElectron = process.versions.electron !== undefined;
   const listed = (process.env.PATH ?? '')
     .split(path.delimiter)
     // Version managers and npm put folders on the PATH that last for one shell or one command.
     .filter((folder) => path.isAbsolute(folder) && !/multishells|[\\/](tmp|node_modules)[\\/]/.test(folder))
     .map((folder) => path.join(folder, 'node'))
-    .find((file) => statOf(file)?.isFile() && (inElectron || fs.realpathSync(file) === process.execPath));
+    .find((file) => tryStat(file)?.isFile() && (inElectron || fs.realpathSync(file) === process.execPath));
   if (listed !== undefined || !inElectron) return listed ?? process.execPath;
   throw new CutpointError(
     'not-found',
@@ -74,8 +74,8 @@ export function nodeProgram(): string {
   );
 }
 
-export function hookScript(): string {
+export function findHookScript(): string {
   const script = packageFile('out', 'main', 'hook.js');
-  if (statOf(script)) return script;
+  if (tryStat(script)) return script;
   throw new CutpointError('not-found', `The hook ${script} does not exist. Build Cutpoint with npm run build.`);
 }

@@ -1,18 +1,18 @@
 // The hook must print nothing, so its errors are logged here for `record status` to show.
 import fs from 'node:fs';
-import { bytesIn, type Store } from './store';
+import { readIfExists, type SnapshotStore } from './store';
 
 const MAX_LOG_BYTES = 256 * 1024;
 
-export interface Fault {
+export interface HookError {
   time: number;
   agent: string;
   root?: string;
   message: string;
 }
 
-export function logFault(store: Store, error: Fault): void {
-  const log = store.place('faults.jsonl');
+export function logHookError(store: SnapshotStore, error: HookError): void {
+  const log = store.resolve('faults.jsonl');
   store.makeFolder(store.folder);
   if ((fs.statSync(log, { throwIfNoEntry: false })?.size ?? 0) > MAX_LOG_BYTES) fs.renameSync(log, `${log}.old`);
   // The line break goes first, so that a line which a full disk cut short does not spoil the next.
@@ -20,13 +20,13 @@ export function logFault(store: Store, error: Fault): void {
 }
 
 /** Newest first. */
-export function recentFaults(store: Store, limit: number): Fault[] {
+export function readHookErrors(store: SnapshotStore, limit: number): HookError[] {
   const lines = ['faults.jsonl.old', 'faults.jsonl'].flatMap(
-    (name) => bytesIn(store.place(name))?.toString().split('\n') ?? [],
+    (name) => readIfExists(store.resolve(name))?.toString().split('\n') ?? [],
   );
   const errors = lines.flatMap((line) => {
     try {
-      const error = JSON.parse(line) as Fault;
+      const error = JSON.parse(line) as HookError;
       return Number.isFinite(error.time) && typeof error.message === 'string' ? [error] : [];
     } catch {
       return [];

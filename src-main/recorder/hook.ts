@@ -2,7 +2,7 @@
 // standard input. It prints nothing, since output would reach the model, and exits 0, since 2 would block the prompt.
 import v8 from 'node:v8';
 import path from 'node:path';
-import { HOOK_LIMIT_MS } from './agents';
+import { HOOK_TIMEOUT_MS } from './agents';
 import { recordPrompt } from './record';
 
 const start = Math.floor(Date.now() - process.uptime() * 1000);
@@ -26,7 +26,7 @@ function finish(input: unknown): void {
 }
 
 process.on('uncaughtException', () => process.exit(0));
-setTimeout(() => finish(undefined), start + HOOK_LIMIT_MS - Date.now());
+setTimeout(() => finish(undefined), start + HOOK_TIMEOUT_MS - Date.now());
 process.stdin.on('error', () => finish(undefined));
 process.stdin.on('end', () => finish(parseInput()));
 process.stdin.on('data', (chunk: Buffer) => {

@@ -2,14 +2,20 @@
 import path from 'node:path';
 import { createTwoFilesPatch } from 'diff';
 import { CutpointError } from '../model/errors';
-import { statOf } from '../platform/disk';
-import { type Agent, type AgentId, AGENTS } from './agents';
-import { hookScript, nodeProgram } from './command';
-import { obstaclesIn, refusingBroken, type Removal, withHook, withoutHook } from './settings';
-import { checkWritable, readSettings, removeSettings, type SettingsFile, writeSettings } from './settings-file';
+import { tryStat } from '../platform/disk';
+import { type HookAgent, type HookAgentId, HOOK_AGENTS } from './agents';
+import { findHookScript, findNodeProgram } from './command';
+import { findHookObstacles, withSettingsErrors, type HookRemoval, addHook, removeHooks } from './settings';
+import {
+  checkSettingsWritable,
+  readAgentSettings,
+  removeAgentSettings,
+  type AgentSettingsFile,
+  writeAgentSettings,
+} from './settings-file';
 
 export interface SettingsChange {
-  agent: AgentId;
+  agent: HookAgentId;
   title: string;
   file: string;
   changed: boolean;
@@ -19,32 +25,32 @@ export interface SettingsChange {
   notes: string[];
 }
 
-export interface InstallOptions {
+export interface HookInstallOptions {
   /** By default, all of them. */
-  agents?: AgentId[];
+  agents?: HookAgentId[];
   dryRun?: boolean;
 }
 
-type SettingsEdit = (settings: SettingsFile, agent: Agent) => Removal & { notes: string[] };
+type SettingsEdit = (settings: AgentSettingsFile, agent: HookAgent) => HookRemoval & { notes: string[] };
 
-function formatDiff({ file, text }: SettingsFile, after: string | undefined): string {
+function formatDiff({ file, text }: AgentSettingsFile, after: string | undefined): string {
   const [from = file, to = file] = [text, after].map((side) => (side === undefined ? '/dev/null' : file));
   const patch = createTwoFilesPatch(from, to, text ?? '', after ?? '', undefined, undefined, { context: 1 });
   return patch.slice(patch.indexOf('--- '));
 }
 
-function editSettings({ agents, dryRun }: InstallOptions, edit: SettingsEdit): SettingsChange[] {
-  const plans = AGENTS.filter(({ id }) => !agents?.length || agents.includes(id)).map((agent) => {
-    const settings = readSettings(agent);
-    const edited = refusingBroken(settings.file, () => edit(settings, agent));
+function editSettings({ agents, dryRun }: HookInstallOptions, edit: SettingsEdit): SettingsChange[] {
+  const plans = HOOK_AGENTS.filter(({ id }) => !agents?.length || agents.includes(id)).map((agent) => {
+    const settings = readAgentSettings(agent);
+    const edited = withSettingsErrors(settings.file, () => edit(settings, agent));
     const changed = edited.text !== (settings.text ?? '');
-    if (changed) checkWritable(settings);
+    if (changed) checkSettingsWritable(settings);
     return { agent, settings, changed, ...edited };
   });
   return plans.map(({ agent, settings, changed, text, made, notes }) => {
     if (changed && !dryRun) {
-      if (made) removeSettings(settings, made);
-      else writeSettings(settings, text);
+      if (made) removeAgentSettings(settings, made);
+      else writeAgentSettings(settings, text);
     }
     const diff = changed ? formatDiff(settings, made ? undefined : text) : '';
     return { agent: agent.id, title: agent.title, file: settings.file, changed, diff, notes };
@@ -52,27 +58,31 @@ function editSettings({ agents, dryRun }: InstallOptions, edit: SettingsEdit): S
 }
 
 /** `script` is the hook's built entry point. */
-export function installHooks(library: string, options: InstallOptions = {}, script = hookScript()): SettingsChange[] {
+export function installHooks(
+  library: string,
+  options: HookInstallOptions = {},
+  script = findHookScript(),
+): SettingsChange[] {
   if (process.platform === 'win32') {
     throw new CutpointError(
       'bad-input',
       'The hook needs a POSIX shell. On Windows, run the agent and Cutpoint in WSL.',
     );
   }
-  const command = { node: nodeProgram(), script, library: path.resolve(library) };
+  const command = { node: findNodeProgram(), script, library: path.resolve(library) };
   return editSettings(options, ({ text: before, target }, agent) => {
-    const missing = statOf(path.dirname(target)) ? 'file' : 'folder';
-    const text = withHook(
+    const missing = tryStat(path.dirname(target)) ? 'file' : 'folder';
+    const text = addHook(
       before ?? '',
       agent,
       { ...command, agent: agent.id },
       before === undefined ? missing : undefined,
     );
-    return { text, notes: [...obstaclesIn(text, agent), ...(text === before ? [] : [agent.nextStep])] };
+    return { text, notes: [...findHookObstacles(text, agent), ...(text === before ? [] : [agent.nextStep])] };
   });
 }
 
 /** Snapshots stay until they are pruned. */
-export function uninstallHooks(options: InstallOptions = {}): SettingsChange[] {
-  return editSettings(options, ({ text }, agent) => ({ ...withoutHook(text ?? '', agent), notes: [] }));
+export function uninstallHooks(options: HookInstallOptions = {}): SettingsChange[] {
+  return editSettings(options, ({ text }, agent) => ({ ...removeHooks(text ?? '', agent), notes: [] }));
 }

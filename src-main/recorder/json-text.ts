@@ -3,7 +3,7 @@
 import { type JSONVisitor, printParseErrorCode, visit } from 'jsonc-parser';
 import { LIMITS } from '../model/limits';
 
-export interface JsonNode {
+export interface JsoncNode {
   kind: 'object' | 'array' | 'scalar';
   /** The offset of its key, or of its value if it has no key. */
   from: number;
@@ -13,13 +13,13 @@ export interface JsonNode {
   value?: unknown;
   /** The offset of the comma after it. */
   comma?: number;
-  children: JsonNode[];
-  parent?: JsonNode;
+  children: JsoncNode[];
+  parent?: JsoncNode;
 }
 
-export interface JsonText {
+export interface JsoncDocument {
   /** Undefined if the text holds no value. */
-  root?: JsonNode;
+  root?: JsoncNode;
   /** Where each comment starts and ends. */
   comments: [number, number][];
   trailingCommas: boolean;
@@ -33,22 +33,22 @@ const EXPECTED: Partial<Record<ReturnType<typeof printParseErrorCode>, string>> 
 };
 
 /** Parses JSONC into a tree with offsets. Throws a SyntaxError that names the line. */
-export function parseJsonText(text: string): JsonText {
-  const parsed: JsonText = { comments: [], trailingCommas: false };
-  let parent: JsonNode | undefined;
-  let property: Pick<JsonNode, 'key' | 'from'> | undefined;
+export function parseJsonc(text: string): JsoncDocument {
+  const parsed: JsoncDocument = { comments: [], trailingCommas: false };
+  let parent: JsoncNode | undefined;
+  let property: Pick<JsoncNode, 'key' | 'from'> | undefined;
   const fail = (expected: string, line: number): never => {
     throw new SyntaxError(`${expected} was expected on line ${line + 1}`);
   };
-  const add = (kind: JsonNode['kind'], start: number, length: number, value?: unknown): JsonNode => {
-    const node: JsonNode = { kind, from: start, start, end: start + length, value, children: [], parent, ...property };
+  const add = (kind: JsoncNode['kind'], start: number, length: number, value?: unknown): JsoncNode => {
+    const node: JsoncNode = { kind, from: start, start, end: start + length, value, children: [], parent, ...property };
     property = undefined;
     parent?.children.push(node);
     parsed.root ??= node;
     return node;
   };
   const open =
-    (kind: JsonNode['kind']): JSONVisitor['onObjectBegin'] =>
+    (kind: JsoncNode['kind']): JSONVisitor['onObjectBegin'] =>
     (start, length, line, _, path) => {
       if (path().length > LIMITS.nesting) fail(`nesting of at most ${LIMITS.nesting} levels`, line);
       parent = add(kind, start, length);
@@ -84,17 +84,17 @@ export function parseJsonText(text: string): JsonText {
 }
 
 /** Of two members with one name the last counts, as in `JSON.parse`. */
-export function memberOf(node: JsonNode | undefined, key: string): JsonNode | undefined {
+export function findJsonMember(node: JsoncNode | undefined, key: string): JsoncNode | undefined {
   return node?.children.findLast((child) => child.key === key);
 }
 
-export const lineEndingOf = (text: string): string => (text.includes('\r\n') ? '\r\n' : '\n');
+export const detectLineEnding = (text: string): string => (text.includes('\r\n') ? '\r\n' : '\n');
 
 const splice = (text: string, from: number, to: number, inserted = ''): string =>
   text.slice(0, from) + inserted + text.slice(to);
 
 /** The offset just after the last value, comma, bracket or comment before `at`. */
-function endBefore(text: string, at: number, { comments }: JsonText): number {
+function endBefore(text: string, at: number, { comments }: JsoncDocument): number {
   const comment = comments.findLast(([start]) => start < at);
   return Math.max(text.slice(0, at).trimEnd().length, comment?.[1] ?? 0);
 }
@@ -104,13 +104,13 @@ function indentAt(text: string, at: number): string {
 }
 
 /** Appends a member. It only inserts text, and `removeJsonMember` removes exactly that text. */
-export function withMember(text: string, container: JsonNode, key: string | undefined, value: unknown): string {
+export function addJsonMember(text: string, container: JsoncNode, key: string | undefined, value: unknown): string {
   const step = /^[ \t]+(?=")/m.exec(text)?.[0] ?? '  ';
   const last = container.children.at(-1);
-  const at = endBefore(text, container.end - 1, parseJsonText(text));
+  const at = endBefore(text, container.end - 1, parseJsonc(text));
   const ownLine = /[\r\n]/.test(text.slice(at, container.end));
   const indent = indentAt(text, container.start) + (ownLine ? step : '');
-  const newLine = lineEndingOf(text) + indent;
+  const newLine = detectLineEnding(text) + indent;
   const name = key === undefined ? '' : `${JSON.stringify(key)}: `;
   const member = name + JSON.stringify(value, null, step).replaceAll('\n', newLine);
   const space = last ? ' ' : '';
@@ -118,8 +118,8 @@ export function withMember(text: string, container: JsonNode, key: string | unde
   return last && !last.comma ? splice(added, last.end, last.end, ',') : added;
 }
 
-export function withoutMember(text: string, node: JsonNode): string {
-  const parsed = parseJsonText(text);
+export function removeJsonMember(text: string, node: JsoncNode): string {
+  const parsed = parseJsonc(text);
   const siblings = node.parent?.children ?? [];
   const comma = node.comma ?? siblings[siblings.indexOf(node) - 1]?.comma;
   let from = endBefore(text, node.from, parsed);
@@ -131,6 +131,6 @@ export function withoutMember(text: string, node: JsonNode): string {
   return comma !== undefined && comma < from ? splice(shorter, comma, comma + 1) : shorter;
 }
 
-export function withValue(text: string, node: JsonNode, value: string): string {
+export function replaceJsonValue(text: string, node: JsoncNode, value: string): string {
   return splice(text, node.start, node.end, JSON.stringify(value));
 }

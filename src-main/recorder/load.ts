@@ -3,31 +3,31 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { CutpointError } from '../model/errors';
 import { LIMITS } from '../model/limits';
-import { parentOf } from '../model/paths';
-import { statOf } from '../platform/disk';
-import { blocksOf, type Content, folderOf, sha256Of } from '../platform/folder';
-import { readListing, type Row } from './listing';
+import { parentPath } from '../model/paths';
+import { tryStat } from '../platform/disk';
+import { readBlocks, type Content, toFolder, sha256Hex } from '../platform/folder';
+import { readListing, type ListingRow } from './listing';
 import { formatStamp } from './lstat';
-import { type Match, ROUNDING_MS } from './match';
+import { type SnapshotMatch, ROUNDING_MS } from './match';
 import type { RecordedFolder } from './recorded-cut';
-import { type Store, unlessSystemError } from './store';
+import { type SnapshotStore, unlessSystemError } from './store';
 
 /** Hashes of large files by path and stamp, so that moving from cut to cut reads each only once. */
 const largeHashes = new Map<string, string>();
 
-function findLargeFile(file: string, [, , hash, size, , stamp]: Row & { 1: 'large' }): Content | undefined {
+function findLargeFile(file: string, [, , hash, size, , stamp]: ListingRow & { 1: 'large' }): Content | undefined {
   return unlessSystemError(() => {
-    const stat = statOf(file);
+    const stat = tryStat(file);
     if (!stat?.isFile() || stat.size !== size) return undefined;
     if (formatStamp(stat) !== stamp) {
       if (hash === null) return undefined;
       const key = `${file}\n${formatStamp(stat)}`;
-      if (!largeHashes.has(key)) largeHashes.set(key, sha256Of(blocksOf(file)));
+      if (!largeHashes.has(key)) largeHashes.set(key, sha256Hex(readBlocks(file)));
       if (largeHashes.get(key) !== hash) return undefined;
     }
     fs.accessSync(file, fs.constants.R_OK);
     const locate = (): string => {
-      const now = statOf(file);
+      const now = tryStat(file);
       if (now && formatStamp(now) === formatStamp(stat)) return file;
       throw new CutpointError('not-found', `${file} has changed or gone since Cutpoint checked it. Try again.`);
     };
@@ -36,24 +36,24 @@ function findLargeFile(file: string, [, , hash, size, , stamp]: Row & { 1: 'larg
 }
 
 /** The paths that changed between the cut and the moment when the hook reached them. */
-function readChangedPaths(store: Store, { snapshot, sent }: Match): Set<string> | undefined {
+function readChangedPaths(store: SnapshotStore, { snapshot, sent }: SnapshotMatch): Set<string> | undefined {
   if (snapshot.newest < sent + ROUNDING_MS) return new Set();
   const recent = store.getJson(snapshot.recent);
   if (!Array.isArray(recent) || !recent.every(Array.isArray)) return undefined;
   return new Set((recent as [string, number][]).filter(([, at]) => at >= sent + ROUNDING_MS).map(([name]) => name));
 }
 
-export function loadSnapshot(store: Store, match: Match, project?: string): RecordedFolder | undefined {
+export function loadSnapshot(store: SnapshotStore, match: SnapshotMatch, project?: string): RecordedFolder | undefined {
   const { mark, snapshot, within } = match;
   const changed = readChangedPaths(store, match);
   if (!changed) return undefined;
-  const folder: RecordedFolder = { ...folderOf(), lost: [] };
+  const folder: RecordedFolder = { ...toFolder(), lost: [] };
   const roots = [...(project ? [project] : []), path.join(mark.root, within)];
   const inSnapshot = (relative: string): string => [within, relative].filter(Boolean).join('/');
   /** Renaming a folder leaves the times of its files alone, but changes its own and its parent's. */
-  const mayHaveMoved = (name: string): boolean => changed.has(`${name}/`) && changed.has(`${parentOf(name)}/`);
+  const mayHaveMoved = (name: string): boolean => changed.has(`${name}/`) && changed.has(`${parentPath(name)}/`);
 
-  const findContent = (relative: string, row: Row & { 1: 'file' | 'large' }): Content | undefined => {
+  const findContent = (relative: string, row: ListingRow & { 1: 'file' | 'large' }): Content | undefined => {
     if (row[1] === 'large') {
       return roots.reduce<Content | undefined>(
         (found, root) => found ?? findLargeFile(path.join(root, relative), row),

@@ -17,7 +17,7 @@ export function setStamp(stamps: Float64Array, index: number, stat?: fs.Stats): 
  * Whether every stamped name still has its stamp. This is the hook's hot loop, so it makes `folder` the working
  * directory: the system then looks up one name for each file, not a whole path.
  */
-export function stampsHold(folder: string, names: string[], stamps: Float64Array): boolean {
+export function areStampsCurrent(folder: string, names: string[], stamps: Float64Array): boolean {
   const isCurrent = (name: string, index: number): boolean => {
     const at = index * STAMP_LENGTH;
     if (stamps[at + 3] === 0) return true;

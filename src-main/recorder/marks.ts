@@ -1,10 +1,10 @@
 // A mark is a small file that says the hook ran for a prompt. It is written before the snapshot starts and again when
 // that is complete. A failed run must leave a trace, or an earlier run for the same text could be mistaken for it.
 import path from 'node:path';
-import { withoutPasteMarks } from '../sessions/paste-marks';
-import { bytesIn, hashOf, isHash, namesIn, type Store, uniqueName } from './store';
+import { stripPasteMarks } from '../sessions/paste-marks';
+import { readIfExists, hashBytes, isSha256, listIfExists, type SnapshotStore, randomFileName } from './store';
 
-export interface Snapshot {
+export interface RecorderSnapshot {
   end: number;
   /** The listing of the root folder. */
   tree: string;
@@ -14,7 +14,7 @@ export interface Snapshot {
   newest: number;
 }
 
-export interface Mark {
+export interface PromptMark {
   version: 1;
   /** The format of the agent's logs. */
   agent: string;
@@ -23,45 +23,45 @@ export interface Mark {
   prompt: string;
   root: string;
   start: number;
-  snapshot?: Snapshot;
+  snapshot?: RecorderSnapshot;
 }
 
 export interface MarkFile {
   file: string;
   start: number;
   /** Undefined if it is damaged, or from a newer Cutpoint. */
-  read(): Mark | undefined;
+  read(): PromptMark | undefined;
 }
 
 /** Text that an editor or the agent puts around what the person typed. */
 const WRAPPING = /^(\s*<(ide_\w+|system-reminder)>[^]*?<\/\2>)+|\s--- Content from referenced files ---[^]*$/g;
 
-export function promptKey(text: string): string {
-  return hashOf(withoutPasteMarks(text.toWellFormed().replace(WRAPPING, '')).replace(/\s+/g, ' ').trim());
+export function hashPrompt(text: string): string {
+  return hashBytes(stripPasteMarks(text.toWellFormed().replace(WRAPPING, '')).replace(/\s+/g, ' ').trim());
 }
 
-export function sessionFolder(store: Store, agent: string, session: string): string {
-  return store.place('sessions', hashOf(`${agent}\n${session}`).slice(0, 32));
+export function markFolder(store: SnapshotStore, agent: string, session: string): string {
+  return store.resolve('sessions', hashBytes(`${agent}\n${session}`).slice(0, 32));
 }
 
-export function sessionFolders(store: Store): string[] {
-  return namesIn(store.place('sessions')).map((name) => store.place('sessions', name));
+export function listMarkFolders(store: SnapshotStore): string[] {
+  return listIfExists(store.resolve('sessions')).map((name) => store.resolve('sessions', name));
 }
 
 export const isMarkName = (name: string): boolean => /^\d+-[0-9a-f]+\.json$/.test(name);
 
-export function newMarkFile(store: Store, { agent, session, start }: Mark): string {
-  return path.join(sessionFolder(store, agent, session), `${start}-${uniqueName()}.json`);
+export function newMarkFile(store: SnapshotStore, { agent, session, start }: PromptMark): string {
+  return path.join(markFolder(store, agent, session), `${start}-${randomFileName()}.json`);
 }
 
-export function parseMark(bytes: Uint8Array | undefined): Mark | undefined {
+export function parseMark(bytes: Uint8Array | undefined): PromptMark | undefined {
   try {
-    const mark = JSON.parse(new TextDecoder().decode(bytes)) as Mark;
+    const mark = JSON.parse(new TextDecoder().decode(bytes)) as PromptMark;
     const { version, agent, session, prompt, root, start, snapshot } = mark;
-    const hasNames = [agent, session, root].every((text) => typeof text === 'string') && isHash(prompt);
+    const hasNames = [agent, session, root].every((text) => typeof text === 'string') && isSha256(prompt);
     const hasValidSnapshot =
       snapshot === undefined ||
-      (isHash(snapshot.tree) && isHash(snapshot.recent) && [snapshot.end, snapshot.newest].every(Number.isFinite));
+      (isSha256(snapshot.tree) && isSha256(snapshot.recent) && [snapshot.end, snapshot.newest].every(Number.isFinite));
     return version === 1 && hasNames && Number.isSafeInteger(start) && hasValidSnapshot ? mark : undefined;
   } catch {
     return undefined;
@@ -69,12 +69,12 @@ export function parseMark(bytes: Uint8Array | undefined): Mark | undefined {
 }
 
 /** Oldest first. */
-export function marksIn(folder: string): MarkFile[] {
-  return namesIn(folder)
+export function listMarks(folder: string): MarkFile[] {
+  return listIfExists(folder)
     .filter(isMarkName)
     .map((name): MarkFile => {
       const file = path.join(folder, name);
-      return { file, start: parseInt(name), read: () => parseMark(bytesIn(file)) };
+      return { file, start: parseInt(name), read: () => parseMark(readIfExists(file)) };
     })
     .sort((a, b) => a.start - b.start);
 }

@@ -2,38 +2,38 @@
 import type { Span } from '../model/events';
 import { relativeToRoot, resolveRecorded } from '../model/paths';
 import type { Request, Session } from '../model/session';
-import type { Agent } from './agents';
-import { type Mark, type MarkFile, promptKey, type Snapshot } from './marks';
+import type { HookAgent } from './agents';
+import { type PromptMark, type MarkFile, hashPrompt, type RecorderSnapshot } from './marks';
 
 /**
  * How far the hook's time may be from the log's. It is less than the hook's timeout, so that after a run which hung
  * before writing its mark, every earlier run is too old to match.
  */
-export const NEAR_MS = 8000;
+export const MAX_HOOK_GAP_MS = 8000;
 /** Logs and marks round their times to a millisecond. */
 export const ROUNDING_MS = 1;
 
 /** Where the hook ran, seen from the request's time in the log. */
 type Side = 'before' | 'after';
 
-export interface Match {
+export interface SnapshotMatch {
   request: number;
   file: string;
-  mark: Mark;
-  snapshot: Snapshot;
+  mark: PromptMark;
+  snapshot: RecorderSnapshot;
   /** The session's root, relative to the snapshot's. */
   within: string;
   /** The moment of the cut: the first sign of the request, in the log or in the hook. */
   sent: number;
 }
 
-export class Matcher {
+export class SnapshotMatcher {
   /** Everything that the log shows being said or done, by its start. */
   private readonly activity: Span[];
 
   constructor(
     private readonly session: Session,
-    private readonly agent: Agent,
+    private readonly agent: HookAgent,
   ) {
     const said = session.entries.filter(({ kind }) => kind !== 'request' && kind !== 'note');
     const done = session.events.filter(({ kind }) => !['observation', 'head', 'saved-tree'].includes(kind));
@@ -43,7 +43,7 @@ export class Matcher {
   }
 
   /** `marks` are those of one session, oldest first. */
-  match(request: Request, marks: MarkFile[]): Match | undefined {
+  match(request: Request, marks: MarkFile[]): SnapshotMatch | undefined {
     if (this.agent.logsFirst) {
       const match = this.matchOn('after', request, marks);
       // A slash command is logged only once it has been expanded, which comes after the hook.
@@ -52,16 +52,16 @@ export class Matcher {
     return this.matchOn('before', request, marks);
   }
 
-  private matchOn(side: Side, request: Request, marks: MarkFile[]): Match | undefined {
+  private matchOn(side: Side, request: Request, marks: MarkFile[]): SnapshotMatch | undefined {
     const found = this.findNearestMark(side, request, marks);
     const snapshot = found?.mark.snapshot;
     if (!found || !snapshot) return undefined;
     const { mark } = found;
     const within = relativeToRoot(resolveRecorded('/', mark.root), this.session.root);
     const gap = side === 'after' ? mark.start - request.time : request.time - snapshot.end;
-    if (within === undefined || gap > NEAR_MS || gap < -ROUNDING_MS) return undefined;
+    if (within === undefined || gap > MAX_HOOK_GAP_MS || gap < -ROUNDING_MS) return undefined;
     const sent = Math.min(request.earliest, mark.start);
-    if (mark.start - sent > NEAR_MS) return undefined;
+    if (mark.start - sent > MAX_HOOK_GAP_MS) return undefined;
     if (!this.isQuiet(request, { start: sent, end: Math.max(request.time, snapshot.end) })) return undefined;
     return { ...found, request: request.n, snapshot, within, sent };
   }
@@ -70,7 +70,7 @@ export class Matcher {
    * For a request that was asked under another session id, which the log does not give. Whose snapshot it is does not
    * matter if it was taken after the request and shows that nothing had changed since.
    */
-  matchInherited(request: Request, others: MarkFile[][]): Match | undefined {
+  matchInherited(request: Request, others: MarkFile[][]): SnapshotMatch | undefined {
     if (!this.agent.logsFirst) return undefined;
     return others
       .map((marks) => this.matchOn('after', request, marks))
@@ -81,7 +81,11 @@ export class Matcher {
    * The run for this prompt that is closest to the request, on the side where the agent runs its hooks, with no other
    * request in between. Any run further away was for a prompt that was blocked or withdrawn.
    */
-  private findNearestMark(side: Side, request: Request, marks: MarkFile[]): { file: string; mark: Mark } | undefined {
+  private findNearestMark(
+    side: Side,
+    request: Request,
+    marks: MarkFile[],
+  ): { file: string; mark: PromptMark } | undefined {
     const { requests } = this.session;
     const [from, to] =
       side === 'after'
@@ -89,7 +93,7 @@ export class Matcher {
         : [requests[request.n - 2]?.time ?? 0, request.time];
     const between = marks.filter(({ start }) => start >= Math.floor(from) && start < Math.floor(to));
     if (between.length === 0) return undefined;
-    const keys = [request.text, request.expansion ?? request.text].map(promptKey);
+    const keys = [request.text, request.expansion ?? request.text].map(hashPrompt);
     for (const candidate of side === 'after' ? between : between.reverse()) {
       const mark = candidate.read();
       if (!mark) return undefined;

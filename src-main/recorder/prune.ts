@@ -4,14 +4,14 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { CutpointError } from '../model/errors';
-import { type Progress, UNWATCHED } from '../model/job';
-import { isWithin, realPath, statOf } from '../platform/disk';
-import { Reach } from './listing';
-import { type Mark, marksIn, sessionFolders } from './marks';
-import { cacheFile, readCache } from './stat-cache';
-import { bytesUnder } from './status';
-import { bytesIn, namesIn, Store, uniqueName } from './store';
-import { type Turn, turnToPrune } from './turns';
+import { type Progress, NO_PROGRESS } from '../model/job';
+import { isWithin, realPath, tryStat } from '../platform/disk';
+import { ReachableObjects } from './listing';
+import { type PromptMark, listMarks, listMarkFolders } from './marks';
+import { statCacheFile, readStatCache } from './stat-cache';
+import { measureBytes } from './status';
+import { readIfExists, listIfExists, SnapshotStore, randomFileName } from './store';
+import { type StoreLock, tryPruneLock } from './turns';
 
 const DAY_MS = 86_400_000;
 /** Long enough for a waiting hook to take the lock. */
@@ -31,21 +31,21 @@ export interface PruneOptions {
   dryRun?: boolean;
 }
 
-export interface Pruned {
+export interface PruneResult {
   sessions: number;
   snapshots: number;
   bytes: number;
 }
 
-function readMarks(folder: string): Mark[] {
-  return marksIn(folder).flatMap((one) => {
+function readMarks(folder: string): PromptMark[] {
+  return listMarks(folder).flatMap((one) => {
     const mark = one.read();
-    if (mark || !/^\{"version":(?!1\b)\d/.test(bytesIn(one.file)?.toString() ?? '')) return mark ?? [];
+    if (mark || !/^\{"version":(?!1\b)\d/.test(readIfExists(one.file)?.toString() ?? '')) return mark ?? [];
     throw new CutpointError('newer-format', `A newer Cutpoint recorded ${one.file}. Update Cutpoint before pruning.`);
   });
 }
 
-function isChosen(marks: Mark[], { all, olderThan, project, session }: PruneOptions): boolean {
+function isChosen(marks: PromptMark[], { all, olderThan, project, session }: PruneOptions): boolean {
   const conditions = [
     all || undefined,
     olderThan === undefined ? undefined : marks.every(({ start }) => start <= Date.now() - olderThan * DAY_MS),
@@ -56,16 +56,16 @@ function isChosen(marks: Mark[], { all, olderThan, project, session }: PruneOpti
 }
 
 /** Marks what these sessions need. Their stat caches count too, or a slow first snapshot would have to start over. */
-function markReachable(reach: Reach, store: Store, marks: Mark[]): Set<string> {
-  const caches = new Set([...new Set(marks.map(({ root }) => root))].map((root) => cacheFile(store, root)));
+function markReachable(reach: ReachableObjects, store: SnapshotStore, marks: PromptMark[]): Set<string> {
+  const caches = new Set([...new Set(marks.map(({ root }) => root))].map((root) => statCacheFile(store, root)));
   for (const { snapshot } of marks) if (snapshot) reach.add(snapshot);
-  for (const file of caches) for (const { listing } of readCache(file).values()) reach.addListing(listing);
+  for (const file of caches) for (const { listing } of readStatCache(file).values()) reach.addListing(listing);
   return caches;
 }
 
-async function waitForPruneLock(store: Store, progress: Progress): Promise<Turn> {
+async function waitForPruneLock(store: SnapshotStore, progress: Progress): Promise<StoreLock> {
   for (;;) {
-    const lock = turnToPrune(store);
+    const lock = tryPruneLock(store);
     if (lock) return lock;
     progress.report('Waiting for a snapshot to finish');
     await sleep(YIELD_MS, undefined, { signal: progress.signal });
@@ -74,8 +74,8 @@ async function waitForPruneLock(store: Store, progress: Progress): Promise<Turn>
 
 /** Deletes unreachable objects. Hooks record whenever the lock is released, so each round first marks their objects. */
 async function sweep(
-  store: Store,
-  reach: Reach,
+  store: SnapshotStore,
+  reach: ReachableObjects,
   hashes: string[],
   known: Set<string>,
   progress: Progress,
@@ -87,8 +87,8 @@ async function sweep(
     const left = hashes.length;
     const lock = await waitForPruneLock(store, progress);
     try {
-      const added = sessionFolders(store)
-        .flatMap(marksIn)
+      const added = listMarkFolders(store)
+        .flatMap(listMarks)
         .filter(({ file }) => !known.has(file));
       for (const one of added) {
         const snapshot = one.read()?.snapshot;
@@ -96,13 +96,13 @@ async function sweep(
         reach.add(snapshot);
         known.add(one.file);
       }
-      for (let hash; lock.holds() && (hash = hashes.pop());) {
+      for (let hash; lock.isValid() && (hash = hashes.pop());) {
         if (reach.objects.has(hash)) continue;
-        freed += bytesUnder(store.objectFile(hash));
+        freed += measureBytes(store.objectFile(hash));
         fs.rmSync(store.objectFile(hash), { force: true });
       }
     } finally {
-      lock.end();
+      lock.release();
     }
     if (hashes.length === 0) return freed;
     idleRounds = hashes.length < left ? 0 : idleRounds + 1;
@@ -117,11 +117,15 @@ async function sweep(
   }
 }
 
-export async function pruneSnapshots(library: string, options: PruneOptions, progress = UNWATCHED): Promise<Pruned> {
-  const store = new Store(library);
-  const sessions = sessionFolders(store).map((folder) => {
+export async function pruneSnapshots(
+  library: string,
+  options: PruneOptions,
+  progress = NO_PROGRESS,
+): Promise<PruneResult> {
+  const store = new SnapshotStore(library);
+  const sessions = listMarkFolders(store).map((folder) => {
     // Listed first, so that a mark which is completed in between is not taken as already marked.
-    const finished = marksIn(folder).filter((one) => one.read()?.snapshot);
+    const finished = listMarks(folder).filter((one) => one.read()?.snapshot);
     const marks = readMarks(folder);
     return { folder, marks, finished, chosen: isChosen(marks, options) };
   });
@@ -130,31 +134,31 @@ export async function pruneSnapshots(library: string, options: PruneOptions, pro
   if (options.session !== undefined && !sessions.some(({ marks }) => isChosen(marks, { session: options.session }))) {
     throw new CutpointError('not-found', `Nothing is recorded for a session with the id ${options.session}.`);
   }
-  const reach = new Reach(store);
+  const reach = new ReachableObjects(store);
   const keptMarks = kept.flatMap(({ marks }) => marks);
   const caches = markReachable(reach, store, keptMarks);
-  const inside = (name: string): string[] => namesIn(store.place(name)).map((one) => store.place(name, one));
+  const inside = (name: string): string[] => listIfExists(store.resolve(name)).map((one) => store.resolve(name, one));
   const leftovers = [
     ...inside('caches').filter((file) => !caches.has(file)),
-    ...inside('tmp').filter((file) => (statOf(file)?.ctimeMs ?? Infinity) < Date.now() - STALE_TEMPORARY_MS),
+    ...inside('tmp').filter((file) => (tryStat(file)?.ctimeMs ?? Infinity) < Date.now() - STALE_TEMPORARY_MS),
   ];
   const unneeded = inside('objects')
-    .flatMap((folder) => namesIn(folder).map((name) => path.basename(folder) + name))
+    .flatMap((folder) => listIfExists(folder).map((name) => path.basename(folder) + name))
     .filter((hash) => !reach.objects.has(hash));
-  const sum = (places: string[]): number => places.reduce((bytes, place) => bytes + bytesUnder(place), 0);
+  const sum = (places: string[]): number => places.reduce((bytes, place) => bytes + measureBytes(place), 0);
   const pruned = {
     sessions: chosen.filter(({ marks }) => marks.length > 0).length,
     snapshots: chosen.reduce((count, { finished }) => count + finished.length, 0),
     bytes: sum([...chosen.map(({ folder }) => folder), ...leftovers]),
   };
-  if (options.dryRun || !statOf(store.folder)) {
+  if (options.dryRun || !tryStat(store.folder)) {
     return { ...pruned, bytes: pruned.bytes + sum(unneeded.map((hash) => store.objectFile(hash))) };
   }
 
-  store.makeFolder(store.place('tmp'));
+  store.makeFolder(store.resolve('tmp'));
   for (const { folder } of chosen) {
-    const aside = store.place('tmp', uniqueName());
-    if (statOf(folder)) fs.renameSync(folder, aside);
+    const aside = store.resolve('tmp', randomFileName());
+    if (tryStat(folder)) fs.renameSync(folder, aside);
     leftovers.push(aside);
   }
   for (const place of leftovers) fs.rmSync(place, { recursive: true, force: true });

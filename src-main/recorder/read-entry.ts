@@ -2,16 +2,16 @@
 import { createHash } from 'node:crypto';
 import fs from 'node:fs';
 import { LIMITS } from '../model/limits';
-import { type Row } from './listing';
+import { type ListingRow } from './listing';
 import { formatStamp } from './lstat';
-import { type Store, unlessSystemError } from './store';
+import { type SnapshotStore, unlessSystemError } from './store';
 
 /** A larger file would take the hook's whole time, so only its stamp identifies it. */
 const MAX_HASHED_BYTES = 1024 ** 3;
 /** The file may have been replaced by a link or a pipe since it was listed. */
 const OPEN_FLAGS = fs.constants.O_RDONLY | fs.constants.O_NOFOLLOW | fs.constants.O_NONBLOCK;
 
-export interface Found {
+export interface ProjectFile {
   name: string;
   file: string;
   stat: fs.Stats;
@@ -19,7 +19,7 @@ export interface Found {
   settled: boolean;
 }
 
-function readIfUnchanged<T>({ file, stat }: Found, read: (descriptor: number) => T): T | undefined {
+function readIfUnchanged<T>({ file, stat }: ProjectFile, read: (descriptor: number) => T): T | undefined {
   return unlessSystemError(() => {
     const descriptor = fs.openSync(file, OPEN_FLAGS);
     try {
@@ -45,7 +45,7 @@ function hashInTime(descriptor: number, hasTime: () => boolean): string | null {
 }
 
 /** `hasTime` says whether there is time to spare for hashing a large file. */
-export function readEntry(store: Store, found: Found, hasTime: () => boolean): Row {
+export function captureEntry(store: SnapshotStore, found: ProjectFile, hasTime: () => boolean): ListingRow {
   const { name, file, stat, settled } = found;
   if (stat.isSymbolicLink()) {
     const target = unlessSystemError(() => fs.readlinkSync(file));

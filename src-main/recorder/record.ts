@@ -2,16 +2,16 @@
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
-import { CutpointError, messageOf } from '../model/errors';
+import { CutpointError, errorMessage } from '../model/errors';
 import { isWithin, realPath, requireFolder } from '../platform/disk';
-import { type Agent, agentOf } from './agents';
-import { logFault } from './faults';
-import { type Mark, marksIn, newMarkFile, promptKey, sessionFolder } from './marks';
-import { Store } from './store';
-import { turnToWrite } from './turns';
-import { Walk } from './walk';
+import { type HookAgent, findHookAgent } from './agents';
+import { logHookError } from './faults';
+import { type PromptMark, listMarks, newMarkFile, hashPrompt, markFolder } from './marks';
+import { SnapshotStore } from './store';
+import { acquireWriteLock } from './turns';
+import { ProjectWalk } from './walk';
 
-export interface HookRun {
+export interface HookInput {
   library: string;
   agent: string;
   /** What the agent wrote to standard input, parsed. */
@@ -29,16 +29,22 @@ function requireString(input: Record<string, unknown>, key: string): string {
 }
 
 /** A session's project is the folder that it began in, also after the agent has moved into one below. */
-function resolveProjectRoot(store: Store, agent: Agent, session: string, cwd: string, env: NodeJS.ProcessEnv): string {
+function resolveProjectRoot(
+  store: SnapshotStore,
+  agent: HookAgent,
+  session: string,
+  cwd: string,
+  env: NodeJS.ProcessEnv,
+): string {
   const given = (agent.rootVariable && env[agent.rootVariable]) || cwd;
   if (!path.isAbsolute(given)) throw new CutpointError('bad-input', `The agent's folder ${given} is not a full path.`);
-  const first = marksIn(sessionFolder(store, agent.id, session))[0]?.read()?.root;
+  const first = listMarks(markFolder(store, agent.id, session))[0]?.read()?.root;
   return first !== undefined && isWithin(first, given) && !containsHome(first) ? first : path.resolve(given);
 }
 
 const containsHome = (folder: string): boolean => isWithin(realPath(folder), realPath(os.homedir()));
 
-function checkRoot(store: Store, root: string): void {
+function checkRoot(store: SnapshotStore, root: string): void {
   const real = requireFolder(root, 'The project folder');
   if (containsHome(real)) {
     throw new CutpointError('bad-input', 'A home folder is never recorded. Start the agent in a project folder.');
@@ -49,11 +55,11 @@ function checkRoot(store: Store, root: string): void {
 }
 
 /** Errors go to the error log. It throws only if that cannot be written. */
-export function recordPrompt({ library, agent: id, input: given, env, start, now }: HookRun): void {
-  const store = new Store(library);
+export function recordPrompt({ library, agent: id, input: given, env, start, now }: HookInput): void {
+  const store = new SnapshotStore(library);
   let root: string | undefined;
   try {
-    const agent = agentOf(id);
+    const agent = findHookAgent(id);
     if (!agent) throw new CutpointError('bad-input', `No agent is called “${id}”. Run cutpoint record install again.`);
     if (typeof given !== 'object' || given === null) {
       throw new CutpointError(
@@ -65,21 +71,21 @@ export function recordPrompt({ library, agent: id, input: given, env, start, now
     // A sub-agent's prompt is not a request, though it has the session's id.
     if (input.agent_id || (input.hook_event_name ?? agent.event) !== agent.event) return;
     const session = requireString(input, 'session_id');
-    const prompt = promptKey(requireString(input, 'prompt'));
+    const prompt = hashPrompt(requireString(input, 'prompt'));
     root = resolveProjectRoot(store, agent, session, requireString(input, 'cwd'), env);
 
-    const mark: Mark = { version: 1, agent: agent.id, session, prompt, root, start };
+    const mark: PromptMark = { version: 1, agent: agent.id, session, prompt, root, start };
     const file = newMarkFile(store, mark);
-    store.writeWhole(file, JSON.stringify(mark));
+    store.writeAtomic(file, JSON.stringify(mark));
     checkRoot(store, root);
-    const lock = turnToWrite(store);
+    const lock = acquireWriteLock(store);
     try {
-      const snapshot = new Walk(store, root, start, now).snapshot();
-      store.writeWhole(file, JSON.stringify({ ...mark, snapshot }));
+      const snapshot = new ProjectWalk(store, root, start, now).snapshot();
+      store.writeAtomic(file, JSON.stringify({ ...mark, snapshot }));
     } finally {
-      lock.end();
+      lock.release();
     }
   } catch (error) {
-    logFault(store, { time: start, agent: id, root, message: messageOf(error) });
+    logHookError(store, { time: start, agent: id, root, message: errorMessage(error) });
   }
 }

@@ -4,14 +4,14 @@ import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { CutpointError } from '../model/errors';
-import { realPath, statOf } from '../platform/disk';
-import { utf16Encoding } from '../platform/text';
-import type { Agent } from './agents';
-import { bytesIn, namesIn, uniqueName, unlessSystemError } from './store';
+import { realPath, tryStat } from '../platform/disk';
+import { detectUtf16 } from '../platform/text';
+import type { HookAgent } from './agents';
+import { readIfExists, listIfExists, randomFileName, unlessSystemError } from './store';
 
 const MAX_LINKS = 40;
 
-export interface SettingsFile {
+export interface AgentSettingsFile {
   /** As the agent knows it. */
   file: string;
   /** Where its links lead. */
@@ -20,12 +20,13 @@ export interface SettingsFile {
   text?: string;
 }
 
-export const settingsPath = (agent: Agent): string => path.resolve(...agent.settings(process.env, os.homedir()));
+export const agentSettingsPath = (agent: HookAgent): string =>
+  path.resolve(...agent.settings(process.env, os.homedir()));
 
 /** Follows a link to a file that does not exist yet too, which `realpath` does not. */
 function resolveLinks(file: string): string {
   let target = realPath(file);
-  for (let links = 0; statOf(path.dirname(target))?.isDirectory(); links++) {
+  for (let links = 0; tryStat(path.dirname(target))?.isDirectory(); links++) {
     if (!fs.lstatSync(target, { throwIfNoEntry: false })?.isSymbolicLink()) break;
     if (links > MAX_LINKS) throw new CutpointError('bad-input', `${file} is a link that leads back to itself.`);
     target = realPath(path.resolve(path.dirname(target), fs.readlinkSync(target)));
@@ -33,21 +34,21 @@ function resolveLinks(file: string): string {
   return target;
 }
 
-export function readSettings(agent: Agent): SettingsFile {
-  const file = settingsPath(agent);
+export function readAgentSettings(agent: HookAgent): AgentSettingsFile {
+  const file = agentSettingsPath(agent);
   const target = resolveLinks(file);
-  if (statOf(target)?.isFile() === false) throw new CutpointError('bad-input', `${file} is not a file.`);
-  const bytes = bytesIn(target);
-  if (bytes && (utf16Encoding(bytes) || !isUtf8(bytes))) {
+  if (tryStat(target)?.isFile() === false) throw new CutpointError('bad-input', `${file} is not a file.`);
+  const bytes = readIfExists(target);
+  if (bytes && (detectUtf16(bytes) || !isUtf8(bytes))) {
     throw new CutpointError('bad-input', `${file} is not UTF-8, which ${agent.title} needs. Save it as UTF-8.`);
   }
   return { file, target, text: bytes?.toString() };
 }
 
 /** A rename would replace even a read-only file, which its owner wants left alone. */
-export function checkWritable({ file, target, text }: SettingsFile): void {
+export function checkSettingsWritable({ file, target, text }: AgentSettingsFile): void {
   let existing = target;
-  while (!statOf(existing)) existing = path.dirname(existing);
+  while (!tryStat(existing)) existing = path.dirname(existing);
   const stat = fs.statSync(existing);
   if (text === undefined && !stat.isDirectory()) {
     throw new CutpointError('bad-input', `${file} cannot be made, since ${existing} is not a folder.`);
@@ -61,21 +62,21 @@ export function checkWritable({ file, target, text }: SettingsFile): void {
   throw new CutpointError('bad-input', `${file} is read-only. Make it writable, or name another agent with --agent.`);
 }
 
-function checkUnchanged({ file, target, text }: SettingsFile): void {
-  if (bytesIn(target)?.toString() === text) return;
+function checkUnchanged({ file, target, text }: AgentSettingsFile): void {
+  if (readIfExists(target)?.toString() === text) return;
   throw new CutpointError('bad-input', `${file} changed while Cutpoint was editing it, and was left alone. Try again.`);
 }
 
-export function writeSettings(settings: SettingsFile, text: string): void {
+export function writeAgentSettings(settings: AgentSettingsFile, text: string): void {
   const { target } = settings;
-  const stat = statOf(target);
+  const stat = tryStat(target);
   if (stat && stat.nlink > 1) {
     // A rename would break its hard links.
     checkUnchanged(settings);
     return fs.writeFileSync(target, text, { flush: true });
   }
   fs.mkdirSync(path.dirname(target), { recursive: true, mode: 0o700 });
-  const temporary = `${target}.${uniqueName()}`;
+  const temporary = `${target}.${randomFileName()}`;
   try {
     fs.writeFileSync(temporary, text, { mode: 0o600, flag: 'wx', flush: true });
     if (stat) fs.chmodSync(temporary, stat.mode & 0o777);
@@ -88,9 +89,9 @@ export function writeSettings(settings: SettingsFile, text: string): void {
 }
 
 /** Removes the folder too, if installing made it and it is empty. */
-export function removeSettings(settings: SettingsFile, made: 'file' | 'folder'): void {
+export function removeAgentSettings(settings: AgentSettingsFile, made: 'file' | 'folder'): void {
   const folder = path.dirname(settings.target);
   checkUnchanged(settings);
   fs.rmSync(settings.target);
-  if (made === 'folder' && namesIn(folder).length === 0) fs.rmdirSync(folder);
+  if (made === 'folder' && listIfExists(folder).length === 0) fs.rmdirSync(folder);
 }

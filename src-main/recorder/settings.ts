@@ -1,36 +1,36 @@
 // Puts the hook into the text of an agent's settings, and takes it out again.
 import { CutpointError } from '../model/errors';
-import { type Agent, HOOK_LIMIT_MS } from './agents';
-import { ADDED, type Added, commandText, type HookCommand, parseCommand } from './command';
+import { type HookAgent, HOOK_TIMEOUT_MS } from './agents';
+import { INSTALL_LEVELS, type InstallLevel, formatHookCommand, type HookCommand, parseHookCommand } from './command';
 import {
-  type JsonNode,
-  lineEndingOf,
-  memberOf,
-  parseJsonText,
-  withMember,
-  withoutMember,
-  withValue,
+  type JsoncNode,
+  detectLineEnding,
+  findJsonMember,
+  parseJsonc,
+  addJsonMember,
+  removeJsonMember,
+  replaceJsonValue,
 } from './json-text';
 
 /** The agent's own limit is the last resort, and so comes after the hook's and its guard's. */
-const AGENT_TIMEOUT_MS = HOOK_LIMIT_MS + 5000;
+const AGENT_TIMEOUT_MS = HOOK_TIMEOUT_MS + 5000;
 
 export interface InstalledHook {
   /** The `command` member. */
-  node: JsonNode;
-  command: NonNullable<ReturnType<typeof parseCommand>>;
+  node: JsoncNode;
+  command: NonNullable<ReturnType<typeof parseHookCommand>>;
 }
 
 interface HookNodes {
-  root?: JsonNode;
-  hooks?: JsonNode;
-  event?: JsonNode;
+  root?: JsoncNode;
+  hooks?: JsoncNode;
+  event?: JsoncNode;
 }
 
-function findHookNodes(text: string, agent: Agent): HookNodes {
-  const { root } = parseJsonText(text);
-  const hooks = memberOf(root, 'hooks');
-  const event = memberOf(hooks, agent.event);
+function findHookNodes(text: string, agent: HookAgent): HookNodes {
+  const { root } = parseJsonc(text);
+  const hooks = findJsonMember(root, 'hooks');
+  const event = findJsonMember(hooks, agent.event);
   if (root && root.kind !== 'object') throw new SyntaxError('it should hold one JSON object');
   if (hooks && hooks.kind !== 'object') throw new SyntaxError('"hooks" should be an object');
   if (event && event.kind !== 'array') throw new SyntaxError(`"hooks.${agent.event}" should be a list`);
@@ -38,81 +38,81 @@ function findHookNodes(text: string, agent: Agent): HookNodes {
 }
 
 /** Like the functions below, it throws a SyntaxError if the settings are invalid. */
-export function installedHooks(text: string, agent: Agent): InstalledHook[] {
+export function findInstalledHooks(text: string, agent: HookAgent): InstalledHook[] {
   const handlers = findHookNodes(text, agent).event?.children.flatMap(
-    (group) => memberOf(group, 'hooks')?.children ?? [],
+    (group) => findJsonMember(group, 'hooks')?.children ?? [],
   );
   return (handlers ?? []).flatMap((handler) => {
-    const node = memberOf(handler, 'command');
-    const command = typeof node?.value === 'string' ? parseCommand(node.value) : undefined;
+    const node = findJsonMember(handler, 'command');
+    const command = typeof node?.value === 'string' ? parseHookCommand(node.value) : undefined;
     return node && command ? [{ node, command }] : [];
   });
 }
 
 /** If the settings file does not exist, `missing` says whether its folder is missing too. */
-export function withHook(
+export function addHook(
   text: string,
-  agent: Agent,
+  agent: HookAgent,
   command: Omit<HookCommand, 'added'>,
   missing?: 'file' | 'folder',
 ): string {
-  const [installed, repeated] = installedHooks(text, agent);
-  if (repeated) return withHook(removeHook(text, repeated).text, agent, command);
+  const [installed, repeated] = findInstalledHooks(text, agent);
+  if (repeated) return addHook(removeHook(text, repeated).text, agent, command);
   if (installed) {
     // In place, since Codex remembers which hooks are trusted by their position.
-    const wanted = commandText({ ...command, added: installed.command.added });
-    return installed.node.value === wanted ? text : withValue(text, installed.node, wanted);
+    const wanted = formatHookCommand({ ...command, added: installed.command.added });
+    return installed.node.value === wanted ? text : replaceJsonValue(text, installed.node, wanted);
   }
   const timeout = AGENT_TIMEOUT_MS / agent.timeoutUnit;
-  const group = (added: Added): object => ({
-    hooks: [{ type: 'command', command: commandText({ ...command, added }), timeout }],
+  const group = (added: InstallLevel): object => ({
+    hooks: [{ type: 'command', command: formatHookCommand({ ...command, added }), timeout }],
   });
   const { root, hooks, event } = findHookNodes(text, agent);
-  if (event) return withMember(text, event, undefined, group('entry'));
-  if (hooks) return withMember(text, hooks, agent.event, [group('event')]);
-  if (root) return withMember(text, root, 'hooks', { [agent.event]: [group('hooks')] });
+  if (event) return addJsonMember(text, event, undefined, group('entry'));
+  if (hooks) return addJsonMember(text, hooks, agent.event, [group('event')]);
+  if (root) return addJsonMember(text, root, 'hooks', { [agent.event]: [group('hooks')] });
   const whole = `${JSON.stringify({ hooks: { [agent.event]: [group(missing ?? 'object')] } }, null, 2)}\n`;
-  return text.replace(/^\ufeff?/, (mark) => mark + whole.replaceAll('\n', lineEndingOf(text)));
+  return text.replace(/^\ufeff?/, (mark) => mark + whole.replaceAll('\n', detectLineEnding(text)));
 }
 
-export interface Removal {
+export interface HookRemoval {
   text: string;
   /** What installing created, if nothing else has been added to the file since. */
   made?: 'file' | 'folder';
 }
 
-function removeHook(text: string, { node, command }: InstalledHook): Removal {
-  const { comments } = parseJsonText(text);
-  const holdsComment = ({ from, end }: JsonNode): boolean => comments.some(([start]) => start > from && start < end);
-  const handler = node.parent as JsonNode;
-  const group = handler.parent?.parent as JsonNode;
-  if (handler.parent?.children.length !== 1 || holdsComment(group)) return { text: withoutMember(text, handler) };
+function removeHook(text: string, { node, command }: InstalledHook): HookRemoval {
+  const { comments } = parseJsonc(text);
+  const holdsComment = ({ from, end }: JsoncNode): boolean => comments.some(([start]) => start > from && start < end);
+  const handler = node.parent as JsoncNode;
+  const group = handler.parent?.parent as JsoncNode;
+  if (handler.parent?.children.length !== 1 || holdsComment(group)) return { text: removeJsonMember(text, handler) };
 
   let outermost = group;
-  for (let levels = ADDED.indexOf(command.added); levels > 0; levels--) {
+  for (let levels = INSTALL_LEVELS.indexOf(command.added); levels > 0; levels--) {
     const { parent } = outermost;
     if (parent?.children.length !== 1 || holdsComment(parent)) break;
     outermost = parent;
   }
-  if (outermost.parent) return { text: withoutMember(text, outermost) };
+  if (outermost.parent) return { text: removeJsonMember(text, outermost) };
   const rest = text.slice(0, outermost.start) + text.slice(outermost.end).replace(/^\r?\n/, '');
   const { added } = command;
   return { text: rest, made: (added === 'file' || added === 'folder') && rest.trim() === '' ? added : undefined };
 }
 
-export function withoutHook(text: string, agent: Agent): Removal {
-  let removal: Removal = { text };
-  for (let hook; (hook = installedHooks(removal.text, agent).at(-1));) removal = removeHook(removal.text, hook);
+export function removeHooks(text: string, agent: HookAgent): HookRemoval {
+  let removal: HookRemoval = { text };
+  for (let hook; (hook = findInstalledHooks(removal.text, agent).at(-1));) removal = removeHook(removal.text, hook);
   return removal;
 }
 
 /** Reasons why the agent may not run a hook that is in these settings. */
-export function obstaclesIn(text: string, { title, readsComments, off }: Agent): string[] {
-  const { root, comments, trailingCommas } = parseJsonText(text);
+export function findHookObstacles(text: string, { title, readsComments, off }: HookAgent): string[] {
+  const { root, comments, trailingCommas } = parseJsonc(text);
   const loose = trailingCommas
     ? 'a comma before a closing bracket'
     : comments.length > 0 && !readsComments && 'comments';
-  const isOff = off && off.at.reduce(memberOf, root)?.value === off.value;
+  const isOff = off && off.at.reduce(findJsonMember, root)?.value === off.value;
   return [
     ...(loose ? [`The file holds ${loose}, which JSON does not allow, so ${title} may ignore it.`] : []),
     ...(isOff ? [`Hooks are turned off there, by "${off.at.join('.')}": ${off.value}.`] : []),
@@ -120,7 +120,7 @@ export function obstaclesIn(text: string, { title, readsComments, off }: Agent):
 }
 
 /** Runs `work`, and turns a SyntaxError in the settings in `file` into an error for the user. */
-export function refusingBroken<T>(file: string, work: () => T): T {
+export function withSettingsErrors<T>(file: string, work: () => T): T {
   try {
     return work();
   } catch (error) {

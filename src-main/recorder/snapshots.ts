@@ -1,20 +1,20 @@
 // Finds the snapshots that the hook took for a session's requests.
 import type { Session } from '../model/session';
-import { agentOf } from './agents';
+import { findHookAgent } from './agents';
 import { loadSnapshot } from './load';
-import { type MarkFile, marksIn, sessionFolder, sessionFolders } from './marks';
-import { type Match, Matcher } from './match';
+import { type MarkFile, listMarks, markFolder, listMarkFolders } from './marks';
+import { type SnapshotMatch, SnapshotMatcher } from './match';
 import type { RecordedCut } from './recorded-cut';
-import { Store } from './store';
+import { SnapshotStore } from './store';
 
-export function matchesOf(store: Store, session: Session): Match[] {
-  const agent = agentOf(session.format);
+export function matchSnapshots(store: SnapshotStore, session: Session): SnapshotMatch[] {
+  const agent = findHookAgent(session.format);
   if (!agent || !session.timesHold) return [];
-  const own = marksIn(sessionFolder(store, agent.id, session.nativeId));
+  const own = listMarks(markFolder(store, agent.id, session.nativeId));
   const inherits = agent.logsFirst && session.requests.some((request) => request.inherited);
-  const others: MarkFile[][] = inherits ? sessionFolders(store).map(marksIn) : [];
+  const others: MarkFile[][] = inherits ? listMarkFolders(store).map(listMarks) : [];
   if (own.length + others.length === 0) return [];
-  const matcher = new Matcher(session, agent);
+  const matcher = new SnapshotMatcher(session, agent);
   return session.requests.flatMap(
     (request) => (request.inherited ? matcher.matchInherited(request, others) : matcher.match(request, own)) ?? [],
   );
@@ -24,9 +24,9 @@ export function matchesOf(store: Store, session: Session): Match[] {
  * The cuts of a session that the hook recorded, in order. Only reads, and needs no database.
  * `project` is where the project lies today, if it has moved: large files are looked for there first.
  */
-export function recordedCuts(libraryFolder: string, session: Session, project?: string): RecordedCut[] {
-  const store = new Store(libraryFolder);
-  return matchesOf(store, session).map((match) => ({
+export function listRecordedCuts(libraryFolder: string, session: Session, project?: string): RecordedCut[] {
+  const store = new SnapshotStore(libraryFolder);
+  return matchSnapshots(store, session).map((match) => ({
     request: match.request,
     start: match.mark.start,
     end: match.snapshot.end,

@@ -1,6 +1,6 @@
 // What the hook last saw of a project, so that it reads only the files whose `stat` has changed.
-import { bytesIn, hashOf, isHash, type Store } from './store';
-import { epochOf } from './turns';
+import { readIfExists, hashBytes, isSha256, type SnapshotStore } from './store';
+import { readPruneEpoch } from './turns';
 
 const RECHECK_EVERY_MS = 3_600_000;
 
@@ -29,15 +29,16 @@ export function decodeStamps(text: string): Float64Array {
   return new Float64Array(buffer, byteOffset, length >> 3);
 }
 
-export const cacheFile = (store: Store, root: string): string => store.place('caches', hashOf(root).slice(0, 32));
+export const statCacheFile = (store: SnapshotStore, root: string): string =>
+  store.resolve('caches', hashBytes(root).slice(0, 32));
 
 /** A cache that cannot be read is an empty one. */
-export function readCache(file: string): Map<string, CachedFolder> {
-  const text = bytesIn(file)?.toString() ?? '[]';
+export function readStatCache(file: string): Map<string, CachedFolder> {
+  const text = readIfExists(file)?.toString() ?? '[]';
   try {
     const folders = JSON.parse(text) as [string, CachedFolder][];
     const isValid = ({ names, stamps, listing }: CachedFolder): boolean =>
-      typeof names === 'string' && typeof stamps === 'string' && isHash(listing);
+      typeof names === 'string' && typeof stamps === 'string' && isSha256(listing);
     return new Map(folders.filter(([, folder]) => isValid(folder)));
   } catch {
     return new Map();
@@ -53,14 +54,14 @@ export class StatCache {
   private changed = false;
 
   constructor(
-    private readonly store: Store,
+    private readonly store: SnapshotStore,
     root: string,
   ) {
-    this.file = cacheFile(store, root);
-    this.before = readCache(this.file);
+    this.file = statCacheFile(store, root);
+    this.before = readStatCache(this.file);
     const top = this.before.get('');
-    if (top && !bytesIn(store.objectFile(top.listing))?.length) this.before.clear();
-    this.proof = `${epochOf(store)} ${Math.floor(Date.now() / RECHECK_EVERY_MS)}`;
+    if (top && !readIfExists(store.objectFile(top.listing))?.length) this.before.clear();
+    this.proof = `${readPruneEpoch(store)} ${Math.floor(Date.now() / RECHECK_EVERY_MS)}`;
   }
 
   get(folder: string): CachedFolder | undefined {
@@ -76,6 +77,6 @@ export class StatCache {
   save(finished: boolean): void {
     if (!this.changed) return;
     const folders = finished ? this.now : new Map([...this.before, ...this.now]);
-    this.store.writeWhole(this.file, JSON.stringify([...folders]));
+    this.store.writeAtomic(this.file, JSON.stringify([...folders]));
   }
 }

@@ -1,20 +1,20 @@
 // Whether the hooks are in place, what they have recorded, and what has gone wrong.
 import fs from 'node:fs';
 import path from 'node:path';
-import { CutpointError, messageOf } from '../model/errors';
-import { errorCode, realPath, statOf } from '../platform/disk';
-import { type Agent, type AgentId, AGENTS } from './agents';
-import { type Fault, recentFaults } from './faults';
-import { Reach } from './listing';
-import { type Mark, marksIn, sessionFolders } from './marks';
-import { installedHooks, obstaclesIn, refusingBroken } from './settings';
-import { readSettings, settingsPath } from './settings-file';
-import { namesIn, Store } from './store';
+import { CutpointError, errorMessage } from '../model/errors';
+import { errorCode, realPath, tryStat } from '../platform/disk';
+import { type HookAgent, type HookAgentId, HOOK_AGENTS } from './agents';
+import { type HookError, readHookErrors } from './faults';
+import { ReachableObjects } from './listing';
+import { type PromptMark, listMarks, listMarkFolders } from './marks';
+import { findInstalledHooks, findHookObstacles, withSettingsErrors } from './settings';
+import { readAgentSettings, agentSettingsPath } from './settings-file';
+import { listIfExists, SnapshotStore } from './store';
 
 const MAX_ERRORS_SHOWN = 10;
 
 export interface HookStatus {
-  agent: AgentId;
+  agent: HookAgentId;
   title: string;
   file: string;
   installed: boolean;
@@ -24,7 +24,7 @@ export interface HookStatus {
   lastRun?: number;
 }
 
-export interface ProjectStatus {
+export interface RecordedProjectStatus {
   root: string;
   sessions: number;
   snapshots: number;
@@ -37,72 +37,72 @@ export interface ProjectStatus {
 
 export interface RecorderStatus {
   hooks: HookStatus[];
-  projects: ProjectStatus[];
+  projects: RecordedProjectStatus[];
   snapshots: number;
   /** All that the recorder keeps in the library. */
   bytes: number;
-  faults: Fault[];
+  faults: HookError[];
 }
 
 /** The size of a file or folder. 0 for one that is gone, since a hook or a prune may be running. */
-export function bytesUnder(file: string): number {
+export function measureBytes(file: string): number {
   const stat = fs.lstatSync(file, { throwIfNoEntry: false });
   if (!stat?.isDirectory()) return stat?.size ?? 0;
-  return namesIn(file).reduce((sum, name) => sum + bytesUnder(path.join(file, name)), 0);
+  return listIfExists(file).reduce((sum, name) => sum + measureBytes(path.join(file, name)), 0);
 }
 
-function readHookState(agent: Agent, library: string): Pick<HookStatus, 'installed' | 'problems'> {
+function readHookState(agent: HookAgent, library: string): Pick<HookStatus, 'installed' | 'problems'> {
   try {
-    const { file, text = '' } = readSettings(agent);
-    const command = refusingBroken(file, () => installedHooks(text, agent))[0]?.command;
+    const { file, text = '' } = readAgentSettings(agent);
+    const command = withSettingsErrors(file, () => findInstalledHooks(text, agent))[0]?.command;
     if (!command) return { installed: false, problems: [] };
-    const gone = [command.node, command.script].filter((program) => !statOf(program));
+    const gone = [command.node, command.script].filter((program) => !tryStat(program));
     const problems = gone.map((program) => `${program} no longer exists. Run cutpoint record install again.`);
     if (realPath(command.library) !== realPath(library)) {
       problems.push(`It records into another library, ${command.library}.`);
     }
-    return { installed: true, problems: [...problems, ...obstaclesIn(text, agent)] };
+    return { installed: true, problems: [...problems, ...findHookObstacles(text, agent)] };
   } catch (error) {
     if (!(error instanceof CutpointError) && errorCode(error) === undefined) throw error;
-    return { installed: false, problems: [messageOf(error)] };
+    return { installed: false, problems: [errorMessage(error)] };
   }
 }
 
-function summarizeProject(store: Store, root: string, marks: Mark[]): ProjectStatus {
+function summarizeProject(store: SnapshotStore, root: string, marks: PromptMark[]): RecordedProjectStatus {
   const snapshots = marks.flatMap(({ snapshot }) => snapshot ?? []);
-  const reach = new Reach(store);
+  const reach = new ReachableObjects(store);
   for (const snapshot of snapshots) reach.add(snapshot);
   return {
     root,
     sessions: new Set(marks.map(({ agent, session }) => `${agent} ${session}`)).size,
     snapshots: snapshots.length,
     unrecorded: marks.length - snapshots.length,
-    bytes: [...reach.objects].reduce((sum, hash) => sum + bytesUnder(store.objectFile(hash)), 0),
+    bytes: [...reach.objects].reduce((sum, hash) => sum + measureBytes(store.objectFile(hash)), 0),
     last: marks.reduce((last, { start }) => Math.max(last, start), 0),
   };
 }
 
-export function recorderStatus(library: string): RecorderStatus {
-  const store = new Store(library);
-  const byRoot = new Map<string, Mark[]>();
+export function readRecorderStatus(library: string): RecorderStatus {
+  const store = new SnapshotStore(library);
+  const byRoot = new Map<string, PromptMark[]>();
   const lastRuns = new Map<string, number>();
-  for (const mark of sessionFolders(store).flatMap((folder) => marksIn(folder).flatMap((one) => one.read() ?? []))) {
+  for (const mark of listMarkFolders(store).flatMap((folder) => listMarks(folder).flatMap((one) => one.read() ?? []))) {
     if (!byRoot.has(mark.root)) byRoot.set(mark.root, []);
     byRoot.get(mark.root)?.push(mark);
     lastRuns.set(mark.agent, Math.max(mark.start, lastRuns.get(mark.agent) ?? 0));
   }
   const projects = [...byRoot].map(([root, marks]) => summarizeProject(store, root, marks));
   return {
-    hooks: AGENTS.map((agent) => ({
+    hooks: HOOK_AGENTS.map((agent) => ({
       agent: agent.id,
       title: agent.title,
-      file: settingsPath(agent),
+      file: agentSettingsPath(agent),
       ...readHookState(agent, library),
       lastRun: lastRuns.get(agent.id),
     })),
     projects: projects.sort((a, b) => b.bytes - a.bytes),
     snapshots: projects.reduce((sum, { snapshots }) => sum + snapshots, 0),
-    bytes: statOf(store.folder) ? bytesUnder(fs.realpathSync(store.folder)) : 0,
-    faults: recentFaults(store, MAX_ERRORS_SHOWN),
+    bytes: tryStat(store.folder) ? measureBytes(fs.realpathSync(store.folder)) : 0,
+    faults: readHookErrors(store, MAX_ERRORS_SHOWN),
   };
 }

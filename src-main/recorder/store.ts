@@ -5,11 +5,11 @@ import path from 'node:path';
 import { CutpointError } from '../model/errors';
 import { errorCode } from '../platform/disk';
 
-export const isHash = (value: unknown): value is string => typeof value === 'string' && /^[0-9a-f]{64}$/.test(value);
-export const hashOf = (data: Uint8Array | string): string => createHash('sha256').update(data).digest('hex');
+export const isSha256 = (value: unknown): value is string => typeof value === 'string' && /^[0-9a-f]{64}$/.test(value);
+export const hashBytes = (data: Uint8Array | string): string => createHash('sha256').update(data).digest('hex');
 
 /** Not from `crypto`, whose generator takes the hook longer to start than all its writing does. */
-export const uniqueName = (): string => process.pid.toString(16) + Math.floor(Math.random() * 2 ** 52).toString(16);
+export const randomFileName = (): string => process.pid.toString(16) + Math.floor(Math.random() * 2 ** 52).toString(16);
 
 const isNotFound = (error: unknown): boolean => ['ENOENT', 'ENOTDIR'].includes(errorCode(error) ?? '');
 
@@ -24,7 +24,7 @@ export function unlessSystemError<T>(work: () => T): T | undefined {
 }
 
 /** Empty if the folder is not there. */
-export function namesIn(folder: string): string[] {
+export function listIfExists(folder: string): string[] {
   try {
     return fs.readdirSync(folder);
   } catch (error) {
@@ -33,7 +33,7 @@ export function namesIn(folder: string): string[] {
   }
 }
 
-export function bytesIn(file: string): Buffer | undefined {
+export function readIfExists(file: string): Buffer | undefined {
   try {
     return fs.readFileSync(file);
   } catch (error) {
@@ -42,14 +42,14 @@ export function bytesIn(file: string): Buffer | undefined {
   }
 }
 
-export class Store {
+export class SnapshotStore {
   readonly folder: string;
 
   constructor(readonly library: string) {
     this.folder = path.join(library, 'recorder');
   }
 
-  place(...names: string[]): string {
+  resolve(...names: string[]): string {
     return path.join(this.folder, ...names);
   }
 
@@ -58,8 +58,8 @@ export class Store {
     fs.mkdirSync(folder, { recursive: true, mode: 0o700 });
   }
 
-  writeWhole(file: string, data: Uint8Array | string): void {
-    const temporary = this.place('tmp', uniqueName());
+  writeAtomic(file: string, data: Uint8Array | string): void {
+    const temporary = this.resolve('tmp', randomFileName());
     const inFolder = (target: string, write: () => void): void => {
       try {
         write();
@@ -88,8 +88,8 @@ export class Store {
   }
 
   put(bytes: Uint8Array): string {
-    const hash = hashOf(bytes);
-    if (!this.has(hash, bytes.length)) this.writeWhole(this.objectFile(hash), bytes);
+    const hash = hashBytes(bytes);
+    if (!this.has(hash, bytes.length)) this.writeAtomic(this.objectFile(hash), bytes);
     return hash;
   }
 
@@ -99,8 +99,8 @@ export class Store {
 
   get(hash: string): Buffer {
     const file = this.objectFile(hash);
-    const bytes = bytesIn(file);
-    if (bytes && hashOf(bytes) === hash) return bytes;
+    const bytes = readIfExists(file);
+    if (bytes && hashBytes(bytes) === hash) return bytes;
     const problem = bytes ? 'is damaged. Delete it and try again' : 'is gone. Try again';
     throw new CutpointError('damaged', `The recorder's object ${file} ${problem}: replay will do without it.`);
   }

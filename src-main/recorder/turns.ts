@@ -3,15 +3,15 @@
 // lock only briefly, since a person is waiting for the hook. The lock of a dead process simply expires.
 import fs from 'node:fs';
 import { errorCode } from '../platform/disk';
-import { bytesIn, namesIn, type Store, uniqueName } from './store';
+import { readIfExists, listIfExists, type SnapshotStore, randomFileName } from './store';
 
 const EXPIRY_MS = { writer: 30_000, pruner: 3000 };
 type Role = keyof typeof EXPIRY_MS;
 
-export interface Turn {
+export interface StoreLock {
   /** Whether enough time is left before it expires to go on. */
-  holds(): boolean;
-  end(): void;
+  isValid(): boolean;
+  release(): void;
 }
 
 function isCurrent(name: string, role: Role): boolean {
@@ -19,10 +19,10 @@ function isCurrent(name: string, role: Role): boolean {
   return owner === role && Math.abs(Date.now() - Number(since)) < EXPIRY_MS[role];
 }
 
-function tryLock(store: Store, role: Role, other: Role): Turn | undefined {
+function tryLock(store: SnapshotStore, role: Role, other: Role): StoreLock | undefined {
   const since = Date.now();
-  const file = store.place('turns', `${role}-${since}-${uniqueName()}`);
-  store.writeWhole(file, '');
+  const file = store.resolve('turns', `${role}-${since}-${randomFileName()}`);
+  store.writeAtomic(file, '');
   const end = (): void => {
     try {
       fs.unlinkSync(file);
@@ -30,12 +30,12 @@ function tryLock(store: Store, role: Role, other: Role): Turn | undefined {
       if (errorCode(error) !== 'ENOENT') throw error;
     }
   };
-  if (namesIn(store.place('turns')).some((name) => isCurrent(name, other))) return void end();
-  return { holds: () => Date.now() - since < EXPIRY_MS[role] / 3, end };
+  if (listIfExists(store.resolve('turns')).some((name) => isCurrent(name, other))) return void end();
+  return { isValid: () => Date.now() - since < EXPIRY_MS[role] / 3, release: end };
 }
 
 /** A lock that any number of writers can share. Blocks while objects are being deleted. */
-export function turnToWrite(store: Store): Turn {
+export function acquireWriteLock(store: SnapshotStore): StoreLock {
   for (;;) {
     const lock = tryLock(store, 'writer', 'pruner');
     if (lock) return lock;
@@ -44,18 +44,18 @@ export function turnToWrite(store: Store): Turn {
 }
 
 /** Undefined while anything is being written. */
-export function turnToPrune(store: Store): Turn | undefined {
+export function tryPruneLock(store: SnapshotStore): StoreLock | undefined {
   const lock = tryLock(store, 'pruner', 'writer');
   if (!lock) return undefined;
-  store.writeWhole(store.place('epoch'), uniqueName());
-  for (const name of namesIn(store.place('turns'))) {
+  store.writeAtomic(store.resolve('epoch'), randomFileName());
+  for (const name of listIfExists(store.resolve('turns'))) {
     if (!isCurrent(name, 'writer') && !isCurrent(name, 'pruner'))
-      fs.rmSync(store.place('turns', name), { force: true });
+      fs.rmSync(store.resolve('turns', name), { force: true });
   }
   return lock;
 }
 
 /** Changes whenever objects may have been deleted. */
-export function epochOf(store: Store): string {
-  return bytesIn(store.place('epoch'))?.toString() ?? '';
+export function readPruneEpoch(store: SnapshotStore): string {
+  return readIfExists(store.resolve('epoch'))?.toString() ?? '';
 }

@@ -4,15 +4,15 @@ import path from 'node:path';
 import { CutpointError } from '../model/errors';
 import { LIMITS } from '../model/limits';
 import { isWorkspacePath } from '../model/paths';
-import { isLeftOutName, MARKERS } from '../platform/scan';
-import { HOOK_LIMIT_MS } from './agents';
-import { readListing, type Row } from './listing';
-import { ctimeAt, formatStamp, setStamp, STAMP_LENGTH, stampsHold } from './lstat';
-import type { Snapshot } from './marks';
-import { NEAR_MS } from './match';
-import { readEntry } from './read-entry';
+import { isLeftOutName, DEPENDENCY_MARKERS } from '../platform/scan';
+import { HOOK_TIMEOUT_MS } from './agents';
+import { readListing, type ListingRow } from './listing';
+import { ctimeAt, formatStamp, setStamp, STAMP_LENGTH, areStampsCurrent } from './lstat';
+import type { RecorderSnapshot } from './marks';
+import { MAX_HOOK_GAP_MS } from './match';
+import { captureEntry } from './read-entry';
 import { type CachedFolder, decodeStamps, encodeStamps, StatCache } from './stat-cache';
-import { type Store, unlessSystemError } from './store';
+import { type SnapshotStore, unlessSystemError } from './store';
 
 /** The coarsest step of a file system's clock. Two changes within one step can leave the same stamp. */
 const CLOCK_STEP_MS = 2000;
@@ -22,7 +22,7 @@ const EXACT_FILE_SYSTEMS = [0xef53, 0x58465342, 0x9123683e, 0x2fc12fc1, 0x010219
 const PLAIN_NAME = /^\w[\w.-]*$/;
 
 /** What is known of a name before any file is read. Nothing, for a socket, pipe or device. */
-type Probe = fs.Stats | Row | undefined;
+type Probe = fs.Stats | ListingRow | undefined;
 
 const isStat = (seen: Probe): seen is fs.Stats => seen !== undefined && !Array.isArray(seen);
 
@@ -43,7 +43,7 @@ function probe(name: string, file: string): Probe {
   return stat.isFile() || stat.isDirectory() || stat.isSymbolicLink() ? stat : undefined;
 }
 
-export class Walk {
+export class ProjectWalk {
   private readonly cache: StatCache;
   private readonly library: fs.Stats;
   private readonly recent: [string, number][] = [];
@@ -52,7 +52,7 @@ export class Walk {
   private files = 0;
 
   constructor(
-    private readonly store: Store,
+    private readonly store: SnapshotStore,
     private readonly root: string,
     private readonly start: number,
     private readonly now: () => number = Date.now,
@@ -64,7 +64,7 @@ export class Walk {
   }
 
   /** Throws when time runs out, but keeps what it has read for the next walk. */
-  snapshot(): Snapshot {
+  snapshot(): RecorderSnapshot {
     let tree: string | undefined;
     // `areStampsCurrent` changes the working directory, which may also have been deleted.
     const cwd = unlessSystemError(() => process.cwd());
@@ -86,17 +86,17 @@ export class Walk {
       const limit = LIMITS.workspaceFiles.toLocaleString('en');
       throw new CutpointError('too-large', `The project holds more than the limit of ${limit} files.`);
     }
-    if (this.now() - this.start < HOOK_LIMIT_MS) return;
+    if (this.now() - this.start < HOOK_TIMEOUT_MS) return;
     throw new CutpointError(
       'too-large',
-      `The snapshot took over ${HOOK_LIMIT_MS / 1000} s. What was read is kept, so a later one will get further.`,
+      `The snapshot took over ${HOOK_TIMEOUT_MS / 1000} s. What was read is kept, so a later one will get further.`,
     );
   }
 
   private noteTime(prefix: string, name: string, ctimeMs: number): void {
     const latest = ctimeMs % 1000 === 0 ? ctimeMs + CLOCK_STEP_MS : ctimeMs;
     if (latest > this.newest) this.newest = latest;
-    if (latest >= this.start - NEAR_MS) this.recent.push([prefix + name, latest]);
+    if (latest >= this.start - MAX_HOOK_GAP_MS) this.recent.push([prefix + name, latest]);
   }
 
   /** Whether any further change is sure to alter the stamp. A change would also reset an mtime in the far future. */
@@ -109,7 +109,7 @@ export class Walk {
     return stat.dev === this.exactDevice && this.isSettled(stat) ? formatStamp(stat) : undefined;
   }
 
-  private visitSubfolder(prefix: string, name: string, folder: string, stat: fs.Stats, depth: number): Row {
+  private visitSubfolder(prefix: string, name: string, folder: string, stat: fs.Stats, depth: number): ListingRow {
     if (stat.ino === this.library.ino && stat.dev === this.library.dev) return [name, 'left-out'];
     if (depth > LIMITS.nesting) {
       throw new CutpointError('too-large', `The project nests deeper than the limit of ${LIMITS.nesting} folders.`);
@@ -120,7 +120,7 @@ export class Walk {
     const known = own !== undefined && cached?.own === own && cached.names !== '';
     const names = known ? cached.names.split('/') : unlessSystemError(() => fs.readdirSync(folder));
     if (!names) return [name, 'lost'];
-    if (!known && names.some((child) => MARKERS.has(child))) return [name, 'left-out'];
+    if (!known && names.some((child) => DEPENDENCY_MARKERS.has(child))) return [name, 'left-out'];
     const listing = this.visitFolder({ prefix: inner, folder, names, own, hasCachedNames: known }, depth);
     // New content may have come from another folder that replaced this one during the walk.
     const after = listing === cached?.listing ? stat : unlessSystemError(() => fs.lstatSync(folder));
@@ -136,7 +136,7 @@ export class Walk {
   ): Float64Array | undefined {
     if (cached?.proof !== this.cache.proof || (!hasCachedNames && cached.names !== names.join('/'))) return undefined;
     const stamps = decodeStamps(cached.stamps);
-    return stampsHold(folder, names, stamps) ? stamps : undefined;
+    return areStampsCurrent(folder, names, stamps) ? stamps : undefined;
   }
 
   private visit({ prefix, folder }: Directory, name: string, depth: number): Probe {
@@ -176,12 +176,16 @@ export class Walk {
   }
 
   /** The rows of the last listing whose files still have the same stamp, by name. */
-  private findUnchangedRows(cached: CachedFolder | undefined, names: string[], stamps: Float64Array): Map<string, Row> {
+  private findUnchangedRows(
+    cached: CachedFolder | undefined,
+    names: string[],
+    stamps: Float64Array,
+  ): Map<string, ListingRow> {
     const rows = cached && readListing(this.store, cached.listing);
     if (!cached || !rows) return new Map();
     const before = decodeStamps(cached.stamps);
     const [was, is] = [cached.names.split('/'), names].map((list) => new Map(list.map((name, at) => [name, at])));
-    const isUnchanged = (row: Row): boolean => {
+    const isUnchanged = (row: ListingRow): boolean => {
       const from = was?.get(row[0]);
       const to = is?.get(row[0]);
       if (from === undefined || to === undefined) return false;
@@ -197,17 +201,17 @@ export class Walk {
     const stamps = new Float64Array(names.length * STAMP_LENGTH);
     seen.forEach((found, index) => setStamp(stamps, index, isStat(found) ? found : undefined));
     const unchanged = this.findUnchangedRows(this.cache.get(prefix), names, stamps);
-    const hasTime = (): boolean => this.now() - this.start < HOOK_LIMIT_MS / 2;
-    const rows = new Map<string, Row>();
+    const hasTime = (): boolean => this.now() - this.start < HOOK_TIMEOUT_MS / 2;
+    const rows = new Map<string, ListingRow>();
     seen.forEach((found, index) => {
       const name = names[index] as string;
       if (!isStat(found)) return void (found && rows.set(name, found));
       let row = unchanged.get(name);
       if (!row) {
         const settled = this.isSettled(found);
-        const inTime = this.now() - this.start < HOOK_LIMIT_MS;
+        const inTime = this.now() - this.start < HOOK_TIMEOUT_MS;
         const file = folder + path.sep + name;
-        row = inTime ? readEntry(this.store, { name, file, stat: found, settled }, hasTime) : [name, 'lost'];
+        row = inTime ? captureEntry(this.store, { name, file, stat: found, settled }, hasTime) : [name, 'lost'];
         if (!settled || row[1] === 'lost') setStamp(stamps, index);
       }
       rows.set(name, row);

@@ -1,20 +1,25 @@
 // Undoes one step: from the estimate of a file after the step, derives the estimate before it.
-import { agrees, type Belief, beliefFrom, hasContent, sight } from './belief';
-import { laterChange } from './dating';
-import { stronger } from './reach';
-import { joinRest, restBelow, type Step, type StepOf } from './steps';
-import type { Sweeps } from './sweeps';
+import { isConsistent, type FileEstimate, newEstimate, hasContent, observe } from './belief';
+import { mtimeDoubt } from './dating';
+import { strongerDoubt } from './reach';
+import { joinSubpath, subpathUnder, type FileStep, type StepOf } from './steps';
+import type { FileEstimator } from './sweeps';
 
 /** The step overwrote or removed the file, so its earlier content is not known. */
-const beforeOverwrite = (step: Step, state: Belief['state'], after?: Belief): Belief =>
-  beliefFrom(step, 'change', state, after?.body);
+const beforeOverwrite = (step: FileStep, state: FileEstimate['state'], after?: FileEstimate): FileEstimate =>
+  newEstimate(step, 'change', state, after?.body);
 
-function beforeEdit(estimator: Sweeps, path: string, step: StepOf<'edit'>, after?: Belief): Belief | undefined {
+function beforeEdit(
+  estimator: FileEstimator,
+  path: string,
+  step: StepOf<'edit'>,
+  after?: FileEstimate,
+): FileEstimate | undefined {
   if (after?.state === 'link' || (step.optional && !hasContent(after))) return after;
   const version = hasContent(after) ? step.undo(after.body) : undefined;
   if (!version || !after) return beforeOverwrite(step, step.creates ? 'maybe' : 'lost', after);
-  const doubt = stronger(after.doubt, laterChange(after, step.cause.end));
-  if (step.creates && version.body.content.size === 0) return { ...beliefFrom(step, 'change', 'absent'), doubt };
+  const doubt = strongerDoubt(after.doubt, mtimeDoubt(after, step.cause.end));
+  if (step.creates && version.body.content.size === 0) return { ...newEstimate(step, 'change', 'absent'), doubt };
   // Two concurrent changes may have happened in either order.
   const alone = !estimator.index.changeDuring(path, step.cause.start, step.cause.end, step);
   const exact = after.exact && version.exact && !step.unsure && alone;
@@ -24,23 +29,28 @@ function beforeEdit(estimator: Sweeps, path: string, step: StepOf<'edit'>, after
   return { ...after, body: version.body, exact, doubt, since, made: undefined, changeCount: after.changeCount + 1 };
 }
 
-function beforeTransfer(estimator: Sweeps, path: string, step: StepOf<'transfer'>, after?: Belief): Belief | undefined {
-  const arrived = restBelow(step.to, path);
+function beforeTransfer(
+  estimator: FileEstimator,
+  path: string,
+  step: StepOf<'transfer'>,
+  after?: FileEstimate,
+): FileEstimate | undefined {
+  const arrived = subpathUnder(step.to, path);
   if (arrived !== undefined) {
     // A folder that is copied onto another leaves the files that it does not hold.
     const merged = (arrived !== '' && !step.move) || step.optional;
-    if (merged && estimator.knownBefore(joinRest(step.path, arrived), step)?.state === 'absent') return after;
+    if (merged && estimator.knownBefore(joinSubpath(step.path, arrived), step)?.state === 'absent') return after;
     return after?.state === 'absent' && arrived !== '' ? after : beforeOverwrite(step, step.move ? 'absent' : 'maybe');
   }
   if (!step.move && after && after.state !== 'lost' && after.state !== 'maybe') return after;
-  const rest = restBelow(step.path, path) ?? '';
-  const to = joinRest(step.to, rest);
+  const rest = subpathUnder(step.path, path) ?? '';
+  const to = joinSubpath(step.to, rest);
   const there = estimator.backward(to, step.seq + 1);
   if (!hasContent(there)) {
     if (rest === '' && !step.optional) return beforeOverwrite(step, 'lost');
     return step.move ? there : after;
   }
-  const doubt = stronger(estimator.doubtOf(to, there, step.seq), laterChange(there, step.cause.end));
+  const doubt = strongerDoubt(estimator.doubtSince(to, there, step.seq), mtimeDoubt(there, step.cause.end));
   const exact = there.exact && step.move && !step.unsure && !step.optional;
   // A move keeps the file's mtime, unless a file tool did it by writing the file again.
   const made = step.move && !step.cause.tool ? there.made : undefined;
@@ -48,18 +58,23 @@ function beforeTransfer(estimator: Sweeps, path: string, step: StepOf<'transfer'
 }
 
 /** Whether a git command that restored many files, from a commit or a stash, may have changed this one. */
-function mayHaveChanged(estimator: Sweeps, path: string, step: Step): boolean {
+function mayHaveChanged(estimator: FileEstimator, path: string, step: FileStep): boolean {
   const source = step.kind === 'unstash' ? step.stash : step;
   const seen = source.kind === 'restore' && !source.rerun ? source.seen(path) : undefined;
   if (!seen) return false;
   const before = estimator.knownBefore(path, source);
-  return source.path === path || !before || !agrees(before, seen, source);
+  return source.path === path || !before || !isConsistent(before, seen, source);
 }
 
-export function stepBackward(estimator: Sweeps, path: string, step: Step, after?: Belief): Belief | undefined {
+export function stepBackward(
+  estimator: FileEstimator,
+  path: string,
+  step: FileStep,
+  after?: FileEstimate,
+): FileEstimate | undefined {
   switch (step.kind) {
     case 'see':
-      return estimator.mtimes.dated(path, sight(after, step.seen(), step));
+      return estimator.mtimes.withWriteTime(path, observe(after, step.seen(), step));
     case 'write':
       return beforeOverwrite(step, step.probablyNew ? 'absent' : 'maybe');
     case 'edit':
@@ -72,7 +87,7 @@ export function stepBackward(estimator: Sweeps, path: string, step: Step, after?
     case 'transfer':
       return beforeTransfer(estimator, path, step, after);
     case 'mkdir':
-      return step.wasAbsent ? beliefFrom(step, 'observation', 'absent') : after;
+      return step.wasAbsent ? newEstimate(step, 'observation', 'absent') : after;
     case 'restore':
     case 'unstash':
       return mayHaveChanged(estimator, path, step) ? undefined : after && { ...after, exact: false };

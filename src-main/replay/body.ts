@@ -1,12 +1,12 @@
 // The content of one version of a file. Bytes and text are converted lazily, since most versions need only one of them.
 import { isUtf8 } from 'node:buffer';
 import { createHash } from 'node:crypto';
-import { type Content, contentOf, type FolderEntry, hashContent, isLarge } from '../platform/folder';
+import { type Content, toContent, type FolderEntry, hashContent, isLarge } from '../platform/folder';
 import { decodeText, isBinary, withLineFeeds } from '../platform/text';
 
-const bodies = new WeakMap<Content, Body>();
+const bodies = new WeakMap<Content, FileBody>();
 
-export class Body {
+export class FileBody {
   private hash?: string;
 
   private constructor(
@@ -14,18 +14,18 @@ export class Body {
     private readonly sourceText?: string,
   ) {}
 
-  static of(content: Content): Body {
+  static of(content: Content): FileBody {
     let body = bodies.get(content);
-    if (!body) bodies.set(content, (body = new Body(content)));
+    if (!body) bodies.set(content, (body = new FileBody(content)));
     return body;
   }
 
-  static ofText(text: string): Body {
-    return new Body(undefined, text);
+  static ofText(text: string): FileBody {
+    return new FileBody(undefined, text);
   }
 
   get content(): Content {
-    return (this.bytes ??= contentOf(this.sourceText ?? ''));
+    return (this.bytes ??= toContent(this.sourceText ?? ''));
   }
 
   /** With its BOM and line endings as they are. Undefined unless it is UTF-8. */
@@ -37,11 +37,11 @@ export class Body {
 
   /** The normalised texts that an agent's tools may have shown for it. Empty for a binary or large file. */
   get shown(): string[] {
-    if (this.sourceText !== undefined) return [plainText(this.sourceText)];
+    if (this.sourceText !== undefined) return [normalizeText(this.sourceText)];
     if (isLarge(this.content)) return [];
     const bytes = this.content.read();
-    if (isUtf8(bytes)) return [plainText(bytes.toString())];
-    return isBinary(bytes) ? [] : [bytes.toString(), decodeText(bytes)].map(plainText);
+    if (isUtf8(bytes)) return [normalizeText(bytes.toString())];
+    return isBinary(bytes) ? [] : [bytes.toString(), decodeText(bytes)].map(normalizeText);
   }
 
   /** Its git object id, so that a file on disk compares with a commit's without a call to git. */
@@ -53,7 +53,7 @@ export class Body {
     return (this.hash = createHash('sha1').update(`blob ${content.size}\0`).update(content.read()).digest('hex'));
   }
 
-  equals(other: Body): boolean {
+  equals(other: FileBody): boolean {
     if (this === other) return true;
     if (this.sourceText !== undefined && other.sourceText !== undefined) return this.sourceText === other.sourceText;
     return this.content.size === other.content.size && this.oid === other.oid;
@@ -61,7 +61,7 @@ export class Body {
 }
 
 /** Without a BOM and without the carriage returns of line endings. */
-export function plainText(text: string): string {
+export function normalizeText(text: string): string {
   return withLineFeeds(text.startsWith('\ufeff') ? text.slice(1) : text);
 }
 
@@ -70,7 +70,7 @@ export function usesCrlf(text: string): boolean {
 }
 
 /** Gives normalised text the BOM and line endings of another version of its file. */
-export function styledLike(plain: string, reference: string | undefined): string {
+export function withStyleFrom(plain: string, reference: string | undefined): string {
   if (reference === undefined) return plain;
   return (
     (reference.startsWith('\ufeff') ? '\ufeff' : '') + (usesCrlf(reference) ? plain.replaceAll('\n', '\r\n') : plain)
@@ -78,10 +78,10 @@ export function styledLike(plain: string, reference: string | undefined): string
 }
 
 /** Each line keeps its line ending. */
-export function linesOf(text: string): string[] {
+export function toLines(text: string): string[] {
   return text.match(/[^\n]*\n|[^\n]+/g) ?? [];
 }
 
-export function textOfEntry(entry: FolderEntry | null | undefined): string | undefined {
-  return entry?.kind === 'file' ? Body.of(entry.content).text : undefined;
+export function entryText(entry: FolderEntry | null | undefined): string | undefined {
+  return entry?.kind === 'file' ? FileBody.of(entry.content).text : undefined;
 }

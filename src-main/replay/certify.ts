@@ -1,23 +1,23 @@
 // The proofs that make a file `verified`. Nothing else in replay's inference may do so, and every guard has to pass.
-import { isWindowsPath, parentOf } from '../model/paths';
+import { isWindowsPath, parentPath } from '../model/paths';
 import type { WorkspaceFile } from '../model/workspace';
-import { alike, type Belief, beliefOfEntry, hasContent, isConclusive, sight } from './belief';
-import type { Guess, Inquiry } from './guess';
-import { countBefore, type Placed, type Seen } from './steps';
+import { isSameVersion, type FileEstimate, entryEstimate, hasContent, isConclusive, observe } from './belief';
+import type { FileGuess, CutContext } from './guess';
+import { countBefore, type Sequenced, type ObservedFile } from './steps';
 
-export interface Proof {
+export interface FileProof {
   name: NonNullable<WorkspaceFile['proof']>;
   /** The bytes that it proves. */
-  estimate: Belief;
+  estimate: FileEstimate;
 }
 
-type Prove = (context: Inquiry, path: string, guess: Guess) => Belief | undefined;
+type Prove = (context: CutContext, path: string, guess: FileGuess) => FileEstimate | undefined;
 
 function findSnapshot(
-  { timeline, estimator, moment }: Inquiry,
+  { timeline, estimator, moment }: CutContext,
   path: string,
-): { origin: Placed; seen?: Seen; copiedAt?: number } | undefined {
-  const steps = estimator.index.stepsOf(path);
+): { origin: Sequenced; seen?: ObservedFile; copiedAt?: number } | undefined {
+  const steps = estimator.index.stepsFor(path);
   const own = steps[countBefore(steps, moment.seq)];
   if (own?.kind === 'see' && own.snapshot && own.cause.request === moment.request) {
     return { origin: own, seen: own.seen(), copiedAt: own.snapshot.copiedAt };
@@ -34,7 +34,7 @@ const proveBySnapshot: Prove = (context, path) => {
   const until = Math.max(saved.origin.cause.end, moment.time);
   if (timeline.barriers.during(moment.earliest, until)) return undefined;
   if (estimator.index.changeDuring(path, saved.copiedAt ?? moment.earliest, until)) return undefined;
-  return sight(undefined, saved.seen, saved.origin);
+  return observe(undefined, saved.seen, saved.origin);
 };
 
 /** Today's file predates the cut, and was at this path then. */
@@ -44,11 +44,11 @@ const proveUntouched: Prove = ({ timeline, estimator, moment }, path) => {
   // This checks the mtime, and that the log has no change, move or differing observation of it after the cut.
   const estimate = estimator.mtimes.untouchedSince(path, moment.seq, moment.earliest);
   if (!estimate || !today) return undefined;
-  if ((today.touched(path)?.end ?? 0) >= moment.earliest) return undefined;
-  if (today.hasTwin(path)) return undefined;
-  if (today.foldersSettled(parentOf(path)) < moment.earliest) return estimate;
+  if ((today.ctime(path)?.end ?? 0) >= moment.earliest) return undefined;
+  if (today.hasDuplicate(path)) return undefined;
+  if (today.lastFolderChange(parentPath(path)) < moment.earliest) return estimate;
   const known = estimator.forward(path, moment.seq);
-  return known && alike(known, estimate) ? estimate : undefined;
+  return known && isSameVersion(known, estimate) ? estimate : undefined;
 };
 
 /** Exact bytes from before the cut equal exact bytes from after it, with only reversible changes in between. */
@@ -62,7 +62,7 @@ const proveByAgreement: Prove = ({ timeline, moment }, path, { earlier, later })
   if (!seenIn || seenIn.end >= moment.nextPause) return undefined;
   if (timeline.barriers.during(moment.earliest, seenIn.end)) return undefined;
   // An identical file may be a hard link, through which this one was written.
-  if (timeline.today?.hasTwin(path)) return undefined;
+  if (timeline.today?.hasDuplicate(path)) return undefined;
   return after;
 };
 
@@ -77,7 +77,7 @@ const proveByGitStatus: Prove = ({ timeline, estimator, moment, git }, path) => 
   if (mayConvert || history.rules.converted.matches(path) || history.rules.filtered.matches(path)) return undefined;
   if (estimator.index.changeDuring(path, moment.earliest, status.cause.end)) return undefined;
   const entry = history.trees.at(path, history.indexAt(status.seq));
-  return entry ? beliefOfEntry(status, entry, true) : undefined;
+  return entry ? entryEstimate(status, entry, true) : undefined;
 };
 
 const PROOFS = [
@@ -87,9 +87,9 @@ const PROOFS = [
   ['git-status', proveByGitStatus],
 ] as const;
 
-export function certify(context: Inquiry, path: string, guess: Guess): Proof | undefined {
+export function findProof(context: CutContext, path: string, guess: FileGuess): FileProof | undefined {
   const { timeline, estimator, moment } = context;
-  if (moment.request === 0 || timeline.pathIndex.throughLinks(path) !== path) return undefined;
+  if (moment.request === 0 || timeline.pathIndex.resolveLinks(path) !== path) return undefined;
   if (estimator.index.changeDuring(path, moment.earliest, moment.time)) return undefined;
   for (const [name, prove] of PROOFS) {
     const estimate = prove(context, path, guess);

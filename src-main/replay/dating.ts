@@ -1,14 +1,14 @@
 // What the modification time (mtime) of today's file says about when its bytes were written.
 import type { Span } from '../model/events';
-import { agrees, type Belief, beliefOfEntry } from './belief';
+import { isConsistent, type FileEstimate, entryEstimate } from './belief';
 import { getOrCompute } from './maps';
-import { changesContent, countBefore, type Doubt, type Placed, restBelow, type Step, SUSPICION } from './steps';
-import { Spans } from './reach';
-import type { Tracks } from './tracks';
+import { changesContent, countBefore, type Doubt, type Sequenced, subpathUnder, type FileStep, DOUBT } from './steps';
+import { SpanIndex } from './reach';
+import type { StepIndex } from './tracks';
 
 /** Today's version of a file whose mtime can be trusted. */
 interface DatedFile {
-  today: Belief;
+  today: FileEstimate;
   modified: Span;
   /** The position of the last step that contradicts the file having stayed as it is today. */
   contradictedAt?: number;
@@ -16,50 +16,53 @@ interface DatedFile {
   compared?: { from: number; matches: boolean };
 }
 
-function contradictsUnchanged(step: Step, path: string, today: Belief): boolean {
+function contradictsUnchanged(step: FileStep, path: string, today: FileEstimate): boolean {
   switch (step.kind) {
     case 'see':
-      return !agrees(today, step.seen(), step);
+      return !isConsistent(today, step.seen(), step);
     case 'mkdir':
       return step.wasAbsent;
     case 'transfer':
-      return step.move || restBelow(step.to, path) !== undefined;
+      return step.move || subpathUnder(step.to, path) !== undefined;
     case 'restore': {
       // Git gives whatever it writes a new mtime, so an old one shows that it left a matching file alone.
       const seen = step.rerun ? undefined : step.seen(path);
-      return seen !== undefined && !agrees(today, seen, step);
+      return seen !== undefined && !isConsistent(today, seen, step);
     }
     default:
       return changesContent(step) && step.kind !== 'unstash';
   }
 }
 
-export class Dating {
+export class MtimeEvidence {
   private readonly files = new Map<string, DatedFile | null>();
-  private pauses?: Placed[];
+  private pauses?: Sequenced[];
 
-  constructor(private readonly index: Tracks) {}
+  constructor(private readonly index: StepIndex) {}
 
   /** Today's file, if its mtime and the log both say that it has not changed since that moment. */
-  untouchedSince(path: string, seq: number, time: number): Belief | undefined {
+  untouchedSince(path: string, seq: number, time: number): FileEstimate | undefined {
     const { index } = this;
     const { backdating, listings } = index.timeline;
     const file = this.datedFile(path);
     if (!file || file.today.origin.seq < seq || file.modified.end >= time) return undefined;
     if (backdating.during(path, time, Infinity)) return undefined;
     file.contradictedAt ??=
-      index.stepsOf(path).findLast((step) => contradictsUnchanged(step, path, file.today))?.seq ?? -1;
+      index.stepsFor(path).findLast((step) => contradictsUnchanged(step, path, file.today))?.seq ?? -1;
     if (file.contradictedAt >= seq) return undefined;
     const next = countBefore(listings, seq);
     if (file.compared?.from !== next) {
       const listed = index.listedAfter(path, seq, Infinity);
-      file.compared = { from: next, matches: listed.every(({ seen, listing }) => agrees(file.today, seen, listing)) };
+      file.compared = {
+        from: next,
+        matches: listed.every(({ seen, listing }) => isConsistent(file.today, seen, listing)),
+      };
     }
     return file.compared.matches ? file.today : undefined;
   }
 
   /** Sets `made` on an estimate whose bytes are today's, and were written before they were observed. */
-  dated(path: string, estimate: Belief): Belief {
+  withWriteTime(path: string, estimate: FileEstimate): FileEstimate {
     const file = estimate.state === 'file' && !estimate.made ? this.datedFile(path) : null;
     if (!file?.today.body || file.modified.start > estimate.origin.cause.end) return estimate;
     if (!estimate.body?.equals(file.today.body)) return estimate;
@@ -70,10 +73,10 @@ export class Dating {
   }
 
   /** The pauses in which the user changed files, as shown by the mtime of a file that the log never changes. */
-  pausesWithChanges(): Placed[] {
+  pausesWithChanges(): Sequenced[] {
     if (this.pauses) return this.pauses;
     const { today, timesHold, pauses } = this.index.timeline;
-    const written = new Spans<Span>();
+    const written = new SpanIndex<Span>();
     for (const path of timesHold ? (today?.copy.entries.keys() ?? []) : []) {
       const modified = today?.modified(path);
       if (modified && this.index.actionsOn(path).length === 0) written.add(modified);
@@ -103,13 +106,13 @@ export class Dating {
       const entry = today?.copy.entries.get(path);
       const modified = today?.modified(path);
       const known = timesHold && entry && modified && todayListing && !this.isDatedByOtherBranch(path, modified);
-      return known ? { today: beliefOfEntry(todayListing, entry, true), modified } : null;
+      return known ? { today: entryEstimate(todayListing, entry, true), modified } : null;
     });
   }
 }
 
 /** A doubt if the mtime shows that the estimated bytes were written after `time`. */
-export function laterChange({ made, since }: Belief, time: number): Doubt | undefined {
+export function mtimeDoubt({ made, since }: FileEstimate, time: number): Doubt | undefined {
   if (!made || made.start <= time) return undefined;
-  return { level: SUSPICION.changed, seq: since, cause: { ...made, what: 'its modification time', request: 0 } };
+  return { level: DOUBT.changed, seq: since, cause: { ...made, what: 'its modification time', request: 0 } };
 }

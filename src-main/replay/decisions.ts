@@ -2,10 +2,10 @@
 import { CutpointError } from '../model/errors';
 import { LIMITS } from '../model/limits';
 import { comparePaths, foldersAbove, isWorkspacePath } from '../model/paths';
-import { byteSize } from '../model/words';
+import { formatBytes } from '../model/words';
 import { type FolderEntry, isLarge } from '../platform/folder';
 import type { Library } from '../platform/library/library';
-import type { ReplayedFile, Workspace } from './workspace';
+import type { ReplayedFile, ReplayedWorkspace } from './workspace';
 
 export interface FileDecision {
   path: string;
@@ -15,7 +15,7 @@ export interface FileDecision {
   note: string;
 }
 
-export interface Cut {
+export interface CutKey {
   session: string;
   request: number;
 }
@@ -28,7 +28,7 @@ export function checkDecision({ path, supplied }: FileDecision, paths: string[])
     return;
   }
   if (isLarge(supplied.content)) {
-    throw new CutpointError('too-large', `A supplied file can be ${byteSize(LIMITS.storedFileBytes)} at most.`);
+    throw new CutpointError('too-large', `A supplied file can be ${formatBytes(LIMITS.storedFileBytes)} at most.`);
   }
   const above = foldersAbove(path);
   const clash = paths.find((other) => above.includes(other) || other.startsWith(`${path}/`));
@@ -39,7 +39,7 @@ export function describeDecision({ supplied, note }: FileDecision): string {
   return `The author ${supplied ? 'supplied' : 'dropped'} this file${note ? `: ${note}` : ''}.`;
 }
 
-export function withFileDecisions(workspace: Workspace, decisions: FileDecision[]): Workspace {
+export function withFileDecisions(workspace: ReplayedWorkspace, decisions: FileDecision[]): ReplayedWorkspace {
   if (decisions.length === 0) return workspace;
   const files = new Map(workspace.files.map((file) => [file.path, file]));
   for (const decision of decisions) {
@@ -62,7 +62,7 @@ export function withFileDecisions(workspace: Workspace, decisions: FileDecision[
   return { ...workspace, files: [...files.values()].sort((a, b) => comparePaths(a.path, b.path)) };
 }
 
-export function saveDecision({ db, objects }: Library, cut: Cut, { path, supplied, note }: FileDecision): void {
+export function saveDecision({ db, objects }: Library, cut: CutKey, { path, supplied, note }: FileDecision): void {
   const object = supplied ? objects.writeBlob(supplied.content) : null;
   const size = supplied?.content.size ?? null;
   const executable = Number(supplied?.executable ?? false);
@@ -70,7 +70,7 @@ export function saveDecision({ db, objects }: Library, cut: Cut, { path, supplie
   insert.run(cut.session, cut.request, path, object, size, executable, note);
 }
 
-export function clearDecision({ db }: Library, { session, request }: Cut, path: string): void {
+export function clearDecision({ db }: Library, { session, request }: CutKey, path: string): void {
   const remove = db.prepare('DELETE FROM cut_decisions WHERE session = ? AND request = ? AND path = ?');
   if (remove.run(session, request, path).changes === 0) {
     throw new CutpointError('not-found', `Nothing was decided about ${path} at request ${request}.`);
@@ -85,7 +85,7 @@ interface DecisionRow {
   note: string;
 }
 
-export function decisionsAt({ db, objects }: Library, { session, request }: Cut): FileDecision[] {
+export function loadDecisions({ db, objects }: Library, { session, request }: CutKey): FileDecision[] {
   return db
     .prepare<[string, number], DecisionRow>('SELECT * FROM cut_decisions WHERE session = ? AND request = ?')
     .all(session, request)
@@ -100,12 +100,12 @@ export function decisionsAt({ db, objects }: Library, { session, request }: Cut)
 }
 
 /** Without a commit, it removes the override, so that replay chooses again. */
-export function saveBase({ db }: Library, { session, request }: Cut, commit: string | undefined): void {
+export function saveBase({ db }: Library, { session, request }: CutKey, commit: string | undefined): void {
   if (commit === undefined) db.prepare('DELETE FROM cut_bases WHERE session = ? AND request = ?').run(session, request);
   else db.prepare('INSERT OR REPLACE INTO cut_bases VALUES (?, ?, ?)').run(session, request, commit);
 }
 
-export function savedBase({ db }: Library, { session, request }: Cut): string | undefined {
+export function loadBase({ db }: Library, { session, request }: CutKey): string | undefined {
   const query = 'SELECT commit_id FROM cut_bases WHERE session = ? AND request = ?';
   return db.prepare<[string, number], string>(query).pluck().get(session, request);
 }

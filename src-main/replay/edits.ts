@@ -1,11 +1,11 @@
 // Applies a logged edit to a text, and undoes one.
-import type { Edit, Hunk } from '../model/events';
+import type { FileEdit, Hunk } from '../model/events';
 import { withLineFeeds } from '../platform/text';
 import { isRedacted } from '../sessions/exactness';
-import { linesOf, plainText, styledLike, usesCrlf } from './body';
-import { findRedacted, readsAs } from './redaction';
+import { toLines, normalizeText, withStyleFrom, usesCrlf } from './body';
+import { findRedacted, matchesRedacted } from './redaction';
 
-export interface Edited {
+export interface EditedText {
   text: string;
   /** Applied: these are the exact bytes that the edit produces. Undone: no other bytes could have led here. */
   exact: boolean;
@@ -48,7 +48,7 @@ function locateHunk(lines: string[], hunk: Hunk, from: number): number | undefin
   for (const normalize of LINE_NORMALIZERS) {
     const wanted = old.map(normalize);
     const fits = (start: number): boolean =>
-      wanted.every((line, at) => readsAs(line, normalize(lines[start + at] ?? '')));
+      wanted.every((line, at) => matchesRedacted(line, normalize(lines[start + at] ?? '')));
     const expected = hunk.at?.before ?? (hunk.atEnd ? last : from);
     if (expected >= from && expected <= last && fits(expected)) return expected;
     for (let start = from; start <= last; start++) if (fits(start)) return start;
@@ -58,7 +58,7 @@ function locateHunk(lines: string[], hunk: Hunk, from: number): number | undefin
 
 function applyLoosely(text: string, hunks: Hunk[]): string | undefined {
   const withoutBom = (part: string): string => part.replace(/^\ufeff/, '');
-  const lines = linesOf(withoutBom(text));
+  const lines = toLines(withoutBom(text));
   const ending = usesCrlf(text) ? '\r\n' : '\n';
   const result: string[] = [];
   let done = 0;
@@ -77,30 +77,31 @@ function applyLoosely(text: string, hunks: Hunk[]): string | undefined {
   return (text.startsWith('\ufeff') ? '\ufeff' : '') + result.concat(lines.slice(done)).map(ended).join('');
 }
 
-function applyHunks(text: string, hunks: Hunk[], ofRealBytes: boolean): Edited | undefined {
+function applyHunks(text: string, hunks: Hunk[], ofRealBytes: boolean): EditedText | undefined {
   const isExact = ofRealBytes && !hunks.some(({ lines }) => lines.some(isRedacted));
-  const exact = isExact ? applyExactly(linesOf(text), hunks) : undefined;
+  const exact = isExact ? applyExactly(toLines(text), hunks) : undefined;
   const edited = exact ?? applyLoosely(text, hunks);
   return edited === undefined ? undefined : { text: edited, exact: exact !== undefined };
 }
 
 /** Whether the text has each hunk's resulting lines at the stated position. True if there are no hunks. */
 function areHunksApplied(text: string, hunks: Hunk[]): boolean {
-  const lines = linesOf(text);
+  const lines = toLines(text);
   return hunks.every((hunk) => !hunk.at || locateHunk(lines, invertHunk(hunk), hunk.at.after) === hunk.at.after);
 }
 
-export function applyEdit(text: string, edit: Edit): Edited | undefined {
+export function applyEdit(text: string, edit: FileEdit): EditedText | undefined {
   if (edit.form === 'loose-diff' && edit.toLineFeeds) return applyHunks(withLineFeeds(text), edit.hunks, false);
   if (edit.form !== 'replace') return applyHunks(text, edit.hunks, edit.form === 'exact-diff');
-  const byHunks = (): Edited | undefined => (edit.hunks.length > 0 ? applyHunks(text, edit.hunks, false) : undefined);
-  let plain = plainText(text);
-  const mixedEndings = styledLike(plain, text) !== text;
+  const byHunks = (): EditedText | undefined =>
+    edit.hunks.length > 0 ? applyHunks(text, edit.hunks, false) : undefined;
+  let plain = normalizeText(text);
+  const mixedEndings = withStyleFrom(plain, text) !== text;
   let redacted = false;
   for (const replacement of edit.replacements) {
-    const logged = plainText(replacement.old);
+    const logged = normalizeText(replacement.old);
     const old = isRedacted(logged) && !plain.includes(logged) ? (findRedacted(logged, plain) ?? logged) : logged;
-    const added = plainText(replacement.new);
+    const added = normalizeText(replacement.new);
     redacted ||= isRedacted(logged);
     if (old === '' ? plain !== '' : !plain.includes(old)) return byHunks();
     plain = replacement.all && old !== '' ? plain.split(old).join(added) : plain.replace(old, () => added);
@@ -108,17 +109,17 @@ export function applyEdit(text: string, edit: Edit): Edited | undefined {
   // Some agents take the line ending too when they remove text. Only their diff shows it.
   const removes = edit.replacements.some((replacement) => replacement.new === '');
   const shown = removes && !areHunksApplied(plain, edit.hunks) ? byHunks() : undefined;
-  return shown ?? { text: styledLike(plain, text), exact: !mixedEndings && !removes && !redacted };
+  return shown ?? { text: withStyleFrom(plain, text), exact: !mixedEndings && !removes && !redacted };
 }
 
-export function undoEdit(text: string, edit: Edit): Edited | undefined {
+export function undoEdit(text: string, edit: FileEdit): EditedText | undefined {
   if (edit.form !== 'replace') return applyHunks(text, edit.hunks.map(invertHunk), edit.form === 'exact-diff');
-  let plain = plainText(text);
+  let plain = normalizeText(text);
   for (const replacement of edit.replacements.toReversed()) {
-    const around = replacement.new === '' ? [] : plain.split(plainText(replacement.new));
+    const around = replacement.new === '' ? [] : plain.split(normalizeText(replacement.new));
     const unclear = around.length !== 2 && (edit.hunks.length > 0 || !replacement.all || around.length < 2);
     if (unclear) return edit.hunks.length > 0 ? applyHunks(text, edit.hunks.map(invertHunk), false) : undefined;
-    plain = around.join(plainText(replacement.old));
+    plain = around.join(normalizeText(replacement.old));
   }
-  return { text: styledLike(plain, text), exact: false };
+  return { text: withStyleFrom(plain, text), exact: false };
 }

@@ -1,27 +1,27 @@
 // Describes the evidence for a file in sentences for the author.
 import { count } from '../model/words';
-import { type Belief, hasContent } from './belief';
-import type { Proof } from './certify';
-import type { Guess, Side } from './guess';
-import { describeCause, SUSPICION } from './steps';
+import { type FileEstimate, hasContent } from './belief';
+import type { FileProof } from './certify';
+import type { FileGuess, CutSide } from './guess';
+import { describeCause, DOUBT } from './steps';
 
-export function describeOrigin({ origin, by, changeCount }: Belief, direction: 'applied' | 'undone'): string {
+export function describeOrigin({ origin, by, changeCount }: FileEstimate, direction: 'applied' | 'undone'): string {
   const verb = { observation: 'shown by', change: 'left by', rerun: 'made by running again' }[by];
   return `${verb} ${describeCause(origin.cause)}${changeCount > 0 ? `, with ${count(changeCount, 'logged change')} ${direction}` : ''}`;
 }
 
-function describeDoubt({ doubt }: Side): string {
+function describeDoubt({ doubt }: CutSide): string {
   if (!doubt) return '';
   const cause = describeCause(doubt.cause);
-  if (doubt.level === SUSPICION.changed) return ' Its modification time shows that it changed after the cut.';
-  if (doubt.level === SUSPICION.commitOnly) return ' It may have had uncommitted changes.';
-  if (doubt.level === SUSPICION.laterWork) return ' Nothing shows that this version is older than the cut.';
-  if (doubt.level === SUSPICION.pause || doubt.level === SUSPICION.gap)
+  if (doubt.level === DOUBT.changed) return ' Its modification time shows that it changed after the cut.';
+  if (doubt.level === DOUBT.commitOnly) return ' It may have had uncommitted changes.';
+  if (doubt.level === DOUBT.laterWork) return ' Nothing shows that this version is older than the cut.';
+  if (doubt.level === DOUBT.pause || doubt.level === DOUBT.gap)
     return ` It may have been changed unseen during ${cause}.`;
-  return ` It ${doubt.level >= SUSPICION.formatter ? 'was probably' : 'may have been'} changed by ${cause}.`;
+  return ` It ${doubt.level >= DOUBT.formatter ? 'was probably' : 'may have been'} changed by ${cause}.`;
 }
 
-function describeSide(side: Side | undefined, when: 'Before' | 'After'): string {
+function describeSide(side: CutSide | undefined, when: 'Before' | 'After'): string {
   if (!side) return `Nothing shows it ${when.toLowerCase()} the cut.`;
   const { estimate } = side;
   const cause = describeCause(estimate.origin.cause);
@@ -37,7 +37,7 @@ function describeSide(side: Side | undefined, when: 'Before' | 'After'): string 
     : `After the cut, whatever it held was replaced or removed by ${cause}.`;
 }
 
-export function explainProof({ name, estimate }: Proof): string {
+export function explainProof({ name, estimate }: FileProof): string {
   if (name === 'snapshot') return 'The agent saved these exact bytes for this request, with no command running.';
   if (name === 'untouched-since')
     return 'Today’s file is older than the cut, and nothing since could have moved it here.';
@@ -47,13 +47,13 @@ export function explainProof({ name, estimate }: Proof): string {
   return `The exact bytes from before the cut equal those carried back from ${later}, across no pause and no unread command.`;
 }
 
-export function explainGuess({ outcome, earlier, later, renamed }: Guess): string {
+export function explainGuess({ outcome, earlier, later, renamed }: FileGuess): string {
   if (outcome === 'untouched') {
     return 'Today’s file is older than the cut. That alone is no proof, since a file keeps its time when it is moved or unpacked.';
   }
   if (renamed !== undefined)
     return `This file is gone later and ${renamed} appears, so it was probably moved there. These are that file’s bytes.`;
-  if (outcome === 'earlier' && earlier?.doubt?.level === SUSPICION.commitOnly && earlier.estimate.changeCount === 0)
+  if (outcome === 'earlier' && earlier?.doubt?.level === DOUBT.commitOnly && earlier.estimate.changeCount === 0)
     return `It is as ${earlier.estimate.origin.cause.what.replace(/^git \w+ to/, 'commit')} has it, and the log shows no change before the cut.`;
   const verdict = {
     both: 'Both sides of the cut agree, but no proof holds.',

@@ -1,20 +1,20 @@
 // Resolves the workspace at one moment: guesses each file, then looks for a proof of it.
 import { posix } from 'node:path';
-import { nameOf, parentOf, relativeToRoot } from '../model/paths';
+import { baseName, parentPath, relativeToRoot } from '../model/paths';
 import type { Certainty, WorkspaceFile } from '../model/workspace';
-import { type FolderEntry, followLinks, sameEntry } from '../platform/folder';
+import { type FolderEntry, followLinks, isSameEntry } from '../platform/folder';
 import { isRedacted } from '../sessions/exactness';
-import { entryOf, hasContent } from './belief';
-import { certify, type Proof } from './certify';
+import { toFolderEntry, hasContent } from './belief';
+import { findProof, type FileProof } from './certify';
 import { describeOrigin, explainGuess, explainProof } from './explain';
-import { shortId } from './git/trail';
-import { guess, type Guess, type Inquiry, sidesOf } from './guess';
-import { heldByRewritten, objectionTo, withRedactionsMended } from './objections';
-import type { Places } from './places';
+import { shortCommitId } from './git/trail';
+import { guessFile, type FileGuess, type CutContext, estimateSides } from './guess';
+import { findRewriteDoubt, findDoubtReason, unredactGuess } from './objections';
+import type { PathIndex } from './places';
 import { undoRenames } from './renames';
 import { changesContent, describeCause } from './steps';
-import { emptyFoldersAt, isExecutable, neededInTurn, writtenIn } from './traits';
-import type { Candidate, ReplayedFile, Workspace } from './workspace';
+import { findEmptyFolders, isExecutable, findNeed, findLastWrite } from './traits';
+import type { FileCandidate, ReplayedFile, ReplayedWorkspace } from './workspace';
 
 /** A class, so that ten thousand files share their methods. */
 class ResolvedFile implements ReplayedFile {
@@ -30,10 +30,10 @@ class ResolvedFile implements ReplayedFile {
   private withheld?: string;
 
   constructor(
-    private readonly context: Inquiry,
+    private readonly context: CutContext,
     readonly path: string,
-    private readonly guessed: Guess,
-    private readonly proved: Proof | undefined,
+    private readonly guessed: FileGuess,
+    private readonly proved: FileProof | undefined,
   ) {
     const { timeline, estimator, moment } = context;
     const estimate = proved?.estimate ?? guessed.chosen;
@@ -42,19 +42,19 @@ class ResolvedFile implements ReplayedFile {
       guessed.outcome === 'untouched' && estimate === guessed.chosen && estimator.index.actionsOn(path).length === 0;
     this.entry = isUntouched
       ? timeline.today?.copy.entries.get(path)
-      : estimate && entryOf(estimate, isExecutable(estimator.index, path, moment.seq));
+      : estimate && toFolderEntry(estimate, isExecutable(estimator.index, path, moment.seq));
     if (proved) this.certainty = 'verified';
     else if (this.entry) this.certainty = 'inferred';
     this.proof = proved?.name;
     if (isUntouched) return;
-    this.writtenIn = writtenIn(estimator, path, moment.seq);
+    this.writtenIn = findLastWrite(estimator, path, moment.seq);
     if (guessed.outcome === 'untouched') return;
-    if (!this.entry) this.needed = neededInTurn(context, path, guessed);
-    else if (!proved) this.doubtReason = objectionTo(context, path, guessed);
+    if (!this.entry) this.needed = findNeed(context, path, guessed);
+    else if (!proved) this.doubtReason = findDoubtReason(context, path, guessed);
 
     const last = estimator.index.actionsOn(path).findLast(changesContent);
     const today = timeline.today?.copy.entries.get(path);
-    const differs = timeline.today !== undefined && this.entry !== undefined && !sameEntry(this.entry, today);
+    const differs = timeline.today !== undefined && this.entry !== undefined && !isSameEntry(this.entry, today);
     if ((last?.seq ?? -1) >= moment.seq || differs) this.changedLater = true;
     const inProgress = proved ? undefined : estimator.index.changeDuring(path, moment.time, moment.time);
     const isLost = guessed.outcome === 'unknown' || guessed.outcome === 'stale';
@@ -77,14 +77,15 @@ class ResolvedFile implements ReplayedFile {
     return `${this.doubtReason ? `Doubtful, because ${this.doubtReason}. ` : ''}${explainGuess(this.guessed)}`;
   }
 
-  candidates(): Candidate[] {
+  candidates(): FileCandidate[] {
     if (this.certainty === 'verified') return [];
     const { timeline, estimator, moment, git } = this.context;
-    const { earlier, later } = sidesOf(this.context, this.path);
+    const { earlier, later } = estimateSides(this.context, this.path);
     const executable = isExecutable(estimator.index, this.path, moment.seq);
-    const found: Candidate[] = [];
+    const found: FileCandidate[] = [];
     const offer = (label: string, entry?: FolderEntry): void => {
-      if (entry?.kind === 'file' && !found.some((other) => sameEntry(other.entry, entry))) found.push({ label, entry });
+      if (entry?.kind === 'file' && !found.some((other) => isSameEntry(other.entry, entry)))
+        found.push({ label, entry });
     };
     for (const [side, when, direction] of [
       [earlier, 'before', 'applied'],
@@ -95,12 +96,13 @@ class ResolvedFile implements ReplayedFile {
       const label = hasContent(estimate)
         ? `From ${when} the cut, ${describeOrigin(estimate, direction)}`
         : `The nearest known version, from ${when} ${describeCause(estimate.origin.cause)}`;
-      offer(label, entryOf({ ...estimate, state: 'file' }, executable));
+      offer(label, toFolderEntry({ ...estimate, state: 'file' }, executable));
     }
     const committed = timeline.history?.entryAt(this.path, moment.seq);
     offer(`From ${committed?.origin.cause.what}, which was checked out at the cut`, committed?.entry);
-    for (const other of [git?.rivalVersion(this.path), git?.rewrittenVersion(this.path)])
-      if (other?.entry) offer(`From commit ${shortId(other.commit)}, which may be later than the cut`, other.entry);
+    for (const other of [git?.tiedVersion(this.path), git?.rewrittenVersion(this.path)])
+      if (other?.entry)
+        offer(`From commit ${shortCommitId(other.commit)}, which may be later than the cut`, other.entry);
     const today = timeline.today?.copy.entries.get(this.path);
     offer('From the project as it is today, which may be later than the cut', today);
     return found;
@@ -108,10 +110,10 @@ class ResolvedFile implements ReplayedFile {
 }
 
 /** Why a file is listed and not written, where the guess alone does not tell. */
-function reasonToWithhold(context: Inquiry, path: string, { outcome }: Guess): string | undefined {
+function reasonToWithhold(context: CutContext, path: string, { outcome }: FileGuess): string | undefined {
   const { timeline, git } = context;
   if (outcome === 'absent') {
-    const held = git && !git.tracks(path) && git.rewrittenVersion(path)?.entry && heldByRewritten(context, path);
+    const held = git && !git.tracks(path) && git.rewrittenVersion(path)?.entry && findRewriteDoubt(context, path);
     return held ? `Left out: ${held}.` : undefined;
   }
   if (outcome === 'unknown' && git?.tracks(path) && !git.entry(path))
@@ -120,13 +122,13 @@ function reasonToWithhold(context: Inquiry, path: string, { outcome }: Guess): s
   return isNameLost ? 'Left out: the log’s publisher replaced a part of its name.' : undefined;
 }
 
-function resolveFile(context: Inquiry, path: string, found: Guess): ResolvedFile | undefined {
+function resolveFile(context: CutContext, path: string, found: FileGuess): ResolvedFile | undefined {
   const { timeline, estimator, moment } = context;
   // A file that is being made at the cut may be there in part.
   const inProgress = found.outcome === 'absent' && estimator.index.changeDuring(path, moment.time, moment.time);
-  const guessed: Guess =
-    inProgress && inProgress.cause.tool ? { ...found, outcome: 'unknown' } : withRedactionsMended(context, path, found);
-  const proof = certify(context, path, guessed);
+  const guessed: FileGuess =
+    inProgress && inProgress.cause.tool ? { ...found, outcome: 'unknown' } : unredactGuess(context, path, found);
+  const proof = findProof(context, path, guessed);
   const withheld = proof ? undefined : reasonToWithhold(context, path, guessed);
   const isFolder = guessed.outcome === 'unknown' && timeline.pathIndex.isFolder(path);
   if (!proof && (isFolder || (guessed.outcome === 'absent' && !withheld))) return undefined;
@@ -136,7 +138,7 @@ function resolveFile(context: Inquiry, path: string, found: Guess): ResolvedFile
 }
 
 /** Withholds a file whose path is also a folder, or a link that leads outside. Other absolute links become relative. */
-function withholdInvalidEntries(files: ResolvedFile[], all: ReplayedFile[], pathIndex: Places): void {
+function withholdInvalidEntries(files: ResolvedFile[], all: ReplayedFile[], pathIndex: PathIndex): void {
   for (const file of files.filter(({ entry, path }) => entry && pathIndex.isFolder(path))) {
     const filled = all.some(({ entry, path }) => entry && path.startsWith(`${file.path}/`));
     if (filled) file.withhold('It was a file at one time and a folder at another.');
@@ -146,7 +148,7 @@ function withholdInvalidEntries(files: ResolvedFile[], all: ReplayedFile[], path
     if (file.entry?.kind !== 'link') continue;
     const inside = relativeToRoot(pathIndex.root, file.entry.target);
     if (inside !== undefined)
-      file.entry = { kind: 'link', target: posix.relative(`/${parentOf(file.path)}`, `/${inside}`) || '.' };
+      file.entry = { kind: 'link', target: posix.relative(`/${parentPath(file.path)}`, `/${inside}`) || '.' };
     links.set(file.path, file.entry);
   }
   for (const file of files) {
@@ -157,33 +159,36 @@ function withholdInvalidEntries(files: ResolvedFile[], all: ReplayedFile[], path
 }
 
 /** `proved` caches a proof: a file that is untouched since one cut is also untouched since every later one. */
-export interface Subject {
+export interface PathToResolve {
   path: string;
   proved?: { from: number; file: ReplayedFile };
 }
 
 /** Whether no evidence could give the file another result at a later cut. */
-function isProofReusable({ timeline, estimator }: Inquiry, path: string): boolean {
+function isProofReusable({ timeline, estimator }: CutContext, path: string): boolean {
   const { listings, snapshots, history, pathIndex, today } = timeline;
   const listedAlike = listings.length === 1 || (snapshots.size === 0 && history?.trees.isConstant(path));
-  const bySnapshot = estimator.index.stepsOf(path).some((step) => step.kind !== 'see' || step.snapshot);
+  const bySnapshot = estimator.index.stepsFor(path).some((step) => step.kind !== 'see' || step.snapshot);
   return listedAlike === true && !bySnapshot && !pathIndex.isFolder(path) && today?.copy.takenAt === undefined;
 }
 
 /** `items` are sorted by path. */
-export function judge(context: Inquiry, items: Subject[]): Pick<Workspace, 'files' | 'emptyFolders' | 'leftOut'> {
+export function resolveWorkspace(
+  context: CutContext,
+  items: PathToResolve[],
+): Pick<ReplayedWorkspace, 'files' | 'emptyFolders' | 'leftOut'> {
   const { timeline, moment } = context;
-  const provedFile = ({ proved }: Subject): ReplayedFile | undefined =>
+  const provedFile = ({ proved }: PathToResolve): ReplayedFile | undefined =>
     proved && proved.from <= moment.request ? proved.file : undefined;
-  const guesses = new Map<string, Guess>();
-  for (const item of items) if (!provedFile(item)) guesses.set(item.path, guess(context, item.path));
+  const guesses = new Map<string, FileGuess>();
+  for (const item of items) if (!provedFile(item)) guesses.set(item.path, guessFile(context, item.path));
   undoRenames(context, guesses);
 
   const files: ReplayedFile[] = [];
   const resolved: ResolvedFile[] = [];
   for (const item of items) {
     const known = provedFile(item);
-    const file = known ?? resolveFile(context, item.path, guesses.get(item.path) as Guess);
+    const file = known ?? resolveFile(context, item.path, guesses.get(item.path) as FileGuess);
     if (file) files.push(file);
     if (known || !file) continue;
     resolved.push(file as ResolvedFile);
@@ -193,7 +198,7 @@ export function judge(context: Inquiry, items: Subject[]): Pick<Workspace, 'file
   withholdInvalidEntries(resolved, files, timeline.pathIndex);
   return {
     files,
-    emptyFolders: emptyFoldersAt(context, files),
-    leftOut: timeline.today?.copy.leftOut.filter((path) => nameOf(path) !== '.git') ?? [],
+    emptyFolders: findEmptyFolders(context, files),
+    leftOut: timeline.today?.copy.leftOut.filter((path) => baseName(path) !== '.git') ?? [],
   };
 }

@@ -5,23 +5,30 @@ import { setImmediate as pause } from 'node:timers/promises';
 import type { Progress } from '../model/job';
 import { LIMITS } from '../model/limits';
 import type { Session } from '../model/session';
-import { byteSize, count } from '../model/words';
-import { statOf } from '../platform/disk';
+import { formatBytes, count } from '../model/words';
+import { tryStat } from '../platform/disk';
 import { type FolderEntry, isLarge } from '../platform/folder';
 import type { Repository } from '../platform/git/refs';
-import type { Staged } from '../platform/library/flush';
+import type { WriteBatch } from '../platform/library/flush';
 import type { Library } from '../platform/library/library';
 import { contentOnDisk } from '../platform/scan';
-import { keepHistory } from './git/kept-history';
-import type { Project } from './open';
-import { asWorktreeOf, type Checkout, LOG_ALONE, type ProjectChoice, ProjectFinder, type Site } from './project';
+import { storeHistory } from './git/kept-history';
+import type { ProjectSource } from './open';
+import {
+  asRemovedWorktree,
+  type ProjectCheckout,
+  LOG_ONLY_ADVICE,
+  type ProjectChoice,
+  ProjectFinder,
+  type ProjectLocation,
+} from './project';
 import type { ProjectCopy } from './today';
 import { findWorkFolders, type WorkFolder } from './work-folders';
 
 /** `oid` is absent for a file that was not copied, because it is too large or the import's limit was reached. */
 type StoredEntry = { oid?: string; size: number; executable: boolean } | { target: string };
 
-export interface KeptCopy {
+export interface StoredCopy {
   entries: [string, StoredEntry][];
   /** Path, modification time and change time, of files and folders. */
   times: [string, number, number][];
@@ -37,9 +44,9 @@ export interface KeptCopy {
 }
 
 /** With the folder on this machine that it was taken from. */
-type SourcedCopy = KeptCopy & { folder: string };
+type SourcedCopy = StoredCopy & { folder: string };
 
-export interface KeptListing extends KeptCopy {
+export interface StoredListing extends StoredCopy {
   /** How far the log went when the copy was taken. */
   logEnd: number;
   /** The worktrees that the repository listed, as recorded. */
@@ -48,41 +55,41 @@ export interface KeptListing extends KeptCopy {
   others?: SourcedCopy[];
 }
 
-export interface KeptProject {
+export interface StoredProject {
   folder: string;
   /** The user named the folder. */
   given: number;
   revision: number;
 }
 
-export function keptProject({ db }: Library, id: string): KeptProject | undefined {
+export function findStoredProject({ db }: Library, id: string): StoredProject | undefined {
   return db
-    .prepare<[string], KeptProject>('SELECT folder, given, revision FROM kept_projects WHERE session = ?')
+    .prepare<[string], StoredProject>('SELECT folder, given, revision FROM kept_projects WHERE session = ?')
     .get(id);
 }
 
-export function keptProjectFolders({ db }: Library): string[] {
+export function listStoredProjectFolders({ db }: Library): string[] {
   const query = `SELECT folder FROM kept_projects
     UNION SELECT value ->> 'folder' FROM kept_projects, json_each(listing, '$.others') WHERE instr(listing, '"others":')`;
   return db.prepare<[], string>(query).pluck().all();
 }
 
-export function keptListing({ db }: Library, id: string): KeptListing | undefined {
+export function loadStoredListing({ db }: Library, id: string): StoredListing | undefined {
   const text = db.prepare<[string], string>('SELECT listing FROM kept_projects WHERE session = ?').pluck().get(id);
-  return text === undefined ? undefined : (JSON.parse(text) as KeptListing);
+  return text === undefined ? undefined : (JSON.parse(text) as StoredListing);
 }
 
 async function storeEntries(
   { objects }: Library,
   copy: ProjectCopy,
-  before: KeptCopy | undefined,
+  before: StoredCopy | undefined,
   progress: Progress,
-  batch: Staged,
-): Promise<KeptCopy['entries']> {
+  batch: WriteBatch,
+): Promise<StoredCopy['entries']> {
   const oldEntries = new Map(before?.entries);
   const oldTimes = new Map(before?.times.map(([name, ...times]) => [name, times.join()]));
   const sizeOf = (entry: FolderEntry): number => (entry.kind === 'file' ? entry.content.size : 0);
-  const entries: KeptCopy['entries'] = [];
+  const entries: StoredCopy['entries'] = [];
   let room = LIMITS.keptProjectBytes;
   for (const [name, entry] of [...copy.entries].sort(([, a], [, b]) => sizeOf(a) - sizeOf(b))) {
     if (entries.length % 200 === 0) {
@@ -111,43 +118,52 @@ async function storeEntries(
 
 async function storeCopy(
   library: Library,
-  { project, repository }: Checkout,
-  before: KeptCopy | undefined,
+  { project, repository }: ProjectCheckout,
+  before: StoredCopy | undefined,
   progress: Progress,
-): Promise<KeptCopy> {
+): Promise<StoredCopy> {
   const empty = { entries: [], times: [], emptyFolders: [], leftOut: [], unreadable: [], original: false };
   if (!project) return { ...empty, repository, bare: true };
   const { emptyFolders, leftOut, unreadable, original } = project;
   const entries = await library.objects.inBatch((batch) => storeEntries(library, project, before, progress, batch));
-  const times = [...project.times].map(([name, { mtime, ctime }]): KeptCopy['times'][number] => [name, mtime, ctime]);
+  const times = [...project.times].map(([name, { mtime, ctime }]): StoredCopy['times'][number] => [name, mtime, ctime]);
   return { entries, times, emptyFolders, leftOut, unreadable, original, repository };
 }
 
-export interface KeepOrder extends ProjectChoice {
+export interface StoreProjectInput extends ProjectChoice {
   grown: boolean;
   progress: Progress;
   /** Shared by the sessions of one import, so that a project is listed and hashed once. */
-  copies?: Map<string, KeptCopy>;
+  copies?: Map<string, StoredCopy>;
 }
 
 /**
  * Takes a new copy if the log has grown or a folder is named. Otherwise the old copy stays, as it is closer in time to
  * the session. Returns warnings for the user.
  */
-export function keepProject(library: Library, id: string, session: Session, input: KeepOrder): Promise<string[]> {
-  return library.holds.during(async () => {
+export function storeProject(
+  library: Library,
+  id: string,
+  session: Session,
+  input: StoreProjectInput,
+): Promise<string[]> {
+  return library.gcLock.withShared(async () => {
     const { project, grown, progress, copies } = input;
-    const stored = keptProject(library, id);
+    const stored = findStoredProject(library, id);
     if (stored && !grown && project === undefined) return [];
-    const given = project ?? (stored?.given && statOf(stored.folder)?.isDirectory() ? stored.folder : undefined);
+    const given = project ?? (stored?.given && tryStat(stored.folder)?.isDirectory() ? stored.folder : undefined);
     const finder = new ProjectFinder(session, {
       ...input,
       project: given,
       isLogsRepository: input.isLogsRepository ?? project === undefined,
     });
-    const old = stored ? listCopies(stored, keptListing(library, id), session) : [];
+    const old = stored ? listCopies(stored, loadStoredListing(library, id), session) : [];
 
-    const takeCopy = async (site: Site, folder: WorkFolder, before?: SourcedCopy): Promise<SourcedCopy | string> => {
+    const takeCopy = async (
+      site: ProjectLocation,
+      folder: WorkFolder,
+      before?: SourcedCopy,
+    ): Promise<SourcedCopy | string> => {
       const key = JSON.stringify([site, folder.root]);
       let copy = copies?.get(key);
       if (!copy) {
@@ -177,11 +193,11 @@ export function keepProject(library: Library, id: string, session: Session, inpu
 
     const repositories = new Map(taken.map(({ repository }) => [repository?.folders[0], repository]));
     for (const repository of taken.length > 0 ? repositories.values() : [undefined])
-      warnings.push(...keepHistory(library, session, repository));
+      warnings.push(...storeHistory(library, session, repository));
     const [first, ...others] = taken;
     if (!first || taken.every((copy) => old.includes(copy))) return warnings;
     const { folder, ...copy } = first;
-    const listing: KeptListing = {
+    const listing: StoredListing = {
       ...copy,
       logEnd: session.lastTime,
       worktrees: finder.worktrees,
@@ -195,14 +211,14 @@ export function keepProject(library: Library, id: string, session: Session, inpu
       .run({ id, folder, given: Number(given !== undefined), listing: JSON.stringify(listing) });
 
     const left = taken.flatMap(({ entries }) => entries).filter(([, entry]) => 'size' in entry && !entry.oid).length;
-    const limits = `over ${byteSize(LIMITS.storedFileBytes)} each or ${byteSize(LIMITS.keptProjectBytes)} in all`;
+    const limits = `over ${formatBytes(LIMITS.storedFileBytes)} each or ${formatBytes(LIMITS.keptProjectBytes)} in all`;
     if (left > 0)
       warnings.push(`${count(left, 'file')} of the project (${limits}) stay where they are, and are needed there.`);
     return warnings;
   });
 }
 
-function listCopies({ folder }: KeptProject, listing: KeptListing | undefined, session: Session): SourcedCopy[] {
+function listCopies({ folder }: StoredProject, listing: StoredListing | undefined, session: Session): SourcedCopy[] {
   if (!listing) return [];
   const { logEnd, worktrees, others = [], ...first } = listing;
   return [{ root: session.root, ...first, folder }, ...others];
@@ -221,7 +237,7 @@ function loadCopy({ objects }: Library, copy: SourcedCopy, takenAt: number | und
     const { oid, size, executable } = entry;
     const file = path.join(folder, name);
     const mtime = times.get(name)?.mtime ?? 0;
-    const now = oid ? undefined : statOf(file);
+    const now = oid ? undefined : tryStat(file);
     if (oid) entries.set(name, { kind: 'file', content: objects.content(oid, size), executable });
     else if (now?.size === size && now.mtimeMs === mtime)
       entries.set(name, { kind: 'file', content: contentOnDisk(file, size, mtime), executable });
@@ -230,9 +246,9 @@ function loadCopy({ objects }: Library, copy: SourcedCopy, takenAt: number | und
   return { root: folder, entries, times, emptyFolders, leftOut, unreadable, original, takenAt };
 }
 
-export function loadKeptProject(library: Library, id: string, session: Session): Project | undefined {
-  const stored = keptProject(library, id);
-  const listing = keptListing(library, id);
+export function loadStoredProject(library: Library, id: string, session: Session): ProjectSource | undefined {
+  const stored = findStoredProject(library, id);
+  const listing = loadStoredListing(library, id);
   if (!stored || !listing) return undefined;
   const copies = listCopies(stored, listing, session);
   const takenAt = session.lastTime > listing.logEnd ? listing.logEnd + 1 : undefined;
@@ -245,8 +261,8 @@ export function loadKeptProject(library: Library, id: string, session: Session):
         return { source: copy.folder, repository: copy.repository, project };
       }
       if (isWorktree && listing.repository)
-        return { source: stored.folder, repository: asWorktreeOf(listing.repository) };
-      return `The library has no copy of ${root}, where this request was worked, ${LOG_ALONE}`;
+        return { source: stored.folder, repository: asRemovedWorktree(listing.repository) };
+      return `The library has no copy of ${root}, where this request was worked, ${LOG_ONLY_ADVICE}`;
     },
   };
 }

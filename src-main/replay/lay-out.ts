@@ -1,28 +1,28 @@
 // Builds the timeline: puts a session's events and all other evidence about its folder into one order.
-import type { Command, SavedTree, SessionEvent } from '../model/events';
+import type { CommandEvent, SavedTree, SessionEvent } from '../model/events';
 import { foldersAbove } from '../model/paths';
 import type { Session } from '../model/session';
 import type { RecordedCut, RecordedFolder } from '../recorder/recorded-cut';
 import { GitEvidence, type GitSources } from './git/evidence';
 import { GitSteps } from './git/steps';
-import { type Caused, mergeSessions } from './merge';
-import { Places } from './places';
-import { Spans } from './reach';
-import { addRunFindings } from './runs';
-import { readCommand } from './shell/script';
-import { CommandSteps, notePlaces, type ReadCall } from './shell/steps';
-import { ABSENT, type Cause, countBelow, PRESENT, type Seen, SUSPICION } from './steps';
-import { checkFileTimes } from './time-check';
+import { type CausedEvent, mergeSessions } from './merge';
+import { PathIndex } from './places';
+import { SpanIndex } from './reach';
+import { addScriptFindings } from './runs';
+import { parseShellCommand } from './shell/script';
+import { CommandSteps, indexCommandPaths, type ParsedCommand } from './shell/steps';
+import { ABSENT, type StepCause, countBelow, PRESENT, type ObservedFile, DOUBT } from './steps';
+import { checkMtimes } from './time-check';
 import { INSTANT, LOG_END, Timeline } from './timeline';
-import { type ProjectCopy, Today } from './today';
+import { type ProjectCopy, TodaysProject } from './today';
 import { addBarrier, addChange, addObservation } from './tool-steps';
-import { isMissedByName, type WorkFolder } from './work-folders';
+import { isStaleSnapshotPath, type WorkFolder } from './work-folders';
 
 /** Longer than a file's mtime can lag behind the last logged moment of a turn. */
 const TURN_MARGIN_MS = 50;
 
 /** All the evidence besides the log. */
-export interface Evidence extends GitSources {
+export interface ReplayEvidence extends GitSources {
   /** The work folder to replay. */
   folder: WorkFolder;
   /** That folder as it is today. Absent if it is gone, although its repository may be available. */
@@ -37,17 +37,17 @@ export interface Evidence extends GitSources {
 
 interface BuiltTimeline {
   timeline: Timeline;
-  calls: ReadCall[];
+  calls: ParsedCommand[];
   /** For each request, from 1, when the work on it had ended. */
   turnEnds: number[];
 }
 
-function toParsedCommand({ event, cause }: Caused<Command>, requestTimes: number[]): ReadCall {
-  const { effects, detaches } = readCommand(event);
+function toParsedCommand({ event, cause }: CausedEvent<CommandEvent>, requestTimes: number[]): ParsedCommand {
+  const { effects, detaches } = parseShellCommand(event);
   const { start, end } = cause;
   const spansRequest = countBelow(requestTimes, end) > countBelow(requestTimes, start + INSTANT);
   if (detaches) cause.end = Infinity;
-  const times: ReadCall['times'] = end === Infinity || spansRequest ? [start, Math.min(end, LOG_END)] : [end];
+  const times: ParsedCommand['times'] = end === Infinity || spansRequest ? [start, Math.min(end, LOG_END)] : [end];
   const { text, cwd, exitCode, changed } = event;
   return { cause, text, cwd, exitCode, output: () => event.output, changed, effects, times, runs: [] };
 }
@@ -56,7 +56,7 @@ function toParsedCommand({ event, cause }: Caused<Command>, requestTimes: number
  * Another session's changes count only if they can still have been in the folder. Those from before the first known
  * commit are either in that commit or long gone. Without a reflog, the same goes for those on another branch.
  */
-function isRelevant({ history }: Timeline, start: number, { cause, other }: Caused): boolean {
+function isRelevant({ history }: Timeline, start: number, { cause, other }: CausedEvent): boolean {
   const first = history?.moves[0];
   if (!other || !first || cause.start > start) return true;
   if (first.verb !== 'found') return cause.end >= first.time || first.commit.parents.length === 0;
@@ -77,22 +77,22 @@ function findTurnEnds({ requests, entries, events }: Session): number[] {
 }
 
 function addPauses(timeline: Timeline, { requests }: Session, turnEnds: number[], requestTimes: number[]): void {
-  const pause = (start: number, end: number, what: string, level: number = SUSPICION.pause): Cause => {
-    const cause: Cause = { start, end, what, request: 0 };
-    for (const time of new Set([start, end])) timeline.doubt(time, cause, level);
+  const pause = (start: number, end: number, what: string, level: number = DOUBT.pause): StepCause => {
+    const cause: StepCause = { start, end, what, request: 0 };
+    for (const time of new Set([start, end])) timeline.addDoubt(time, cause, level);
     return cause;
   };
   for (const { n, time } of requests) {
     const cause = pause(turnEnds[n - 1] ?? 0, time - INSTANT, `the pause before request ${n}`);
-    if (n > 1) timeline.pauses.push(timeline.place(cause.end, { cause }));
+    if (n > 1) timeline.pauses.push(timeline.insert(cause.end, { cause }));
   }
-  pause(turnEnds.at(-1) ?? 0, LOG_END, 'the time since the session', SUSPICION.laterWork);
+  pause(turnEnds.at(-1) ?? 0, LOG_END, 'the time since the session', DOUBT.laterWork);
   const own = new Set(requests.map(({ time }) => time));
   for (const time of requestTimes.filter((at) => !own.has(at)))
     pause(time - INSTANT, time - INSTANT, 'a pause in another session');
 }
 
-function seenInRecording(folder: RecordedFolder, path: string): Seen | undefined {
+function seenInRecording(folder: RecordedFolder, path: string): ObservedFile | undefined {
   const entry = folder.entries.get(path);
   if (entry) return { form: 'entry', entry, exact: true };
   if (folder.lost.includes(path)) return PRESENT;
@@ -100,17 +100,17 @@ function seenInRecording(folder: RecordedFolder, path: string): Seen | undefined
   return path.startsWith('/') || foldersAbove(path).some(unseen) ? undefined : ABSENT;
 }
 
-function indexTodaysPaths(pathIndex: Places, { entries, unreadable, emptyFolders }: ProjectCopy): void {
+function indexTodaysPaths(pathIndex: PathIndex, { entries, unreadable, emptyFolders }: ProjectCopy): void {
   for (const path of [...entries.keys(), ...unreadable]) pathIndex.addFile(path, true);
   for (const [path, entry] of entries) if (entry.kind === 'link') pathIndex.addLink(path, entry.target);
   for (const path of emptyFolders) pathIndex.addFolder(path);
 }
 
-export function layOut(session: Session, evidence: Evidence): BuiltTimeline {
-  const today = evidence.project && new Today(evidence.project);
-  const pathIndex = new Places(evidence.folder, new Set(today?.copy.leftOut));
+export function buildTimeline(session: Session, evidence: ReplayEvidence): BuiltTimeline {
+  const today = evidence.project && new TodaysProject(evidence.project);
+  const pathIndex = new PathIndex(evidence.folder, new Set(today?.copy.leftOut));
   const timeline = new Timeline(pathIndex, today);
-  const own = session.events.filter((event) => !isMissedByName(evidence.folder, event));
+  const own = session.events.filter((event) => !isStaleSnapshotPath(evidence.folder, event));
   const { events: merged, requestTimes, warnings } = mergeSessions({ ...session, events: own }, evidence.others);
   timeline.warnings.push(...evidence.warnings, ...warnings);
   timeline.timesHold = session.timesHold;
@@ -121,7 +121,7 @@ export function layOut(session: Session, evidence: Evidence): BuiltTimeline {
     event.kind === 'command' ? toParsedCommand({ event, cause }, turns) : [],
   );
   commands.sort((a, b) => a.times[0] - b.times[0]);
-  const busy = new Spans<Cause>();
+  const busy = new SpanIndex<StepCause>();
   for (const { effects, cause } of commands)
     if (effects.some((effect) => effect.kind === 'run' && effect.argv[0] !== 'git')) busy.add(cause);
 
@@ -134,12 +134,12 @@ export function layOut(session: Session, evidence: Evidence): BuiltTimeline {
   );
   git.openHistory(
     { start, end: session.lastTime, events: merged, commands, timesHold: session.timesHold },
-    { requests: turns, busy: (from, to) => busy.during(from, to) !== undefined },
+    { requests: turns, isBusy: (from, to) => busy.during(from, to) !== undefined },
   );
   const irrelevant = new Set(merged.flatMap((caused) => (isRelevant(timeline, start, caused) ? [] : caused.cause)));
   const events = merged.filter(({ cause }) => !irrelevant.has(cause));
   const calls = commands.filter(({ cause }) => !irrelevant.has(cause));
-  for (const call of calls) notePlaces(timeline, call);
+  for (const call of calls) indexCommandPaths(timeline, call);
 
   for (const { event, cause } of events) {
     if (event.kind === 'observation') addObservation(timeline, event, cause);
@@ -147,8 +147,8 @@ export function layOut(session: Session, evidence: Evidence): BuiltTimeline {
     else if (event.kind !== 'command' && event.kind !== 'head' && event.kind !== 'saved-tree')
       addChange(timeline, event, cause);
   }
-  git.addSavedTrees(events.filter((caused): caused is Caused<SavedTree> => caused.event.kind === 'saved-tree'));
-  const gitCalls = calls.flatMap((call) => git.callsOf(call).map((logged) => logged.git));
+  git.addSavedTrees(events.filter((caused): caused is CausedEvent<SavedTree> => caused.event.kind === 'saved-tree'));
+  const gitCalls = calls.flatMap((call) => git.projectCalls(call).map((logged) => logged.git));
   const gitSteps = new GitSteps(timeline, git.readStashes(), gitCalls);
   const commandSteps = new CommandSteps(timeline, (effect, call) => gitSteps.add(effect, call));
   for (const call of calls) commandSteps.add(call);
@@ -162,20 +162,20 @@ export function layOut(session: Session, evidence: Evidence): BuiltTimeline {
     const time = session.requests[cut.request - 1]?.time ?? cut.end;
     const what = `the recorder’s snapshot before request ${cut.request}`;
     const cause = { start: cut.start, end: cut.end, what, request: 0 };
-    const seen = (path: string): Seen | undefined => {
+    const seen = (path: string): ObservedFile | undefined => {
       const folder = cut.load();
       return folder && seenInRecording(folder, path);
     };
-    timeline.listing(time, { cause, seen });
+    timeline.addListing(time, { cause, seen });
   }
   if (today) {
     const time = today.copy.takenAt ?? Infinity;
     const cause = { start: time, end: time, what: 'the project as it is today', request: 0 };
-    timeline.todayListing = timeline.listing(time, { cause, seen: (path) => today.seen(path) });
+    timeline.todayListing = timeline.addListing(time, { cause, seen: (path) => today.seen(path) });
   }
 
   timeline.close();
-  addRunFindings(timeline, calls);
-  if (timeline.timesHold) checkFileTimes(timeline, session);
+  addScriptFindings(timeline, calls);
+  if (timeline.timesHold) checkMtimes(timeline, session);
   return { timeline, calls, turnEnds };
 }

@@ -2,19 +2,19 @@
 import type { SessionEvent } from '../model/events';
 import type { Session } from '../model/session';
 import { oneLine } from '../model/words';
-import { type Cause, countBelow } from './steps';
+import { type StepCause, countBelow } from './steps';
 import { INSTANT } from './timeline';
-import { DESCRIPTIONS } from './tool-steps';
+import { TOOL_DESCRIPTIONS } from './tool-steps';
 
-export interface Caused<Event extends SessionEvent = SessionEvent> {
+export interface CausedEvent<Event extends SessionEvent = SessionEvent> {
   event: Event;
-  cause: Cause;
+  cause: StepCause;
   /** Set for an event of another session: the branch that it was on, if its log says. */
   other?: { branch?: string };
 }
 
-export interface Merged {
-  events: Caused[];
+export interface MergedSessions {
+  events: CausedEvent[];
   /** When any session was sent a request, in order. A person may have edited just before. */
   requestTimes: number[];
   warnings: string[];
@@ -24,7 +24,7 @@ function describeEvent(event: SessionEvent): string {
   if (event.kind === 'command') return `\`${oneLine(event.text, 70)}\``;
   if (event.kind === 'barrier') return event.what;
   if (event.kind === 'head' || event.kind === 'saved-tree') return 'the agent’s snapshot';
-  return DESCRIPTIONS[event.kind === 'observation' ? event.source : event.kind];
+  return TOOL_DESCRIPTIONS[event.kind === 'observation' ? event.source : event.kind];
 }
 
 /** Identifies an event across sessions, since a fork repeats the events of the session that it came from. */
@@ -34,12 +34,12 @@ function eventKey(event: SessionEvent): string {
   return event.kind === 'command' ? prefix + event.text : prefix;
 }
 
-export function mergeSessions(session: Session, others: Session[]): Merged {
+export function mergeSessions(session: Session, others: Session[]): MergedSessions {
   const turns = session.requests.map(({ time }) => time);
   const isTool = ({ kind }: SessionEvent): boolean => ['write', 'edit', 'delete', 'move'].includes(kind);
   // The files of one snapshot follow each other, and share its cause.
-  let snapshot: Cause | undefined;
-  const events = session.events.map((event): Caused => {
+  let snapshot: StepCause | undefined;
+  const events = session.events.map((event): CausedEvent => {
     const { start, end } = event;
     const isSnapshot = event.kind === 'observation' && event.source === 'snapshot';
     if (isSnapshot && snapshot?.start === start && snapshot.end === end) return { event, cause: snapshot };

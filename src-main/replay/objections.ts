@@ -1,36 +1,43 @@
 // The reasons for which an inferred file is marked doubtful. Lack of proof is not one, as it would mark nearly all.
-import { sameEntry } from '../platform/folder';
+import { isSameEntry } from '../platform/folder';
 import { isRedacted } from '../sessions/exactness';
-import { alike, type Belief, hasContent } from './belief';
-import { Body, textOfEntry } from './body';
-import { shortId } from './git/trail';
-import { changedUnseen, type Guess, type Inquiry, isChangedAfterCut, refutedAt } from './guess';
-import { staysRedacted, unredact } from './redaction';
-import { changesContent, countBefore, describeCause, SUSPICION } from './steps';
+import { isSameVersion, type FileEstimate, hasContent } from './belief';
+import { FileBody, entryText } from './body';
+import { shortCommitId } from './git/trail';
+import { hasUnloggedChange, type FileGuess, type CutContext, isChangedAfterCut, findContradiction } from './guess';
+import { isStillRedacted, unredact } from './redaction';
+import { changesContent, countBefore, describeCause, DOUBT } from './steps';
 
-type DoubtCheck = (context: Inquiry, path: string, guess: Guess, chosen: Belief) => string | false | undefined;
+type DoubtCheck = (
+  context: CutContext,
+  path: string,
+  guess: FileGuess,
+  chosen: FileEstimate,
+) => string | false | undefined;
 
 /** The versions in which lines that the log's publisher redacted can be looked up. */
-function unredactedVersions({ git }: Inquiry, path: string, { later }: Guess): string[] {
-  const committed = git ? [git.entry(path), ...git.nextVersions(path)].map(textOfEntry) : [];
+function unredactedVersions({ git }: CutContext, path: string, { later }: FileGuess): string[] {
+  const committed = git ? [git.entry(path), ...git.nextVersions(path)].map(entryText) : [];
   const { exact, body } = later?.estimate ?? {};
   return [...committed, exact ? body?.text : undefined].flatMap((text) => text ?? []);
 }
 
 /** The guess with the redacted lines of its text restored, as far as other versions have them. */
-export function withRedactionsMended(context: Inquiry, path: string, guess: Guess): Guess {
+export function unredactGuess(context: CutContext, path: string, guess: FileGuess): FileGuess {
   const { chosen } = guess;
   const text = chosen && isFromLog(chosen) ? chosen.body?.text : undefined;
   if (!chosen || text === undefined || !isRedacted(text)) return guess;
   const restored = unredactedVersions(context, path, guess).reduce(unredact, text);
-  return { ...guess, chosen: { ...chosen, body: Body.ofText(restored) } };
+  return { ...guess, chosen: { ...chosen, body: FileBody.ofText(restored) } };
 }
 
-const isFromLog = ({ exact, committed, changeCount }: Belief): boolean => !exact && (!committed || changeCount > 0);
+const isFromLog = ({ exact, committed, changeCount }: FileEstimate): boolean =>
+  !exact && (!committed || changeCount > 0);
 
 const checkRedaction: DoubtCheck = (context, path, guess, chosen) => {
   const text = isFromLog(chosen) ? chosen.body?.text : undefined;
-  const stays = text !== undefined && isRedacted(text) && staysRedacted(text, unredactedVersions(context, path, guess));
+  const stays =
+    text !== undefined && isRedacted(text) && isStillRedacted(text, unredactedVersions(context, path, guess));
   return stays && 'the log’s publisher replaced some of its text, and git does not have those lines';
 };
 
@@ -38,23 +45,25 @@ const checkEarlierChange: DoubtCheck = ({ git, moment }, path, { outcome, earlie
   if (outcome === 'stale' && git?.history.trackedAt(path, moment.seq)?.unfiltered)
     return 'git stores it through a filter, and these are the stored bytes';
   if (outcome === 'stale') return `it had changed by the time of ${describeCause(chosen.origin.cause)}`;
-  if (outcome !== 'earlier' || !earlier?.doubt || !changedUnseen(earlier)) return false;
+  if (outcome !== 'earlier' || !earlier?.doubt || !hasUnloggedChange(earlier)) return false;
   return (
-    !(later && alike(earlier.estimate, later.estimate)) && `${describeCause(earlier.doubt.cause)} probably changed it`
+    !(later && isSameVersion(earlier.estimate, later.estimate)) &&
+    `${describeCause(earlier.doubt.cause)} probably changed it`
   );
 };
 
 /** The session, or the commit that follows the cut, has other bytes, and nothing after the cut accounts for that. */
 const checkLaterDifference: DoubtCheck = (context, path, { outcome, later }, chosen) => {
   const { timeline, git } = context;
-  if (outcome !== 'earlier' || !later || later.doubt?.level === SUSPICION.changed) return false;
+  if (outcome !== 'earlier' || !later || later.doubt?.level === DOUBT.changed) return false;
   const { estimate } = later;
   const horizon = Math.max(timeline.seqAt(timeline.sessionEnd), git?.nextCommitSeq ?? -1);
   const isSeenSoon = estimate.by === 'observation' && estimate.since <= horizon;
-  const differs = isSeenSoon && (hasContent(estimate) || estimate.state === 'absent') && !alike(chosen, estimate);
+  const differs =
+    isSeenSoon && (hasContent(estimate) || estimate.state === 'absent') && !isSameVersion(chosen, estimate);
   if (differs && !isChangedAfterCut(context, path, estimate.since))
     return `it differs in ${describeCause(estimate.origin.cause)}, and the log does not show when that came about`;
-  const refuted = refutedAt(context, path, chosen);
+  const refuted = findContradiction(context, path, chosen);
   return (
     refuted !== undefined &&
     refuted < horizon &&
@@ -76,29 +85,29 @@ const checkNextEdit: DoubtCheck = (context, path, _, { body }) => {
 const checkLaterSource: DoubtCheck = ({ git }, path, { outcome, earlier, later, renamed }) => {
   if (outcome !== 'later') return false;
   if (renamed !== undefined) return 'the move is only a guess';
-  const isContested = hasContent(earlier?.estimate) ? !changedUnseen(earlier) : git?.wouldTrack(path);
+  const isContested = hasContent(earlier?.estimate) ? !hasUnloggedChange(earlier) : git?.wouldTrack(path);
   const { doubt } = later ?? {};
   return (
     doubt &&
-    (isContested || (doubt.level === SUSPICION.pause && changedUnseen(earlier))) &&
+    (isContested || (doubt.level === DOUBT.pause && hasUnloggedChange(earlier))) &&
     `${describeCause(doubt.cause)}, after the cut, may have made these bytes`
   );
 };
 
 /** A file that the log never shows depends entirely on the choice of base commit. */
 const checkOtherBase: DoubtCheck = (context, path, { outcome }, chosen) => {
-  if (outcome !== 'earlier' || !chosen.committed || chosen.doubt?.level !== SUSPICION.commitOnly) return false;
-  const tie = context.git?.rivalVersion(path);
-  if (tie) return `commit ${shortId(tie.commit)} fits the evidence as well as the base, and has another version`;
-  return heldByRewritten(context, path);
+  if (outcome !== 'earlier' || !chosen.committed || chosen.doubt?.level !== DOUBT.commitOnly) return false;
+  const tie = context.git?.tiedVersion(path);
+  if (tie) return `commit ${shortCommitId(tie.commit)} fits the evidence as well as the base, and has another version`;
+  return findRewriteDoubt(context, path);
 };
 
 /** A rebased or squashed commit changes the file in a way that the log does not show, perhaps before the cut. */
-export function heldByRewritten({ git, estimator }: Inquiry, path: string): string | undefined {
+export function findRewriteDoubt({ git, estimator }: CutContext, path: string): string | undefined {
   const version = git?.rewrittenVersion(path);
-  if (!version || sameEntry(version.entry ?? undefined, git?.entry(path))) return undefined;
+  if (!version || isSameEntry(version.entry ?? undefined, git?.entry(path))) return undefined;
   if (estimator.index.actionsOn(path).some(changesContent)) return undefined;
-  return `commit ${shortId(version.commit)} holds the session’s work and changes this file too, perhaps from before the cut`;
+  return `commit ${shortCommitId(version.commit)} holds the session’s work and changes this file too, perhaps from before the cut`;
 }
 
 const DOUBT_CHECKS = [
@@ -111,7 +120,7 @@ const DOUBT_CHECKS = [
 ];
 
 /** The first reason to doubt a guess, as a clause. */
-export function objectionTo(context: Inquiry, path: string, guess: Guess): string | undefined {
+export function findDoubtReason(context: CutContext, path: string, guess: FileGuess): string | undefined {
   const { chosen, outcome } = guess;
   if (!chosen || outcome === 'untouched') return undefined;
   for (const check of DOUBT_CHECKS) {

@@ -1,13 +1,13 @@
 // The entry point of replay: gathers a session's evidence, from disk or from the library, and caches its replays.
-import { remembering } from '../model/remembering';
+import { memoize } from '../model/remembering';
 import { requestAt, type Session } from '../model/session';
 import type { Library } from '../platform/library/library';
-import { recordedCuts } from '../recorder/snapshots';
-import { keptHistoryFolder } from './git/kept-history';
-import { loadKeptProject } from './kept-project';
-import type { Evidence } from './lay-out';
+import { listRecordedCuts } from '../recorder/snapshots';
+import { storedHistoryFolder } from './git/kept-history';
+import { loadStoredProject } from './kept-project';
+import type { ReplayEvidence } from './lay-out';
 import { getOrCompute } from './maps';
-import { type Checkout, type ProjectChoice, ProjectFinder } from './project';
+import { type ProjectCheckout, type ProjectChoice, ProjectFinder } from './project';
 import { Replay } from './replay';
 import type { WorkFolder, WorkFolders } from './work-folders';
 
@@ -23,12 +23,12 @@ export interface ReplaySources extends ProjectChoice {
 }
 
 /** A session's work folders, and the evidence on each or else the reason why there is none. */
-export interface Project {
+export interface ProjectSource {
   folders: WorkFolders;
-  checkout(folder: WorkFolder): Checkout | string;
+  checkout(folder: WorkFolder): ProjectCheckout | string;
 }
 
-function findProject(session: Session, choice: ProjectChoice): Project {
+function findProject(session: Session, choice: ProjectChoice): ProjectSource {
   const finder = new ProjectFinder(session, choice);
   return {
     folders: finder.folders,
@@ -40,8 +40,8 @@ function findProject(session: Session, choice: ProjectChoice): Project {
 }
 
 export class SessionReplays {
-  private readonly project: Project;
-  private readonly evidence = new Map<WorkFolder, Evidence>();
+  private readonly project: ProjectSource;
+  private readonly evidence = new Map<WorkFolder, ReplayEvidence>();
 
   constructor(
     private readonly session: Session,
@@ -49,7 +49,7 @@ export class SessionReplays {
   ) {
     const { stored, project } = sources;
     const storedProject =
-      stored && project === undefined ? loadKeptProject(stored.library, stored.id, session) : undefined;
+      stored && project === undefined ? loadStoredProject(stored.library, stored.id, session) : undefined;
     this.project = storedProject ?? findProject(session, sources);
   }
 
@@ -61,14 +61,14 @@ export class SessionReplays {
     return this.open(base === undefined ? `${first}` : `${n} ${base}`);
   }
 
-  private readonly open = remembering(MAX_CACHED_REPLAYS, (key: string): Replay => {
+  private readonly open = memoize(MAX_CACHED_REPLAYS, (key: string): Replay => {
     const [, n, name] = /^(\d+)(?: ([^]*))?$/.exec(key) ?? [];
     const { time } = requestAt(this.session, Number(n));
     const evidence = this.loadEvidence(this.project.folders.byRequest[Number(n) - 1] as WorkFolder);
     return new Replay(this.session, { ...evidence, base: name === undefined ? undefined : { name, time } });
   });
 
-  private loadEvidence(folder: WorkFolder): Evidence {
+  private loadEvidence(folder: WorkFolder): ReplayEvidence {
     const { session } = this;
     const { stored, libraryFolder, others } = this.sources;
     return getOrCompute(this.evidence, folder, () => {
@@ -77,8 +77,8 @@ export class SessionReplays {
       return {
         ...checkout,
         folder,
-        storedObjects: stored && keptHistoryFolder(stored.library, session),
-        recorded: recordedCuts(libraryFolder, { ...session, root: folder.root }, checkout?.project?.root),
+        storedObjects: stored && storedHistoryFolder(stored.library, session),
+        recorded: listRecordedCuts(libraryFolder, { ...session, root: folder.root }, checkout?.project?.root),
         others,
         warnings: typeof found === 'string' ? [found] : [],
       };

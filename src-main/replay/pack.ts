@@ -6,14 +6,14 @@ import { LIMITS } from '../model/limits';
 import { isWorkspacePath } from '../model/paths';
 import type { Session } from '../model/session';
 import { count, listSome } from '../model/words';
-import { statOf } from '../platform/disk';
-import { blocksOf, contentOf } from '../platform/folder';
+import { tryStat } from '../platform/disk';
+import { readBlocks, toContent } from '../platform/folder';
 import { isOid } from '../platform/git/refs';
 import { withGit } from '../platform/git/run';
-import { putInPlaceSync } from '../platform/library/flush';
+import { commitFileSync } from '../platform/library/flush';
 import { inTransaction, type Library } from '../platform/library/library';
-import { keptHistoryFolder } from './git/kept-history';
-import { type KeptCopy, type KeptListing, keptListing, keptProject } from './kept-project';
+import { storedHistoryFolder } from './git/kept-history';
+import { type StoredCopy, type StoredListing, loadStoredListing, findStoredProject } from './kept-project';
 
 const Path = z.string().refine(isWorkspacePath, 'is not a path inside the project');
 const Oid = z.string().refine(isOid, 'is not a git id');
@@ -56,7 +56,7 @@ const Listing = Copy.extend({
   logEnd: z.number(),
   worktrees: z.array(z.string()).optional(),
   others: z.array(Copy.extend({ folder: z.string() })).optional(),
-}) satisfies z.ZodType<KeptListing>;
+}) satisfies z.ZodType<StoredListing>;
 
 const FileRow = z.object({
   request: z.int().positive(),
@@ -76,9 +76,9 @@ export const PackedEvidence = z.object({
 });
 export type PackedEvidence = z.infer<typeof PackedEvidence>;
 
-function mapCopies<Whole extends KeptListing>(
+function mapCopies<Whole extends StoredListing>(
   listing: Whole,
-  change: <Kept extends KeptCopy>(copy: Kept) => Kept,
+  change: <Kept extends StoredCopy>(copy: Kept) => Kept,
 ): Whole {
   return { ...change(listing), ...(listing.others && { others: listing.others.map(change) }) };
 }
@@ -86,7 +86,7 @@ function mapCopies<Whole extends KeptListing>(
 /** The evidence with each stored file's id replaced. `size` is given where the evidence states one. */
 function mapObjectIds(evidence: PackedEvidence, rename: (name: string, size?: number) => string): PackedEvidence {
   const { project, history, decisions, remade, bases } = evidence;
-  const mapCopy = <Kept extends KeptCopy>(copy: Kept): Kept => ({
+  const mapCopy = <Kept extends StoredCopy>(copy: Kept): Kept => ({
     ...copy,
     entries: copy.entries.map(([name, entry]) => [
       name,
@@ -104,7 +104,7 @@ function mapObjectIds(evidence: PackedEvidence, rename: (name: string, size?: nu
 
 function listGitPacks(objects: string): string[] {
   const folder = path.join(objects, 'pack');
-  const indexes = statOf(folder) ? fs.readdirSync(folder).filter((name) => name.endsWith('.idx')) : [];
+  const indexes = tryStat(folder) ? fs.readdirSync(folder).filter((name) => name.endsWith('.idx')) : [];
   return indexes.map((name) => path.join(folder, name.replace(/idx$/, 'pack')));
 }
 
@@ -115,16 +115,16 @@ export function packEvidence(
   session: Session,
   put: (blocks: Iterable<Uint8Array>) => string,
 ): { packed: PackedEvidence; warnings: string[] } {
-  const stored = keptProject(library, id);
-  const listing = keptListing(library, id);
-  const withoutFolders = <Kept extends KeptCopy>(copy: Kept): Kept => ({
+  const stored = findStoredProject(library, id);
+  const listing = loadStoredListing(library, id);
+  const withoutFolders = <Kept extends StoredCopy>(copy: Kept): Kept => ({
     ...copy,
     repository: copy.repository && { ...copy.repository, folders: [] },
   });
   const rows = (table: string): unknown[] => library.db.prepare(`SELECT * FROM ${table} WHERE session = ?`).all(id);
   const evidence = PackedEvidence.parse({
     project: stored && listing && { folder: stored.folder, listing: mapCopies(listing, withoutFolders) },
-    history: listGitPacks(keptHistoryFolder(library, session)).map((file) => put(blocksOf(file))),
+    history: listGitPacks(storedHistoryFolder(library, session)).map((file) => put(readBlocks(file))),
     decisions: rows('cut_decisions'),
     remade: rows('remade_files'),
     bases: rows('cut_bases'),
@@ -173,16 +173,16 @@ function copyGitPacks(from: string, objects: string): void {
       const partial = path.join(objects, `partial-${process.pid}`);
       fs.rmSync(partial, { force: true });
       fs.copyFileSync(file, partial);
-      putInPlaceSync(partial, path.join(objects, 'pack', path.basename(file)));
+      commitFileSync(partial, path.join(objects, 'pack', path.basename(file)));
     }
   }
 }
 
 /** The later copy wins, as it is closer to the session's end. In a tie, a copy that the user chose stays. */
-function shouldUsePacked(library: Library, id: string, packed: KeptListing): boolean {
-  const own = keptListing(library, id);
+function shouldUsePacked(library: Library, id: string, packed: StoredListing): boolean {
+  const own = loadStoredListing(library, id);
   if (own?.logEnd !== packed.logEnd) return !own || own.logEnd < packed.logEnd;
-  return !keptProject(library, id)?.given && JSON.stringify(own.times) !== JSON.stringify(packed.times);
+  return !findStoredProject(library, id)?.given && JSON.stringify(own.times) !== JSON.stringify(packed.times);
 }
 
 /** Imports what `unpackEvidence` checked. `place` is stored as the project's folder. Returns warnings for the user. */
@@ -193,9 +193,9 @@ export function importEvidence(
   { locate, folder, place }: { locate: (hash: string) => string; folder: string; place: string },
 ): string[] {
   const { db, objects } = library;
-  copyGitPacks(folder, keptHistoryFolder(library, session));
+  copyGitPacks(folder, storedHistoryFolder(library, session));
   const { project, decisions, remade, bases } = mapObjectIds(evidence, (hash) =>
-    objects.writeBlob(contentOf(fs.readFileSync(locate(hash)))),
+    objects.writeBlob(toContent(fs.readFileSync(locate(hash)))),
   );
   return inTransaction(library, () => {
     if (project && shouldUsePacked(library, id, project.listing)) {

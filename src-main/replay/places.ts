@@ -3,17 +3,17 @@ import {
   foldersAbove,
   ignoresCase,
   isWorkspacePath,
-  nameOf,
-  parentOf,
+  baseName,
+  parentPath,
   relativeToRoot,
   resolveRecorded,
 } from '../model/paths';
 import { isLeftOutName } from '../platform/scan';
 import { getOrCompute } from './maps';
-import { baseOf, matcherOf } from './reach';
+import { globBase, globMatcher } from './reach';
 import type { WorkFolder } from './work-folders';
 
-export class Places {
+export class PathIndex {
   private readonly files = new Set<string>();
   private readonly tracked = new Set<string>();
   private readonly children = new Map<string, Set<string>>([['', new Set()]]);
@@ -45,7 +45,7 @@ export class Places {
   }
 
   /** Resolves a path through every symbolic link that the project ever had. */
-  throughLinks(path: string): string {
+  resolveLinks(path: string): string {
     for (let hops = 0; this.links.size > 0 && hops < 8; hops++) {
       const link = [path, ...foldersAbove(path)].find((place) => this.links.has(place));
       if (link === undefined) break;
@@ -56,7 +56,7 @@ export class Places {
   }
 
   addLink(path: string, target: string): void {
-    this.links.set(path, this.nameFor(resolveRecorded(resolveRecorded(this.root, parentOf(path)), target)));
+    this.links.set(path, this.nameFor(resolveRecorded(resolveRecorded(this.root, parentPath(path)), target)));
   }
 
   /** `exact`: this spelling comes from the disk, so it is kept even if another differs from it only in case. */
@@ -97,9 +97,9 @@ export class Places {
   }
 
   matching(glob: string): string[] {
-    const base = baseOf(glob);
+    const base = globBase(glob);
     const deep = glob.includes('/', base === '' ? 0 : base.length + 1);
-    const matches = matcherOf(glob);
+    const matches = globMatcher(glob);
     return (deep ? this.below(base) : this.childrenOf(base)).filter((path) => matches(path)).sort();
   }
 
@@ -111,11 +111,11 @@ export class Places {
   /** False for dependency and cache folders, and all in them that git does not track. */
   isStored(path: string): boolean {
     if (this.tracked.has(path)) return true;
-    return [path, ...foldersAbove(path)].every((place) => !this.leftOut.has(place) && !isLeftOutName(nameOf(place)));
+    return [path, ...foldersAbove(path)].every((place) => !this.leftOut.has(place) && !isLeftOutName(baseName(place)));
   }
 
   private addToParent(path: string): void {
-    const parent = parentOf(path);
+    const parent = parentPath(path);
     this.addFolder(parent);
     this.children.get(parent)?.add(path);
   }
@@ -123,8 +123,8 @@ export class Places {
   private canonicalCase(path: string): string {
     if (!this.spellings || path === '' || this.files.has(path)) return path;
     return getOrCompute(this.spellings, path.toLowerCase(), () => {
-      const parent = this.canonicalCase(parentOf(path));
-      return parent === '' ? path : `${parent}/${nameOf(path)}`;
+      const parent = this.canonicalCase(parentPath(path));
+      return parent === '' ? path : `${parent}/${baseName(path)}`;
     });
   }
 }

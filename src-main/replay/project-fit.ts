@@ -6,13 +6,13 @@ import type { SessionEvent } from '../model/events';
 import { foldersAbove, isWorkspacePath, relativeToRoot } from '../model/paths';
 import type { Session } from '../model/session';
 import { count, listSome } from '../model/words';
-import { errorCode, statOf } from '../platform/disk';
-import { ObjectReader } from '../platform/git/objects';
+import { errorCode, tryStat } from '../platform/disk';
+import { GitObjectReader } from '../platform/git/objects';
 import { findRepository, isGitDir, type Repository } from '../platform/git/refs';
 import { GitError } from '../platform/git/run';
 import { isLeftOutName } from '../platform/scan';
 import { isLiteral, isSure } from './shell/effects';
-import { readCommand } from './shell/script';
+import { parseShellCommand } from './shell/script';
 import type { WorkFolder } from './work-folders';
 
 const MAX_PATHS = 40;
@@ -25,7 +25,7 @@ const UNRELATED_SHARE = 0.2;
 /** Fewer files than this may all have been removed since. */
 const MIN_MISSING_FILES = 3;
 
-export interface Misfit {
+export interface ProjectMismatch {
   reason: string;
   /** A folder above or below that does fit. */
   better?: string;
@@ -35,7 +35,7 @@ function pathsShownBy(event: SessionEvent, readsCommands: boolean): string[] {
   if (event.kind === 'observation') return event.source === 'read' ? [event.path] : [];
   if (event.kind === 'edit' || event.kind === 'write') return [event.path];
   if (event.kind !== 'command' || !readsCommands) return [];
-  return readCommand(event).effects.flatMap((effect) => {
+  return parseShellCommand(event).effects.flatMap((effect) => {
     const isShown = effect.kind === 'see' ? effect.seen !== undefined : effect.kind === 'rewrite' && isSure(effect);
     return isShown && 'path' in effect && isLiteral(effect.path) ? effect.path : [];
   });
@@ -84,7 +84,7 @@ function listNearbyFolders(folder: string): string[] {
 
 function hasPath(folder: string, name: string): boolean {
   try {
-    return statOf(path.join(folder, name)) !== undefined;
+    return tryStat(path.join(folder, name)) !== undefined;
   } catch (error) {
     if (errorCode(error) === 'EACCES') return false;
     throw error;
@@ -100,7 +100,7 @@ function searchHistory(
   const refTips = Object.values(repository?.refs ?? {}).map(({ oid }) => oid);
   const tips = repository?.head ? [...refTips, repository.head] : refTips;
   if (!repository || tips.length === 0) return { everHad: [], isNamed: false };
-  const reader = new ObjectReader(repository);
+  const reader = new GitObjectReader(repository);
   const printed = session.events.flatMap((event) => {
     if (event.kind === 'head') return event.commit ?? [];
     return (event.kind === 'command' && event.text.includes('git ') && event.output?.match(/\b[\da-f]{7,40}\b/g)) || [];
@@ -115,10 +115,14 @@ function searchHistory(
 }
 
 /** Undefined if `project` fits, or if the log shows too little to tell. */
-export function misfitOf(project: string, session: Session, folder: WorkFolder): Misfit | undefined {
+export function findProjectMismatch(
+  project: string,
+  session: Session,
+  folder: WorkFolder,
+): ProjectMismatch | undefined {
   const logged = loggedPaths(session, folder);
   const gitignore = path.join(project, '.gitignore');
-  const rules = statOf(gitignore)?.isFile() ? fs.readFileSync(gitignore, 'utf8') : '';
+  const rules = tryStat(gitignore)?.isFile() ? fs.readFileSync(gitignore, 'utf8') : '';
   const ignored = ignore({ allowRelativePaths: true }).add(rules);
   // A clone rightly lacks what git ignores.
   const names = [...logged.keys()].filter((name) => hasPath(project, name) || !ignored.ignores(name));

@@ -3,16 +3,16 @@ import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { CutpointError } from '../model/errors';
-import { nameOf, relativeToRoot, resolveRecorded } from '../model/paths';
+import { baseName, relativeToRoot, resolveRecorded } from '../model/paths';
 import type { Session } from '../model/session';
-import { isWithin, realPath, statOf } from '../platform/disk';
+import { isWithin, realPath, tryStat } from '../platform/disk';
 import { findRepository, isGitDir, isLinkedWorktree, listWorktrees, type Repository } from '../platform/git/refs';
 import { scanFolder } from '../platform/scan';
-import { type Misfit, misfitOf } from './project-fit';
+import { type ProjectMismatch, findProjectMismatch } from './project-fit';
 import type { ProjectCopy } from './today';
 import { findWorkFolders, type WorkFolder, type WorkFolders } from './work-folders';
 
-export const LOG_ALONE =
+export const LOG_ONLY_ADVICE =
   'so replay has only the log. Say where the project lies to recover the files that the log does not show.';
 
 export interface ProjectChoice {
@@ -25,13 +25,13 @@ export interface ProjectChoice {
 }
 
 /** Where one work folder's evidence lies on this machine. */
-export interface Site {
+export interface ProjectLocation {
   folder: string;
   /** False if only its repository is available there, as for a worktree that was removed. */
   hasFiles: boolean;
 }
 
-export interface Checkout {
+export interface ProjectCheckout {
   /** The folder on this machine that it comes from. */
   source: string;
   project?: ProjectCopy;
@@ -39,12 +39,13 @@ export interface Checkout {
 }
 
 const findRealFolder = (folder: string): string | undefined =>
-  path.isAbsolute(folder) && statOf(folder)?.isDirectory() ? fs.realpathSync(folder) : undefined;
+  path.isAbsolute(folder) && tryStat(folder)?.isDirectory() ? fs.realpathSync(folder) : undefined;
 
-const describeMismatch = (project: string, { reason }: Misfit): string => `${project} does not fit the log: ${reason}`;
+const describeMismatch = (project: string, { reason }: ProjectMismatch): string =>
+  `${project} does not fit the log: ${reason}`;
 
 /** The repository as seen from a worktree that was removed: its commits, but no reflog of HEAD and no stash. */
-export function asWorktreeOf(repository: Repository | undefined): Repository | undefined {
+export function asRemovedWorktree(repository: Repository | undefined): Repository | undefined {
   if (!repository) return undefined;
   const { 'refs/stash': _, ...refs } = repository.refs;
   return { ...repository, refs, headLog: [] };
@@ -57,7 +58,7 @@ export class ProjectFinder {
   /** The folder that the user named, or else the one in which the session began. */
   private readonly main?: string;
   private readonly registered: string[];
-  private readonly mismatches = new Map<WorkFolder, Misfit | undefined>();
+  private readonly mismatches = new Map<WorkFolder, ProjectMismatch | undefined>();
 
   /** Refuses a folder that the user named, if it fits none of those that the session worked in. */
   constructor(
@@ -85,25 +86,25 @@ export class ProjectFinder {
   }
 
   /** Where a work folder is on this machine, or else a message that says why none can be used. */
-  locate(folder: WorkFolder): Site | string {
+  locate(folder: WorkFolder): ProjectLocation | string {
     const { main } = this;
     const own = this.choice.project === undefined ? this.findRecordedFolder(folder) : this.findWorktree(folder);
     if (own !== undefined && own !== main) return this.locateUnlessUserHome(own, folder);
-    if (main === undefined) return `The project folder ${folder.root} is not on this machine, ${LOG_ALONE}`;
+    if (main === undefined) return `The project folder ${folder.root} is not on this machine, ${LOG_ONLY_ADVICE}`;
 
     const mismatch = this.mismatchFor(folder);
     if (mismatch?.better !== undefined && this.choice.isLogsRepository && isWithin(main, mismatch.better))
       return { folder: mismatch.better, hasFiles: true };
     if (mismatch)
-      return `${describeMismatch(main, mismatch)}, ${LOG_ALONE}${mismatch.better ? ` ${mismatch.better} does fit.` : ''}`;
+      return `${describeMismatch(main, mismatch)}, ${LOG_ONLY_ADVICE}${mismatch.better ? ` ${mismatch.better} does fit.` : ''}`;
     if (this.choice.project === undefined && isWithin(main, realPath(os.homedir())))
       return this.locateUnlessUserHome(main, folder);
     return { folder: main, hasFiles: !isGitDir(main) && folder === this.mainWorkFolder() };
   }
 
   /** Throws if a folder that the user named is unreadable. For a recorded folder, it returns a message instead. */
-  read({ folder, hasFiles }: Site, { root, aliases }: WorkFolder): Checkout | string {
-    if (!hasFiles) return { source: folder, repository: asWorktreeOf(findRepository(folder)) };
+  read({ folder, hasFiles }: ProjectLocation, { root, aliases }: WorkFolder): ProjectCheckout | string {
+    if (!hasFiles) return { source: folder, repository: asRemovedWorktree(findRepository(folder)) };
     try {
       const scan = scanFolder(folder, { except: this.choice.except.map(realPath), isForeign: isLinkedWorktree });
       const original = [root, ...aliases].some((recorded) => findRealFolder(recorded) === folder);
@@ -111,7 +112,7 @@ export class ProjectFinder {
       return { source: folder, project: { ...scan, original }, repository };
     } catch (error) {
       if (this.choice.project !== undefined || !(error instanceof CutpointError)) throw error;
-      return `${error.message.replace(/\.$/, '')}, ${LOG_ALONE}`;
+      return `${error.message.replace(/\.$/, '')}, ${LOG_ONLY_ADVICE}`;
     }
   }
 
@@ -119,9 +120,9 @@ export class ProjectFinder {
     return [root, ...aliases].map(findRealFolder).find(Boolean);
   }
 
-  private locateUnlessUserHome(place: string, { root }: WorkFolder): Site | string {
+  private locateUnlessUserHome(place: string, { root }: WorkFolder): ProjectLocation | string {
     if (!isWithin(place, realPath(os.homedir()))) return { folder: place, hasFiles: true };
-    return `The session ran in ${root}, which holds a whole home folder and is not read unasked, ${LOG_ALONE}`;
+    return `The session ran in ${root}, which holds a whole home folder and is not read unasked, ${LOG_ONLY_ADVICE}`;
   }
 
   /** If the user named a folder, the only others that a log can make replay read are that repository's worktrees. */
@@ -130,13 +131,15 @@ export class ProjectFinder {
     if (main === undefined || root === session.root) return undefined;
     const inside = relativeToRoot(session.root, root);
     const nested = inside === undefined ? [] : [path.join(main, inside)];
-    const named = this.registered.filter((folder) => path.basename(folder) === nameOf(root));
+    const named = this.registered.filter((folder) => path.basename(folder) === baseName(root));
     return [...nested, ...named].map(findRealFolder).find((folder) => folder !== undefined && isLinkedWorktree(folder));
   }
 
   /** A worktree names its repository by an absolute path, which leads nowhere once the project has been moved. */
   private findMovedRepository(folder: string): Repository | undefined {
-    return this.main !== undefined && isLinkedWorktree(folder) ? asWorktreeOf(findRepository(this.main)) : undefined;
+    return this.main !== undefined && isLinkedWorktree(folder)
+      ? asRemovedWorktree(findRepository(this.main))
+      : undefined;
   }
 
   /** The work folder whose files `main` holds: the one of the same name, or else the first that it matches. */
@@ -145,15 +148,15 @@ export class ProjectFinder {
     const { main = '' } = this;
     if (this.choice.project === undefined || all.length === 1) return all[0];
     const namesake = all.find(
-      ({ root, isWorktree }) => nameOf(root) === path.basename(main) && (!isWorktree || isLinkedWorktree(main)),
+      ({ root, isWorktree }) => baseName(root) === path.basename(main) && (!isWorktree || isLinkedWorktree(main)),
     );
     return namesake ?? all.find((folder) => !folder.isWorktree && !this.mismatchFor(folder));
   }
 
-  private mismatchFor(folder: WorkFolder): Misfit | undefined {
+  private mismatchFor(folder: WorkFolder): ProjectMismatch | undefined {
     const { main } = this;
     if (main !== undefined && !this.mismatches.has(folder) && !isWithin(main, realPath(os.homedir())))
-      this.mismatches.set(folder, misfitOf(main, this.session, folder));
+      this.mismatches.set(folder, findProjectMismatch(main, this.session, folder));
     return this.mismatches.get(folder);
   }
 }

@@ -3,13 +3,13 @@ import picomatch from 'picomatch';
 import type { Span } from '../model/events';
 import { foldersAbove } from '../model/paths';
 import { getOrCompute } from './maps';
-import { countBefore, type Doubt, type Target } from './steps';
+import { countBefore, type Doubt, type PathTarget } from './steps';
 
-export const matcherOf = (glob: string): ((path: string) => boolean) =>
+export const globMatcher = (glob: string): ((path: string) => boolean) =>
   picomatch(glob, { noextglob: true, nobrace: true, nonegate: true, windows: false });
 
 /** The folders of a glob before its first wildcard. */
-export const baseOf = (glob: string): string => /^([^*?[\\]*)\//.exec(glob)?.[1] ?? '';
+export const globBase = (glob: string): string => /^([^*?[\\]*)\//.exec(glob)?.[1] ?? '';
 
 /** Keeps one group of items for each target, and finds the groups whose target covers a path. */
 class TargetIndex<Group> {
@@ -19,12 +19,12 @@ class TargetIndex<Group> {
 
   constructor(private readonly create: () => Group) {}
 
-  groupFor(target: Target): Group {
+  groupFor(target: PathTarget): Group {
     if (this.found.size > 0) this.found.clear();
     if ('path' in target) return getOrCompute(this.byPath, target.path, this.create);
     const { glob } = target;
-    const globs = getOrCompute(this.byBase, baseOf(glob), () => new Map());
-    return getOrCompute(globs, glob, () => ({ matches: matcherOf(glob), group: this.create() })).group;
+    const globs = getOrCompute(this.byBase, globBase(glob), () => new Map());
+    return getOrCompute(globs, glob, () => ({ matches: globMatcher(glob), group: this.create() })).group;
   }
 
   groupsCovering(path: string): Group[] {
@@ -42,13 +42,13 @@ class TargetIndex<Group> {
   }
 }
 
-export const stronger = (a?: Doubt, b?: Doubt): Doubt | undefined => (a && a.level >= (b?.level ?? 0) ? a : b);
+export const strongerDoubt = (a?: Doubt, b?: Doubt): Doubt | undefined => (a && a.level >= (b?.level ?? 0) ? a : b);
 
 /** Everything that may have changed a file without the log showing it, by path and position. */
-export class Doubts {
+export class DoubtIndex {
   private readonly index = new TargetIndex(() => new Map<number, Doubt[]>());
 
-  add(target: Target, doubt: Doubt): void {
+  add(target: PathTarget, doubt: Doubt): void {
     const levels = this.index.groupFor(target);
     const doubts = getOrCompute(levels, doubt.level, () => []);
     doubts.splice(countBefore(doubts, doubt.seq), 0, doubt);
@@ -60,14 +60,14 @@ export class Doubts {
     for (const levels of this.index.groupsCovering(path)) {
       for (const doubts of levels.values()) {
         const last = doubts[countBefore(doubts, Math.max(a, b)) - 1];
-        if (last && last.seq > Math.min(a, b)) strongest = stronger(strongest, last);
+        if (last && last.seq > Math.min(a, b)) strongest = strongerDoubt(strongest, last);
       }
     }
     return strongest;
   }
 }
 
-export class Spans<Item extends Span> {
+export class SpanIndex<Item extends Span> {
   private readonly items: Item[] = [];
   /** For each item in order of start, the item up to there that ends last. */
   private longest?: { seq: number; item: Item }[];
@@ -92,9 +92,9 @@ export class Spans<Item extends Span> {
 
 /** Spans of time that concern only some files. */
 export class SpansByPath<Item extends Span> {
-  private readonly index = new TargetIndex(() => new Spans<Item>());
+  private readonly index = new TargetIndex(() => new SpanIndex<Item>());
 
-  add(target: Target, item: Item): void {
+  add(target: PathTarget, item: Item): void {
     this.index.groupFor(target).add(item);
   }
 

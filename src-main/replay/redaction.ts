@@ -7,7 +7,7 @@ import { isRedacted, REDACTED } from '../sessions/exactness';
 const MAX_DIFFERING_LINES = 2000;
 
 /** Whether a logged line equals the real one, with each redacted part standing for any non-empty text. */
-export function readsAs(logged: string, real: string): boolean {
+export function matchesRedacted(logged: string, real: string): boolean {
   if (logged === real) return true;
   const [first = '', ...rest] = logged.split(REDACTED);
   const last = rest.pop();
@@ -21,17 +21,17 @@ export function readsAs(logged: string, real: string): boolean {
   return real.length - last.length > at && real.endsWith(last);
 }
 
-export function textReadsAs(logged: string, real: string): boolean {
+export function textMatchesRedacted(logged: string, real: string): boolean {
   if (logged === real || !isRedacted(logged)) return logged === real;
   const lines = logged.split('\n');
   const realLines = real.split('\n');
-  return lines.length === realLines.length && lines.every((line, at) => readsAs(line, realLines[at] ?? ''));
+  return lines.length === realLines.length && lines.every((line, at) => matchesRedacted(line, realLines[at] ?? ''));
 }
 
 /** The text with each redacted line taken from `other`, where a diff lines the two up. */
 export function unredact(text: string, other: string | undefined): string {
   if (other === undefined || !isRedacted(text)) return text;
-  const options = { comparator: readsAs, maxEditLength: MAX_DIFFERING_LINES };
+  const options = { comparator: matchesRedacted, maxEditLength: MAX_DIFFERING_LINES };
   const parts = diffArrays(text.split('\n'), other.split('\n'), options);
   // The lines that two texts have in common are given as the second has them.
   return parts?.flatMap(({ added, value }) => (added ? [] : value)).join('\n') ?? text;
@@ -60,11 +60,11 @@ function matchWithin(logged: string, real: string, openStart: boolean, openEnd: 
   if (parts.length === 1) return (openEnd ? rest.startsWith(logged) : rest === logged) ? logged : undefined;
   const last = parts.at(-1) ?? '';
   const line = openEnd && last !== '' ? rest.slice(0, rest.lastIndexOf(last) + last.length) : rest;
-  return readsAs(logged, line) ? line : undefined;
+  return matchesRedacted(logged, line) ? line : undefined;
 }
 
 /** Whether the text has a redacted line that none of the `real` versions has too. Some files do hold the word. */
-export function staysRedacted(text: string, real: string[]): boolean {
+export function isStillRedacted(text: string, real: string[]): boolean {
   if (!isRedacted(text)) return false;
   const known = new Set(real.flatMap((version) => version.split('\n').filter(isRedacted)));
   return text.split('\n').some((line) => isRedacted(line) && !known.has(line));

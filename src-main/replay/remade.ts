@@ -1,12 +1,12 @@
 // Stores the files that were produced by rerunning logged commands, and applies them to a workspace.
 import { comparePaths } from '../model/paths';
 import { oneLine } from '../model/words';
-import { type FolderEntry, sameEntry } from '../platform/folder';
+import { type FolderEntry, isSameEntry } from '../platform/folder';
 import { inTransaction, type Library } from '../platform/library/library';
-import type { Cut } from './decisions';
-import type { Workspace } from './workspace';
+import type { CutKey } from './decisions';
+import type { ReplayedWorkspace } from './workspace';
 
-export interface Remade {
+export interface RerunFile {
   path: string;
   /** Absent if the command removed the file. */
   entry?: FolderEntry & { kind: 'file' };
@@ -14,12 +14,12 @@ export interface Remade {
 }
 
 /** A verified file is never replaced, since a rerun may get another clock, seed or library than the first run did. */
-export function withRemade(workspace: Workspace, rerunFiles: Remade[]): Workspace {
+export function withRerunFiles(workspace: ReplayedWorkspace, rerunFiles: RerunFile[]): ReplayedWorkspace {
   if (rerunFiles.length === 0) return workspace;
   const files = new Map(workspace.files.map((file) => [file.path, file]));
   for (const { path, entry, command } of rerunFiles) {
     const replayed = files.get(path);
-    if (replayed?.certainty === 'verified' || (entry && sameEntry(replayed?.entry, entry))) continue;
+    if (replayed?.certainty === 'verified' || (entry && isSameEntry(replayed?.entry, entry))) continue;
     const label = `Made by running \`${oneLine(command)}\` again`;
     if (!entry) files.delete(path);
     else {
@@ -38,7 +38,7 @@ export function withRemade(workspace: Workspace, rerunFiles: Remade[]): Workspac
   return { ...workspace, files: [...files.values()].sort((a, b) => comparePaths(a.path, b.path)) };
 }
 
-export function keepRemade(library: Library, { session, request }: Cut, rerunFiles: Remade[]): void {
+export function saveRerunFiles(library: Library, { session, request }: CutKey, rerunFiles: RerunFile[]): void {
   const { db, objects } = library;
   const rows = rerunFiles.map(({ path, entry, command }) => {
     return [path, entry ? objects.writeBlob(entry.content) : null, Number(entry?.executable ?? false), command];
@@ -50,7 +50,7 @@ export function keepRemade(library: Library, { session, request }: Cut, rerunFil
   });
 }
 
-export function keptRemade({ db, objects }: Library, { session, request }: Cut): Remade[] {
+export function loadRerunFiles({ db, objects }: Library, { session, request }: CutKey): RerunFile[] {
   type Row = { path: string; object: string | null; executable: number; command: string };
   return db
     .prepare<[string, number], Row>('SELECT * FROM remade_files WHERE session = ? AND request = ?')

@@ -1,47 +1,48 @@
 // Rebuilds one work folder of a session as it was at any cut.
-import { comparePaths, parentOf } from '../model/paths';
-import { remembering } from '../model/remembering';
+import { comparePaths, parentPath } from '../model/paths';
+import { memoize } from '../model/remembering';
 import { requestAt, type Session } from '../model/session';
-import { type Folder, folderOf } from '../platform/folder';
+import { type Folder, toFolder } from '../platform/folder';
 import type { NewCommit } from '../platform/git/import-commits';
 import { buildRepository } from '../platform/git/pack';
 import { GitError } from '../platform/git/run';
 import type { RecordedFolder } from '../recorder/recorded-cut';
 import { GitAtCut } from './git/at-cut';
-import { baseAt, baseWarnings } from './git/base';
-import { remakeCommits } from './git/lost-commits';
-import { judge, type Subject } from './judge';
-import { type Evidence, layOut } from './lay-out';
-import type { ReadCall } from './shell/steps';
-import { Sweeps } from './sweeps';
-import { type Moment, type Timeline, unprovedAt } from './timeline';
-import { writtenIn } from './traits';
-import { filesOf, type ReplayedFile, type Workspace } from './workspace';
+import { resolveBaseCommit, listBaseWarnings } from './git/base';
+import { recreateCommits } from './git/lost-commits';
+import { resolveWorkspace, type PathToResolve } from './judge';
+import { type ReplayEvidence, buildTimeline } from './lay-out';
+import type { ParsedCommand } from './shell/steps';
+import { FileEstimator } from './sweeps';
+import { type Moment, type Timeline, momentAt } from './timeline';
+import { findLastWrite } from './traits';
+import { workspaceFiles, type ReplayedFile, type ReplayedWorkspace } from './workspace';
 
 /** How many workspaces, and how many of the recorder's snapshots, stay in memory. */
 const MAX_CACHED = 6;
 
-const toSortedItems = (paths: string[]): Subject[] => [...new Set(paths)].sort(comparePaths).map((path) => ({ path }));
+const toSortedItems = (paths: string[]): PathToResolve[] =>
+  [...new Set(paths)].sort(comparePaths).map((path) => ({ path }));
 
 export class Replay {
   readonly timeline: Timeline;
-  readonly calls: ReadCall[];
+  readonly calls: ParsedCommand[];
   private readonly turnEnds: number[];
-  private estimator: Sweeps;
-  private items: Subject[];
-  private readonly evidence: Evidence;
+  private estimator: FileEstimator;
+  private items: PathToResolve[];
+  private readonly evidence: ReplayEvidence;
 
   constructor(
     readonly session: Session,
-    evidence: Evidence,
+    evidence: ReplayEvidence,
   ) {
-    const load = remembering(MAX_CACHED, (index: number) => evidence.recorded[index]?.load());
+    const load = memoize(MAX_CACHED, (index: number) => evidence.recorded[index]?.load());
     this.evidence = {
       ...evidence,
       recorded: evidence.recorded.map((cut, index) => ({ ...cut, load: () => load(index) })),
     };
-    ({ timeline: this.timeline, calls: this.calls, turnEnds: this.turnEnds } = layOut(session, this.evidence));
-    this.estimator = Sweeps.over(this.timeline);
+    ({ timeline: this.timeline, calls: this.calls, turnEnds: this.turnEnds } = buildTimeline(session, this.evidence));
+    this.estimator = FileEstimator.create(this.timeline);
     this.items = toSortedItems(this.timeline.pathIndex.inProject());
   }
 
@@ -56,25 +57,25 @@ export class Replay {
   }
 
   /** The workspace just before request `n` was sent. */
-  readonly at = remembering(MAX_CACHED, (n: number): Workspace => {
+  readonly at = memoize(MAX_CACHED, (n: number): ReplayedWorkspace => {
     const moment = this.cutAt(n);
     const cut = this.evidence.recorded.find(({ request }) => request === n);
     const recorded = cut?.load();
     if (recorded) return this.recordedAt(moment, recorded);
-    const replayed = this.when(moment);
+    const replayed = this.atMoment(moment);
     const pruned = 'The recorder’s snapshot of this cut was pruned or is damaged, so the cut is replayed from the log.';
     return cut ? { ...replayed, warnings: [...replayed.warnings, pruned] } : replayed;
   });
 
   /** The workspace when the agent had finished request `n`, and any requests that were typed meanwhile. */
-  readonly after = remembering(MAX_CACHED, (n: number): Workspace => this.when(this.endOf(n)));
+  readonly after = memoize(MAX_CACHED, (n: number): ReplayedWorkspace => this.atMoment(this.endOf(n)));
 
   endOf(n: number): Moment {
     const { requests } = this.session;
     let last = requestAt(this.session, n).n;
     while (requests[last]?.midTurn) last++;
     const time = this.turnEnds[last] ?? Infinity;
-    return unprovedAt(time, this.timeline.seqAt(time));
+    return momentAt(time, this.timeline.seqAt(time));
   }
 
   isRecorded(n: number): boolean {
@@ -87,7 +88,7 @@ export class Replay {
     return { request: n, time, earliest, seq: this.timeline.seqAt(time), nextPause, turnEnd: this.endOf(n).time };
   }
 
-  when(moment: Moment): Workspace {
+  atMoment(moment: Moment): ReplayedWorkspace {
     // A file that only the recorder saw belongs to the moments beside that snapshot.
     const { timeline, estimator } = this;
     const { recorded } = this.evidence;
@@ -95,9 +96,9 @@ export class Replay {
     const beside = next < 0 ? recorded.slice(-1) : recorded.slice(Math.max(0, next - 1), next + 1);
     const recordedPaths = beside.flatMap((cut) => [...(cut.load()?.entries.keys() ?? [])]);
     const more = recordedPaths.filter((path) => !timeline.pathIndex.isFile(path));
-    for (const path of more) timeline.pathIndex.addFolder(parentOf(path));
+    for (const path of more) timeline.pathIndex.addFolder(parentPath(path));
     const items = recorded.length > 0 ? toSortedItems([...this.items.map(({ path }) => path), ...more]) : this.items;
-    const resolved = judge({ timeline, estimator, moment, git: GitAtCut.of(timeline, moment) }, items);
+    const resolved = resolveWorkspace({ timeline, estimator, moment, git: GitAtCut.of(timeline, moment) }, items);
     return { ...resolved, ...this.resolveBase(moment) };
   }
 
@@ -124,15 +125,15 @@ export class Replay {
   }
 
   refresh(): void {
-    this.estimator = Sweeps.over(this.timeline);
+    this.estimator = FileEstimator.create(this.timeline);
     this.items = toSortedItems(this.timeline.pathIndex.inProject());
   }
 
-  private resolveBase(moment: Moment): Pick<Workspace, 'base' | 'warnings'> {
+  private resolveBase(moment: Moment): Pick<ReplayedWorkspace, 'base' | 'warnings'> {
     const { history, warnings } = this.timeline;
     if (!history) return { warnings };
-    const aboutBase = baseWarnings(history, moment, this.session.timesHold);
-    return { base: baseAt(history, moment, aboutBase), warnings: [...warnings, ...aboutBase] };
+    const aboutBase = listBaseWarnings(history, moment, this.session.timesHold);
+    return { base: resolveBaseCommit(history, moment, aboutBase), warnings: [...warnings, ...aboutBase] };
   }
 
   private lostCommitsBetween(from: Moment, to: Moment): NewCommit[] {
@@ -145,19 +146,19 @@ export class Replay {
       ({ call: { cause } }) => cause.end > since && cause.end < to.time && history.branchAt(cause.end) === branch,
     );
     if (lost.length === 0) return [];
-    const head = folderOf(
+    const head = toFolder(
       history.trees.paths.flatMap((path) => {
         const entry = history.entryAt(path, to.seq)?.entry;
-        return entry && history.submodules.around(path) === undefined ? [[path, entry] as const] : [];
+        return entry && history.submodules.findContaining(path) === undefined ? [[path, entry] as const] : [];
       }),
     );
-    return remakeCommits(timeline, calls, lost, head, ({ call }) => {
+    return recreateCommits(timeline, calls, lost, head, ({ call }) => {
       const after = calls.find(({ cause }) => cause === call.cause)?.bounds?.[1].seq ?? to.seq;
-      return filesOf(this.when(unprovedAt(call.cause.end, after)));
+      return workspaceFiles(this.atMoment(momentAt(call.cause.end, after)));
     });
   }
 
-  private recordedAt(moment: Moment, folder: RecordedFolder): Workspace {
+  private recordedAt(moment: Moment, folder: RecordedFolder): ReplayedWorkspace {
     const fileAt = (path: string): ReplayedFile => {
       const entry = folder.entries.get(path);
       const evidence = entry
@@ -169,7 +170,7 @@ export class Replay {
         certainty: entry ? 'verified' : 'unknown',
         doubtful: !entry,
         proof: entry && 'snapshot',
-        writtenIn: writtenIn(this.estimator, path, moment.seq),
+        writtenIn: findLastWrite(this.estimator, path, moment.seq),
         evidence: () => evidence,
         candidates: () => [],
       };

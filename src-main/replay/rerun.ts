@@ -5,17 +5,17 @@ import { CutpointError } from '../model/errors';
 import type { Progress } from '../model/job';
 import { oneLine } from '../model/words';
 import { removeScratch } from '../platform/disk';
-import { contentOf, type FolderEntry, isLarge, sameEntry } from '../platform/folder';
+import { toContent, type FolderEntry, isLarge, isSameEntry } from '../platform/folder';
 import { makeScratch, runSandboxed, type SandboxPolicy } from '../platform/sandbox/sandbox';
 import { scanFolder } from '../platform/scan';
 import { writeEntries } from '../platform/write-folder';
-import type { Remade } from './remade';
+import type { RerunFile } from './remade';
 import type { Replay } from './replay';
-import { type Effect, textOf } from './shell/effects';
-import type { ReadCall } from './shell/steps';
-import { ABSENT, type Placed, type Seen } from './steps';
-import { unprovedAt } from './timeline';
-import { filesOf } from './workspace';
+import { type ShellEffect, knownText } from './shell/effects';
+import type { ParsedCommand } from './shell/steps';
+import { ABSENT, type Sequenced, type ObservedFile } from './steps';
+import { momentAt } from './timeline';
+import { workspaceFiles } from './workspace';
 
 const MAX_COMMANDS = 100;
 /** A command gets several times as long as it first took, within these limits. */
@@ -33,20 +33,20 @@ export interface PlannedCommand {
 }
 
 export interface RerunReport {
-  remade: Remade[];
+  remade: RerunFile[];
   warnings: string[];
 }
 
-function writesUnknownText(effect: Effect): boolean {
-  if (effect.kind !== 'write' || textOf(effect.pieces) !== undefined) return false;
+function writesUnknownText(effect: ShellEffect): boolean {
+  if (effect.kind !== 'write' || knownText(effect.pieces) !== undefined) return false;
   return !effect.pieces.every(({ derive, typed }) => derive ?? typed);
 }
 
-function callsToRun(replay: Replay, n: number): ReadCall[] {
+function callsToRun(replay: Replay, n: number): ParsedCommand[] {
   const { timeline, calls } = replay;
   const { time } = replay.cutAt(n);
   if (replay.isRecorded(n)) return [];
-  const worthRunning = ({ cause, exitCode, cwd, runs, effects }: ReadCall): boolean => {
+  const worthRunning = ({ cause, exitCode, cwd, runs, effects }: ParsedCommand): boolean => {
     const isInProject = (): boolean => !timeline.pathIndex.nameFor(cwd).startsWith('/');
     const isOpaque =
       runs.some(({ run }) => !NOT_WORTH_RUNNING.test(run.argv.join(' '))) || effects.some(writesUnknownText);
@@ -56,7 +56,7 @@ function callsToRun(replay: Replay, n: number): ReadCall[] {
 }
 
 /** Oldest first. Only the latest are run, if there are very many. */
-export function plannedCommands(replay: Replay, n: number): PlannedCommand[] {
+export function planRerun(replay: Replay, n: number): PlannedCommand[] {
   return callsToRun(replay, n)
     .slice(-MAX_COMMANDS)
     .map(({ cause, text, cwd }) => ({
@@ -75,18 +75,18 @@ function replacePath(bytes: Buffer, from: string, to: string): Buffer {
 /** The new version of each file that the command touched, or else the reason why the run cannot be used. */
 async function rerunCommand(
   replay: Replay,
-  call: ReadCall,
+  call: ParsedCommand,
   policy: SandboxPolicy,
   { signal }: Progress,
 ): Promise<Map<string, FolderEntry | undefined> | string> {
   const { pathIndex } = replay.timeline;
   const { start, end } = call.cause;
-  const moment = unprovedAt(start, call.bounds?.[0].seq ?? 0);
-  const workspace = replay.when(moment);
+  const moment = momentAt(start, call.bounds?.[0].seq ?? 0);
+  const workspace = replay.atMoment(moment);
   const folder = makeScratch();
   try {
     const git = /\bgit\b/.test(call.text) ? replay.repositoryAt(moment).git : undefined;
-    writeEntries({ ...filesOf(workspace), git }, folder);
+    writeEntries({ ...workspaceFiles(workspace), git }, folder);
     const cwd = path.join(folder, pathIndex.nameFor(call.cwd));
     fs.mkdirSync(cwd, { recursive: true });
     const before = scanFolder(folder);
@@ -109,7 +109,7 @@ async function rerunCommand(
       if (before.times.get(name)?.ctime === after.times.get(name)?.ctime) continue;
       const bytes = entry.content.read();
       const restored = bytes.includes(folder) ? replacePath(bytes, folder, pathIndex.root) : bytes;
-      made.set(name, { ...entry, content: contentOf(restored) });
+      made.set(name, { ...entry, content: toContent(restored) });
     }
     // An append to a file whose content is lost gives only its end, so it counts only if today's file starts that way.
     for (const { path: name } of workspace.files.filter(({ entry }) => !entry)) {
@@ -128,7 +128,7 @@ async function rerunCommand(
   }
 }
 
-export async function rerun(
+export async function rerunCommands(
   original: Replay,
   n: number,
   policy: SandboxPolicy,
@@ -149,25 +149,31 @@ export async function rerun(
       continue;
     }
     for (const [name, entry] of made) {
-      const seen: Seen = entry ? { form: 'entry', entry, exact: false } : ABSENT;
+      const seen: ObservedFile = entry ? { form: 'entry', entry, exact: false } : ABSENT;
       timeline.pathIndex.addFile(name);
-      const seenAt = (at: string): Seen | undefined => (at === name ? seen : undefined);
-      timeline.file({ ...(call.bounds?.[1] as Placed), kind: 'restore', path: name, rerun: true, seen: seenAt });
+      const seenAt = (at: string): ObservedFile | undefined => (at === name ? seen : undefined);
+      timeline.indexStep({
+        ...(call.bounds?.[1] as Sequenced),
+        kind: 'restore',
+        path: name,
+        rerun: true,
+        seen: seenAt,
+      });
       commands.set(name, call.text);
     }
     replay.refresh();
   }
 
-  const before = filesOf(original.at(n)).entries;
-  const after = replay.when(replay.cutAt(n));
+  const before = workspaceFiles(original.at(n)).entries;
+  const after = replay.atMoment(replay.cutAt(n));
   const now = new Map(after.files.map((file) => [file.path, file.entry]));
-  const remade = [...new Set([...before.keys(), ...now.keys()])].flatMap((name): Remade[] => {
+  const remade = [...new Set([...before.keys(), ...now.keys()])].flatMap((name): RerunFile[] => {
     const entry = now.get(name);
     const usable = entry
-      ? entry.kind === 'file' && !sameEntry(entry, before.get(name))
+      ? entry.kind === 'file' && !isSameEntry(entry, before.get(name))
       : !now.has(name) && commands.has(name);
     return usable
-      ? [{ path: name, entry: entry as Remade['entry'], command: commands.get(name) ?? calls.at(-1)?.text ?? '' }]
+      ? [{ path: name, entry: entry as RerunFile['entry'], command: commands.get(name) ?? calls.at(-1)?.text ?? '' }]
       : [];
   });
   return { remade, warnings };

@@ -1,11 +1,11 @@
 // The items on the timeline: steps (an observation or change of one path), listings of the whole folder, and doubts.
 // A path is relative to the project, or absolute if it lies outside, since a file may be moved out and back in.
-import type { Sighting, Span } from '../model/events';
+import type { SeenContent, Span } from '../model/events';
 import type { FolderEntry } from '../platform/folder';
-import type { Body } from './body';
+import type { FileBody } from './body';
 
 /** The event or other evidence that a step comes from. All steps of one event share it. */
-export interface Cause extends Span {
+export interface StepCause extends Span {
   /** A noun phrase for the evidence, such as "a read". */
   what: string;
   /** The request in whose turn it happened, or 0 if it is no part of this session. */
@@ -14,34 +14,34 @@ export interface Cause extends Span {
   tool?: boolean;
 }
 
-export function describeCause({ what, request }: Cause): string {
+export function describeCause({ what, request }: StepCause): string {
   return request > 0 ? `${what} in request ${request}` : what;
 }
 
-export type Seen =
-  | Sighting
+export type ObservedFile =
+  | SeenContent
   /** `exact`: these are the bytes that were on disk. A commit's may have been converted on the way in. */
   | { form: 'entry'; entry: FolderEntry; exact: boolean }
   | { form: 'other-than'; entry: FolderEntry };
 
-export interface Version {
-  body: Body;
+export interface FileVersion {
+  body: FileBody;
   exact: boolean;
 }
 
 /** Another file's content at the moment of a step, if it is known. */
-export type Read = (path: string) => Version | undefined;
+export type ReadVersion = (path: string) => FileVersion | undefined;
 
-export type Action =
+export type StepAction =
   /** `isRead`: the agent opened the file itself. */
-  | { kind: 'see'; seen(): Seen; snapshot?: { copiedAt?: number }; isRead?: boolean }
+  | { kind: 'see'; seen(): ObservedFile; snapshot?: { copiedAt?: number }; isRead?: boolean }
   /** `make` gives undefined where the content is not known. */
-  | { kind: 'write'; make(read: Read): Version | undefined; probablyNew?: boolean }
+  | { kind: 'write'; make(read: ReadVersion): FileVersion | undefined; probablyNew?: boolean }
   /** `creates`: it also works on a file that is not there, as an append does. */
   | {
       kind: 'edit';
-      apply(body: Body, read: Read): Version | undefined;
-      undo(body: Body): Version | undefined;
+      apply(body: FileBody, read: ReadVersion): FileVersion | undefined;
+      undo(body: FileBody): FileVersion | undefined;
       creates?: boolean;
       optional?: boolean;
     }
@@ -52,28 +52,28 @@ export type Action =
   | { kind: 'transfer'; to: string; move: boolean; optional?: boolean }
   | { kind: 'mkdir'; wasAbsent: boolean }
   /** Git set files from a commit, or a rerun made them. `seen` gives undefined for one that was left alone. */
-  | { kind: 'restore'; seen(path: string): Seen | undefined; rerun?: boolean }
+  | { kind: 'restore'; seen(path: string): ObservedFile | undefined; rerun?: boolean }
   /** Git put back the changes that `stash` had put away. */
-  | { kind: 'unstash'; stash: Step };
+  | { kind: 'unstash'; stash: FileStep };
 
-export interface Placed {
-  cause: Cause;
+export interface Sequenced {
+  cause: StepCause;
   /** Its position on the timeline. */
   seq: number;
 }
 
-export type Step = Action &
-  Placed & {
+export type FileStep = StepAction &
+  Sequenced & {
     path: string;
     /** It is likely, not certain, that this happened as described. */
     unsure?: boolean;
   };
-export type StepOf<Kind extends Step['kind']> = Step & { kind: Kind };
+export type StepOf<Kind extends FileStep['kind']> = FileStep & { kind: Kind };
 
 /** An observation of the whole folder: a commit, a snapshot, or the project as it is today. */
-export interface Listing extends Placed {
+export interface FolderListing extends Sequenced {
   /** Undefined for a path that it says nothing about, such as one that git ignores. */
-  seen(path: string): Seen | undefined;
+  seen(path: string): ObservedFile | undefined;
   /** The request that it was saved for. */
   snapshotFor?: number;
   /** Set for a `git status`: whether it shows that a tracked file had no uncommitted change. */
@@ -81,7 +81,7 @@ export interface Listing extends Placed {
 }
 
 /** The levels of doubt: how likely it is that something changed a file without the log showing it. */
-export const SUSPICION = {
+export const DOUBT = {
   none: 0,
   command: 1,
   mention: 1.5,
@@ -98,27 +98,27 @@ export const SUSPICION = {
   changed: 4,
 } as const;
 
-export interface Doubt extends Placed {
+export interface Doubt extends Sequenced {
   level: number;
 }
 
 /** A path and all below it, or the paths that a glob matches. */
-export type Target = { path: string } | { glob: string };
+export type PathTarget = { path: string } | { glob: string };
 
-export const ABSENT: Seen = { form: 'absent' };
-export const PRESENT: Seen = { form: 'present' };
+export const ABSENT: ObservedFile = { form: 'absent' };
+export const PRESENT: ObservedFile = { form: 'present' };
 
-export function changesContent(step: Step): boolean {
+export function changesContent(step: FileStep): boolean {
   return step.kind !== 'see' && step.kind !== 'chmod' && step.kind !== 'mkdir';
 }
 
 /** The rest of `path` below `folder`, with its leading slash: '' for the folder itself, undefined if elsewhere. */
-export function restBelow(folder: string, path: string): string | undefined {
+export function subpathUnder(folder: string, path: string): string | undefined {
   if (folder === '') return path.startsWith('/') ? undefined : `/${path}`;
   return path === folder || path.startsWith(`${folder}/`) ? path.slice(folder.length) : undefined;
 }
 
-export function joinRest(folder: string, rest: string): string {
+export function joinSubpath(folder: string, rest: string): string {
   return folder === '' ? rest.slice(1) : folder + rest;
 }
 

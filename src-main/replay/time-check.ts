@@ -1,19 +1,19 @@
 // Checks whether today's mtimes can be trusted. Copying may have reset them, and a wrong folder has the wrong ones.
 import type { Session } from '../model/session';
 import { changesContent } from './steps';
-import { Sweeps } from './sweeps';
+import { FileEstimator } from './sweeps';
 import type { Timeline } from './timeline';
-import type { Today } from './today';
+import type { TodaysProject } from './today';
 
 /** With fewer files than this, all of them may well have changed since the session. */
 const MIN_FILES_FOR_COPY = 5;
 
 /** Turns the use of mtimes off if they are unreliable. A fresh copy needs no warning if git has its files. */
-export function checkFileTimes(timeline: Timeline, session: Session): void {
+export function checkMtimes(timeline: Timeline, session: Session): void {
   const { today } = timeline;
   if (!today) return;
   if (timeline.isOtherCheckout) return void (timeline.timesHold = false);
-  const estimator = Sweeps.over(timeline);
+  const estimator = FileEstimator.create(timeline);
   const error = findMtimeBeforeChange(estimator, today, session);
   const isCopy = !error && isFreshCopy(estimator, today, session);
   timeline.timesHold = !error && !isCopy;
@@ -27,24 +27,24 @@ export function checkFileTimes(timeline: Timeline, session: Session): void {
 }
 
 /** Describes a file whose mtime is older than a change that the log makes to it. */
-function findMtimeBeforeChange(estimator: Sweeps, today: Today, session: Session): string | undefined {
+function findMtimeBeforeChange(estimator: FileEstimator, today: TodaysProject, session: Session): string | undefined {
   const { timeline } = estimator.index;
   for (const path of timeline.stepsAt.keys()) {
     if (today.seen(path) === undefined || !timeline.pathIndex.isFile(path)) continue;
     const last = estimator.index
-      .stepsOf(path)
+      .stepsFor(path)
       .findLast((step) => changesContent(step) && step.seq < (timeline.todayListing?.seq ?? 0));
     const asked = session.requests[(last?.cause.request ?? 0) - 1]?.earliest;
     if (!last?.cause.tool || asked === undefined || (last.kind !== 'write' && last.kind !== 'edit')) continue;
     const modified = today.modified(path) ?? today.folderModified(path);
-    if (modified && modified.end < asked && !timeline.keeperDuring(path, asked, Infinity)) {
+    if (modified && modified.end < asked && !timeline.backdatingDuring(path, asked, Infinity)) {
       return `The log changes ${path} in request ${last.cause.request}, but the project’s times are older than that. It may be another folder or an older copy`;
     }
   }
   return undefined;
 }
 
-function isFreshCopy(estimator: Sweeps, today: Today, session: Session): boolean {
+function isFreshCopy(estimator: FileEstimator, today: TodaysProject, session: Session): boolean {
   const { timeline } = estimator.index;
   const files = [...today.copy.entries.keys()];
   if (files.some((path) => (today.modified(path)?.start ?? 0) <= session.lastTime)) return false;

@@ -1,25 +1,25 @@
 // All the evidence about one folder, in time order. `close` gives each item its position (`seq`) once all are added.
-import type { History } from './git/history';
-import type { Places } from './places';
-import { Doubts, Spans, SpansByPath } from './reach';
+import type { GitHistory } from './git/history';
+import type { PathIndex } from './places';
+import { DoubtIndex, SpanIndex, SpansByPath } from './reach';
 import {
-  type Action,
-  type Cause,
+  type StepAction,
+  type StepCause,
   countBefore,
   countBelow,
-  type Listing,
-  type Placed,
-  type Step,
-  SUSPICION,
-  type Target,
+  type FolderListing,
+  type Sequenced,
+  type FileStep,
+  DOUBT,
+  type PathTarget,
 } from './steps';
-import type { Today } from './today';
+import type { TodaysProject } from './today';
 
 /** Shorter than the time between any two logged moments, in milliseconds. */
 export const INSTANT = 2 ** -11;
 /** After everything in the log, and before today. */
 export const LOG_END = Number.MAX_VALUE;
-export const EVERYWHERE: Target = { path: '' };
+export const EVERYWHERE: PathTarget = { path: '' };
 
 /** A point at which the folder is wanted. */
 export interface Moment {
@@ -37,29 +37,29 @@ export interface Moment {
 }
 
 /** A moment that is not a cut, so that no file is verified at it. */
-export function unprovedAt(time: number, seq: number): Moment {
+export function momentAt(time: number, seq: number): Moment {
   return { request: 0, time, earliest: time, seq, nextPause: time, turnEnd: time };
 }
 
 export class Timeline {
   /** The steps that name a path, in order. */
-  readonly stepsAt = new Map<string, Step[]>();
+  readonly stepsAt = new Map<string, FileStep[]>();
   /** The steps that make a folder, or may leave one empty. */
-  readonly folderSteps: Step[] = [];
-  readonly listings: Listing[] = [];
+  readonly folderSteps: FileStep[] = [];
+  readonly listings: FolderListing[] = [];
   /** The listings that the agent saved for a request. */
-  readonly snapshots = new Map<number, Listing>();
-  readonly doubts = new Doubts();
+  readonly snapshots = new Map<number, FolderListing>();
+  readonly doubts = new DoubtIndex();
   /** When something opaque was running: a program or tool whose effects on files cannot be parsed. */
-  readonly barriers = new Spans<Cause>();
+  readonly barriers = new SpanIndex<StepCause>();
   /** When a file may have been put in place with an old mtime, as by `mv` or `tar`: at known paths, and anywhere. */
-  readonly backdating = new SpansByPath<Cause>();
-  readonly backdatingAnywhere = new Spans<Cause>();
+  readonly backdating = new SpansByPath<StepCause>();
+  readonly backdatingAnywhere = new SpanIndex<StepCause>();
   /** The pauses between the session's turns. */
-  readonly pauses: Placed[] = [];
+  readonly pauses: Sequenced[] = [];
   readonly warnings: string[] = [];
-  todayListing?: Listing;
-  history?: History;
+  todayListing?: FolderListing;
+  history?: GitHistory;
   /** Whether today's mtimes can be compared with the log's times. */
   timesHold = true;
   /** The project is another checkout than the one in which the session worked, so its files say nothing of that one. */
@@ -69,59 +69,59 @@ export class Timeline {
 
   /** The time of each position. */
   private times: number[] = [];
-  private items: { time: number; item: Placed; onOrdered?: (placed: never) => void }[] = [];
-  private readonly onStepOrdered = (step: Step): void => this.file(step);
+  private items: { time: number; item: Sequenced; onOrdered?: (placed: never) => void }[] = [];
+  private readonly onStepOrdered = (step: FileStep): void => this.indexStep(step);
 
   constructor(
-    readonly pathIndex: Places,
-    readonly today?: Today,
+    readonly pathIndex: PathIndex,
+    readonly today?: TodaysProject,
   ) {}
 
   /** Items with the same time keep the order in which they were added. `onOrdered` is called by `close`. */
-  place<Item extends { cause: Cause }>(
+  insert<Item extends { cause: StepCause }>(
     time: number,
     item: Item,
-    onOrdered?: (placed: Item & Placed) => void,
-  ): Item & Placed {
+    onOrdered?: (placed: Item & Sequenced) => void,
+  ): Item & Sequenced {
     const placed = Object.assign(item, { seq: -1 });
     this.items.push({ time, item: placed, onOrdered });
     return placed;
   }
 
-  step(time: number, cause: Cause, path: string, action: Action & { unsure?: boolean }): Step {
+  addStep(time: number, cause: StepCause, path: string, action: StepAction & { unsure?: boolean }): FileStep {
     return this.add(time, { cause, seq: -1, path, ...action });
   }
 
-  add(time: number, step: Step): Step {
+  add(time: number, step: FileStep): FileStep {
     this.items.push({ time, item: step, onOrdered: this.onStepOrdered });
     return step;
   }
 
-  listing(time: number, listing: Omit<Listing, 'seq'>): Listing {
-    return this.place(time, listing, (placed) => {
+  addListing(time: number, listing: Omit<FolderListing, 'seq'>): FolderListing {
+    return this.insert(time, listing, (placed) => {
       this.listings.push(placed);
       if (placed.snapshotFor !== undefined && !this.snapshots.has(placed.snapshotFor))
         this.snapshots.set(placed.snapshotFor, placed);
     });
   }
 
-  doubt(time: number, cause: Cause, level: number, targets: Target[] = [EVERYWHERE]): void {
-    this.place(time, { cause, level }, (doubt) => targets.forEach((target) => this.doubts.add(target, doubt)));
+  addDoubt(time: number, cause: StepCause, level: number, targets: PathTarget[] = [EVERYWHERE]): void {
+    this.insert(time, { cause, level }, (doubt) => targets.forEach((target) => this.doubts.add(target, doubt)));
   }
 
   /** Adds something that may have changed any file, with a doubt at each of `times`. */
-  barrier(times: number[], cause: Cause, level: number = SUSPICION.command): void {
+  addBarrier(times: number[], cause: StepCause, level: number = DOUBT.command): void {
     this.barriers.add(cause);
-    for (const time of times) this.doubt(time, cause, level);
+    for (const time of times) this.addDoubt(time, cause, level);
   }
 
   /** Without a target, it may have affected any file. */
-  keeper(cause: Cause, target: Target | undefined): void {
+  addBackdating(cause: StepCause, target: PathTarget | undefined): void {
     if (!target || ('path' in target && target.path === '')) this.backdatingAnywhere.add(cause);
     else this.backdating.add(target, cause);
   }
 
-  keeperDuring(path: string, from: number, to: number): Cause | undefined {
+  backdatingDuring(path: string, from: number, to: number): StepCause | undefined {
     return this.backdatingAnywhere.during(from, to) ?? this.backdating.during(path, from, to);
   }
 
@@ -140,7 +140,7 @@ export class Timeline {
   }
 
   /** Indexes a step that already has its position, under each path that it names. */
-  file(step: Step): void {
+  indexStep(step: FileStep): void {
     if (step.kind === 'mkdir' || step.kind === 'delete' || (step.kind === 'transfer' && step.move))
       this.folderSteps.push(step);
     for (const path of step.kind === 'transfer' ? [step.path, step.to] : [step.path]) {

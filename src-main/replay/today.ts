@@ -1,11 +1,11 @@
 // The project folder as it is today, and what its file times say.
 import type { Span } from '../model/events';
-import { foldersAbove, parentOf } from '../model/paths';
+import { foldersAbove, parentPath } from '../model/paths';
 import type { Folder } from '../platform/folder';
 import type { FileTimes } from '../platform/scan';
-import { Body } from './body';
+import { FileBody } from './body';
 import { getOrCompute } from './maps';
-import { ABSENT, PRESENT, type Seen } from './steps';
+import { ABSENT, PRESENT, type ObservedFile } from './steps';
 
 /** File systems take their time from a coarse clock, which lags the one that a log uses. */
 const CLOCK_LAG_MS = 20;
@@ -26,7 +26,7 @@ function toTimeSpan(time: number): Span {
   return { start: time, end: time + CLOCK_LAG_MS + (time % 1000 === 0 ? 1000 : 0) };
 }
 
-export class Today {
+export class TodaysProject {
   private readonly hidden: Set<string>;
   private duplicates?: Set<string>;
   private readonly folderChanges = new Map<string, number>();
@@ -35,16 +35,16 @@ export class Today {
     this.hidden = new Set([...copy.unreadable, ...copy.leftOut]);
   }
 
-  seen(path: string): Seen | undefined {
+  seen(path: string): ObservedFile | undefined {
     const entry = this.copy.entries.get(path);
     if (entry) return { form: 'entry', entry, exact: true };
     if (this.copy.unreadable.includes(path)) return PRESENT;
     return path.startsWith('/') || foldersAbove(path).some((folder) => this.hidden.has(folder)) ? undefined : ABSENT;
   }
 
-  body(path: string): Body | undefined {
+  body(path: string): FileBody | undefined {
     const entry = this.copy.entries.get(path);
-    return entry?.kind === 'file' ? Body.of(entry.content) : undefined;
+    return entry?.kind === 'file' ? FileBody.of(entry.content) : undefined;
   }
 
   /** When a file's bytes, or a folder's list of names, last changed. */
@@ -54,27 +54,27 @@ export class Today {
   }
 
   /** When anything about the file last changed, its path included. Unlike the mtime, it cannot be set back. */
-  touched(path: string): Span | undefined {
+  ctime(path: string): Span | undefined {
     const times = this.copy.original ? this.copy.times.get(path) : undefined;
     return times && toTimeSpan(times.ctime);
   }
 
   /** When the nearest folder above a path last gained or lost a name. */
   folderModified(path: string): Span | undefined {
-    const folder = parentOf(path);
+    const folder = parentPath(path);
     return this.modified(folder) ?? (folder === '' ? undefined : this.folderModified(folder));
   }
 
   /** The latest time at which a folder, or one above it, may have gained or lost a name. */
-  foldersSettled(folder: string): number {
+  lastFolderChange(folder: string): number {
     return getOrCompute(this.folderChanges, folder, () => {
       const above = foldersAbove(folder)[0];
-      return Math.max(this.modified(folder)?.end ?? Infinity, above === undefined ? 0 : this.foldersSettled(above));
+      return Math.max(this.modified(folder)?.end ?? Infinity, above === undefined ? 0 : this.lastFolderChange(above));
     });
   }
 
   /** Whether another file has the same bytes and time, so that one of the two may be a copy. */
-  hasTwin(path: string): boolean {
+  hasDuplicate(path: string): boolean {
     const { entries, times } = this.copy;
     this.duplicates ??= new Set(
       findDuplicates([...entries.keys()], (name) => `${this.body(name)?.content.size} ${times.get(name)?.mtime}`)

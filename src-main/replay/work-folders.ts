@@ -1,11 +1,11 @@
 // Finds the folder in which each request was worked. A session may move on to a git worktree, or to another project.
-import type { Command, SessionEvent } from '../model/events';
-import { parentOf, relativeToRoot, resolveRecorded } from '../model/paths';
+import type { CommandEvent, SessionEvent } from '../model/events';
+import { parentPath, relativeToRoot, resolveRecorded } from '../model/paths';
 import type { Session } from '../model/session';
-import { operandsOf } from './git/call';
+import { parseGitOperands } from './git/call';
 import { isLiteral } from './shell/effects';
-import { readCommand } from './shell/script';
-import { touchedBy } from './shell/targets';
+import { parseShellCommand } from './shell/script';
+import { touchedPaths } from './shell/targets';
 import { countBelow } from './steps';
 import { INSTANT } from './timeline';
 
@@ -29,10 +29,10 @@ export interface WorkFolder {
 
 const containsPath = (folder: string, path: string): boolean => relativeToRoot(folder, path) !== undefined;
 
-function worktreeAddedBy(command: Command): string[] {
-  return readCommand(command).effects.flatMap((git) => {
+function worktreeAddedBy(command: CommandEvent): string[] {
+  return parseShellCommand(command).effects.flatMap((git) => {
     if (git.kind !== 'git' || git.verb !== 'worktree' || git.likelihood === 'unlikely') return [];
-    const [action, folder = ''] = operandsOf(git).words;
+    const [action, folder = ''] = parseGitOperands(git).words;
     return action === 'add' && isLiteral(git.cwd + folder) ? resolveRecorded(git.cwd, folder) : [];
   });
 }
@@ -90,14 +90,14 @@ class Checkouts {
     const editsOutside = edited.length > 0 && edited.every((path) => this.findContaining(path) === undefined);
     if (this.worktrees.length + this.others.length === 1 && !editsOutside) return asked;
 
-    const effects = events.flatMap((event) => (event.kind === 'command' ? readCommand(event).effects : []));
+    const effects = events.flatMap((event) => (event.kind === 'command' ? parseShellCommand(event).effects : []));
     const gitFolders = effects.flatMap((git) => (git.kind === 'git' && isLiteral(git.cwd) ? git : []));
     // A folder outside is another checkout if the agent edited there and used a repository that it found there.
     const isNew = gitFolders.some(({ verb }) => verb === 'init' || verb === 'clone');
     for (const { cwd } of editsOutside && !isNew ? gitFolders.sort((a, b) => a.cwd.length - b.cwd.length) : [])
       if (edited.some((path) => containsPath(cwd, path))) this.enter(cwd);
 
-    const changed = [...edited, ...effects.flatMap((effect) => touchedBy(effect).changed.filter(isLiteral))];
+    const changed = [...edited, ...effects.flatMap((effect) => touchedPaths(effect).changed.filter(isLiteral))];
     const read = events.flatMap((event) => (event.kind === 'observation' && event.source === 'read' ? event.path : []));
     const ranIn = effects.flatMap((run) => (run.kind === 'run' && run.argv[0] !== 'git' ? run.cwd : []));
     return this.findMostUsed(changed, asked) ?? this.findMostUsed([...read, ...ranIn], asked) ?? asked;
@@ -163,7 +163,7 @@ export function findWorkFolders(session: Session, registered: string[]): WorkFol
     if (byName.has(name)) continue;
     // The agent went on beside a folder that had just vanished.
     const left = byName.get(worked[turn - 1] ?? root);
-    const isBeside = left && !left.isWorktree && parentOf(left.root) === parentOf(name);
+    const isBeside = left && !left.isWorktree && parentPath(left.root) === parentPath(name);
     const moved = isBeside && (left.vanishedAt ?? Infinity) <= (times[turn] ?? 0) + INSTANT ? left : undefined;
     const renamed = checkouts.worktrees.includes(name)
       ? undefined
@@ -178,7 +178,7 @@ export function findWorkFolders(session: Session, registered: string[]): WorkFol
 }
 
 /** Whether a snapshot misses a file only because it looked for it under a folder name that no longer held. */
-export function isMissedByName({ root, vanishedAt = Infinity }: WorkFolder, event: SessionEvent): boolean {
+export function isStaleSnapshotPath({ root, vanishedAt = Infinity }: WorkFolder, event: SessionEvent): boolean {
   return (
     event.start >= vanishedAt &&
     event.kind === 'observation' &&

@@ -1,8 +1,8 @@
 // Replay's result for one moment. Explanations and content are computed lazily, since most are never asked for.
-import type { Base, WorkspaceFile } from '../model/workspace';
+import type { ResolvedBase, WorkspaceFile } from '../model/workspace';
 import type { Folder, FolderEntry } from '../platform/folder';
 
-export interface Candidate {
+export interface FileCandidate {
   /** Where these bytes come from, in plain words. */
   label: string;
   entry: FolderEntry;
@@ -14,31 +14,31 @@ export interface ReplayedFile extends Omit<WorkspaceFile, 'evidence'> {
   entry?: FolderEntry;
   evidence(): string;
   /** The versions that an author may choose from. */
-  candidates(): Candidate[];
+  candidates(): FileCandidate[];
 }
 
-export interface Workspace {
+export interface ReplayedWorkspace {
   /** In the order of their paths. */
   files: ReplayedFile[];
   emptyFolders: string[];
   leftOut: string[];
   /** Absent if no commit is known to have been checked out. */
-  base?: Base;
+  base?: ResolvedBase;
   warnings: string[];
 }
 
-export function recordOf(file: ReplayedFile): WorkspaceFile {
+export function toWorkspaceFile(file: ReplayedFile): WorkspaceFile {
   const { path, certainty, doubtful, proof, writtenIn, changedLater, needed, conflict, decision } = file;
   const evidence = file.evidence();
   return { path, certainty, doubtful, proof, evidence, writtenIn, changedLater, needed, conflict, decision };
 }
 
-export function filesOf({ files, emptyFolders, leftOut }: Workspace): Folder {
+export function workspaceFiles({ files, emptyFolders, leftOut }: ReplayedWorkspace): Folder {
   const entries = new Map<string, FolderEntry>();
   for (const { path, entry } of files) if (entry) entries.set(path, entry);
   return { entries, emptyFolders, leftOut };
 }
 
-export function fileAt({ files }: Workspace, path: string): ReplayedFile | undefined {
+export function findReplayedFile({ files }: ReplayedWorkspace, path: string): ReplayedFile | undefined {
   return files.find((file) => file.path === path);
 }

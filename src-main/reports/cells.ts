@@ -9,14 +9,14 @@ const LIKE_A_FORMULA = /^['"\s]*[=+\-@＝＋－＠]/;
  */
 const CELL_START = /(?<=[;\t\r\n])/;
 
-export function guarded(text: string): string {
+export function escapeFormula(text: string): string {
   return text
     .split(CELL_START)
     .map((part) => (LIKE_A_FORMULA.test(part) ? `'${part}` : part))
     .join('');
 }
 
-export function unguarded(text: string): string {
+export function unescapeFormula(text: string): string {
   if (!text.includes("'")) return text;
   return text
     .split(CELL_START)

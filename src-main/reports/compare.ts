@@ -1,9 +1,16 @@
 // Compares two setups, task by task. Rounds of one task are not independent, so tasks are counted and resampled.
-import { type Comparison, type Difference, points, type Scope, SCOPES, type Share } from '../model/report';
+import {
+  type SetupComparison,
+  type ScoreDifference,
+  describePoints,
+  type Scope,
+  SCOPES,
+  type Share,
+} from '../model/report';
 import { count } from '../model/words';
-import { allPass, byTask, isScored, meanShare, type Tallied } from './measures';
-import { recordOf } from '../lib/collections';
-import type { Column } from './setup-scores';
+import { runIsr, groupByTask, isScored, meanShare, type TalliedRun } from './measures';
+import { recordFromKeys } from '../lib/collections';
+import type { SetupRuns } from './setup-scores';
 import { boundedInterval, mean, SIGNIFICANCE, signTest } from './statistics';
 
 /** The fewest tasks on which winning every one is significant in the sign test. */
@@ -11,7 +18,7 @@ const MIN_TASKS = Math.ceil(Math.log2(2 / SIGNIFICANCE));
 const EPSILON = 1e-9;
 
 /** A setup is ahead only if the interval and the sign test agree, however its ungraded items turn out. */
-function pairedDifference(pairs: { a: Share; b: Share }[], seed: number): Difference {
+function pairedDifference(pairs: { a: Share; b: Share }[], seed: number): ScoreDifference {
   const lows = pairs.map(({ a, b }) => a.value - b.upTo);
   const highs = pairs.map(({ a, b }) => a.upTo - b.value);
   const above = (values: number[]): number => values.filter((value) => value > EPSILON).length;
@@ -21,7 +28,7 @@ function pairedDifference(pairs: { a: Share; b: Share }[], seed: number): Differ
   const ahead = above(lows);
   const behind = below(highs);
 
-  let finding: Difference['finding'] = 'unclear';
+  let finding: ScoreDifference['finding'] = 'unclear';
   if (!interval || pairs.length < MIN_TASKS) finding = 'too-small';
   else if (interval[0] > 0 && leads(ahead, below(lows))) finding = 'ahead';
   else if (interval[1] < 0 && leads(behind, above(highs))) finding = 'behind';
@@ -37,11 +44,13 @@ function pairedDifference(pairs: { a: Share; b: Share }[], seed: number): Differ
   };
 }
 
-function describeDifference(a: string, b: string, tasks: number, found: Difference): string {
+function describeDifference(a: string, b: string, tasks: number, found: ScoreDifference): string {
   const { range, interval, ahead, behind, finding } = found;
   const open = range[1] - range[0] > EPSILON;
-  const size = open ? `${range.map(points).join(' to ')} points, as ungraded items fall` : `${points(range[0])} points`;
-  const bounds = interval ? ` (95% interval ${interval.map(points).join(' to ')})` : '';
+  const size = open
+    ? `${range.map(describePoints).join(' to ')} points, as ungraded items fall`
+    : `${describePoints(range[0])} points`;
+  const bounds = interval ? ` (95% interval ${interval.map(describePoints).join(' to ')})` : '';
   const facts = `The difference in ISR is ${size}${bounds}: better on ${ahead} of ${count(tasks, 'task')}, worse on ${behind}.`;
   switch (finding) {
     case 'ahead':
@@ -55,18 +64,18 @@ function describeDifference(a: string, b: string, tasks: number, found: Differen
   }
 }
 
-export function compare(first: Column, second: Column, seed: number): Comparison {
+export function compareSetups(first: SetupRuns, second: SetupRuns, seed: number): SetupComparison {
   const a = first.name;
   const b = second.name;
-  const others = byTask(second.runs.filter(isScored));
-  const shared = [...byTask(first.runs.filter(isScored))].flatMap(([task, own]) => {
+  const others = groupByTask(second.runs.filter(isScored));
+  const shared = [...groupByTask(first.runs.filter(isScored))].flatMap(([task, own]) => {
     const other = others.get(task);
     return other ? { own, other } : [];
   });
   if (shared.length === 0) return { a, b, tasks: 0, scopes: null, summary: `${a} and ${b} share no scored task.` };
 
-  const isr = (runs: Tallied[], scope: Scope): Share => meanShare(runs.map(({ scopes }) => allPass(scopes[scope])));
-  const scopes = recordOf(SCOPES, (scope) =>
+  const isr = (runs: TalliedRun[], scope: Scope): Share => meanShare(runs.map(({ scopes }) => runIsr(scopes[scope])));
+  const scopes = recordFromKeys(SCOPES, (scope) =>
     pairedDifference(
       shared.map(({ own, other }) => ({ a: isr(own, scope), b: isr(other, scope) })),
       seed,

@@ -3,7 +3,7 @@ import { type CsvCell, formatCsv } from '../lib/tables/format-csv';
 import { type Report, SCOPES, type SetupScores } from '../model/report';
 import { type TableColumn, tabulate } from '../model/report-tables';
 import type { RunSet } from './runs';
-import { REQUIRED_COLUMNS } from './verdict-table';
+import { VERDICT_COLUMNS } from './verdict-table';
 
 const ESTIMATES = [...SCOPES, 'csr'] as const;
 
@@ -35,13 +35,13 @@ const SCORE_CSV_COLUMNS: TableColumn<SetupScores, CsvCell>[] = [
   ['leaked_runs', ({ leaked }) => leaked],
 ];
 
-export function scoresCsv({ setups }: Report): string {
+export function renderScoresCsv({ setups }: Report): string {
   const { header, rows } = tabulate(SCORE_CSV_COLUMNS, setups);
   return formatCsv([header, ...rows]);
 }
 
 /** `report --verdicts` reads this back to the same scores. */
-export function verdictsCsv({ runs, tasks, controls }: RunSet): string {
+export function renderVerdictsCsv({ runs, tasks, controls }: RunSet): string {
   const known = new Map(tasks.map((task) => [task.id, task]));
   const hasLeak = runs.some(({ leaked }) => leaked);
   const rows = runs.flatMap(({ setup, task, round, withheld, leaked, items }) =>
@@ -56,7 +56,7 @@ export function verdictsCsv({ runs, tasks, controls }: RunSet): string {
     ]),
   );
   return formatCsv([
-    [...REQUIRED_COLUMNS, 'background', 'control', 'stages', 'title', 'text', ...(hasLeak ? ['leaked'] : [])],
+    [...VERDICT_COLUMNS, 'background', 'control', 'stages', 'title', 'text', ...(hasLeak ? ['leaked'] : [])],
     ...rows,
   ]);
 }

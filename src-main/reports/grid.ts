@@ -1,21 +1,21 @@
 // Builds a report's grid of tasks by setups, down to each run and each item.
 import type { GridRow, GridRun, ItemTally, ReportTask } from '../model/report';
 import type { Verdict } from '../model/verdict';
-import { brokeContext, byTask, isNearMiss, type Tallied } from './measures';
-import { applicable, outcomeOf } from './runs';
-import type { Column } from './setup-scores';
+import { hasBrokenContext, groupByTask, isNearMiss, type TalliedRun } from './measures';
+import { countApplicable, toRunOutcome } from './runs';
+import type { SetupRuns } from './setup-scores';
 
-function toGridRun(entry: Tallied): GridRun {
+function toGridRun(entry: TalliedRun): GridRun {
   const { id, round, state, items, result, session, error } = entry.run;
   const { full } = entry.scopes;
   const idsWith = (verdict: Verdict): string[] => items.filter((item) => item.verdict === verdict).map(({ id }) => id);
   return {
     round,
-    outcome: state === 'done' ? outcomeOf(full) : state,
-    brokeContext: brokeContext(entry),
+    outcome: state === 'done' ? toRunOutcome(full) : state,
+    brokeContext: hasBrokenContext(entry),
     nearMiss: isNearMiss(entry),
     passed: full.pass,
-    applicable: applicable(full),
+    applicable: countApplicable(full),
     failed: idsWith('fail'),
     ungraded: idsWith('ungraded'),
     rollout: id,
@@ -26,7 +26,7 @@ function toGridRun(entry: Tallied): GridRun {
 }
 
 /** The controls are meant to pass or fail everything, so they say nothing of how hard an item is. */
-function tallyItems(cells: { control: boolean; runs: Tallied[] }[]): ItemTally[] {
+function tallyItems(cells: { control: boolean; runs: TalliedRun[] }[]): ItemTally[] {
   const items = new Map<string, ItemTally>();
   for (const { control, runs } of cells) {
     for (const { run } of runs) {
@@ -38,14 +38,15 @@ function tallyItems(cells: { control: boolean; runs: Tallied[] }[]): ItemTally[]
     }
   }
   for (const item of items.values()) {
-    const isAlways = (verdict: 'pass' | 'fail'): boolean => item[verdict] > 1 && item[verdict] === applicable(item);
+    const isAlways = (verdict: 'pass' | 'fail'): boolean =>
+      item[verdict] > 1 && item[verdict] === countApplicable(item);
     item.always = (['pass', 'fail'] as const).find(isAlways);
   }
   return [...items.values()];
 }
 
-export function gridOf(tasks: ReportTask[], columns: Column[]): GridRow[] {
-  const grouped = columns.map(({ control, runs }) => ({ control, tasks: byTask(runs) }));
+export function buildGrid(tasks: ReportTask[], columns: SetupRuns[]): GridRow[] {
+  const grouped = columns.map(({ control, runs }) => ({ control, tasks: groupByTask(runs) }));
   return tasks.map((task) => {
     const cells = grouped.map(({ control, tasks }) => ({ control, runs: tasks.get(task.id) ?? [] }));
     return {

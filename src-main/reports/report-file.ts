@@ -4,14 +4,14 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { CutpointError } from '../model/errors';
 import { REPORT_FORMATS, type ReportFormat } from '../model/report';
-import { realPath, statOf } from '../platform/disk';
+import { realPath, tryStat } from '../platform/disk';
 
 const EXTENSIONS: Record<string, ReportFormat> = { '.html': 'html', '.htm': 'html', '.json': 'json', '.csv': 'csv' };
 
 /** The title's words, joined by dashes. Undefined if it has none. */
 export const toFileStem = (title: string): string | undefined => title.match(/[\p{L}\p{N}]+/gu)?.join('-');
 
-export function formatOf(file: string): ReportFormat {
+export function inferReportFormat(file: string): ReportFormat {
   const format = EXTENSIONS[path.extname(file).toLowerCase()];
   if (format) return format;
   const choices = `End it in .html, .json or .csv, or name a format: ${REPORT_FORMATS.join(', ')}`;
@@ -25,7 +25,7 @@ export function writeReportFile(
   options: { overwrite?: boolean; source?: string },
 ): string {
   const target = realPath(out);
-  const stat = statOf(target);
+  const stat = tryStat(target);
   if (stat && !stat.isFile())
     throw new CutpointError('bad-input', `${out} is not a file. Give the report a file's name.`);
   if (options.source !== undefined && realPath(options.source) === target) {

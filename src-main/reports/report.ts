@@ -1,13 +1,13 @@
 // Builds a report from runs. The same runs and seed always give the same report.
 import { groupBy } from '../lib/collections';
 import { CutpointError } from '../model/errors';
-import type { Comparison, Report, SetupScores } from '../model/report';
+import type { SetupComparison, Report, SetupScores } from '../model/report';
 import { count, listSome } from '../model/words';
-import { compare } from './compare';
-import { gridOf } from './grid';
-import { tallied } from './measures';
-import { columnName, leakWarnings, type RunSet } from './runs';
-import { type Column, scoreSetup } from './setup-scores';
+import { compareSetups } from './compare';
+import { buildGrid } from './grid';
+import { tallyRun } from './measures';
+import { setupLabel, leakWarnings, type RunSet } from './runs';
+import { type SetupRuns, scoreSetup } from './setup-scores';
 import { DEFAULT_SEED, sum } from './statistics';
 
 export interface ReportOptions {
@@ -20,14 +20,14 @@ export interface ReportOptions {
 const MAX_FOR_ALL_PAIRS = 6;
 
 /** Each setup is followed by its runs without the Background, and the controls come last. */
-function groupBySetup({ runs, controls }: RunSet): Column[] {
+function groupBySetup({ runs, controls }: RunSet): SetupRuns[] {
   const columns = [...groupBy(runs, ({ setup }) => setup)].flatMap(([setup, own]) =>
     [false, true].map((withheld) => ({
-      name: columnName({ setup, withheld }),
+      name: setupLabel({ setup, withheld }),
       setup,
       withheld,
       control: controls.includes(setup),
-      runs: own.filter((run) => run.withheld === withheld).map(tallied),
+      runs: own.filter((run) => run.withheld === withheld).map(tallyRun),
     })),
   );
   return columns.filter(({ runs }) => runs.length > 0).sort((a, b) => Number(a.control) - Number(b.control));
@@ -66,15 +66,15 @@ export function buildReport(set: RunSet, { seed = DEFAULT_SEED, compare: chosen 
   const tasks = new Map(set.tasks.map((task) => [task.id, task]));
   const setups = columns.map((column) => scoreSetup(column, tasks, seed));
 
-  const getSetupRuns = (name: string): Column => {
+  const getSetupRuns = (name: string): SetupRuns => {
     const column = columns.find((other) => other.name === name);
     if (column) return column;
     const names = listSome(columns.map((other) => other.name)) || 'none';
     throw new CutpointError('not-found', `${set.title} has no setup ${name}. It has ${names}.`);
   };
-  const withoutBackground = (given: Column): Comparison | [] => {
+  const withoutBackground = (given: SetupRuns): SetupComparison | [] => {
     const without = !given.withheld && columns.find(({ setup, withheld }) => withheld && setup === given.setup);
-    return without ? compare(given, without, seed) : [];
+    return without ? compareSetups(given, without, seed) : [];
   };
 
   return {
@@ -83,10 +83,10 @@ export function buildReport(set: RunSet, { seed = DEFAULT_SEED, compare: chosen 
     verdicts: sum(set.runs.map(({ items }) => items.length)),
     setups,
     comparisons: (chosen ? [chosen] : defaultPairs(setups)).map(([a, b]) =>
-      compare(getSetupRuns(a), getSetupRuns(b), seed),
+      compareSetups(getSetupRuns(a), getSetupRuns(b), seed),
     ),
     background: columns.flatMap(withoutBackground),
-    grid: gridOf(set.tasks, columns),
+    grid: buildGrid(set.tasks, columns),
     warnings: [...leakWarnings(set), ...set.warnings, ...setups.flatMap((setup) => setupWarnings(setup, tasks.size))],
   };
 }

@@ -1,5 +1,5 @@
 // The input of a report: runs with their verdicts, from a suite or from a verdict table.
-import type { Outcome, ReportTask } from '../model/report';
+import type { RunOutcome, ReportTask } from '../model/report';
 import type { RunFacts } from '../model/setup';
 import type { Rollout, RolloutKey } from '../model/suite';
 import type { GradedItem } from '../model/verdict';
@@ -8,7 +8,7 @@ import { count, listSome } from '../model/words';
 export type RunItem = Pick<GradedItem, 'id' | 'source' | 'dimension' | 'verdict'> &
   Partial<Pick<GradedItem, 'text' | 'evidence'>>;
 
-export interface Run extends RolloutKey, RunFacts, Pick<Rollout, 'state' | 'result' | 'session' | 'error'> {
+export interface ReportRun extends RolloutKey, RunFacts, Pick<Rollout, 'state' | 'result' | 'session' | 'error'> {
   /** The rollout's id. */
   id?: string;
   items: RunItem[];
@@ -20,7 +20,7 @@ export interface RunSet {
   tasks: ReportTask[];
   /** The names of the setups that are controls. */
   controls: string[];
-  runs: Run[];
+  runs: ReportRun[];
   warnings: string[];
 }
 
@@ -33,19 +33,19 @@ export function leakWarnings({ runs, tasks }: RunSet): string[] {
 }
 
 /** A setup's runs without the Background are reported as a setup of their own. */
-export const columnName = ({ setup, withheld }: Pick<Run, 'setup' | 'withheld'>): string =>
+export const setupLabel = ({ setup, withheld }: Pick<ReportRun, 'setup' | 'withheld'>): string =>
   withheld ? `${setup} (no Background)` : setup;
 
-export interface Tally {
+export interface VerdictCounts {
   pass: number;
   fail: number;
   ungraded: number;
 }
 
 /** How many items apply to the run. */
-export const applicable = ({ pass, fail, ungraded }: Tally): number => pass + fail + ungraded;
+export const countApplicable = ({ pass, fail, ungraded }: VerdictCounts): number => pass + fail + ungraded;
 
-export function tally(items: RunItem[], counts: (item: RunItem) => boolean = () => true): Tally {
+export function countVerdicts(items: RunItem[], counts: (item: RunItem) => boolean = () => true): VerdictCounts {
   const totals = { pass: 0, fail: 0, ungraded: 0 };
   for (const item of items) {
     if (!counts(item)) continue;
@@ -56,7 +56,7 @@ export function tally(items: RunItem[], counts: (item: RunItem) => boolean = () 
   return totals;
 }
 
-export function outcomeOf({ pass, fail, ungraded }: Tally): Outcome {
+export function toRunOutcome({ pass, fail, ungraded }: VerdictCounts): RunOutcome {
   if (fail > 0) return 'fail';
   if (ungraded > 0) return 'undecided';
   return pass > 0 ? 'pass' : 'empty';

@@ -1,29 +1,38 @@
 // Computes every figure of one setup: one row of a report. A new report column starts in `scoreSetup`.
-import { groupBy, recordOf } from '../lib/collections';
+import { groupBy, recordFromKeys } from '../lib/collections';
 import {
-  type Estimate,
+  type ScoreEstimate,
   type ReportTask,
   type Scope,
   SCOPES,
   type SetupScores,
   type Share,
-  type Slice,
+  type ScoreSlice,
   type Spending,
 } from '../model/report';
 import { DIMENSIONS, SOURCES } from '../model/rubric';
 import { STAGES } from '../model/task';
-import { allPass, brokeContext, byTask, isNearMiss, isScored, meanShare, sharePassed, type Tallied } from './measures';
-import { applicable, outcomeOf, type Run, type Tally, tally } from './runs';
+import {
+  runIsr,
+  hasBrokenContext,
+  groupByTask,
+  isNearMiss,
+  isScored,
+  meanShare,
+  runCsr,
+  type TalliedRun,
+} from './measures';
+import { countApplicable, toRunOutcome, type ReportRun, type VerdictCounts, countVerdicts } from './runs';
 import { boundedInterval, chanceOfAll, mean, sampleSd, sum } from './statistics';
 
 /** A setup's runs with the Background, or those without. */
-export interface Column extends Pick<SetupScores, 'name' | 'setup' | 'withheld' | 'control'> {
-  runs: Tallied[];
+export interface SetupRuns extends Pick<SetupScores, 'name' | 'setup' | 'withheld' | 'control'> {
+  runs: TalliedRun[];
 }
 
 const MAX_REPEATS = 100;
 
-function estimateScore(tasks: Tallied[][], measure: (entry: Tallied) => Share, seed: number): Estimate {
+function estimateScore(tasks: TalliedRun[][], measure: (entry: TalliedRun) => Share, seed: number): ScoreEstimate {
   const shares = tasks.map((runs) => meanShare(runs.map(measure)));
   const rounds = [...groupBy(tasks.flat(), ({ run }) => run.round)]
     .map(([round, runs]) => ({ round, value: meanShare(runs.map(measure)).value }))
@@ -41,25 +50,25 @@ function estimateScore(tasks: Tallied[][], measure: (entry: Tallied) => Share, s
 /** A slice for each name under which some item applies. */
 function scoreSlices<Name>(
   names: readonly Name[],
-  allTasks: Tallied[][],
-  countFor: (name: Name, entry: Tallied) => Tally,
-): Slice<Name>[] {
+  allTasks: TalliedRun[][],
+  countFor: (name: Name, entry: TalliedRun) => VerdictCounts,
+): ScoreSlice<Name>[] {
   return names.flatMap((name) => {
     const tasks = allTasks
-      .map((runs) => runs.map((entry) => countFor(name, entry)).filter((totals) => applicable(totals) > 0))
+      .map((runs) => runs.map((entry) => countFor(name, entry)).filter((totals) => countApplicable(totals) > 0))
       .filter((runs) => runs.length > 0);
     if (tasks.length === 0) return [];
-    const overTasks = (measure: (totals: Tally) => Share): Share =>
+    const overTasks = (measure: (totals: VerdictCounts) => Share): Share =>
       meanShare(tasks.map((runs) => meanShare(runs.map(measure))));
     const runs = sum(tasks.map(({ length }) => length));
-    return { name, tasks: tasks.length, runs, isr: overTasks(allPass), csr: overTasks(sharePassed) };
+    return { name, tasks: tasks.length, runs, isr: overTasks(runIsr), csr: overTasks(runCsr) };
   });
 }
 
 /** pass@k and all-k, for each k. */
-function passAtK(tasks: Tallied[][]): SetupScores['repeats'] {
+function passAtK(tasks: TalliedRun[][]): SetupScores['repeats'] {
   const counts = tasks.map((runs) => {
-    const shares = runs.map(({ scopes }) => allPass(scopes.full));
+    const shares = runs.map(({ scopes }) => runIsr(scopes.full));
     return { n: runs.length, value: sum(shares.map(({ value }) => value)), upTo: sum(shares.map(({ upTo }) => upTo)) };
   });
   const most = counts.reduce((longest, { n }) => Math.max(longest, n), 0);
@@ -78,20 +87,20 @@ function passAtK(tasks: Tallied[][]): SetupScores['repeats'] {
 }
 
 /** Counts every run that reported the figure, since one that ended in an error was paid for too. */
-function sumSpending(runs: Tallied[], getFigure: (run: Run) => number | undefined): Spending | null {
+function sumSpending(runs: TalliedRun[], getFigure: (run: ReportRun) => number | undefined): Spending | null {
   const figures = runs.flatMap(({ run }) => getFigure(run) ?? []);
   return figures.length === 0 ? null : { runs: figures.length, mean: mean(figures), total: sum(figures) };
 }
 
-export function scoreSetup({ runs, ...column }: Column, known: Map<string, ReportTask>, seed: number): SetupScores {
+export function scoreSetup({ runs, ...column }: SetupRuns, known: Map<string, ReportTask>, seed: number): SetupScores {
   const scored = runs.filter(isScored);
-  const tasks = [...byTask(scored).values()];
-  const total = (test: (entry: Tallied) => boolean, among = scored): number => among.filter(test).length;
-  const isr = (scope: Scope): Estimate => estimateScore(tasks, ({ scopes }) => allPass(scopes[scope]), seed);
+  const tasks = [...groupByTask(scored).values()];
+  const total = (test: (entry: TalliedRun) => boolean, among = scored): number => among.filter(test).length;
+  const isr = (scope: Scope): ScoreEstimate => estimateScore(tasks, ({ scopes }) => runIsr(scopes[scope]), seed);
   const estimates =
     scored.length === 0
       ? null
-      : { ...recordOf(SCOPES, isr), csr: estimateScore(tasks, ({ scopes }) => sharePassed(scopes.full), seed) };
+      : { ...recordFromKeys(SCOPES, isr), csr: estimateScore(tasks, ({ scopes }) => runCsr(scopes.full), seed) };
 
   return {
     ...column,
@@ -99,12 +108,12 @@ export function scoreSetup({ runs, ...column }: Column, known: Map<string, Repor
     tasks: tasks.length,
     isr: estimates?.full.value ?? null,
     csr: estimates?.csr.value ?? null,
-    scopes: recordOf(SCOPES, (scope) => estimates?.[scope].value ?? null),
+    scopes: recordFromKeys(SCOPES, (scope) => estimates?.[scope].value ?? null),
     estimates,
-    passing: recordOf(SCOPES, (scope) => total(({ scopes }) => allPass(scopes[scope]).value === 1)),
+    passing: recordFromKeys(SCOPES, (scope) => total(({ scopes }) => runIsr(scopes[scope]).value === 1)),
     ungraded: {
       runs: total(({ scopes }) => scopes.full.ungraded > 0),
-      undecided: total(({ scopes }) => outcomeOf(scopes.full) === 'undecided'),
+      undecided: total(({ scopes }) => toRunOutcome(scopes.full) === 'undecided'),
       items: sum(scored.map(({ scopes }) => scopes.full.ungraded)),
     },
     unscored: {
@@ -116,13 +125,15 @@ export function scoreSetup({ runs, ...column }: Column, known: Map<string, Repor
     failures: {
       failed: total(({ scopes }) => scopes.full.fail > 0),
       nearMisses: total(isNearMiss),
-      brokeContext: total(brokeContext),
+      brokeContext: total(hasBrokenContext),
     },
     stages: scoreSlices(STAGES, tasks, (stage, { run, scopes }) =>
-      known.get(run.task)?.stages.includes(stage) ? scopes.full : tally([]),
+      known.get(run.task)?.stages.includes(stage) ? scopes.full : countVerdicts([]),
     ),
-    dimensions: scoreSlices(DIMENSIONS, tasks, (name, { run }) => tally(run.items, (item) => item.dimension === name)),
-    sources: scoreSlices(SOURCES, tasks, (name, { run }) => tally(run.items, (item) => item.source === name)),
+    dimensions: scoreSlices(DIMENSIONS, tasks, (name, { run }) =>
+      countVerdicts(run.items, (item) => item.dimension === name),
+    ),
+    sources: scoreSlices(SOURCES, tasks, (name, { run }) => countVerdicts(run.items, (item) => item.source === name)),
     repeats: passAtK(tasks),
     spending: {
       dollars: sumSpending(runs, ({ cost }) => cost),

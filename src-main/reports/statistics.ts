@@ -5,7 +5,7 @@ type Interval = [low: number, high: number];
 export const DEFAULT_SEED = 1;
 export const SIGNIFICANCE = 0.05;
 /** Resampling fewer values than this gives an interval that is far too narrow. */
-export const FEWEST_FOR_INTERVAL = 5;
+export const MIN_FOR_INTERVAL = 5;
 
 const RESAMPLES = 2000;
 /** From this many values on, resampled means are close enough to normal to compute the interval directly. */
@@ -72,7 +72,7 @@ function resampledMeans(sorted: Float64Array, seed: number): Float64Array {
 export function bootstrapInterval(values: readonly number[], limits: Interval, seed: number): Interval | null {
   const n = values.length;
   const [least, most] = limits;
-  if (n < FEWEST_FOR_INTERVAL) return null;
+  if (n < MIN_FOR_INTERVAL) return null;
   const centre = mean(values);
   const spread = Math.sqrt(squaredDeviations(values)) / n;
   if (spread < 1e-12) {

@@ -16,7 +16,7 @@ function readStages({ db }: Library, task: string, version: number): Stage[] {
 }
 
 /** Human decisions are applied to the verdicts. `suite` is an id or a name. */
-export function runsOfSuite(library: Library, suite: string): RunSet {
+export function loadSuiteRuns(library: Library, suite: string): RunSet {
   const { id, name, tasks, setups } = getSuite(library, suite);
   const runs = listRollouts(library, id);
   const unsandboxed = runs.filter(({ sandboxed }) => sandboxed === false).length;

@@ -1,20 +1,28 @@
 // Parses a CSV of verdicts from elsewhere, one to a row, into the runs that a report is built from.
 import path from 'node:path';
-import { groupBy, recordOf } from '../lib/collections';
-import { folded, isMissing, speller } from '../lib/tables/cells';
-import { columnNamed, faultIn, parseSheet, type Sheet, type SheetRow } from '../lib/tables/sheet';
+import { groupBy, recordFromKeys } from '../lib/collections';
+import { normalizeName, isMissingCell, createCanonicalizer } from '../lib/tables/cells';
+import { findColumn, rowError, parseSheet, type Sheet, type SheetRow } from '../lib/tables/sheet';
 import { CutpointError } from '../model/errors';
 import type { ReportTask } from '../model/report';
 import type { RolloutKey } from '../model/suite';
 import { count, listSome } from '../model/words';
-import { unguarded } from './cells';
-import type { Run, RunItem, RunSet } from './runs';
-import { backgroundOf, controlOf, dimensionOf, roundOf, sourceOf, stageOf, verdictOf } from './table-words';
+import { unescapeFormula } from './cells';
+import type { ReportRun, RunItem, RunSet } from './runs';
+import {
+  parseBackgroundCell,
+  parseControlCell,
+  parseDimensionCell,
+  parseRoundCell,
+  parseSourceCell,
+  parseStageCell,
+  parseVerdictCell,
+} from './table-words';
 
-export const REQUIRED_COLUMNS = ['setup', 'task', 'round', 'item', 'source', 'dimension', 'verdict'] as const;
-const COLUMNS = [...REQUIRED_COLUMNS, 'background', 'stages', 'control', 'title', 'text', 'leaked'] as const;
+export const VERDICT_COLUMNS = ['setup', 'task', 'round', 'item', 'source', 'dimension', 'verdict'] as const;
+const COLUMNS = [...VERDICT_COLUMNS, 'background', 'stages', 'control', 'title', 'text', 'leaked'] as const;
 type ColumnName = (typeof COLUMNS)[number];
-type RunKey = RolloutKey & Pick<Run, 'leaked'>;
+type RunKey = RolloutKey & Pick<ReportRun, 'leaked'>;
 
 interface TaskRows {
   task: ReportTask;
@@ -22,24 +30,24 @@ interface TaskRows {
 }
 
 interface RunRows {
-  run: Run;
+  run: ReportRun;
   seen: Map<string, { item: RunItem; line: number }>;
 }
 
-const missingColumns = (names: string[]): string[] => REQUIRED_COLUMNS.filter((name) => !names.includes(name));
+const missingColumns = (names: string[]): string[] => VERDICT_COLUMNS.filter((name) => !names.includes(name));
 
 /** If no row names every column, the error says what the closest one lacks. */
 function requireHeader({ file, columns, rows }: Sheet): void {
-  if (missingColumns(columns.map(folded)).length === 0) return;
+  if (missingColumns(columns.map(normalizeName)).length === 0) return;
   const [nearest = []] = [columns, ...rows.map(({ cells }) => cells)]
-    .map((cells) => missingColumns(cells.map(folded)))
+    .map((cells) => missingColumns(cells.map(normalizeName)))
     .sort((a, b) => a.length - b.length);
-  const lacks = nearest.length < REQUIRED_COLUMNS.length ? `no column named ${nearest.join(' or ')}` : 'no header';
-  throw new CutpointError('bad-input', `${file} has ${lacks}. A verdict table needs ${REQUIRED_COLUMNS.join(', ')}.`);
+  const lacks = nearest.length < VERDICT_COLUMNS.length ? `no column named ${nearest.join(' or ')}` : 'no header';
+  throw new CutpointError('bad-input', `${file} has ${lacks}. A verdict table needs ${VERDICT_COLUMNS.join(', ')}.`);
 }
 
 /** Warns of runs that lack an item which other runs have, since such a run may pass for that reason alone. */
-function describeGaps(runs: Run[]): string[] {
+function describeGaps(runs: ReportRun[]): string[] {
   const gaps = [...groupBy(runs, ({ task }) => task).values()].flatMap((own) => {
     const all = new Set(own.flatMap(({ items }) => items.map(({ id }) => id)));
     return own.filter(({ items }) => items.length < all.size);
@@ -62,11 +70,11 @@ class RunCollector {
   private line = 0;
   private last?: RunRows;
   private readonly onRespelt = (): void => void this.flagged.respelt.add(this.line);
-  private readonly setupName = speller('setup', this.onRespelt);
-  private readonly taskName = speller('task', this.onRespelt);
+  private readonly setupName = createCanonicalizer('setup', this.onRespelt);
+  private readonly taskName = createCanonicalizer('task', this.onRespelt);
 
   constructor(sheet: Sheet) {
-    this.at = recordOf(COLUMNS, (name) => columnNamed(sheet, name));
+    this.at = recordFromKeys(COLUMNS, (name) => findColumn(sheet, name));
   }
 
   add({ cells, line }: SheetRow): void {
@@ -74,23 +82,23 @@ class RunCollector {
     const cell = (place: number): string => (place < 0 ? '' : (cells[place] ?? ''));
     this.line = line;
     // A note or a total is skipped. A row with a source, or a task and a round, has lost its verdict: that is an error.
-    const lacks = (place: number): boolean => isMissing(cell(place));
+    const lacks = (place: number): boolean => isMissingCell(cell(place));
     const isNote = lacks(at.verdict) && lacks(at.source) && (lacks(at.task) || lacks(at.round));
     if (isNote || cell(0).startsWith('# ')) return void this.flagged.notes.add(line);
 
-    const verdict = verdictOf(cell(at.verdict));
+    const verdict = parseVerdictCell(cell(at.verdict));
     const setup = this.setupName(cell(at.setup));
-    if (!lacks(at.control) && controlOf(cell(at.control)) === 'yes') this.controls.add(setup);
+    if (!lacks(at.control) && parseControlCell(cell(at.control)) === 'yes') this.controls.add(setup);
     const { task, itemName } = this.getOrAddTask(this.taskName(cell(at.task)), cell(at.title), cell(at.stages));
-    const withheld = backgroundOf(cell(at.background)) === 'withheld';
+    const withheld = parseBackgroundCell(cell(at.background)) === 'withheld';
     const leaked = /^(yes|true|1)$/i.test(cell(at.leaked).trim());
     this.addItem(
-      { setup, task: task.id, round: roundOf(cell(at.round)), withheld, leaked },
+      { setup, task: task.id, round: parseRoundCell(cell(at.round)), withheld, leaked },
       {
         id: itemName(cell(at.item)),
-        text: unguarded(cell(at.text)) || undefined,
-        source: sourceOf(cell(at.source)),
-        dimension: dimensionOf(cell(at.dimension)),
+        text: unescapeFormula(cell(at.text)) || undefined,
+        source: parseSourceCell(cell(at.source)),
+        dimension: parseDimensionCell(cell(at.dimension)),
         verdict,
       },
     );
@@ -118,10 +126,13 @@ class RunCollector {
   private getOrAddTask(id: string, title: string, stages: string): TaskRows {
     let known = this.tasks.get(id);
     if (!known) {
-      known = { task: { id, title: unguarded(title) || id, stages: [] }, itemName: speller('item', this.onRespelt) };
+      known = {
+        task: { id, title: unescapeFormula(title) || id, stages: [] },
+        itemName: createCanonicalizer('item', this.onRespelt),
+      };
       this.tasks.set(id, known);
     }
-    const named = isMissing(stages) ? undefined : stages.match(/[^\s,;|]+/g)?.map(stageOf);
+    const named = isMissingCell(stages) ? undefined : stages.match(/[^\s,;|]+/g)?.map(parseStageCell);
     if (named) known.task.stages = [...new Set([...known.task.stages, ...named])];
     return known;
   }
@@ -156,7 +167,7 @@ class RunCollector {
   }
 }
 
-export function readVerdictTable(text: string, file: string): RunSet {
+export function parseVerdictTable(text: string, file: string): RunSet {
   const sheet = parseSheet(text, file, (names) => missingColumns(names).length === 0);
   requireHeader(sheet);
   const collector = new RunCollector(sheet);
@@ -164,7 +175,7 @@ export function readVerdictTable(text: string, file: string): RunSet {
     try {
       collector.add(row);
     } catch (error) {
-      throw error instanceof CutpointError ? faultIn(sheet, row, error.message) : error;
+      throw error instanceof CutpointError ? rowError(sheet, row, error.message) : error;
     }
   }
   const set = collector.finish(path.basename(file));

@@ -2,8 +2,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import type { Progress } from '../model/job';
-import { closingMessage, commandsRun, type Entry, type FoundSession, type Session } from '../model/session';
-import { describeFault, removeScratch } from '../platform/disk';
+import { closingMessage, listCommands, type TranscriptEntry, type FoundSession, type Session } from '../model/session';
+import { describeError, removeScratch } from '../platform/disk';
 import type { Library } from '../platform/library/library';
 import { openDatabase } from '../platform/library/sqlite';
 import { isLeftOutName } from '../platform/scan';
@@ -11,7 +11,7 @@ import { SessionFinder } from '../sessions/discovery';
 import { importLog } from '../sessions/import';
 import { isDatabase } from '../sessions/open-database';
 import { readLog } from '../sessions/read';
-import { type Keys, MASK } from './keys';
+import { type KeyMasker, KEY_MASK } from './keys';
 
 const MAX_FILE_BYTES = 256 * 1024 * 1024;
 const MAX_DEPTH = 12;
@@ -33,7 +33,7 @@ function keepPlainFiles(folder: string, depth = 0): string[] {
   });
 }
 
-function maskDatabase(file: string, keys: Keys): void {
+function maskDatabase(file: string, keys: KeyMasker): void {
   const db = openDatabase(file);
   try {
     const quoted = (name: string): string => `"${name.replaceAll('"', '""')}"`;
@@ -48,25 +48,25 @@ function maskDatabase(file: string, keys: Keys): void {
       const update = db.prepare(
         `UPDATE ${table} SET ${column} = replace(${column}, @key, @mask) WHERE instr(${column}, @key)`,
       );
-      for (const key of keys.values) update.run({ key, mask: MASK });
+      for (const key of keys.values) update.run({ key, mask: KEY_MASK });
     }
   } finally {
     db.close();
   }
 }
 
-function maskHome(files: string[], found: FoundSession[], keys: Keys): void {
+function maskHome(files: string[], found: FoundSession[], keys: KeyMasker): void {
   const databases = new Set(found.map(({ log }) => log).filter(isDatabase));
   for (const file of files.filter((name) => !databases.has(name.replace(/-(wal|shm)$/, '')))) {
     const bytes = fs.readFileSync(file);
-    if (!keys.areIn(bytes)) continue;
+    if (!keys.hasKey(bytes)) continue;
     fs.rmSync(file);
     fs.writeFileSync(file, keys.maskBytes(bytes));
   }
   for (const database of databases) maskDatabase(database, keys);
 }
 
-export interface KeptLog {
+export interface ImportedAgentLog {
   id?: string;
   session?: Session;
   /** For checks only. It has the commands of all the agent's sessions, and is absent if `session` has the same. */
@@ -75,7 +75,12 @@ export interface KeptLog {
 }
 
 /** A log that cannot be read is a warning: the delivery can be graded without it. */
-export async function keepAgentLog(library: Library, home: string, keys: Keys, progress: Progress): Promise<KeptLog> {
+export async function importAgentLog(
+  library: Library,
+  home: string,
+  keys: KeyMasker,
+  progress: Progress,
+): Promise<ImportedAgentLog> {
   try {
     const files = keepPlainFiles(home);
     const found = new SessionFinder().find([home]).sessions;
@@ -85,14 +90,14 @@ export async function keepAgentLog(library: Library, home: string, keys: Keys, p
     const optionsFor = ({ log, nativeId }: FoundSession): { session?: string } => ({
       session: isDatabase(log) ? nativeId : undefined,
     });
-    const readEntries = async (one: FoundSession): Promise<Entry[]> =>
+    const readEntries = async (one: FoundSession): Promise<TranscriptEntry[]> =>
       (await readLog(one.log, progress, optionsFor(one))).entries;
-    let unmasked: KeptLog['unmasked'];
+    let unmasked: ImportedAgentLog['unmasked'];
     if (keys.values.length + others.length > 0) {
       const entries = await readEntries(last);
       const earlier: string[] = [];
-      for (const other of others.toReversed()) earlier.push(...commandsRun(await readEntries(other)));
-      unmasked = { message: closingMessage(entries), commands: [...earlier, ...commandsRun(entries)] };
+      for (const other of others.toReversed()) earlier.push(...listCommands(await readEntries(other)));
+      unmasked = { message: closingMessage(entries), commands: [...earlier, ...listCommands(entries)] };
     }
     if (keys.values.length > 0) maskHome(files, found, keys);
     const { id, session } = await importLog(library, last.log, progress, optionsFor(last));
@@ -100,6 +105,6 @@ export async function keepAgentLog(library: Library, home: string, keys: Keys, p
     return { id, session, unmasked, warnings: others.length > 0 ? [more] : [] };
   } catch (error) {
     progress.signal.throwIfAborted();
-    return { warnings: [`The agent's log was not kept: ${keys.maskQuote(describeFault(error))}`] };
+    return { warnings: [`The agent's log was not kept: ${keys.maskQuote(describeError(error))}`] };
   }
 }

@@ -1,25 +1,25 @@
 // One run of an agent on a fresh copy of a task's workspace, and the delivery that it left.
 import path from 'node:path';
-import { transcriptOf } from '../grading/judge/transcript';
+import { formatTranscript } from '../grading/judge/transcript';
 import { renderInstruction } from '../model/instruction';
 import type { Progress } from '../model/job';
-import { closingMessage, commandsRun, describeNotice } from '../model/session';
+import { closingMessage, listCommands, describeNotice } from '../model/session';
 import { DEFAULT_MINUTES, type RunFacts, type Setup } from '../model/setup';
 import { describeRollout, type Rollout } from '../model/suite';
 import type { Library } from '../platform/library/library';
-import { usingEnvironment } from '../platform/sandbox/environment';
-import { type SandboxPolicy, WORKSPACE } from '../platform/sandbox/sandbox';
+import { environmentAccess } from '../platform/sandbox/environment';
+import { type SandboxPolicy, WORKSPACE_FOLDER } from '../platform/sandbox/sandbox';
 import type { LoggedDelivery } from '../tasks/results';
-import { partOf, type Task } from '../tasks/task';
-import { presetOf } from './agents';
+import { taskPart, type Task } from '../tasks/task';
+import { findPreset } from './agents';
 import { collectDelivery } from './collect';
-import type { Keys } from './keys';
-import { launchOf } from './launch';
-import { maskFiles } from './masking';
+import type { KeyMasker } from './keys';
+import { prepareLaunch } from './launch';
+import { maskDeliveredFiles } from './masking';
 import { runAgent } from './run-agent';
 import { stageWorkspace } from './staging';
 
-export interface AttemptOrder {
+export interface AttemptInput {
   rollout: Rollout;
   task: Task;
   setup: Setup;
@@ -32,24 +32,28 @@ export interface AttemptOrder {
   onOutput: (text: string) => void;
 }
 
-export interface Attempt {
+export interface RolloutAttempt {
   facts: RunFacts;
   session?: string;
   /** `delivery` has the agent's keys masked, and `unmasked` is for checks alone. */
   outcome: { delivery: LoggedDelivery; unmasked?: LoggedDelivery; workplace?: string } | { error: string };
-  keys: Keys;
+  keys: KeyMasker;
 }
 
-export async function attempt(library: Library, input: AttemptOrder, progress: Progress): Promise<Attempt> {
+export async function attemptRollout(
+  library: Library,
+  input: AttemptInput,
+  progress: Progress,
+): Promise<RolloutAttempt> {
   const { rollout, task, setup, policy, scratch, onOutput } = input;
-  const cwd = path.join(scratch, WORKSPACE);
-  const launch = await launchOf(setup, input.variables);
-  const preset = presetOf(setup);
+  const cwd = path.join(scratch, WORKSPACE_FOLDER);
+  const launch = await prepareLaunch(setup, input.variables);
+  const preset = findPreset(setup);
   const environment = await policy.environment?.(progress.signal);
   const staged = await stageWorkspace(task, cwd, environment, progress.signal);
   const instruction = renderInstruction(rollout.withheld ? { ...task.text, background: [] } : task.text);
   const minutes = setup.minutes ?? task.text.limits.minutes ?? DEFAULT_MINUTES;
-  const extras = usingEnvironment(environment, cwd);
+  const extras = environmentAccess(environment, cwd);
   extras.env.CUTPOINT_ROUND = `${rollout.round}`;
   const agentInput = { setup, launch, policy, scratch, instruction, minutes, extras, onOutput };
   const run = await runAgent(library, agentInput, progress);
@@ -57,9 +61,9 @@ export async function attempt(library: Library, input: AttemptOrder, progress: P
 
   const { facts, keys, log } = run;
   if (run.failure) return { facts, keys, session: log.id, outcome: { error: run.failure } };
-  const workspace = partOf(task, 'workspace');
+  const workspace = taskPart(task, 'workspace');
   const collected = collectDelivery({ cwd, root: path.join(scratch, 'delivered') }, { workspace, staged, keys });
-  const kept = maskFiles(collected.files, workspace, keys);
+  const kept = maskDeliveredFiles(collected.files, workspace, keys);
 
   const entries = log.session?.entries;
   const printed = preset ? undefined : run.printed.masked;
@@ -68,8 +72,8 @@ export async function attempt(library: Library, input: AttemptOrder, progress: P
     files: kept.files,
     // Empty means that the agent was stopped before a closing message. Undefined means that the message is unknown.
     message: entries ? (closingMessage(entries) ?? '') : printed,
-    commands: log.unmasked?.commands.map((line) => keys.mask(line)) ?? (entries && commandsRun(entries)),
-    log: log.session && transcriptOf(log.session),
+    commands: log.unmasked?.commands.map((line) => keys.mask(line)) ?? (entries && listCommands(entries)),
+    log: log.session && formatTranscript(log.session),
     warnings: [
       ...run.warnings,
       ...staged.warnings,

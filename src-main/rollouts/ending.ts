@@ -1,26 +1,30 @@
 // Classifies how an agent's run ended. A crash or a failed login says nothing about its ability, and does not count.
-import { byteSize, clip, count } from '../model/words';
-import type { Outcome } from '../platform/sandbox/sandbox';
-import type { Account } from './agents/preset';
+import { formatBytes, clip, count } from '../model/words';
+import type { CommandOutcome } from '../platform/sandbox/sandbox';
+import type { EventSummary } from './agents/preset';
 
-export const OUTPUT_LIMIT = 256 * 1024 * 1024;
-export const SHOWN_IN_ERROR = 1000;
+export const MAX_AGENT_OUTPUT_BYTES = 256 * 1024 * 1024;
+export const MAX_QUOTED_OUTPUT = 1000;
 
 /** Matches only at the start of a line, so that an agent may still say that it fixed a 401. */
 const LOGIN_REFUSED =
   /^\W*(?:(?:api |fatal )?error\W+|fatal\W+|http\W+)*(?:401\W+(?:unauthori[sz]ed\W*$|\{)|(?:invalid|incorrect|missing) (?:x-)?api[ _-]key\W*(?:$|provided|please|fix)|not logged in\W*(?:$|please|run)|please run \/login|[\w.]*AuthenticationError: )/i;
 
-type Ended = Exclude<Outcome, { state: 'could-not-start' }>;
+type Ended = Exclude<CommandOutcome, { state: 'could-not-start' }>;
 
 /**
  * Why the run does not count, if it does not. Files that it left prove nothing: an agent may create its log and then
  * crash. Only a preset has a `summary`.
  */
-export function faultOf(outcome: Ended, summary: Account | undefined, usedTools: boolean): string | undefined {
+export function findRunFailure(
+  outcome: Ended,
+  summary: EventSummary | undefined,
+  usedTools: boolean,
+): string | undefined {
   if (outcome.state === 'timed-out' && outcome.exceeded) {
     return `The agent was stopped for ${outcome.exceeded}. --memory and --disk set the limits.`;
   }
-  if (summary?.fault) return `The agent stopped on an error: ${clip(summary.fault, SHOWN_IN_ERROR)}`;
+  if (summary?.error) return `The agent stopped on an error: ${clip(summary.error, MAX_QUOTED_OUTPUT)}`;
   if (summary && !summary.answered) return 'The agent never got an answer from its model.';
   if (outcome.state === 'exited' && outcome.exitCode !== 0) {
     if (summary) return `The agent exited with ${outcome.exitCode}.`;
@@ -35,9 +39,9 @@ export function faultOf(outcome: Ended, summary: Account | undefined, usedTools:
 }
 
 /** Warnings about a run that did not end normally. */
-export function describeEnding(outcome: Ended, minutes: number): string[] {
+export function describeAbnormalEnd(outcome: Ended, minutes: number): string[] {
   if (outcome.state === 'exited') return outcome.exitCode === 0 ? [] : [`The command exited with ${outcome.exitCode}.`];
   if (outcome.exceeded) return [`The agent was stopped for ${outcome.exceeded}.`];
-  const limit = outcome.flooded ? `printing ${byteSize(OUTPUT_LIMIT)}` : `its ${count(minutes, 'minute')}`;
+  const limit = outcome.flooded ? `printing ${formatBytes(MAX_AGENT_OUTPUT_BYTES)}` : `its ${count(minutes, 'minute')}`;
   return [`The agent was stopped after ${limit}, and its work is graded as it stood.`];
 }

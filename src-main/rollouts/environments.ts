@@ -5,13 +5,13 @@ import { CutpointError } from '../model/errors';
 import { comparePaths, foldersAbove } from '../model/paths';
 import { listSome } from '../model/words';
 import { removeScratch } from '../platform/disk';
-import { type Folder, sha256Of } from '../platform/folder';
+import { type Folder, sha256Hex } from '../platform/folder';
 import type { Library } from '../platform/library/library';
-import { buildEnvironment, type Environment, keptEnvironment } from '../platform/sandbox/environment';
+import { buildEnvironment, type TaskEnvironment, loadEnvironment } from '../platform/sandbox/environment';
 import type { SandboxPolicy } from '../platform/sandbox/sandbox';
-import { fingerprintsOf } from '../tasks/hand-edits';
-import { partOf, type Task } from '../tasks/task';
-import { secretsAmong } from './keys';
+import { computeFingerprints } from '../tasks/hand-edits';
+import { taskPart, type Task } from '../tasks/task';
+import { findSecretsInEnv } from './keys';
 
 export interface SetupSuggestion {
   /** The file in the workspace that calls for it. */
@@ -65,24 +65,24 @@ export function suggestSetup({ entries }: Folder): SetupSuggestion | undefined {
   };
 }
 
-export function allowedHosts(library: Library | undefined): string[] {
+export function listAllowedHosts(library: Library | undefined): string[] {
   return library?.db.prepare<[], string>('SELECT host FROM package_hosts ORDER BY host').pluck().all() ?? [];
 }
 
-export function allowHost({ db }: Library, host: string, allowed: boolean): void {
+export function setHostAllowed({ db }: Library, host: string, allowed: boolean): void {
   db.prepare(
     allowed ? 'INSERT OR IGNORE INTO package_hosts VALUES (?)' : 'DELETE FROM package_hosts WHERE host = ?',
   ).run(host);
 }
 
 /** A task may come from anyone, so naming a host does not allow it. */
-export function unallowedHosts(library: Library | undefined, { text }: Task): string[] {
-  const allowed = [...REGISTRY_HOSTS, ...allowedHosts(library)];
+export function listUnallowedHosts(library: Library | undefined, { text }: Task): string[] {
+  const allowed = [...REGISTRY_HOSTS, ...listAllowedHosts(library)];
   return text.setup?.hosts.filter((host) => !allowed.includes(host.trim().toLowerCase())) ?? [];
 }
 
 /** Lists what the set-up command made. A folder that the workspace lacks is listed in place of its contents. */
-export function outlineOf({ folders, files }: Environment, workspace: Folder): string[] {
+export function outlineEnvironment({ folders, files }: TaskEnvironment, workspace: Folder): string[] {
   const own = new Set(['', ...[...workspace.entries.keys()].flatMap(foldersAbove)]);
   const outermostNew = (name: string): string | undefined => foldersAbove(name).findLast((above) => !own.has(above));
   const names = [
@@ -97,7 +97,7 @@ export const hasSetup = ({ text }: Task): boolean => Boolean(text.setup?.command
 /** The cached environments of one library. Concurrent callers that want the same one share one build. */
 export class Environments {
   private readonly folder: string;
-  private readonly building = new Map<string, Promise<Environment>>();
+  private readonly building = new Map<string, Promise<TaskEnvironment>>();
   private readonly cachePaths = new WeakMap<Task, string>();
 
   constructor(
@@ -110,20 +110,22 @@ export class Environments {
   private cachePath(task: Task): string {
     let place = this.cachePaths.get(task);
     if (place === undefined) {
-      const files = Object.entries(fingerprintsOf(partOf(task, 'workspace'))).sort(([a], [b]) => comparePaths(a, b));
+      const files = Object.entries(computeFingerprints(taskPart(task, 'workspace'))).sort(([a], [b]) =>
+        comparePaths(a, b),
+      );
       const key = JSON.stringify([process.platform, process.arch, task.text.setup?.command, files]);
-      this.cachePaths.set(task, (place = path.join(this.folder, sha256Of([key]).slice(0, 20))));
+      this.cachePaths.set(task, (place = path.join(this.folder, sha256Hex([key]).slice(0, 20))));
     }
     return place;
   }
 
-  kept(task: Task): Environment | undefined {
-    return hasSetup(task) ? keptEnvironment(this.cachePath(task)) : undefined;
+  findBuilt(task: Task): TaskEnvironment | undefined {
+    return hasSetup(task) ? loadEnvironment(this.cachePath(task)) : undefined;
   }
 
   /** Refuses a task whose set-up has yet to run and names a host that the user has not allowed. */
-  check(task: Task): void {
-    const hosts = hasSetup(task) && !this.kept(task) ? unallowedHosts(this.library(), task) : [];
+  requireAllowedHosts(task: Task): void {
+    const hosts = hasSetup(task) && !this.findBuilt(task) ? listUnallowedHosts(this.library(), task) : [];
     if (hosts.length === 0) return;
     throw new CutpointError(
       'bad-input',
@@ -134,27 +136,27 @@ export class Environments {
   /** Adds the task's environment, built on first use. A set-up that fails is tried only once for each policy. */
   policyFor(task: Task, policy: SandboxPolicy): SandboxPolicy {
     if (!hasSetup(task)) return policy;
-    let wanted: Promise<Environment> | undefined;
+    let wanted: Promise<TaskEnvironment> | undefined;
     return { ...policy, environment: (signal) => (wanted ??= this.build(task, policy, signal)) };
   }
 
-  private async build(task: Task, policy: SandboxPolicy, signal: AbortSignal): Promise<Environment> {
+  private async build(task: Task, policy: SandboxPolicy, signal: AbortSignal): Promise<TaskEnvironment> {
     const place = this.cachePath(task);
-    const secrets = await secretsAmong(policy.variables ?? []);
+    const secrets = await findSecretsInEnv(policy.variables ?? []);
     // If the other caller's build fails or is cancelled, this one tries again.
     for (let other; (other = this.building.get(place));) await other.catch(() => undefined);
-    this.check(task);
+    this.requireAllowedHosts(task);
     const { command = '', hosts = [] } = task.text.setup ?? {};
-    const order = { command, hosts, workspace: partOf(task, 'workspace'), place, secrets, signal };
+    const order = { command, hosts, workspace: taskPart(task, 'workspace'), place, secrets, signal };
     const built = buildEnvironment(order, policy).finally(() => this.building.delete(place));
     this.building.set(place, built);
     return built;
   }
 
   /** Removes one task's environment, or all. Each is built again when it is next needed. */
-  forget(task?: Task): void {
+  remove(task?: Task): void {
     if (!task) return removeScratch(this.folder);
-    const kept = this.kept(task);
+    const kept = this.findBuilt(task);
     if (!kept) return;
     fs.rmSync(`${this.cachePath(task)}.json`);
     removeScratch(kept.folder);

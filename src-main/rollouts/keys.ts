@@ -2,7 +2,7 @@
 import { escapeRegExp } from '../model/words';
 import { findSecrets } from '../platform/secrets';
 
-export const MASK = '[masked key]';
+export const KEY_MASK = '[masked key]';
 
 const MIN_KEY_LENGTH = 8;
 const SECRET_NAME = /key|token|secret|passw|credential|auth|cookie|^(access|refresh)$/i;
@@ -15,7 +15,7 @@ const isNamedSecret = (name: string, value: string): boolean =>
   !/(^|_)(type|mode|file|path|dir)$/i.test(name);
 
 /** The secrets in the values of these environment variables. */
-export async function secretsAmong(names: string[]): Promise<string[]> {
+export async function findSecretsInEnv(names: string[]): Promise<string[]> {
   const secrets: string[] = [];
   for (const name of names) {
     const value = process.env[name]?.trim() ?? '';
@@ -26,7 +26,7 @@ export async function secretsAmong(names: string[]): Promise<string[]> {
 }
 
 /** The secrets in an agent's stored login. If that is not JSON, every long word counts as one. */
-export function secretsInLogin(json: string): string[] {
+export function findSecretsInLogin(json: string): string[] {
   const secrets: string[] = [];
   try {
     JSON.parse(json, (name, value: unknown) => {
@@ -39,7 +39,7 @@ export function secretsInLogin(json: string): string[] {
   return secrets;
 }
 
-export class Keys {
+export class KeyMasker {
   /** Longest first, each also in its JSON-escaped form. */
   readonly values: string[];
 
@@ -50,7 +50,7 @@ export class Keys {
 
   mask(text: string): string {
     if (this.values.length === 0) return text;
-    return text.replace(new RegExp(this.values.map(escapeRegExp).join('|'), 'g'), MASK);
+    return text.replace(new RegExp(this.values.map(escapeRegExp).join('|'), 'g'), KEY_MASK);
   }
 
   /** Also masks parts of keys, since a quote may have been cut off inside one. */
@@ -61,19 +61,19 @@ export class Keys {
     for (let at = 0; at < text.length; at++) {
       const piece = text.slice(at, at + MIN_KEY_LENGTH);
       if (piece.length === MIN_KEY_LENGTH && this.values.some((value) => value.includes(piece))) {
-        if (at > reached) masked += MASK;
+        if (at > reached) masked += KEY_MASK;
         reached = at + MIN_KEY_LENGTH;
       } else if (at >= reached) masked += text.charAt(at);
     }
     return masked;
   }
 
-  areIn(bytes: Buffer): boolean {
+  hasKey(bytes: Buffer): boolean {
     return this.values.some((value) => bytes.includes(value));
   }
 
   maskBytes(bytes: Buffer): Buffer {
-    const asBytes = new Keys(this.values.map((value) => Buffer.from(value).toString('latin1')));
+    const asBytes = new KeyMasker(this.values.map((value) => Buffer.from(value).toString('latin1')));
     return Buffer.from(asBytes.mask(bytes.toString('latin1')), 'latin1');
   }
 

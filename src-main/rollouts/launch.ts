@@ -3,16 +3,16 @@ import path from 'node:path';
 import { parse } from 'unbash';
 import { CutpointError } from '../model/errors';
 import type { Setup } from '../model/setup';
-import { statOf } from '../platform/disk';
-import { type Network, sortNetwork } from '../platform/sandbox/network';
+import { tryStat } from '../platform/disk';
+import { type NetworkPolicy, normalizeNetwork } from '../platform/sandbox/network';
 import { shellQuote } from '../platform/sandbox/process';
-import { existingPath, findProgram } from '../platform/sandbox/toolchains';
-import { presetOf } from './agents';
-import type { ToolServer } from './agents/preset';
-import { Keys, secretsAmong, secretsInLogin } from './keys';
-import { copyOfLogin } from './login';
+import { tryRealPath, findProgram } from '../platform/sandbox/toolchains';
+import { findPreset } from './agents';
+import type { McpServerAddress } from './agents/preset';
+import { KeyMasker, findSecretsInEnv, findSecretsInLogin } from './keys';
+import { readLoginCopy } from './login';
 
-export interface Launch {
+export interface AgentLaunch {
   command: string;
   env: Record<string, string>;
   /** All that its home holds at the start. */
@@ -22,8 +22,8 @@ export interface Launch {
   variables: string[];
   /** The setup's folders, and the program that it runs. */
   allowed: string[];
-  network?: Network;
-  keys: Keys;
+  network?: NetworkPolicy;
+  keys: KeyMasker;
 }
 
 const INTERPRETER = /^(sh|bash|zsh|python[\d.]*|node|ruby|perl)$/;
@@ -54,25 +54,29 @@ function findProgramFiles(command: string): string[] {
   const program = path.isAbsolute(name) ? name : onPath;
   const files = [program, INTERPRETER.test(path.basename(name)) && path.isAbsolute(script) ? script : undefined];
   return files.flatMap((file) => {
-    const real = file && statOf(file)?.isFile() ? existingPath(file) : undefined;
+    const real = file && tryStat(file)?.isFile() ? tryRealPath(file) : undefined;
     return real ? (/^.*?\/node_modules(?=\/)/.exec(real)?.[0] ?? real) : [];
   });
 }
 
-function buildNetwork(setup: Setup, presetHosts: string[]): Network | undefined {
+function buildNetwork(setup: Setup, presetHosts: string[]): NetworkPolicy | undefined {
   const url = setup.baseUrl === undefined ? undefined : new URL(setup.baseUrl);
   const model = url ? [`${url.hostname}:${url.port || (url.protocol === 'https:' ? 443 : 80)}`] : presetHosts;
-  const network = sortNetwork({ hosts: [...model, ...setup.hosts], ports: setup.ports });
+  const network = normalizeNetwork({ hosts: [...model, ...setup.hosts], ports: setup.ports });
   return network.hosts.length + network.ports.length > 0 ? network : undefined;
 }
 
 /** Throws for a setup that cannot start, so a run can fail early. `shared` names more variables to pass through. */
-export async function launchOf(setup: Setup, shared: string[] = [], tools?: ToolServer): Promise<Launch> {
+export async function prepareLaunch(
+  setup: Setup,
+  shared: string[] = [],
+  tools?: McpServerAddress,
+): Promise<AgentLaunch> {
   const unset = [...setup.variables, ...shared].find((name) => process.env[name] === undefined);
   if (unset) {
     throw new CutpointError('bad-input', `${setup.name} is to get the variable ${unset}, which is not set here.`);
   }
-  const preset = presetOf(setup);
+  const preset = findPreset(setup);
   const start = setup.command ?? preset?.program;
   if (start === undefined) throw new CutpointError('bad-input', `${setup.name} ran elsewhere, and cannot be run here.`);
   if (preset && setup.command === undefined && !findProgram(start)) {
@@ -85,7 +89,7 @@ export async function launchOf(setup: Setup, shared: string[] = [], tools?: Tool
   // The user's own key and login go only to the agent's own hosts, never to an address that a setup gives.
   const atVendor = setup.baseUrl === undefined ? preset : undefined;
   const keys = atVendor?.keys(setup).filter((name) => process.env[name]) ?? [];
-  const login = atVendor && keys.length === 0 ? copyOfLogin(atVendor, setup) : undefined;
+  const login = atVendor && keys.length === 0 ? readLoginCopy(atVendor, setup) : undefined;
   const launch = preset?.launch(setup, tools);
   const variables = [...new Set([...keys, ...setup.variables, ...shared])];
   return {
@@ -100,6 +104,6 @@ export async function launchOf(setup: Setup, shared: string[] = [], tools?: Tool
     variables,
     allowed: [...setup.allow, ...findProgramFiles(start)],
     network: buildNetwork(setup, preset?.hosts(setup) ?? []),
-    keys: new Keys([...(await secretsAmong(variables)), ...(login ? secretsInLogin(login.text) : [])]),
+    keys: new KeyMasker([...(await findSecretsInEnv(variables)), ...(login ? findSecretsInLogin(login.text) : [])]),
   };
 }

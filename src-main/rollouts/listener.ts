@@ -1,35 +1,35 @@
 // Reads an agent's output as it comes: as masked text for people, and for a preset also as JSON events.
 import { StringDecoder } from 'node:string_decoder';
 import { BoundedOutput } from '../platform/sandbox/process';
-import type { Fields } from '../sessions/json';
-import type { Account, AgentPreset } from './agents/preset';
-import type { Keys } from './keys';
+import type { JsonFields } from '../sessions/json';
+import type { EventSummary, AgentPreset } from './agents/preset';
+import type { KeyMasker } from './keys';
 
 type Stream = 'stdout' | 'stderr';
 
 const MAX_EVENT_LENGTH = 16 * 1024 * 1024;
 
-function parseEvent(line: string): Fields | undefined {
+function parseEvent(line: string): JsonFields | undefined {
   try {
-    return line.startsWith('{') ? (JSON.parse(line) as Fields) : undefined;
+    return line.startsWith('{') ? (JSON.parse(line) as JsonFields) : undefined;
   } catch {
     return undefined;
   }
 }
 
-export class Listener {
-  readonly account: Account = { answered: false };
+export class AgentOutputReader {
+  readonly summary: EventSummary = { answered: false };
   /** Both streams, with a preset's events as readable text. Keys are masked. */
   readonly shown = new BoundedOutput();
   readonly stdout = new BoundedOutput();
   /** Standard output with keys in it, for checks only. */
   readonly unmasked = new BoundedOutput();
   private readonly decoders = { stdout: new StringDecoder(), stderr: new StringDecoder() };
-  private readonly masks: Record<Stream | 'events', ReturnType<Keys['stream']>>;
+  private readonly masks: Record<Stream | 'events', ReturnType<KeyMasker['stream']>>;
   private line = '';
 
   constructor(
-    keys: Keys,
+    keys: KeyMasker,
     private readonly preset?: AgentPreset,
   ) {
     this.masks = { stdout: keys.stream(), stderr: keys.stream(), events: keys.stream() };
@@ -58,7 +58,7 @@ export class Listener {
     this.line = lines.length > 1 ? (lines.pop() ?? '') : '';
     const words = lines.map((line) => {
       const event = parseEvent(line);
-      return event ? (preset.hear(event, this.account) ?? '') : `${line}\n`;
+      return event ? (preset.readEvent(event, this.summary) ?? '') : `${line}\n`;
     });
     // A model's reply is streamed in chunks, so a key may span two events.
     this.shown.add(Buffer.from(this.masks.events(words.join(''))));

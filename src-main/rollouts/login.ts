@@ -2,15 +2,15 @@
 import fs from 'node:fs';
 import { CutpointError } from '../model/errors';
 import type { Setup } from '../model/setup';
-import { statOf } from '../platform/disk';
+import { tryStat } from '../platform/disk';
 import type { AgentPreset } from './agents/preset';
 
 const REFRESH_TOKEN = /^refresh(_?token)?$/i;
 
 /** The copy's path in the fresh home, and its text. Undefined if the user has no stored login. */
-export function copyOfLogin(preset: AgentPreset, setup: Setup): { to: string; text: string } | undefined {
+export function readLoginCopy(preset: AgentPreset, setup: Setup): { to: string; text: string } | undefined {
   const { from, to } = preset.login();
-  const stored = statOf(from)?.isFile() ? fs.readFileSync(from, 'utf8').trim() : '';
+  const stored = tryStat(from)?.isFile() ? fs.readFileSync(from, 'utf8').trim() : '';
   if (stored === '') return undefined;
   const loginError = (problem: string, remedy: string): CutpointError => {
     const [key = 'a key'] = preset.keys(setup);

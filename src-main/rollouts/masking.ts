@@ -3,10 +3,10 @@ import zlib from 'node:zlib';
 import { LIMITS } from '../model/limits';
 import type { Item } from '../model/rubric';
 import type { GradedItem } from '../model/verdict';
-import { blocksOf, type Content, contentOf, type Folder, isLarge } from '../platform/folder';
+import { readBlocks, type Content, toContent, type Folder, isLarge } from '../platform/folder';
 import type { LoggedDelivery } from '../tasks/results';
-import { newFiles } from './collect';
-import { type Keys, MASK } from './keys';
+import { listNewFiles } from './collect';
+import { type KeyMasker, KEY_MASK } from './keys';
 import { warningAbout } from './warnings';
 
 const THE_KEYS = "agent's keys";
@@ -19,18 +19,22 @@ function tryInflate(object: Buffer): Buffer {
   }
 }
 
-function containsKey(content: Content, keys: Keys): boolean {
+function containsKey(content: Content, keys: KeyMasker): boolean {
   const overlap = Math.max(...keys.values.map((key) => Buffer.byteLength(key)));
   let tail: Buffer = Buffer.alloc(0);
-  for (const block of isLarge(content) && content.locate ? blocksOf(content.locate()) : [content.read()]) {
-    if (keys.areIn(Buffer.concat([tail, block]))) return true;
+  for (const block of isLarge(content) && content.locate ? readBlocks(content.locate()) : [content.read()]) {
+    if (keys.hasKey(Buffer.concat([tail, block]))) return true;
     tail = block.subarray(-overlap);
   }
   return false;
 }
 
 /** A copy of the delivered files that holds no key. */
-export function maskFiles(delivered: Folder, workspace: Folder, keys: Keys): { files: Folder; warnings: string[] } {
+export function maskDeliveredFiles(
+  delivered: Folder,
+  workspace: Folder,
+  keys: KeyMasker,
+): { files: Folder; warnings: string[] } {
   if (keys.values.length === 0) return { files: delivered, warnings: [] };
   const isSafe = (text: string): boolean => keys.mask(text) === text;
   const files = {
@@ -43,11 +47,11 @@ export function maskFiles(delivered: Folder, workspace: Folder, keys: Keys): { f
     isSafe(entry.kind === 'link' ? `${name} ${entry.target}` : name) ? [] : name,
   );
   const masked: string[] = [];
-  for (const [name, content] of newFiles(files, workspace)) {
+  for (const [name, content] of listNewFiles(files, workspace)) {
     const entry = files.entries.get(name);
     if (entry?.kind !== 'file' || dropped.includes(name) || !containsKey(content, keys)) continue;
     (isLarge(content) ? dropped : masked).push(name);
-    if (!isLarge(content)) files.entries.set(name, { ...entry, content: contentOf(keys.maskBytes(content.read())) });
+    if (!isLarge(content)) files.entries.set(name, { ...entry, content: toContent(keys.maskBytes(content.read())) });
   }
   for (const name of dropped) files.entries.delete(name);
 
@@ -57,34 +61,37 @@ export function maskFiles(delivered: Folder, workspace: Folder, keys: Keys): { f
     ...warningAbout(`The ${THE_KEYS} were masked in`, masked),
   ];
   // A key in a commit could be masked only by rewriting history.
-  if (files.git && newFiles(files.git, workspace.git).some(([, content]) => keys.areIn(tryInflate(content.read())))) {
+  if (
+    files.git &&
+    listNewFiles(files.git, workspace.git).some(([, content]) => keys.hasKey(tryInflate(content.read())))
+  ) {
     files.git = undefined;
     warnings.push(`The delivery's .git was not kept, because it holds one of the ${THE_KEYS}.`);
   }
   return { files, warnings };
 }
 
-export function maskFinding(item: GradedItem, keys: Keys): GradedItem {
+export function maskGradedItem(item: GradedItem, keys: KeyMasker): GradedItem {
   return { ...item, evidence: keys.maskQuote(item.evidence), ...(item.file && { file: keys.mask(item.file) }) };
 }
 
 /** Whether masking the stored delivery may have decided this verdict. */
-export function restsOnMask({ check, when }: Item, { file }: GradedItem, kept: LoggedDelivery): boolean {
+export function mayDependOnMask({ check, when }: Item, { file }: GradedItem, kept: LoggedDelivery): boolean {
   return [when, check].some((one) => {
     if (!one || one.kind === 'judge' || one.kind === 'person') return false;
-    if ('in' in one && one.in) return String(kept[one.in]).includes(MASK);
+    if ('in' in one && one.in) return String(kept[one.in]).includes(KEY_MASK);
     if (!kept.warnings.some((warning) => warning.includes(THE_KEYS))) return false;
     const entry = file === undefined ? undefined : kept.files.entries.get(file);
-    return entry?.kind !== 'file' || (!isLarge(entry.content) && entry.content.read().includes(MASK));
+    return entry?.kind !== 'file' || (!isLarge(entry.content) && entry.content.read().includes(KEY_MASK));
   });
 }
 
 /** For regrading a stored delivery: a failure that masking may have caused becomes `ungraded`. */
-export function doubtMasked(graded: GradedItem[], items: Item[], kept: LoggedDelivery): GradedItem[] {
+export function ungradeMaskedFailures(graded: GradedItem[], items: Item[], kept: LoggedDelivery): GradedItem[] {
   return graded.map((one) => {
     const item = items.find(({ id }) => id === one.id);
     const isMiss = one.verdict === 'fail' || one.verdict === 'not-applicable';
-    if (!item || !isMiss || one.reviewable || !restsOnMask(item, one, kept)) return one;
+    if (!item || !isMiss || one.reviewable || !mayDependOnMask(item, one, kept)) return one;
     const evidence = `The check may have failed only because keys are masked in what was kept. ${one.evidence}`;
     return { ...one, verdict: 'ungraded', evidence };
   });

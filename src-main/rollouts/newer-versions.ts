@@ -2,20 +2,20 @@
 import { isDeepStrictEqual } from 'node:util';
 import { CutpointError } from '../model/errors';
 import { renderInstruction } from '../model/instruction';
-import { type Item, runsCommand, testsChecksOf } from '../model/rubric';
-import { readRubric } from '../model/rubric-text';
+import { type Item, runsCommand, listTestsChecks } from '../model/rubric';
+import { requireRubric } from '../model/rubric-text';
 import type { Suite } from '../model/suite';
 import type { TaskPart } from '../model/task';
 import type { GradedItem } from '../model/verdict';
-import { changesBetween } from '../platform/folder';
+import { diffFolders } from '../platform/folder';
 import { inTransaction, type Library, newId } from '../platform/library/library';
 import { loadTask, sealTask } from '../tasks/store';
-import { partOf, type Task } from '../tasks/task';
-import { requireIdle } from './queue';
-import { notYetGraded } from './store';
+import { taskPart, type Task } from '../tasks/task';
+import { requireSuiteIdle } from './queue';
+import { toUngradedItem } from './store';
 
 const isSamePart = (a: Task, b: Task, part: TaskPart): boolean =>
-  changesBetween(partOf(a, part), partOf(b, part)).length === 0;
+  diffFolders(taskPart(a, part), taskPart(b, part)).length === 0;
 
 /** The first difference between the versions that an agent would have seen, if any. */
 function findVisibleChange(old: Task, next: Task): string | undefined {
@@ -27,21 +27,21 @@ function findVisibleChange(old: Task, next: Task): string | undefined {
 
 /** The ids of the items that ask the same thing in the same way in both versions. */
 function findUnchangedItems(old: Task, next: Task): Set<string> {
-  const earlier = new Map(readRubric(old.text.rubric).items.map((item) => [item.id, item]));
+  const earlier = new Map(requireRubric(old.text.rubric).items.map((item) => [item.id, item]));
   const sameScripts = isSamePart(old, next, 'checks');
   const asked = (item?: Item): unknown => [item?.text, item?.when, item?.check];
-  const same = readRubric(next.text.rubric).items.filter(
+  const same = requireRubric(next.text.rubric).items.filter(
     (item) =>
       isDeepStrictEqual(asked(item), asked(earlier.get(item.id))) &&
       (sameScripts || ![item.check, item.when].some(runsCommand)) &&
-      (testsChecksOf([item]).length === 0 || isSamePart(old, next, 'reference')),
+      (listTestsChecks([item]).length === 0 || isSamePart(old, next, 'reference')),
   );
   return new Set(same.map(({ id }) => id));
 }
 
 function moveRollouts({ db }: Library, suite: string, old: Task, next: Task): void {
   const unchanged = findUnchangedItems(old, next);
-  const { items } = readRubric(next.text.rubric);
+  const { items } = requireRubric(next.text.rubric);
   const rows = db
     .prepare<[string, string], { id: string; result: string; items: string }>(
       'SELECT o.id, o.result, r.items FROM rollouts o JOIN results r ON r.id = o.result WHERE o.suite = ? AND o.task = ?',
@@ -51,7 +51,7 @@ function moveRollouts({ db }: Library, suite: string, old: Task, next: Task): vo
     const earlier = new Map((JSON.parse(row.items) as GradedItem[]).map((graded) => [graded.id, graded]));
     const carried = items.map((item) => {
       const known = unchanged.has(item.id) ? earlier.get(item.id) : undefined;
-      return known ? { ...known, source: item.source, dimension: item.dimension } : notYetGraded(item);
+      return known ? { ...known, source: item.source, dimension: item.dimension } : toUngradedItem(item);
     });
     const names = { id: newId('r'), old: row.result };
     db.prepare(
@@ -79,7 +79,7 @@ function moveRollouts({ db }: Library, suite: string, old: Task, next: Task): vo
  * Pins each task's newest version. Every delivery gets a new result, in which the items that changed await grading;
  * the old result stays, under the version that it graded. Refused if an agent would have seen the difference.
  */
-export async function moveToLatest(library: Library, suite: Suite): Promise<void> {
+export async function upgradeSuite(library: Library, suite: Suite): Promise<void> {
   const moves: [Task, Task][] = [];
   for (const { task, version } of suite.tasks) {
     const latest = sealTask(library, task);
@@ -99,7 +99,7 @@ export async function moveToLatest(library: Library, suite: Suite): Promise<void
     moves.push([old, next]);
   }
   inTransaction(library, () => {
-    requireIdle(library, suite);
+    requireSuiteIdle(library, suite);
     for (const [old, next] of moves) moveRollouts(library, suite.id, old, next);
   });
 }

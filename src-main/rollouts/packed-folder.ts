@@ -1,9 +1,9 @@
 // A folder in a pack, for transfer to another library: a listing that names its files by their hashes.
 import fs from 'node:fs';
 import { z } from 'zod';
-import { blocksOf, checkNames, type Content, type Folder, type FolderEntry } from '../platform/folder';
+import { readBlocks, validatePaths, type Content, type Folder, type FolderEntry } from '../platform/folder';
 import { contentOnDisk } from '../platform/scan';
-import { KeptTimes, timesToKeep, withTimes } from '../tasks/kept-times';
+import { StoredTimes, toStoredTimes, restoreTimes } from '../tasks/kept-times';
 
 const Listing = z.object({
   files: z.array(z.tuple([z.string(), z.string(), z.boolean()])),
@@ -11,7 +11,7 @@ const Listing = z.object({
   emptyFolders: z.array(z.string()),
   leftOut: z.array(z.string()),
   git: z.string().optional(),
-  times: KeptTimes.optional(),
+  times: StoredTimes.optional(),
 });
 
 export class FolderPacker {
@@ -23,7 +23,7 @@ export class FolderPacker {
   private addFile(content: Content): string {
     const name = content.oid ?? content.sha256;
     const known = name === undefined ? undefined : this.hashes.get(name);
-    const hash = known ?? this.put(content.locate ? blocksOf(content.locate()) : [content.read()]);
+    const hash = known ?? this.put(content.locate ? readBlocks(content.locate()) : [content.read()]);
     if (name !== undefined) this.hashes.set(name, hash);
     return hash;
   }
@@ -31,7 +31,7 @@ export class FolderPacker {
   /** Returns the hash of the listing. With `onLost`, a large file that is no longer there is listed as left out. */
   pack(folder: Folder, onLost?: (name: string) => void): string {
     const { entries, emptyFolders, leftOut, git } = folder;
-    const times = timesToKeep(folder);
+    const times = toStoredTimes(folder);
     const listing: z.infer<typeof Listing> = { files: [], links: [], emptyFolders, leftOut: [...leftOut] };
     for (const [name, entry] of entries) {
       try {
@@ -60,6 +60,6 @@ export function unpackFolder(hash: string, locate: (hash: string) => string, isG
     entries.set(name, { kind: 'file', content: contentAt(locate(file)), executable });
   for (const [name, target] of links) entries.set(name, { kind: 'link', target });
   const folder = { ...rest, entries, git: git === undefined || isGit ? undefined : unpackFolder(git, locate, true) };
-  checkNames(folder);
-  return withTimes(folder, times);
+  validatePaths(folder);
+  return restoreTimes(folder, times);
 }

@@ -1,9 +1,9 @@
 // Each agent reads project instructions from a file of its own (AGENTS.md, CLAUDE.md…). All must get the same text.
 import path from 'node:path';
-import { nameOf, parentOf } from '../model/paths';
-import { type Folder, type FolderEntry, fileOf, followLinks, isLarge } from '../platform/folder';
+import { baseName, parentPath } from '../model/paths';
+import { type Folder, type FolderEntry, toFileEntry, followLinks, isLarge } from '../platform/folder';
 import { decodeText } from '../platform/text';
-import { hasRoomFor } from '../tasks/repair';
+import { canAddFile } from '../tasks/repair';
 
 const NAMES = ['AGENTS.md', 'CLAUDE.md', 'GEMINI.md'];
 /** These are read by one agent only, so their text goes to the others too. */
@@ -12,15 +12,15 @@ const EXTRA_NAMES = ['.claude/CLAUDE.md', 'CLAUDE.local.md', 'AGENTS.override.md
 const IMPORT = /^@(\.{1,2}\/)?(AGENTS|CLAUDE|GEMINI)\.md[ \t]*\r?$/gm;
 
 /** The files to add or replace, so that in each folder with instructions every agent's file has all of them. */
-export function sharedInstructions(workspace: Folder): Map<string, FolderEntry> {
+export function mergeProjectInstructions(workspace: Folder): Map<string, FolderEntry> {
   const { entries } = workspace;
   const read = (name: string): string | undefined => {
     const entry = entries.get(followLinks(entries, name) ?? '');
     return entry?.kind === 'file' && !isLarge(entry.content) ? decodeText(entry.content.read()) : undefined;
   };
   const folders = [...entries.keys()]
-    .filter((name) => [...NAMES, ...EXTRA_NAMES].includes(nameOf(name)))
-    .map((name) => parentOf(name.replace(/(^|\/)\.claude\/CLAUDE\.md$/, '$1CLAUDE.md')));
+    .filter((name) => [...NAMES, ...EXTRA_NAMES].includes(baseName(name)))
+    .map((name) => parentPath(name.replace(/(^|\/)\.claude\/CLAUDE\.md$/, '$1CLAUDE.md')));
 
   const files = new Map<string, FolderEntry>();
   for (const folder of new Set(folders)) {
@@ -34,7 +34,7 @@ export function sharedInstructions(workspace: Folder): Map<string, FolderEntry> 
       .map(within)
       .filter((name, at) => at < NAMES.length || entries.has(name));
     for (const name of targets) {
-      if (read(name)?.trim() !== merged && hasRoomFor(workspace, name)) files.set(name, fileOf(`${merged}\n`));
+      if (read(name)?.trim() !== merged && canAddFile(workspace, name)) files.set(name, toFileEntry(`${merged}\n`));
     }
   }
   return files;

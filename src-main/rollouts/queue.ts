@@ -4,12 +4,12 @@ import { CutpointError } from '../model/errors';
 import type { RunFacts, Setup } from '../model/setup';
 import type { Rollout, RolloutState, Suite } from '../model/suite';
 import { removeScratch } from '../platform/disk';
-import { runningJobs } from '../platform/jobs';
+import { listRunningJobs } from '../platform/jobs';
 import { inTransaction, type Library } from '../platform/library/library';
 import { ensureRollout, getRollout } from './store';
 import { pinSetup } from './suites';
 
-export interface Plan {
+export interface RolloutPlan {
   setups: Setup[];
   rounds: number;
   /** Whether each run is with the Background withheld. */
@@ -19,7 +19,7 @@ export interface Plan {
 }
 
 /** Adds the rollouts that the suite lacks, and returns the plan's, round by round so that a partial run is balanced. */
-export function planRollouts(library: Library, suite: Suite, plan: Plan): Rollout[] {
+export function planRollouts(library: Library, suite: Suite, plan: RolloutPlan): Rollout[] {
   return inTransaction(library, () => {
     for (const setup of plan.setups) pinSetup(library, suite.id, setup, { local: true });
     const rollouts: Rollout[] = [];
@@ -51,16 +51,16 @@ export function markLeaked({ db }: Library, rollouts: Rollout[], leaking: string
 const SET_FACTS = `facts = json_patch(?, json_object('leaked', facts -> 'leaked'))`;
 
 /** The ids of the suite's rollouts that a live job has claimed. */
-export function claimedRollouts(library: Library, suite: string): Set<string> {
-  const jobs = JSON.stringify(runningJobs(library).map(({ id }) => id));
+export function listClaimedRollouts(library: Library, suite: string): Set<string> {
+  const jobs = JSON.stringify(listRunningJobs(library).map(({ id }) => id));
   const claimed = library.db.prepare<[string, string], string>(
     'SELECT id FROM rollouts WHERE suite = ? AND job IN (SELECT value FROM json_each(?))',
   );
   return new Set(claimed.pluck().all(suite, jobs));
 }
 
-export function requireIdle(library: Library, suite: Suite): void {
-  if (claimedRollouts(library, suite.id).size === 0) return;
+export function requireSuiteIdle(library: Library, suite: Suite): void {
+  if (listClaimedRollouts(library, suite.id).size === 0) return;
   throw new CutpointError('bad-input', `The suite ${suite.name} is being run. Wait for that, or cancel it.`);
 }
 
@@ -71,7 +71,7 @@ export function recoverRollouts(library: Library): void {
       .prepare<[string], { id: string; scratch: string | null }>(
         'SELECT id, scratch FROM rollouts WHERE job NOT NULL AND job NOT IN (SELECT value FROM json_each(?))',
       )
-      .all(JSON.stringify(runningJobs(library).map(({ id }) => id)));
+      .all(JSON.stringify(listRunningJobs(library).map(({ id }) => id)));
   if (orphans().length === 0) return;
   const freed = inTransaction(library, () => {
     const free = library.db.prepare(
@@ -84,14 +84,14 @@ export function recoverRollouts(library: Library): void {
 }
 
 /** One job's claims on rollouts. A write to a rollout that it has lost, or that was removed, changes nothing. */
-export class Claims {
+export class RolloutClaims {
   constructor(
     private readonly library: Library,
     private readonly job: number,
   ) {}
 
   /** Claims and returns those of the rollouts that are in one of the `states` and that no other job has claimed. */
-  take(ids: string[], states: RolloutState[]): Rollout[] {
+  claim(ids: string[], states: RolloutState[]): Rollout[] {
     recoverRollouts(this.library);
     const claim = this.library.db.prepare(
       `UPDATE rollouts SET job = ?, error = NULL,
@@ -105,7 +105,7 @@ export class Claims {
     );
   }
 
-  holds(id: string): boolean {
+  isClaimed(id: string): boolean {
     return this.library.db.prepare('SELECT 1 FROM rollouts WHERE id = ? AND job = ?').get(id, this.job) !== undefined;
   }
 
@@ -117,10 +117,10 @@ export class Claims {
   start(id: string, scratch: string): void {
     const facts = JSON.stringify({ started: Date.now() });
     this.update(id, `state = 'running', session = NULL, scratch = ?, ${SET_FACTS}`, scratch, facts);
-    this.output(id, '');
+    this.saveOutput(id, '');
   }
 
-  output(id: string, text: string): void {
+  saveOutput(id: string, text: string): void {
     this.library.db
       .prepare(
         `INSERT INTO rollout_output SELECT id, @text FROM rollouts WHERE id = @id AND job = @job
@@ -130,7 +130,12 @@ export class Claims {
   }
 
   /** Records the agent's run, and with `addResult` its delivery, which from then on no crash can lose. */
-  ran(rollout: Rollout, facts: RunFacts, session: string | undefined, addResult?: (rollout: Rollout) => string): void {
+  recordRun(
+    rollout: Rollout,
+    facts: RunFacts,
+    session: string | undefined,
+    addResult?: (rollout: Rollout) => string,
+  ): void {
     inTransaction(this.library, () => {
       const isClaimed = this.update(rollout.id, `${SET_FACTS}, session = ?`, JSON.stringify(facts), session ?? null);
       if (isClaimed && addResult) this.update(rollout.id, `state = 'grading', result = ?`, addResult(rollout));
@@ -154,7 +159,7 @@ export class Claims {
   }
 }
 
-export function rolloutOutput({ db }: Library, id: string): string {
+export function readRolloutOutput({ db }: Library, id: string): string {
   return db.prepare<[string], string>('SELECT text FROM rollout_output WHERE rollout = ?').pluck().get(id) ?? '';
 }
 
@@ -169,6 +174,6 @@ export function cancelRollouts({ db }: Library, column: 'id' | 'suite', value: s
 }
 
 /** For a rollout that ran elsewhere. */
-export function saveOutput({ db }: Library, id: string, text: string): void {
+export function saveRolloutOutput({ db }: Library, id: string, text: string): void {
   db.prepare('INSERT OR REPLACE INTO rollout_output VALUES (?, ?)').run(id, text);
 }

@@ -4,19 +4,19 @@ import path from 'node:path';
 import type { Progress } from '../model/job';
 import type { RunFacts, Setup } from '../model/setup';
 import { listSome } from '../model/words';
-import { fileOf, folderOf } from '../platform/folder';
+import { toFileEntry, toFolder } from '../platform/folder';
 import type { Library } from '../platform/library/library';
-import type { usingEnvironment } from '../platform/sandbox/environment';
+import type { environmentAccess } from '../platform/sandbox/environment';
 import { withGpus } from '../platform/sandbox/gpus';
-import { limitsOf } from '../platform/sandbox/limits';
-import { type Outcome, runSandboxed, type SandboxPolicy, WORKSPACE } from '../platform/sandbox/sandbox';
+import { resolveLimits } from '../platform/sandbox/limits';
+import { type CommandOutcome, runSandboxed, type SandboxPolicy, WORKSPACE_FOLDER } from '../platform/sandbox/sandbox';
 import { writeEntries } from '../platform/write-folder';
-import { keepAgentLog, type KeptLog } from './agent-log';
-import { presetOf } from './agents';
-import { describeEnding, faultOf, OUTPUT_LIMIT, SHOWN_IN_ERROR } from './ending';
-import { Keys, secretsInLogin } from './keys';
-import type { Launch } from './launch';
-import { Listener } from './listener';
+import { importAgentLog, type ImportedAgentLog } from './agent-log';
+import { findPreset } from './agents';
+import { describeAbnormalEnd, findRunFailure, MAX_AGENT_OUTPUT_BYTES, MAX_QUOTED_OUTPUT } from './ending';
+import { KeyMasker, findSecretsInLogin } from './keys';
+import type { AgentLaunch } from './launch';
+import { AgentOutputReader } from './listener';
 
 const LIVE_OUTPUT_EVERY_MS = 500;
 const MAX_REFUSED_HOSTS = 100;
@@ -29,9 +29,9 @@ const GIT_IDENTITY = {
   GIT_COMMITTER_EMAIL: 'agent@example.invalid',
 };
 
-export interface AgentOrder {
+export interface RunAgentInput {
   setup: Setup;
-  launch: Launch;
+  launch: AgentLaunch;
   /** The agent gets this policy, plus what its setup allows. */
   policy: SandboxPolicy;
   /** A scratch folder whose `WORKSPACE` is filled already. */
@@ -39,7 +39,7 @@ export interface AgentOrder {
   instruction: string;
   minutes: number;
   /** Further readable folders, PATH entries and variables. */
-  extras: Partial<ReturnType<typeof usingEnvironment>>;
+  extras: Partial<ReturnType<typeof environmentAccess>>;
   /** Called with all output so far, keys masked. */
   onOutput?: (text: string) => void;
 }
@@ -47,8 +47,8 @@ export interface AgentOrder {
 export interface AgentRun {
   facts: RunFacts;
   /** Includes any login that the agent stored during the run. */
-  keys: Keys;
-  log: KeptLog;
+  keys: KeyMasker;
+  log: ImportedAgentLog;
   /** Standard output, if the setup is a command and not a preset. */
   printed: { masked: string; unmasked: string };
   /** How it ended, if not normally, and `refusals`. */
@@ -62,34 +62,34 @@ export interface AgentRun {
 }
 
 /** The agent may have logged in again, and the new keys are as secret as the old. */
-function withNewLogin(keys: Keys, home: string, login: string | undefined): Keys {
+function withNewLogin(keys: KeyMasker, home: string, login: string | undefined): KeyMasker {
   const file = login && path.join(home, login);
   const stat = file ? fs.lstatSync(file, { throwIfNoEntry: false }) : undefined;
   if (!file || !stat?.isFile() || stat.size > MAX_LOGIN_BYTES) return keys;
-  return new Keys([...keys.values, ...secretsInLogin(fs.readFileSync(file, 'utf8'))]);
+  return new KeyMasker([...keys.values, ...findSecretsInLogin(fs.readFileSync(file, 'utf8'))]);
 }
 
 /** Imports the agent's log into `library`. Returns `error` if the sandbox could not start it. */
 export async function runAgent(
   library: Library,
-  input: AgentOrder,
+  input: RunAgentInput,
   progress: Progress,
 ): Promise<AgentRun | { error: string }> {
   const { setup, launch, policy, scratch, minutes, extras, onOutput } = input;
   const { signal } = progress;
-  const preset = presetOf(setup);
-  const cwd = path.join(scratch, WORKSPACE);
+  const preset = findPreset(setup);
+  const cwd = path.join(scratch, WORKSPACE_FOLDER);
   const home = path.join(scratch, 'home');
   const instructionFile = path.join(scratch, 'instruction.md');
-  writeEntries(folderOf(Object.entries(launch.files).map(([name, text]) => [name, fileOf(text)])), home);
+  writeEntries(toFolder(Object.entries(launch.files).map(([name, text]) => [name, toFileEntry(text)])), home);
   fs.writeFileSync(instructionFile, input.instruction);
 
-  const listener = new Listener(launch.keys, preset);
+  const listener = new AgentOutputReader(launch.keys, preset);
   const refused = new Set<string>();
   const agentPolicy: SandboxPolicy = {
     ...policy,
     workplace: cwd,
-    limits: limitsOf(setup),
+    limits: resolveLimits(setup),
     allowed: [...(policy.allowed ?? []), ...launch.allowed],
     variables: [...(policy.variables ?? []), ...launch.variables],
     network: launch.network && {
@@ -105,7 +105,7 @@ export async function runAgent(
     }
   }, LIVE_OUTPUT_EVERY_MS);
   let started = Date.now();
-  let outcome: Outcome;
+  let outcome: CommandOutcome;
   try {
     outcome = await runSandboxed(
       {
@@ -118,7 +118,7 @@ export async function runAgent(
         input: instructionFile,
         onOutput: (chunk, stream) => listener.add(chunk, stream),
         onStart: () => (started = Date.now()),
-        outputLimit: OUTPUT_LIMIT,
+        outputLimit: MAX_AGENT_OUTPUT_BYTES,
         timeoutMs: minutes * 60_000,
         signal,
       },
@@ -131,24 +131,24 @@ export async function runAgent(
   }
   if (outcome.state === 'could-not-start') return { error: `The agent was not started. ${outcome.reason}` };
 
-  const { tokens, cost } = listener.account;
+  const { tokens, cost } = listener.summary;
   const ending = outcome.state === 'exited' ? { exitCode: outcome.exitCode } : { timedOut: true };
   const facts = { started, seconds: (Date.now() - started) / 1000, ...ending, tokens, cost };
   const keys = withNewLogin(launch.keys, home, launch.login);
   const output = keys.mask(listener.shown.text());
   onOutput?.(output);
-  const log = await keepAgentLog(library, home, keys, progress);
+  const log = await importAgentLog(library, home, keys, progress);
   const refusals = refused.size > 0 ? [keys.mask(`The sandbox refused the agent ${listSome([...refused])}.`)] : [];
   const usedTools = log.session?.entries.some(({ tool }) => tool) === true;
-  const cause = keys.mask(faultOf(outcome, preset && listener.account, usedTools) ?? '');
-  const lastOutput = output.trim().slice(-SHOWN_IN_ERROR).toWellFormed();
+  const cause = keys.mask(findRunFailure(outcome, preset && listener.summary, usedTools) ?? '');
+  const lastOutput = output.trim().slice(-MAX_QUOTED_OUTPUT).toWellFormed();
   const quote = cause.includes(lastOutput) ? '' : `\n${lastOutput}`;
   return {
     facts,
     keys,
     log,
     printed: { masked: keys.mask(listener.stdout.text()).trim(), unmasked: listener.unmasked.text().trim() },
-    warnings: [...describeEnding(outcome, minutes), ...refusals],
+    warnings: [...describeAbnormalEnd(outcome, minutes), ...refusals],
     refusals,
     lastOutput,
     failure: cause ? [cause, ...refusals].join(' ') + quote : undefined,

@@ -1,33 +1,33 @@
 // Runs and grades claimed rollouts, several at once.
 import { setMaxListeners } from 'node:events';
-import { lostFolders } from '../grading/scratch-copy';
+import { listLostFolders } from '../grading/scratch-copy';
 import type { Progress } from '../model/job';
-import { nameOf } from '../model/paths';
+import { baseName } from '../model/paths';
 import { type Item, runsCommand } from '../model/rubric';
-import { readRubric } from '../model/rubric-text';
+import { requireRubric } from '../model/rubric-text';
 import { isControl, type Setup } from '../model/setup';
 import { describeRollout, type Rollout, type Suite } from '../model/suite';
 import type { GradedItem } from '../model/verdict';
 import { listSome } from '../model/words';
-import { describeFault, removeScratch } from '../platform/disk';
+import { describeError, removeScratch } from '../platform/disk';
 import type { Library } from '../platform/library/library';
-import { limitsOf } from '../platform/sandbox/limits';
+import { resolveLimits } from '../platform/sandbox/limits';
 import { makeScratch, type SandboxPolicy } from '../platform/sandbox/sandbox';
-import { getResult, keptDelivery, type LoggedDelivery, replaceVerdicts } from '../tasks/results';
+import { getResult, loadDelivery, type LoggedDelivery, replaceVerdicts } from '../tasks/results';
 import { loadTask } from '../tasks/store';
 import { builtInDelivery, type Task } from '../tasks/task';
-import { attempt, type Attempt } from './attempt';
-import { Keys, secretsAmong } from './keys';
-import { doubtMasked, maskFinding, restsOnMask } from './masking';
-import type { Claims } from './queue';
-import { getRollout, notYetGraded, prepareResult, withoutDecisions } from './store';
+import { attemptRollout, type RolloutAttempt } from './attempt';
+import { KeyMasker, findSecretsInEnv } from './keys';
+import { ungradeMaskedFailures, maskGradedItem, mayDependOnMask } from './masking';
+import type { RolloutClaims } from './queue';
+import { getRollout, toUngradedItem, prepareRolloutResult, withoutDecisions } from './store';
 
 const WATCH_EVERY_MS = 250;
 /** Folders whose loss changes no verdict. */
 const CACHE = /^(__pycache__|\.\w+_cache|\.ipynb_checkpoints)$/;
 
 /** What the runner needs from other features. */
-export interface Bench {
+export interface RunnerDeps {
   policyFor(task: Task): SandboxPolicy;
   grade(
     order: { task: Task; items: Item[]; delivery: LoggedDelivery },
@@ -38,9 +38,9 @@ export interface Bench {
   changed(): void;
 }
 
-export interface RunOrder {
+export interface RunnerOptions {
   suite: Suite;
-  claims: Claims;
+  claims: RolloutClaims;
   parallel: number;
   /** Grade a kept delivery's decided items again too, and not only its ungraded ones. */
   allItems?: boolean;
@@ -52,13 +52,13 @@ interface PreparedTask {
   policy: SandboxPolicy;
 }
 
-export class Runner {
+export class RolloutRunner {
   private readonly tasks = new Map<string, Promise<PreparedTask>>();
 
   constructor(
     private readonly library: Library,
-    private readonly deps: Bench,
-    private readonly options: RunOrder,
+    private readonly deps: RunnerDeps,
+    private readonly options: RunnerOptions,
     private readonly progress: Progress,
   ) {}
 
@@ -88,10 +88,10 @@ export class Runner {
   /** Runs one rollout, and ends it if another process cancels or removes it. */
   private async runOne(rollout: Rollout): Promise<void> {
     const { claims } = this.options;
-    if (!claims.holds(rollout.id)) return;
+    if (!claims.isClaimed(rollout.id)) return;
     const stopping = new AbortController();
     const stop = (): void => stopping.abort(this.progress.signal.reason);
-    const timer = setInterval(() => claims.holds(rollout.id) || stop(), WATCH_EVERY_MS);
+    const timer = setInterval(() => claims.isClaimed(rollout.id) || stop(), WATCH_EVERY_MS);
     this.progress.signal.addEventListener('abort', stop);
     const progress = { signal: stopping.signal, report: () => stopping.signal.throwIfAborted() };
     try {
@@ -100,7 +100,7 @@ export class Runner {
       else await this.regrade(rollout, rollout.result, prepared, progress);
     } catch (error) {
       this.progress.signal.throwIfAborted();
-      claims.finish(rollout.id, 'error', describeFault(error));
+      claims.finish(rollout.id, 'error', describeError(error));
     } finally {
       clearInterval(timer);
       this.progress.signal.removeEventListener('abort', stop);
@@ -114,19 +114,19 @@ export class Runner {
       const { environment, ...policy } = this.deps.policyFor(task);
       // The environment serves all of the task's rollouts, so cancelling one of them does not stop its build.
       const shared = environment && (() => environment(this.progress.signal));
-      return { task, items: readRubric(task.text.rubric).items, policy: { ...policy, environment: shared } };
+      return { task, items: requireRubric(task.text.rubric).items, policy: { ...policy, environment: shared } };
     };
     const prepared = this.tasks.get(id) ?? load();
     this.tasks.set(id, prepared);
     return prepared;
   }
 
-  private async runControl(rollout: Rollout, task: Task, { agent }: Setup): Promise<Attempt> {
+  private async runControl(rollout: Rollout, task: Task, { agent }: Setup): Promise<RolloutAttempt> {
     const delivery = {
       ...builtInDelivery(task, agent === 'reference' ? agent : 'workspace'),
       label: describeRollout(rollout),
     };
-    const keys = new Keys(await secretsAmong(this.options.suite.access.variables));
+    const keys = new KeyMasker(await findSecretsInEnv(this.options.suite.access.variables));
     return { facts: { started: Date.now() }, outcome: { delivery }, keys };
   }
 
@@ -145,21 +145,21 @@ export class Runner {
       deps.changed();
       // A set-up that fails is an error of the rollout, even where only its checks would have needed it.
       await policy.environment?.(progress.signal);
-      const onOutput = (text: string): void => claims.output(rollout.id, text);
+      const onOutput = (text: string): void => claims.saveOutput(rollout.id, text);
       const order = { rollout, task, setup, policy, variables: suite.access.variables, scratch, onOutput };
       const { facts, session, outcome, keys } = isControl(setup)
         ? await this.runControl(rollout, task, setup)
-        : await attempt(library, order, progress);
+        : await attemptRollout(library, order, progress);
       if ('error' in outcome) {
-        claims.ran(rollout, facts, session);
+        claims.recordRun(rollout, facts, session);
         return claims.finish(rollout.id, 'error', outcome.error);
       }
 
       const { delivery, unmasked = delivery, workplace } = outcome;
-      const delivered = { delivery, items: items.map(notYetGraded), sandboxed: !policy.off };
-      claims.ran(rollout, facts, session, await prepareResult(library, delivered));
+      const delivered = { delivery, items: items.map(toUngradedItem), sandboxed: !policy.off };
+      claims.recordRun(rollout, facts, session, await prepareRolloutResult(library, delivered));
       deps.changed();
-      const checking = { ...policy, workplace, limits: limitsOf(setup) };
+      const checking = { ...policy, workplace, limits: resolveLimits(setup) };
       const whole = { ...unmasked, masked: delivery };
       const graded = await deps.grade({ task, items, delivery: whole }, checking, progress);
       this.finish(rollout, graded, keys, !policy.off);
@@ -174,37 +174,39 @@ export class Runner {
     { task, items, policy }: PreparedTask,
     progress: Progress,
   ): Promise<void> {
-    const delivery = await keptDelivery(this.library, result);
+    const delivery = await loadDelivery(this.library, result);
     const earlier = getResult(this.library, result).items.map(withoutDecisions);
     const isUngraded = ({ id }: { id: string }): boolean =>
       earlier.find((item) => item.id === id)?.verdict === 'ungraded';
     const wanted = items.filter((item) => this.options.allItems || isUngraded(item));
     const commands = new Set(wanted.filter(({ check, when }) => [check, when].some(runsCommand)).map(({ id }) => id));
     const setup = this.options.suite.setups.find(({ name }) => name === rollout.setup);
-    const checking = { ...policy, limits: limitsOf(setup ?? {}) };
+    const checking = { ...policy, limits: resolveLimits(setup ?? {}) };
     const graded = await this.deps.grade({ task, items: wanted, delivery }, checking, progress);
 
     const environment =
       commands.size > 0 ? await policy.environment?.(progress.signal).catch(() => undefined) : undefined;
     const byAgent = setup !== undefined && !isControl(setup);
-    const lost = lostFolders(delivery.files, environment).filter((name) => byAgent && !CACHE.test(nameOf(name)));
+    const lost = listLostFolders(delivery.files, environment).filter((name) => byAgent && !CACHE.test(baseName(name)));
     for (const item of graded) {
       if (lost.length > 0 && commands.has(item.id) && ['fail', 'not-applicable'].includes(item.verdict)) {
         item.verdict = 'ungraded';
         item.evidence = `The command may have failed only for lack of ${listSome(lost)}. ${item.evidence}`;
       }
     }
-    const keys = new Keys(await secretsAmong(this.options.suite.access.variables));
+    const keys = new KeyMasker(await findSecretsInEnv(this.options.suite.access.variables));
     // The check is the same, so an earlier verdict stands if no reliable one can be reached now.
     const isReliable = (one: GradedItem): boolean =>
       one.verdict !== 'ungraded' &&
-      (one.reviewable ?? !wanted.some((item) => item.id === one.id && restsOnMask(item, one, delivery)));
-    const fresh = doubtMasked(graded, wanted, delivery).filter((item) => isUngraded(item) || isReliable(item));
+      (one.reviewable ?? !wanted.some((item) => item.id === one.id && mayDependOnMask(item, one, delivery)));
+    const fresh = ungradeMaskedFailures(graded, wanted, delivery).filter(
+      (item) => isUngraded(item) || isReliable(item),
+    );
     this.finish(rollout, fresh, keys, !policy.off || commands.size === 0);
   }
 
-  private finish({ id }: Rollout, graded: GradedItem[], keys: Keys, sandboxed: boolean): void {
-    const items = graded.map((item) => maskFinding(item, keys));
+  private finish({ id }: Rollout, graded: GradedItem[], keys: KeyMasker, sandboxed: boolean): void {
+    const items = graded.map((item) => maskGradedItem(item, keys));
     this.options.claims.finish(id, 'done', undefined, () => {
       const { result } = getRollout(this.library, id);
       if (result === undefined) throw new Error('Its result was removed.');

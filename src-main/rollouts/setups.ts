@@ -3,9 +3,9 @@ import { CutpointError } from '../model/errors';
 import { CONTROLS, isControl, Setup } from '../model/setup';
 import { requireFolder } from '../platform/disk';
 import type { Library } from '../platform/library/library';
-import { sortNetwork } from '../platform/sandbox/network';
+import { normalizeNetwork } from '../platform/sandbox/network';
 import { findSecrets } from '../platform/secrets';
-import { secretsAmong } from './keys';
+import { findSecretsInEnv } from './keys';
 
 const BUILT_IN = CONTROLS.map((agent) => Setup.parse({ name: agent, agent }));
 
@@ -25,7 +25,7 @@ export function getSetup(library: Library, name: string): Setup {
 }
 
 /** Returns the setup with its folders made absolute, if it is one that may be stored and run. */
-export async function checkSetup(setup: Setup): Promise<Setup> {
+export async function validateSetup(setup: Setup): Promise<Setup> {
   if (isControl(setup) || setup.agent === 'external') {
     throw new CutpointError('bad-input', `A setup needs a preset or a command, and ${setup.agent} is neither.`);
   }
@@ -39,25 +39,25 @@ export async function checkSetup(setup: Setup): Promise<Setup> {
     throw new CutpointError('bad-input', `${setup.baseUrl} is not an address.`);
   }
   const text = [setup.name, setup.command, setup.model, setup.baseUrl].join('\n');
-  const [secret] = await findSecrets(text, await secretsAmong(setup.variables));
+  const [secret] = await findSecrets(text, await findSecretsInEnv(setup.variables));
   if (secret) {
     throw new CutpointError(
       'bad-input',
       `The setup has a secret written in it (${secret.kind}), and setups are stored. Put it in a variable, and give that variable's name.`,
     );
   }
-  sortNetwork(setup);
+  normalizeNetwork(setup);
   return { ...setup, allow: setup.allow.map((folder) => requireFolder(folder, 'The allowed folder')) };
 }
 
 /** Returns false, and changes nothing, if a setup has that name already. */
-export function addSetupOnce({ db }: Library, setup: Setup): boolean {
+export function addSetupIfAbsent({ db }: Library, setup: Setup): boolean {
   return db.prepare('INSERT OR IGNORE INTO setups VALUES (?, ?)').run(setup.name, JSON.stringify(setup)).changes > 0;
 }
 
 export async function saveSetup(library: Library, given: Setup, { replace = false } = {}): Promise<Setup> {
-  const setup = await checkSetup(given);
-  if (addSetupOnce(library, setup)) return setup;
+  const setup = await validateSetup(given);
+  if (addSetupIfAbsent(library, setup)) return setup;
   if (!replace) {
     throw new CutpointError(
       'bad-input',

@@ -5,16 +5,16 @@ import path from 'node:path';
 import { CutpointError } from '../model/errors';
 import { foldersAbove } from '../model/paths';
 import { type Folder, type FolderEntry, hashContent } from '../platform/folder';
-import { type Environment, layEnvironment } from '../platform/sandbox/environment';
+import { type TaskEnvironment, applyEnvironment } from '../platform/sandbox/environment';
 import { contentOnDisk } from '../platform/scan';
 import { writeEntries } from '../platform/write-folder';
-import { hasRoomFor } from '../tasks/repair';
-import { partOf, type Task } from '../tasks/task';
-import { sharedInstructions } from './project-instructions';
+import { canAddFile } from '../tasks/repair';
+import { taskPart, type Task } from '../tasks/task';
+import { mergeProjectInstructions } from './project-instructions';
 import { warningAbout } from './warnings';
 
 /** The paths at which the copy differs from the workspace, each with a fingerprint of what the copy had there. */
-export interface Staged {
+export interface StagedWorkspace {
   stamps: Map<string, string | undefined>;
   warnings: string[];
 }
@@ -47,14 +47,14 @@ function hideFromGit(cwd: string, names: string[]): void {
 export async function stageWorkspace(
   task: Task,
   cwd: string,
-  environment: Environment | undefined,
+  environment: TaskEnvironment | undefined,
   signal: AbortSignal,
-): Promise<Staged> {
-  const workspace = partOf(task, 'workspace');
-  const added = sharedInstructions(workspace);
-  for (const [name, entry] of partOf(task, 'attachments').entries) {
+): Promise<StagedWorkspace> {
+  const workspace = taskPart(task, 'workspace');
+  const added = mergeProjectInstructions(workspace);
+  for (const [name, entry] of taskPart(task, 'attachments').entries) {
     const place = `attachments/${name}`;
-    if (!hasRoomFor(workspace, place)) {
+    if (!canAddFile(workspace, place)) {
       throw new CutpointError('bad-input', `The workspace has no room for ${place}. Rename what is in its way.`);
     }
     added.set(place, entry);
@@ -64,7 +64,7 @@ export async function stageWorkspace(
   // One time for all, or write order would decide what is stale. In the past, as `make` may know only whole seconds.
   const time = Math.floor(Date.now() / 1000) - 2;
   for (const [name, { kind }] of entries) if (kind === 'file') fs.utimesSync(path.join(cwd, name), time, time);
-  if (environment) await layEnvironment(environment, cwd, () => true, signal);
+  if (environment) await applyEnvironment(environment, cwd, () => true, signal);
   const newNames = [...added.keys()].filter((name) => !workspace.entries.has(name));
   hideFromGit(cwd, newNames);
 
@@ -76,7 +76,7 @@ export async function stageWorkspace(
 }
 
 /** Wherever the agent left a staged file alone, restores the workspace's own entry, or removes the file. */
-export function unstage(delivery: Folder, workspace: Folder, { stamps }: Staged): void {
+export function unstage(delivery: Folder, workspace: Folder, { stamps }: StagedWorkspace): void {
   const ownFolders = new Set(
     [...workspace.entries.keys(), ...workspace.emptyFolders.map((name) => `${name}/`)].flatMap(foldersAbove),
   );
@@ -86,7 +86,7 @@ export function unstage(delivery: Folder, workspace: Folder, { stamps }: Staged)
     const sameSize = entry?.kind !== 'file' || stamp?.startsWith(`${entry.content.size} `);
     if (!sameSize || fingerprint(entry) !== stamp) continue;
     if (!own) delivery.entries.delete(name);
-    else if (entry || hasRoomFor(delivery, name)) delivery.entries.set(name, own);
+    else if (entry || canAddFile(delivery, name)) delivery.entries.set(name, own);
   }
   const staged = new Set([...stamps.keys()].flatMap(foldersAbove));
   const filled = new Set([...delivery.entries.keys()].flatMap(foldersAbove));

@@ -1,7 +1,7 @@
 // Rollouts in the database. A rollout's delivery and verdicts are stored as an ordinary result.
 import { gzipSync } from 'node:zlib';
 import { CutpointError } from '../model/errors';
-import { type Progress, UNWATCHED } from '../model/job';
+import { type Progress, NO_PROGRESS } from '../model/job';
 import type { Item } from '../model/rubric';
 import { RunFacts, type Setup } from '../model/setup';
 import { describeRollout, type GradedRollout, type Rollout, type RolloutKey } from '../model/suite';
@@ -9,7 +9,7 @@ import { type Decision, type GradedItem, withDecisions } from '../model/verdict'
 import { inTransaction, type Library, newId } from '../platform/library/library';
 import { maskSecrets } from '../platform/secrets';
 import { importLog } from '../sessions/import';
-import { type LoggedDelivery, saveOpinions, storeDelivered } from '../tasks/results';
+import { type LoggedDelivery, saveOpinions, storeDeliveryFiles } from '../tasks/results';
 import { getSuite, pinSetup } from './suites';
 
 interface RolloutRow extends Pick<Rollout, 'id' | 'suite' | 'task' | 'version' | 'setup' | 'round' | 'state'> {
@@ -111,7 +111,7 @@ export function ensureRollout(library: Library, suite: string, key: RolloutKey):
   return getRollout(library, id);
 }
 
-export function notYetGraded({ id, text, source, dimension }: Item): GradedItem {
+export function toUngradedItem({ id, text, source, dimension }: Item): GradedItem {
   return { id, text, source, dimension, verdict: 'ungraded', evidence: 'This item has not been graded yet.' };
 }
 
@@ -120,7 +120,7 @@ export function withoutDecisions({ grader, decisions, ...item }: GradedItem): Gr
   return { ...item, ...grader };
 }
 
-export interface Delivered {
+export interface GradedDelivery {
   delivery: LoggedDelivery;
   /** People's decisions on them are kept too. */
   items: GradedItem[];
@@ -131,13 +131,13 @@ export interface Delivered {
  * Stores a delivery's files, and returns a function that inserts its result and returns the id. The caller runs that
  * in the transaction that updates the rollout, so that no crash leaves an orphaned result.
  */
-export async function prepareResult(
+export async function prepareRolloutResult(
   { db, objects }: Library,
-  { delivery, items, sandboxed }: Delivered,
+  { delivery, items, sandboxed }: GradedDelivery,
 ): Promise<(rollout: Rollout) => string> {
   const log = delivery.log === undefined ? undefined : gzipSync(await maskSecrets(delivery.log));
   // Last, so that the objects are still protected from garbage collection when the row is written.
-  const files = JSON.stringify(await storeDelivered(objects, delivery.files));
+  const files = JSON.stringify(await storeDeliveryFiles(objects, delivery.files));
   return ({ task, version }) => {
     const id = newId('r');
     db.prepare(
@@ -176,7 +176,7 @@ export interface FinishedRollout extends RunFacts {
   setup: Setup;
   round: number;
   withheld?: boolean;
-  outcome: Delivered | { error: string };
+  outcome: GradedDelivery | { error: string };
   /** The agent's log, to be imported. One that cannot be read becomes a warning of the result. */
   log?: string;
   /** Instead of `log`: a session that the library holds. */
@@ -187,7 +187,7 @@ export interface FinishedRollout extends RunFacts {
 export async function recordRollout(
   library: Library,
   finished: FinishedRollout,
-  progress: Progress = UNWATCHED,
+  progress: Progress = NO_PROGRESS,
 ): Promise<{ rollout: Rollout; added: boolean }> {
   const { task, setup, round, withheld = false, outcome, log } = finished;
   const suite = getSuite(library, finished.suite);
@@ -209,7 +209,7 @@ export async function recordRollout(
   const addResult =
     'error' in outcome
       ? undefined
-      : await prepareResult(library, {
+      : await prepareRolloutResult(library, {
           ...outcome,
           delivery: { ...outcome.delivery, warnings: [...outcome.delivery.warnings, ...warnings] },
         });

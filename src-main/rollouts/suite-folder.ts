@@ -4,24 +4,24 @@ import path from 'node:path';
 import { stringify } from 'yaml';
 import { z } from 'zod';
 import { CutpointError } from '../model/errors';
-import { isWorkspacePath, nameOf } from '../model/paths';
+import { isWorkspacePath, baseName } from '../model/paths';
 import { Name } from '../model/setup';
 import type { Suite, TaskPin } from '../model/suite';
 import { TASK_PARTS } from '../model/task';
 import { listSome } from '../model/words';
-import { describeProblem, parseYaml } from '../model/yaml';
-import { isWithin, readTextFile, realPath, requireFolder, statOf } from '../platform/disk';
-import { folderOf } from '../platform/folder';
+import { describeYamlProblem, parseYaml } from '../model/yaml';
+import { isWithin, readTextFile, realPath, requireFolder, tryStat } from '../platform/disk';
+import { toFolder } from '../platform/folder';
 import type { Library } from '../platform/library/library';
-import { localKey } from '../platform/library/local-key';
+import { loadLocalKey } from '../platform/library/local-key';
 import { scanFolder } from '../platform/scan';
-import { writeEntries, writeOutput } from '../platform/write-folder';
+import { writeEntries, writeOutputFolder } from '../platform/write-folder';
 import { replaceCredentials } from '../tasks/credentials';
-import { hasRoomFor } from '../tasks/repair';
+import { canAddFile } from '../tasks/repair';
 import { createTask, loadTask, rememberTaskFolder, replaceDraft, sealTask } from '../tasks/store';
 import type { Task } from '../tasks/task';
-import { FOR_GIT, readTaskFolder, writeTaskFolder } from '../tasks/task-folder';
-import { createSuite, freeSuiteName } from './suites';
+import { FOR_GIT_FOLDER, readTaskFolder, writeTaskFolder } from '../tasks/task-folder';
+import { createSuite, findFreeSuiteName } from './suites';
 import { warningAbout } from './warnings';
 
 const FORMAT = 1;
@@ -42,11 +42,11 @@ function folderName({ id, text }: Task): string {
 function writeForGit(task: Task, folder: string): string[] {
   const plain = Object.entries(task.parts).map(([part, files]) => [part, { ...files, git: undefined }] as const);
   const escaping = writeTaskFolder({ ...task, parts: Object.fromEntries(plain) }, folder);
-  fs.mkdirSync(path.join(folder, FOR_GIT));
+  fs.mkdirSync(path.join(folder, FOR_GIT_FOLDER));
   const empty = Object.fromEntries(plain.map(([part, { emptyFolders }]) => [part, emptyFolders]));
-  fs.writeFileSync(path.join(folder, FOR_GIT, 'empty-folders.json'), `${JSON.stringify(empty, null, 2)}\n`);
+  fs.writeFileSync(path.join(folder, FOR_GIT_FOLDER, 'empty-folders.json'), `${JSON.stringify(empty, null, 2)}\n`);
   for (const [part, { git }] of Object.entries(task.parts))
-    if (git) writeEntries(git, path.join(folder, FOR_GIT, part));
+    if (git) writeEntries(git, path.join(folder, FOR_GIT_FOLDER, part));
   return escaping;
 }
 
@@ -54,7 +54,7 @@ function writeForGit(task: Task, folder: string): string[] {
 export async function writeSuiteFolder(library: Library, suite: Suite, out: string): Promise<string[]> {
   const tasks: Task[] = [];
   for (const { task, version } of suite.tasks) tasks.push(await loadTask(library, task, version));
-  const escaping = writeOutput(out, (folder) => {
+  const escaping = writeOutputFolder(out, (folder) => {
     const header = { format: FORMAT, name: suite.name, tasks: tasks.map(folderName) };
     fs.writeFileSync(path.join(folder, HEADER), stringify(header));
     fs.writeFileSync(path.join(folder, '.gitattributes'), '# A task needs its files byte for byte.\n* -text\n');
@@ -65,7 +65,7 @@ export async function writeSuiteFolder(library: Library, suite: Suite, out: stri
   for (const task of tasks) rememberTaskFolder(library, realPath(path.join(out, folderName(task))));
   const names = tasks.flatMap(({ parts }) => Object.values(parts).flatMap(({ entries }) => [...entries.keys()]));
   const warnings = warningAbout('Links that lead out of their folder were left out', escaping);
-  if (names.some((name) => nameOf(name) === '.gitignore')) {
+  if (names.some((name) => baseName(name) === '.gitignore')) {
     warnings.push(
       'The tasks have .gitignore files of their own. Use `git add --force`, or git will leave out files that they need.',
     );
@@ -74,11 +74,11 @@ export async function writeSuiteFolder(library: Library, suite: Suite, out: stri
 }
 
 /** Reads a task folder, with what a suite's folder stores apart because git cannot: `.git` and empty folders. */
-export function readWholeTask(given: string): Task {
+export function readFullTaskFolder(given: string): Task {
   const task = readTaskFolder(given, { audit: true });
   const findSideFile = (name: string): string | undefined => {
-    const file = path.join(task.id, FOR_GIT, name);
-    return statOf(file) && isWithin(task.id, realPath(file)) ? realPath(file) : undefined;
+    const file = path.join(task.id, FOR_GIT_FOLDER, name);
+    return tryStat(file) && isWithin(task.id, realPath(file)) ? realPath(file) : undefined;
   };
   const list = findSideFile('empty-folders.json');
   const empty = list === undefined ? {} : parseYaml(readTextFile(list, 'The list'), EmptyFolders).value;
@@ -87,21 +87,21 @@ export function readWholeTask(given: string): Task {
     const git = findSideFile(part);
     const names = empty[part];
     if (!git && !names) continue;
-    const files = (task.parts[part] ??= folderOf());
-    files.emptyFolders.push(...(names ?? []).filter((name) => !files.entries.has(name) && hasRoomFor(files, name)));
+    const files = (task.parts[part] ??= toFolder());
+    files.emptyFolders.push(...(names ?? []).filter((name) => !files.entries.has(name) && canAddFile(files, name)));
     if (!git) continue;
     files.git = scanFolder(git);
     // Git takes a folder for a repository only if it has these.
-    files.git.emptyFolders.push(...['objects', 'refs'].filter((name) => !statOf(path.join(git, name))));
+    files.git.emptyFolders.push(...['objects', 'refs'].filter((name) => !tryStat(path.join(git, name))));
   }
   return task;
 }
 
 /** Saves a task folder as its one task in the library, with a new version if it has changed. Adds to `warnings`. */
-export async function pinFolder(library: Library, task: Task, warnings: string[]): Promise<TaskPin> {
+export async function pinTaskFolder(library: Library, task: Task, warnings: string[]): Promise<TaskPin> {
   const { db } = library;
   rememberTaskFolder(library, task.id);
-  warnings.push(...replaceCredentials(task, localKey(library)).map((warning) => `${task.id}: ${warning}`));
+  warnings.push(...replaceCredentials(task, loadLocalKey(library)).map((warning) => `${task.id}: ${warning}`));
   let id = db.prepare<[string], string>('SELECT task FROM folder_tasks WHERE folder = ?').pluck().get(task.id);
   if (id !== undefined) await replaceDraft(library, id, task);
   else id = await createTask(library, task);
@@ -117,7 +117,7 @@ export async function openSuiteFolder(
 ): Promise<{ suite: Suite; warnings: string[] }> {
   const folder = requireFolder(given, 'The suite');
   const file = path.join(folder, HEADER);
-  if (!statOf(file) || !isWithin(folder, realPath(file))) {
+  if (!tryStat(file) || !isWithin(folder, realPath(file))) {
     throw new CutpointError('bad-input', `${given} is not a suite's folder: it has no ${HEADER}.`);
   }
   const { value: header, raw, problems } = parseYaml(readTextFile(file, 'The suite'), Header);
@@ -125,14 +125,14 @@ export async function openSuiteFolder(
     throw new CutpointError('newer-format', `A newer Cutpoint wrote ${file}. Update Cutpoint.`);
   }
   if (!header)
-    throw new CutpointError('bad-input', `${file} is not valid: ${problems.map(describeProblem).join('; ')}`);
+    throw new CutpointError('bad-input', `${file} is not valid: ${problems.map(describeYamlProblem).join('; ')}`);
 
   const warnings: string[] = [];
   const tasks = [...new Set(header.tasks)].map((name) => {
     const place = path.join(folder, name);
     if (!isWithin(folder, realPath(place)))
       throw new CutpointError('bad-input', `${place} leads out of the suite's folder.`);
-    const task = readWholeTask(place);
+    const task = readFullTaskFolder(place);
     const known = readTaskFolder(place).provenance;
     const differing = task.provenance.decisions.slice(known.decisions.length).map((decision) => decision.path);
     if (known.files.length > 0 && differing.length > 0) {
@@ -141,6 +141,6 @@ export async function openSuiteFolder(
     return task;
   });
   const pins: TaskPin[] = [];
-  for (const task of tasks) pins.push(await pinFolder(library, task, warnings));
-  return { suite: createSuite(library, name ?? freeSuiteName(library, header.name), pins), warnings };
+  for (const task of tasks) pins.push(await pinTaskFolder(library, task, warnings));
+  return { suite: createSuite(library, name ?? findFreeSuiteName(library, header.name), pins), warnings };
 }

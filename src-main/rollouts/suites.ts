@@ -1,10 +1,10 @@
 // Suites in the database. A suite pins task versions, and the setups that have run on them.
 import { CutpointError } from '../model/errors';
 import { Name, Setup } from '../model/setup';
-import { Access, ROLLOUT_STATES, type Suite, type SuiteSummary, type TaskPin } from '../model/suite';
+import { SuiteAccess, ROLLOUT_STATES, type Suite, type SuiteSummary, type TaskPin } from '../model/suite';
 import { inTransaction, type Library, newId } from '../platform/library/library';
 import { deleteSession } from '../sessions/store';
-import { requireTask, taskVersions } from '../tasks/store';
+import { requireTask, listTaskVersions } from '../tasks/store';
 
 type SuiteRow = Pick<Suite, 'id' | 'name' | 'created'>;
 
@@ -30,7 +30,7 @@ export function findSuite({ db }: Library, idOrName: string): Suite | undefined 
     .all(row.id);
   return {
     ...row,
-    access: Access.parse(JSON.parse(row.access)),
+    access: SuiteAccess.parse(JSON.parse(row.access)),
     tasks,
     setups: setups.map((text) => Setup.parse(JSON.parse(text))),
   };
@@ -72,7 +72,7 @@ function requireUnusedName(library: Library, given: string, owner?: string): str
 }
 
 /** The name, with a number after it if a suite has it already. */
-export function freeSuiteName(library: Library, name: string): string {
+export function findFreeSuiteName(library: Library, name: string): string {
   for (let n = 1; ; n++) {
     const candidate = n === 1 ? name : `${name.slice(0, 190)} (${n})`;
     if (!findSuite(library, candidate)) return candidate;
@@ -102,7 +102,7 @@ function hasRollouts({ db }: Library, suite: string, column: 'task' | 'setup', v
 /** Adds a task, or moves it to another version if nothing was delivered for the one that is pinned. */
 export function pinTask(library: Library, suite: string, { task, version }: TaskPin): void {
   requireTask(library, task);
-  if (!taskVersions(library, task).some((known) => known.version === version)) {
+  if (!listTaskVersions(library, task).some((known) => known.version === version)) {
     throw new CutpointError('not-found', `Task ${task} has no version ${version}.`);
   }
   const pinned = library.db
@@ -149,7 +149,7 @@ export function isLocalSetup({ db }: Library, suite: string, name: string): bool
   return db.prepare('SELECT local FROM suite_setups WHERE suite = ? AND name = ?').pluck().get(suite, name) === 1;
 }
 
-export function setAccess({ db }: Library, suite: string, access: Access): void {
+export function setSuiteAccess({ db }: Library, suite: string, access: SuiteAccess): void {
   db.prepare('UPDATE suites SET access = ? WHERE id = ?').run(JSON.stringify(access), suite);
 }
 

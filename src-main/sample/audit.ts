@@ -1,9 +1,9 @@
 // A stand-in for the LLM judge that gives the sample's stored answers. They are then validated like any judge's.
 import fs from 'node:fs';
 import { parse } from 'yaml';
-import { callSize, type Inquiry, type Judge } from '../audit/reading/judge';
+import { auditCallSize, type AuditRequest, type AuditJudge } from '../audit/reading/judge';
 import { packageFile } from '../platform/locations';
-import { jsonSchemaOf, type JsonSchema } from '../platform/models/transport';
+import { toLlmSchema, type JsonSchema } from '../platform/models/transport';
 
 type Fields = Record<string, unknown>;
 
@@ -29,7 +29,7 @@ function fitToSchema(value: unknown, schema: JsonSchema): unknown {
   return Object.fromEntries(fields);
 }
 
-function findAnswer(stored: StoredAnswers, { prompt, about }: Inquiry<unknown>): Fields {
+function findAnswer(stored: StoredAnswers, { prompt, about }: AuditRequest<unknown>): Fields {
   const topic = prompt.replace(/^audit-|\.v\d+$/g, '');
   if (topic === 'extract') {
     const inWindow = (list: 'acts' | 'stances' | 'readings'): Fields[] =>
@@ -51,13 +51,13 @@ function findAnswer(stored: StoredAnswers, { prompt, about }: Inquiry<unknown>):
   };
 }
 
-export function storedJudge(): Judge {
+export function createSampleJudge(): AuditJudge {
   const stored = parse(fs.readFileSync(sampleAuditFile('answers.yaml'), 'utf8')) as StoredAnswers;
   return {
-    size: callSize(),
+    size: auditCallSize(),
     votes: 1,
-    width: 1,
+    concurrency: 1,
     ask: (inquiry) =>
-      Promise.resolve(inquiry.schema.parse(fitToSchema(findAnswer(stored, inquiry), jsonSchemaOf(inquiry.schema)))),
+      Promise.resolve(inquiry.schema.parse(fitToSchema(findAnswer(stored, inquiry), toLlmSchema(inquiry.schema)))),
   };
 }

@@ -1,14 +1,14 @@
 // The sample's research project. Scripted agents make it through the operations that any agent uses.
 import { addAgent, withdrawToken } from '../ledger/agents';
-import { act, administer, authenticate } from '../ledger/journal';
-import { lease, release, renew } from '../ledger/leases';
-import { suiteScore } from '../ledger/links';
-import { Records, type Writes } from '../ledger/records';
-import { integrate, propose, reportOutcome, review, submit } from '../ledger/research';
-import { addObjective, addProject, setBaseline } from '../ledger/settings';
-import { leaseTokenOf } from '../ledger/tokens';
-import { type Decision, type Role, ROLES } from '../model/ledger';
-import { AGENT_INPUTS, type AgentInput, type Leased } from '../model/ledger/inputs';
+import { runAsAgent, runAsAdministrator, authenticateAgent } from '../ledger/journal';
+import { leasePackage, releasePackage, renewLease } from '../ledger/leases';
+import { createSuiteScorer } from '../ledger/links';
+import { LedgerReader, type LedgerWriter } from '../ledger/records';
+import { integrateResults, proposeHypothesis, reportOutcome, reviewAsAgent, submitResult } from '../ledger/research';
+import { addObjective, addLedgerProject, setBaseline } from '../ledger/settings';
+import { deriveLeaseToken } from '../ledger/tokens';
+import { type Decision, type LedgerRole, LEDGER_ROLES } from '../model/ledger';
+import { AGENT_INPUTS, type LedgerAgentInput, type LeaseInput } from '../model/ledger/inputs';
 import { inTransaction, type Library } from '../platform/library/library';
 import { listRollouts } from '../rollouts/store';
 
@@ -16,21 +16,29 @@ const CONTEXT = `This project is scripted: its four agents are programs that fol
 
 The scores of the first objective are those of the sample suite. The times of the second are made up, as are the pull requests and what became of them.`;
 
-const OPERATIONS = { renew, release, propose, submit, review, integrate, report: reportOutcome };
+const OPERATIONS = {
+  renew: renewLease,
+  release: releasePackage,
+  propose: proposeHypothesis,
+  submit: submitResult,
+  review: reviewAsAgent,
+  integrate: integrateResults,
+  report: reportOutcome,
+};
 type Operations = typeof OPERATIONS;
 
 /** The four agents at work on one project. */
 class ScriptedTeam {
-  private readonly tokens = new Map<Role, string>();
+  private readonly tokens = new Map<LedgerRole, string>();
   private readonly agents: string[] = [];
 
   constructor(
     private readonly library: Library,
     private readonly project: string,
   ) {
-    for (const role of ROLES) {
+    for (const role of LEDGER_ROLES) {
       const input = { name: findFreeName(library, 'agent', `scripted-${role}`), project, roles: [role] };
-      const { agent, token } = administer(library, { operation: 'addAgent', input }, (writes) =>
+      const { agent, token } = runAsAdministrator(library, { operation: 'addAgent', input }, (writes) =>
         addAgent(writes, input),
       );
       this.tokens.set(role, token);
@@ -39,32 +47,32 @@ class ScriptedTeam {
   }
 
   private request<Reply>(
-    role: Role,
+    role: LedgerRole,
     operation: string,
     input: object,
-    work: (writes: Writes, token: string) => Reply,
+    work: (writes: LedgerWriter, token: string) => Reply,
   ): Reply {
-    const caller = authenticate(this.library, this.tokens.get(role), { operation });
-    return act(this.library, caller, { operation, input }, (writes) => work(writes, caller.token));
+    const caller = authenticateAgent(this.library, this.tokens.get(role), { operation });
+    return runAsAgent(this.library, caller, { operation, input }, (writes) => work(writes, caller.token));
   }
 
-  call<Name extends keyof Operations>(role: Role, name: Name, given: object): ReturnType<Operations[Name]> {
-    const work = OPERATIONS[name] as (writes: Writes, input: unknown) => ReturnType<Operations[Name]>;
+  call<Name extends keyof Operations>(role: LedgerRole, name: Name, given: object): ReturnType<Operations[Name]> {
+    const work = OPERATIONS[name] as (writes: LedgerWriter, input: unknown) => ReturnType<Operations[Name]>;
     const input = AGENT_INPUTS[name].parse(given);
     return this.request(role, name, input, (writes) => work(writes, input));
   }
 
-  lease(role: Role, objective: string): Leased {
-    const input: AgentInput<'lease'> = { project: this.project, role, objective };
+  lease(role: LedgerRole, objective: string): LeaseInput {
+    const input: LedgerAgentInput<'lease'> = { project: this.project, role, objective };
     return this.request(role, 'lease', input, (writes, token) => {
-      const granted = lease(writes, input, token);
+      const granted = leasePackage(writes, input, token);
       if ('noWork' in granted) throw new Error(`The sample's ${role} got no work: ${granted.noWork.reason}`);
-      return { package: granted.package.id, leaseToken: leaseTokenOf(token, granted.package.id) };
+      return { package: granted.package.id, leaseToken: deriveLeaseToken(token, granted.package.id) };
     });
   }
 
   complete<Name extends keyof Operations>(
-    role: Role,
+    role: LedgerRole,
     objective: string,
     name: Name,
     given: object,
@@ -84,12 +92,12 @@ class ScriptedTeam {
 
   withdrawTokens(): void {
     for (const agent of this.agents)
-      administer(this.library, { operation: 'withdrawToken' }, (writes) => withdrawToken(writes, { agent }));
+      runAsAdministrator(this.library, { operation: 'withdrawToken' }, (writes) => withdrawToken(writes, { agent }));
   }
 }
 
 function findFreeName({ db }: Library, kind: 'agent' | 'project', wanted: string): string {
-  const records = new Records(db);
+  const records = new LedgerReader(db);
   let name = wanted;
   for (let n = 2; records.find(kind, name); n++) name = `${wanted}-${n}`;
   return name;
@@ -107,15 +115,15 @@ function addScoreObjective(library: Library, team: ScriptedTeam, project: string
     procedure,
     constraints,
   };
-  const { id: objective, version } = administer(library, { operation: 'addObjective' }, (writes) =>
+  const { id: objective, version } = runAsAdministrator(library, { operation: 'addObjective' }, (writes) =>
     addObjective(writes, input, library),
   );
-  const score = suiteScore(library, new Records(library.db).versionOf({ objective, version }));
+  const score = createSuiteScorer(library, new LedgerReader(library.db).getVersion({ objective, version }));
   const hasty = score('scripted-hasty');
   const careful = score('scripted-careful');
   // The user has changed the suite, and scores must not be made up for it.
   if (!('value' in hasty && 'value' in careful)) return;
-  administer(library, { operation: 'setBaseline' }, (writes) =>
+  runAsAdministrator(library, { operation: 'setBaseline' }, (writes) =>
     setBaseline(writes, { objective, setup: 'scripted-hasty', note: '' }, library),
   );
 
@@ -153,14 +161,14 @@ function addSpeedObjective(library: Library, team: ScriptedTeam, project: string
     procedure: 'Time train.py on the default configuration, once for each seed.',
     constraints: ['Accuracy stays within 0.1 points.', 'The split seed stays 42.'],
   };
-  const { id: objective } = administer(library, { operation: 'addObjective' }, (writes) =>
+  const { id: objective } = runAsAdministrator(library, { operation: 'addObjective' }, (writes) =>
     addObjective(writes, input, library),
   );
   const measure = (
     summary: string,
     times: number[],
     leased = team.lease('experimenter', objective),
-  ): ReturnType<typeof submit> =>
+  ): ReturnType<typeof submitResult> =>
     team.call('experimenter', 'submit', {
       ...leased,
       summary,
@@ -187,7 +195,7 @@ function addSpeedObjective(library: Library, team: ScriptedTeam, project: string
     reason: 'The cache went in through another pull request, without the flag.',
     corrects: declined.id,
   };
-  administer(library, { operation: 'report' }, (writes) => reportOutcome(writes, correction));
+  runAsAdministrator(library, { operation: 'report' }, (writes) => reportOutcome(writes, correction));
 
   team.propose(objective, 'Evaluate every tenth epoch', 'Evaluation takes a tenth of each epoch.');
   team.review(measure('One run was faster.', [93]), 'request-changes', 'One seed is too few. Measure three.');
@@ -215,12 +223,14 @@ function addSpeedObjective(library: Library, team: ScriptedTeam, project: string
 /** Returns the project's id. It is created atomically, and its agents are left without tokens. */
 export function openSampleProject(library: Library, suite: string | undefined): string {
   return inTransaction(library, () => {
-    const known = new Records(library.db).all('project').find(({ scripted }) => scripted);
+    const known = new LedgerReader(library.db).all('project').find(({ scripted }) => scripted);
     if (known) return known.id;
     const reviewInstructions = 'Accept a result only if it follows the procedure and keeps every constraint.';
     const name = findFreeName(library, 'project', 'Sample');
     const input = { name, context: CONTEXT, reviewInstructions, scripted: true };
-    const { id } = administer(library, { operation: 'addProject' }, (writes) => addProject(writes, input));
+    const { id } = runAsAdministrator(library, { operation: 'addProject' }, (writes) =>
+      addLedgerProject(writes, input),
+    );
     const team = new ScriptedTeam(library, id);
     if (suite !== undefined) addScoreObjective(library, team, id, suite);
     addSpeedObjective(library, team, id);

@@ -1,7 +1,7 @@
 // The sample's recording is unpacked inside the library, which sandboxes hide, since its later files hold the answer.
 import fs from 'node:fs';
 import path from 'node:path';
-import { errorCode, removeScratch, statOf } from '../platform/disk';
+import { errorCode, removeScratch, tryStat } from '../platform/disk';
 import type { Library } from '../platform/library/library';
 import { packageFile } from '../platform/locations';
 
@@ -38,6 +38,6 @@ async function unpack(target: string): Promise<void> {
 /** The folder is created atomically, so one that exists is complete. */
 export async function unpackRecording({ folder }: Library): Promise<{ log: string; project: string }> {
   const target = path.join(folder, 'sample');
-  if (!statOf(target)) await unpack(target);
+  if (!tryStat(target)) await unpack(target);
   return { log: path.join(target, LOG), project: path.join(target, PROJECT) };
 }

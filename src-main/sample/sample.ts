@@ -1,16 +1,16 @@
 // Builds the sample with the code that builds any other task, from a scripted recording and a written rubric.
 import { scanPrivacy } from '../authoring/check/privacy';
-import { subjectOf } from '../authoring/check/subject';
-import { evidenceOf } from '../authoring/evidence';
+import { createTaskCheckContext } from '../authoring/check/subject';
+import { collectSessionEvidence } from '../authoring/evidence';
 import { draftInstruction } from '../authoring/instruction';
-import { UNWATCHED } from '../model/job';
-import { folderOf } from '../platform/folder';
+import { NO_PROGRESS } from '../model/job';
+import { toFolder } from '../platform/folder';
 import type { Library } from '../platform/library/library';
 import { scanFolder } from '../platform/scan';
-import { keptProject } from '../replay/kept-project';
+import { findStoredProject } from '../replay/kept-project';
 import type { Replay } from '../replay/replay';
 import { findSession } from '../sessions/store';
-import { cutTask, deliveryBetween } from '../tasks/cut';
+import { cutTask, buildDelivery } from '../tasks/cut';
 import { createTask, listTasks } from '../tasks/store';
 import type { Task } from '../tasks/task';
 import { readInstructionFile, readRubricFile } from '../tasks/task-folder';
@@ -51,10 +51,14 @@ function buildSampleTask(id: string, replay: Replay): Omit<Task, 'id'> {
     instruction: { ...readInstructionFile(sampleFile('instruction.md')), request },
     decided: replay.at(REQUEST),
     decisions: [],
-    origin: { session: { id, format, nativeId, root, scripted: true }, project, ...evidenceOf(session, REQUEST) },
+    origin: {
+      session: { id, format, nativeId, root, scripted: true },
+      project,
+      ...collectSessionEvidence(session, REQUEST),
+    },
   });
-  const reference = deliveryBetween(
-    { ...(parts.workspace ?? folderOf()), git: replay.repositoryAt(replay.cutAt(REFERENCE)).git },
+  const reference = buildDelivery(
+    { ...(parts.workspace ?? toFolder()), git: replay.repositoryAt(replay.cutAt(REFERENCE)).git },
     [replay.at(REQUEST), replay.at(REFERENCE)],
     `The project before request ${REFERENCE}`,
     session.entries.filter((entry) => entry.request >= REQUEST && entry.request < REFERENCE),
@@ -68,21 +72,21 @@ function buildSampleTask(id: string, replay: Replay): Omit<Task, 'id'> {
       rubric: readRubricFile(sampleFile('rubric.yaml')),
     },
     provenance: { ...provenance, reference: reference.record },
-    parts: { ...parts, checks: folderOf(scanFolder(sampleFile('checks')).entries), reference: reference.files },
+    parts: { ...parts, checks: toFolder(scanFolder(sampleFile('checks')).entries), reference: reference.files },
   };
 }
 
 async function findDismissals(task: Task): Promise<Task['provenance']['dismissed']> {
-  const { exposures } = await scanPrivacy(subjectOf(task), UNWATCHED);
+  const { exposures } = await scanPrivacy(createTaskCheckContext(task), NO_PROGRESS);
   const reason = 'The sample is scripted, and its people are made up.';
   return exposures.filter(({ value }) => MADE_UP.includes(value)).map(({ key }) => ({ key, reason }));
 }
 
 /** Adds whichever of the session, task and suite the library lacks. A task that the user has edited stays as it is. */
-export async function openSample(library: Library, steps: SampleSteps): Promise<Sample> {
+export async function addSample(library: Library, steps: SampleSteps): Promise<Sample> {
   const task = listTasks(library).find(({ id }) => id === TASK);
   let session = task?.session;
-  if (session === undefined || !findSession(library, session) || !keptProject(library, session)) {
+  if (session === undefined || !findSession(library, session) || !findStoredProject(library, session)) {
     const { log, project } = await unpackRecording(library);
     session = await steps.importLog(log, project);
   }

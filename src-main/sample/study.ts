@@ -1,9 +1,9 @@
 // The sample's study. Its measurements are real ones that were recorded, so that it opens at once and needs no sandbox.
 import fs from 'node:fs';
 import { createStudy, findStudy, freeStudyName } from '../effects/store';
-import { lettered } from '../effects/surface-file';
+import { assignLetters } from '../effects/surface-file';
 import type { Measurement, Study } from '../model/study';
-import { Access } from '../model/suite';
+import { SuiteAccess } from '../model/suite';
 import { inTransaction, type Library } from '../platform/library/library';
 import { packageFile } from '../platform/locations';
 
@@ -23,10 +23,10 @@ export function openSampleStudy(library: Library, task: string): string {
       value: 'objective',
       output: 'weights.txt',
       minutes: 2,
-      access: Access.parse({}),
+      access: SuiteAccess.parse({}),
       command: `python3 -B - {flags} <<'PYTHON'\n${read('variants.py')}PYTHON`,
     };
-    const options = lettered([
+    const options = assignLetters([
       { name: 'projection', flag: '--project' },
       { name: 'averaged iterates', flag: '--average' },
       { name: 'batches of 8', flag: '--batch 8' },

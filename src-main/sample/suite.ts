@@ -2,20 +2,20 @@
 import fs from 'node:fs';
 import { isDeepStrictEqual } from 'node:util';
 import type { Item } from '../model/rubric';
-import { readRubric } from '../model/rubric-text';
+import { requireRubric } from '../model/rubric-text';
 import { type RunFacts, Setup } from '../model/setup';
 import { describeRollout, type RolloutKey } from '../model/suite';
 import type { Verdict } from '../model/verdict';
-import { contentOf } from '../platform/folder';
+import { toContent } from '../platform/folder';
 import { inTransaction, type Library } from '../platform/library/library';
 import { packageFile } from '../platform/locations';
-import { missingSandbox, SANDBOX_REMEDY } from '../platform/sandbox/runtime';
-import { saveOutput } from '../rollouts/queue';
-import { addSetupOnce } from '../rollouts/setups';
-import { findRollout, notYetGraded, recordRollout } from '../rollouts/store';
-import { createSuite, findSuite, freeSuiteName, pinTask } from '../rollouts/suites';
+import { checkSandboxSupport, SANDBOX_REMEDY } from '../platform/sandbox/runtime';
+import { saveRolloutOutput } from '../rollouts/queue';
+import { addSetupIfAbsent } from '../rollouts/setups';
+import { findRollout, toUngradedItem, recordRollout } from '../rollouts/store';
+import { createSuite, findSuite, findFreeSuiteName, pinTask } from '../rollouts/suites';
 import { loadTask } from '../tasks/store';
-import { partOf } from '../tasks/task';
+import { taskPart } from '../tasks/task';
 
 const SUITE = 'u-5a3b1e0023';
 const VERSION = 1;
@@ -50,7 +50,7 @@ function readScriptedSetups(): Setup[] {
 }
 
 function describeSuite(task: string): string {
-  const missing = missingSandbox();
+  const missing = checkSandboxSupport();
   const again = missing
     ? `They cannot be run again here. ${missing} ${SANDBOX_REMEDY}`
     : `\`cutpoint run ${task} --setup scripted-careful\` runs one of them here.`;
@@ -60,11 +60,11 @@ function describeSuite(task: string): string {
 /** Adds the parts of the suite that the library lacks. One that the user has moved to another version is left alone. */
 export async function openSampleSuite(library: Library, task: string): Promise<SampleSuite> {
   const setups = [...readScriptedSetups(), Setup.parse({ name: 'nothing', agent: 'nothing' })];
-  for (const setup of setups.filter(({ agent }) => agent === 'command')) addSetupOnce(library, setup);
+  for (const setup of setups.filter(({ agent }) => agent === 'command')) addSetupIfAbsent(library, setup);
   const recording = JSON.parse(read('rollouts.json')) as Recording;
   const sample = await loadTask(library, task, VERSION);
-  const workspace = partOf(sample, 'workspace');
-  const { items } = readRubric(sample.text.rubric);
+  const workspace = taskPart(sample, 'workspace');
+  const { items } = requireRubric(sample.text.rubric);
   const pickChecks = (list: Recording['checks']): unknown => list.map(({ id, when, check }) => [id, when, check]);
   if (!isDeepStrictEqual(pickChecks(items), pickChecks(recording.checks))) {
     if (findSuite(library, SUITE)) return { suite: SUITE, note: describeSuite(task) };
@@ -74,7 +74,8 @@ export async function openSampleSuite(library: Library, task: string): Promise<S
   }
 
   const pinned = inTransaction(library, () => {
-    const { tasks } = findSuite(library, SUITE) ?? createSuite(library, freeSuiteName(library, 'Sample'), [], SUITE);
+    const { tasks } =
+      findSuite(library, SUITE) ?? createSuite(library, findFreeSuiteName(library, 'Sample'), [], SUITE);
     const pin = tasks.find((one) => one.task === task);
     if (!pin) pinTask(library, SUITE, { task, version: VERSION });
     return pin?.version ?? VERSION;
@@ -84,18 +85,18 @@ export async function openSampleSuite(library: Library, task: string): Promise<S
     if (!setup) throw new Error(`The sample's recording names an unknown setup, ${run.setup}.`);
     if (findRollout(library, SUITE, { ...run, task })) continue;
     const entries = new Map(workspace.entries);
-    for (const [name, text] of files) entries.set(name, { kind: 'file', content: contentOf(text), executable: false });
+    for (const [name, text] of files) entries.set(name, { kind: 'file', content: toContent(text), executable: false });
     const graded = items.map((item) => {
       const [, verdict, evidence = '', file, line] = verdicts.find(([id]) => id === item.id) ?? [];
       return {
-        ...notYetGraded(item),
+        ...toUngradedItem(item),
         ...(verdict && { verdict, evidence, file: file ?? undefined, line: line ?? undefined }),
       };
     });
     const delivery = { label: describeRollout(run), files: { ...workspace, entries }, message, warnings: [RECORDED] };
     const outcome = { delivery, items: graded, sandboxed: true };
     const { rollout } = await recordRollout(library, { ...run, suite: SUITE, task, setup, outcome });
-    saveOutput(library, rollout.id, output);
+    saveRolloutOutput(library, rollout.id, output);
   }
   return { suite: SUITE, note: describeSuite(task) };
 }

@@ -2,25 +2,32 @@
 import { setImmediate as pause } from 'node:timers/promises';
 import type { SessionEvent, Span } from '../model/events';
 import type { Progress } from '../model/job';
-import { type Entry, type Notice, type Request, requestsBefore, type Session, type ToolUse } from '../model/session';
+import {
+  type TranscriptEntry,
+  type Notice,
+  type Request,
+  requestsBefore,
+  type Session,
+  type ToolUse,
+} from '../model/session';
 import { oneLine } from '../model/words';
-import { type Clock, TICK } from './clock';
-import { withDoubts } from './exactness';
+import { type LogClock, TICK } from './clock';
+import { guardInexactText } from './exactness';
 import { UNKNOWN_ROOT } from './format';
-import type { Fields } from './json';
+import type { JsonFields } from './json';
 import type { LogFiles } from './log-files';
-import { recordsOf } from './records';
-import { Shelf } from './shelf';
-import { shelvedEvent } from './shelved-events';
-import { gapOfWindowsCommand } from './windows-commands';
+import { readLogRecords } from './records';
+import { SpilledTextStore } from './shelf';
+import { offloadEvent } from './shelved-events';
+import { findWindowsGaps } from './windows-commands';
 
 const MAX_SHOWN_CHARACTERS = 8000;
 const MAX_NOTICE_LOCATIONS = 5;
 const PAUSE_EVERY_MS = 50;
 
 export type NewRequest = Pick<Request, 'text' | 'time'> & Partial<Omit<Request, 'n' | 'abandoned'>> & { key: string };
-export type NewEntry = Omit<Entry, 'request'>;
-export type Header = Pick<Session, 'nativeId' | 'root' | 'agentVersion'> & { title?: string };
+export type NewEntry = Omit<TranscriptEntry, 'request'>;
+export type SessionHeader = Pick<Session, 'nativeId' | 'root' | 'agentVersion'> & { title?: string };
 
 /** Copies a string, since a slice keeps the whole of its source in memory. */
 const copyString = (text: string): string => Buffer.from(text).toString();
@@ -37,11 +44,11 @@ export const isShortened = (text: string, limit = MAX_SHOWN_CHARACTERS): boolean
 
 export class SessionBuilder {
   readonly requests: Request[] = [];
-  readonly shelf = new Shelf();
+  readonly texts = new SpilledTextStore();
   readonly worktrees = new Set<string>();
   /** The record being read, as `file:line`. */
   where?: string;
-  private readonly entries: Entry[] = [];
+  private readonly entries: TranscriptEntry[] = [];
   private readonly events: SessionEvent[] = [];
   private readonly notices = new Map<string, Notice>();
   private readonly keys = new Map<string, number>();
@@ -56,9 +63,9 @@ export class SessionBuilder {
   ) {}
 
   /** Passes each record of a file to `read`. An unreadable line becomes a gap between its neighbours. */
-  async readFile(file: string, clock: Clock, read: (row: Fields) => void): Promise<void> {
+  async readFile(file: string, clock: LogClock, read: (row: JsonFields) => void): Promise<void> {
     let unreadableSince: number | undefined;
-    for (const record of recordsOf(this.files, file)) {
+    for (const record of readLogRecords(this.files, file)) {
       this.where = record.where;
       if (!record.row) {
         this.notice('bad-line', record.error);
@@ -81,7 +88,7 @@ export class SessionBuilder {
     if (unreadableSince !== undefined)
       this.gap({ start: unreadableSince + TICK / 2, end: Infinity }, 'a line that could not be read');
     this.where = undefined;
-    this.timesHold &&= clock.holds;
+    this.timesHold &&= clock.isReliable;
   }
 
   notice(kind: Notice['kind'], message: string, where = this.where): void {
@@ -97,7 +104,7 @@ export class SessionBuilder {
   }
 
   /** For a message of the conversation. Unlike a metadata record it may have held a tool call, so it leaves a gap. */
-  unknownMessage(what: string, name: unknown, clock: Clock, logged: number | undefined): void {
+  unknownMessage(what: string, name: unknown, clock: LogClock, logged: number | undefined): void {
     this.notUnderstood(what, name);
     this.gap({ start: clock.now + TICK / 2, end: clock.advance(logged) }, 'a record that was not understood');
   }
@@ -112,7 +119,7 @@ export class SessionBuilder {
   }
 
   /** `agent` is the sub-agent that answered, if any. Claude Code gives its own messages the model `<synthetic>`. */
-  answeredBy(model: unknown, agent?: string): void {
+  addModel(model: unknown, agent?: string): void {
     if (!agent && typeof model === 'string' && /^[^<\s]/.test(model)) this.models.add(oneLine(model, 100));
   }
 
@@ -128,7 +135,7 @@ export class SessionBuilder {
       missingImages: 0,
       ...given,
       text: given.text.toWellFormed(),
-      images: (given.images ?? []).map((image) => this.shelf.hold(image, 'base64')),
+      images: (given.images ?? []).map((image) => this.texts.offload(image, 'base64')),
       time,
       earliest: Math.min(given.earliest ?? time, time),
     };
@@ -139,32 +146,32 @@ export class SessionBuilder {
   }
 
   /** Returns the entry as it is stored, or undefined if it is blank. */
-  entry(entry: NewEntry): Entry | undefined {
+  entry(entry: NewEntry): TranscriptEntry | undefined {
     if (entry.text.trim() === '' && entry.kind !== 'request' && !entry.tool) return undefined;
     const repeats = this.keys.get(entry.key) ?? 0;
     this.keys.set(entry.key, repeats + 1);
     const key = repeats > 0 ? `${entry.key}~${repeats}` : entry.key;
     const { kind, time, agent, tool } = entry;
-    const whole: Entry = { key, kind, request: 0, time, text: entry.text.toWellFormed(), agent, tool };
-    const kept = kind === 'request' || tool ? whole : this.shelf.hold(whole, 'text');
+    const whole: TranscriptEntry = { key, kind, request: 0, time, text: entry.text.toWellFormed(), agent, tool };
+    const kept = kind === 'request' || tool ? whole : this.texts.offload(whole, 'text');
     this.entries.push(kept);
     return kept;
   }
 
   /** `summary` is the one line that the transcript shows for the call. */
-  toolUse({ key, time, agent }: Pick<Entry, 'key' | 'time' | 'agent'>, summary: string, use: ToolUse): void {
+  toolUse({ key, time, agent }: Pick<TranscriptEntry, 'key' | 'time' | 'agent'>, summary: string, use: ToolUse): void {
     const { name, status, paths, command } = use;
     const input = shorten(use.input, this.maxShown);
     const output = shorten(use.output, this.maxShown);
-    const tool = this.shelf.hold({ name, input, output, status, paths, command }, 'input', 'output', 'command');
+    const tool = this.texts.offload({ name, input, output, status, paths, command }, 'input', 'output', 'command');
     this.entry({ key, time, agent, kind: 'tool', text: copyString(oneLine(summary, 200)), tool });
   }
 
   /** Returns the event as it is stored, for a reader that learns more about it later. */
   event<T extends SessionEvent>(event: T): T {
     const at = this.events.length;
-    for (const one of withDoubts(event)) this.events.push(shelvedEvent(this.shelf, one));
-    if (event.kind === 'command') this.events.push(...gapOfWindowsCommand(event));
+    for (const one of guardInexactText(event)) this.events.push(offloadEvent(this.texts, one));
+    if (event.kind === 'command') this.events.push(...findWindowsGaps(event));
     return this.events[at] as T;
   }
 
@@ -183,7 +190,7 @@ export class SessionBuilder {
     return Math.max(time, (next?.time ?? Infinity) - TICK);
   }
 
-  finish(format: string, header: Header): Session {
+  finish(format: string, header: SessionHeader): Session {
     const { requests, events } = this;
     const entries = this.entries.sort((a, b) => a.time - b.time);
     let turn = 0;

@@ -6,22 +6,22 @@ const TOLERATED_JUMP_MS = 5000;
  * Gives strictly increasing times to the records of one thread of a log. Logged times repeat and step back, so the
  * order of the file decides.
  */
-export class Clock {
+export class LogClock {
   now = 0;
   /** False once a request had no time, or one from well before the work that it follows. */
-  holds = true;
+  isReliable = true;
   /** How many logged times it has been given. */
   readings = 0;
   private turnStart = 0;
 
   advance(logged: number | undefined): number {
     if (logged !== undefined) this.readings++;
-    if (logged !== undefined && logged < this.turnStart - TOLERATED_JUMP_MS) this.holds = false;
+    if (logged !== undefined && logged < this.turnStart - TOLERATED_JUMP_MS) this.isReliable = false;
     return (this.now = Math.max(logged ?? 0, this.now + TICK));
   }
 
   startTurn(logged: number | undefined): number {
-    if (logged === undefined || logged < this.now - TOLERATED_JUMP_MS) this.holds = false;
+    if (logged === undefined || logged < this.now - TOLERATED_JUMP_MS) this.isReliable = false;
     return (this.turnStart = this.advance(logged));
   }
 

@@ -1,7 +1,7 @@
 import { string, strings } from './json';
 
 /** The command line in `["/bin/bash", "-lc", "…"]`, or the words quoted for a shell. */
-export function commandText(command: unknown): string | undefined {
+export function toCommandLine(command: unknown): string | undefined {
   const words = strings(command);
   if (words.length === 0) return string(command);
   if (words.length === 3 && /(^|[\\/])(ba|z|da)?sh(\.exe)?$/.test(words[0] ?? '') && /^-l?c$/.test(words[1] ?? ''))

@@ -4,15 +4,15 @@ import type { FoundSession } from '../model/session';
 import { count, oneLine } from '../model/words';
 import type { Database } from '../platform/library/sqlite';
 import type { DatabaseFormat } from './format';
-import { FORMATS } from './formats';
-import { DISK, type LogFiles } from './log-files';
-import { readDatabase } from './open-database';
-import { Spill } from './spill';
+import { LOG_FORMATS } from './formats';
+import { DISK_FILES, type LogFiles } from './log-files';
+import { readAgentDatabase } from './open-database';
+import { SpillFile } from './spill';
 
 const MAX_LISTED = 20;
 
 function readContents(db: Database, log: string): { database: DatabaseFormat; sessions: FoundSession[] } {
-  for (const { name: format, database } of FORMATS) {
+  for (const { name: format, database } of LOG_FORMATS) {
     const sessions = database?.sessions(db)?.map(({ nativeId, root, title, modified }) => {
       return { format, nativeId, log, root, title: oneLine(title ?? '') || 'Untitled session', modified };
     });
@@ -21,8 +21,8 @@ function readContents(db: Database, log: string): { database: DatabaseFormat; se
   throw new CutpointError('not-a-session', `${log} is not a session log: it is a database of no known agent.`);
 }
 
-export function sessionsInDatabase(log: string): FoundSession[] {
-  return readDatabase(log, (db) => readContents(db, log).sessions);
+export function listDatabaseSessions(log: string): FoundSession[] {
+  return readAgentDatabase(log, (db) => readContents(db, log).sessions);
 }
 
 function chooseSession(sessions: FoundSession[], log: string, wanted: string | undefined): FoundSession {
@@ -39,18 +39,18 @@ function chooseSession(sessions: FoundSession[], log: string, wanted: string | u
 }
 
 /** The files on disk, with one session's records in place of the database `log`. */
-export function filesOfDatabase(log: string, wanted: string | undefined): LogFiles {
-  const records = readDatabase(log, (db) => {
+export function readDatabaseAsLog(log: string, wanted: string | undefined): LogFiles {
+  const records = readAgentDatabase(log, (db) => {
     const { database, sessions } = readContents(db, log);
-    const spill = new Spill();
+    const spill = new SpillFile();
     for (const record of database.records(db, chooseSession(sessions, log, wanted).nativeId)) {
       spill.append(`${JSON.stringify(record)}\n`);
     }
     return spill;
   });
   return {
-    ...DISK,
-    size: (file) => (file === log ? records.length : DISK.size(file)),
-    blocks: (file) => (file === log ? records.blocks() : DISK.blocks(file)),
+    ...DISK_FILES,
+    size: (file) => (file === log ? records.length : DISK_FILES.size(file)),
+    blocks: (file) => (file === log ? records.blocks() : DISK_FILES.blocks(file)),
   };
 }

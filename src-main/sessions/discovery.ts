@@ -1,49 +1,49 @@
 // Finds session logs: in a folder that the user names, and in the agents' own folders.
 import fs from 'node:fs';
 import path from 'node:path';
-import { messageOf } from '../model/errors';
+import { errorMessage } from '../model/errors';
 import type { FoundSession } from '../model/session';
 import { oneLine } from '../model/words';
-import { startOf } from '../platform/disk';
+import { readFileStart } from '../platform/disk';
 import { isLeftOutName } from '../platform/scan';
-import { decodeText, utf16Encoding } from '../platform/text';
-import { sessionsInDatabase } from './databases';
-import { FORMATS } from './formats';
-import { isClutter, isDatabaseName, isDocumentName, isLogName } from './log-names';
-import { isDatabase, stampOf } from './open-database';
-import { identify } from './read';
+import { decodeText, detectUtf16 } from '../platform/text';
+import { listDatabaseSessions } from './databases';
+import { LOG_FORMATS } from './formats';
+import { isSkippedLogFolder, isDatabaseName, isDocumentName, isLogName } from './log-names';
+import { isDatabase, readLogStamp } from './open-database';
+import { detectLogFormat } from './read';
 
 const MAX_DEPTH = 12;
 const MARK_BYTES = 4096;
 
-export interface Findings {
+export interface FoundLogs {
   /** A database gives one for each of its sessions. Pass `nativeId` as the `session` to read or import. */
   sessions: FoundSession[];
   /** Files named like logs that are not sessions. Sub-agents' logs are not among them: they belong to a session. */
   passedOver: { path: string; reason: string }[];
 }
 
-export const agentHomes = (): string[] => FORMATS.flatMap((format) => format.home?.() ?? []);
+export const agentHomes = (): string[] => LOG_FORMATS.flatMap((format) => format.home?.() ?? []);
 
 export function defaultLogFolders(): string[] {
-  return FORMATS.flatMap((format) => {
+  return LOG_FORMATS.flatMap((format) => {
     const home = format.home?.();
     return home === undefined ? [] : (format.logFolders ?? []).map((name) => path.join(home, name));
   });
 }
 
 function hasDocumentMark(file: string): boolean {
-  const bytes = startOf(file, MARK_BYTES);
-  const start = utf16Encoding(bytes) ? decodeText(bytes) : bytes.toString();
-  return FORMATS.some(({ documentMark }) => documentMark?.test(start));
+  const bytes = readFileStart(file, MARK_BYTES);
+  const start = detectUtf16(bytes) ? decodeText(bytes) : bytes.toString();
+  return LOG_FORMATS.some(({ documentMark }) => documentMark?.test(start));
 }
 
 /** The sessions in a file, or undefined if it is named like a log but is none. */
-export function sessionsIn(log: string): FoundSession[] | undefined {
-  if (isDatabase(log)) return sessionsInDatabase(log);
+export function listSessionsInFile(log: string): FoundSession[] | undefined {
+  if (isDatabase(log)) return listDatabaseSessions(log);
   // Most `.json` files are data or settings, and nobody takes them for logs.
   if (isDocumentName(log) && !hasDocumentMark(log)) return [];
-  const seen = identify(log);
+  const seen = detectLogFormat(log);
   if (!seen || seen.subAgent) return seen && [];
   const title = oneLine(seen.title ?? '') || 'Untitled session';
   const { format, nativeId, root } = seen;
@@ -70,17 +70,17 @@ function deduplicate(found: FoundSession[]): FoundSession[] {
 }
 
 /** Returns the sessions in a log with that stamp, if they are known without reading it. */
-export type Glances = (log: string, stamp: string) => FoundSession[] | undefined;
+export type ScanCache = (log: string, stamp: string) => FoundSession[] | undefined;
 
 /** Caches what each file held, so that a later search reads only the files that changed. */
 export class SessionFinder {
   private readonly scanned = new Map<string, { stamp: string; found: FoundSession[] | undefined }>();
 
-  constructor(private readonly known?: () => Glances) {}
+  constructor(private readonly known?: () => ScanCache) {}
 
-  find(folders: string[]): Findings {
-    let known: Glances | undefined;
-    const passedOver: Findings['passedOver'] = [];
+  find(folders: string[]): FoundLogs {
+    let known: ScanCache | undefined;
+    const passedOver: FoundLogs['passedOver'] = [];
     const sessions: FoundSession[] = [];
     const visit = (at: string, isFolder: boolean, depth: number): void => {
       try {
@@ -88,7 +88,8 @@ export class SessionFinder {
           const entries = fs.readdirSync(at, { withFileTypes: true });
           for (const entry of entries.sort((a, b) => a.name.localeCompare(b.name))) {
             const file = path.join(at, entry.name);
-            const enter = entry.isDirectory() && depth < MAX_DEPTH && !isLeftOutName(entry.name) && !isClutter(file);
+            const enter =
+              entry.isDirectory() && depth < MAX_DEPTH && !isLeftOutName(entry.name) && !isSkippedLogFolder(file);
             if (enter || (entry.isFile() && isLogName(entry.name))) visit(file, enter, depth + 1);
           }
           return;
@@ -97,17 +98,17 @@ export class SessionFinder {
         if (!found) passedOver.push({ path: at, reason: 'It is not a session log.' });
         for (const session of found ?? []) sessions.push(session);
       } catch (error) {
-        passedOver.push({ path: at, reason: messageOf(error) });
+        passedOver.push({ path: at, reason: errorMessage(error) });
       }
     };
     for (const folder of folders) if (fs.existsSync(folder)) visit(fs.realpathSync(folder), true, 0);
     return { sessions: deduplicate(sessions), passedOver };
   }
 
-  private scan(log: string, known: Glances): FoundSession[] | undefined {
-    const stamp = stampOf(log);
+  private scan(log: string, known: ScanCache): FoundSession[] | undefined {
+    const stamp = readLogStamp(log);
     if (this.scanned.get(log)?.stamp !== stamp)
-      this.scanned.set(log, { stamp, found: known(log, stamp) ?? sessionsIn(log) });
+      this.scanned.set(log, { stamp, found: known(log, stamp) ?? listSessionsInFile(log) });
     return this.scanned.get(log)?.found;
   }
 }

@@ -2,12 +2,12 @@
 import { createHash } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
-import { nameOf, parentOf } from '../model/paths';
-import { statOf } from '../platform/disk';
+import { baseName, parentPath } from '../model/paths';
+import { tryStat } from '../platform/disk';
 import type { Content } from '../platform/folder';
-import { ObjectReader, type TreeFiles } from '../platform/git/objects';
-import { gitDirOf, isEntireRef, isGitDir, readRepository } from '../platform/git/refs';
-import { type Fields, fields, parsedFields, string, time } from './json';
+import { GitObjectReader, type TreeFiles } from '../platform/git/objects';
+import { resolveGitDir, isEntireRef, isGitDir, readRepository } from '../platform/git/refs';
+import { type JsonFields, fields, parseFields, string, isoTime } from './json';
 
 const CHECKPOINT_REF = /\/entire\/checkpoints\//;
 /** A log over 50 MB goes on in files that end with `.001` and so on. */
@@ -27,7 +27,7 @@ export interface CheckpointLog {
   write(folder: string): string;
 }
 
-export interface Checkpoints {
+export interface EntireCheckpoints {
   /** Each session once, at its longest. */
   logs: CheckpointLog[];
   /** The sessions of which the repository lacks every log, as a partial clone does. */
@@ -42,7 +42,7 @@ interface LogCopy {
   files: TreeFiles;
   /** Undefined for one whose object is missing. */
   parts: (Content | undefined)[];
-  metadata: Fields;
+  metadata: JsonFields;
 }
 
 function contentAt(files: TreeFiles, name: string): Content | undefined {
@@ -52,20 +52,20 @@ function contentAt(files: TreeFiles, name: string): Content | undefined {
 
 function listCopies(ref: string, files: TreeFiles): LogCopy[] {
   const folders = new Map<string, string[]>();
-  const parts = [...files.keys()].filter((file) => LOG_PART.test(nameOf(file)) && !file.includes('/tasks/'));
-  for (const name of parts.sort()) folders.set(parentOf(name), [...(folders.get(parentOf(name)) ?? []), name]);
+  const parts = [...files.keys()].filter((file) => LOG_PART.test(baseName(file)) && !file.includes('/tasks/'));
+  for (const name of parts.sort()) folders.set(parentPath(name), [...(folders.get(parentPath(name)) ?? []), name]);
   return [...folders].map(([folder, names]) => ({
     ref,
     folder,
     files,
     parts: names.map((name) => contentAt(files, name)),
-    metadata: parsedFields(contentAt(files, path.posix.join(folder, 'metadata.json'))?.read().toString()),
+    metadata: parseFields(contentAt(files, path.posix.join(folder, 'metadata.json'))?.read().toString()),
   }));
 }
 
 const totalSize = ({ parts }: LogCopy): number => parts.reduce((sum, part) => sum + (part?.size ?? 0), 0);
 const isComplete = ({ parts }: LogCopy): boolean => !parts.includes(undefined);
-const createdAt = ({ metadata }: LogCopy): number => time(metadata.created_at) ?? 0;
+const createdAt = ({ metadata }: LogCopy): number => isoTime(metadata.created_at) ?? 0;
 
 function writeLog(longest: LogCopy, copies: LogCopy[], sessionId: string, folder: string): string {
   const stem = /^[\w-]{1,100}$/.test(sessionId) ? sessionId : createHash('sha256').update(sessionId).digest('hex');
@@ -78,7 +78,7 @@ function writeLog(longest: LogCopy, copies: LogCopy[], sessionId: string, folder
 
   for (const { files, folder: own } of copies) {
     // Sub-agents' logs are in the session's folder or beside it, and the log itself says which are its own.
-    const checkpoint = /(^|\/)\d{1,4}$/.test(own) ? parentOf(own) : own;
+    const checkpoint = /(^|\/)\d{1,4}$/.test(own) ? parentPath(own) : own;
     for (const name of [...files.keys()].filter((file) => checkpoint === '' || file.startsWith(`${checkpoint}/`))) {
       const [, toolUseId, agent] = SUB_AGENT_LOG.exec(name) ?? [];
       const content = agent === undefined ? undefined : contentAt(files, name);
@@ -92,20 +92,20 @@ function writeLog(longest: LogCopy, copies: LogCopy[], sessionId: string, folder
 
 function usesRefs(project: string): boolean {
   const settings = path.join(project, '.entire/settings.json');
-  const { checkpoints } = parsedFields(statOf(settings)?.isFile() ? fs.readFileSync(settings, 'utf8') : undefined);
+  const { checkpoints } = parseFields(tryStat(settings)?.isFile() ? fs.readFileSync(settings, 'utf8') : undefined);
   return fields(fields(checkpoints).primary).type === 'git-refs';
 }
 
 /** Undefined unless the folder is a repository, bare or not, that has checkpoints. */
-export function findCheckpoints(folder: string): Checkpoints | undefined {
+export function findCheckpoints(folder: string): EntireCheckpoints | undefined {
   const repository = readRepository(
-    isGitDir(folder) ? folder : gitDirOf(folder),
+    isGitDir(folder) ? folder : resolveGitDir(folder),
     (name) => isEntireRef(name) && CHECKPOINT_REF.test(name),
   );
   const refs = new Map(Object.entries(repository?.refs ?? {}).map(([name, { oid }]) => [oid, name]));
   if (!repository || refs.size === 0) return undefined;
 
-  const reader = new ObjectReader(repository);
+  const reader = new GitObjectReader(repository);
   const commits = reader.commits([...refs.keys()]);
   const trees = reader.trees(commits.map(({ tree }) => tree));
   const sessions = new Map<string, LogCopy[]>();
@@ -114,7 +114,7 @@ export function findCheckpoints(folder: string): Checkpoints | undefined {
     sessions.set(id, [...(sessions.get(id) ?? []), copy]);
   }
 
-  const checkpoints: Checkpoints = {
+  const checkpoints: EntireCheckpoints = {
     logs: [],
     lacking: [],
     lacksRefs: usesRefs(folder) && ![...refs.values()].some((name) => name.startsWith('refs/entire/')),

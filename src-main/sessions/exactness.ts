@@ -14,7 +14,7 @@ export function isExactText(text: string): boolean {
 }
 
 /** The event, plus a barrier if its text lost bytes in decoding. Redacted text is left for replay to repair. */
-export function withDoubts(event: SessionEvent): SessionEvent[] {
+export function guardInexactText(event: SessionEvent): SessionEvent[] {
   if (event.kind !== 'write' && event.kind !== 'edit') return [event];
   const { path, end } = event;
   const what = 'a change whose text the log does not hold exactly';

@@ -2,7 +2,7 @@
 import type { Span } from '../model/events';
 import type { ToolStatus } from '../model/session';
 import type { SessionBuilder } from './builder';
-import { type McpCall, mcpEvents } from './mcp-tools';
+import { type McpCall, parseMcpCall } from './mcp-tools';
 
 const READ_ONLY_NAME = /(^|[_.-])(get|list|search|read|fetch|query|find|resolve|view|describe)(?![a-z])/i;
 
@@ -15,7 +15,7 @@ export function addForeignTool(builder: SessionBuilder, name: string, span: Span
 
 /** Like `addForeignTool`, but uses the arguments and result to recognize the common file tools of MCP servers. */
 export function addForeignCall(builder: SessionBuilder, call: McpCall & { status: ToolStatus }): void {
-  const events = call.status === 'done' ? mcpEvents(call) : undefined;
+  const events = call.status === 'done' ? parseMcpCall(call) : undefined;
   if (!events) return addForeignTool(builder, call.name, call);
   for (const event of events) builder.event(event);
 }

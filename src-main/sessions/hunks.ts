@@ -7,7 +7,7 @@ export interface HunkRange {
 }
 
 /** A hunk from a diff's lines, which come without line feeds. */
-export function hunkOf({ oldStart, newStart }: HunkRange, diffLines: string[]): Hunk {
+export function toHunk({ oldStart, newStart }: HunkRange, diffLines: string[]): Hunk {
   const lines = diffLines.flatMap((line, index) => {
     if (line.startsWith('\\')) return [];
     return diffLines[index + 1]?.startsWith('\\') ? line : `${line || ' '}\n`;
@@ -38,7 +38,7 @@ export function parseHunks(diff: string): Hunk[] | undefined {
       if (mark === ' ' || mark === '+') added--;
     }
     if (old < 0 || added < 0) return undefined;
-    hunks.push(hunkOf({ oldStart: Number(header[1]), newStart: Number(header[3]) }, lines.slice(first, at)));
+    hunks.push(toHunk({ oldStart: Number(header[1]), newStart: Number(header[3]) }, lines.slice(first, at)));
   }
   return hunks.length > 0 || diff.trim() === '' ? hunks : undefined;
 }
@@ -67,6 +67,6 @@ export function hunksBetween(before: string, after: string): Hunk[] {
 }
 
 /** The text that a hunk finds (`-`) or leaves (`+`). */
-export function sideOf({ lines }: Hunk, side: '-' | '+'): string {
+export function hunkText({ lines }: Hunk, side: '-' | '+'): string {
   return lines.map((line) => (line[0] === ' ' || line[0] === side ? line.slice(1) : '')).join('');
 }

@@ -1,18 +1,18 @@
 // Safe accessors for log records, which are untrusted and change between versions. None of them throws.
-import { nestsTooDeep } from '../model/limits';
+import { isNestedTooDeep } from '../model/limits';
 
 /** Past this time, in the year 2109, a number is too coarse to hold the clock's `TICK`. */
 const MAX_TIME = 2 ** 42;
 
-export type Fields = Readonly<Record<string, unknown>>;
+export type JsonFields = Readonly<Record<string, unknown>>;
 
-export function isFields(value: unknown): value is Fields {
+export function isFields(value: unknown): value is JsonFields {
   return typeof value === 'object' && value !== null && !Array.isArray(value);
 }
 
-export const fields = (value: unknown): Fields => (isFields(value) ? value : {});
+export const fields = (value: unknown): JsonFields => (isFields(value) ? value : {});
 export const list = (value: unknown): unknown[] => (Array.isArray(value) ? value : []);
-export const objects = (value: unknown): Fields[] => list(value).map(fields);
+export const objects = (value: unknown): JsonFields[] => list(value).map(fields);
 export const string = (value: unknown): string | undefined => (typeof value === 'string' ? value : undefined);
 export const strings = (value: unknown): string[] => list(value).filter((item) => typeof item === 'string');
 
@@ -23,17 +23,17 @@ export function number(value: unknown): number | undefined {
 }
 
 /** Epoch milliseconds, if they are of a date that a log can have. */
-export function moment(value: unknown): number | undefined {
+export function epochMs(value: unknown): number | undefined {
   const milliseconds = number(value) ?? NaN;
   return milliseconds >= 0 && milliseconds < MAX_TIME ? milliseconds : undefined;
 }
 
-export function time(value: unknown): number | undefined {
-  return typeof value === 'string' ? moment(Date.parse(value)) : undefined;
+export function isoTime(value: unknown): number | undefined {
+  return typeof value === 'string' ? epochMs(Date.parse(value)) : undefined;
 }
 
 /** The fields of a JSON object that a record holds as text. */
-export function parsedFields(text: unknown): Fields {
+export function parseFields(text: unknown): JsonFields {
   try {
     return fields(typeof text === 'string' ? JSON.parse(text) : text);
   } catch {
@@ -42,12 +42,12 @@ export function parsedFields(text: unknown): Fields {
 }
 
 /** Content that is either text or a list of blocks with text. */
-export function textOf(content: unknown): string {
+export function contentText(content: unknown): string {
   return string(content) ?? strings(objects(content).map((block) => block.text)).join('\n');
 }
 
-export function showFields(value: Fields): string {
-  if (nestsTooDeep(value)) return '[nested too deeply to show]';
+export function formatFields(value: JsonFields): string {
+  if (isNestedTooDeep(value)) return '[nested too deeply to show]';
   return Object.entries(value)
     .map(([name, field]) => {
       const shown = string(field) ?? JSON.stringify(field ?? null);

@@ -1,10 +1,10 @@
 // Splits a log's bytes into lines. It decompresses zstd and converts UTF-16, and only a line feed ends a line.
 import { CutpointError } from '../model/errors';
 import { LIMITS } from '../model/limits';
-import { utf16Encoding } from '../platform/text';
-import { unpacked } from './zstd';
+import { detectUtf16 } from '../platform/text';
+import { decompressZstd } from './zstd';
 
-export interface Line {
+export interface LogLine {
   /** Undefined if the line is longer than the limit. */
   text: string | undefined;
   /** False for a last line with no line feed. */
@@ -15,7 +15,7 @@ function* toUtf8(blocks: Iterable<Buffer>): Generator<Buffer> {
   let decoder: TextDecoder | undefined | null;
   for (const block of blocks) {
     if (decoder === undefined) {
-      const encoding = utf16Encoding(block);
+      const encoding = detectUtf16(block);
       decoder = encoding ? new TextDecoder(encoding) : null;
     }
     yield decoder ? Buffer.from(decoder.decode(block, { stream: true })) : block;
@@ -26,7 +26,11 @@ export function logTooLarge(name: string): CutpointError {
   return new CutpointError('too-large', `${name} is larger than the limit of 4 GB for a log.`);
 }
 
-export function* linesOf(blocks: Iterable<Buffer>, name: string, limit: number = LIMITS.lineBytes): Generator<Line> {
+export function* readLogLines(
+  blocks: Iterable<Buffer>,
+  name: string,
+  limit: number = LIMITS.lineBytes,
+): Generator<LogLine> {
   let pending: Buffer[] = [];
   let pendingBytes = 0;
   let total = 0;
@@ -37,7 +41,7 @@ export function* linesOf(blocks: Iterable<Buffer>, name: string, limit: number =
     pendingBytes = 0;
     return tooLong ? undefined : bytes.toString();
   };
-  for (const block of toUtf8(unpacked(blocks, name))) {
+  for (const block of toUtf8(decompressZstd(blocks, name))) {
     if ((total += block.length) > LIMITS.logBytes) throw logTooLarge(name);
     let start = 0;
     for (let end = block.indexOf(10); end !== -1; end = block.indexOf(10, start)) {

@@ -4,11 +4,11 @@ import { promisify } from 'node:util';
 import zlib from 'node:zlib';
 import { CutpointError } from '../model/errors';
 import type { Progress } from '../model/job';
-import { sha256Of } from '../platform/folder';
+import { sha256Hex } from '../platform/folder';
 import type { Library } from '../platform/library/library';
-import { DISK, type LogFiles, nameBeside } from './log-files';
-import { keptRepository } from './saved-repositories';
-import type { Spill } from './spill';
+import { DISK_FILES, type LogFiles, relativeToLog } from './log-files';
+import { repositoryCopyPath } from './saved-repositories';
+import type { SpillFile } from './spill';
 
 const BROTLI = { params: { [zlib.constants.BROTLI_PARAM_QUALITY]: 1 } };
 const compressAsync = promisify(zlib.brotliCompress);
@@ -25,7 +25,7 @@ interface BlockRow {
 }
 
 /** A file's blocks from `keepUntil` on are replaced by `added`. */
-export interface FileUpdate {
+export interface LogCopyUpdate {
   file: string;
   keepUntil: number;
   added: (Omit<BlockRow, 'file'> & { data(): Buffer })[];
@@ -46,7 +46,7 @@ function readBlockRows({ db }: Library, session: string): Map<string, BlockRow[]
 }
 
 /** The library's copy of the session's files, under the paths that they would have around `log`. */
-export function keptFiles(library: Library, session: string, log: string): LogFiles & { all: string[] } {
+export function openLogCopy(library: Library, session: string, log: string): LogFiles & { all: string[] } {
   const rows = new Map(
     [...readBlockRows(library, session)].map(([name, blocks]) => [path.resolve(path.dirname(log), name), blocks]),
   );
@@ -62,7 +62,8 @@ export function keptFiles(library: Library, session: string, log: string): LogFi
         (file) => file.startsWith(prefix) && file.slice(prefix.length).split(path.sep).length <= depth + 1,
       );
     },
-    repository: (gitdir) => DISK.repository(keptRepository(library, session, log, gitdir)) ?? DISK.repository(gitdir),
+    repository: (gitdir) =>
+      DISK_FILES.repository(repositoryCopyPath(library, session, log, gitdir)) ?? DISK_FILES.repository(gitdir),
     size: (file) => (rows.get(file) ?? []).reduce((sum, block) => sum + block.length, 0),
     *blocks(file) {
       for (const block of rows.get(file) ?? []) {
@@ -77,7 +78,7 @@ export function keptFiles(library: Library, session: string, log: string): LogFi
 }
 
 /** The disk, with the copy standing in for files that the agent has since deleted. */
-export function diskOrKept(kept: LogFiles & { all: string[] }, disk: LogFiles = DISK): LogFiles {
+export function withCopyFallback(kept: LogFiles & { all: string[] }, disk: LogFiles = DISK_FILES): LogFiles {
   const onDisk = (file: string): boolean =>
     disk.list(path.dirname(file)).some((name) => name === file || name === `${file}.zst`);
   const gone = new Set(kept.all.filter((file) => !onDisk(file)));
@@ -112,7 +113,7 @@ function compress(piece: Buffer): Buffer | Promise<Buffer> {
   return compressAsync(piece, { ...BROTLI, chunkSize: piece.length >> 1 });
 }
 
-function spillBlock(block: Omit<BlockRow, 'file'>, packed: Buffer, spill: Spill): FileUpdate['added'][0] {
+function spillBlock(block: Omit<BlockRow, 'file'>, packed: Buffer, spill: SpillFile): LogCopyUpdate['added'][0] {
   const at = spill.length;
   const bytes = packed.length;
   spill.append(packed);
@@ -120,21 +121,21 @@ function spillBlock(block: Omit<BlockRow, 'file'>, packed: Buffer, spill: Spill)
 }
 
 /** The updates that make the copy hold exactly the files that were read, up to the lengths that were read. */
-export async function planCopy(
+export async function planLogCopy(
   library: Library,
   session: string,
   log: string,
   read: { files: LogFiles; lengths: Map<string, number> },
   progress: Progress,
-  spill: Spill,
-): Promise<FileUpdate[]> {
+  spill: SpillFile,
+): Promise<LogCopyUpdate[]> {
   const stored = readBlockRows(library, session);
-  const updates: FileUpdate[] = [];
+  const updates: LogCopyUpdate[] = [];
   for (const [file, length] of read.lengths) {
-    const name = nameBeside(log, file);
+    const name = relativeToLog(log, file);
     const old = stored.get(name) ?? [];
     stored.delete(name);
-    const update: FileUpdate = { file: name, keepUntil: 0, added: [] };
+    const update: LogCopyUpdate = { file: name, keepUntil: 0, added: [] };
     const compressing: { block: Omit<BlockRow, 'file'>; packed: Buffer | Promise<Buffer> }[] = [];
     const collect = async (leaving: number): Promise<void> => {
       for (const { block, packed } of compressing.splice(0, Math.max(0, compressing.length - leaving))) {
@@ -146,7 +147,7 @@ export async function planCopy(
     let same = true;
     const oldSizes = old.map((block) => block.length);
     for (const piece of splitBlocks(read.files.blocks(file), length, oldSizes)) {
-      const sha256 = sha256Of([piece]);
+      const sha256 = sha256Hex([piece]);
       same &&= old[index++]?.sha256 === sha256;
       if (same) update.keepUntil = start + Math.max(1, piece.length);
       else compressing.push({ block: { start, length: piece.length, sha256 }, packed: compress(piece) });
@@ -161,7 +162,7 @@ export async function planCopy(
   return [...updates, ...[...stored.keys()].map((file) => ({ file, keepUntil: 0, added: [] }))];
 }
 
-export function applyCopy({ db }: Library, session: string, updates: FileUpdate[]): void {
+export function writeLogCopy({ db }: Library, session: string, updates: LogCopyUpdate[]): void {
   const remove = db.prepare('DELETE FROM log_blocks WHERE session = ? AND file = ? AND start >= ?');
   const insert = db.prepare('INSERT INTO log_blocks VALUES (@session, @file, @start, @length, @sha256, @data)');
   for (const { file, keepUntil, added } of updates) {

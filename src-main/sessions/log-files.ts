@@ -1,7 +1,7 @@
 // File access for log readers, so that they work the same on the disk and on the library's copy.
 import fs from 'node:fs';
 import path from 'node:path';
-import { statOf } from '../platform/disk';
+import { tryStat } from '../platform/disk';
 
 /** The files that a reader may look at: the disk, or the library's copy of it. */
 export interface LogFiles {
@@ -31,37 +31,37 @@ function* readBlocks(file: string): Generator<Buffer> {
   }
 }
 
-export const DISK: LogFiles = {
+export const DISK_FILES: LogFiles = {
   list(folder, depth = 0) {
-    if (!statOf(folder)?.isDirectory()) return [];
+    if (!tryStat(folder)?.isDirectory()) return [];
     return fs
       .readdirSync(folder, { withFileTypes: true })
       .flatMap((entry) => {
         const file = path.join(folder, entry.name);
         if (entry.isFile()) return [file];
-        return entry.isDirectory() && depth > 0 ? DISK.list(file, depth - 1) : [];
+        return entry.isDirectory() && depth > 0 ? DISK_FILES.list(file, depth - 1) : [];
       })
       .sort();
   },
   size: (file) => fs.statSync(file).size,
   blocks: readBlocks,
-  repository: (gitdir) => (statOf(path.join(gitdir, 'HEAD'))?.isFile() ? gitdir : undefined),
+  repository: (gitdir) => (tryStat(path.join(gitdir, 'HEAD'))?.isFile() ? gitdir : undefined),
 };
 
 /** A file's name relative to the log's folder, so that a log which moved is still the same log. */
-export function nameBeside(log: string, file: string): string {
+export function relativeToLog(log: string, file: string): string {
   return path.relative(path.dirname(log), file).replaceAll(path.sep, '/');
 }
 
-export const hasFile = (files: LogFiles, file: string): boolean => files.list(path.dirname(file)).includes(file);
+export const hasLogFile = (files: LogFiles, file: string): boolean => files.list(path.dirname(file)).includes(file);
 
-export function wholeFile(files: LogFiles, file: string): Buffer {
+export function readWholeFile(files: LogFiles, file: string): Buffer {
   const blocks = [...files.blocks(file)];
   return blocks.length === 1 && blocks[0] ? blocks[0] : Buffer.concat(blocks);
 }
 
 /** Records the length of each file that is read to its end, so that import can copy exactly what was read. */
-export function tracked(files: LogFiles, lengths: Map<string, number>): LogFiles {
+export function trackLengths(files: LogFiles, lengths: Map<string, number>): LogFiles {
   return {
     ...files,
     *blocks(file) {

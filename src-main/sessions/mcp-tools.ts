@@ -1,14 +1,14 @@
 // Tools from outside an agent whose effects on files are known: those of an ACP editor such as Zed, which take the
 // place of the agent's own, and those of the MCP filesystem server.
-import type { Command, SessionEvent, Sighting, Span } from '../model/events';
+import type { CommandEvent, SessionEvent, SeenContent, Span } from '../model/events';
 import { relativeToRoot, resolveRecorded } from '../model/paths';
 import { parseHunks } from './hunks';
-import { type Fields, number, objects, parsedFields, string, strings } from './json';
-import { reading, sightingOfLines, sightingOfText } from './sightings';
+import { type JsonFields, number, objects, parseFields, string, strings } from './json';
+import { toReadEvent, toSeenLines, toSeenText } from './sightings';
 
 export interface McpCall extends Span {
   name: string;
-  input: Fields;
+  input: JsonFields;
   output: string;
   cwd: string;
 }
@@ -16,7 +16,7 @@ export interface McpCall extends Span {
 /** Undefined if the call and its answer are not those of this tool. `path` is the file that the call names. */
 type ToolParser = (call: McpCall, path: string) => SessionEvent[] | undefined;
 
-const PRESENT: Sighting = { form: 'present' };
+const PRESENT: SeenContent = { form: 'present' };
 const ACP_FAILURE = /^(\w+ file failed: |The user has left the building)/;
 const ACP_REMINDER = /\n\n<system-reminder>\n[^]*?<\/system-reminder>\s*$/;
 const ACP_RANGE = /\n\n<file-read-info>.*<\/file-read-info>$/;
@@ -29,8 +29,8 @@ const acpRead: ToolParser = ({ input, output, start, end }, path) => {
   const text = shown.replace(ACP_RANGE, '');
   const first = Math.max(1, number(input.offset) ?? 1);
   const isWhole = first === 1 && input.limit === undefined && text === shown;
-  const seen = isWhole ? sightingOfText(text) : sightingOfLines(first, text.replace(/\n$/, ''));
-  return [reading(path, { start, end }, isTruncated(output) ? PRESENT : seen)];
+  const seen = isWhole ? toSeenText(text) : toSeenLines(first, text.replace(/\n$/, ''));
+  return [toReadEvent(path, { start, end }, isTruncated(output) ? PRESENT : seen)];
 };
 
 const write: ToolParser = ({ input, start, end }, path) => {
@@ -61,8 +61,8 @@ const serverRead: ToolParser = ({ name, input, output, start, end }, path) => {
   // Many servers have a `read_file`, and not all of them read this machine's files.
   if (!/read_text_file$|file_?system|(^|_)fs_/i.test(name)) return undefined;
   const isPart = input.head !== undefined;
-  const seen = isPart ? sightingOfLines(1, output) : sightingOfText(output);
-  return [reading(path, { start, end }, input.tail !== undefined || isTruncated(output) ? PRESENT : seen)];
+  const seen = isPart ? toSeenLines(1, output) : toSeenText(output);
+  return [toReadEvent(path, { start, end }, input.tail !== undefined || isTruncated(output) ? PRESENT : seen)];
 };
 
 /** The server matches loosely and converts line endings, so only the diff that it answers with says what it did. */
@@ -96,21 +96,21 @@ const SERVER_TOOLS: [RegExp, ToolParser][] = [
 const parseAcpName = (name: string): string | undefined => /^mcp__acp__(.+)$/.exec(name)?.[1]?.toLowerCase();
 
 /** The file that a call of one of these tools names. */
-export function mcpPathOf({ name, input, cwd }: Pick<McpCall, 'name' | 'input' | 'cwd'>): string | undefined {
+export function findMcpPath({ name, input, cwd }: Pick<McpCall, 'name' | 'input' | 'cwd'>): string | undefined {
   const isKnown = ACP_TOOLS.has(parseAcpName(name) ?? '') || SERVER_TOOLS.some(([pattern]) => pattern.test(name));
   const [target] = strings([input.file_path, input.abs_path, input.path, input.source]);
   return isKnown && target !== undefined ? resolveRecorded(cwd, target) : undefined;
 }
 
 /** The events of a successful call. Undefined for any other tool, or if its result is not understood. */
-export function mcpEvents(given: McpCall): SessionEvent[] | undefined {
-  const path = mcpPathOf(given);
+export function parseMcpCall(given: McpCall): SessionEvent[] | undefined {
+  const path = findMcpPath(given);
   if (path === undefined) return undefined;
   const acp = ACP_TOOLS.get(parseAcpName(given.name) ?? '');
   if (acp) return ACP_FAILURE.test(given.output) ? [] : acp(given, path);
 
   // Some agents log the server's structured answer, which wraps the text.
-  const wrapped = given.output.startsWith('{"content":') ? parsedFields(given.output) : {};
+  const wrapped = given.output.startsWith('{"content":') ? parseFields(given.output) : {};
   const call = { ...given, output: (Object.keys(wrapped).length === 1 && string(wrapped.content)) || given.output };
   const events = SERVER_TOOLS.find(([pattern]) => pattern.test(call.name))?.[1](call, path);
   // A server in a container knows the project by another path, so a change elsewhere may have been one to the project.
@@ -124,7 +124,7 @@ export function mcpEvents(given: McpCall): SessionEvent[] | undefined {
 
 export const isAcpShell = (name: string): boolean => parseAcpName(name) === 'bash';
 
-export function acpShellOutcome(answer: string): Pick<Command, 'exitCode' | 'output'> {
+export function parseAcpOutcome(answer: string): Pick<CommandEvent, 'exitCode' | 'output'> {
   const [head, code] = /^Exited with code (\d+)\. ?Final output:(?:\n\n|$)/.exec(answer) ?? [];
   if (head === undefined) return {};
   const isWhole =

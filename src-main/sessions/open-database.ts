@@ -2,8 +2,8 @@
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
-import { CutpointError, messageOf } from '../model/errors';
-import { errorCode, removeScratch, startOf, statOf } from '../platform/disk';
+import { CutpointError, errorMessage } from '../model/errors';
+import { errorCode, removeScratch, readFileStart, tryStat } from '../platform/disk';
 import { type Database, openDatabase } from '../platform/library/sqlite';
 
 const MAGIC = 'SQLite format 3\0';
@@ -12,12 +12,12 @@ const MAX_COPIED_BYTES = 64 << 20;
 const LOCK_WAIT_MS = 500;
 const JOURNALS = ['-wal', '-journal'];
 
-export const isDatabase = (file: string): boolean => startOf(file, MAGIC.length).toString('latin1') === MAGIC;
+export const isDatabase = (file: string): boolean => readFileStart(file, MAGIC.length).toString('latin1') === MAGIC;
 
 /** Changes whenever the file or a journal of it does. */
-export function stampOf(file: string): string {
+export function readLogStamp(file: string): string {
   return ['', ...(file.endsWith('.jsonl') ? [] : JOURNALS)]
-    .map((suffix) => statOf(file + suffix))
+    .map((suffix) => tryStat(file + suffix))
     .map((stat) => stat && `${stat.size} ${stat.mtimeMs} ${stat.ctimeMs}`)
     .join();
 }
@@ -40,12 +40,12 @@ function readCopy<T>(file: string, read: (db: Database) => T): T {
   const scratch = fs.mkdtempSync(path.join(os.tmpdir(), 'cutpoint-db-'));
   try {
     const copy = path.join(scratch, 'copy');
-    const stamp = stampOf(file);
-    for (const suffix of ['', ...JOURNALS].filter((one) => statOf(file + one))) {
+    const stamp = readLogStamp(file);
+    for (const suffix of ['', ...JOURNALS].filter((one) => tryStat(file + one))) {
       fs.copyFileSync(file + suffix, copy + suffix, fs.constants.COPYFILE_FICLONE);
       fs.chmodSync(copy + suffix, 0o600);
     }
-    if (stampOf(file) !== stamp) throw new Error('it kept changing while it was being copied');
+    if (readLogStamp(file) !== stamp) throw new Error('it kept changing while it was being copied');
     return readOpen(openDatabase(copy, { fileMustExist: true }), read);
   } finally {
     removeScratch(scratch);
@@ -53,7 +53,7 @@ function readCopy<T>(file: string, read: (db: Database) => T): T {
 }
 
 /** `read` may be called again after a failure. */
-export function readDatabase<T>(file: string, read: (db: Database) => T): T {
+export function readAgentDatabase<T>(file: string, read: (db: Database) => T): T {
   const attempts = [...(fs.statSync(file).size <= MAX_COPIED_BYTES ? [readCopy] : []), readInPlace, readCopy, readCopy];
   let failure: unknown;
   for (const attempt of attempts) {
@@ -65,5 +65,5 @@ export function readDatabase<T>(file: string, read: (db: Database) => T): T {
       if (/^SQLITE_(CORRUPT|NOTADB|ERROR)/.test(errorCode(error) ?? '')) break;
     }
   }
-  throw new CutpointError('bad-input', `The database ${file} cannot be read: ${messageOf(failure)}.`);
+  throw new CutpointError('bad-input', `The database ${file} cannot be read: ${errorMessage(failure)}.`);
 }

@@ -4,11 +4,11 @@ import path from 'node:path';
 import { z } from 'zod';
 import type { Progress } from '../model/job';
 import type { Session } from '../model/session';
-import { blocksOf } from '../platform/folder';
+import { readBlocks } from '../platform/folder';
 import type { Library } from '../platform/library/library';
-import { type Imported, importLog } from './import';
-import { keptFiles } from './log-copy';
-import { DISK } from './log-files';
+import { type ImportedLog, importLog } from './import';
+import { openLogCopy } from './log-copy';
+import { DISK_FILES } from './log-files';
 import { readSession } from './read';
 import { readLogPaths, setLogPath, type StoredSession } from './store';
 
@@ -31,7 +31,7 @@ const toPackName = (file: string): string => file.slice(path.parse(file).root.le
  * A stand-in for a path on the machine that made a pack. Nothing ever exists there, so a pack cannot make Cutpoint
  * read or watch this machine's own files.
  */
-export function packedPlace({ folder }: Library, name: string): string {
+export function toPackedPath({ folder }: Library, name: string): string {
   return path.join(folder, 'packed', ...name.split(/[\\/:]/).filter(isPlain));
 }
 
@@ -42,7 +42,7 @@ export async function packLog(
   put: (blocks: Iterable<Uint8Array>) => string,
   progress: Progress,
 ): Promise<{ packed: PackedLog; session: Session }> {
-  const kept = keptFiles(library, id, log);
+  const kept = openLogCopy(library, id, log);
   const files = new Map(kept.all.map((file) => [toPackName(file), put(kept.blocks(file))]));
   const repositories = new Map<string, string>();
   const repository = (gitdir: string): string | undefined => {
@@ -52,9 +52,9 @@ export async function packLog(
   };
   const session = await readSession(log, { ...kept, repository }, progress);
   for (const [gitdir, found] of repositories) {
-    for (const file of [path.join(found, 'HEAD'), ...DISK.list(path.join(found, 'objects'), 1)]) {
+    for (const file of [path.join(found, 'HEAD'), ...DISK_FILES.list(path.join(found, 'objects'), 1)]) {
       const name = toPackName(path.join(gitdir, path.relative(found, file)));
-      if (!isAlternates(name) && !files.has(name)) files.set(name, put(blocksOf(file)));
+      if (!isAlternates(name) && !files.has(name)) files.set(name, put(readBlocks(file)));
     }
   }
   return { packed: { log: toPackName(log), scripted, files: [...files] }, session };
@@ -71,7 +71,7 @@ export function unpackLog(
     fs.mkdirSync(path.dirname(path.join(folder, name)), { recursive: true });
     fs.linkSync(locate(hash), path.join(folder, name));
   }
-  return readSession(path.join(folder, log), DISK, progress);
+  return readSession(path.join(folder, log), DISK_FILES, progress);
 }
 
 /**
@@ -82,7 +82,7 @@ export async function importCopiedLog(
   library: Library,
   { file, place, scripted }: { file: string; place: string; scripted?: boolean },
   progress: Progress,
-): Promise<Imported> {
+): Promise<ImportedLog> {
   const logs = readLogPaths(library);
   const imported = await importLog(library, file, progress, { scripted });
   const known = logs.get(imported.id);
@@ -98,7 +98,7 @@ export function importPackedLog(
   { log, scripted }: PackedLog,
   folder: string,
   progress: Progress,
-): Promise<Imported> {
-  const place = packedPlace(library, log);
+): Promise<ImportedLog> {
+  const place = toPackedPath(library, log);
   return importCopiedLog(library, { file: path.join(folder, log), place, scripted }, progress);
 }

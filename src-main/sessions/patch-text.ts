@@ -1,10 +1,10 @@
 // Parses the patches that OpenAI's LLMs write, between `*** Begin Patch` and `*** End Patch`.
-import type { Change, Hunk, Observation, Span } from '../model/events';
+import type { ChangeEvent, Hunk, Observation, Span } from '../model/events';
 import { resolveRecorded } from '../model/paths';
 
-export type PatchEvent = Change | Observation;
+export type PatchEvent = ChangeEvent | Observation;
 
-export interface Patch {
+export interface ParsedPatch {
   events: PatchEvent[];
   /** Every file that it names. */
   paths: string[];
@@ -40,10 +40,10 @@ function findBody(text: string): string | undefined {
   return start >= 0 && end > start && !spillsOver ? text.slice(start + OPENING.length, end) : undefined;
 }
 
-export function patchFromText(text: string, cwd: string, { start, end }: Span): Patch {
+export function parsePatchText(text: string, cwd: string, { start, end }: Span): ParsedPatch {
   const span = { start, end };
   const body = findBody(text.replaceAll('\r\n', '\n'));
-  const patch: Patch = { events: [], paths: [], whole: body !== undefined, shown: text };
+  const patch: ParsedPatch = { events: [], paths: [], whole: body !== undefined, shown: text };
   for (const section of body?.split(/\n(?=\*\*\* (?:Add|Update|Delete) File: )/) ?? []) {
     const [heading = '', ...lines] = section.split('\n');
     const [, action = '', name] = /^\*\*\* (Add|Update|Delete) File: (.+)$/.exec(heading) ?? [];

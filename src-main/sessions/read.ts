@@ -1,32 +1,35 @@
 // Detects a log's format, and reads it into a session.
 import { CutpointError } from '../model/errors';
-import { type Progress, UNWATCHED } from '../model/job';
+import { type Progress, NO_PROGRESS } from '../model/job';
 import { LIMITS } from '../model/limits';
 import type { Session } from '../model/session';
 import { errorCode, realPath, requireFile } from '../platform/disk';
 import { SessionBuilder } from './builder';
-import { filesOfDatabase } from './databases';
-import type { Format, Glance } from './format';
-import { FORMATS } from './formats';
-import { linesOf, logTooLarge } from './lines';
-import { DISK, type LogFiles } from './log-files';
+import { readDatabaseAsLog } from './databases';
+import type { LogFormat, LogPreview } from './format';
+import { LOG_FORMATS } from './formats';
+import { readLogLines, logTooLarge } from './lines';
+import { DISK_FILES, type LogFiles } from './log-files';
 import { isDatabase } from './open-database';
-import { firstRows, recordsOf } from './records';
+import { readFirstRows, readLogRecords } from './records';
 
-export interface ReadOptions {
+export interface ReadLogOptions {
   /** The agent's id for the session, where the log is a database that holds several. */
   session?: string;
   /** How many characters of each tool's input and output to keep, in place of what a transcript shows. */
   mostShown?: number;
 }
 
-export function identify(log: string, files: LogFiles = DISK): (Glance & { format: Format }) | undefined {
+export function detectLogFormat(
+  log: string,
+  files: LogFiles = DISK_FILES,
+): (LogPreview & { format: LogFormat }) | undefined {
   if (files.size(log) > LIMITS.logBytes) throw logTooLarge(log);
   // The first records usually show the format, but a few logs start with hundreds of metadata rows.
   for (const limit of [40, 2000]) {
-    const rows = firstRows(files, log, limit);
-    for (const format of FORMATS) {
-      const preview = format.glance(rows, log, files);
+    const rows = readFirstRows(files, log, limit);
+    for (const format of LOG_FORMATS) {
+      const preview = format.detect(rows, log, files);
       if (preview) return { ...preview, format };
     }
   }
@@ -35,21 +38,21 @@ export function identify(log: string, files: LogFiles = DISK): (Glance & { forma
 
 function explainUnknownLog(log: string, files: LogFiles): string {
   if (files.size(log) === 0) return 'it is empty';
-  const [line] = linesOf(files.blocks(log), log);
+  const [line] = readLogLines(files.blocks(log), log);
   if (/^\s*\[\s*(\{|$)/.test(line?.text ?? ''))
     return "it is a JSON array, and a log has a record on each line, as `jq -c '.[]'` writes them";
-  const [first] = recordsOf(files, log);
+  const [first] = readLogRecords(files, log);
   if (first && !first.row && first.document) return first.error.replace(/^A JSON document/, 'it');
-  return `it holds no records of a known format (${FORMATS.map((format) => format.name).join(', ')})`;
+  return `it holds no records of a known format (${LOG_FORMATS.map((format) => format.name).join(', ')})`;
 }
 
 export async function readSession(
   log: string,
   files: LogFiles,
-  progress: Progress = UNWATCHED,
-  { session: wanted, mostShown }: ReadOptions = {},
+  progress: Progress = NO_PROGRESS,
+  { session: wanted, mostShown }: ReadLogOptions = {},
 ): Promise<Session> {
-  const found = identify(log, files);
+  const found = detectLogFormat(log, files);
   if (!found)
     throw new CutpointError('not-a-session', `${log} is not a session log: ${explainUnknownLog(log, files)}.`);
   if (found.subAgent) {
@@ -64,11 +67,11 @@ export async function readSession(
 }
 
 /** The real path of a log that a user named, and the files from which its session is read. */
-export function openLog(given: string, { session }: ReadOptions = {}): { log: string; files: LogFiles } {
+export function openLog(given: string, { session }: ReadLogOptions = {}): { log: string; files: LogFiles } {
   requireFile(given, 'The log');
   const log = realPath(given);
   try {
-    return { log, files: isDatabase(log) ? filesOfDatabase(log, session) : DISK };
+    return { log, files: isDatabase(log) ? readDatabaseAsLog(log, session) : DISK_FILES };
   } catch (error) {
     if (errorCode(error) !== 'EACCES') throw error;
     throw new CutpointError('bad-input', `The log ${given} cannot be read: permission is denied.`);
@@ -76,7 +79,7 @@ export function openLog(given: string, { session }: ReadOptions = {}): { log: st
 }
 
 /** Reads a log in place, without importing it. */
-export async function readLog(given: string, progress?: Progress, options?: ReadOptions): Promise<Session> {
+export async function readLog(given: string, progress?: Progress, options?: ReadLogOptions): Promise<Session> {
   const { log, files } = openLog(given, options);
   return readSession(log, files, progress, options);
 }

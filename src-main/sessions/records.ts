@@ -3,17 +3,19 @@ import path from 'node:path';
 import { CutpointError } from '../model/errors';
 import { LIMITS } from '../model/limits';
 import { count } from '../model/words';
-import { type Fields, isFields } from './json';
-import { linesOf } from './lines';
+import { type JsonFields, isFields } from './json';
+import { readLogLines } from './lines';
 import type { LogFiles } from './log-files';
 
 /** `document`: the error is in a record that spans lines. */
-export type LogRecord = { where: string } & ({ row: Fields } | { row?: undefined; error: string; document?: boolean });
+export type LogRecord = { where: string } & (
+  { row: JsonFields } | { row?: undefined; error: string; document?: boolean }
+);
 
 const MAX_RESTARTS_TRIED = 50;
 const LINES_PER_CHUNK = 4096;
 
-function parse(text: string): Fields | undefined {
+function parse(text: string): JsonFields | undefined {
   try {
     const value: unknown = JSON.parse(text);
     return isFields(value) ? value : undefined;
@@ -39,7 +41,7 @@ function splitJoined(text: string): string[] {
 }
 
 /** After a crash, the next record is appended to the half-written one. It opens with the same key. */
-function findRecordAfterCrash(text: string): Fields | undefined {
+function findRecordAfterCrash(text: string): JsonFields | undefined {
   const opening = /^\{"\w+":/.exec(text)?.[0];
   for (let at = 0, tries = 0; opening && tries < MAX_RESTARTS_TRIED; tries++) {
     if ((at = text.indexOf(opening, at + 1)) === -1) break;
@@ -98,12 +100,12 @@ class MultiLineRecord {
   }
 }
 
-export function* recordsOf(files: LogFiles, file: string): Generator<LogRecord> {
+export function* readLogRecords(files: LogFiles, file: string): Generator<LogRecord> {
   const name = `${path.basename(file)}:`;
   let line = 0;
   let lastRead = 0;
   let document: MultiLineRecord | undefined;
-  for (const { text, ended } of linesOf(files.blocks(file), file)) {
+  for (const { text, ended } of readLogLines(files.blocks(file), file)) {
     const where = name + ++line;
     if (line - lastRead > LIMITS.linesWithoutRecord) {
       const limit = count(LIMITS.linesWithoutRecord, 'line');
@@ -137,10 +139,10 @@ export function* recordsOf(files: LogFiles, file: string): Generator<LogRecord> 
 }
 
 /** The first records of a file, for telling what it is. */
-export function firstRows(files: LogFiles, file: string, limit = 200): Fields[] {
-  const rows: Fields[] = [];
+export function readFirstRows(files: LogFiles, file: string, limit = 200): JsonFields[] {
+  const rows: JsonFields[] = [];
   let seen = 0;
-  for (const { row } of recordsOf(files, file)) {
+  for (const { row } of readLogRecords(files, file)) {
     if (row) rows.push(row);
     if (++seen >= limit) break;
   }

@@ -4,26 +4,26 @@ import path from 'node:path';
 import { LIMITS } from '../model/limits';
 import type { Session } from '../model/session';
 import { errorCode, isWithin } from '../platform/disk';
-import { sha256Of } from '../platform/folder';
-import { putInPlaceSync } from '../platform/library/flush';
+import { sha256Hex } from '../platform/folder';
+import { commitFileSync } from '../platform/library/flush';
 import type { Library } from '../platform/library/library';
-import { DISK, nameBeside } from './log-files';
+import { DISK_FILES, relativeToLog } from './log-files';
 
 const OBJECT_FILE = /^objects\/([\da-f]{2}\/[\da-f]+|pack\/pack-\w+\.(pack|idx)|info\/alternates)$/;
 
-export const repositoriesOf = (library: Library, session: string): string =>
+export const savedTreesFolder = (library: Library, session: string): string =>
   path.join(library.folder, 'saved-trees', session);
 
 /** Where the library keeps its copy of `gitdir`. */
-export function keptRepository(library: Library, session: string, log: string, gitdir: string): string {
-  return path.join(repositoriesOf(library, session), sha256Of([nameBeside(log, gitdir)]).slice(0, 12));
+export function repositoryCopyPath(library: Library, session: string, log: string, gitdir: string): string {
+  return path.join(savedTreesFolder(library, session), sha256Hex([relativeToLog(log, gitdir)]).slice(0, 12));
 }
 
 function copyAtomic(library: Library, from: string, to: string): void {
   const temporary = library.objects.stage(to);
   try {
     fs.copyFileSync(from, temporary, fs.constants.COPYFILE_FICLONE);
-    putInPlaceSync(temporary, to);
+    commitFileSync(temporary, to);
   } catch (error) {
     // The agent may pack its objects at any time. The next import gets the pack.
     if (errorCode(error) !== 'ENOENT') throw error;
@@ -31,14 +31,14 @@ function copyAtomic(library: Library, from: string, to: string): void {
 }
 
 /** Only objects are copied: never a repository's settings or hooks. Too large a one is left where it is. */
-export function keepRepositories(library: Library, id: string, log: string, { events }: Session): void {
+export function copySavedRepositories(library: Library, id: string, log: string, { events }: Session): void {
   const gitdirs = new Set<string>();
   for (const event of events) if (event.kind === 'saved-tree') gitdirs.add(event.gitdir);
   for (const gitdir of gitdirs) {
     if (isWithin(library.folder, gitdir)) continue;
-    library.holds.briefly();
-    const kept = keptRepository(library, id, log, gitdir);
-    const added = DISK.list(path.join(gitdir, 'objects'), 1)
+    library.gcLock.sharedForTick();
+    const kept = repositoryCopyPath(library, id, log, gitdir);
+    const added = DISK_FILES.list(path.join(gitdir, 'objects'), 1)
       .map((file) => path.relative(gitdir, file).replaceAll(path.sep, '/'))
       .filter((name) => OBJECT_FILE.test(name) && !fs.existsSync(path.join(kept, name)));
     const readSize = (name: string): number =>
@@ -50,6 +50,6 @@ export function keepRepositories(library: Library, id: string, log: string, { ev
     for (const name of ['objects', 'refs']) fs.mkdirSync(path.join(kept, name), { recursive: true });
     const head = library.objects.stage(path.join(kept, 'HEAD'));
     fs.writeFileSync(head, 'ref: refs/heads/main\n');
-    putInPlaceSync(head, path.join(kept, 'HEAD'));
+    commitFileSync(head, path.join(kept, 'HEAD'));
   }
 }

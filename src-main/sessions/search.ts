@@ -1,5 +1,5 @@
 // Full-text search over the library's sessions, with SQLite's FTS5.
-import type { Entry, Session } from '../model/session';
+import type { TranscriptEntry, Session } from '../model/session';
 import { escapeRegExp, oneLine } from '../model/words';
 import type { Library } from '../platform/library/library';
 
@@ -8,7 +8,7 @@ export interface SearchHit {
   title: string;
   request: number;
   key: string;
-  kind: Entry['kind'];
+  kind: TranscriptEntry['kind'];
   excerpt: string;
 }
 
@@ -21,7 +21,7 @@ const UNSPACED = /[\p{Script=Han}\p{Script=Hiragana}\p{Script=Katakana}\p{Script
 const addSpaces = (text: string): string => text.replace(UNSPACED, ' $& ');
 
 /** Requests, replies, commands and paths. Tool output is left out: it would make import several times slower. */
-function searchableText({ kind, text, tool }: Entry): string {
+function searchableText({ kind, text, tool }: TranscriptEntry): string {
   if (tool) return [tool.command ?? '', ...tool.paths].join('\n').trim();
   return kind === 'request' || kind === 'reply' ? text : '';
 }
@@ -49,7 +49,7 @@ export function indexSession({ db }: Library, id: string, session: Session): voi
 }
 
 /** For passages that came back from the trash or from a backup. */
-export function indexRestored({ db }: Library): void {
+export function indexRestoredPassages({ db }: Library): void {
   db.function('spaced', (text: unknown) => addSpaces(String(text)));
   db.exec(`INSERT INTO passage_index (rowid, request, other)
     SELECT id, iif(kind = 'request', spaced(text), ''), iif(kind = 'request', '', spaced(text)) FROM passages
@@ -57,7 +57,7 @@ export function indexRestored({ db }: Library): void {
 }
 
 /** Deleting a passage only marks it as deleted. This removes its words from the index. */
-export function compactIndex({ db }: Library): void {
+export function compactSearchIndex({ db }: Library): void {
   db.exec(`INSERT INTO passage_index (passage_index) VALUES ('optimize')`);
 }
 

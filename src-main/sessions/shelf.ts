@@ -1,6 +1,6 @@
 // Keeps a long session's texts out of memory. An offloaded field reads like any other, but is a getter on a spill file.
 import v8 from 'node:v8';
-import { Spill } from './spill';
+import { SpillFile } from './spill';
 
 /** Most sessions hold less than this, and never touch the disk. */
 const MAX_IN_MEMORY_BYTES = 8 << 20;
@@ -15,8 +15,8 @@ let isHeapLimited = false;
 
 type Encoding = 'latin1' | 'utf16le' | 'bytes' | 'json';
 
-export interface Place {
-  shelf: Shelf;
+export interface SpillLocation {
+  store: SpilledTextStore;
   start: number;
   length: number;
   encoding: Encoding;
@@ -32,8 +32,8 @@ function accessorFor(name: string): { slot: symbol; descriptor: PropertyDescript
     const descriptor: PropertyDescriptor = {
       enumerable: true,
       configurable: true,
-      get(this: Record<symbol, Place>) {
-        return this[slot]?.shelf.take(this[slot]);
+      get(this: Record<symbol, SpillLocation>) {
+        return this[slot]?.store.load(this[slot]);
       },
       set(this: object, value: unknown) {
         Object.defineProperty(this, name, { value, writable: true, enumerable: true, configurable: true });
@@ -58,14 +58,14 @@ function decode(bytes: Buffer, encoding: Encoding): unknown {
   return encoding === 'json' ? JSON.parse(bytes.toString()) : bytes.toString(encoding);
 }
 
-export class Shelf {
-  private readonly spill = new Spill();
-  private readonly recent = new Map<Place, unknown>();
+export class SpilledTextStore {
+  private readonly spill = new SpillFile();
+  private readonly recent = new Map<SpillLocation, unknown>();
   private recentBytes = 0;
   private kept = 0;
 
   /** Returns the object, or an equal one with the named fields on disk. They must hold text, bytes or JSON data. */
-  hold<T extends object>(object: T, ...names: (keyof T & string)[]): T {
+  offload<T extends object>(object: T, ...names: (keyof T & string)[]): T {
     const heavy = names.filter((name) => {
       if (accessors.has(name) && accessorFor(name).slot in object) return false;
       const weight = estimateBytes(object[name]);
@@ -84,7 +84,7 @@ export class Shelf {
     return held;
   }
 
-  take(location: Place): unknown {
+  load(location: SpillLocation): unknown {
     if (this.recent.has(location)) return this.recent.get(location);
     const { start, length, encoding } = location;
     const bytes = this.spill.read(start, length);
@@ -98,7 +98,7 @@ export class Shelf {
     return value;
   }
 
-  private put(value: unknown): Place {
+  private put(value: unknown): SpillLocation {
     const start = this.spill.length;
     if (start > SMALL_HEAP_FROM_BYTES && !isHeapLimited) {
       isHeapLimited = true;
@@ -113,6 +113,6 @@ export class Shelf {
       encoding = 'bytes';
       this.spill.append(value);
     } else this.spill.append(JSON.stringify(value));
-    return { shelf: this, start, length: this.spill.length - start, encoding };
+    return { store: this, start, length: this.spill.length - start, encoding };
   }
 }

@@ -1,6 +1,6 @@
 // What all formats have in common about shell commands: which tools run one, and how a refusal reads.
-import { commandText } from './command-text';
-import { type Fields, string, strings } from './json';
+import { toCommandLine } from './command-text';
+import { type JsonFields, string, strings } from './json';
 
 /** Among the words of a tool's name, which for an MCP tool include its server's. */
 const RUNS_COMMANDS =
@@ -23,14 +23,14 @@ const REFUSAL = new RegExp(
 );
 
 /** Whether a result starts with a refusal by the user, a rule or a hook. A command that ran may print the same. */
-export const readsAsRefusal = (answer: string): boolean =>
+export const isRefusalText = (answer: string): boolean =>
   REFUSAL.test(answer.slice(0, 20_000)) && !/^(Command exited with code|Exit code:?) \d+$/im.test(answer);
 
 /** The command line of a call to any tool that runs one, such as an MCP server's. */
-export function commandIn(tool: string, input: Fields): string | undefined {
+export function findCommandLine(tool: string, input: JsonFields): string | undefined {
   const words = tool.replace(/(?<=[a-z])(?=[A-Z])|\W/g, '_').toLowerCase();
   if (tool === 'SlashCommand' || !RUNS_COMMANDS.test(words)) return undefined;
-  const line = commandText(input.command ?? input.cmd ?? input.commandLine ?? input.command_line);
+  const line = toCommandLine(input.command ?? input.cmd ?? input.commandLine ?? input.command_line);
   if (line !== undefined) return [line, ...strings(input.args)].join(' ');
   return string(input.script ?? input.commands) ?? (strings(input.commands).join('\n') || undefined);
 }

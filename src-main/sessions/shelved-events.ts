@@ -1,27 +1,28 @@
 // Moves the fields of an event that can be long to disk.
-import type { SessionEvent, Sighting } from '../model/events';
-import type { Shelf } from './shelf';
+import type { SessionEvent, SeenContent } from '../model/events';
+import type { SpilledTextStore } from './shelf';
 
-export function shelvedSighting(texts: Shelf, seen: Sighting): Sighting {
-  if (seen.form === 'bytes') return texts.hold(seen, 'bytes');
-  if (seen.form === 'text') return texts.hold(seen, 'text');
-  return seen.form === 'lines' ? texts.hold(seen, 'lines') : seen;
+export function offloadSeen(texts: SpilledTextStore, seen: SeenContent): SeenContent {
+  if (seen.form === 'bytes') return texts.offload(seen, 'bytes');
+  if (seen.form === 'text') return texts.offload(seen, 'text');
+  return seen.form === 'lines' ? texts.offload(seen, 'lines') : seen;
 }
 
-export function shelvedEvent(texts: Shelf, event: SessionEvent): SessionEvent {
+export function offloadEvent(texts: SpilledTextStore, event: SessionEvent): SessionEvent {
   switch (event.kind) {
     case 'observation':
-      event.seen = shelvedSighting(texts, event.seen);
+      event.seen = offloadSeen(texts, event.seen);
       return event;
     case 'write':
-      return texts.hold(event, 'text');
+      return texts.offload(event, 'text');
     case 'edit': {
       const { edit } = event;
-      event.edit = edit.form === 'replace' ? texts.hold(edit, 'replacements', 'hunks') : texts.hold(edit, 'hunks');
+      event.edit =
+        edit.form === 'replace' ? texts.offload(edit, 'replacements', 'hunks') : texts.offload(edit, 'hunks');
       return event;
     }
     case 'command':
-      return texts.hold(event, 'text', 'output', 'changed');
+      return texts.offload(event, 'text', 'output', 'changed');
     default:
       return event;
   }

@@ -1,31 +1,35 @@
 // What a tool showed of a file, in the forms that replay compares.
-import type { Observation, Sighting, Span } from '../model/events';
+import type { Observation, SeenContent, Span } from '../model/events';
 import { withLineFeeds } from '../platform/text';
 import { isExactText } from './exactness';
 
 /** Read tools cut a line of this many characters or more. */
 const MAX_SHOWN_LINE = 2000;
 
-export const plainText = (text: string): string => withLineFeeds(text.startsWith('\ufeff') ? text.slice(1) : text);
+export const toPlainText = (text: string): string => withLineFeeds(text.startsWith('\ufeff') ? text.slice(1) : text);
 
 /** For text that an agent logs as it read it, BOM and carriage returns included. */
-export function sightingOfVerbatim(text: string): Sighting {
-  return isExactText(text) ? { form: 'bytes', bytes: Buffer.from(text) } : sightingOfText(text);
+export function toSeenBytes(text: string): SeenContent {
+  return isExactText(text) ? { form: 'bytes', bytes: Buffer.from(text) } : toSeenText(text);
 }
 
-export function sightingOfText(text: string): Sighting {
-  return { form: 'text', text: plainText(text) };
+export function toSeenText(text: string): SeenContent {
+  return { form: 'text', text: toPlainText(text) };
 }
 
-export function sightingOfLines(first: number, text: string): Sighting {
-  return { form: 'lines', first, lines: plainText(text).replace(/\r$/, '').split('\n') };
+export function toSeenLines(first: number, text: string): SeenContent {
+  return { form: 'lines', first, lines: toPlainText(text).replace(/\r$/, '').split('\n') };
 }
 
 /**
  * Parses text with each line after its number. `numbered` captures the two. `reachesEnd` is given the count of lines
  * and says whether the file ends there.
  */
-export function sightingOfListing(shown: string, numbered: RegExp, reachesEnd: (lines: number) => boolean): Sighting {
+export function parseNumberedLines(
+  shown: string,
+  numbered: RegExp,
+  reachesEnd: (lines: number) => boolean,
+): SeenContent {
   const lines: string[] = [];
   let first = 0;
   for (const row of shown.split('\n')) {
@@ -37,15 +41,15 @@ export function sightingOfListing(shown: string, numbered: RegExp, reachesEnd: (
   }
   if (lines.length === 0) return { form: 'present' };
   const text = lines.join('\n');
-  if (first > 1 || !reachesEnd(lines.length)) return sightingOfLines(first, text);
-  return { form: 'text', text: plainText(text), trimmed: true };
+  if (first > 1 || !reachesEnd(lines.length)) return toSeenLines(first, text);
+  return { form: 'text', text: toPlainText(text), trimmed: true };
 }
 
 /** An observation of a file just before a tool changed it. */
-export function preImage(path: string, { start, end }: Span, seen: Sighting): Observation {
+export function toPreImage(path: string, { start, end }: Span, seen: SeenContent): Observation {
   return { kind: 'observation', start, end, path, seen, source: 'pre-image' };
 }
 
-export function reading(path: string, { start, end }: Span, seen: Sighting): Observation {
+export function toReadEvent(path: string, { start, end }: Span, seen: SeenContent): Observation {
   return { kind: 'observation', start, end, path, seen, source: 'read' };
 }

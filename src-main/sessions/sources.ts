@@ -1,38 +1,38 @@
 // Tracks the files and folders that reading a log touched. While none has changed, the log need not be read again.
 import { version } from '../../package.json';
-import { sha256Of } from '../platform/folder';
-import { DISK, type LogFiles } from './log-files';
-import { stampOf } from './open-database';
+import { sha256Hex } from '../platform/folder';
+import { DISK_FILES, type LogFiles } from './log-files';
+import { readLogStamp } from './open-database';
 
 type Access = ['file' | 'repository', string] | ['list', string, number];
 
-export interface Sources {
+export interface LogSources {
   /** Another Cutpoint may read more from the same files. */
   version: string;
   looks: [Access, string][];
 }
 
-const listStamp = (files: string[]): string => (files.length > 0 ? sha256Of([files.join('\0')]).slice(0, 16) : '');
+const listStamp = (files: string[]): string => (files.length > 0 ? sha256Hex([files.join('\0')]).slice(0, 16) : '');
 
 function readStamp(access: Access): string {
-  if (access[0] === 'list') return listStamp(DISK.list(access[1], access[2]));
-  return access[0] === 'file' ? stampOf(access[1]) : String(DISK.repository(access[1]));
+  if (access[0] === 'list') return listStamp(DISK_FILES.list(access[1], access[2]));
+  return access[0] === 'file' ? readLogStamp(access[1]) : String(DISK_FILES.repository(access[1]));
 }
 
 /** Each stamp is taken before the first access, so a file that grows while it is read counts as changed. */
-export class SourceNotes {
+export class SourceTracker {
   private readonly looks = new Map<string, [Access, string]>();
 
-  note(access: Access, stamp = (): string => readStamp(access)): void {
+  track(access: Access, stamp = (): string => readStamp(access)): void {
     const key = access.join('\0');
     if (!this.looks.has(key)) this.looks.set(key, [access, stamp()]);
   }
 
-  noting(files: LogFiles): LogFiles {
+  wrap(files: LogFiles): LogFiles {
     const noted =
       <T>(kind: 'file' | 'repository', read: (place: string) => T) =>
       (place: string): T => {
-        this.note([kind, place]);
+        this.track([kind, place]);
         return read(place);
       };
     return {
@@ -41,19 +41,19 @@ export class SourceNotes {
       repository: noted('repository', (gitdir) => files.repository(gitdir)),
       list: (folder, depth = 0) => {
         const listed = files.list(folder, depth);
-        this.note(['list', folder, depth], () => listStamp(listed));
+        this.track(['list', folder, depth], () => listStamp(listed));
         return listed;
       },
     };
   }
 
-  get sources(): Sources {
+  get sources(): LogSources {
     return { version, looks: [...this.looks.values()] };
   }
 }
 
 /** Returns a test of whether a log's sources are unchanged. It stats each path once, so use it for one pass only. */
-export function sourcesChecker(): (sources: Sources) => boolean {
+export function createSourcesCheck(): (sources: LogSources) => boolean {
   const stamps = new Map<string, string>();
   const isUnchanged = ([access, stamp]: [Access, string]): boolean => {
     const key = access.join('\0');

@@ -3,12 +3,12 @@ import { randomBytes } from 'node:crypto';
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
-import { CutpointError, messageOf } from '../model/errors';
+import { CutpointError, errorMessage } from '../model/errors';
 
 const BUFFER_BYTES = 1 << 20;
 const closer = new FinalizationRegistry<number>((descriptor) => fs.closeSync(descriptor));
 
-export class Spill {
+export class SpillFile {
   private descriptor?: number;
   private buffer?: Buffer;
   private written = 0;
@@ -68,7 +68,7 @@ export class Spill {
     } catch (error) {
       throw new CutpointError(
         'too-large',
-        `A log this large needs room in ${os.tmpdir()} (${messageOf(error)}). Free some, or set TMPDIR to another folder.`,
+        `A log this large needs room in ${os.tmpdir()} (${errorMessage(error)}). Free some, or set TMPDIR to another folder.`,
       );
     }
     this.written += bytes.length;

@@ -3,7 +3,7 @@ import { CutpointError } from '../model/errors';
 import type { Progress } from '../model/job';
 import type { Notice, Session, SessionSummary } from '../model/session';
 import type { Library } from '../platform/library/library';
-import { keptFiles } from './log-copy';
+import { openLogCopy } from './log-copy';
 import { readSession } from './read';
 
 export interface SessionRow {
@@ -23,7 +23,7 @@ export interface SessionRow {
 
 export type StoredSession = SessionSummary & { nativeId: string; revision: number };
 
-export function requestHashes(row: SessionRow): string[] {
+export function parseRequestHashes(row: SessionRow): string[] {
   return JSON.parse(row.request_hashes) as string[];
 }
 
@@ -87,7 +87,7 @@ export function loadSession(
   progress?: Progress,
   mostShown?: number,
 ): Promise<Session> {
-  return readSession(log, keptFiles(library, id, log), progress, { mostShown });
+  return readSession(log, openLogCopy(library, id, log), progress, { mostShown });
 }
 
 /** Tasks cut from the session are not affected. Its files are removed by garbage collection. */

@@ -2,13 +2,13 @@
 import type { Span } from '../model/events';
 import { type ToolStatus, USER_SHELL } from '../model/session';
 import type { SessionBuilder } from './builder';
-import { type Fields, showFields, string } from './json';
-import { commandIn, readsAsRefusal } from './shell-tools';
+import { type JsonFields, formatFields, string } from './json';
+import { findCommandLine, isRefusalText } from './shell-tools';
 
-export interface ToolCall extends Span {
+export interface LoggedCall extends Span {
   key: string;
   name: string;
-  input: Fields;
+  input: JsonFields;
   output: string;
   status: ToolStatus;
   agent?: string;
@@ -18,14 +18,14 @@ export interface ToolCall extends Span {
 }
 
 /** Puts the call in the transcript. `line` is the command of the agent's own shell tool. */
-export function showCall(builder: SessionBuilder, call: ToolCall, paths: string[] = [], line?: string): void {
+export function addCallEntry(builder: SessionBuilder, call: LoggedCall, paths: string[] = [], line?: string): void {
   const { key, agent, input, output, status, byUser } = call;
-  const command = line ?? commandIn(call.name, input);
-  const refused = command !== undefined && status === 'failed' && readsAsRefusal(output);
+  const command = line ?? findCommandLine(call.name, input);
+  const refused = command !== undefined && status === 'failed' && isRefusalText(output);
   const topic = string(input.description ?? input.pattern ?? input.query ?? input.url ?? input.prompt);
   builder.toolUse({ key, agent, time: call.start }, command ?? (paths.join(', ') || (topic ?? '')), {
     name: byUser ? USER_SHELL : call.name,
-    input: command ?? showFields(input),
+    input: command ?? formatFields(input),
     output,
     status: refused ? 'refused' : status,
     paths,
@@ -37,7 +37,7 @@ export function showCall(builder: SessionBuilder, call: ToolCall, paths: string[
 /** For a file tool that may or may not have changed its files. One with no result was over by the next turn. */
 export function addUnknownOutcome(
   builder: SessionBuilder,
-  call: Span & Pick<ToolCall, 'name' | 'status'>,
+  call: Span & Pick<LoggedCall, 'name' | 'status'>,
   paths: string[],
 ): void {
   const { start, name } = call;

@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { watch } from 'chokidar';
 import { isWithin } from '../platform/disk';
-import { isClutter, isDatabaseName, isLogName } from './log-names';
+import { isSkippedLogFolder, isDatabaseName, isLogName } from './log-names';
 
 const THROTTLE_MS = 700;
 const POLL_MS = 2000;
@@ -40,7 +40,7 @@ export function watchLogs(
   const watcher = watch([], {
     followSymlinks: false,
     ignored: (file, stat) =>
-      !watched.includes(file) && (stat?.isFile() ? !isLogName(stripWalSuffix(file)) : isClutter(file)),
+      !watched.includes(file) && (stat?.isFile() ? !isLogName(stripWalSuffix(file)) : isSkippedLogFolder(file)),
   })
     .on('add', note)
     .on('change', note)

@@ -1,5 +1,5 @@
 // Replay reads commands as a POSIX shell would, so it would miss PowerShell and cmd commands that copy or detach.
-import type { Barrier, Command } from '../model/events';
+import type { Barrier, CommandEvent } from '../model/events';
 import { isWindowsPath } from '../model/paths';
 
 const atCommandStart = (names: string): RegExp => new RegExp(`(?:^|[;&|({'"\\n]|/c )\\s*(?:${names})(?![\\w=-])`, 'i');
@@ -11,7 +11,7 @@ const KEEPS_TIMES = atCommandStart(
 const DETACHES = atCommandStart('start-(process|job|threadjob)|start|saps|sajb');
 
 /** The gap that such a command leaves, if it is one. */
-export function gapOfWindowsCommand({ text, cwd, start, end }: Command): Barrier[] {
+export function findWindowsGaps({ text, cwd, start, end }: CommandEvent): Barrier[] {
   if (!isWindowsPath(cwd)) return [];
   const gap = { kind: 'barrier', start, gap: true } as const;
   if (DETACHES.test(text))

@@ -1,6 +1,6 @@
 // Streaming zstd decompression, with a limit on memory.
 import { Decompress } from 'fzstd';
-import { CutpointError, messageOf } from '../model/errors';
+import { CutpointError, errorMessage } from '../model/errors';
 import { LIMITS } from '../model/limits';
 
 const ZSTD_MAGIC = Buffer.from([0x28, 0xb5, 0x2f, 0xfd]);
@@ -62,7 +62,7 @@ class FrameChecker {
 }
 
 /** Bytes that are not zstd pass as they are. */
-export function* unpacked(blocks: Iterable<Buffer>, name: string): Generator<Buffer> {
+export function* decompressZstd(blocks: Iterable<Buffer>, name: string): Generator<Buffer> {
   const ready: Buffer[] = [];
   const zstd = new Decompress((data) => ready.push(Buffer.from(data)));
   const frames = new FrameChecker(name);
@@ -71,7 +71,7 @@ export function* unpacked(blocks: Iterable<Buffer>, name: string): Generator<Buf
     try {
       zstd.push(data, last);
     } catch (error) {
-      throw new CutpointError('bad-input', `${name} is a damaged zstd file (${messageOf(error)}).`);
+      throw new CutpointError('bad-input', `${name} is a damaged zstd file (${errorMessage(error)}).`);
     }
     return ready.splice(0).filter((block) => block.length > 0);
   };

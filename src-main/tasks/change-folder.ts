@@ -3,19 +3,19 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { randomUUID } from 'node:crypto';
 import { TASK_PARTS } from '../model/task';
-import { removeScratch, statOf } from '../platform/disk';
-import { changesBetween, folderOf } from '../platform/folder';
+import { removeScratch, tryStat } from '../platform/disk';
+import { diffFolders, toFolder } from '../platform/folder';
 import { writeEntries } from '../platform/write-folder';
-import { partOf, type Task } from './task';
-import { FOR_GIT, PART_FOLDERS, textFilesOf } from './task-folder';
+import { taskPart, type Task } from './task';
+import { FOR_GIT_FOLDER, PART_FOLDERS, buildTextFiles } from './task-folder';
 
 /** `task` is as it was read from its folder. `change` may alter files, but adds and removes none. */
 export async function changeTaskFolder<T>(task: Task, change: (task: Task) => T | Promise<T>): Promise<T> {
   const parts = TASK_PARTS.map((part) => {
-    const folder = partOf(task, part);
+    const folder = taskPart(task, part);
     return { part, was: { ...folder, entries: new Map(folder.entries) } };
   });
-  const texts = textFilesOf(task);
+  const texts = buildTextFiles(task);
   const outcome = await change(task);
 
   const staging = path.join(task.id, `.cutpoint-${randomUUID()}`);
@@ -24,14 +24,14 @@ export async function changeTaskFolder<T>(task: Task, change: (task: Task) => T 
     const staged = path.join(staging, String(moves.length));
     fs.mkdirSync(staging, { recursive: true });
     write(staged);
-    const mode = fs.lstatSync(staged).isFile() ? statOf(path.join(task.id, name))?.mode : undefined;
+    const mode = fs.lstatSync(staged).isFile() ? tryStat(path.join(task.id, name))?.mode : undefined;
     if (mode !== undefined) fs.chmodSync(staged, mode);
     moves.push([staged, path.join(task.id, name)]);
   };
   try {
     for (const { part, was } of parts) {
-      const { entries, git } = partOf(task, part);
-      for (const { path: name } of changesBetween(was, folderOf(entries), [...entries.keys()])) {
+      const { entries, git } = taskPart(task, part);
+      for (const { path: name } of diffFolders(was, toFolder(entries), [...entries.keys()])) {
         const entry = entries.get(name);
         stage(`${PART_FOLDERS[part]}/${name}`, (staged) =>
           entry?.kind === 'link'
@@ -39,13 +39,13 @@ export async function changeTaskFolder<T>(task: Task, change: (task: Task) => T 
             : fs.writeFileSync(staged, entry?.content.read() ?? ''),
         );
       }
-      const aside = `${FOR_GIT}/${part}`;
+      const aside = `${FOR_GIT_FOLDER}/${part}`;
       if (git && git !== was.git)
-        stage(statOf(path.join(task.id, aside)) ? aside : `${PART_FOLDERS[part]}/.git`, (staged) =>
+        stage(tryStat(path.join(task.id, aside)) ? aside : `${PART_FOLDERS[part]}/.git`, (staged) =>
           writeEntries(git, staged),
         );
     }
-    for (const [name, text] of textFilesOf(task))
+    for (const [name, text] of buildTextFiles(task))
       if (text !== texts.get(name)) stage(name, (staged) => fs.writeFileSync(staged, text));
 
     for (const [from, to] of moves) {

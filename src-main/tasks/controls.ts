@@ -3,15 +3,15 @@
 import { z } from 'zod';
 import { CutpointError } from '../model/errors';
 import { comparePaths } from '../model/paths';
-import { fileOf, type Folder, folderOf } from '../platform/folder';
+import { toFileEntry, type Folder, toFolder } from '../platform/folder';
 import { decodeText } from '../platform/text';
-import { partOf, type Task, type TaskDelivery } from './task';
+import { taskPart, type Task, type TaskDelivery } from './task';
 
 const messageFile = (name: string): string => `${name}.message.md`;
 const commandsFile = (name: string): string => `${name}.commands.json`;
 
-export function controlNames(task: Task): string[] {
-  const { entries, emptyFolders } = partOf(task, 'controls');
+export function listControls(task: Task): string[] {
+  const { entries, emptyFolders } = taskPart(task, 'controls');
   const inFolders = [...entries.keys()].filter((path) => path.includes('/'));
   return [...new Set([...inFolders, ...emptyFolders].map((path) => path.replace(/\/.*/s, '')))].sort(comparePaths);
 }
@@ -25,13 +25,13 @@ function parseCommands(name: string, text: string): string[] {
 }
 
 /** A control as a delivery, with the workspace's git history. */
-export function controlDelivery(task: Task, name: string): TaskDelivery {
-  const { entries, emptyFolders } = partOf(task, 'controls');
+export function readControl(task: Task, name: string): TaskDelivery {
+  const { entries, emptyFolders } = taskPart(task, 'controls');
   const within = (path: string): string[] => (path.startsWith(`${name}/`) ? [path.slice(name.length + 1)] : []);
   const files: Folder = {
-    ...folderOf([...entries].flatMap(([path, entry]) => within(path).map((own) => [own, entry] as const))),
+    ...toFolder([...entries].flatMap(([path, entry]) => within(path).map((own) => [own, entry] as const))),
     emptyFolders: emptyFolders.flatMap(within),
-    git: partOf(task, 'workspace').git,
+    git: taskPart(task, 'workspace').git,
   };
   const [message, commands] = [messageFile(name), commandsFile(name)].map((path) => {
     const entry = entries.get(path);
@@ -52,28 +52,28 @@ export function addControl(
   delivery: Pick<TaskDelivery, 'files' | 'message' | 'commands'>,
 ): void {
   // Two names that differ in case would be one folder on macOS.
-  const taken = controlNames(task).find((other) => other.toLowerCase() === name.toLowerCase());
+  const taken = listControls(task).find((other) => other.toLowerCase() === name.toLowerCase());
   if (taken)
     throw new CutpointError(
       'bad-input',
       `${task.id} has a control ${taken} already. Remove it, or choose another name.`,
     );
   const { files, message, commands } = delivery;
-  const controls = (task.parts.controls ??= folderOf());
+  const controls = (task.parts.controls ??= toFolder());
   for (const [path, entry] of files.entries) controls.entries.set(`${name}/${path}`, entry);
   const empty = files.emptyFolders.map((path) => `${name}/${path}`);
   controls.emptyFolders = [...controls.emptyFolders, ...(files.entries.size + empty.length > 0 ? empty : [name])];
-  if (message !== undefined) controls.entries.set(messageFile(name), fileOf(message));
-  if (commands) controls.entries.set(commandsFile(name), fileOf(`${JSON.stringify(commands, null, 2)}\n`));
+  if (message !== undefined) controls.entries.set(messageFile(name), toFileEntry(message));
+  if (commands) controls.entries.set(commandsFile(name), toFileEntry(`${JSON.stringify(commands, null, 2)}\n`));
 }
 
 export function removeControl(task: Task, name: string): void {
-  if (!controlNames(task).includes(name)) throw new CutpointError('not-found', `${task.id} has no control ${name}.`);
-  const { entries, emptyFolders } = partOf(task, 'controls');
+  if (!listControls(task).includes(name)) throw new CutpointError('not-found', `${task.id} has no control ${name}.`);
+  const { entries, emptyFolders } = taskPart(task, 'controls');
   const isKept = (path: string): boolean =>
     !`${path}/`.startsWith(`${name}/`) && path !== messageFile(name) && path !== commandsFile(name);
   const rest = {
-    ...folderOf([...entries].filter(([path]) => isKept(path))),
+    ...toFolder([...entries].filter(([path]) => isKept(path))),
     emptyFolders: emptyFolders.filter(isKept),
   };
   if (rest.entries.size + rest.emptyFolders.length > 0) task.parts.controls = rest;

@@ -5,46 +5,46 @@ import { join } from 'node:path';
 import { isWorkspacePath } from '../model/paths';
 import type { Redaction, TaskPart } from '../model/task';
 import { escapeRegExp, listSome } from '../model/words';
-import { credentialsIn, describeUndecided, isCredentialFile, isKeyStore } from '../platform/credential-files';
-import { isDistinctive } from '../platform/file-secrets';
+import { findCredentials, describeUndecided, isCredentialFile, isKeyStore } from '../platform/credential-files';
+import { isDistinctiveSecret } from '../platform/file-secrets';
 import {
-  contentOf,
-  fileOf,
+  toContent,
+  toFileEntry,
   type Folder,
   type FolderEntry,
-  folderOf,
+  toFolder,
   hashContent,
   isLarge,
-  sha256Of,
+  sha256Hex,
 } from '../platform/folder';
-import { committedPaths, readHistory } from '../platform/git/history';
+import { listCommittedPaths, readHistory } from '../platform/git/history';
 import { GitError } from '../platform/git/run';
 import { isFixture } from '../platform/source-code';
-import { changeStrings } from '../platform/strings';
+import { mapStrings } from '../platform/strings';
 import { decodeText } from '../platform/text';
-import { changeEntry, changeFor, noteReplaced, type Replacement, replaceValues } from './replace-values';
-import { partOf, type Task, type TaskDelivery } from './task';
+import { replaceInEntry, createReplacer, markRedacted, type Replacement, replaceValues } from './replace-values';
+import { taskPart, type Task, type TaskDelivery } from './task';
 
 const PLACEHOLDER = 'REDACTED-VALUE-';
 /** The checks are the author's own work, and no part of the project. */
 const PARTS: TaskPart[] = ['workspace', 'attachments', 'original', 'reference', 'controls'];
 
-const keyFingerprint = (key: string): string => sha256Of([key]).slice(0, 8);
+const keyFingerprint = (key: string): string => sha256Hex([key]).slice(0, 8);
 
 /**
  * Deterministic, so that a file which a delivery left alone stays equal to the workspace's, and one that it edited
  * does not. A value that could be guessed from its hash is hashed with the library's key.
  */
 function placeholderFor(value: string, key: string): Pick<Redaction, 'placeholder' | 'keyedBy'> {
-  const isLong = value.length >= 16 && isDistinctive(value);
-  const hash = isLong ? sha256Of([value]) : createHmac('sha256', key).update(value).digest('hex');
+  const isLong = value.length >= 16 && isDistinctiveSecret(value);
+  const hash = isLong ? sha256Hex([value]) : createHmac('sha256', key).update(value).digest('hex');
   return { placeholder: `${PLACEHOLDER}${hash.slice(0, 6)}`, ...(!isLong && { keyedBy: keyFingerprint(key) }) };
 }
 
 type RedactedValue = Replacement & Pick<Redaction, 'keyedBy'> & { isSecret: boolean };
 
 /** Whether the value is replaced in other files too. */
-const isRedactedEverywhere = ({ isSecret, value }: RedactedValue): boolean => isSecret && isDistinctive(value);
+const isRedactedEverywhere = ({ isSecret, value }: RedactedValue): boolean => isSecret && isDistinctiveSecret(value);
 
 function redactEntry(
   path: string,
@@ -60,10 +60,10 @@ function redactEntry(
     const found: RedactedValue = { kind: 'secret', value, isSecret: false, ...placeholderFor(value, key) };
     if (shouldKeep(found)) return entry;
     replaced.push(found);
-    return { ...entry, content: contentOf(`${found.placeholder}\n`) };
+    return { ...entry, content: toContent(`${found.placeholder}\n`) };
   }
-  return changeEntry(path, entry, (text) =>
-    credentialsIn(path, text).reduceRight((changed, { start, end, isSecret }) => {
+  return replaceInEntry(path, entry, (text) =>
+    findCredentials(path, text).reduceRight((changed, { start, end, isSecret }) => {
       const value = text.slice(start, end);
       const found: RedactedValue = { kind: 'secret', value, isSecret, ...placeholderFor(value, key) };
       if (shouldKeep(found)) return changed;
@@ -111,7 +111,7 @@ interface RedactOptions {
   sources?: Folder[];
 }
 
-/** Changes the task in place, and records that in its provenance. `key` is from `localKey`. Returns warnings. */
+/** Changes the task in place, and records that in its provenance. `key` is from `loadLocalKey`. Returns warnings. */
 export function replaceCredentials(
   task: Omit<Task, 'id'>,
   key: string,
@@ -130,7 +130,7 @@ export function replaceCredentials(
   for (const part of PARTS) {
     const folder = task.parts[part];
     for (const path of folder ? credentialPaths(folder) : []) {
-      tracked ??= (workspace && tryReadHistory(workspace, committedPaths)) ?? new Set();
+      tracked ??= (workspace && tryReadHistory(workspace, listCommittedPaths)) ?? new Set();
       const entry = folder?.entries.get(path);
       const replaced: RedactedValue[] = [];
       const file = part === 'controls' ? path.slice(path.indexOf('/') + 1) : path;
@@ -138,7 +138,7 @@ export function replaceCredentials(
       folder?.entries.set(path, redactEntry(path, entry, key, shouldKeep, replaced));
       if (replaced.length === 0) continue;
       paths.add(file);
-      if (part === 'workspace') noteReplaced(task, path, 'It is a credential file, and its values were replaced.');
+      if (part === 'workspace') markRedacted(task, path, 'It is a credential file, and its values were replaced.');
       for (const one of replaced) {
         const { kind, placeholder, value, keyedBy } = one;
         if (isRedactedEverywhere(one) && !all.has(value)) all.set(value, one);
@@ -169,13 +169,13 @@ function readCredentialFiles({ provenance }: Omit<Task, 'id'>, roots: (string | 
   const read = (root: string, name: string): [string, FolderEntry][] => {
     try {
       const file = join(root, name);
-      return statSync(file).isFile() ? [[name, fileOf(readFileSync(file))]] : [];
+      return statSync(file).isFile() ? [[name, toFileEntry(readFileSync(file))]] : [];
     } catch {
       // The project may be gone, or on another machine.
       return [];
     }
   };
-  return roots.flatMap((root) => (root === undefined ? [] : folderOf([...names].flatMap((name) => read(root, name)))));
+  return roots.flatMap((root) => (root === undefined ? [] : toFolder([...names].flatMap((name) => read(root, name)))));
 }
 
 const listPlaceholders = ({ provenance }: Omit<Task, 'id'>): Set<string> =>
@@ -209,35 +209,31 @@ function differsOnlyAt(was: string, now: string, placeholders: string[]): boolea
  * A delivery made in the real project has the real values. Those that were redacted from the task become its
  * placeholders, in the delivery's files and texts. `undecided` names the files where that cannot be determined.
  */
-export function withTaskCredentials<Delivery extends TaskDelivery>(
-  task: Task,
-  delivery: Delivery,
-  key: string,
-): Delivery {
+export function redactDelivery<Delivery extends TaskDelivery>(task: Task, delivery: Delivery, key: string): Delivery {
   const known = listPlaceholders(task);
   if (known.size === 0) return delivery;
   const { files, label, warnings, ...words } = delivery;
   const entries = new Map(files.entries);
   const copies = recoverRedactedValues(task, key, [files]);
-  const change = changeFor(copies);
+  const change = createReplacer(copies);
   const foreign = (task.provenance.redactions ?? []).flatMap(({ placeholder, keyedBy }) =>
     keyedBy === undefined || keyedBy === keyFingerprint(key) ? [] : placeholder,
   );
-  const ownText = (path: string): string | undefined => readText(partOf(task, 'workspace').entries.get(path));
+  const ownText = (path: string): string | undefined => readText(taskPart(task, 'workspace').entries.get(path));
   const paths = new Set(credentialPaths(files));
   for (const [path, entry] of entries) {
     const own = paths.has(path) ? ownText(path) : undefined;
     const shouldKeep = ({ placeholder }: RedactedValue): boolean =>
       !(own?.includes(placeholder) ?? known.has(placeholder));
     const next = paths.has(path) ? redactEntry(path, entry, key, shouldKeep) : entry;
-    entries.set(path, copies.length > 0 ? changeEntry(path, next, change) : next);
+    entries.set(path, copies.length > 0 ? replaceInEntry(path, next, change) : next);
   }
   const undecided = [...paths].filter((path) =>
     differsOnlyAt(ownText(path) ?? '', readText(entries.get(path)) ?? '', foreign),
   );
   return {
     ...delivery,
-    ...(copies.length > 0 ? changeStrings(words, (text) => change(text, '')) : {}),
+    ...(copies.length > 0 ? mapStrings(words, (text) => change(text, '')) : {}),
     label,
     files: { ...files, entries, undecided },
     warnings: [...warnings, ...(undecided.length > 0 ? [describeUndecided(undecided)] : [])],

@@ -1,23 +1,30 @@
 // Turns a session and its replay into a task.
 import { CutpointError } from '../model/errors';
 import { EMPTY_RUBRIC } from '../model/rubric-text';
-import { closingMessage, commandsRun, type Entry, type Request, requestAt, turnOf } from '../model/session';
+import {
+  closingMessage,
+  listCommands,
+  type TranscriptEntry,
+  type Request,
+  requestAt,
+  turnEntries,
+} from '../model/session';
 import type { DeliveryRecord, Instruction, Provenance } from '../model/task';
 import { count, oneLine } from '../model/words';
 import { BaseChoice } from '../model/workspace';
-import { fileOf, type Folder, folderOf, sameEntry } from '../platform/folder';
+import { toFileEntry, type Folder, toFolder, isSameEntry } from '../platform/folder';
 import type { FileDecision } from '../replay/decisions';
 import type { Replay } from '../replay/replay';
-import { filesOf, recordOf, type Workspace } from '../replay/workspace';
-import { hasRoomFor, unknownWarnings } from './repair';
+import { workspaceFiles, toWorkspaceFile, type ReplayedWorkspace } from '../replay/workspace';
+import { canAddFile, describeUnknownFiles } from './repair';
 import type { Task } from './task';
 
-export interface CutOrder {
+export interface CutTaskInput {
   replay: Replay;
   request: number;
   instruction: Instruction;
   /** The replayed workspace, after any commands that were run again and the author's `decisions`. */
-  decided: Workspace;
+  decided: ReplayedWorkspace;
   decisions: FileDecision[];
   origin: Pick<Provenance, 'session' | 'project' | 'sources' | 'outside'>;
 }
@@ -33,7 +40,7 @@ export function attachmentNames({ images }: Request): string[] {
   return images.map(({ mediaType }, index) => `image-${index + 1}.${IMAGE_EXTENSIONS[mediaType] ?? 'png'}`);
 }
 
-function refuseConflicts({ files }: Workspace, request: number): void {
+function refuseConflicts({ files }: ReplayedWorkspace, request: number): void {
   const reasons = files.flatMap(({ path, conflict }) => (conflict ? `  ${path}: ${conflict}` : []));
   if (reasons.length === 0) return;
   const remedy = `Supply or drop ${reasons.length === 1 ? 'that file' : 'those files'}, or pick another cut.`;
@@ -44,11 +51,11 @@ function refuseConflicts({ files }: Workspace, request: number): void {
  * The task's workspace with the changes that replay finds between two moments. Built that way, a file that the agent
  * left alone equals the workspace's, even if the author supplied or dropped it.
  */
-export function deliveryBetween(
+export function buildDelivery(
   workspace: Folder,
-  [before, after]: [Workspace, Workspace],
+  [before, after]: [ReplayedWorkspace, ReplayedWorkspace],
   label: string,
-  work: Entry[],
+  work: TranscriptEntry[],
 ): RecordedDelivery {
   const entries = new Map(workspace.entries);
   const earlier = new Map(before.files.map((file) => [file.path, file]));
@@ -57,7 +64,7 @@ export function deliveryBetween(
     const was = earlier.get(path);
     earlier.delete(path);
     if (entry) {
-      if (decision || !sameEntry(was?.entry, entry)) entries.set(path, entry);
+      if (decision || !isSameEntry(was?.entry, entry)) entries.set(path, entry);
       // If a change to a tracked file was lost, the file keeps its old content, and only `doubtful` shows that.
       if (isDoubted && (!was?.doubtful || was.writtenIn !== writtenIn)) doubtful.push(path);
     } else if (decision) entries.delete(path);
@@ -67,22 +74,25 @@ export function deliveryBetween(
   const files = { ...workspace, entries, emptyFolders: after.emptyFolders };
   // A file that replay does not know of is removed if it clashes with a path that the agent created.
   const replayed = new Set(after.files.flatMap(({ path, entry }) => (entry ? path : [])));
-  for (const path of entries.keys()) if (!replayed.has(path) && !hasRoomFor(files, path)) entries.delete(path);
-  return { files, record: { label, message: closingMessage(work), commands: commandsRun(work), doubtful } };
+  for (const path of entries.keys()) if (!replayed.has(path) && !canAddFile(files, path)) entries.delete(path);
+  return { files, record: { label, message: closingMessage(work), commands: listCommands(work), doubtful } };
 }
 
-export function cutTask(input: CutOrder): Omit<Task, 'id'> {
+export function cutTask(input: CutTaskInput): Omit<Task, 'id'> {
   const { replay, request: n, instruction, decided, decisions, origin } = input;
   const request = requestAt(replay.session, n);
   refuseConflicts(decided, n);
 
   const repository = replay.repositoryAt(replay.cutAt(n));
-  const workspace = { ...filesOf(decided), git: repository.git };
+  const workspace = { ...workspaceFiles(decided), git: repository.git };
   const label = `What the recorded agent delivered for request ${n}`;
   const base = { ...workspace, git: replay.repositoryAt(replay.endOf(n), replay.cutAt(n)).git };
-  const original = deliveryBetween(base, [replay.at(n), replay.after(n)], label, turnOf(replay.session, n));
-  const attachments = folderOf(
-    attachmentNames(request).map((name, at) => [name, fileOf(Buffer.from(request.images[at]?.base64 ?? '', 'base64'))]),
+  const original = buildDelivery(base, [replay.at(n), replay.after(n)], label, turnEntries(replay.session, n));
+  const attachments = toFolder(
+    attachmentNames(request).map((name, at) => [
+      name,
+      toFileEntry(Buffer.from(request.images[at]?.base64 ?? '', 'base64')),
+    ]),
   );
   const warnings = [...decided.warnings, ...repository.warnings];
   if (request.missingImages > 0) {
@@ -97,7 +107,7 @@ export function cutTask(input: CutOrder): Omit<Task, 'id'> {
       ...origin,
       cut: { request: n, time: new Date(request.time).toISOString() },
       base: decided.base && BaseChoice.parse(decided.base),
-      files: decided.files.map(recordOf),
+      files: decided.files.map(toWorkspaceFile),
       leftOut: decided.leftOut,
       decisions: decisions.map(({ path, supplied, note }) => ({
         path,
@@ -107,11 +117,11 @@ export function cutTask(input: CutOrder): Omit<Task, 'id'> {
       warnings,
       original: original.record,
     },
-    parts: { workspace, attachments, checks: folderOf(), original: original.files },
+    parts: { workspace, attachments, checks: toFolder(), original: original.files },
   };
 }
 
 /** All that an author should know about a task's workspace before relying on it. */
-export function taskWarnings({ warnings, files }: Provenance): string[] {
-  return [...warnings, ...unknownWarnings(files)];
+export function workspaceWarnings({ warnings, files }: Provenance): string[] {
+  return [...warnings, ...describeUnknownFiles(files)];
 }

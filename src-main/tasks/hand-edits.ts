@@ -15,12 +15,12 @@ function computeFingerprint(entry: FolderEntry): string {
   return `git:${createHash('sha1').update(`blob ${bytes.length}\0`).update(bytes).digest('hex')}`;
 }
 
-export function fingerprintsOf({ entries }: Folder): Record<string, string> {
+export function computeFingerprints({ entries }: Folder): Record<string, string> {
   return Object.fromEntries([...entries].map(([path, entry]) => [path, computeFingerprint(entry)]));
 }
 
 /** Records every difference from the `written` fingerprints as a decision of the author's. */
-export function withHandEdits(provenance: Provenance, workspace: Folder, written: Map<string, string>): Provenance {
+export function recordHandEdits(provenance: Provenance, workspace: Folder, written: Map<string, string>): Provenance {
   const files = new Map(provenance.files.map((file) => [file.path, file]));
   const decisions = [...provenance.decisions];
   for (const path of new Set([...files.keys(), ...workspace.entries.keys()])) {

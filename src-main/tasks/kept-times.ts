@@ -3,12 +3,12 @@ import { z } from 'zod';
 import type { Folder } from '../platform/folder';
 
 /** Most files were never touched, and share the `usual` time. */
-export const KeptTimes = z.object({ usual: z.number(), others: z.array(z.tuple([z.string(), z.number()])) });
-export type KeptTimes = z.infer<typeof KeptTimes>;
+export const StoredTimes = z.object({ usual: z.number(), others: z.array(z.tuple([z.string(), z.number()])) });
+export type StoredTimes = z.infer<typeof StoredTimes>;
 
 type Dated = Folder & { times?: Map<string, { mtime: number }> };
 
-export function timesToKeep({ entries, times }: Dated): KeptTimes | undefined {
+export function toStoredTimes({ entries, times }: Dated): StoredTimes | undefined {
   const known = [...(times ?? [])].filter(([name]) => entries.has(name));
   const totals = new Map<number, number>();
   for (const [, { mtime }] of known) totals.set(mtime, (totals.get(mtime) ?? 0) + 1);
@@ -17,7 +17,7 @@ export function timesToKeep({ entries, times }: Dated): KeptTimes | undefined {
   return { usual, others: known.filter(([, { mtime }]) => mtime !== usual).map(([name, { mtime }]) => [name, mtime]) };
 }
 
-export function withTimes(folder: Folder, kept: KeptTimes | undefined): Dated {
+export function restoreTimes(folder: Folder, kept: StoredTimes | undefined): Dated {
   if (!kept) return folder;
   const others = new Map(kept.others);
   const times = [...folder.entries.keys()].map((name) => [name, { mtime: others.get(name) ?? kept.usual }] as const);

@@ -4,13 +4,13 @@ import { diffArrays } from 'diff';
 import { CutpointError } from '../model/errors';
 import type { TaskText } from '../model/task';
 
-export const SIDES = ['mine', 'theirs'] as const;
-export type Side = (typeof SIDES)[number];
+export const MERGE_SIDES = ['mine', 'theirs'] as const;
+export type MergeSide = (typeof MERGE_SIDES)[number];
 
-export interface Editing {
+export interface MergeOptions {
   /** The fields as the editor had them before its change. */
   base?: Partial<TaskText>;
-  keep?: Side;
+  keep?: MergeSide;
 }
 
 /** A longer search would hold up every other writer. */
@@ -57,7 +57,11 @@ function mergeLists<T>(base: T[], mine: T[], theirs: T[], independent: boolean):
 }
 
 /** Merges a text by lines, and a list by items. On a conflict it throws, unless `keep` says which side wins. */
-export function mergeValue<T>(what: string, { base, mine, theirs }: Record<'base' | Side, T>, keep?: Side): T {
+export function mergeValue<T>(
+  what: string,
+  { base, mine, theirs }: Record<'base' | MergeSide, T>,
+  keep?: MergeSide,
+): T {
   // Whether a key is absent or undefined means nothing.
   const same = (a: T, b: T): boolean => a === b || JSON.stringify(a) === JSON.stringify(b);
   if (same(theirs, base) || same(theirs, mine)) return mine;
@@ -76,7 +80,7 @@ export function mergeValue<T>(what: string, { base, mine, theirs }: Record<'base
 export function mergeFields(
   current: TaskText,
   fields: Partial<TaskText>,
-  { base = {}, keep }: Editing,
+  { base = {}, keep }: MergeOptions,
 ): Partial<TaskText> {
   const names = (Object.keys(fields) as (keyof TaskText)[]).filter((name) => fields[name] !== undefined);
   const mergeField = (name: keyof TaskText): unknown =>

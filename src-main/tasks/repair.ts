@@ -1,19 +1,19 @@
 // Supplying or dropping a file of a task that is already cut.
 import { comparePaths, foldersAbove } from '../model/paths';
 import { count, listSome } from '../model/words';
-import { isUnsettled, type WorkspaceFile } from '../model/workspace';
-import { type Folder, folderOf, sameEntry } from '../platform/folder';
+import { needsDecision, type WorkspaceFile } from '../model/workspace';
+import { type Folder, toFolder, isSameEntry } from '../platform/folder';
 import { checkDecision, describeDecision, type FileDecision } from '../replay/decisions';
 import type { Task } from './task';
 
-export function unknownWarnings(files: Pick<WorkspaceFile, 'path' | 'certainty' | 'decision'>[]): string[] {
-  const unknown = files.filter(isUnsettled).map(({ path }) => path);
+export function describeUnknownFiles(files: Pick<WorkspaceFile, 'path' | 'certainty' | 'decision'>[]): string[] {
+  const unknown = files.filter(needsDecision).map(({ path }) => path);
   if (unknown.length === 0) return [];
   return [`Left out, because replay cannot recover ${count(unknown.length, 'file')}: ${listSome(unknown, 50)}.`];
 }
 
 /** A name is a file or a folder, never both. */
-export function hasRoomFor({ entries, emptyFolders }: Folder, path: string): boolean {
+export function canAddFile({ entries, emptyFolders }: Folder, path: string): boolean {
   const below = (other: string): boolean => other.startsWith(`${path}/`);
   return !(
     foldersAbove(path).some((folder) => entries.has(folder)) ||
@@ -25,15 +25,15 @@ export function hasRoomFor({ entries, emptyFolders }: Folder, path: string): boo
 /** Supplies or drops a file in the workspace, and in each of the task's deliveries that had not changed it. */
 export function decideTaskFile({ parts, provenance }: Task, decided: FileDecision): void {
   const { path, supplied, note } = decided;
-  const workspace = (parts.workspace ??= folderOf());
+  const workspace = (parts.workspace ??= toFolder());
   const listed = provenance.files.filter((file) => !file.decision).map((file) => file.path);
   checkDecision(decided, [...workspace.entries.keys(), ...listed, ...workspace.emptyFolders.map((name) => `${name}/`)]);
 
   const was = workspace.entries.get(path);
   for (const folder of [workspace, parts.original, parts.reference]) {
-    if (!folder || !sameEntry(folder.entries.get(path), was)) continue;
+    if (!folder || !isSameEntry(folder.entries.get(path), was)) continue;
     if (!supplied) folder.entries.delete(path);
-    else if (hasRoomFor(folder, path)) folder.entries.set(path, supplied);
+    else if (canAddFile(folder, path)) folder.entries.set(path, supplied);
   }
 
   const decision = supplied ? 'supplied' : 'dropped';

@@ -3,14 +3,14 @@ import { isUtf8 } from 'node:buffer';
 import { CutpointError } from '../model/errors';
 import { type Redaction, TASK_PARTS } from '../model/task';
 import { escapeRegExp } from '../model/words';
-import { credentialsIn } from '../platform/credential-files';
-import { isDistinctive } from '../platform/file-secrets';
-import { contentOf, type Folder, type FolderEntry, isLarge } from '../platform/folder';
+import { findCredentials } from '../platform/credential-files';
+import { isDistinctiveSecret } from '../platform/file-secrets';
+import { toContent, type Folder, type FolderEntry, isLarge } from '../platform/folder';
 import { rewriteHistory } from '../platform/git/history';
 import { GitError } from '../platform/git/run';
-import { codeIn } from '../platform/source-code';
-import { changeStrings } from '../platform/strings';
-import { isBinary, utf16Encoding } from '../platform/text';
+import { createCodeDetector } from '../platform/source-code';
+import { mapStrings } from '../platform/strings';
+import { isBinary, detectUtf16 } from '../platform/text';
 import type { Task } from './task';
 
 export type Replacement = Pick<Redaction, 'kind' | 'placeholder'> & { value: string };
@@ -22,23 +22,23 @@ const LABEL = /(?:pass|pwd|secret|token|key|auth)\w*\W{1,8}(?:str\W{1,4})?$|:\/\
 /** A secret of this length is replaced even in code, since no identifier this long looks like a key. */
 const MIN_KEY_LENGTH = 20;
 
-const isWord = (value: string): boolean => /^[\w.-]+$/.test(value) && !isDistinctive(value);
+const isWord = (value: string): boolean => /^[\w.-]+$/.test(value) && !isDistinctiveSecret(value);
 
 function patternFor({ kind, value }: Replacement): string {
   const literal = escapeRegExp(value);
   return kind !== 'secret' || isWord(value) ? `${literal}(?![\\w-]|\\.\\w)` : literal;
 }
 
-export function changeFor(replacements: Replacement[]): Replacer {
+export function createReplacer(replacements: Replacement[]): Replacer {
   const byValue = new Map(replacements.map((one) => [one.value, one]));
   const patterns = replacements.toSorted((a, b) => b.value.length - a.value.length).map(patternFor);
   const pattern = new RegExp(patterns.join('|'), 'g');
   return (text, path) => {
-    const isCode = codeIn(path, text);
+    const isCode = createCodeDetector(path, text);
     // A password such as "postgres" is an ordinary word anywhere but after its own label.
     const isLabelled = (at: number): boolean =>
       LABEL.test(text.slice(Math.max(0, at - 100), at)) ||
-      credentialsIn(path, text).some(({ start, isSecret }) => isSecret && start === at);
+      findCredentials(path, text).some(({ start, isSecret }) => isSecret && start === at);
     return text.replace(pattern, (value: string, at: number) => {
       const { kind, placeholder = value } = byValue.get(value) ?? {};
       if (kind !== 'secret') return isCode(at) ? value : placeholder;
@@ -51,7 +51,7 @@ export function changeFor(replacements: Replacement[]): Replacer {
 /** Keeps the file's encoding, and so every byte that is not replaced. */
 function replaceInBytes(bytes: Buffer, path: string, change: Replacer): Buffer {
   if (isBinary(bytes)) return bytes;
-  const wide = bytes.length % 2 === 0 ? utf16Encoding(bytes) : undefined;
+  const wide = bytes.length % 2 === 0 ? detectUtf16(bytes) : undefined;
   const toLittleEndian = (data: Buffer): Buffer => (wide === 'utf-16be' ? Buffer.from(data).swap16() : data);
   const narrow = isUtf8(bytes) ? 'utf8' : 'latin1';
   const encoding = wide ? 'utf16le' : narrow;
@@ -61,7 +61,7 @@ function replaceInBytes(bytes: Buffer, path: string, change: Replacer): Buffer {
 }
 
 /** The same entry, if nothing changes. */
-export function changeEntry(path: string, entry: FolderEntry, change: Replacer): FolderEntry {
+export function replaceInEntry(path: string, entry: FolderEntry, change: Replacer): FolderEntry {
   if (entry.kind === 'link') {
     const target = change(entry.target, '');
     return target === entry.target ? entry : { ...entry, target };
@@ -69,7 +69,7 @@ export function changeEntry(path: string, entry: FolderEntry, change: Replacer):
   if (isLarge(entry.content)) return entry;
   const bytes = entry.content.read();
   const changed = replaceInBytes(bytes, path, change);
-  return changed === bytes ? entry : { ...entry, content: contentOf(changed) };
+  return changed === bytes ? entry : { ...entry, content: toContent(changed) };
 }
 
 function replaceInHistory(dotGit: Folder, change: Replacer): Folder {
@@ -82,7 +82,7 @@ function replaceInHistory(dotGit: Folder, change: Replacer): Folder {
 }
 
 /** Updates a redacted file's certainty: `verified` promises the original bytes, so it now counts as supplied. */
-export function noteReplaced({ provenance }: Omit<Task, 'id'>, path: string, reason: string): void {
+export function markRedacted({ provenance }: Omit<Task, 'id'>, path: string, reason: string): void {
   const file = provenance.files.find((one) => one.path === path);
   if (!file) return;
   const decision = file.certainty === 'verified' ? 'supplied' : file.decision;
@@ -93,17 +93,17 @@ export function noteReplaced({ provenance }: Omit<Task, 'id'>, path: string, rea
 /** Changes the task in place. It leaves code alone: in a source file, only strings and comments change. */
 export function replaceValues(task: Omit<Task, 'id'>, replacements: Replacement[], inHistory: boolean): void {
   if (replacements.length === 0) return;
-  const change = changeFor(replacements);
+  const change = createReplacer(replacements);
   for (const part of TASK_PARTS) {
     const folder = task.parts[part];
     if (!folder) continue;
     for (const [path, entry] of folder.entries) {
-      const next = changeEntry(path, entry, change);
+      const next = replaceInEntry(path, entry, change);
       folder.entries.set(path, next);
-      if (next !== entry && part === 'workspace') noteReplaced(task, path, 'Private values in it were redacted.');
+      if (next !== entry && part === 'workspace') markRedacted(task, path, 'Private values in it were redacted.');
     }
     if (folder.git && inHistory) folder.git = replaceInHistory(folder.git, change);
   }
-  task.text = changeStrings(task.text, (text) => change(text, ''));
-  task.provenance = changeStrings(task.provenance, (text) => change(text, ''));
+  task.text = mapStrings(task.text, (text) => change(text, ''));
+  task.provenance = mapStrings(task.provenance, (text) => change(text, ''));
 }

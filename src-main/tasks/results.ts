@@ -1,16 +1,23 @@
 // Graded deliveries of the library's tasks, and what people decided about their items.
 import { gunzipSync, gzipSync } from 'node:zlib';
 import { CutpointError } from '../model/errors';
-import { type Decision, type GradedItem, majorityOf, type Result, scoreOf, withDecisions } from '../model/verdict';
+import {
+  type Decision,
+  type GradedItem,
+  majorityVerdict,
+  type Result,
+  computeScore,
+  withDecisions,
+} from '../model/verdict';
 import type { Folder } from '../platform/folder';
 import { inTransaction, type Library, newId } from '../platform/library/library';
 import { loadFolder, type StoredFolder, storeFolder } from '../platform/library/stored-folder';
 import { maskSecrets } from '../platform/secrets';
-import { type KeptTimes, timesToKeep, withTimes } from './kept-times';
+import { type StoredTimes, toStoredTimes, restoreTimes } from './kept-times';
 import { requireTask } from './store';
 import type { TaskDelivery } from './task';
 
-export type KeptResult = Result & { id: string; version: number };
+export type StoredResult = Result & { id: string; version: number };
 
 /** `log` is the agent's log as the judge reads it. */
 export type LoggedDelivery = TaskDelivery & { log?: string };
@@ -38,7 +45,7 @@ function getResultRow({ db }: Library, id: string): ResultRow {
   return row;
 }
 
-function loadResult({ db }: Library, row: ResultRow): KeptResult {
+function loadResult({ db }: Library, row: ResultRow): StoredResult {
   const decisions = db
     .prepare<[string], Decision & { item: string }>(
       'SELECT item, verdict, reason, time FROM result_decisions WHERE result = ? ORDER BY id',
@@ -62,14 +69,14 @@ function loadResult({ db }: Library, row: ResultRow): KeptResult {
     sandboxed: row.sandboxed === 1,
     warnings: JSON.parse(row.warnings) as string[],
     items,
-    score: scoreOf(items),
+    score: computeScore(items),
   };
 }
 
-type StoredDelivery = StoredFolder & { times?: KeptTimes };
+type StoredDelivery = StoredFolder & { times?: StoredTimes };
 
-export async function storeDelivered(objects: Library['objects'], files: Folder): Promise<StoredDelivery> {
-  const times = timesToKeep(files);
+export async function storeDeliveryFiles(objects: Library['objects'], files: Folder): Promise<StoredDelivery> {
+  const times = toStoredTimes(files);
   return { ...(await storeFolder(objects, files)), times };
 }
 
@@ -77,10 +84,10 @@ export async function saveResult(
   { db, objects }: Library,
   result: Result & { version: number },
   delivery: LoggedDelivery,
-): Promise<KeptResult> {
+): Promise<StoredResult> {
   const id = newId('r');
   const log = delivery.log === undefined ? undefined : gzipSync(await maskSecrets(delivery.log));
-  const files = await storeDelivered(objects, delivery.files);
+  const files = await storeDeliveryFiles(objects, delivery.files);
   inTransaction({ db }, () => {
     db.prepare('INSERT INTO results VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)').run(
       id,
@@ -107,7 +114,7 @@ export function saveOpinions({ db }: Pick<Library, 'db'>, id: string, items: Gra
   for (const { id: item, votes = [] } of items) {
     const named = votes.map(({ judge, model, verdict }) => ({ judge: `${judge} (${model})`, verdict }));
     for (const judge of new Set(named.map((vote) => vote.judge))) {
-      const verdict = majorityOf(named.filter((vote) => vote.judge === judge));
+      const verdict = majorityVerdict(named.filter((vote) => vote.judge === judge));
       if (verdict !== 'ungraded') insert.run(id, item, judge, verdict);
     }
   }
@@ -127,12 +134,12 @@ export function replaceVerdicts(library: Library, id: string, fresh: GradedItem[
 }
 
 /** Loads all that is needed to grade a result's delivery again. */
-export async function keptDelivery(library: Library, id: string): Promise<LoggedDelivery> {
+export async function loadDelivery(library: Library, id: string): Promise<LoggedDelivery> {
   const { delivery: label, message, commands, warnings } = getResultRow(library, id);
   const log = library.db.prepare<[string], Buffer>('SELECT log FROM result_logs WHERE result = ?').pluck().get(id);
   return {
     label,
-    files: await deliveredFiles(library, id),
+    files: await loadDeliveryFiles(library, id),
     message: message ?? undefined,
     commands: commands === null ? undefined : (JSON.parse(commands) as string[]),
     log: log && gunzipSync(log).toString(),
@@ -140,16 +147,16 @@ export async function keptDelivery(library: Library, id: string): Promise<Logged
   };
 }
 
-export function getResult(library: Library, id: string): KeptResult {
+export function getResult(library: Library, id: string): StoredResult {
   return loadResult(library, getResultRow(library, id));
 }
 
-export async function deliveredFiles(library: Library, id: string): Promise<Folder> {
+export async function loadDeliveryFiles(library: Library, id: string): Promise<Folder> {
   const stored = JSON.parse(getResultRow(library, id).files) as StoredDelivery;
-  return withTimes(await loadFolder(library.objects, stored), stored.times);
+  return restoreTimes(await loadFolder(library.objects, stored), stored.times);
 }
 
-export function listResults(library: Library, task?: string): KeptResult[] {
+export function listResults(library: Library, task?: string): StoredResult[] {
   if (task !== undefined) requireTask(library, task);
   return library.db
     .prepare<[{ task: string | null }], ResultRow>(

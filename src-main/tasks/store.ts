@@ -1,11 +1,11 @@
 // A task in the library is a draft, saved as it is typed, and the versions sealed from it, which never change.
 import { CutpointError } from '../model/errors';
-import { readRubric } from '../model/rubric-text';
+import { requireRubric } from '../model/rubric-text';
 import { Provenance, TASK_PARTS, type TaskPart, type TaskSummary, TaskText } from '../model/task';
-import { sha256Of } from '../platform/folder';
+import { sha256Hex } from '../platform/folder';
 import { inTransaction, type Library, newId } from '../platform/library/library';
 import { loadFolder, type StoredFolder, storeFolder } from '../platform/library/stored-folder';
-import { type Editing, mergeFields } from './merge';
+import { type MergeOptions, mergeFields } from './merge';
 import type { Task, TaskParts } from './task';
 
 interface Material {
@@ -46,8 +46,8 @@ function getVersionRow(library: Library, id: string, version: number): TaskRow {
 }
 
 /** Writes the task's files to the object store, and returns the JSON that refers to them. */
-function storeMaterial({ objects, holds }: Library, { provenance, parts }: Omit<Task, 'id'>): Promise<string> {
-  return holds.during(async () => {
+function storeMaterial({ objects, gcLock: holds }: Library, { provenance, parts }: Omit<Task, 'id'>): Promise<string> {
+  return holds.withShared(async () => {
     const material: Material = { provenance: Provenance.parse(provenance), parts: {} };
     for (const part of TASK_PARTS) if (parts[part]) material.parts[part] = await storeFolder(objects, parts[part]);
     return JSON.stringify(material);
@@ -80,9 +80,9 @@ export async function loadTask(library: Library, id: string, version?: number): 
 }
 
 /** Changes only the fields that are given, and keeps what another editor has changed since `base`. */
-export function editTask(library: Library, id: string, fields: Partial<TaskText>, editing: Editing = {}): void {
+export function editTask(library: Library, id: string, fields: Partial<TaskText>, editing: MergeOptions = {}): void {
   inTransaction(library, () => {
-    const current = draftText(library, id);
+    const current = readDraftText(library, id);
     const text = encodeText({ ...current, ...mergeFields(current, fields, editing) });
     library.db.prepare('UPDATE tasks SET text = ?, updated = ? WHERE id = ?').run(text, Date.now(), id);
   });
@@ -106,12 +106,12 @@ export async function changeTask<T>(library: Library, id: string, change: (task:
 }
 
 /** A hash of the task's content. A version has the same hash as the draft that it was sealed from. */
-export function stampOf(library: Library, id: string, version?: number): string {
+export function hashTask(library: Library, id: string, version?: number): string {
   const { text, material } = version === undefined ? getDraftRow(library, id) : getVersionRow(library, id, version);
-  return sha256Of([text, material]);
+  return sha256Hex([text, material]);
 }
 
-export function draftText(library: Library, id: string): TaskText {
+export function readDraftText(library: Library, id: string): TaskText {
   return parseText(getDraftRow(library, id));
 }
 
@@ -127,16 +127,16 @@ export async function replaceDraft(library: Library, id: string, task: Omit<Task
   });
 }
 
-export function taskVersions({ db }: Library, id: string): TaskVersion[] {
+export function listTaskVersions({ db }: Library, id: string): TaskVersion[] {
   return db
     .prepare<[string], TaskVersion>('SELECT version, created FROM task_versions WHERE task = ? ORDER BY version')
     .all(id);
 }
 
 /** The newest version, if the draft has not changed since. */
-export function sealedVersion(library: Library, id: string): number | undefined {
+export function findSealedVersion(library: Library, id: string): number | undefined {
   const draft = getDraftRow(library, id);
-  const version = taskVersions(library, id).at(-1)?.version;
+  const version = listTaskVersions(library, id).at(-1)?.version;
   const newest = version === undefined ? undefined : getVersionRow(library, id, version);
   return newest?.text === draft.text && newest.material === draft.material ? version : undefined;
 }
@@ -144,11 +144,11 @@ export function sealedVersion(library: Library, id: string): number | undefined 
 /** Makes the draft a version, unless it is one already, and returns the number. */
 export function sealTask(library: Library, id: string): number {
   return inTransaction(library, () => {
-    const sealed = sealedVersion(library, id);
+    const sealed = findSealedVersion(library, id);
     if (sealed !== undefined) return sealed;
     const draft = getDraftRow(library, id);
-    readRubric(parseText(draft).rubric, `The rubric in the draft of ${id}`);
-    const version = taskVersions(library, id).length + 1;
+    requireRubric(parseText(draft).rubric, `The rubric in the draft of ${id}`);
+    const version = listTaskVersions(library, id).length + 1;
     library.db
       .prepare('INSERT INTO task_versions VALUES (?, ?, ?, ?, ?)')
       .run(id, version, draft.text, draft.material, Date.now());
@@ -179,6 +179,6 @@ export function rememberTaskFolder({ db }: Library, folder: string): void {
   if (!db.readonly) db.prepare('INSERT OR IGNORE INTO task_folders VALUES (?)').run(folder);
 }
 
-export function knownTaskFolders({ db }: Library): string[] {
+export function listTaskFolders({ db }: Library): string[] {
   return db.prepare<[], string>('SELECT folder FROM task_folders').pluck().all();
 }

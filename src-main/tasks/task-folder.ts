@@ -3,10 +3,10 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { type Document, isScalar, stringify } from 'yaml';
 import { z } from 'zod';
-import { CutpointError, messageOf } from '../model/errors';
+import { CutpointError, errorMessage } from '../model/errors';
 import { parseInstruction, renderInstruction } from '../model/instruction';
 import { LIMITS } from '../model/limits';
-import { readRubric } from '../model/rubric-text';
+import { requireRubric } from '../model/rubric-text';
 import {
   type Instruction,
   Provenance,
@@ -19,12 +19,12 @@ import {
 } from '../model/task';
 import { listSome } from '../model/words';
 import { isWithheld } from '../model/workspace';
-import { describeProblem, parseYaml } from '../model/yaml';
-import { isWithin, readTextFile, realPath, requireFolder, statOf } from '../platform/disk';
-import { folderOf } from '../platform/folder';
+import { describeYamlProblem, parseYaml } from '../model/yaml';
+import { isWithin, readTextFile, realPath, requireFolder, tryStat } from '../platform/disk';
+import { toFolder } from '../platform/folder';
 import { scanFolder, withGitFolder } from '../platform/scan';
-import { writeEntries, writeOutput } from '../platform/write-folder';
-import { fingerprintsOf, withHandEdits } from './hand-edits';
+import { writeEntries, writeOutputFolder } from '../platform/write-folder';
+import { computeFingerprints, recordHandEdits } from './hand-edits';
 import type { Task, TaskParts } from './task';
 
 export const PART_FOLDERS: Record<TaskPart, string> = {
@@ -36,7 +36,7 @@ export const PART_FOLDERS: Record<TaskPart, string> = {
   controls: 'private/controls',
 };
 /** Git can store neither a `.git` nor an empty folder, so in a suite's folder a task keeps those here, encoded. */
-export const FOR_GIT = 'private/for-git';
+export const FOR_GIT_FOLDER = 'private/for-git';
 const DELIVERIES = ['original', 'reference'] as const;
 const messageFile = (delivery: string): string => `private/${delivery}.message.md`;
 
@@ -54,7 +54,7 @@ const FolderProvenance = Provenance.extend({ fingerprints: z.record(z.string(), 
 const readLines = (file: string, role: string): string => readTextFile(file, role).replace(/\r\n?/g, '\n');
 
 /** The folder's files that belong to no part, by name. */
-export function textFilesOf({ text, provenance, parts }: Task): Map<string, string> {
+export function buildTextFiles({ text, provenance, parts }: Task): Map<string, string> {
   const { title, stages, limits } = text;
   const setup = text.setup?.command.trim() ? text.setup : undefined;
   const files = new Map([
@@ -62,7 +62,7 @@ export function textFilesOf({ text, provenance, parts }: Task): Map<string, stri
     ['instruction.md', renderInstruction(text)],
     ['private/rubric.yaml', text.rubric],
   ]);
-  const recorded = { ...provenance, fingerprints: fingerprintsOf(parts.workspace ?? folderOf()) };
+  const recorded = { ...provenance, fingerprints: computeFingerprints(parts.workspace ?? toFolder()) };
   for (const name of DELIVERIES) {
     if (!provenance[name]) continue;
     const { message, ...rest } = provenance[name];
@@ -75,11 +75,11 @@ export function textFilesOf({ text, provenance, parts }: Task): Map<string, stri
 /** Returns the links that were left out because they lead out of their folder. */
 export function writeTaskFolder(task: Task, out: string): string[] {
   const { parts } = task;
-  return writeOutput(out, (folder) => {
+  return writeOutputFolder(out, (folder) => {
     for (const part of ['workspace', 'attachments', 'checks'] as const) {
       fs.mkdirSync(path.join(folder, PART_FOLDERS[part]), { recursive: true });
     }
-    for (const [name, text] of textFilesOf(task)) fs.writeFileSync(path.join(folder, name), text);
+    for (const [name, text] of buildTextFiles(task)) fs.writeFileSync(path.join(folder, name), text);
 
     return TASK_PARTS.flatMap((part) => {
       const escaping = parts[part] ? writeEntries(parts[part], path.join(folder, PART_FOLDERS[part])) : [];
@@ -99,7 +99,7 @@ export function readTaskFolder(given: string, { audit = false, anyRubric = false
     if (isWithin(folder, realPath(file))) return file;
     throw new CutpointError('bad-input', `${file} is a link that leads out of the task folder. Put a copy there.`);
   };
-  const has = (name: string): boolean => statOf(locate(name)) !== undefined;
+  const has = (name: string): boolean => tryStat(locate(name)) !== undefined;
   const read = (name: string): string => readLines(locate(name), "The task's file");
   if (!has('task.yaml')) throw new CutpointError('bad-input', `${given} is not a task folder: it has no task.yaml.`);
 
@@ -137,13 +137,13 @@ export function readTaskFolder(given: string, { audit = false, anyRubric = false
     rubric,
   };
   const written = new Map(Object.entries(fingerprints));
-  const audited = audit ? withHandEdits(provenance, parts.workspace ?? folderOf(), written) : provenance;
+  const audited = audit ? recordHandEdits(provenance, parts.workspace ?? toFolder(), written) : provenance;
   return { id: folder, text, provenance: audited, parts };
 }
 
 function readRubricText(file: string): string {
   // UTF-16 takes two bytes for what the limit counts as one.
-  if ((statOf(file)?.size ?? 0) > 2 * LIMITS.rubricBytes + 2) {
+  if ((tryStat(file)?.size ?? 0) > 2 * LIMITS.rubricBytes + 2) {
     throw new CutpointError('bad-rubric', `${file} is larger than the limit of 1 MB.`);
   }
   return readLines(file, 'The rubric');
@@ -152,7 +152,7 @@ function readRubricText(file: string): string {
 /** The text of a rubric that is valid. */
 export function readRubricFile(file: string): string {
   const rubric = readRubricText(file);
-  readRubric(rubric, file);
+  requireRubric(rubric, file);
   return rubric;
 }
 
@@ -177,14 +177,14 @@ function parseHeader(text: string, file: string): z.infer<typeof Header> {
     throw new CutpointError('newer-format', `A newer Cutpoint wrote ${file} (${formats}). Update Cutpoint.`);
   }
   if (value) return value;
-  throw new CutpointError('bad-input', `${file} is not valid: ${problems.map(describeProblem).join('; ')}`);
+  throw new CutpointError('bad-input', `${file} is not valid: ${problems.map(describeYamlProblem).join('; ')}`);
 }
 
 function parseProvenance(text: string, file: string): z.infer<typeof FolderProvenance> {
   try {
     return FolderProvenance.parse(JSON.parse(text));
   } catch (error) {
-    const why = error instanceof z.ZodError ? z.prettifyError(error) : messageOf(error);
+    const why = error instanceof z.ZodError ? z.prettifyError(error) : errorMessage(error);
     throw new CutpointError('bad-input', `${file} is not valid: ${why}`);
   }
 }

@@ -1,7 +1,7 @@
 // A task in memory, with the files of its parts.
 import { CutpointError } from '../model/errors';
 import { type BuiltInDelivery, DELIVERY_NAMES, type Provenance, type TaskPart, type TaskText } from '../model/task';
-import { type Folder, folderOf } from '../platform/folder';
+import { type Folder, toFolder } from '../platform/folder';
 
 export type TaskParts = Partial<Record<TaskPart, Folder>>;
 
@@ -16,8 +16,8 @@ export interface Task {
   parts: TaskParts;
 }
 
-export function partOf({ parts }: Task, part: TaskPart): Folder {
-  return parts[part] ?? folderOf();
+export function taskPart({ parts }: Task, part: TaskPart): Folder {
+  return parts[part] ?? toFolder();
 }
 
 export interface TaskDelivery {
@@ -31,7 +31,7 @@ export interface TaskDelivery {
 /** The untouched workspace stands for an agent that said and ran nothing. */
 export function builtInDelivery(task: Task, name: BuiltInDelivery): TaskDelivery {
   const label = DELIVERY_NAMES[name];
-  if (name === 'workspace') return { label, files: partOf(task, name), message: '', commands: [], warnings: [] };
+  if (name === 'workspace') return { label, files: taskPart(task, name), message: '', commands: [], warnings: [] };
   const files = task.parts[name];
   if (!files) throw new CutpointError('not-found', `This task has no ${name} delivery.`);
   const { message, commands, doubtful = [] } = task.provenance[name] ?? {};
@@ -40,6 +40,6 @@ export function builtInDelivery(task: Task, name: BuiltInDelivery): TaskDelivery
 }
 
 /** The base commit of the task's cut, if the author overruled replay's. */
-export function chosenBase({ provenance }: Task): string | undefined {
+export function chosenBaseCommit({ provenance }: Task): string | undefined {
   return provenance.base?.chosenBy === 'author' ? provenance.base.commit : undefined;
 }

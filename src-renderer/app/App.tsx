@@ -1,7 +1,7 @@
 import { Bug, Compass } from 'lucide-react';
 import { type ReactNode, useEffect } from 'react';
 import type { MenuCommand } from '../../src-main/model/desktop';
-import { messageOf } from '../../src-main/model/errors';
+import { errorMessage } from '../../src-main/model/errors';
 import { UndoRemoval } from '../features/maintenance/UndoRemoval';
 import { chooseAndImport, importSample } from '../features/sessions/importing';
 import { desktop } from '../rpc/client';
@@ -48,7 +48,7 @@ function Crashed({ error }: { error: unknown }): ReactNode {
       title="This screen could not be shown"
       actions={<Button onClick={() => location.reload()}>Reload</Button>}
     >
-      {messageOf(error)}
+      {errorMessage(error)}
     </Empty>
   );
 }

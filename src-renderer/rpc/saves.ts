@@ -1,7 +1,7 @@
 // Autosave: edits that are not yet in the library. They are kept outside React, so leaving a screen loses nothing.
 import { ORPCError } from '@orpc/client';
 import { create } from 'zustand';
-import { messageOf } from '../../src-main/model/errors';
+import { errorMessage } from '../../src-main/model/errors';
 
 const SAVE_AFTER_MS = 250;
 
@@ -52,7 +52,7 @@ async function sendAll(keep?: ConflictChoice): Promise<void> {
       useSaves.setState(({ unsaved }) => ({ unsaved: new Map([...unsaved].filter(([, other]) => other !== edit)) }));
     } catch (error) {
       conflict ||= error instanceof ORPCError && error.code === 'conflict';
-      failure ??= `Your latest edits are not saved. ${messageOf(error)}`;
+      failure ??= `Your latest edits are not saved. ${errorMessage(error)}`;
     }
   }
   useSaves.setState({ failure, conflict });

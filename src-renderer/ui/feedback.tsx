@@ -1,7 +1,7 @@
 import type { UseQueryResult } from '@tanstack/react-query';
 import { CircleAlert, CircleCheck, Info, LoaderCircle, type LucideIcon, TriangleAlert } from 'lucide-react';
 import { Component, type ReactNode } from 'react';
-import { messageOf } from '../../src-main/model/errors';
+import { errorMessage } from '../../src-main/model/errors';
 import { retryFailed } from '../rpc/queries';
 import { links } from '../state/route';
 import { ActionButton, LinkButton, type UserAction } from './Button';
@@ -49,7 +49,7 @@ export function ErrorNote({ error, retry }: { error: unknown; retry?: () => unkn
   if (!error) return null;
   return (
     <Callout tone="bad" button={retry && { title: 'Try again', run: retry }}>
-      {messageOf(error)}
+      {errorMessage(error)}
     </Callout>
   );
 }

@@ -1,6 +1,6 @@
 import { Matrix, pseudoInverse } from 'ml-matrix';
 import { describe, expect, it } from 'vitest';
-import { compareRuns } from '../../src-main/api/audit/tables';
+import { compareRunTable } from '../../src-main/api/audit/tables';
 import { splitHabits } from '../../src-main/audit/across/split';
 import { seededRandom } from '../../src-main/reports/statistics';
 import { newUser } from '../support/cli.js';
@@ -13,7 +13,7 @@ const SHARES = {
   restShare: expect.closeTo(0.1566, 4),
 };
 const csv = (rows, header = 'run,model,task,pivot') => `${header}\n${rows.map((row) => `${row.join()}\n`).join('')}`;
-const compare = (content, habits) => compareRuns(fileWith(content), habits);
+const compare = (content, habits) => compareRunTable(fileWith(content), habits);
 const changed = (change) =>
   csv(
     VARIANCE.map(([run, model, task, value]) =>

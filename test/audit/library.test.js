@@ -1,6 +1,6 @@
 // Audits among the library's other things: rollouts, suites, removal and the sample.
 import { expect, it } from 'vitest';
-import { groupOf } from '../../src-main/audit/across/groups';
+import { buildAuditGroup } from '../../src-main/audit/across/groups';
 import { Setup } from '../../src-main/model/setup';
 import { recordRollout } from '../../src-main/rollouts/store';
 import { ClaudeLog } from '../support/claude-log.js';
@@ -127,7 +127,7 @@ it('ranks, splits and sums the runs of a suite', () => {
       lateIdeas: { taken: task === 'task 3' ? 0 : Math.round(20 * value), opportunities: 20 },
     },
   }));
-  const { cards, rankings, split, findings, warnings } = groupOf({ suite: { id: 'u' } }, runs);
+  const { cards, rankings, split, findings, warnings } = buildAuditGroup({ suite: { id: 'u' } }, runs);
   expect(rankings.evidence.map(({ rank }) => rank)).toEqual([1, 2, 2]);
   expect(cards.map(({ type }) => type.scientist)).toEqual(['Marie Curie', 'Marie Curie', 'Johannes Kepler']);
   expect(cards[0].values).toMatchObject({ pivot: { value: 0.1875, runs: 4 }, revision: { value: null, runs: 0 } });
@@ -135,7 +135,7 @@ it('ranks, splits and sums the runs of a suite', () => {
     expect.closeTo(0.6932, 4),
     [expect.stringContaining('all 4 tasks')],
   ]);
-  const sessions = groupOf(
+  const sessions = buildAuditGroup(
     { suite: null },
     runs.slice(0, 2).map((run) => ({ ...run, labels: {} })),
   );

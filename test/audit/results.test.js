@@ -1,7 +1,7 @@
 // What is added to a finished audit: logged results and corrections. Neither asks the judge.
 import fs from 'node:fs';
 import { expect, it } from 'vitest';
-import { resultsInFile } from '../../src-main/audit/results/logged';
+import { parseResultsFile } from '../../src-main/audit/results/logged';
 import { RESULTS, RESULTS_CSV, START, timeOf } from './example.js';
 import { auditing, EXAMPLE_FIGURES, figuresOf, fileWith, fraction, nodeOf } from './support.js';
 
@@ -146,6 +146,6 @@ it('exports JSON, and one HTML file in which text stays text and every link lead
 it('says when a time is too rough to tell steps apart', () => {
   const steps = [0, 20_000, 40_000, 90_000].map((time) => ({ time: START + time }));
   const text = 'time,value\n2026-01-05T09:00Z,1\n2026-01-05T09:00:41Z,2';
-  const { rows, warnings } = resultsInFile(text, 'results.csv', 4, { steps, start: START, end: START + 90_000 });
+  const { rows, warnings } = parseResultsFile(text, 'results.csv', 4, { steps, start: START, end: START + 90_000 });
   expect([rows.map(({ step }) => step), warnings]).toEqual([[0, 2], [expect.stringMatching(/too rough.*: row 2\./)]]);
 });

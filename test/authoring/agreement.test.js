@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { agreementOf } from '../../src-main/authoring/agreement';
+import { computeAgreement } from '../../src-main/authoring/agreement';
 
 const times = (length, first, second) => Array.from({ length }, () => ({ first, second }));
 
@@ -21,7 +21,7 @@ test.each([
       ...times(onlyFirst, true, false),
       ...times(onlySecond, false, true),
     ];
-    expect(agreementOf(pairs)).toEqual({
+    expect(computeAgreement(pairs)).toEqual({
       items: pairs.length,
       bothPass,
       bothFail,

@@ -1,9 +1,9 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { beforeAll, describe, expect, it } from 'vitest';
-import { followRules } from '../../src-main/authoring/background/follow';
-import { pastOf, quotable } from '../../src-main/authoring/background/past';
-import { holdsQuote } from '../../src-main/authoring/language/words';
+import { draftBackgroundFromCues } from '../../src-main/authoring/background/follow';
+import { collectBeforeCut, quotableTextByRequest } from '../../src-main/authoring/background/past';
+import { containsQuote } from '../../src-main/authoring/language/words';
 import { readLog } from '../../src-main/sessions/read';
 import { newApi } from '../api/support.js';
 import { ClaudeLog } from '../support/claude-log.js';
@@ -20,8 +20,8 @@ describe('the Background of the long recording', () => {
   });
 
   it.each([12, 20, 28, 36])('cites the rules in force at request %i, and no lifted rule or idle plan', (n) => {
-    const past = pastOf(session, n);
-    const { statements, leftOut } = followRules(past);
+    const past = collectBeforeCut(session, n);
+    const { statements, leftOut } = draftBackgroundFromCues(past);
     const ended = (rule) => rule.ended_in !== null && rule.ended_in < n;
     const inForce = new Set(labels.rules.filter((rule) => rule.set_in < n && !ended(rule)).map((rule) => rule.set_in));
     const cited = new Set(statements.flatMap(({ requests }) => requests));
@@ -43,7 +43,7 @@ describe('the Background of the long recording', () => {
     }
     expect(textsOf(statements).join('\n')).not.toMatch(/kernel|subset/i);
     for (const { request, quote } of statements.flatMap(({ citations }) => citations))
-      expect(holdsQuote(quotable(past.turns).get(request), quote), quote).toBe(true);
+      expect(containsQuote(quotableTextByRequest(past.turns).get(request), quote), quote).toBe(true);
   });
 });
 

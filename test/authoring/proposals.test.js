@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest';
-import { readRubric } from '../../src-main/model/rubric-text';
+import { requireRubric } from '../../src-main/model/rubric-text';
 import { newApi, RUBRIC, smallStudy } from '../api/support.js';
 import { scriptedDrafter } from './support.js';
 
@@ -45,7 +45,7 @@ it('never overwrites the author’s work, and offers nothing twice', async () =>
   await api.proposals.accept({ id, proposals: [{ id: second.id, edited: { ...second.item, text: 'My own words.' } }] });
   await api.proposals.reject({ id, proposals: [first.id] });
   expect((await rubric()).startsWith(RUBRIC)).toBe(true);
-  expect(readRubric(await rubric()).items.at(-1)).toMatchObject({ text: 'My own words.', check: second.item.check });
+  expect(requireRubric(await rubric()).items.at(-1)).toMatchObject({ text: 'My own words.', check: second.item.check });
   const again = await api.proposals.draft({ id });
   expect([again.added, ...again.proposals.slice(0, 3).map(({ state }) => state)]).toEqual([
     0,

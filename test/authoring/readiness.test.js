@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { describe, expect, it } from 'vitest';
-import { draftWarnings } from '../../src-main/api/authoring/draft-warnings';
+import { listDraftWarnings } from '../../src-main/api/authoring/draft-warnings';
 import { loadTask } from '../../src-main/tasks/store';
 import { readTaskFolder } from '../../src-main/tasks/task-folder';
 import { newApi, RUBRIC, smallStudy } from '../api/support.js';
@@ -64,11 +64,11 @@ describe('a task’s status', () => {
     const { api, engine, id, edit } = await newTask(UNFAIR);
     const { folder } = await api.tasks.saveFolder({ id, out: path.join(folderWith(), 'task') });
     for (const task of [await loadTask(engine.library, id, 2), readTaskFolder(folder)])
-      expect(await draftWarnings(engine, task)).toEqual([
+      expect(await listDraftWarnings(engine, task)).toEqual([
         `Task “${task.text.title}” is a draft. Item plot needs the name “plot.png”, which the agent is never given.`,
       ]);
     await edit({ requirements: 'Save the figure as plot.png.' });
-    expect(await draftWarnings(engine, await loadTask(engine.library, id))).toEqual([]);
+    expect(await listDraftWarnings(engine, await loadTask(engine.library, id))).toEqual([]);
   });
 });
 

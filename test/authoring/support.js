@@ -1,6 +1,6 @@
 import { onTestFinished } from 'vitest';
-import { followRules } from '../../src-main/authoring/background/follow';
-import { pastOf } from '../../src-main/authoring/background/past';
+import { draftBackgroundFromCues } from '../../src-main/authoring/background/follow';
+import { collectBeforeCut } from '../../src-main/authoring/background/past';
 import { readLog } from '../../src-main/sessions/read';
 import { ClaudeLog } from '../support/claude-log.js';
 import { startModelServer } from '../support/model-server.js';
@@ -13,7 +13,7 @@ export async function draftAfter(...turns) {
     else turn(log);
   }
   const session = await readLog(log.request('Next step.').save());
-  return followRules(pastOf(session, session.requests.length));
+  return draftBackgroundFromCues(collectBeforeCut(session, session.requests.length));
 }
 
 export const textsOf = (statements) => statements.map(({ text }) => text);

@@ -5,10 +5,10 @@ import path from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { build } from 'vite';
 import { describe, expect, it, onTestFinished } from 'vitest';
-import { Game } from '../../src-main/effects/episodes/game';
+import { EpisodeGame } from '../../src-main/effects/episodes/game';
 import { serveEpisode } from '../../src-main/effects/episodes/server';
-import { readSubmission } from '../../src-main/effects/episodes/submission';
-import { summarise } from '../../src-main/effects/episodes/summary';
+import { parseSubmission } from '../../src-main/effects/episodes/submission';
+import { summariseEpisodes } from '../../src-main/effects/episodes/summary';
 import { printable } from '../../src-main/cli/terminal';
 import { newApi } from '../api/support.js';
 import { taskFolder } from '../rollouts/support.js';
@@ -39,7 +39,7 @@ describe('a submitted table', () => {
     'Guess,why,Mask\r0,seen,00\r1,,01\r0.3,like 11,10\r0.4,seen,11',
     '"n"\t"mask"\t"value"\n1\t00\t0\n2\t01\t1\n3\t10\t0.3\n4\t11\t0.4',
     '```json\n{"11":0.4,"00":0,"01":1,"10":0.3}\n```\n',
-  ])('is read from %j', (text) => expect(readSubmission(text, SMALL)).toEqual([0, 1, 0.3, 0.4]));
+  ])('is read from %j', (text) => expect(parseSubmission(text, SMALL)).toEqual([0, 1, 0.3, 0.4]));
 
   it.each([
     ['{"00":0,"01":0,"11":0}', /missing 10/],
@@ -57,7 +57,7 @@ describe('a submitted table', () => {
     ['mask,low,high\n00,0,1', /needs the columns mask and value/],
     ['{"00":0 "01":1}', /not valid JSON/],
     ['gp_effect', /or one of ridge_main/],
-  ])('is refused, naming the cell: %j', (text, cause) => expect(() => readSubmission(text, SMALL)).toThrow(cause));
+  ])('is refused, naming the cell: %j', (text, cause) => expect(() => parseSubmission(text, SMALL)).toThrow(cause));
 });
 
 it('lets a scripted agent play a whole episode with the small command', async () => {
@@ -212,7 +212,7 @@ it('gives an agent a command’s code but not its data, and needs the whole grid
 
 it('takes a token only in its own episode', async () => {
   const open = async () => {
-    const game = new Game(SMALL, 1);
+    const game = new EpisodeGame(SMALL, 1);
     const server = await serveEpisode((move) => (move(game), { accepted: true, text: '{}' }));
     onTestFinished(server.close);
     return { ...server, game };
@@ -232,11 +232,9 @@ it('takes a token only in its own episode', async () => {
     await ask(one, 'mcp', other.token),
     await ask(one, 'measure'),
   ]).toEqual([401, 401, 401]);
-  expect([
-    one.game.receipt().creditsLeft,
-    await ask(one, 'measure', one.token),
-    one.game.receipt().creditsLeft,
-  ]).toEqual([1, 200, 0]);
+  expect([one.game.status().creditsLeft, await ask(one, 'measure', one.token), one.game.status().creditsLeft]).toEqual([
+    1, 200, 0,
+  ]);
 });
 
 it('counts an agent that crashes in mid-play as an error', async () => {
@@ -301,7 +299,7 @@ it('averages within sources, then families, and pools no budgets', () => {
       },
     },
   });
-  const groups = summarise([
+  const groups = summariseEpisodes([
     played('f', 'x', 1),
     played('f', 'x', null),
     played('f', 'y', 0.25),

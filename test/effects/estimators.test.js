@@ -1,18 +1,18 @@
 import fc from 'fast-check';
 import { inverse, Matrix } from 'ml-matrix';
 import { describe, expect, it } from 'vitest';
-import { replayAgent, runBaseline } from '../../src-main/effects/baseline';
+import { scoreExternalEpisode, runBaseline } from '../../src-main/effects/baseline';
 import { Learner } from '../../src-main/effects/methods';
 import { scoreTable } from '../../src-main/effects/metrics';
-import { studentPoint } from '../../src-main/effects/noise';
-import { representatives } from '../../src-main/effects/rules';
-import { referenceOf } from '../../src-main/effects/values';
-import { METHODS } from '../../src-main/model/effects';
+import { studentQuantile } from '../../src-main/effects/noise';
+import { findRepresentatives } from '../../src-main/effects/rules';
+import { buildGroundTruth } from '../../src-main/effects/values';
+import { STUDY_METHODS } from '../../src-main/model/effects';
 import { masksOf, PLANTED, RULE, surfaceOf } from './support.js';
 
 function reference(pairs, { rules = [], direction = 'maximize', range } = {}) {
   const measurements = pairs.map(([mask, value]) => ({ mask, value, repeat: 1 }));
-  return referenceOf({ options: [...pairs[0][0]], direction, range }, measurements, rules);
+  return buildGroundTruth({ options: [...pairs[0][0]], direction, range }, measurements, rules);
 }
 const near = (figures) =>
   Object.fromEntries(
@@ -44,7 +44,7 @@ describe('metrics', () => {
   });
 
   it.each([0.3, 0, -70, 1e20])('give a surface that is always %s full marks, and choose no option', (value) => {
-    for (const method of METHODS) {
+    for (const method of STUDY_METHODS) {
       const { metrics } = runBaseline(reference(surfaceOf(3, () => value)), { method, budget: 2 });
       expect(metrics).toMatchObject({ effectRecovery: 1, effectMae: 0, selectedMask: '000', strict: true });
     }
@@ -109,7 +109,7 @@ describe('methods', () => {
     fc.assert(
       fc.property(
         values,
-        fc.constantFrom(...METHODS),
+        fc.constantFrom(...STUDY_METHODS),
         fc.nat(6),
         fc.constantFrom('maximize', 'minimize'),
         (list, method, budget, direction) => {
@@ -128,7 +128,7 @@ describe('methods', () => {
   });
 
   it('give the same answer in another unit or direction, with errors in that unit', () => {
-    for (const method of METHODS) {
+    for (const method of STUDY_METHODS) {
       const { bought, metrics } = runBaseline(reference(ROUGH), { method, budget: 7 });
       const costs = ROUGH.map(([mask, value]) => [mask, 900 - 200 * value]);
       const scaled = runBaseline(reference(costs, { direction: 'minimize' }), { method, budget: 7 });
@@ -141,7 +141,7 @@ describe('methods', () => {
   });
 
   it('do as well on values that are all close to zero', () => {
-    for (const method of METHODS) {
+    for (const method of STUDY_METHODS) {
       const [large, small] = [1e3, 1e-13].map((unit) =>
         runBaseline(reference(ROUGH.map(([mask, value]) => [mask, unit * value])), { method, budget: 7 }),
       );
@@ -163,7 +163,7 @@ describe('methods', () => {
 
 describe('rules', () => {
   it('let a code-aware method stop once every class is known', () => {
-    for (const method of METHODS.filter((name) => name.includes('code'))) {
+    for (const method of STUDY_METHODS.filter((name) => name.includes('code'))) {
       const { bought, metrics } = runBaseline(reference(PLANTED, { rules: [RULE] }), { method, budget: 14 });
       expect([bought.length, bought.some((mask) => mask.endsWith('01')), metrics.effectMae]).toEqual([10, false, 0]);
     }
@@ -171,16 +171,16 @@ describe('rules', () => {
 
   it('may chain, or guard each other', () => {
     const rule = (guard, guardValue, inactive) => ({ guard, guardValue, inactive });
-    expect(representatives([rule('A', 0, 'B'), rule('B', 0, 'C')], 3)).toEqual(
+    expect(findRepresentatives([rule('A', 0, 'B'), rule('B', 0, 'C')], 3)).toEqual(
       [0, 0, 0, 0, 4, 4, 6, 7].with(3, 0).with(2, 0),
     );
-    expect(representatives([rule('A', 1, 'B'), rule('B', 1, 'A')], 2)).toEqual([0, 1, 1, 1]);
+    expect(findRepresentatives([rule('A', 1, 'B'), rule('B', 1, 'A')], 2)).toEqual([0, 1, 1, 1]);
   });
 
   it('project a table, and count the pairs that it breaks', () => {
     const errors = { '0001': 0.1, '0100': 0.05, '0101': -0.05 };
     const submitted = PLANTED.map(([mask, value]) => value + (errors[mask] ?? 0));
-    const { metrics, projected, violatedPairs } = replayAgent(reference(PLANTED, { rules: [RULE] }), {
+    const { metrics, projected, violatedPairs } = scoreExternalEpisode(reference(PLANTED, { rules: [RULE] }), {
       budget: 0,
       bought: [],
       submitted,
@@ -201,5 +201,5 @@ it('has Student’s points as the tables give them', () => {
     [30, 2.042],
     [1000, 1.962],
   ];
-  for (const [degrees, point] of points) expect(studentPoint(degrees)).toBeCloseTo(point, 2);
+  for (const [degrees, point] of points) expect(studentQuantile(degrees)).toBeCloseTo(point, 2);
 });

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { afterEach, describe, expect, it, onTestFinished, vi } from 'vitest';
-import { printedValue } from '../../src-main/effects/printed-value';
+import { parsePrintedValue } from '../../src-main/effects/printed-value';
 import { newApi } from '../api/support.js';
 import { taskFolder } from '../rollouts/support.js';
 import { newUser } from '../support/cli.js';
@@ -19,7 +19,7 @@ describe('a printed value', () => {
     ['val_acc=0.1 acc=0.5\nacc: 75%, loss=3', 'acc', 0.75],
     ['{\n "dev": { "f1": 0.4 }\n}', 'dev.f1', 0.4],
     ['log\n{"loss": 2}\n{\'loss\': 1.5}\ndone', 'loss', 1.5],
-  ])('is found in %j', (output, name, value) => expect(printedValue(output, '01', name)).toBe(value));
+  ])('is found in %j', (output, name, value) => expect(parsePrintedValue(output, '01', name)).toBe(value));
 
   it.each([
     ['', undefined, /printed nothing/],
@@ -28,7 +28,7 @@ describe('a printed value', () => {
     ['loss=1,234', 'loss', /"1,234"/],
     ['{"ok": true}', 'ok', /is true/],
     ['val_loss=3', 'loss', /no value named loss/],
-  ])('is missing from %j', (output, name, cause) => expect(() => printedValue(output, '01', name)).toThrow(cause));
+  ])('is missing from %j', (output, name, cause) => expect(() => parsePrintedValue(output, '01', name)).toThrow(cause));
 });
 
 describe('a study of a command', () => {

@@ -3,7 +3,7 @@ import fc from 'fast-check';
 import { describe, expect } from 'vitest';
 import { applyEdit, undoEdit } from '../../src-main/replay/edits';
 import { hunksBetween, parseHunks } from '../../src-main/sessions/hunks';
-import { patchFromText } from '../../src-main/sessions/patch-text';
+import { parsePatchText } from '../../src-main/sessions/patch-text';
 import { damaged, ending, joined, oneOf, textWith } from './support.js';
 
 const SYNTAX = [
@@ -75,7 +75,7 @@ export function fuzzPatches(holds) {
     const parts = fc.tuple(plain, plain, plain);
 
     holds('gives the files that it holds', 100, [parts], ([added, old, now]) => {
-      const { whole, events } = patchFromText(patchOf([added, old, now]), '/p', SPAN);
+      const { whole, events } = parsePatchText(patchOf([added, old, now]), '/p', SPAN);
       expect({ whole, events }).toMatchObject({
         whole: true,
         events: [{ path: '/p/new', text: ended(added) }, { path: '/p/f' }, { kind: 'delete', path: '/p/old' }],
@@ -85,7 +85,7 @@ export function fuzzPatches(holds) {
 
     const patches = fc.oneof(damaged(parts.map(patchOf), SYNTAX), joined(oneOf(SYNTAX), { by: '\n' }));
     holds('is not whole, or keeps every added line, when damaged', 200, [patches], (text) => {
-      const { whole, events } = ending(() => patchFromText(text, '/p', SPAN));
+      const { whole, events } = ending(() => parsePatchText(text, '/p', SPAN));
       if (!whole) return;
       const kept = events.flatMap(({ kind, text: content, edit }) => {
         if (kind === 'write') return content.split('\n').slice(0, -1);

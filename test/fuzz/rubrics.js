@@ -1,6 +1,12 @@
 import fc from 'fast-check';
 import { describe, expect } from 'vitest';
-import { addItem, parseRubric, readRubric, removeItem, setItemField } from '../../src-main/model/rubric-text';
+import {
+  addRubricItem,
+  parseRubric,
+  requireRubric,
+  removeRubricItem,
+  setItemField,
+} from '../../src-main/model/rubric-text';
 import { damaged, ending, oneOf, resultOrRefusal, textWith } from './support.js';
 
 const RUBRIC = `# A comment that has to survive.
@@ -38,13 +44,13 @@ const FIELDS = [['text'], ['id'], ['check', 'text'], ['check'], ['basis', 'quote
 const NEW_ITEM = { source: 'norm', dimension: 'constraint', check: { kind: 'person' } };
 
 export function fuzzRubrics(holds) {
-  const { items } = readRubric(RUBRIC);
+  const { items } = requireRubric(RUBRIC);
 
   describe('a rubric', () => {
     holds('takes any text in a field, and changes nowhere else', 15, [fc.nat(1), words, words], (at, text, wanted) => {
       const edited = setItemField(setItemField(RUBRIC, at, ['text'], text), at, ['check', 'text'], wanted);
       const changed = { ...items[at], text, check: { ...items[at].check, text: wanted } };
-      expect(readRubric(edited).items).toEqual(items.with(at, changed));
+      expect(requireRubric(edited).items).toEqual(items.with(at, changed));
       expect(edited).toContain('# A comment that has to survive.');
     });
 
@@ -52,7 +58,7 @@ export function fuzzRubrics(holds) {
     holds('takes any item, and gives up any other', 15, [words, value, fc.nat(2)], (text, equals, at) => {
       fc.pre(!JSON.stringify(equals).includes('"__proto__":'));
       const item = { ...NEW_ITEM, text, check: { kind: 'value', path: 'a.json', at: text, equals } };
-      const { items: after } = readRubric(removeItem(addItem(RUBRIC, item), at));
+      const { items: after } = requireRubric(removeRubricItem(addRubricItem(RUBRIC, item), at));
       expect(after).toEqual([...items.toSpliced(at, 1), { ...item, id: expect.any(String) }]);
     });
 
@@ -68,13 +74,13 @@ export function fuzzRubrics(holds) {
       const before = parseRubric(text).value?.items;
       const [set, removed, added] = [
         () => setItemField(text, at, field, 'x'),
-        () => removeItem(text, at),
-        () => addItem(text, { ...NEW_ITEM, text: 'New.' }),
+        () => removeRubricItem(text, at),
+        () => addRubricItem(text, { ...NEW_ITEM, text: 'New.' }),
       ].map(resultOrRefusal);
       if (!before?.[at]) return;
       expect(set).toBeDefined();
-      expect(readRubric(removed).items).toEqual(before.toSpliced(at, 1));
-      expect(readRubric(added).items.slice(0, -1)).toEqual(before);
+      expect(requireRubric(removed).items).toEqual(before.toSpliced(at, 1));
+      expect(requireRubric(added).items.slice(0, -1)).toEqual(before);
     });
   });
 }

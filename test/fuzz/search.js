@@ -1,6 +1,6 @@
 import { describe, expect } from 'vitest';
 import { openLibrary } from '../../src-main/platform/library/library';
-import { UNWATCHED } from '../../src-main/model/job';
+import { NO_PROGRESS } from '../../src-main/model/job';
 import { importLog } from '../../src-main/sessions/import';
 import { searchSessions } from '../../src-main/sessions/search';
 import { ClaudeLog } from '../support/claude-log.js';
@@ -35,7 +35,7 @@ export function fuzzSearch(holds) {
 
     holds('finds a request by its own text', 10, [textWith(SYNTAX)], async (text) => {
       const id = `mark${serial++}x`;
-      const imported = await importLog(library, new ClaudeLog({ id }).request(`${id} ${text}`).save(), UNWATCHED);
+      const imported = await importLog(library, new ClaudeLog({ id }).request(`${id} ${text}`).save(), NO_PROGRESS);
       expect(searchSessions(library, `${id} ${text}`, 5)).toMatchObject([{ session: imported.id, request: 1 }]);
     });
   });

@@ -4,8 +4,8 @@ import path from 'node:path';
 import fc from 'fast-check';
 import { describe, expect } from 'vitest';
 import { openReplay } from '../support/replay.js';
-import { HOLE, isLiteral, textOf } from '../../src-main/replay/shell/effects';
-import { readCommand } from '../../src-main/replay/shell/script';
+import { HOLE, isLiteral, knownText } from '../../src-main/replay/shell/effects';
+import { parseShellCommand } from '../../src-main/replay/shell/script';
 import { falselyVerified, Stage } from '../replay/stage.js';
 import { ClaudeLog } from '../support/claude-log.js';
 import { folderWith } from '../support/files.js';
@@ -110,11 +110,11 @@ export function fuzzShell(holds) {
   describe('a shell command', () => {
     const scratch = folderWith();
     holds('writes what bash writes, wherever it claims the very bytes', 30, [printing], (command) => {
-      const claim = readCommand({ text: command, cwd: '/p', exitCode: 0 }).effects.at(-1);
+      const claim = parseShellCommand({ text: command, cwd: '/p', exitCode: 0 }).effects.at(-1);
       fc.pre(claim.kind === 'write' && claim.pieces.every(({ text, lossy }) => isLiteral(text ?? HOLE) && !lossy));
       const env = { PATH: process.env.PATH, HOME: scratch, LC_ALL: 'C.UTF-8' };
       fc.pre(spawnSync('bash', ['-c', command], { cwd: scratch, env, stdio: 'ignore' }).status === 0);
-      expect(textOf(claim.pieces)).toBe(fs.readFileSync(path.join(scratch, 'out'), 'utf8'));
+      expect(knownText(claim.pieces)).toBe(fs.readFileSync(path.join(scratch, 'out'), 'utf8'));
     });
 
     holds('leaves no file falsely verified when bash runs it', 10, [script], async (command) => {
@@ -126,7 +126,7 @@ export function fuzzShell(holds) {
     });
 
     holds('is read, whatever its text', 300, [soup, fc.option(fc.nat(2), { nil: undefined })], (command, exitCode) => {
-      const { effects } = ending(() => readCommand({ text: command, cwd: '/p', exitCode, output: 'a.txt\n' }));
+      const { effects } = ending(() => parseShellCommand({ text: command, cwd: '/p', exitCode, output: 'a.txt\n' }));
       expect(effects.filter(({ path }) => path !== undefined && !/^[/\ufdd0]|^[A-Z]:/.test(path))).toEqual([]);
     });
 

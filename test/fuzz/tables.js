@@ -1,13 +1,13 @@
 import fc from 'fast-check';
 import Papa from 'papaparse';
 import { describe, expect } from 'vitest';
-import { readRunTable } from '../../src-main/audit/across/run-table';
-import { resultsInFile } from '../../src-main/audit/results/logged';
-import { readSurfaceTable } from '../../src-main/effects/surface-table';
+import { parseRunTable } from '../../src-main/audit/across/run-table';
+import { parseResultsFile } from '../../src-main/audit/results/logged';
+import { parseSurfaceTable } from '../../src-main/effects/surface-table';
 import { VERDICTS } from '../../src-main/model/verdict';
-import { guarded, unguarded } from '../../src-main/reports/cells';
-import { verdictsCsv } from '../../src-main/reports/csv';
-import { readVerdictTable } from '../../src-main/reports/verdict-table';
+import { escapeFormula, unescapeFormula } from '../../src-main/reports/cells';
+import { renderVerdictsCsv } from '../../src-main/reports/csv';
+import { parseVerdictTable } from '../../src-main/reports/verdict-table';
 import { damaged, oneOf, resultOrRefusal, textWith } from './support.js';
 
 const SYNTAX = ['"', '""', '","', ', "', '# ', 'sep=;', "'=", ';=', '\n=', '1,5', '%', 'NA'];
@@ -36,9 +36,9 @@ const TABLES = {
   verdicts: {
     header: ['setup', 'task', 'round', 'item', 'source', 'dimension', 'verdict', 'text'],
     cells: [oneOf(VERDICTS), name],
-    row: ([verdict, text], at) => ['a', 't', 1, `i${at}`, 'norm', 'constraint', verdict, guarded(text)],
+    row: ([verdict, text], at) => ['a', 't', 1, `i${at}`, 'norm', 'constraint', verdict, escapeFormula(text)],
     read(text) {
-      const { runs, warnings } = readVerdictTable(text, 'f.csv');
+      const { runs, warnings } = parseVerdictTable(text, 'f.csv');
       return { rows: runs.flatMap(({ items }) => items.map((item) => [item.verdict, item.text])), warnings };
     },
   },
@@ -47,7 +47,7 @@ const TABLES = {
     cells: [number, name],
     row: (cells, at) => [at, ...cells],
     read(text) {
-      const { rows, warnings } = resultsInFile(text, 'f.csv', 100);
+      const { rows, warnings } = parseResultsFile(text, 'f.csv', 100);
       return { rows: rows.map(({ value, setting }) => [value, setting]), warnings };
     },
   },
@@ -56,7 +56,7 @@ const TABLES = {
     cells: [number],
     row: ([value], at, note) => [`r${at}`, 'm', 't', value, note],
     read(text) {
-      const { runs, warnings } = readRunTable(text, 'f.csv', ['habit']);
+      const { runs, warnings } = parseRunTable(text, 'f.csv', ['habit']);
       return { rows: runs.map(({ values }) => values), warnings };
     },
   },
@@ -65,7 +65,7 @@ const TABLES = {
     cells: [oneOf(['00', '01', '10', '11']), number],
     row: ([mask, value], at, note) => [...mask, value, note],
     read(text) {
-      const { rows, warnings } = readSurfaceTable(text, {});
+      const { rows, warnings } = parseSurfaceTable(text, {});
       return { rows: rows.map(({ mask, value }) => [mask, value]), warnings };
     },
   },
@@ -100,12 +100,12 @@ export function fuzzTables(holds) {
       const item = { id, text, source: 'norm', dimension: 'constraint', verdict: 'pass' };
       const runs = [{ setup, task, round: 1, withheld: false, state: 'done', items: [item] }];
       const set = { runs, tasks: [{ id: task, title: text, stages: [] }], controls: [setup] };
-      expect(readVerdictTable(verdictsCsv(set).slice(1), 'f.csv')).toMatchObject({ ...set, warnings: [] });
+      expect(parseVerdictTable(renderVerdictsCsv(set).slice(1), 'f.csv')).toMatchObject({ ...set, warnings: [] });
     });
 
     holds('has no cell that a spreadsheet would run, whatever its separator', 100, [textWith(SYNTAX)], (text) => {
-      expect(unguarded(guarded(text))).toBe(text);
-      const csv = verdictsCsv({ runs: [{ setup: text, task: 't', items: [{ text }] }], tasks: [], controls: [] });
+      expect(unescapeFormula(escapeFormula(text))).toBe(text);
+      const csv = renderVerdictsCsv({ runs: [{ setup: text, task: 't', items: [{ text }] }], tasks: [], controls: [] });
       for (const delimiter of [',', ';', '\t']) {
         const cells = Papa.parse(csv, { delimiter }).data.flat();
         expect(cells.filter((one) => /^\s*[=+\-@]/.test(one))).toEqual([]);

@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { afterEach, describe, expect, test, vi } from 'vitest';
-import { fileOf } from '../../src-main/platform/folder';
+import { toFileEntry } from '../../src-main/platform/folder';
 import { scanFolder } from '../../src-main/platform/scan';
 import { folderWith, readFiles } from '../support/files';
 import { grade, gradeAll, itemOf, link, onDisk, verdictOf } from './support';
@@ -10,7 +10,7 @@ import { grade, gradeAll, itemOf, link, onDisk, verdictOf } from './support';
 afterEach(() => vi.unstubAllEnvs());
 
 const command = (run, more) => ({ kind: 'command', run, ...more });
-const script = (text) => ({ ...fileOf(text), executable: true });
+const script = (text) => ({ ...toFileEntry(text), executable: true });
 const scratches = () => fs.readdirSync(os.tmpdir()).filter((name) => name.startsWith('cutpoint-'));
 
 describe.each([{ off: false }, { off: true }])('with off: $off', (sandbox) => {

@@ -1,13 +1,13 @@
 import fs from 'node:fs';
 import { afterEach, describe, expect, test, vi } from 'vitest';
 import { gradeItems } from '../../src-main/grading/grade';
-import { fileOf } from '../../src-main/platform/folder';
+import { toFileEntry } from '../../src-main/platform/folder';
 import { grade, gradeAll, inMemory, itemOf, onDisk, verdictOf } from './support';
 
 afterEach(() => vi.restoreAllMocks());
 
 const command = (run, more) => ({ kind: 'command', run, ...more });
-const script = (text) => ({ ...fileOf(text), executable: true });
+const script = (text) => ({ ...toFileEntry(text), executable: true });
 const ungraded = (words) => ({ verdict: 'ungraded', evidence: expect.stringContaining(words) });
 
 describe("what the task's own files need, and the machine lacks", () => {

@@ -2,14 +2,14 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { gradeItems } from '../../src-main/grading/grade';
 import { Item } from '../../src-main/model/rubric';
-import { fileOf, folderOf } from '../../src-main/platform/folder';
+import { toFileEntry, toFolder } from '../../src-main/platform/folder';
 import { scanFolder } from '../../src-main/platform/scan';
 import { folderWith } from '../support/files';
 
 export const link = (target) => ({ kind: 'link', target });
 
 export function inMemory(files = {}) {
-  return folderOf(Object.entries(files).map(([name, data]) => [name, data.kind ? data : fileOf(data)]));
+  return toFolder(Object.entries(files).map(([name, data]) => [name, data.kind ? data : toFileEntry(data)]));
 }
 
 export function onDisk(files = {}) {

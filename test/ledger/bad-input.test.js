@@ -1,7 +1,7 @@
 // Over HTTP. Each refusal has a stable code and a remedy, and leaves one audit event and no change.
 import { expect, it, onTestFinished, vi } from 'vitest';
-import { STRANGER_EVENTS } from '../../src-main/ledger/journal';
-import { BODY_BYTES } from '../../src-main/model/ledger/inputs';
+import { MAX_UNAUTHENTICATED_EVENTS } from '../../src-main/ledger/journal';
+import { MAX_LEDGER_BODY_BYTES } from '../../src-main/model/ledger/inputs';
 import { newProject, post, serving } from './support.js';
 
 const HOUR = 3_600_000;
@@ -84,14 +84,14 @@ it('refuses a second submission and a self-review', async () => {
 it('refuses a body that is one byte too large, or is not the operation’s JSON', async () => {
   const { origin, lab, refused, result } = await started();
   const body = JSON.stringify(result);
-  await refused([413, 'too-large', 'invalid'], lab.token, 'submit', body.padEnd(BODY_BYTES + 1));
-  await refused([413, 'too-large', 'invalid'], lab.token, 'submit', body.padEnd(20 * BODY_BYTES));
+  await refused([413, 'too-large', 'invalid'], lab.token, 'submit', body.padEnd(MAX_LEDGER_BODY_BYTES + 1));
+  await refused([413, 'too-large', 'invalid'], lab.token, 'submit', body.padEnd(20 * MAX_LEDGER_BODY_BYTES));
   const bad = async (given) => (await refused([400, 'bad-input', 'invalid'], lab.token, 'submit', given)).message;
   for (const given of [body.slice(0, -1), 'null', '[]', '['.repeat(100_000) + ']'.repeat(100_000)]) await bad(given);
   expect(await bad({ ...result, trial: [] })).toContain('"trial"');
   expect(await bad({ ...result, trials: [{ candidate: '90' }] })).toContain('trials.0.candidate');
   expect(await bad({ ...result, trials: [] })).toContain('either `trials` or a `failure`');
-  expect((await post(origin, lab.token, 'submit', `\ufeff${body}`.padEnd(BODY_BYTES - 2))).status).toBe(200);
+  expect((await post(origin, lab.token, 'submit', `\ufeff${body}`.padEnd(MAX_LEDGER_BODY_BYTES - 2))).status).toBe(200);
 });
 
 it('refuses a measurement that is not finite, however it is written', async () => {
@@ -135,14 +135,16 @@ it('lets a caller with no token write only so much', async () => {
       await post(origin, n % 2 ? `cpa_${n}` : '', `${n}`.repeat(1000), { requestId: `${n}` });
   };
   later(0);
-  await knock(STRANGER_EVENTS.anHour + 30);
+  await knock(MAX_UNAUTHENTICATED_EVENTS.anHour + 30);
   const { rows, unlisted } = await admin.events({ project, agent: 'anonymous' });
-  expect([total('events') - events, unlisted]).toEqual([STRANGER_EVENTS.anHour, 30]);
+  expect([total('events') - events, unlisted]).toEqual([MAX_UNAUTHENTICATED_EVENTS.anHour, 30]);
   expect(JSON.stringify(rows[0]).length).toBeLessThan(400);
 
-  engine.library.db.prepare('UPDATE ledger_strangers SET listed = ?').run(STRANGER_EVENTS.ever - 1);
+  engine.library.db.prepare('UPDATE ledger_strangers SET listed = ?').run(MAX_UNAUTHENTICATED_EVENTS.ever - 1);
   for (let hour = 0; hour < 2; hour++) await knock((later(HOUR), 5));
-  expect((await admin.events({ project, agent: 'anonymous' })).rows).toHaveLength(STRANGER_EVENTS.anHour + 1);
+  expect((await admin.events({ project, agent: 'anonymous' })).rows).toHaveLength(
+    MAX_UNAUTHENTICATED_EVENTS.anHour + 1,
+  );
   expect([total('strangers'), total('replies')]).toEqual([1, 0]);
   expect((await post(origin, lab.token, 'whoami')).status).toBe(200);
 });

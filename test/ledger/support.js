@@ -1,5 +1,5 @@
 import { onTestFinished } from 'vitest';
-import { answerAgent } from '../../src-main/api/ledger/door';
+import { handleAgentRequest } from '../../src-main/api/ledger/door';
 import { startServer } from '../../src-main/hosts/browser/server';
 import { newApi } from '../api/support.js';
 
@@ -11,7 +11,11 @@ export const callsOf =
   (engine, token) =>
   (operation, input = {}) => {
     const bytes = Buffer.from(typeof input === 'string' ? input : JSON.stringify(input));
-    return answerAgent(engine, { token, operation, body: async (limit) => (bytes.length > limit ? undefined : bytes) });
+    return handleAgentRequest(engine, {
+      token,
+      operation,
+      body: async (limit) => (bytes.length > limit ? undefined : bytes),
+    });
   };
 
 /** The fields that every later call on a leased package needs. */

@@ -1,9 +1,9 @@
 // Every command that reads a user's table reads the same cells in the same way.
 import { describe, expect, it } from 'vitest';
-import { readRunTable } from '../../src-main/audit/across/run-table';
-import { resultsInFile } from '../../src-main/audit/results/logged';
+import { parseRunTable } from '../../src-main/audit/across/run-table';
+import { parseResultsFile } from '../../src-main/audit/results/logged';
 import { readSurface } from '../../src-main/effects/surface-file';
-import { readVerdictTable } from '../../src-main/reports/verdict-table';
+import { parseVerdictTable } from '../../src-main/reports/verdict-table';
 import { fileWith } from '../effects/support.js';
 import { newUser } from '../support/cli.js';
 
@@ -15,8 +15,8 @@ const tableWith = (...values) => join([HEADER, ...rowsWith(values)]);
 
 const READERS = {
   'effects create': (text) => readSurface(fileWith('t.csv', text)).measurements,
-  'audit compare': (text) => readRunTable(text, 't.csv', ['value']).runs.map(({ values: [value] }) => ({ value })),
-  'audit --results': (text) => resultsInFile(text, 't.csv', 10).rows,
+  'audit compare': (text) => parseRunTable(text, 't.csv', ['value']).runs.map(({ values: [value] }) => ({ value })),
+  'audit --results': (text) => parseResultsFile(text, 't.csv', 10).rows,
 };
 
 const MISSING = ['', 'NA', 'n/a', '<NA>', 'NaN', 'null', 'None', 'missing', 'no value', '-', '—', '.', '?'];
@@ -64,7 +64,7 @@ it('reads options in the default number format of numpy, by their letters', () =
 });
 
 it('keeps `failed` as a verdict on a logged result', () => {
-  const { rows } = resultsInFile('step,value,status\n1,0.5,failed\n2,failed,ok\n3,0.5,ok', 't.csv', 10);
+  const { rows } = parseResultsFile('step,value,status\n1,0.5,failed\n2,failed,ok\n3,0.5,ok', 't.csv', 10);
   expect(rows.map(({ valid }) => valid)).toEqual([false, false, true]);
 });
 
@@ -73,7 +73,7 @@ describe('a verdict table', () => {
 
   it.each([...MISSING, ...SPREADSHEET_ERRORS])('takes %j for an empty cell, and N/A for a verdict', (cell) => {
     const text = `${header}\nN/A,a,t,1,i,norm,constraint,${cell},${cell}\n${cell},Total,${cell},846,,${cell},,,`;
-    expect(readVerdictTable(text, 't.csv')).toMatchObject({
+    expect(parseVerdictTable(text, 't.csv')).toMatchObject({
       controls: [],
       tasks: [{ stages: [] }],
       runs: [{ items: [{ verdict: 'not-applicable' }] }],
@@ -82,7 +82,7 @@ describe('a verdict table', () => {
   });
 
   it('may come from numpy', () =>
-    expect(readVerdictTable(`# ${header}\nfail,a,t,1.0e+00,i,norm,constraint,no,`, 't.csv').runs).toMatchObject([
+    expect(parseVerdictTable(`# ${header}\nfail,a,t,1.0e+00,i,norm,constraint,no,`, 't.csv').runs).toMatchObject([
       { round: 1, items: [{ verdict: 'fail' }] },
     ]));
 });

@@ -2,7 +2,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, it } from 'vitest';
-import { workLoop } from '../../src-main/api/ledger/work';
+import { runWorkLoop } from '../../src-main/api/ledger/work';
 import { newApi } from '../api/support.js';
 import { newProject } from '../ledger/support.js';
 import { RECORDINGS, unpackRecording } from '../support/files.js';
@@ -19,7 +19,7 @@ it.each(RECORDINGS.filter((name) => name.endsWith('-tools')))('attaches the sess
   const setup = { command: `cp -a home/. ~ && echo '{"title": "Idea"}' > "$CUTPOINT_ANSWER"` };
   const order = { project, roles: ['proposer'], setup, workspace: folder, most: 1 };
   const { token } = await agent('lab');
-  const { packages } = await workLoop(engine, { token }, order, new AbortController().signal, { onWorked() {} });
+  const { packages } = await runWorkLoop(engine, { token }, order, new AbortController().signal, { onWorked() {} });
   expect(packages).toMatchObject([{ state: 'completed', attached: true, warnings: [] }]);
 
   const { api: direct } = await newApi();

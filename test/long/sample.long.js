@@ -2,7 +2,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { beforeAll, describe, expect, it } from 'vitest';
-import { readRubric } from '../../src-main/model/rubric-text';
+import { requireRubric } from '../../src-main/model/rubric-text';
 import { newApi } from '../api/support.js';
 import { newUser } from '../support/cli.js';
 import { folderWith, readFiles, writeFiles } from '../support/files.js';
@@ -22,7 +22,7 @@ async function grade(task, delivery) {
 
 /** A copy of the task with only some of its items, where the others would add minutes and show nothing. */
 function taskWithItems(keep) {
-  const items = readRubric(read('private/rubric.yaml')).items.filter(({ id }) => keep(id));
+  const items = requireRubric(read('private/rubric.yaml')).items.filter(({ id }) => keep(id));
   return copyOf('.', { 'private/rubric.yaml': JSON.stringify({ items }) });
 }
 

@@ -1,21 +1,21 @@
 import { describe, expect, test } from 'vitest';
 import { compilePattern } from '../../src-main/model/pattern';
 import {
-  addItem,
+  addRubricItem,
   EMPTY_RUBRIC,
   parseRubric,
-  readRubric,
-  removeItem,
+  requireRubric,
+  removeRubricItem,
   setItemField,
 } from '../../src-main/model/rubric-text';
-import { describeProblem } from '../../src-main/model/yaml';
+import { describeYamlProblem } from '../../src-main/model/yaml';
 
 const item = (check, id = 'a') =>
   `  - id: ${id}\n    text: It holds.\n    source: contract\n    dimension: correctness\n    check: ${check}\n`;
 const rubric = (check) => `items:\n${item(check)}`;
 const PERSON = rubric('{ kind: person }');
-const problemsOf = (text) => parseRubric(text).problems.map(describeProblem);
-const checkOf = (check) => readRubric(rubric(check)).items[0].check;
+const problemsOf = (text) => parseRubric(text).problems.map(describeYamlProblem);
+const checkOf = (check) => requireRubric(rubric(check)).items[0].check;
 
 describe('reading', () => {
   test.each([
@@ -33,7 +33,7 @@ describe('reading', () => {
   });
 
   test('CRLF and a BOM change nothing', () => {
-    expect(readRubric(`\ufeff${PERSON.replaceAll('\n', '\r\n')}`)).toEqual(readRubric(PERSON));
+    expect(requireRubric(`\ufeff${PERSON.replaceAll('\n', '\r\n')}`)).toEqual(requireRubric(PERSON));
   });
 
   test('text stays as it was written', () => {
@@ -80,7 +80,7 @@ describe('reading', () => {
   test('a broken rubric is an error that lists its first problems', () => {
     const text = `items:\n${Array.from({ length: 12 }, (_, n) => item('{ kind: nope }', `i${n}`)).join('')}`;
     const message = expect.stringMatching(/^rubric\.yaml is not valid:\n {2}line 6: [^]*\n {2}and 2 more$/);
-    expect(() => readRubric(text, 'rubric.yaml')).toThrow(expect.objectContaining({ code: 'bad-rubric', message }));
+    expect(() => requireRubric(text, 'rubric.yaml')).toThrow(expect.objectContaining({ code: 'bad-rubric', message }));
   });
 });
 
@@ -135,7 +135,7 @@ items:
   # About b
 ${item('*shared', 'b')}`;
   const NEW = { text: 'The seed is still 42.', source: 'norm', dimension: 'constraint', check: { kind: 'person' } };
-  const checksOf = (text) => readRubric(text).items.map(({ check }) => check);
+  const checksOf = (text) => requireRubric(text).items.map(({ check }) => check);
 
   test('a change leaves every other character alone', () => {
     expect(setItemField(TEXT, 0, ['source'], 'norm')).toBe(TEXT.replace('contract #', 'norm #'));
@@ -160,7 +160,7 @@ ${item('*shared', 'b')}`;
 
   test('a field can be made and removed', () => {
     const withBasis = setItemField(TEXT, 1, ['basis', 'request'], 3);
-    expect(readRubric(withBasis).items[1].basis).toEqual({ request: 3 });
+    expect(requireRubric(withBasis).items[1].basis).toEqual({ request: 3 });
     expect(setItemField(withBasis, 1, ['basis'], undefined)).toBe(TEXT);
   });
 
@@ -170,40 +170,45 @@ ${item('*shared', 'b')}`;
   });
 
   test('an item can go although another shares its check', () => {
-    const text = removeItem(TEXT, 0);
-    expect(readRubric(text).items).toEqual(readRubric(TEXT).items.slice(1));
+    const text = removeRubricItem(TEXT, 0);
+    expect(requireRubric(text).items).toEqual(requireRubric(TEXT).items.slice(1));
     expect(text).toContain('# About b');
   });
 
   test('a field that was merged in can be changed and removed', () => {
     const text = `items:\n  - &first\n    ${PERSON.slice(11)}    basis: { request: 1 }\n  - { <<: *first, id: b }\n`;
-    const bases = (edited) => readRubric(edited).items.map(({ basis }) => basis);
+    const bases = (edited) => requireRubric(edited).items.map(({ basis }) => basis);
     expect(bases(setItemField(text, 1, ['basis', 'quote'], 'q'))).toEqual([{ request: 1 }, { request: 1, quote: 'q' }]);
     expect(bases(setItemField(text, 1, ['basis'], undefined))).toEqual([{ request: 1 }, undefined]);
     expect(bases(setItemField(text, 0, ['basis'], undefined))).toEqual([undefined, { request: 1 }]);
   });
 
   test('new items get ids of their own, and comments stay', () => {
-    const text = addItem(addItem(TEXT, NEW), NEW);
+    const text = addRubricItem(addRubricItem(TEXT, NEW), NEW);
     expect(text.startsWith(TEXT)).toBe(true);
-    expect(readRubric(text).items.map(({ id }) => id)).toEqual(['a', 'b', 'the-seed-is-still', 'the-seed-is-still-2']);
+    expect(requireRubric(text).items.map(({ id }) => id)).toEqual([
+      'a',
+      'b',
+      'the-seed-is-still',
+      'the-seed-is-still-2',
+    ]);
   });
 
   test('a sentence with signs that mean something to YAML is kept', () => {
     for (const run of ['! grep x', '*.py', '&a; b', 'a: b #c', ' a\n\n b\n']) {
-      expect(checksOf(addItem(EMPTY_RUBRIC, { ...NEW, check: { kind: 'command', run } }))[0].run).toBe(run);
+      expect(checksOf(addRubricItem(EMPTY_RUBRIC, { ...NEW, check: { kind: 'command', run } }))[0].run).toBe(run);
       expect(checksOf(setItemField(TEXT, 0, ['check', 'text'], run))[0].text).toBe(run);
     }
   });
 
   test.each([EMPTY_RUBRIC, '', 'items:\n', '# A comment\n'])('the first item can be added to %j', (text) => {
-    expect(readRubric(addItem(text, NEW)).items).toEqual([{ id: 'the-seed-is-still', ...NEW }]);
+    expect(requireRubric(addRubricItem(text, NEW)).items).toEqual([{ id: 'the-seed-is-still', ...NEW }]);
   });
 
   test('broken YAML or a missing item is a clear error', () => {
-    expect(() => addItem('items: [', NEW)).toThrow(expect.objectContaining({ code: 'bad-rubric' }));
-    expect(() => addItem('items: 3', NEW)).toThrow(expect.objectContaining({ code: 'bad-rubric' }));
+    expect(() => addRubricItem('items: [', NEW)).toThrow(expect.objectContaining({ code: 'bad-rubric' }));
+    expect(() => addRubricItem('items: 3', NEW)).toThrow(expect.objectContaining({ code: 'bad-rubric' }));
     expect(() => setItemField(TEXT, 5, ['text'], 'x')).toThrow(expect.objectContaining({ code: 'not-found' }));
-    expect(() => removeItem(TEXT, 5)).toThrow(expect.objectContaining({ code: 'not-found' }));
+    expect(() => removeRubricItem(TEXT, 5)).toThrow(expect.objectContaining({ code: 'not-found' }));
   });
 });

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { describeOutcome, describeShare, scoreOf, withDecisions } from '../../src-main/model/verdict';
+import { describeOutcome, describeShare, computeScore, withDecisions } from '../../src-main/model/verdict';
 
 const graded = (verdict, more) => ({
   verdict,
@@ -17,7 +17,7 @@ test.each([
   [['not-applicable'], null, null, 'No item applies', 'nothing to score'],
   [[], null, null, 'No item applies', 'nothing to score'],
 ])('scores %j', (verdicts, ...expected) => {
-  const score = scoreOf(verdicts.map((verdict) => graded(verdict)));
+  const score = computeScore(verdicts.map((verdict) => graded(verdict)));
   expect([score.allPass, score.share, describeOutcome(score), describeShare(score)]).toEqual(expected);
 });
 
@@ -27,7 +27,7 @@ test('only failures are misses', () => {
     graded('fail', { dimension: 'constraint' }),
     graded('ungraded'),
   ];
-  expect(scoreOf(items).misses).toEqual({
+  expect(computeScore(items).misses).toEqual({
     source: { contract: 1, norm: 0, inherited: 1, anchored: 0, latent: 0 },
     dimension: { completeness: 0, correctness: 1, constraint: 1 },
   });

@@ -1,10 +1,10 @@
 import { expect, test } from 'vitest';
-import { byteSize, clip, count, escapeRegExp, listSome, oneLine } from '../../src-main/model/words';
+import { formatBytes, clip, count, escapeRegExp, listSome, oneLine } from '../../src-main/model/words';
 
 test('counts and lists', () => {
   expect([count(1, 'file'), count(1200, 'entry', 'entries')]).toEqual(['1 file', '1,200 entries']);
   expect([listSome(['a', 'b'], 2), listSome(['a', 'b', 'c'], 2)]).toEqual(['a, b', 'a, b and 1 more']);
-  expect([0, 1, 1023, 1536, 50 * 2 ** 20].map(byteSize)).toEqual([
+  expect([0, 1, 1023, 1536, 50 * 2 ** 20].map(formatBytes)).toEqual([
     '0 bytes',
     '1 byte',
     '1023 bytes',

@@ -1,8 +1,8 @@
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { z } from 'zod';
-import { retryAfterMs } from '../../src-main/platform/models/faults';
+import { parseRetryAfter } from '../../src-main/platform/models/faults';
 import { openModel } from '../../src-main/platform/models/gateway';
-import { estimateTokens, inParts } from '../../src-main/platform/models/parts';
+import { estimateTokens, maskAndSplit } from '../../src-main/platform/models/parts';
 import { fault, HTTP_PROVIDERS, KEY, KEY_VARIABLE, startModelServer } from '../support/model-server.js';
 
 const READY = { ready: true };
@@ -108,12 +108,12 @@ test.each([
 test('reads every form of Retry-After', () => {
   vi.setSystemTime('2026-01-01T00:00:00Z');
   onTestFinished(() => vi.useRealTimers());
-  expect(retryAfterMs({ 'retry-after': '7' })).toBe(7000);
-  expect(retryAfterMs({ 'retry-after': '7', 'retry-after-ms': '6500' })).toBe(6500);
-  expect(retryAfterMs({ 'retry-after': 'Thu, 01 Jan 2026 00:00:30 GMT' })).toBe(30_000);
-  expect(retryAfterMs({ 'retry-after': 'Wed, 31 Dec 2025 00:00:00 GMT' })).toBe(0);
-  expect(retryAfterMs({}, '{"details": [{"retryDelay": "12.5s"}]}')).toBe(12_500);
-  expect(retryAfterMs({ 'retry-after': 'soon' })).toBeUndefined();
+  expect(parseRetryAfter({ 'retry-after': '7' })).toBe(7000);
+  expect(parseRetryAfter({ 'retry-after': '7', 'retry-after-ms': '6500' })).toBe(6500);
+  expect(parseRetryAfter({ 'retry-after': 'Thu, 01 Jan 2026 00:00:30 GMT' })).toBe(30_000);
+  expect(parseRetryAfter({ 'retry-after': 'Wed, 31 Dec 2025 00:00:00 GMT' })).toBe(0);
+  expect(parseRetryAfter({}, '{"details": [{"retryDelay": "12.5s"}]}')).toBe(12_500);
+  expect(parseRetryAfter({ 'retry-after': 'soon' })).toBeUndefined();
 });
 
 test('Retry-After holds back every question to that model, until it is cancelled', async () => {
@@ -154,7 +154,7 @@ test('a text beyond the window is refused whole, and its parts fit and lose noth
   const { server, model, ask, failure } = await setUp('compatible', { window: 8000 });
   const input = `${'A line of the log.\n'.repeat(2000)}${'😀汉'.repeat(6000)}`;
   expect(await failure({ input })).toMatchObject({ reason: 'too-long' });
-  const parts = await inParts(input, model.room(QUESTION.prompt));
+  const parts = await maskAndSplit(input, model.maxInputTokens(QUESTION.prompt));
   for (const part of parts) await ask({ input: part });
   expect(server.heard.map((heard) => heard.input).join('')).toBe(input);
   expect(parts[0]).toMatch(/log\.\n$/);
@@ -162,7 +162,7 @@ test('a text beyond the window is refused whole, and its parts fit and lose noth
 });
 
 test('a secret is never split across parts', async () => {
-  expect((await inParts(`key:${TOKEN}`, 8)).join('')).toBe('key:[masked GitHub token]');
+  expect((await maskAndSplit(`key:${TOKEN}`, 8)).join('')).toBe('key:[masked GitHub token]');
 });
 
 test('notices a server that silently dropped part of the text', async () => {

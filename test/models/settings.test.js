@@ -1,8 +1,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
-import { modelFor } from '../../src-main/api/models/model-access';
-import { memoryOf } from '../../src-main/platform/models/store';
+import { openModelForRole } from '../../src-main/api/models/model-access';
+import { openResponseCache } from '../../src-main/platform/models/store';
 import { newApi } from '../api/support.js';
 import { folderWith, readFiles } from '../support/files.js';
 import { KEY, KEY_VARIABLE, startModelServer } from '../support/model-server.js';
@@ -15,7 +15,7 @@ async function setUp() {
 
 test('there is no model until one is set up, and the first takes every role', async () => {
   const { api, engine, library, server } = await setUp();
-  expect([modelFor(engine, 'draft'), (await api.models.list()).models]).toEqual([undefined, []]);
+  expect([openModelForRole(engine, 'draft'), (await api.models.list()).models]).toEqual([undefined, []]);
   expect(fs.existsSync(library)).toBe(false);
 
   await server.addTo(api, 'google');
@@ -28,7 +28,7 @@ test('there is no model until one is set up, and the first takes every role', as
   await api.models.assign({ draft: 'local', judge: ['scripted', 'local'], votes: 3 });
   await expect(api.models.assign({ draft: 'other' })).rejects.toThrow('no model called other');
   await server.addTo(api, 'compatible', { name: 'local', window: 9000 });
-  expect([modelFor(engine, 'draft').window, modelFor(engine, 'audit')]).toEqual([9000, undefined]);
+  expect([openModelForRole(engine, 'draft').window, openModelForRole(engine, 'audit')]).toEqual([9000, undefined]);
   await api.models.remove({ name: 'local' });
   expect((await api.models.list()).roles).toEqual({ judge: ['scripted'], votes: 3 });
 });
@@ -37,7 +37,7 @@ test('a removed model comes back with its answers, and with its roles unless the
   const { api, engine, server } = await setUp();
   await server.addTo(api, 'google');
   await api.models.test({ model: 'scripted' });
-  memoryOf(engine.library, 'scripted').keep('question', 'answer');
+  openResponseCache(engine.library, 'scripted').set('question', 'answer');
   const before = await api.models.list();
   expect(before.models).toMatchObject([{ answers: 1, usage: { calls: 1 } }]);
   await api.models.remove({ name: 'scripted' });

@@ -1,14 +1,14 @@
 import { gzipSync } from 'node:zlib';
 import { expect, test } from 'vitest';
-import { personalValuesIn } from '../../src-main/authoring/check/private-values';
-import { credentialsIn } from '../../src-main/platform/credential-files';
-import { maskFile, secretsInFile } from '../../src-main/platform/file-secrets';
-import { contentOf } from '../../src-main/platform/folder';
+import { findPersonalValues } from '../../src-main/authoring/check/private-values';
+import { findCredentials } from '../../src-main/platform/credential-files';
+import { maskFile, findFileSecrets } from '../../src-main/platform/file-secrets';
+import { toContent } from '../../src-main/platform/folder';
 import { SECRET } from '../authoring/support.js';
 
 const KEY = 'Vb4TnK8wYd3HsF6jPg5RuA1e';
 const PEM = ['-----BEGIN PRIVATE' + ' KEY-----', KEY.repeat(2), '-----END PRIVATE' + ' KEY-----'].join('\n');
-const found = async (path, data) => (await secretsInFile(path, contentOf(data))).map(({ value }) => value);
+const found = async (path, data) => (await findFileSecrets(path, toContent(data))).map(({ value }) => value);
 
 test.each([
   ['.env.local', `export A_KEY="two words" # old\r\n# B_TOKEN=${KEY}\r\nODD=tu!ip\r\n`, ['two words', KEY, 'tu!ip']],
@@ -28,7 +28,7 @@ test.each([
   ['config/master.key', `${KEY}\n`, [KEY]],
   ['ca.pem', `-----BEGIN CERTIFICATE-----\n${KEY}\n-----END CERTIFICATE-----\n`, []],
 ])('knows the values of %s (%#)', (path, text, values) => {
-  expect(credentialsIn(path, text).map(({ start, end }) => text.slice(start, end))).toEqual(values);
+  expect(findCredentials(path, text).map(({ start, end }) => text.slice(start, end))).toEqual(values);
 });
 
 test.each([
@@ -63,5 +63,5 @@ test.each([
   ['README.md', 'Mail bob@example.com or ops@mail.example.org.', []],
   ['package-lock.json', '"deprecated": "write to ana@uni-lab.de"', []],
 ])('tells people from code and examples in %s', (path, text, values) => {
-  expect(personalValuesIn(path, text).map(({ value }) => value)).toEqual(values);
+  expect(findPersonalValues(path, text).map(({ value }) => value)).toEqual(values);
 });

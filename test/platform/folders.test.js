@@ -3,9 +3,9 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { requireFile, requireFolder } from '../../src-main/platform/disk';
-import { changesBetween, fileOf, folderOf } from '../../src-main/platform/folder';
+import { diffFolders, toFileEntry, toFolder } from '../../src-main/platform/folder';
 import { scanFolder } from '../../src-main/platform/scan';
-import { checkOutput, writeEntries, writeOutput } from '../../src-main/platform/write-folder';
+import { requireOutputFolder, writeEntries, writeOutputFolder } from '../../src-main/platform/write-folder';
 import { folderWith, readFiles, writeFiles } from '../support/files';
 
 const link = (target) => ({ kind: 'link', target });
@@ -60,10 +60,14 @@ describe('scanning', () => {
   });
 
   test('changes are by content, not by the executable bit', () => {
-    const before = folderOf(Object.entries({ gone: fileOf(''), mode: fileOf('1'), text: fileOf('1'), to: link('a') }));
-    const mode = { ...fileOf('1'), executable: true };
-    const after = folderOf(Object.entries({ added: fileOf(''), mode, text: fileOf('2'), to: fileOf('a') }));
-    expect(changesBetween(before, after).map(({ path, change }) => `${path} ${change}`)).toEqual([
+    const before = toFolder(
+      Object.entries({ gone: toFileEntry(''), mode: toFileEntry('1'), text: toFileEntry('1'), to: link('a') }),
+    );
+    const mode = { ...toFileEntry('1'), executable: true };
+    const after = toFolder(
+      Object.entries({ added: toFileEntry(''), mode, text: toFileEntry('2'), to: toFileEntry('a') }),
+    );
+    expect(diffFolders(before, after).map(({ path, change }) => `${path} ${change}`)).toEqual([
       'added added',
       'gone removed',
       'text changed',
@@ -83,27 +87,27 @@ describe('writing', () => {
   const write = (entries, more) => {
     const parent = folderWith();
     const target = path.join(parent, 'out');
-    return { parent, target, run: () => writeEntries({ ...folderOf(Object.entries(entries)), ...more }, target) };
+    return { parent, target, run: () => writeEntries({ ...toFolder(Object.entries(entries)), ...more }, target) };
   };
 
   test('a scan of what was written gives the same folder', () => {
-    const entries = { 'a/b': fileOf('b'), run: { ...fileOf(''), executable: true }, 'c/to': link('../a/b') };
+    const entries = { 'a/b': toFileEntry('b'), run: { ...toFileEntry(''), executable: true }, 'c/to': link('../a/b') };
     const { target, run } = write(entries, { emptyFolders: ['x/y'] });
     expect(run()).toEqual([]);
     const scan = scanFolder(target);
-    expect(changesBetween(folderOf(Object.entries(entries)), scan)).toEqual([]);
+    expect(diffFolders(toFolder(Object.entries(entries)), scan)).toEqual([]);
     expect([scan.emptyFolders, scan.entries.get('run').executable]).toEqual([['x/y'], true]);
   });
 
   test('several megabytes of files are each written once, the last ones too', () => {
-    const entries = Object.fromEntries([...'abcdefg'].map((name) => [name, fileOf(name.repeat(400_000))]));
+    const entries = Object.fromEntries([...'abcdefg'].map((name) => [name, toFileEntry(name.repeat(400_000))]));
     const { target, run } = write(entries);
     run();
-    expect(changesBetween(folderOf(Object.entries(entries)), scanFolder(target))).toEqual([]);
+    expect(diffFolders(toFolder(Object.entries(entries)), scanFolder(target))).toEqual([]);
   });
 
   test.each(['../a', 'a/../../a', '/a', '.git/hooks/x', 'a\\..\\..\\a'])('%s is refused before any write', (name) => {
-    const { parent, run } = write({ fine: fileOf(''), [name]: fileOf('') });
+    const { parent, run } = write({ fine: toFileEntry(''), [name]: toFileEntry('') });
     expect(run).toThrow(refusal('bad-input', name));
     expect(fs.readdirSync(parent)).toEqual([]);
   });
@@ -122,8 +126,8 @@ describe('writing', () => {
 
   test('nothing is written through a link, and a name that is used twice is a clear error', () => {
     const outside = folderWith();
-    for (const first of [link(outside), link('b'), fileOf('')]) {
-      expect(write({ a: first, 'a/x': fileOf('') }).run).toThrow(refusal('bad-input', 'a is both'));
+    for (const first of [link(outside), link('b'), toFileEntry('')]) {
+      expect(write({ a: first, 'a/x': toFileEntry('') }).run).toThrow(refusal('bad-input', 'a is both'));
     }
     expect(readFiles(outside)).toEqual({});
   });
@@ -134,11 +138,11 @@ describe('writing', () => {
     const fill = (folder) => writeFiles(folder, { 'a/b': 'b' });
     for (const name of ['empty', 'new']) {
       const failing = () =>
-        writeOutput(path.join(parent, name), (folder) => (fill(folder), expect.unreachable('full')));
+        writeOutputFolder(path.join(parent, name), (folder) => (fill(folder), expect.unreachable('full')));
       expect(failing).toThrow('full');
     }
     expect(fs.readdirSync(parent, { recursive: true })).toEqual(['empty']);
-    for (const name of ['empty', 'new/deeper']) writeOutput(path.join(parent, name), fill);
+    for (const name of ['empty', 'new/deeper']) writeOutputFolder(path.join(parent, name), fill);
     expect(readFiles(parent)).toEqual({ 'empty/a/b': 'b', 'new/deeper/a/b': 'b' });
   });
 
@@ -146,10 +150,12 @@ describe('writing', () => {
     const project = folderWith({ '.hidden': '' });
     const alias = path.join(folderWith(), 'alias');
     fs.symlinkSync(project, alias);
-    expect(() => checkOutput(project)).toThrow(refusal('bad-input', 'not an empty folder'));
-    expect(() => checkOutput(path.join(alias, 'new/out'), [project])).toThrow(refusal('bad-input', 'only reads'));
-    expect(checkOutput(`${project}2`, [project, undefined])).toBe(`${project}2`);
-    expect(() => writeOutput(path.join(project, '.hidden/out'), () => {})).toThrow(
+    expect(() => requireOutputFolder(project)).toThrow(refusal('bad-input', 'not an empty folder'));
+    expect(() => requireOutputFolder(path.join(alias, 'new/out'), [project])).toThrow(
+      refusal('bad-input', 'only reads'),
+    );
+    expect(requireOutputFolder(`${project}2`, [project, undefined])).toBe(`${project}2`);
+    expect(() => writeOutputFolder(path.join(project, '.hidden/out'), () => {})).toThrow(
       refusal('bad-input', 'cannot be made'),
     );
   });

@@ -6,7 +6,7 @@ import { promisify } from 'node:util';
 import { build } from 'vite';
 import { beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { MIGRATIONS } from '../../src-main/api/migrations';
-import { cancelJob, runJob, runningJobs } from '../../src-main/platform/jobs';
+import { cancelJob, runJob, listRunningJobs } from '../../src-main/platform/jobs';
 import { inTransaction, libraryExists, openLibrary } from '../../src-main/platform/library/library';
 import { folderWith, readFiles, ROOT } from '../support/files';
 
@@ -105,11 +105,11 @@ describe('jobs', () => {
     const other = open(library.folder);
     const running = runJob(library, 'Importing', untilCancelled);
     const shown = [{ title: 'Importing', detail: 'Halfway', fraction: 0.5 }];
-    await expect.poll(() => runningJobs(other), { timeout: 60_000 }).toMatchObject(shown);
-    const [{ id }] = runningJobs(other);
+    await expect.poll(() => listRunningJobs(other), { timeout: 60_000 }).toMatchObject(shown);
+    const [{ id }] = listRunningJobs(other);
     cancelJob(other, id);
     await expect(running).rejects.toMatchObject({ code: 'cancelled' });
-    expect(runningJobs(other)).toEqual([]);
+    expect(listRunningJobs(other)).toEqual([]);
     expect(() => cancelJob(other, id)).toThrow(expect.objectContaining({ code: 'not-found' }));
   });
 
@@ -129,7 +129,7 @@ describe('jobs', () => {
   test("a job gives its result or error and leaves no row, and a dead owner's job is cleared", async () => {
     const library = open();
     library.db.exec("INSERT INTO jobs (title, owner, started, heartbeat) VALUES ('Dead', 0, 0, 0)");
-    expect(runningJobs(library)).toEqual([]);
+    expect(listRunningJobs(library)).toEqual([]);
     expect(await runJob(library, 'A', async () => 7)).toBe(7);
     await expect(runJob(library, 'B', () => Promise.reject(new Error('broke')))).rejects.toThrow('broke');
     expect(library.db.prepare('SELECT * FROM jobs').all()).toEqual([]);

@@ -4,7 +4,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
 import { LIMITS } from '../../src-main/model/limits';
-import { changesBetween, contentOf, fileOf, folderOf } from '../../src-main/platform/folder';
+import { diffFolders, toContent, toFileEntry, toFolder } from '../../src-main/platform/folder';
 import { ObjectStore } from '../../src-main/platform/library/objects';
 import { loadFolder, storeFolder } from '../../src-main/platform/library/stored-folder';
 import { scanFolder } from '../../src-main/platform/scan';
@@ -39,7 +39,7 @@ test('a stored folder is the tree that git itself makes, and loads as it was', a
   git(root, 'add', '--', '.', ':!node_modules');
   expect(stored.tree).toBe(git(root, 'write-tree'));
   const loaded = await loadFolder(objects, JSON.parse(JSON.stringify(stored)));
-  expect(changesBetween(scan, loaded)).toEqual([]);
+  expect(diffFolders(scan, loaded)).toEqual([]);
   expect([loaded.emptyFolders, loaded.leftOut]).toEqual([['hollow'], ['node_modules']]);
   expect(loaded.entries.get('a0').executable).toBe(true);
   expect(await storeFolder(newStore(), loaded)).toEqual(stored);
@@ -50,7 +50,7 @@ test.each([1, 4075, 4076, 70_000])(
   (size) => {
     const objects = newStore();
     const text = 'abcdefg'.repeat(size).slice(0, size);
-    const oid = objects.writeBlob(contentOf(text));
+    const oid = objects.writeBlob(toContent(text));
     expect([objects.readBlob(oid).toString(), git(objects.gitdir, 'cat-file', 'blob', oid)]).toEqual([text, text]);
     const packed = fs.readFileSync(fileOfObject(objects, oid));
     expect(packed.length).toBeLessThanOrEqual(4096);
@@ -64,7 +64,7 @@ test('files that do not compress are read whole on both sides of 64 kB, and stay
   const objects = newStore();
   const sizes = [100, 101, ...Array.from({ length: 60 }, (_, more) => 65_480 + more), 300_000];
   const files = sizes.map((outputLength) => createHash('shake128', { outputLength }).digest());
-  const oids = files.map((bytes) => objects.writeBlob(contentOf(bytes)));
+  const oids = files.map((bytes) => objects.writeBlob(toContent(bytes)));
   expect(oids.map((oid) => fs.statSync(fileOfObject(objects, oid)).size)).toContain(65_536);
   const read = oids.map((oid) => objects.readBlob(oid));
   expect(sizes.filter((_, at) => !read[at].equals(files[at]))).toEqual([]);
@@ -72,16 +72,16 @@ test('files that do not compress are read whole on both sides of 64 kB, and stay
 
 test('an empty folder is stored, and so are names that Windows would refuse', async () => {
   const names = ['results\\a.csv', '.../a', '. ', '.:x', 'git~2', '%%61', 'a:b', 'aux'];
-  for (const folder of [folderOf(), folderOf(names.map((name) => [name, fileOf(name)]))]) {
+  for (const folder of [toFolder(), toFolder(names.map((name) => [name, toFileEntry(name)]))]) {
     const objects = newStore();
-    expect(changesBetween(folder, await loadFolder(objects, await storeFolder(objects, folder)))).toEqual([]);
+    expect(diffFolders(folder, await loadFolder(objects, await storeFolder(objects, folder)))).toEqual([]);
     expectSound(objects);
   }
 });
 
 test.each([[['a', 'a/b']], [['../a']], [['x/.git/config']]])('%j never reaches the repository', async (names) => {
   const objects = newStore();
-  const storing = storeFolder(objects, folderOf(names.map((name) => [name, fileOf('')])));
+  const storing = storeFolder(objects, toFolder(names.map((name) => [name, toFileEntry('')])));
   await expect(storing).rejects.toMatchObject({ code: 'bad-input' });
   expectSound(objects);
 });
@@ -107,22 +107,22 @@ test('a large file is kept outside the repository, and outlives its source', asy
 
 test('a damaged object is reported, and mended when its content is stored again', async () => {
   const objects = newStore();
-  const folder = folderOf([['a', fileOf('some content')]]);
+  const folder = toFolder([['a', toFileEntry('some content')]]);
   const stored = await storeFolder(objects, folder);
-  const oid = objects.writeBlob(contentOf('some content'));
+  const oid = objects.writeBlob(toContent('some content'));
   // A power cut can leave a renamed file empty.
   for (const object of [oid, stored.tree]) fs.truncateSync(fileOfObject(objects, object));
   expect(() => objects.readBlob(oid)).toThrow(expect.objectContaining({ code: 'damaged' }));
   await expect(loadFolder(objects, stored)).rejects.toMatchObject({ code: 'damaged' });
   await storeFolder(objects, folder);
-  expect(changesBetween(folder, await loadFolder(objects, stored))).toEqual([]);
+  expect(diffFolders(folder, await loadFolder(objects, stored))).toEqual([]);
   expectSound(objects);
 });
 
 test('git gc keeps what no ref names', async () => {
   const objects = newStore();
-  const folder = folderOf([['a', fileOf('a')]]);
+  const folder = toFolder([['a', toFileEntry('a')]]);
   const stored = await storeFolder(objects, folder);
   git(objects.gitdir, 'gc');
-  expect(changesBetween(folder, await loadFolder(objects, stored))).toEqual([]);
+  expect(diffFolders(folder, await loadFolder(objects, stored))).toEqual([]);
 });

@@ -5,7 +5,7 @@ import os from 'node:os';
 import path from 'node:path';
 import { afterEach, describe, expect, onTestFinished, test, vi } from 'vitest';
 import { shellQuote as q } from '../../src-main/platform/sandbox/process';
-import { runSandboxed, sandboxStatus } from '../../src-main/platform/sandbox/sandbox';
+import { runSandboxed, probeSandbox } from '../../src-main/platform/sandbox/sandbox';
 import { folderWith, readFiles, ROOT, writeFiles } from '../support/files';
 
 afterEach(() => vi.unstubAllEnvs());
@@ -227,7 +227,7 @@ describe.each([{ off: false }, { off: true }])('with off: $off', (policy) => {
 
 describe('availability', () => {
   test('this machine has a sandbox', async () => {
-    expect(await sandboxStatus()).toEqual({ available: true });
+    expect(await probeSandbox()).toEqual({ available: true });
   });
 
   test('an allowed folder that does not exist is named', async () => {
@@ -238,7 +238,7 @@ describe('availability', () => {
   test.runIf(process.platform === 'linux')('without bubblewrap nothing runs, and the remedy is named', async () => {
     const cwd = folderWith();
     vi.stubEnv('PATH', folderWith());
-    expect(await sandboxStatus()).toMatchObject({ available: false, remedy: expect.stringContaining('apt-get') });
+    expect(await probeSandbox()).toMatchObject({ available: false, remedy: expect.stringContaining('apt-get') });
     const outcome = await run(': > ran', {}, { cwd });
     expect(outcome).toEqual({ state: 'could-not-start', reason: expect.stringContaining('--no-sandbox') });
     expect(readFiles(cwd)).toEqual({});
@@ -249,6 +249,6 @@ describe('availability', () => {
     program(bin, 'bwrap', 'echo "bwrap: setting up uid map: Permission denied" >&2; exit 1');
     vi.stubEnv('PATH', `${bin}:${process.env.PATH}`);
     expect(await run('true')).toEqual({ state: 'could-not-start', reason: expect.stringContaining('uid map') });
-    expect(await sandboxStatus()).toMatchObject({ available: false, reason: expect.stringContaining('uid map') });
+    expect(await probeSandbox()).toMatchObject({ available: false, reason: expect.stringContaining('uid map') });
   });
 });

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { viewFile } from '../../src-main/platform/file-view';
-import { fileOf } from '../../src-main/platform/folder';
+import { toFileEntry } from '../../src-main/platform/folder';
 import { decodeText, isBinary } from '../../src-main/platform/text';
 
 const TEXT = 'café – “5 €”\n';
@@ -28,15 +28,15 @@ test('a NUL character makes a file binary', () => {
 test('each kind of file has its own view', () => {
   expect(viewFile('a', undefined)).toEqual({ form: 'absent' });
   expect(viewFile('a', { kind: 'link', target: '/etc' })).toEqual({ form: 'link', target: '/etc' });
-  expect(viewFile('a.svg', fileOf('<svg/>'))).toEqual({ form: 'text', size: 6, text: '<svg/>' });
-  expect(viewFile('a.PNG', fileOf('abc'))).toEqual({ form: 'image', size: 3, url: 'data:image/png;base64,YWJj' });
-  expect(viewFile('a', fileOf('\0\0'))).toEqual({ form: 'binary', size: 2 });
+  expect(viewFile('a.svg', toFileEntry('<svg/>'))).toEqual({ form: 'text', size: 6, text: '<svg/>' });
+  expect(viewFile('a.PNG', toFileEntry('abc'))).toEqual({ form: 'image', size: 3, url: 'data:image/png;base64,YWJj' });
+  expect(viewFile('a', toFileEntry('\0\0'))).toEqual({ form: 'binary', size: 2 });
 });
 
 test('a huge text opens on request, and a large file is never read', () => {
   const text = 'x'.repeat(3 * 2 ** 20);
-  expect(viewFile('a', fileOf(text))).toEqual({ form: 'huge', size: text.length, canOpen: true });
-  expect(viewFile('a', fileOf(text), true).text).toHaveLength(text.length);
+  expect(viewFile('a', toFileEntry(text))).toEqual({ form: 'huge', size: text.length, canOpen: true });
+  expect(viewFile('a', toFileEntry(text), true).text).toHaveLength(text.length);
   const large = { kind: 'file', content: { size: 2 ** 30, read: expect.unreachable } };
   expect(viewFile('a', large, true)).toEqual({ form: 'huge', size: 2 ** 30, canOpen: false });
 });

@@ -3,9 +3,9 @@ import { execFileSync, spawn } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { AGENTS } from '../../src-main/recorder/agents';
-import { commandText, parseCommand } from '../../src-main/recorder/command';
-import { hashOf } from '../../src-main/recorder/store';
+import { HOOK_AGENTS } from '../../src-main/recorder/agents';
+import { formatHookCommand, parseHookCommand } from '../../src-main/recorder/command';
+import { hashBytes } from '../../src-main/recorder/store';
 import { newUser } from '../support/cli.js';
 import { folderWith, writeFiles } from '../support/files.js';
 import { Recording } from './recording.js';
@@ -35,10 +35,10 @@ function run([program, ...args], input, { keepOpen = false, env } = {}) {
 async function installed(agent = 'codex') {
   const user = newUser();
   const [{ file }] = await user.json('record', 'install', '--agent', agent);
-  const { event } = AGENTS.find(({ id }) => id === agent);
+  const { event } = HOOK_AGENTS.find(({ id }) => id === agent);
   const { command } = JSON.parse(fs.readFileSync(file, 'utf8')).hooks[event][0].hooks[0];
   const one = new Recording({ agent, library: user.library, files: { f: '1' } });
-  const parts = parseCommand(command);
+  const parts = parseHookCommand(command);
   const inputOf = (fields) =>
     JSON.stringify({
       session_id: one.id,
@@ -60,7 +60,7 @@ async function installed(agent = 'codex') {
 
 /** Logs a request right beside each of the session's snapshots, however long the hook took to start. */
 function askedAtEachMark(one) {
-  const folder = path.join(one.library, 'recorder/sessions', hashOf(`${one.agent}\n${one.id}`).slice(0, 32));
+  const folder = path.join(one.library, 'recorder/sessions', hashBytes(`${one.agent}\n${one.id}`).slice(0, 32));
   const marks = fs.readdirSync(folder).map((name) => JSON.parse(fs.readFileSync(path.join(folder, name), 'utf8')));
   const timeOf = ({ start, snapshot }) => (one.agent === 'claude-code' ? start : snapshot.end);
   return one.session(
@@ -105,7 +105,7 @@ test('a library that cannot be written, or a Cutpoint that was removed, does not
   const { parts, inputOf, bare } = await installed();
   expect(await run([...bare.slice(0, -1), path.join(folderWith({ file: '' }), 'file')], inputOf())).toEqual(QUIET);
   for (const gone of [{ script: '/no/such/hook.js' }, { node: '/no/such/node' }]) {
-    expect(await run(['sh', '-c', commandText({ ...parts, ...gone })], inputOf())).toEqual(QUIET);
+    expect(await run(['sh', '-c', formatHookCommand({ ...parts, ...gone })], inputOf())).toEqual(QUIET);
   }
 });
 

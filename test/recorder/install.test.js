@@ -2,9 +2,9 @@ import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 import { afterEach, beforeEach, describe, expect, test, vi } from 'vitest';
-import { commandText, parseCommand } from '../../src-main/recorder/command';
+import { formatHookCommand, parseHookCommand } from '../../src-main/recorder/command';
 import { installHooks, uninstallHooks } from '../../src-main/recorder/install';
-import { recorderStatus } from '../../src-main/recorder/status';
+import { readRecorderStatus } from '../../src-main/recorder/status';
 import { folderWith, readFiles, writeFiles } from '../support/files.js';
 import { stateOnDisk } from './folder-state.js';
 
@@ -24,7 +24,7 @@ const install = (options) => installHooks(library, options, script);
 const textOf = (name = SETTINGS) => fs.readFileSync(path.join(home, name), 'utf8');
 /** JavaScript reads all that people put in JSON, so it can judge the result with no help from Cutpoint. */
 const valueOf = (text) => (/[{]/.test(text) ? new Function(`return (${text}\n)`)() : {});
-const problems = () => recorderStatus(library).hooks[0].problems;
+const problems = () => readRecorderStatus(library).hooks[0].problems;
 
 test('each agent gets the hook in its own form, and uninstalling leaves no trace', () => {
   const changes = install();
@@ -33,7 +33,7 @@ test('each agent gets the hook in its own form, and uninstalling leaves no trace
   expect(JSON.parse(textOf('.codex/hooks.json'))).toEqual({ hooks: { UserPromptSubmit: entry(15) } });
   expect(JSON.parse(textOf('.gemini/settings.json'))).toEqual({ hooks: { BeforeAgent: entry(15_000) } });
   expect(changes[1].notes).toEqual([expect.stringContaining('/hooks')]);
-  expect(recorderStatus(library).hooks).toMatchObject(Array(3).fill({ installed: true, problems: [] }));
+  expect(readRecorderStatus(library).hooks).toMatchObject(Array(3).fill({ installed: true, problems: [] }));
   uninstallHooks();
   expect(stateOnDisk(home)).toEqual({});
 });
@@ -204,9 +204,9 @@ test.each(['two words', "it's", '"$HOME" `id` $(id) ${PATH}', 'a\\b\\', 'line\nb
       agent: 'codex',
       library: name,
     };
-    const text = commandText(command);
+    const text = formatHookCommand(command);
     execFileSync('sh', ['-c', text], { cwd: folder });
-    expect([fs.readFileSync(path.join(folder, 'got'), 'utf8'), parseCommand(text)]).toEqual([name, command]);
+    expect([fs.readFileSync(path.join(folder, 'got'), 'utf8'), parseHookCommand(text)]).toEqual([name, command]);
     expect(text).not.toMatch(/\$(HOME|\{)/);
   },
 );

@@ -1,11 +1,11 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { afterEach, describe, expect, test, vi } from 'vitest';
-import { addSnapshots, snapshotFiles } from '../../src-main/recorder/carry';
+import { addPackedSnapshots, listSnapshotFiles } from '../../src-main/recorder/carry';
 import { pruneSnapshots } from '../../src-main/recorder/prune';
-import { recorderStatus } from '../../src-main/recorder/status';
-import { hashOf, Store } from '../../src-main/recorder/store';
-import { turnToPrune, turnToWrite } from '../../src-main/recorder/turns';
+import { readRecorderStatus } from '../../src-main/recorder/status';
+import { hashBytes, SnapshotStore } from '../../src-main/recorder/store';
+import { tryPruneLock, acquireWriteLock } from '../../src-main/recorder/turns';
 import { folderWith, readFiles, writeFiles } from '../support/files.js';
 import { Recording, runningOut } from './recording.js';
 
@@ -29,7 +29,7 @@ describe('pruning', () => {
     ['session', () => ({ session: 'old' })],
   ])('by %s frees what only that session needed', async (_, choose) => {
     const { old, fresh, library } = twoProjects();
-    const before = recorderStatus(library);
+    const before = readRecorderStatus(library);
     const untouched = readFiles(library);
     expect(before.projects.map(({ root, bytes }) => [root, bytes > BIG.length])).toEqual([
       [old.root, true],
@@ -41,7 +41,7 @@ describe('pruning', () => {
     expect(await pruneSnapshots(library, choose(old))).toEqual(planned);
     expect(planned).toMatchObject({ sessions: 1, snapshots: 1 });
     expect(planned.bytes).toBeGreaterThan(BIG.length);
-    expect(recorderStatus(library).bytes).toBeLessThan(before.bytes - BIG.length);
+    expect(readRecorderStatus(library).bytes).toBeLessThan(before.bytes - BIG.length);
     expect([old.cuts(), fresh.latest()]).toEqual([[], { 'sub/shared': 'in both' }]);
   });
 
@@ -70,11 +70,11 @@ describe('pruning', () => {
 
   test('waits for a hook, and spares what that has come to need meanwhile', async () => {
     const { old, library } = twoProjects();
-    const hook = turnToWrite(new Store(library));
+    const hook = acquireWriteLock(new SnapshotStore(library));
     const later = new Recording({ id: 'later', library, root: old.root });
     const report = vi.fn(() => {
       later.ask();
-      hook.end();
+      hook.release();
     });
     await pruneSnapshots(library, { all: true }, { report, signal: new AbortController().signal });
     expect(report).toHaveBeenCalledWith('Waiting for a snapshot to finish');
@@ -83,11 +83,11 @@ describe('pruning', () => {
 
   test('makes a hook wait until its turn ends, and then check what its cache names', () => {
     const one = new Recording({ files: { 'sub/a': BIG } }).ask();
-    const store = new Store(one.library);
-    const pruner = turnToPrune(store);
+    const store = new SnapshotStore(one.library);
+    const pruner = tryPruneLock(store);
     const wait = vi.spyOn(Atomics, 'wait').mockImplementation(() => {
-      fs.rmSync(store.objectFile(hashOf(BIG)));
-      pruner.end();
+      fs.rmSync(store.objectFile(hashBytes(BIG)));
+      pruner.release();
     });
     expect(one.ask().latest()).toEqual({ 'sub/a': BIG });
     expect(wait).toHaveBeenCalledOnce();
@@ -108,7 +108,7 @@ describe('pruning', () => {
   test('and status make no library where there is none', async () => {
     const { library } = new Recording();
     expect(await pruneSnapshots(library, { all: true })).toEqual({ sessions: 0, snapshots: 0, bytes: 0 });
-    expect(recorderStatus(library)).toMatchObject({ snapshots: 0, bytes: 0, projects: [], faults: [] });
+    expect(readRecorderStatus(library)).toMatchObject({ snapshots: 0, bytes: 0, projects: [], faults: [] });
     expect(fs.existsSync(library)).toBe(false);
   });
 });
@@ -121,31 +121,31 @@ describe('carrying snapshots to another library', () => {
       .write({ b: '2' })
       .ask('yes');
     new Recording({ id: 'other', library: one.library, files: { c: 'unrelated' } }).ask();
-    const files = snapshotFiles(one.library, one.session()).map(({ name, file }) => [name, fs.readFileSync(file)]);
+    const files = listSnapshotFiles(one.library, one.session()).map(({ name, file }) => [name, fs.readFileSync(file)]);
     const there = new Recording({ root: one.root });
     return { one, there, unpacked: folderWith(Object.fromEntries(files)) };
   }
 
   test("brings that session's cuts and nothing else, once", () => {
     const { one, there, unpacked } = packed();
-    expect([addSnapshots(there.library, unpacked), addSnapshots(there.library, unpacked)]).toEqual([2, 0]);
+    expect([addPackedSnapshots(there.library, unpacked), addPackedSnapshots(there.library, unpacked)]).toEqual([2, 0]);
     expect(there.states(one.session())).toEqual({ 1: { 'sub/a': '1' }, 2: { 'sub/a': '1', b: '2' } });
     expect(stored(there.library).filter((text) => ['blocked', 'unrelated'].includes(text))).toEqual([]);
   });
 
   test('refuses a damaged pack, and adds no cut from it', () => {
     const { one, there, unpacked } = packed();
-    const hash = hashOf('2');
+    const hash = hashBytes('2');
     fs.writeFileSync(path.join(unpacked, 'objects', hash.slice(0, 2), hash.slice(2)), '3');
-    expect(() => addSnapshots(there.library, unpacked)).toThrow(/is damaged/);
+    expect(() => addPackedSnapshots(there.library, unpacked)).toThrow(/is damaged/);
     expect(there.cuts(one.session())).toEqual([]);
   });
 
   test.each(['..', '../out', '.git'])('gives no folder for a listing that names %s', (name) => {
     const one = new Recording().ask();
-    const [markFile] = snapshotFiles(one.library, one.session()).slice(-1);
+    const [markFile] = listSnapshotFiles(one.library, one.session()).slice(-1);
     const mark = JSON.parse(fs.readFileSync(markFile.file, 'utf8'));
-    mark.snapshot.tree = new Store(one.library).putJson([[name, 'link', 'x']]);
+    mark.snapshot.tree = new SnapshotStore(one.library).putJson([[name, 'link', 'x']]);
     fs.writeFileSync(markFile.file, JSON.stringify(mark));
     expect(one.cuts()[0].load()).toBeUndefined();
   });

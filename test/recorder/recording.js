@@ -2,8 +2,8 @@
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { recordPrompt } from '../../src-main/recorder/record';
-import { recordedCuts } from '../../src-main/recorder/snapshots';
-import { recorderStatus } from '../../src-main/recorder/status';
+import { listRecordedCuts } from '../../src-main/recorder/snapshots';
+import { readRecorderStatus } from '../../src-main/recorder/status';
 import { folderWith, writeFiles } from '../support/files.js';
 import { stateOfCut } from './folder-state.js';
 
@@ -50,14 +50,14 @@ export class Recording {
     return sessionOf({ format: this.agent, nativeId: this.id, root: this.root, ...fields }, requests);
   }
 
-  cuts = (session = this.session()) => recordedCuts(this.library, session);
+  cuts = (session = this.session()) => listRecordedCuts(this.library, session);
 
   /** The folder at each recorded cut, by request. */
   states = (session) => Object.fromEntries(this.cuts(session).map((cut) => [cut.request, stateOfCut(cut)]));
 
   latest = () => this.states()[this.requests.length];
 
-  faults = () => recorderStatus(this.library).faults.map(({ message }) => message);
+  faults = () => readRecorderStatus(this.library).faults.map(({ message }) => message);
 }
 
 /** A clock that reaches the hook's limit once it has been read so many times. */

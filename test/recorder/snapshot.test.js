@@ -5,15 +5,15 @@ import path from 'node:path';
 import { afterEach, describe, expect, test, vi } from 'vitest';
 import { LIMITS } from '../../src-main/model/limits';
 import { scanFolder } from '../../src-main/platform/scan';
-import { recordedCuts } from '../../src-main/recorder/snapshots';
-import { hashOf, Store } from '../../src-main/recorder/store';
+import { listRecordedCuts } from '../../src-main/recorder/snapshots';
+import { hashBytes, SnapshotStore } from '../../src-main/recorder/store';
 import { folderWith, readFiles } from '../support/files.js';
 import { stateOnDisk } from './folder-state.js';
 import { Recording, tick } from './recording.js';
 
 afterEach(() => vi.restoreAllMocks());
 
-const objectOf = (one, bytes) => new Store(one.library).objectFile(hashOf(bytes));
+const objectOf = (one, bytes) => new SnapshotStore(one.library).objectFile(hashBytes(bytes));
 
 function failing(method, suffix, code) {
   const real = fs[method];
@@ -157,7 +157,7 @@ describe('lost', () => {
 
   test('is the whole snapshot, if a listing is gone', () => {
     const one = new Recording({ files: { 'sub/a': '1' } }).ask();
-    fs.rmSync(objectOf(one, JSON.stringify([['a', 'file', hashOf('1'), 1, false]])));
+    fs.rmSync(objectOf(one, JSON.stringify([['a', 'file', hashBytes('1'), 1, false]])));
     expect(one.cuts()[0].load()).toBeUndefined();
   });
 });
@@ -178,8 +178,8 @@ describe('a large file', () => {
     await tick();
     overwrite(one.at('big'));
     expect(one.cuts()[0].load().lost).toEqual(['big']);
-    const { content } = recordedCuts(one.library, one.session(), moved)[0].load().entries.get('big');
-    expect([content.locate(), content.sha256]).toEqual([path.join(moved, 'big'), hashOf(content.read())]);
+    const { content } = listRecordedCuts(one.library, one.session(), moved)[0].load().entries.get('big');
+    expect([content.locate(), content.sha256]).toEqual([path.join(moved, 'big'), hashBytes(content.read())]);
   });
 
   test('too large to hash is vouched for by its stamp alone', async () => {

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, it, onTestFinished } from 'vitest';
-import { markIn } from '../../src-main/rollouts/harbor/contract';
+import { parseHarborName } from '../../src-main/rollouts/harbor/contract';
 import { newTrialFolder, resultOf } from '../rollouts/harbor/containers.js';
 import { taskFolder, trajectory } from '../rollouts/harbor/support.js';
 import { leakingTask } from '../rollouts/support.js';
@@ -116,7 +116,7 @@ it('exports to Harbor, and imports a half-finished job down to its transcript', 
     'result.json': JSON.stringify(resultOf(`cutpoint/${name}`, {})),
     'verifier/verdicts.json': JSON.stringify({
       format: 1,
-      digest: markIn(name).digest,
+      digest: parseHarborName(name).digest,
       items,
       restored: [],
       warnings: [],

@@ -1,8 +1,8 @@
 import { describe, expect, it } from 'vitest';
-import { UNWATCHED } from '../../src-main/model/job';
+import { NO_PROGRESS } from '../../src-main/model/job';
 import { openReplay } from '../support/replay.js';
-import { withRemade } from '../../src-main/replay/remade';
-import { plannedCommands, rerun } from '../../src-main/replay/rerun';
+import { withRerunFiles } from '../../src-main/replay/remade';
+import { planRerun, rerunCommands } from '../../src-main/replay/rerun';
 import { readLog } from '../../src-main/sessions/read';
 import { ClaudeLog } from '../support/claude-log.js';
 import { fileOf, Stage, textsOf } from './stage.js';
@@ -135,8 +135,8 @@ describe('another session on the project', () => {
 describe('running commands again', () => {
   const again = async (stage, n) => {
     const replay = await stage.replay();
-    const { remade, warnings } = await rerun(replay, n, { hidden: [stage.folder] }, UNWATCHED);
-    return { replay, warnings, workspace: withRemade(replay.at(n), remade) };
+    const { remade, warnings } = await rerunCommands(replay, n, { hidden: [stage.folder] }, NO_PROGRESS);
+    return { replay, warnings, workspace: withRerunFiles(replay.at(n), remade) };
   };
   const DOUBLE = 'open("out.txt", "w").write(open("in.txt").read() * 2)\n';
 
@@ -149,7 +149,7 @@ describe('running commands again', () => {
       .bash('ls; git --version')
       .write('in.txt', 'b');
     const { replay, workspace } = await again(stage.request().bash('python3 run.py'), 2);
-    expect(plannedCommands(replay, 2)).toEqual([{ request: 1, command: 'python3 run.py', folder: '.' }]);
+    expect(planRerun(replay, 2)).toEqual([{ request: 1, command: 'python3 run.py', folder: '.' }]);
     expect(textsOf(replay.at(2))).not.toEqual(stage.truth[2]);
     expect(textsOf(workspace)).toEqual(stage.truth[2]);
     expect(fileOf(workspace, 'out.txt').certainty).toBe('inferred');

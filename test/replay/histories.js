@@ -173,7 +173,7 @@ const AFTERMATHS = {
 
 /**
  * A session on a branch of a repository that then moves on. Every text is new, so a file's text tells when it was made:
- * `madeAt` gives the request in whose turn, or in the pause after it, each came about.
+ * `earliestCommitTime` gives the request in whose turn, or in the pause after it, each came about.
  */
 export function playWithLaterWork(seed) {
   const random = randomFrom(seed);

@@ -1,7 +1,7 @@
 // `CUTPOINT_TEST_HISTORIES=1000 npm test -- property` plays more of them, and `CUTPOINT_TEST_SEED` says where to start.
 import { describe, expect, it } from 'vitest';
 import { recordPrompt } from '../../src-main/recorder/record';
-import { recordOf } from '../../src-main/replay/workspace';
+import { toWorkspaceFile } from '../../src-main/replay/workspace';
 import { playHistory, playWithLaterWork } from './histories.js';
 import { checkOut, cloneOf, gitIn } from './repositories.js';
 import { falselyVerified, textsOf } from './stage.js';
@@ -32,7 +32,8 @@ describe('a random history', () => {
     const stage = playHistory(seed);
     const forward = await stage.replay();
     const backward = await stage.replay();
-    const summary = (replay, cuts) => Object.fromEntries(cuts.map(([n]) => [n, replay.at(n).files.map(recordOf)]));
+    const summary = (replay, cuts) =>
+      Object.fromEntries(cuts.map(([n]) => [n, replay.at(n).files.map(toWorkspaceFile)]));
     expect(summary(forward, cutsOf(stage))).toEqual(summary(backward, cutsOf(stage).reverse()));
   });
 

@@ -1,7 +1,7 @@
 // Sessions in git repositories, and the clones that replay is then given in their place.
 import { execFileSync } from 'node:child_process';
 import { writeEntries } from '../../src-main/platform/write-folder';
-import { filesOf } from '../../src-main/replay/workspace';
+import { workspaceFiles } from '../../src-main/replay/workspace';
 import { folderWith } from '../support/files.js';
 import { Stage } from './stage.js';
 
@@ -31,6 +31,6 @@ export function cloneOf(stage, ...options) {
 /** Writes the workspace at a cut, and gives a way to run git in it. */
 export function checkOut(replay, n) {
   const folder = folderWith();
-  writeEntries({ ...filesOf(replay.at(n)), git: replay.repositoryAt(replay.cutAt(n)).git }, folder);
+  writeEntries({ ...workspaceFiles(replay.at(n)), git: replay.repositoryAt(replay.cutAt(n)).git }, folder);
   return gitIn(folder);
 }

@@ -1,7 +1,7 @@
 // Each command runs in a real shell. Replay then has to tell, from the log alone, what it left behind.
 import { describe, expect, it } from 'vitest';
-import { HOLE, isLiteral, textOf } from '../../src-main/replay/shell/effects';
-import { readCommand } from '../../src-main/replay/shell/script';
+import { HOLE, isLiteral, knownText } from '../../src-main/replay/shell/effects';
+import { parseShellCommand } from '../../src-main/replay/shell/script';
 import { fileOf, Stage, textsOf } from './stage.js';
 
 const FILES = {
@@ -154,7 +154,9 @@ describe('what a command prints is a sighting:', () => {
 
 describe('a command', () => {
   const runsOf = (text) =>
-    readCommand({ text, cwd: '/p', exitCode: 0 }).effects.filter(({ kind }) => kind === 'run' || kind === 'write');
+    parseShellCommand({ text, cwd: '/p', exitCode: 0 }).effects.filter(
+      ({ kind }) => kind === 'run' || kind === 'write',
+    );
 
   it.each([
     'grep -rn x . | sort | uniq -c',
@@ -228,7 +230,7 @@ describe('besides bytes, replay keeps', () => {
 it.each(['echo out=~/x', 'V=a:b; IFS=:; echo $V', "echo $'\\xe9'", 'declare -u V=a; echo $V'])(
   'no text is claimed for what `%s` prints',
   (command) => {
-    const { effects } = readCommand({ text: `${command} > out`, cwd: '/p', exitCode: 0 });
-    expect(isLiteral(textOf(effects.at(-1).pieces) ?? HOLE)).toBe(false);
+    const { effects } = parseShellCommand({ text: `${command} > out`, cwd: '/p', exitCode: 0 });
+    expect(isLiteral(knownText(effects.at(-1).pieces) ?? HOLE)).toBe(false);
   },
 );

@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
-import { itemsAlways, runsWhere } from '../../src-main/model/report';
-import { reportTables } from '../../src-main/model/report-tables';
+import { unanimousItems, filterGridRuns } from '../../src-main/model/report';
+import { buildReportTables } from '../../src-main/model/report-tables';
 import { buildReport } from '../../src-main/reports/report';
 import { alike, fixtureReport, reportOf, runsOf, setOf } from './support.js';
 
@@ -26,7 +26,7 @@ test("the known table gives the pass counts of ARE-bench's Table 8", () => {
       failures: { failed: 225 - full, brokeContext: request - context },
     })),
   );
-  expect(runsWhere(report, (run) => run.brokeContext)).toHaveLength(66 + 85 + 93);
+  expect(filterGridRuns(report, (run) => run.brokeContext)).toHaveLength(66 + 85 + 93);
   expect(report.warnings).toEqual([]);
   expect(fixtureReport()).toEqual(report);
 });
@@ -67,7 +67,7 @@ describe('scores', () => {
     expect(ungraded).toEqual({ runs: 2, undecided: 1, items: 2 });
     expect(failures).toMatchObject({ failed: 2, brokeContext: 1 });
     expect(report.warnings).toEqual([expect.stringContaining('2 items in 2 runs')]);
-    expect(reportTables(report)[0].rows[0]).toContain('25.0% to 50.0%');
+    expect(buildReportTables(report)[0].rows[0]).toContain('25.0% to 50.0%');
   });
 
   test('errors, unfinished runs and runs with nothing to score are counted apart', () => {
@@ -98,7 +98,7 @@ describe('scores', () => {
 
   test('a near miss is one or two items from passing', () => {
     const report = reportOf({ a: { one: '++-', two: '+--', three: '---', maybeThree: '?--', none: '+++' } });
-    expect(runsWhere(report, (run) => run.nearMiss).map(({ task }) => task.id)).toEqual(['one', 'two']);
+    expect(filterGridRuns(report, (run) => run.nearMiss).map(({ task }) => task.id)).toEqual(['one', 'two']);
   });
 
   test('pass@k and all-k', () => {
@@ -120,7 +120,7 @@ describe('scores', () => {
   test('the controls do not decide which items everyone passes or fails', () => {
     const setups = { nothing: { t: '----' }, a: { t: '+-+?' }, b: { t: '+--+' }, reference: { t: '++++' } };
     const report = reportOf(setups, { controls: ['nothing', 'reference'] });
-    expect(['pass', 'fail'].map((verdict) => itemsAlways(report, verdict).map(({ id }) => id))).toEqual([
+    expect(['pass', 'fail'].map((verdict) => unanimousItems(report, verdict).map(({ id }) => id))).toEqual([
       ['i1'],
       ['i2'],
     ]);

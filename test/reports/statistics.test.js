@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { percent, points } from '../../src-main/model/report';
+import { describeFraction, describePoints } from '../../src-main/model/report';
 import { bootstrapInterval, chanceOfAll, sampleSd, seededRandom, signTest } from '../../src-main/reports/statistics';
 
 const coins = (ones, zeros) => [...Array(ones).fill(1), ...Array(zeros).fill(0)];
@@ -59,6 +59,6 @@ test('runs are drawn without replacement', () => {
 });
 
 test('a figure is never rounded to all or nothing', () => {
-  expect([0, 0.0001, 0.39556, 0.9999, 1].map(percent)).toEqual(['0.0%', '0.1%', '39.6%', '99.9%', '100.0%']);
-  expect([0.05, -0.05, -0.00001].map(points)).toEqual(['+5.0', '−5.0', '0.0']);
+  expect([0, 0.0001, 0.39556, 0.9999, 1].map(describeFraction)).toEqual(['0.0%', '0.1%', '39.6%', '99.9%', '100.0%']);
+  expect([0.05, -0.05, -0.00001].map(describePoints)).toEqual(['+5.0', '−5.0', '0.0']);
 });

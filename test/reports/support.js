@@ -1,13 +1,13 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { buildReport } from '../../src-main/reports/report';
-import { readVerdictTable } from '../../src-main/reports/verdict-table';
+import { parseVerdictTable } from '../../src-main/reports/verdict-table';
 import { ROOT } from '../support/files.js';
 
 export const FIXTURE = path.join(ROOT, 'fixtures/reports/verdicts.csv');
 export const HEADER = 'setup,task,round,item,source,dimension,verdict';
 
-export const reportOfText = (text, options) => buildReport(readVerdictTable(text, 'table.csv'), options);
+export const reportOfText = (text, options) => buildReport(parseVerdictTable(text, 'table.csv'), options);
 export const fixtureReport = (options) => reportOfText(fs.readFileSync(FIXTURE, 'utf8'), options);
 
 const VERDICTS = { '+': 'pass', '-': 'fail', '?': 'ungraded', '.': 'not-applicable' };

@@ -1,8 +1,8 @@
 import os from 'node:os';
 import { afterEach, expect, onTestFinished, test, vi } from 'vitest';
 import { Setup } from '../../src-main/model/setup';
-import { Keys, secretsAmong } from '../../src-main/rollouts/keys';
-import { launchOf } from '../../src-main/rollouts/launch';
+import { KeyMasker, findSecretsInEnv } from '../../src-main/rollouts/keys';
+import { prepareLaunch } from '../../src-main/rollouts/launch';
 import { newApi } from '../api/support.js';
 import { ClaudeLog } from '../support/claude-log.js';
 import { readFiles, writeFiles } from '../support/files.js';
@@ -61,14 +61,14 @@ test('a judge is shown the mask, and never the key', async () => {
 });
 
 test('a quote that ends inside a key shows none of it', () => {
-  const keys = new Keys(['q7w8e9r0t1y2u3i4o5p6']);
+  const keys = new KeyMasker(['q7w8e9r0t1y2u3i4o5p6']);
   expect(keys.maskQuote('a=q7w8e9r0t1y2u… and …t1y2u3i4o5p6.')).toBe('a=[masked key]… and …[masked key].');
 });
 
 test('an ordinary word in a name makes no secret', async () => {
   const names = ['HF_TOKENIZER', 'GIT_AUTHOR_NAME', 'KEYWORDS', 'PGPASSWORD', 'TOKENIZER_API_KEY', 'AUTHORIZATION'];
   for (const name of names) vi.stubEnv(name, `value of ${name}`);
-  expect(await secretsAmong(names)).toEqual(names.slice(3).map((name) => `value of ${name}`));
+  expect(await findSecretsInEnv(names)).toEqual(names.slice(3).map((name) => `value of ${name}`));
 });
 
 const jwt = (time) => `head.${Buffer.from(JSON.stringify({ exp: time / 1000 })).toString('base64url')}.ACCESS`;
@@ -96,7 +96,7 @@ test.each([
   ['pi', '.pi/agent/auth.json', byProvider],
 ])('the login that %s gets cannot be renewed, and one that has run out is refused', async (agent, file, loginUntil) => {
   const setup = Setup.parse({ name: agent, agent, command: 'true', model: 'anthropic/some' });
-  const launchWith = (text) => (writeFiles(os.homedir(), { [file]: text }), launchOf(setup));
+  const launchWith = (text) => (writeFiles(os.homedir(), { [file]: text }), prepareLaunch(setup));
   const { files } = await launchWith(`\ufeff${JSON.stringify(loginUntil(Date.now() + 3_600_000))}`);
   expect(files[file]).toContain('ACCESS');
   expect(files[file]).not.toContain('RENEWS');

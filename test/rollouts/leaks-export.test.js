@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
-import { markIn } from '../../src-main/rollouts/harbor/contract';
+import { parseHarborName } from '../../src-main/rollouts/harbor/contract';
 import { newApi } from '../api/support.js';
 import { folderWith, writeFiles } from '../support/files.js';
 import { newTrialFolder, resultOf } from './harbor/containers.js';
@@ -21,7 +21,7 @@ test('a task with a leak is exported only if that is allowed, and the report on 
     'result.json': JSON.stringify(resultOf(`cutpoint/${name}`, {})),
     'verifier/verdicts.json': JSON.stringify({
       format: 1,
-      digest: markIn(name).digest,
+      digest: parseHarborName(name).digest,
       items,
       restored: [],
       warnings: [],

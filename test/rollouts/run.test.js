@@ -4,7 +4,7 @@ import os from 'node:os';
 import path from 'node:path';
 import { afterEach, describe, expect, test, vi } from 'vitest';
 import { openSession } from '../../src-main/api/sessions/open-session';
-import { deliveredFiles } from '../../src-main/tasks/results';
+import { loadDeliveryFiles } from '../../src-main/tasks/results';
 import { newApi } from '../api/support.js';
 import { ClaudeLog } from '../support/claude-log.js';
 import { folderWith, readFiles, writeFiles } from '../support/files.js';
@@ -197,14 +197,14 @@ describe('a delivery', () => {
     const files = { 'workspace/a.c': '', 'workspace/a.o': '', 'workspace/z.c': '' };
     const command = 'test ! a.c -nt z.c -a ! z.c -nt a.c && echo new > a.o && touch -t 200102030405 a.o && touch a.c';
     const [{ result, suite }] = await runCommand(api, taskFolder({ files }), command);
-    const { times } = await deliveredFiles(engine.library, result);
+    const { times } = await loadDeliveryFiles(engine.library, result);
     const [built, untouched, touched] = ['a.o', 'z.c', 'a.c'].map((name) => times.get(name).mtime);
     expect([new Date(built).getFullYear(), touched - untouched > 1000]).toEqual([2001, true]);
 
     const other = await newApi();
     await other.api.suites.open({ path: (await api.suites.pack({ suite, out: `${folderWith()}/a.cutpack` })).out });
     const [{ id }] = await other.api.results.list();
-    expect((await deliveredFiles(other.engine.library, id)).times).toEqual(times);
+    expect((await loadDeliveryFiles(other.engine.library, id)).times).toEqual(times);
   });
 
   test('has the commands of every session that the agent left', async () => {

@@ -1,10 +1,10 @@
 import { beforeEach, expect, test } from 'vitest';
 import { Setup } from '../../src-main/model/setup';
 import { Provenance } from '../../src-main/model/task';
-import { fileOf, folderOf } from '../../src-main/platform/folder';
+import { toFileEntry, toFolder } from '../../src-main/platform/folder';
 import { runJob } from '../../src-main/platform/jobs';
 import { openLibrary } from '../../src-main/platform/library/library';
-import { Claims, planRollouts } from '../../src-main/rollouts/queue';
+import { RolloutClaims, planRollouts } from '../../src-main/rollouts/queue';
 import { listRollouts, recordRollout } from '../../src-main/rollouts/store';
 import { createSuite, getSuite, listSuites } from '../../src-main/rollouts/suites';
 import { decideItem, deleteResult, getResult, listResults } from '../../src-main/tasks/results';
@@ -30,7 +30,7 @@ const record = (fields) =>
     setup: Setup.parse({ name: 'far', agent: 'external', model: 'm' }),
     round: 1,
     outcome: {
-      delivery: { label: 'far', files: folderOf([['a', fileOf('a')]]), message: 'Done.', warnings: [] },
+      delivery: { label: 'far', files: toFolder([['a', toFileEntry('a')]]), message: 'Done.', warnings: [] },
       items: [{ id: 'a', text: 'A', source: 'contract', dimension: 'correctness', verdict: 'fail', evidence: 'No.' }],
       sandboxed: true,
     },
@@ -74,7 +74,7 @@ test('a removed result leaves an error, and a removed task takes its rollouts al
 test('a job keeps its rollouts while its owner lives, however long it was silent, and no longer', async () => {
   const setups = [Setup.parse({ name: 'nothing', agent: 'nothing' })];
   const [{ id }] = planRollouts(library, getSuite(library, 'small'), { setups, rounds: 1, withheld: [false] });
-  const take = ({ job }) => new Claims(library, job).take([id], ['queued']).length;
+  const take = ({ job }) => new RolloutClaims(library, job).claim([id], ['queued']).length;
   await runJob(library, 'First', async (first) => {
     expect(take(first)).toBe(1);
     library.db.exec('UPDATE jobs SET heartbeat = 0');

@@ -3,7 +3,7 @@ import { createHash } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
 import { beforeAll, describe, expect, it } from 'vitest';
-import { readRubric } from '../../src-main/model/rubric-text';
+import { requireRubric } from '../../src-main/model/rubric-text';
 import { SOURCES } from '../../src-main/model/rubric';
 import { newApi } from '../api/support.js';
 import { newUser } from '../support/cli.js';
@@ -68,7 +68,7 @@ describe('the sample', () => {
   });
 
   it('has a dozen items or more from all five sources, each with a quote that is really there', () => {
-    const { items } = readRubric(read('private/rubric.yaml'));
+    const { items } = requireRubric(read('private/rubric.yaml'));
     expect(items.length).toBeGreaterThanOrEqual(12);
     expect(new Set(items.map(({ source }) => source))).toEqual(new Set(SOURCES));
     for (const { basis } of items) {

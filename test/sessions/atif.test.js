@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { closingMessage, commandsRun } from '../../src-main/model/session';
+import { closingMessage, listCommands } from '../../src-main/model/session';
 import { asked, changesOf, eventsOf, readSaved } from '../support/session-views.js';
 
 const user = (message, more) => ({ source: 'user', message, ...more });
@@ -43,7 +43,7 @@ test('system steps, injected context and hand-offs are not requests', async () =
     user([{ type: 'text', text: 'Two' }]),
     { source: 'agent', message: 'Done.' },
   ]);
-  expect([asked(session), commandsRun(session.entries), closingMessage(session.entries)]).toEqual([
+  expect([asked(session), listCommands(session.entries), closingMessage(session.entries)]).toEqual([
     ['One', 'Two'],
     ['make'],
     'Done.',

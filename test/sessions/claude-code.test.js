@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { promptKey } from '../../src-main/recorder/marks';
+import { hashPrompt } from '../../src-main/recorder/marks';
 import { readLog } from '../../src-main/sessions/read';
 import { ClaudeLog } from '../support/claude-log.js';
 import { folderWith, writeFiles } from '../support/files.js';
@@ -326,5 +326,5 @@ test.each([
   ['What is <pasted_content> for?', 'What is <pasted_content> for?'],
 ])('the request %j reads without the marks around pasted text, to the recorder too', async (logged, text) => {
   expect(asked(await readLog(new ClaudeLog().user(logged).save()))).toEqual([text]);
-  expect(promptKey(logged)).toBe(promptKey(text));
+  expect(hashPrompt(logged)).toBe(hashPrompt(text));
 });

@@ -1,13 +1,13 @@
 // Every command here says whether it ran.
 import { expect, test } from 'vitest';
-import { commandsRun } from '../../src-main/model/session';
+import { listCommands } from '../../src-main/model/session';
 import { readLog } from '../../src-main/sessions/read';
 import { ClaudeLog } from '../support/claude-log.js';
 import { CodexLog } from '../support/codex-log.js';
 import { OpenCodeLog } from '../support/opencode-log.js';
 import { asLines, eventsOf, readSaved, saved } from '../support/session-views.js';
 
-const ranIn = async (log) => commandsRun((await readLog(log)).entries);
+const ranIn = async (log) => listCommands((await readLog(log)).entries);
 const ran = (total) => Array.from({ length: total }, (_, index) => `ran ${index + 1}`);
 const REJECTED = "The user doesn't want to proceed with this tool use. The tool use was rejected.";
 
@@ -39,7 +39,7 @@ test('Claude Code', async () => {
 test('Claude Code before it marked denials, whose rejected command replay still reckons with', async () => {
   const log = new ClaudeLog().request('Go').bash('blocked', { error: REJECTED }).bash('ran 1', { error: 'No rule.' });
   const session = await readSaved(log.text().replaceAll('2.1.358', '1.0.53'));
-  expect([commandsRun(session.entries), eventsOf(session, 'command').length]).toEqual([ran(1), 2]);
+  expect([listCommands(session.entries), eventsOf(session, 'command').length]).toEqual([ran(1), 2]);
   expect(session.notices).toMatchObject([{ message: expect.stringContaining('may have been interrupted') }]);
 });
 

@@ -2,12 +2,12 @@ import { randomBytes } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
 import { beforeEach, describe, expect, test } from 'vitest';
-import { UNWATCHED } from '../../src-main/model/job';
+import { NO_PROGRESS } from '../../src-main/model/job';
 import { openLibrary } from '../../src-main/platform/library/library';
 import { importLog } from '../../src-main/sessions/import';
 import { readLog } from '../../src-main/sessions/read';
 import { searchSessions } from '../../src-main/sessions/search';
-import { reclaim } from '../../src-main/api/upkeep/reclaim';
+import { reclaimSpace } from '../../src-main/api/upkeep/reclaim';
 import { deleteSession, getSession, listSessions, loadSession } from '../../src-main/sessions/store';
 import { ClaudeLog } from '../support/claude-log.js';
 import { CodexLog } from '../support/codex-log.js';
@@ -21,7 +21,7 @@ beforeEach(() => {
   return () => library.db.close();
 });
 
-const add = (log, options) => importLog(library, log, UNWATCHED, options);
+const add = (log, options) => importLog(library, log, NO_PROGRESS, options);
 const load = (id) => loadSession(library, getSession(library, id));
 const blocks = () => library.db.prepare('SELECT rowid, file, start, length FROM log_blocks ORDER BY rowid').all();
 const found = (query) => searchSessions(library, query, 10).map(({ excerpt }) => excerpt);
@@ -134,7 +134,7 @@ describe('import', () => {
     const trees = () => fs.readdirSync(path.join(library.folder, 'saved-trees'));
     expect([trees(), found('glossary').length > 0]).toEqual([[id], true]);
     deleteSession(library, id);
-    await reclaim(library, UNWATCHED);
+    await reclaimSpace(library, NO_PROGRESS);
     expect([listSessions(library), blocks(), found('glossary'), trees()]).toEqual([[], [], [], []]);
     expect(() => getSession(library, id)).toThrow(`no session ${id}`);
   });

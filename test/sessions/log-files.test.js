@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { LIMITS } from '../../src-main/model/limits';
-import { linesOf } from '../../src-main/sessions/lines';
+import { readLogLines } from '../../src-main/sessions/lines';
 import { readLog } from '../../src-main/sessions/read';
 import { ClaudeLog } from '../support/claude-log.js';
 import { folderWith, unpackRecording } from '../support/files.js';
@@ -78,7 +78,7 @@ describe('lines', () => {
 
   test('one past the limit is skipped alone', () => {
     const blocks = ['ab\ncccc', 'cccc', 'cc\nd', 'e'].map((text) => Buffer.from(text));
-    expect([...linesOf(blocks, 'log', 8)].map(({ text }) => text)).toEqual(['ab', undefined, 'de']);
+    expect([...readLogLines(blocks, 'log', 8)].map(({ text }) => text)).toEqual(['ab', undefined, 'de']);
   });
 
   test('two records on one are both read', async () => {
@@ -139,10 +139,12 @@ test.each([
   const skippable = bytes('502a4d18 04000000 28b52ffd');
   const repeated = bytes('28b52ffd 00 38 230000 78');
   const sound = Buffer.concat([Buffer.from(PACKED, 'base64'), skippable, repeated, zstdFrame(' and the last line')]);
-  expect([...linesOf([sound], 'log')].at(-1).text).toBe('xxxx and the last line');
+  expect([...readLogLines([sound], 'log')].at(-1).text).toBe('xxxx and the last line');
   const whole = Buffer.concat([sound, bytes(hex)]);
   for (let at = 4; at < whole.length; at++) {
-    expect(() => [...linesOf([whole.subarray(0, at), whole.subarray(at)], 'log')], `${at}`).toThrow('limit of 128 MB');
+    expect(() => [...readLogLines([whole.subarray(0, at), whole.subarray(at)], 'log')], `${at}`).toThrow(
+      'limit of 128 MB',
+    );
   }
 });
 

@@ -3,7 +3,7 @@ import os from 'node:os';
 import { expect, test } from 'vitest';
 import { writeBigLog } from '../../bench/big-log.js';
 import { readLog } from '../../src-main/sessions/read';
-import { Shelf } from '../../src-main/sessions/shelf';
+import { SpilledTextStore } from '../../src-main/sessions/shelf';
 import { ClaudeLog } from '../support/claude-log.js';
 import { CodexLog } from '../support/codex-log.js';
 import { folderWith } from '../support/files.js';
@@ -13,8 +13,8 @@ const FILLER = 'x'.repeat(9_000_000);
 const isShelved = (object, name) => Object.getOwnPropertyDescriptor(object, name).get !== undefined;
 
 function fullShelf() {
-  const shelf = new Shelf();
-  shelf.hold({ text: FILLER }, 'text');
+  const shelf = new SpilledTextStore();
+  shelf.offload({ text: FILLER }, 'text');
   return shelf;
 }
 
@@ -27,7 +27,7 @@ test('a shelved field gives back exactly what it was given, in any order', () =>
     Buffer.alloc(300, 1),
     ['\ud800'.repeat(300), ''],
   ];
-  const held = values.map((value) => shelf.hold({ value }, 'value'));
+  const held = values.map((value) => shelf.offload({ value }, 'value'));
   expect(held.map((one) => isShelved(one, 'value'))).toEqual(values.map(() => true));
   for (const index of [4, 0, 3, 1, 2]) {
     const got = held[index].value;
@@ -38,7 +38,7 @@ test('a shelved field gives back exactly what it was given, in any order', () =>
 
 test('a shelved field is copied, sent and set like a plain one', () => {
   const plain = { kind: 'write', text: 'a'.repeat(300) };
-  const held = fullShelf().hold({ ...plain }, 'text');
+  const held = fullShelf().offload({ ...plain }, 'text');
   for (const copy of [{ ...held }, structuredClone(held), JSON.parse(JSON.stringify(held))])
     expect(copy).toEqual(plain);
   held.text = 'b';

@@ -4,9 +4,9 @@ import { createHash } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { UNWATCHED } from '../../src-main/model/job';
+import { NO_PROGRESS } from '../../src-main/model/job';
 import { openLibrary } from '../../src-main/platform/library/library';
-import { sideOf } from '../../src-main/sessions/hunks';
+import { hunkText } from '../../src-main/sessions/hunks';
 import { importLog } from '../../src-main/sessions/import';
 import { readLog } from '../../src-main/sessions/read';
 import { getSession, loadSession } from '../../src-main/sessions/store';
@@ -69,7 +69,7 @@ describe.each(RECORDINGS)('%s', (name) => {
   test('loads from the library after the agent deleted everything', async () => {
     const { session, log, folder } = await opened(name);
     const library = openLibrary(folderWith());
-    const { id } = await importLog(library, log, UNWATCHED);
+    const { id } = await importLog(library, log, NO_PROGRESS);
     fs.rmSync(folder, { recursive: true });
     const anywhere = ({ events, ...rest }) => ({ ...rest, events: events.map((event) => ({ ...event, gitdir: '' })) });
     expect(anywhere(await loadSession(library, getSession(library, id)))).toEqual(anywhere(session));
@@ -95,7 +95,7 @@ test.each([
 ])('the library keeps a tree for each request of %s, with all that git does not ignore', async (name, ignored) => {
   const { log, truth, folder, project } = unpackRecording(name);
   const library = openLibrary(folderWith());
-  const { id } = await importLog(library, log, UNWATCHED);
+  const { id } = await importLog(library, log, NO_PROGRESS);
   fs.rmSync(path.join(folder, 'home'), { recursive: true });
   const session = await loadSession(library, getSession(library, id));
   const trees = eventsOf(session, 'saved-tree').filter(({ forRequest }) => forRequest);
@@ -125,7 +125,9 @@ describe('where only file tools wrote', () => {
   function applied(text, { replacements, hunks }) {
     // Claude Code takes the line feed along when it deletes a line's text.
     const literal = replacements?.every((one) => one.new !== '' || one.old.endsWith('\n'));
-    const steps = literal ? replacements : hunks.map((hunk) => ({ old: sideOf(hunk, '-'), new: sideOf(hunk, '+') }));
+    const steps = literal
+      ? replacements
+      : hunks.map((hunk) => ({ old: hunkText(hunk, '-'), new: hunkText(hunk, '+') }));
     for (const step of steps) {
       expect(text).toContain(plain(step.old).trimEnd());
       const [old, now] = [step.old, step.new].map((side) =>

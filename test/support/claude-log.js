@@ -132,7 +132,7 @@ export class ClaudeLog {
     return this.tool('Write', { file_path: filePath, content }, { text, details, ...options });
   }
 
-  /** `before`, the whole file, gives the result its diff and, unless `preImage` is false, its pre-image. */
+  /** `before`, the whole file, gives the result its diff and, unless `toPreImage` is false, its pre-image. */
   edit(file, oldString, newString, { before, all = false, preImage: logged = true, ...options } = {}) {
     const filePath = this.#absolute(file);
     const was = before?.replaceAll('\r\n', '\n');

@@ -6,7 +6,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import zlib from 'node:zlib';
 import { Header } from 'tar';
 import { describe, expect, it } from 'vitest';
-import { examineLibrary } from '../../src-main/api/doctor/library';
+import { diagnoseLibrary } from '../../src-main/api/doctor/library';
 import { saveEpisode } from '../../src-main/effects/episodes/store';
 import { runJob } from '../../src-main/platform/jobs';
 import { openDatabase } from '../../src-main/platform/library/sqlite';
@@ -148,7 +148,7 @@ it.each([fs.rmSync, fs.truncateSync])(
     const before = stateOf(library);
     await expect(api.tasks.list()).rejects.toThrow('its library.sqlite is missing or empty');
     await expect(api.trash.empty()).rejects.toThrow('its library.sqlite is missing or empty');
-    expect(examineLibrary(library).examined[1]).toMatchObject({
+    expect(diagnoseLibrary(library).examined[1]).toMatchObject({
       state: 'problem',
       detail: expect.stringMatching(/lost/),
     });

@@ -6,7 +6,7 @@ import zlib from 'node:zlib';
 import { expect, it, onTestFinished } from 'vitest';
 import { saveEpisode, saveEpisodeOutput } from '../../src-main/effects/episodes/store';
 import { Setup } from '../../src-main/model/setup';
-import { contentOf } from '../../src-main/platform/folder';
+import { toContent } from '../../src-main/platform/folder';
 import { recordRollout } from '../../src-main/rollouts/store';
 import { newApi, smallStudy } from '../api/support.js';
 import { exampleLog } from '../audit/example.js';
@@ -215,7 +215,7 @@ it('names the cached answers that may quote an erased task, and says when an era
     expect.stringMatching(/^1 cached model answer.*clear-cache/),
   ]);
 
-  await engine.library.holds.during(async () => {
+  await engine.library.gcLock.withShared(async () => {
     const erasing = api.sessions.remove({ id: session, forever: true }).catch(({ message }) => message);
     await expect
       .poll(() => api.jobs.list(), { timeout: 60_000 })
@@ -242,8 +242,8 @@ it('erases what another entry of the trash held of the session', async () => {
 it('reclaims only what no row names, in whatever table and form', async () => {
   const { api, engine, library } = await smallLibrary();
   const { db, objects } = engine.library;
-  const [inText, inJson, zipped, unnamed] = ['a', 'b', 'c', 'd'].map((text) => objects.writeBlob(contentOf(text)));
-  const below = objects.writeBlob(contentOf('e'));
+  const [inText, inJson, zipped, unnamed] = ['a', 'b', 'c', 'd'].map((text) => objects.writeBlob(toContent(text)));
+  const below = objects.writeBlob(toContent('e'));
   const tree = await objects.writeTree([{ mode: '100644', path: 'e', oid: below, type: 'blob' }]);
   db.exec('CREATE TABLE novel (value ANY) STRICT');
   for (const value of [inText, JSON.stringify({ deep: [inJson, tree] }), zlib.gzipSync(zipped)])
@@ -261,13 +261,13 @@ it('reclaims only what no row names, in whatever table and form', async () => {
 
 it('waits for a writer in another process whose object has no row yet', async () => {
   const { api, engine, library } = await newApi();
-  const { db, objects, holds } = engine.library;
+  const { db, objects, gcLock: holds } = engine.library;
   db.exec('CREATE TABLE novel (oid TEXT) STRICT');
-  const old = objects.writeBlob(contentOf('left over, and about to be used again'));
+  const old = objects.writeBlob(toContent('left over, and about to be used again'));
   await sleep(0);
   let reclaiming;
-  await holds.during(async () => {
-    const oids = [objects.writeBlob(objects.content(old)), objects.writeBlob(contentOf('new'))];
+  await holds.withShared(async () => {
+    const oids = [objects.writeBlob(objects.content(old)), objects.writeBlob(toContent('new'))];
     reclaiming = newUser({ library }).start('library', 'reclaim');
     onTestFinished(() => reclaiming.child.kill());
     await expect

@@ -5,11 +5,11 @@ import path from 'node:path';
 import { describe, expect, it, onTestFinished, vi } from 'vitest';
 import { MIGRATIONS } from '../../src-main/api/migrations';
 import { LIMITS } from '../../src-main/model/limits';
-import { contentOf, folderOf } from '../../src-main/platform/folder';
-import { withCommits } from '../../src-main/platform/git/pack';
+import { toContent, toFolder } from '../../src-main/platform/folder';
+import { readWithCommits } from '../../src-main/platform/git/pack';
 import { loadFolder, storeFolder } from '../../src-main/platform/library/stored-folder';
 import { writeEntries } from '../../src-main/platform/write-folder';
-import { bytesUnder } from '../../src-main/recorder/status';
+import { measureBytes } from '../../src-main/recorder/status';
 import { newApi, RUBRIC, smallStudy, stateOf } from '../api/support.js';
 import { gitIn } from '../replay/repositories.js';
 import { ClaudeLog } from '../support/claude-log.js';
@@ -95,11 +95,11 @@ it('stores one history for many cuts, in any order, and gives each only its own'
   commit(Object.fromEntries(Array.from({ length: 40 }, (_, at) => [`part-${at}.bin`, randomBytes(100_000)])));
   const cuts = [1, 2, 3, 4].map((n) => {
     const head = commit({ [`part-${n}0.txt`]: `step ${n}` });
-    return { head, folder: withCommits({ ...folderOf(), root: git.folder }) };
+    return { head, folder: readWithCommits({ ...toFolder(), root: git.folder }) };
   });
   const { objects } = engine.library;
   for (const at of [3, 0, 2, 1]) cuts[at].stored = await storeFolder(objects, cuts[at].folder);
-  expect(bytesUnder(path.join(library, 'objects.git'))).toBeLessThan(1.5 * 4_000_000);
+  expect(measureBytes(path.join(library, 'objects.git'))).toBeLessThan(1.5 * 4_000_000);
 
   const loaded = await loadFolder(objects, cuts[1].stored);
   expect(await storeFolder(objects, loaded)).toEqual(cuts[1].stored);
@@ -133,11 +133,11 @@ it('flushes every stored file, and then its name, before the caller can write a 
       sync: () => sync().then(() => events.push(`flush ${fs.fstatSync(handle.fd).ino}`)),
     });
   });
-  objects.writeBlob(contentOf('alone'));
-  const file = (text) => ({ kind: 'file', content: contentOf(text), executable: false });
+  objects.writeBlob(toContent('alone'));
+  const file = (text) => ({ kind: 'file', content: toContent(text), executable: false });
   await storeFolder(
     objects,
-    folderOf([
+    toFolder([
       ['a/b.txt', file('one')],
       ['c.txt', file('two')],
     ]),

@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { expect, it, onTestFinished, vi } from 'vitest';
 import { importSession } from '../../src-main/api/sessions/importing';
-import { UNWATCHED } from '../../src-main/model/job';
+import { NO_PROGRESS } from '../../src-main/model/job';
 import { deleteSession } from '../../src-main/sessions/store';
 import { newApi } from '../api/support.js';
 import { ClaudeLog } from '../support/claude-log.js';
@@ -55,7 +55,7 @@ it('does not bring back a session that was removed while its log was being follo
   const { api, engine } = await newApi();
   const writer = new ClaudeLog().request('One');
   const [{ id }] = (await api.sessions.import({ paths: [writer.save()] })).sessions;
-  const following = importSession(engine, writer.request('Two').save(), { following: id }, UNWATCHED);
+  const following = importSession(engine, writer.request('Two').save(), { following: id }, NO_PROGRESS);
   deleteSession(engine.library, id);
   await expect(following).rejects.toMatchObject({ code: 'cancelled' });
   expect(await api.sessions.list()).toEqual([]);

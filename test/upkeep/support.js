@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import zlib from 'node:zlib';
 import { expect } from 'vitest';
-import { tablesOf } from '../../src-main/platform/library/schema';
+import { readTables } from '../../src-main/platform/library/schema';
 import { openDatabase } from '../../src-main/platform/library/sqlite';
 import { newApi, RUBRIC, smallStudy } from '../api/support.js';
 
@@ -23,7 +23,7 @@ export async function smallLibrary() {
 
 /** Every row of every table, in order. */
 export function rowsOf({ db }) {
-  const names = [...tablesOf(db).values()].filter(({ name }) => name !== 'jobs');
+  const names = [...readTables(db).values()].filter(({ name }) => name !== 'jobs');
   const rows = ({ name, serial }) => db.prepare(`SELECT * FROM ${name} ${serial ? 'ORDER BY rowid' : ''}`).all();
   const plain = (_, value) => (value?.type === 'Buffer' ? zlib.crc32(Buffer.from(value.data)) : value);
   return Object.fromEntries(names.map((table) => [table.name, JSON.parse(JSON.stringify(rows(table), plain))]));

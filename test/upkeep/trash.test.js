@@ -1,7 +1,7 @@
 import { expect, it } from 'vitest';
 import { beginAudit } from '../../src-main/audit/store';
 import { runJob } from '../../src-main/platform/jobs';
-import { describeAlong } from '../../src-main/model/upkeep';
+import { describeDependents } from '../../src-main/model/upkeep';
 import { moveToTrash } from '../../src-main/platform/library/trash';
 import { newApi, smallStudy } from '../api/support.js';
 import { sampleLibrary } from '../support/sample.js';
@@ -28,7 +28,7 @@ it('brings back every row of the sample, whatever is removed and though space wa
     await api.trash.restore({ item: id });
     expect(await state()).toEqual(before);
   }
-  expect(describeAlong((await api.tasks.remove({ id: task })).trashed)).toMatch(
+  expect(describeDependents((await api.tasks.remove({ id: task })).trashed)).toMatch(
     /^, with 1 study, \d+ rollouts and 15 results$/,
   );
   await api.trash.restore();

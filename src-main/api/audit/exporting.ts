@@ -1,20 +1,20 @@
 // Exports a finished audit, with its transcript, as one HTML or JSON file.
 import path from 'node:path';
-import { getAudit, requireMaterial, stepsOf } from '../../audit/store';
+import { getAudit, requireAuditData, readAuditSteps } from '../../audit/store';
 import { AUDIT_FORMATS, type AuditFormat } from '../../model/audit';
 import { CutpointError } from '../../model/errors';
 import type { Library } from '../../platform/library/library';
 import { maskStrings } from '../../platform/strings';
-import type { Rendered } from '../../reports/render';
+import type { RenderedFile } from '../../reports/render';
 import { writeReportFile } from '../../reports/report-file';
 
-export async function renderAudit(library: Library, id: string, format: AuditFormat): Promise<Rendered> {
-  requireMaterial(library, id);
+export async function renderAudit(library: Library, id: string, format: AuditFormat): Promise<RenderedFile> {
+  requireAuditData(library, id);
   // Secrets are masked again, since the rules may have improved since the audit was made.
-  const { audit, steps } = await maskStrings({ audit: getAudit(library, id), steps: stepsOf(library, id) });
+  const { audit, steps } = await maskStrings({ audit: getAudit(library, id), steps: readAuditSteps(library, id) });
   const name = `audit-${id}.${format}`;
-  const { auditPage } = await import('../../audit/html/page');
-  if (format === 'html') return { name, type: 'text/html', text: auditPage(audit, steps) };
+  const { renderAuditPage } = await import('../../audit/html/page');
+  if (format === 'html') return { name, type: 'text/html', text: renderAuditPage(audit, steps) };
   return { name, type: 'application/json', text: `${JSON.stringify({ ...audit, record: steps }, null, 2)}\n` };
 }
 

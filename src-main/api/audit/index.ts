@@ -3,10 +3,10 @@ import { z } from 'zod';
 import { buildCorrections } from '../../audit/corrections';
 import * as store from '../../audit/store';
 import { AUDIT_FORMATS, type AuditSummary, RunLabels } from '../../model/audit';
-import { Removing } from '../../model/upkeep';
-import { asJob, changing, procedure } from '../procedure';
+import { RemoveInput } from '../../model/upkeep';
+import { runAsJob, mutation, procedure } from '../procedure';
 import { removeItem } from '../upkeep/removing';
-import { AuditOrder, Id, ReadingOrder, ResultsInput, TableInput } from './inputs';
+import { AuditInput, AuditIdInput, AuditEstimateInput, ResultsInput, TableSource } from './inputs';
 
 const Format = z.enum(AUDIT_FORMATS);
 
@@ -17,77 +17,87 @@ const audits = {
     store.listAudits(engine.library).map(({ digest, ...head }) => ({ ...head, values: digest?.values ?? null })),
   ),
 
-  get: procedure.input(Id).handler(({ context, input }) => store.getAudit(context.engine.library, input.id)),
+  get: procedure.input(AuditIdInput).handler(({ context, input }) => store.getAudit(context.engine.library, input.id)),
 
   /** The steps as the judge read them, from `first` to `last`. */
   steps: procedure
-    .input(Id.extend({ first: z.int().optional(), last: z.int().optional() }))
+    .input(AuditIdInput.extend({ first: z.int().optional(), last: z.int().optional() }))
     .handler(({ context: { engine }, input: { id, first, last } }) =>
-      store.stepsOf(engine.library, store.auditHead(engine.library, id).id, first, last),
+      store.readAuditSteps(engine.library, store.getAuditHead(engine.library, id).id, first, last),
     ),
 
   /** Expands a suite into its finished rollouts. Of `names`, each suite is expanded and the rest are passed on. */
   targets: procedure
     .input(z.union([z.object({ suite: NonEmpty }), z.object({ names: z.array(NonEmpty) })]))
     .handler(async ({ context: { engine }, input }) => {
-      const { expandTargets, targetsOf } = await import('./suites');
-      return 'suite' in input ? targetsOf(engine, input.suite) : expandTargets(engine, input.names);
+      const { expandTargets, listSuiteTargets } = await import('./suites');
+      return 'suite' in input ? listSuiteTargets(engine, input.suite) : expandTargets(engine, input.names);
     }),
 
   /** No model is asked, and nothing is imported. */
-  estimate: procedure.input(ReadingOrder).handler(async (call) => {
+  estimate: procedure.input(AuditEstimateInput).handler(async (call) => {
     const { estimateAudit } = await import('./running');
-    return asJob(call, 'Estimating an audit', (progress) => estimateAudit(call.context.engine, call.input, progress));
+    return runAsJob(call, 'Estimating an audit', (progress) =>
+      estimateAudit(call.context.engine, call.input, progress),
+    );
   }),
 
   /** A log has one audit for each judge and mode. Running again resumes it, or brings it up to date. */
-  run: changing('audits', 'sessions')
-    .input(AuditOrder)
+  run: mutation('audits', 'sessions')
+    .input(AuditInput)
     .handler(async (call) => {
       const { runAudit } = await import('./running');
-      return asJob(call, 'Auditing', (progress) => runAudit(call.context.engine, call.input, progress));
+      return runAsJob(call, 'Auditing', (progress) => runAudit(call.context.engine, call.input, progress));
     }),
 
   /** Like `run` for each target in turn, but it returns once the first audit has begun, and goes on by itself. */
   start: procedure
-    .input(AuditOrder.omit({ target: true, results: true }).extend({ targets: z.array(NonEmpty).min(1) }))
+    .input(AuditInput.omit({ target: true, results: true }).extend({ targets: z.array(NonEmpty).min(1) }))
     .handler(async ({ context, input: { targets, ...shared } }) => {
       const inputs = targets.map((target) => ({ ...shared, target }));
       return { id: await (await import('./running')).startAudits(context.engine, inputs) };
     }),
 
   /** Sets the run's logged results, or with null removes them. The LLM judge never sees them. */
-  setResults: changing('audits')
-    .input(Id.extend({ results: ResultsInput.nullable() }))
+  setResults: mutation('audits')
+    .input(AuditIdInput.extend({ results: ResultsInput.nullable() }))
     .handler(async ({ context: { engine }, input: { id, results } }) => {
       const { library } = engine;
-      const { record } = store.requireMaterial(library, id);
-      const { readResults } = await import('./tables');
-      store.saveResults(library, id, results && (await readResults(results, store.stepsOf(library, id), record.span)));
+      const { record } = store.requireAuditData(library, id);
+      const { readLoggedResults } = await import('./tables');
+      store.saveLoggedResults(
+        library,
+        id,
+        results && (await readLoggedResults(results, store.readAuditSteps(library, id), record.span)),
+      );
       return store.getAudit(library, id);
     }),
 
   /** Replaces all its labels. */
-  setLabels: changing('audits')
-    .input(Id.extend({ labels: RunLabels }))
+  setLabels: mutation('audits')
+    .input(AuditIdInput.extend({ labels: RunLabels }))
     .handler(({ context: { engine }, input: { id, labels } }) => {
-      store.saveLabels(engine.library, id, labels);
+      store.saveRunLabels(engine.library, id, labels);
       return store.getAudit(engine.library, id);
     }),
 
   /** `changes` gives each field as a person would type it. The field `removed` takes the node out. */
-  correct: changing('audits')
+  correct: mutation('audits')
     .input(
-      Id.extend({ node: z.string(), changes: z.record(z.string(), z.string()), reason: z.string().trim().default('') }),
+      AuditIdInput.extend({
+        node: z.string(),
+        changes: z.record(z.string(), z.string()),
+        reason: z.string().trim().default(''),
+      }),
     )
     .handler(({ context: { engine }, input: { id, ...typed } }) => {
-      const { reading, corrections } = store.requireMaterial(engine.library, id);
+      const { reading, corrections } = store.requireAuditData(engine.library, id);
       store.addCorrections(engine.library, id, buildCorrections(reading.nodes, corrections, typed));
       return store.getAudit(engine.library, id);
     }),
 
-  undoCorrection: changing('audits')
-    .input(Id.extend({ correction: z.int() }))
+  undoCorrection: mutation('audits')
+    .input(AuditIdInput.extend({ correction: z.int() }))
     .handler(({ context: { engine }, input: { id, correction } }) => {
       store.undoCorrection(engine.library, id, correction);
       return store.getAudit(engine.library, id);
@@ -96,31 +106,33 @@ const audits = {
   /** Model cards, rankings and the variance split of the finished audits, for each suite, judge and mode. */
   groups: procedure
     .input(z.object({ suite: NonEmpty.optional() }).default({}))
-    .handler(async ({ context, input }) => (await import('./suites')).groupsIn(context.engine.library, input.suite)),
+    .handler(async ({ context, input }) =>
+      (await import('./suites')).listAuditGroups(context.engine.library, input.suite),
+    ),
 
   /** The variance split of each habit in a table of runs. It needs no library. */
   compare: procedure
-    .input(z.object({ runs: TableInput, habits: z.array(NonEmpty).optional() }))
-    .handler(async ({ input }) => (await import('./tables')).compareRuns(input.runs, input.habits)),
+    .input(z.object({ runs: TableSource, habits: z.array(NonEmpty).optional() }))
+    .handler(async ({ input }) => (await import('./tables')).compareRunTable(input.runs, input.habits)),
 
   /** The text of a file, for a page to offer as a download. */
   render: procedure
-    .input(Id.extend({ format: Format }))
+    .input(AuditIdInput.extend({ format: Format }))
     .handler(async ({ context, input }) =>
       (await import('./exporting')).renderAudit(context.engine.library, input.id, input.format),
     ),
 
   /** Writes a file on the engine's machine. By default its name tells the format. */
   save: procedure
-    .input(Id.extend({ out: NonEmpty, format: Format.optional(), overwrite: z.boolean().optional() }))
+    .input(AuditIdInput.extend({ out: NonEmpty, format: Format.optional(), overwrite: z.boolean().optional() }))
     .handler(async ({ context, input }) => (await import('./exporting')).saveAudit(context.engine.library, input)),
 
   /** The judge's cached answers stay for as long as the session or rollout does. */
-  remove: changing('audits')
-    .input(Id.extend(Removing.shape))
+  remove: mutation('audits')
+    .input(AuditIdInput.extend(RemoveInput.shape))
     .handler((call) => {
       const { library } = call.context.engine;
-      const { id, title } = store.auditHead(library, call.input.id);
+      const { id, title } = store.getAuditHead(library, call.input.id);
       return removeItem(call, { kind: 'audit', id, title }, () => store.deleteAudit(library, id));
     }),
 };

@@ -1,58 +1,62 @@
 // Estimates and runs audits. Every LLM answer is cached as it arrives, so running an audit again resumes it.
-import { estimateReading } from '../../audit/reading/estimate';
-import { callSize, type Judge, votesFor } from '../../audit/reading/judge';
-import { readRecord } from '../../audit/reading/read';
+import { estimateExtraction } from '../../audit/reading/estimate';
+import { auditCallSize, type AuditJudge, countVotes } from '../../audit/reading/judge';
+import { runExtraction } from '../../audit/reading/read';
 import * as store from '../../audit/store';
 import type { Audit, AuditEstimate } from '../../model/audit';
-import { CutpointError, messageOf } from '../../model/errors';
+import { CutpointError, errorMessage } from '../../model/errors';
 import type { Progress } from '../../model/job';
-import { type ModelSettings, NO_USAGE, PROVIDER_FACTS } from '../../model/models';
+import { type ModelSettings, NO_USAGE, PROVIDER_INFO } from '../../model/models';
 import type { JobProgress } from '../../platform/jobs';
 import { openModel } from '../../platform/models/gateway';
-import { ModelFailure } from '../../platform/models/model';
-import { countAnswers, memoryOf, requireModel, rolesOf } from '../../platform/models/store';
+import { LlmError } from '../../platform/models/model';
+import { countOwnedAnswers, openResponseCache, requireModel, readModelRoles } from '../../platform/models/store';
 import type { Engine } from '../engine';
-import type { AuditOrder, ReadingOrder } from './inputs';
-import { readResults } from './tables';
-import { openTarget } from './target';
+import type { AuditInput, AuditEstimateInput } from './inputs';
+import { readLoggedResults } from './tables';
+import { loadAuditTarget } from './target';
 
-function resolveJudge({ existingLibrary: library }: Engine, { judge }: ReadingOrder): ModelSettings {
-  const name = judge ?? (library && rolesOf(library).audit);
+function resolveJudge({ existingLibrary: library }: Engine, { judge }: AuditEstimateInput): ModelSettings {
+  const name = judge ?? (library && readModelRoles(library).audit);
   if (name !== undefined) return requireModel(library, name);
   const remedy = 'Add one in the settings, or with `cutpoint model add`';
   throw new CutpointError('bad-input', `No model is set up to audit. ${remedy}.`);
 }
 
-export async function estimateAudit(engine: Engine, input: ReadingOrder, progress: Progress): Promise<AuditEstimate> {
+export async function estimateAudit(
+  engine: Engine,
+  input: AuditEstimateInput,
+  progress: Progress,
+): Promise<AuditEstimate> {
   const model = openModel(resolveJudge(engine, input));
-  const target = await openTarget(engine, input.target, false, progress);
+  const target = await loadAuditTarget(engine, input.target, false, progress);
   return {
     judge: model.id,
     cheap: input.cheap,
-    ...estimateReading(target.steps, { size: callSize(model), votes: votesFor(input.cheap) }),
-    cached: (target.session ?? target.rollout) ? countAnswers(engine.library, model.name, target) : 0,
+    ...estimateExtraction(target.steps, { size: auditCallSize(model), votes: countVotes(input.cheap) }),
+    cached: (target.session ?? target.rollout) ? countOwnedAnswers(engine.library, model.name, target) : 0,
   };
 }
 
 export async function runAudit(
   engine: Engine,
-  input: AuditOrder,
+  input: AuditInput,
   progress: Progress,
   onBegun?: (id: string) => void,
 ): Promise<Audit> {
   const settings = resolveJudge(engine, input);
   const { library } = engine;
   const { cheap } = input;
-  const { steps, facts, ...source } = await openTarget(engine, input.target, true, progress);
-  const given = input.results && (await readResults(input.results, steps, facts.span));
+  const { steps, facts, ...source } = await loadAuditTarget(engine, input.target, true, progress);
+  const given = input.results && (await readLoggedResults(input.results, steps, facts.span));
 
-  const cache = memoryOf(library, settings.name, source);
+  const cache = openResponseCache(library, settings.name, source);
   // Cache hits are recorded once, at the end: a write for each would take longer than the rest of a cached audit.
-  const model = openModel(settings, { ...cache, spend: (usage) => usage.calls > 0 && cache.spend(usage) });
-  const judge: Judge = {
-    size: callSize(model),
-    votes: votesFor(cheap),
-    width: settings.concurrency ?? PROVIDER_FACTS[settings.provider].concurrency,
+  const model = openModel(settings, { ...cache, recordUsage: (usage) => usage.calls > 0 && cache.recordUsage(usage) });
+  const judge: AuditJudge = {
+    size: auditCallSize(model),
+    votes: countVotes(cheap),
+    concurrency: settings.concurrency ?? PROVIDER_INFO[settings.provider].concurrency,
     ask: ({ about, ...question }, vote) => model.ask({ ...question, vote, signal: progress.signal }),
   };
 
@@ -60,30 +64,34 @@ export async function runAudit(
   const id = store.beginAudit(library, { ...source, judge: model.id, cheap }, steps.length, job);
   try {
     const named = Object.entries(input.labels).filter(([, label]) => label !== undefined);
-    const labels = { ...store.auditHead(library, id).labels, ...Object.fromEntries(named) };
-    if (named.length > 0) store.saveLabels(library, id, labels);
-    if (given) store.saveResults(library, id, given);
+    const labels = { ...store.getAuditHead(library, id).labels, ...Object.fromEntries(named) };
+    if (named.length > 0) store.saveRunLabels(library, id, labels);
+    if (given) store.saveLoggedResults(library, id, given);
     engine.publish({ changed: 'audits' });
     onBegun?.(id);
-    const extraction = await readRecord(steps, labels, judge, progress);
+    const extraction = await runExtraction(steps, labels, judge, progress);
     store.finishAudit(library, id, steps, { ...facts, usage: model.usage() }, extraction);
-    const stored = store.resultsOf(library, id);
+    const stored = store.getLoggedResults(library, id);
     // The log may have grown since the pattern was last run over it.
     if (!given && stored?.from === 'pattern')
-      store.saveResults(library, id, await readResults({ ...stored, pattern: stored.source }, steps, facts.span));
+      store.saveLoggedResults(
+        library,
+        id,
+        await readLoggedResults({ ...stored, pattern: stored.source }, steps, facts.span),
+      );
     return store.getAudit(library, id);
   } catch (error) {
-    store.stopAudit(library, id, messageOf(error));
-    if (!(error instanceof ModelFailure)) throw error;
+    store.stopAudit(library, id, errorMessage(error));
+    if (!(error instanceof LlmError)) throw error;
     const message = `${error.message} The audit stopped. Run it again to go on: its answers so far are kept.`;
-    throw new ModelFailure(error.reason, message);
+    throw new LlmError(error.reason, message);
   } finally {
-    cache.spend({ ...NO_USAGE, cached: model.usage().cached });
+    cache.recordUsage({ ...NO_USAGE, cached: model.usage().cached });
   }
 }
 
 /** Audits one target after another in the background. Resolves to the first audit's id as soon as it has one. */
-export function startAudits(engine: Engine, inputs: AuditOrder[]): Promise<string> {
+export function startAudits(engine: Engine, inputs: AuditInput[]): Promise<string> {
   return new Promise((resolve, reject) => {
     let hasBegun = false;
     const onBegun = (id: string): void => {
@@ -96,7 +104,7 @@ export function startAudits(engine: Engine, inputs: AuditOrder[]): Promise<strin
         try {
           await engine.job(title, { signal }, (progress) => runAudit(engine, input, progress, onBegun));
         } catch (error) {
-          if (!hasBegun) return reject(error instanceof Error ? error : new Error(messageOf(error)));
+          if (!hasBegun) return reject(error instanceof Error ? error : new Error(errorMessage(error)));
           // A single audit shows its own error. With several, the user has to be told that the rest were not begun.
           if (inputs.length > 1) throw error;
         } finally {

@@ -1,5 +1,5 @@
 // Adds the sample's audit, which is made from stored answers in place of an LLM's.
-import { beginAudit, findAudit, finishAudit, saveLabels, saveResults } from '../../audit/store';
+import { beginAudit, findAudit, finishAudit, saveRunLabels, saveLoggedResults } from '../../audit/store';
 import type { Progress } from '../../model/job';
 import { NO_USAGE } from '../../model/models';
 import { inTransaction } from '../../platform/library/library';
@@ -20,19 +20,20 @@ export async function addSampleAudit(
   const known = findAudit(library, key);
   if (known !== undefined) return { audit: known };
 
-  const [{ readRecord }, { sampleAuditFile, storedJudge }, { readResults }, { openTarget }] = await Promise.all([
-    import('../../audit/reading/read'),
-    import('../../sample/audit'),
-    import('./tables'),
-    import('./target'),
-  ]);
-  const { steps, facts } = await openTarget(engine, session, true, progress);
-  const extraction = await readRecord(steps, LABELS, storedJudge(), progress);
-  const results = await readResults({ file: sampleAuditFile('results.csv'), better: 'lower' }, steps, facts.span);
+  const [{ runExtraction }, { sampleAuditFile, createSampleJudge }, { readLoggedResults }, { loadAuditTarget }] =
+    await Promise.all([
+      import('../../audit/reading/read'),
+      import('../../sample/audit'),
+      import('./tables'),
+      import('./target'),
+    ]);
+  const { steps, facts } = await loadAuditTarget(engine, session, true, progress);
+  const extraction = await runExtraction(steps, LABELS, createSampleJudge(), progress);
+  const results = await readLoggedResults({ file: sampleAuditFile('results.csv'), better: 'lower' }, steps, facts.span);
   return inTransaction(library, () => {
     const audit = beginAudit(library, key, steps.length, null, `a-${session.slice(2)}`);
-    saveLabels(library, audit, LABELS);
-    saveResults(library, audit, results);
+    saveRunLabels(library, audit, LABELS);
+    saveLoggedResults(library, audit, results);
     finishAudit(library, audit, steps, { ...facts, usage: NO_USAGE }, extraction);
     return { audit };
   });

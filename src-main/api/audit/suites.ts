@@ -1,6 +1,6 @@
 // Audits of many runs: which rollouts of a suite can be audited, and what the finished audits say together.
 import fs from 'node:fs';
-import { groupOf } from '../../audit/across/groups';
+import { buildAuditGroup } from '../../audit/across/groups';
 import { listAudits } from '../../audit/store';
 import { groupBy } from '../../lib/collections';
 import type { AuditGroup } from '../../model/audit/across';
@@ -24,7 +24,7 @@ function getAgentRollouts(library: Library, suite: string): { id: string; name: 
 }
 
 /** The finished rollouts of a suite's agents. The warnings name those that are left out. */
-export async function targetsOf(engine: Engine, suite: string): Promise<Targets> {
+export async function listSuiteTargets(engine: Engine, suite: string): Promise<Targets> {
   const { name, rollouts } = getAgentRollouts(engine.library, suite);
   const targets: string[] = [];
   const unfinished: string[] = [];
@@ -50,21 +50,21 @@ const isSuite = (engine: Engine, name: string): boolean =>
 export async function expandTargets(engine: Engine, names: string[]): Promise<Targets> {
   const found: Targets[] = [];
   for (const name of names)
-    found.push(isSuite(engine, name) ? await targetsOf(engine, name) : { targets: [name], warnings: [] });
+    found.push(isSuite(engine, name) ? await listSuiteTargets(engine, name) : { targets: [name], warnings: [] });
   return { targets: [...new Set(found.flatMap((one) => one.targets))], warnings: found.flatMap((one) => one.warnings) };
 }
 
-export function groupsIn(library: Library, only?: string): AuditGroup[] {
+export function listAuditGroups(library: Library, only?: string): AuditGroup[] {
   const wanted = only === undefined ? undefined : getSuite(library, only).id;
   const runs = listAudits(library).flatMap(({ digest, ...head }) =>
     digest && (wanted === undefined || head.suite === wanted) ? { ...head, ...digest } : [],
   );
   return [...groupBy(runs, ({ suite, judge, cheap }) => JSON.stringify([suite, judge, cheap])).values()].map((own) => {
     const { suite, judge, cheap } = own[0] as (typeof runs)[number];
-    if (suite === undefined) return groupOf({ suite: null, judge, cheap }, own);
+    if (suite === undefined) return buildAuditGroup({ suite: null, judge, cheap }, own);
     const { rollouts, ...about } = getAgentRollouts(library, suite);
     const audited = new Set(own.map(({ rollout }) => rollout));
     const unaudited = rollouts.filter(({ id, state }) => state === 'done' && !audited.has(id));
-    return groupOf({ suite: about, judge, cheap }, own, unaudited.length);
+    return buildAuditGroup({ suite: about, judge, cheap }, own, unaudited.length);
   });
 }

@@ -1,13 +1,13 @@
 // Reads the two tables that users supply: a run's logged results, and runs to compare.
 import path from 'node:path';
-import { readRunTable } from '../../audit/across/run-table';
+import { parseRunTable } from '../../audit/across/run-table';
 import { splitHabits } from '../../audit/across/split';
-import type { RecordFacts } from '../../audit/report';
-import { resultsInFile, resultsInOutput } from '../../audit/results/logged';
-import type { LoggedResults, Step } from '../../model/audit';
-import type { Split } from '../../model/audit/across';
+import type { LogFacts } from '../../audit/report';
+import { parseResultsFile, findResultsInOutput } from '../../audit/results/logged';
+import type { LoggedResults, AuditStep } from '../../model/audit';
+import type { VarianceSplit } from '../../model/audit/across';
 import { CutpointError } from '../../model/errors';
-import { byteSize } from '../../model/words';
+import { formatBytes } from '../../model/words';
 import { readTextFile, requireFile } from '../../platform/disk';
 import { decodeText } from '../../platform/text';
 import type { ResultsInput } from './inputs';
@@ -17,34 +17,34 @@ const MAX_TABLE_BYTES = 64 * 1024 * 1024;
 async function readSource(file: string | File, role: string): Promise<{ name: string; text: string }> {
   const [name, { size }] = typeof file === 'string' ? [file, requireFile(file, role)] : [file.name, file];
   if (size > MAX_TABLE_BYTES)
-    throw new CutpointError('too-large', `${name} is larger than the limit of ${byteSize(MAX_TABLE_BYTES)}.`);
+    throw new CutpointError('too-large', `${name} is larger than the limit of ${formatBytes(MAX_TABLE_BYTES)}.`);
   const text = typeof file === 'string' ? readTextFile(file, role) : decodeText(Buffer.from(await file.arrayBuffer()));
   return { name, text };
 }
 
 /** Reads a run's logged results from a file, or with a pattern from the steps' output. */
-export async function readResults(
+export async function readLoggedResults(
   { file, pattern, column, better, margin }: ResultsInput,
-  steps: Step[],
-  span: RecordFacts['span'],
+  steps: AuditStep[],
+  span: LogFacts['span'],
 ): Promise<LoggedResults> {
   if (pattern !== undefined && file === undefined) {
     if (column !== undefined)
       throw new CutpointError('bad-input', 'A column belongs to a file of results, not to a pattern.');
-    return { source: pattern, from: 'pattern', better, margin, ...resultsInOutput(pattern, steps) };
+    return { source: pattern, from: 'pattern', better, margin, ...findResultsInOutput(pattern, steps) };
   }
   if (file === undefined || pattern !== undefined)
     throw new CutpointError('bad-input', 'Give a file of results or a pattern: one of the two.');
   const { name, text } = await readSource(file, 'The file of results');
-  const read = resultsInFile(text, name, steps.length, span && { steps, start: span[0], end: span[1] }, column);
+  const read = parseResultsFile(text, name, steps.length, span && { steps, start: span[0], end: span[1] }, column);
   return { source: path.basename(name), from: 'file', better, margin, ...read };
 }
 
-export async function compareRuns(
+export async function compareRunTable(
   file: string | File,
   habits?: string[],
-): Promise<Split & { runs: number; warnings: string[] }> {
+): Promise<VarianceSplit & { runs: number; warnings: string[] }> {
   const { name, text } = await readSource(file, 'The table of runs');
-  const { warnings, ...table } = readRunTable(text, name, habits);
+  const { warnings, ...table } = parseRunTable(text, name, habits);
   return { ...splitHabits(table), runs: table.runs.length, warnings };
 }

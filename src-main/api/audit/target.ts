@@ -1,18 +1,18 @@
 // Loads the log that is to be audited, as steps. Neither a rollout's verdicts nor its task's rubric is read here.
-import { recordOf } from '../../audit/record';
-import type { RecordFacts } from '../../audit/report';
+import { buildSteps } from '../../audit/record';
+import type { LogFacts } from '../../audit/report';
 import { findRolloutId } from '../../audit/store';
-import type { Step } from '../../model/audit';
+import type { AuditStep } from '../../model/audit';
 import { CutpointError } from '../../model/errors';
 import { renderInstruction } from '../../model/instruction';
 import type { Progress } from '../../model/job';
-import { describeNotice, type Entry, type Session } from '../../model/session';
+import { describeNotice, type TranscriptEntry, type Session } from '../../model/session';
 import { DEFAULT_MINUTES } from '../../model/setup';
 import type { Rollout } from '../../model/suite';
 import { count } from '../../model/words';
 import type { Library } from '../../platform/library/library';
-import type { Quoted } from '../../platform/models/store';
-import { rolloutOutput } from '../../rollouts/queue';
+import type { CacheOwner } from '../../platform/models/store';
+import { readRolloutOutput } from '../../rollouts/queue';
 import { getRollout } from '../../rollouts/store';
 import { getSuite } from '../../rollouts/suites';
 import { isShortened } from '../../sessions/builder';
@@ -24,9 +24,9 @@ import type { Engine } from '../engine';
 import { importSession } from '../sessions/importing';
 import { isSessionId, openSession, type OpenSession } from '../sessions/open-session';
 
-export interface Target extends Quoted {
-  steps: Step[];
-  facts: Omit<RecordFacts, 'usage'>;
+export interface AuditTarget extends CacheOwner {
+  steps: AuditStep[];
+  facts: Omit<LogFacts, 'usage'>;
 }
 
 const NO_LOG = 'This rollout left no log of its steps, so only what it printed and its closing message were read.';
@@ -60,11 +60,21 @@ function findRollout(library: Library, name: string): Rollout | undefined {
 }
 
 /** For an agent that wrote no log: its whole run as one step that counts as no act, and then its closing message. */
-function loglessEntries(library: Library, { id, result, started = 0 }: Rollout, instruction: string): Entry[] {
-  const output = rolloutOutput(library, id);
+function loglessEntries(
+  library: Library,
+  { id, result, started = 0 }: Rollout,
+  instruction: string,
+): TranscriptEntry[] {
+  const output = readRolloutOutput(library, id);
   const message = result === undefined ? '' : (getResult(library, result).message ?? '');
-  const entry = (kind: Entry['kind'], text: string): Entry => ({ key: kind, kind, request: 0, time: started, text });
-  const run: Entry = {
+  const entry = (kind: TranscriptEntry['kind'], text: string): TranscriptEntry => ({
+    key: kind,
+    kind,
+    request: 0,
+    time: started,
+    text,
+  });
+  const run: TranscriptEntry = {
     ...entry('tool', ''),
     tool: { name: 'The whole run', input: '', output, status: 'refused', paths: [] },
   };
@@ -83,7 +93,12 @@ export async function hasSteps(engine: Engine, rollout: Rollout): Promise<boolea
 }
 
 /** `name` is a session's id, a rollout's id or a log's path. A path is imported if `keep` is set. */
-export async function openTarget(engine: Engine, name: string, keep: boolean, progress: Progress): Promise<Target> {
+export async function loadAuditTarget(
+  engine: Engine,
+  name: string,
+  keep: boolean,
+  progress: Progress,
+): Promise<AuditTarget> {
   const isId = isSessionId(name) || ROLLOUT_ID.test(name);
   const id = isId || !keep ? name : (await importSession(engine, name, {}, progress)).id;
   const rollout = isId || keep ? findRollout(engine.library, id) : undefined;
@@ -97,11 +112,11 @@ export async function openTarget(engine: Engine, name: string, keep: boolean, pr
 
   const shown = task && { ...task, ...(rollout?.withheld && { background: [] }) };
   const printed = rollout && shown && !session ? loglessEntries(engine.library, rollout, renderInstruction(shown)) : [];
-  const steps = await recordOf(session?.entries ?? printed, progress);
+  const steps = await buildSteps(session?.entries ?? printed, progress);
   if (steps.length === 0)
     throw new CutpointError('bad-input', `There is nothing to audit in ${name}: the agent said and did nothing.`);
 
-  const span: RecordFacts['span'] = session?.timesHold ? [session.entries[0]?.time ?? 0, session.lastTime] : undefined;
+  const span: LogFacts['span'] = session?.timesHold ? [session.entries[0]?.time ?? 0, session.lastTime] : undefined;
   const setup = rollout && getSuite(engine.library, rollout.suite).setups.find((one) => one.name === rollout.setup);
   const isLimitedHere = setup && setup.agent !== 'external';
   return {

@@ -1,26 +1,26 @@
 // Calibration: grading a task's controls, to see that its rubric passes right work and fails wrong work.
 import { z } from 'zod';
 import { calibrate } from '../../authoring/calibrate';
-import { keepCalibration, keptCalibration } from '../../authoring/kept-calibrations';
-import { type Stamped, stampedAs } from '../../authoring/status';
-import { barsApproval, type KeptCalibration } from '../../model/calibration';
+import { saveCalibration, findCalibration } from '../../authoring/kept-calibrations';
+import { type TaskStamp, stampTask } from '../../authoring/status';
+import { blocksApproval, type SavedCalibration } from '../../model/calibration';
 import { CutpointError } from '../../model/errors';
 import type { Progress } from '../../model/job';
-import type { Usage } from '../../model/models';
+import type { LlmUsage } from '../../model/models';
 import { type Item, runsCommand } from '../../model/rubric';
 import type { GradedItem } from '../../model/verdict';
 import { oneLine } from '../../model/words';
-import { localKey } from '../../platform/library/local-key';
+import { loadLocalKey } from '../../platform/library/local-key';
 import { addControl } from '../../tasks/controls';
 import { replaceCredentials } from '../../tasks/credentials';
-import { keptDelivery } from '../../tasks/results';
-import { changeTask, loadTask, stampOf } from '../../tasks/store';
+import { loadDelivery } from '../../tasks/results';
+import { changeTask, loadTask, hashTask } from '../../tasks/store';
 import { builtInDelivery, type Task, type TaskDelivery } from '../../tasks/task';
 import type { Engine } from '../engine';
-import { panelFor, PanelInput, usageOf } from '../models/model-access';
-import { asItIsRun, FolderDelivery, gradeWith, itemsOf, readDelivery } from '../results/deliveries';
+import { openPanel, PanelInput, panelUsage } from '../models/model-access';
+import { withCredentialsReplaced, FolderDelivery, runGrading, requireItems, readDelivery } from '../results/deliveries';
 import { SandboxInput } from '../rollouts/hidden';
-import { taskPolicy } from '../rollouts/task-policy';
+import { buildTaskPolicy } from '../rollouts/task-policy';
 import { findTask, isTaskId, type TaskInput } from '../tasks/task-origin';
 
 export const CalibrationOptions = SandboxInput.extend({
@@ -32,36 +32,42 @@ export const CalibrationOptions = SandboxInput.extend({
 export interface StampedTask {
   task: Task;
   /** The task's id and content stamp, under which its status is stored. Absent where there is no library. */
-  stamped?: Stamped;
+  stamped?: TaskStamp;
 }
 
-export async function findStamped(engine: Engine, input: TaskInput): Promise<StampedTask> {
+export async function findStampedTask(engine: Engine, input: TaskInput): Promise<StampedTask> {
   // Stamped before the task is read, so that an edit made meanwhile does not inherit the outcome.
-  const early = isTaskId(input.task) && { task: input.task, stamp: stampOf(engine.library, input.task, input.version) };
+  const early = isTaskId(input.task) && {
+    task: input.task,
+    stamp: hashTask(engine.library, input.task, input.version),
+  };
   const task = await findTask(engine, input);
-  return { task, stamped: early || (engine.existingLibrary && stampedAs(engine.library, task)) };
+  return { task, stamped: early || (engine.existingLibrary && stampTask(engine.library, task)) };
 }
 
-export async function calibrateAndKeep(
+export async function calibrateAndSave(
   engine: Engine,
   { task: given, stamped }: StampedTask,
   options: z.infer<typeof CalibrationOptions>,
   progress: Progress,
-): Promise<KeptCalibration & { usage?: Usage }> {
-  const { task } = asItIsRun(engine, given);
-  const panel = panelFor(engine, options);
+): Promise<SavedCalibration & { usage?: LlmUsage }> {
+  const { task } = withCredentialsReplaced(engine, given);
+  const panel = openPanel(engine, options);
   const grade = (delivery: TaskDelivery, items: Item[]): Promise<GradedItem[]> => {
     const report: Progress['report'] = (detail, fraction) => progress.report(`${delivery.label}: ${detail}`, fraction);
-    return gradeWith({ task, items, delivery, panel }, taskPolicy(engine, task, options), { ...progress, report });
+    return runGrading({ task, items, delivery, panel }, buildTaskPolicy(engine, task, options), {
+      ...progress,
+      report,
+    });
   };
-  const found = await calibrate(task, itemsOf(task), grade, options.repeats);
+  const found = await calibrate(task, requireItems(task), grade, options.repeats);
   const outcome = { ...found, time: Date.now(), sandboxed: !options.noSandbox };
-  if (stamped) keepCalibration(engine.library, stamped, outcome);
-  return { ...outcome, usage: usageOf(panel) };
+  if (stamped) saveCalibration(engine.library, stamped, outcome);
+  return { ...outcome, usage: panelUsage(panel) };
 }
 
 /** The ungraded items that leave open whether the reference passes and the untouched workspace fails. */
-function openItems({ runs }: KeptCalibration, items: Item[]): { item: Item; graded: GradedItem; label: string }[] {
+function openItems({ runs }: SavedCalibration, items: Item[]): { item: Item; graded: GradedItem; label: string }[] {
   return runs
     .filter(({ name, score }) => name === 'reference' || (name === 'workspace' && score.failed === 0))
     .flatMap(({ label, items: all }) =>
@@ -76,19 +82,19 @@ export async function requireCalibrated(
   name: string,
   progress: Progress,
 ): Promise<string[]> {
-  const items = itemsOf(found.task);
-  const saved = found.stamped && keptCalibration(engine.library, found.stamped);
+  const items = requireItems(found.task);
+  const saved = found.stamped && findCalibration(engine.library, found.stamped);
   const didNotRun = ({ item, graded }: { item: Item; graded: GradedItem }): boolean =>
     !graded.reviewable && [item.check, item.when].some(runsCommand);
   const canDecide = (open: { item: Item; graded: GradedItem }): boolean =>
     didNotRun(open) ||
-    ([open.item.check, open.item.when].some((check) => check?.kind === 'judge') && panelFor(engine) !== undefined);
+    ([open.item.check, open.item.when].some((check) => check?.kind === 'judge') && openPanel(engine) !== undefined);
   const isUsable =
-    saved && !saved.stale && (saved.flags.some(barsApproval) || !openItems(saved, items).some(canDecide));
-  const outcome = isUsable ? saved : await calibrateAndKeep(engine, found, {}, progress);
+    saved && !saved.stale && (saved.flags.some(blocksApproval) || !openItems(saved, items).some(canDecide));
+  const outcome = isUsable ? saved : await calibrateAndSave(engine, found, {}, progress);
 
   const reasons = [
-    ...outcome.flags.filter(barsApproval).map(({ message, remedy }) => `${oneLine(message, 300)} ${remedy}`),
+    ...outcome.flags.filter(blocksApproval).map(({ message, remedy }) => `${oneLine(message, 300)} ${remedy}`),
     ...openItems(outcome, items)
       .filter(didNotRun)
       .map(
@@ -113,10 +119,10 @@ export async function saveControl(
   const task = await loadTask(library, id);
   let delivery: TaskDelivery;
   if (from === 'original') delivery = builtInDelivery(task, from);
-  else delivery = await ('result' in from ? keptDelivery(library, from.result) : readDelivery(engine, from, task));
+  else delivery = await ('result' in from ? loadDelivery(library, from.result) : readDelivery(engine, from, task));
   const replaced = await changeTask(library, id, (draft) => {
     addControl(draft, name, delivery);
-    return replaceCredentials(draft, localKey(library), { sources: [delivery.files] });
+    return replaceCredentials(draft, loadLocalKey(library), { sources: [delivery.files] });
   });
   return { warnings: [...delivery.warnings, ...replaced] };
 }

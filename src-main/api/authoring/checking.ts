@@ -1,38 +1,42 @@
 // Runs `check` on a task, with what its session shows happened after the cut, and records the status that it earns.
 import { checkTask } from '../../authoring/check/check';
-import type { Hindsight } from '../../authoring/check/future';
-import { projectDismissals } from '../../authoring/dismissals';
+import type { SourceSession } from '../../authoring/check/future';
+import { listProjectDismissals } from '../../authoring/dismissals';
 import { draftInstruction } from '../../authoring/instruction';
-import { saveStatus, statusOf } from '../../authoring/status';
-import type { CheckReport, Status } from '../../model/check';
+import { saveStatus, readTaskStatus } from '../../authoring/status';
+import type { CheckReport, TaskStatus } from '../../model/check';
 import { CutpointError } from '../../model/errors';
 import type { Progress } from '../../model/job';
 import { count } from '../../model/words';
 import { inTransaction } from '../../platform/library/library';
-import { filesOf } from '../../replay/workspace';
-import { sealTask, stampOf } from '../../tasks/store';
-import { chosenBase, type Task } from '../../tasks/task';
+import { workspaceFiles } from '../../replay/workspace';
+import { sealTask, hashTask } from '../../tasks/store';
+import { chosenBaseCommit, type Task } from '../../tasks/task';
 import type { Engine } from '../engine';
-import { surroundingsOf } from '../sessions/surroundings';
-import { isTaskId, originOf, type TaskInput } from '../tasks/task-origin';
-import { findStamped, requireCalibrated } from './calibrating';
+import { readSurroundings } from '../sessions/surroundings';
+import { isTaskId, openTaskOrigin, type TaskInput } from '../tasks/task-origin';
+import { findStampedTask, requireCalibrated } from './calibrating';
 
-async function readHindsight(engine: Engine, task: Task): Promise<Hindsight | undefined> {
-  const origin = await originOf(engine, task);
+async function readHindsight(engine: Engine, task: Task): Promise<SourceSession | undefined> {
+  const origin = await openTaskOrigin(engine, task);
   if (!origin) return undefined;
   const { open, at } = origin;
   const { session } = open;
-  const replay = await open.replay(at, { base: chosenBase(task) });
-  const { background } = draftInstruction(session, at, await surroundingsOf(open, at));
+  const replay = await open.replay(at, { base: chosenBaseCommit(task) });
+  const { background } = draftInstruction(session, at, await readSurroundings(open, at));
   return {
     session,
-    atCut: filesOf(replay.at(at)),
-    later: [replay.after(at), replay.after(session.requests.length)].map(filesOf),
+    atCut: workspaceFiles(replay.at(at)),
+    later: [replay.after(at), replay.after(session.requests.length)].map(workspaceFiles),
     carriedOver: background.map(({ text }) => text),
   };
 }
 
-export async function problemsOf(engine: Engine, task: Task, progress: Progress): Promise<Omit<CheckReport, 'status'>> {
+export async function findProblems(
+  engine: Engine,
+  task: Task,
+  progress: Progress,
+): Promise<Omit<CheckReport, 'status'>> {
   const unread: string[] = [];
   // A task stands on its own, so a session that can no longer be read must not stop it from being checked or run.
   const hindsight = await readHindsight(engine, task).catch((error: unknown) => {
@@ -40,20 +44,20 @@ export async function problemsOf(engine: Engine, task: Task, progress: Progress)
     unread.push(`The task’s session cannot be read. ${error.message}`);
     return undefined;
   });
-  const report = await checkTask(task, hindsight, progress, projectDismissals(engine.existingLibrary, task));
+  const report = await checkTask(task, hindsight, progress, listProjectDismissals(engine.existingLibrary, task));
   return { ...report, unchecked: [...unread, ...report.unchecked] };
 }
 
 /** `earns` is the status that the task gets if it has no problems. Without it, nothing is recorded. */
-export async function check(
+export async function runCheck(
   engine: Engine,
   input: TaskInput,
   progress: Progress,
-  earns?: Status,
+  earns?: TaskStatus,
 ): Promise<CheckReport> {
   const library = earns === 'approved' ? engine.library : engine.existingLibrary;
-  const { task, stamped } = await findStamped(engine, input);
-  const report = await problemsOf(engine, task, progress);
+  const { task, stamped } = await findStampedTask(engine, input);
+  const report = await findProblems(engine, task, progress);
   const clean = report.problems.length === 0;
   if (earns === 'approved' && !clean) {
     const lines = report.problems.slice(0, 10).map(({ message }) => `\n  ${message}`);
@@ -65,11 +69,11 @@ export async function check(
   if (!library || !stamped) return { ...report, status: earns && clean ? earns : 'draft' };
 
   return inTransaction(library, () => {
-    const was = statusOf(library, stamped);
+    const was = readTaskStatus(library, stamped);
     const earned = clean ? earns : 'draft';
     const status = !earns || (clean && was === 'approved') ? was : (earned ?? was);
     if (earns === 'approved' && isTaskId(input.task) && input.version === undefined) {
-      if (stampOf(library, input.task) !== stamped.stamp)
+      if (hashTask(library, input.task) !== stamped.stamp)
         throw new CutpointError('bad-input', `${input.task} was edited while it was checked. Approve it again.`);
       sealTask(library, input.task);
     }

@@ -1,11 +1,11 @@
 // The checks that a task goes through before it is run or exported: open problems warn, and answer leaks refuse.
-import { isFolderTask, stampedAs, statusOf } from '../../authoring/status';
+import { isFolderTask, stampTask, readTaskStatus } from '../../authoring/status';
 import { PROBLEM_KINDS, type TaskProblem } from '../../model/check';
 import { CutpointError } from '../../model/errors';
-import { type Progress, UNWATCHED } from '../../model/job';
+import { type Progress, NO_PROGRESS } from '../../model/job';
 import { oneLine } from '../../model/words';
 import type { Task } from '../../tasks/task';
-import { problemsOf } from './checking';
+import { findProblems } from './checking';
 import type { Engine } from '../engine';
 import { findTask } from '../tasks/task-origin';
 
@@ -18,7 +18,7 @@ async function openProblems(engine: Engine, task: Task, progress: Progress): Pro
   if (known) return known;
   // Only an audit of a folder tells which files were edited by hand.
   const audited = isFolderTask(task) ? await findTask(engine, { task: task.id }) : task;
-  const { problems } = await problemsOf(engine, audited, progress);
+  const { problems } = await findProblems(engine, audited, progress);
   problemCache.set(task, problems);
   return problems;
 }
@@ -26,9 +26,13 @@ async function openProblems(engine: Engine, task: Task, progress: Progress): Pro
 const formatTaskName = ({ id, text }: Task): string => (text.title ? `“${oneLine(text.title, 60)}”` : id);
 
 /** A warning for each open problem of a task whose status is `draft`. */
-export async function draftWarnings(engine: Engine, task: Task, progress: Progress = UNWATCHED): Promise<string[]> {
+export async function listDraftWarnings(
+  engine: Engine,
+  task: Task,
+  progress: Progress = NO_PROGRESS,
+): Promise<string[]> {
   const library = engine.existingLibrary;
-  if (library && statusOf(library, stampedAs(library, task)) !== 'draft') return [];
+  if (library && readTaskStatus(library, stampTask(library, task)) !== 'draft') return [];
   const problems = await openProblems(engine, task, progress);
   return problems.map(({ message }) => `Task ${formatTaskName(task)} is a draft. ${message}`);
 }
@@ -41,7 +45,7 @@ export async function refuseLeaks(
   engine: Engine,
   tasks: Task[],
   { allowLeaks }: { allowLeaks?: boolean },
-  progress: Progress = UNWATCHED,
+  progress: Progress = NO_PROGRESS,
 ): Promise<{ leaking: Task[]; warnings: string[] }> {
   const leaks: { task: Task; message: string }[] = [];
   for (const task of tasks) {

@@ -1,24 +1,24 @@
 // Drafts of a Background and of rubric items. Neither changes a task until the author accepts it.
 import { z } from 'zod';
-import { followRules } from '../../authoring/background/follow';
-import { pastOf } from '../../authoring/background/past';
-import { draftWithModel } from '../../authoring/background/with-model';
-import { withFlags } from '../../authoring/rubric/flag';
-import { offerItems } from '../../authoring/rubric/offer';
-import { draftItems } from '../../authoring/rubric/with-model';
+import { draftBackgroundFromCues } from '../../authoring/background/follow';
+import { collectBeforeCut } from '../../authoring/background/past';
+import { draftBackgroundWithLlm } from '../../authoring/background/with-model';
+import { flagProposals } from '../../authoring/rubric/flag';
+import { proposeItemsFromCues } from '../../authoring/rubric/offer';
+import { proposeItemsWithLlm } from '../../authoring/rubric/with-model';
 import { addProposals, listProposals } from '../../authoring/store';
 import type { BackgroundDraft, Proposal } from '../../model/drafts';
 import { CutpointError } from '../../model/errors';
 import type { Progress } from '../../model/job';
-import type { Usage } from '../../model/models';
+import type { LlmUsage } from '../../model/models';
 import type { Request } from '../../model/session';
 import type { Model } from '../../platform/models/model';
 import { loadTask } from '../../tasks/store';
 import type { Engine } from '../engine';
-import { modelFor } from '../models/model-access';
-import { asJob, type RouteCall } from '../procedure';
-import { surroundingsOf } from '../sessions/surroundings';
-import { originOf, type TaskOrigin } from '../tasks/task-origin';
+import { openModelForRole } from '../models/model-access';
+import { runAsJob, type RouteCall } from '../procedure';
+import { readSurroundings } from '../sessions/surroundings';
+import { openTaskOrigin, type TaskOrigin } from '../tasks/task-origin';
 
 /** How many of the requests after a task's own may still be feedback on it. */
 const FEEDBACK_REQUESTS = 5;
@@ -27,8 +27,8 @@ const FEEDBACK_REQUESTS = 5;
 export const DrafterInput = z.object({ model: z.boolean().optional() });
 type DrafterInput = z.infer<typeof DrafterInput>;
 
-export function drafterFor(engine: Engine, { model }: DrafterInput): Model | undefined {
-  const drafter = model === false ? undefined : modelFor(engine, 'draft');
+export function openDrafter(engine: Engine, { model }: DrafterInput): Model | undefined {
+  const drafter = model === false ? undefined : openModelForRole(engine, 'draft');
   if (drafter || !model) return drafter;
   throw new CutpointError(
     'bad-input',
@@ -40,15 +40,17 @@ export function drafterFor(engine: Engine, { model }: DrafterInput): Model | und
 export async function draftBackground(
   call: RouteCall<DrafterInput>,
   { open, at }: TaskOrigin,
-): Promise<BackgroundDraft & { usage?: Usage }> {
-  const model = drafterFor(call.context.engine, call.input);
-  const past = pastOf(open.session, at, await surroundingsOf(open, at));
-  if (!model) return followRules(past);
-  const draft = await asJob(call, 'Drafting the Background', (progress) => draftWithModel(past, model, progress));
+): Promise<BackgroundDraft & { usage?: LlmUsage }> {
+  const model = openDrafter(call.context.engine, call.input);
+  const past = collectBeforeCut(open.session, at, await readSurroundings(open, at));
+  if (!model) return draftBackgroundFromCues(past);
+  const draft = await runAsJob(call, 'Drafting the Background', (progress) =>
+    draftBackgroundWithLlm(past, model, progress),
+  );
   return { ...draft, usage: model.usage() };
 }
 
-export function feedbackOn(origin: TaskOrigin | undefined): Request[] {
+export function laterFeedback(origin: TaskOrigin | undefined): Request[] {
   return origin?.open.session.requests.slice(origin.at, origin.at + FEEDBACK_REQUESTS) ?? [];
 }
 
@@ -56,15 +58,15 @@ export async function proposeItems(
   engine: Engine,
   input: DrafterInput & { id: string },
   progress: Progress,
-): Promise<{ added: number; warnings: string[]; usage?: Usage; proposals: Proposal[] }> {
-  const model = drafterFor(engine, input);
+): Promise<{ added: number; warnings: string[]; usage?: LlmUsage; proposals: Proposal[] }> {
+  const model = openDrafter(engine, input);
   const task = await loadTask(engine.library, input.id);
-  const origin = model && (await originOf(engine, task));
+  const origin = model && (await openTaskOrigin(engine, task));
   const { items, warnings } = model
-    ? await draftItems(task, feedbackOn(origin), model, progress)
-    : { items: offerItems(task), warnings: [] };
+    ? await proposeItemsWithLlm(task, laterFeedback(origin), model, progress)
+    : { items: proposeItemsFromCues(task), warnings: [] };
   if (model && !origin)
     warnings.push('The library does not have the task’s session, so the model saw no later feedback.');
-  const added = addProposals(engine.library, input.id, await withFlags(task, items, progress), model?.name);
+  const added = addProposals(engine.library, input.id, await flagProposals(task, items, progress), model?.name);
   return { added, warnings, usage: model?.usage(), proposals: listProposals(engine.library, input.id) };
 }

@@ -1,18 +1,18 @@
 // Routes that help an author: suggested cuts, drafts, `check` and calibration.
 import { z } from 'zod';
-import { keptCalibration } from '../../authoring/kept-calibrations';
-import { emptyInHistory } from '../../authoring/redact';
+import { findCalibration } from '../../authoring/kept-calibrations';
+import { scrubHistory } from '../../authoring/redact';
 import { acceptProposals, listProposals, rejectProposals } from '../../authoring/store';
 import { ControlName } from '../../model/calibration';
 import { Item } from '../../model/rubric';
-import { controlNames, removeControl } from '../../tasks/controls';
+import { listControls, removeControl } from '../../tasks/controls';
 import { changeTask, loadTask } from '../../tasks/store';
-import { attach } from '../../authoring/attach';
-import { cancelOnly, changing, IdInput, job, procedure } from '../procedure';
+import { addAttachment } from '../../authoring/attach';
+import { cancelOnly, mutation, IdInput, job, procedure } from '../procedure';
 import { CutInput, openSession } from '../sessions/open-session';
 import { findTask, requireTaskOrigin, TaskInput } from '../tasks/task-origin';
-import { calibrateAndKeep, CalibrationOptions, ControlSource, findStamped, saveControl } from './calibrating';
-import { check } from './checking';
+import { calibrateAndSave, CalibrationOptions, ControlSource, findStampedTask, saveControl } from './calibrating';
+import { runCheck } from './checking';
 import { estimateDraft } from './draft-estimate';
 import { draftBackground, DrafterInput, proposeItems } from './drafts';
 import { changeNamedTask, DismissInput, dismissProblems, readOutsideContent, redactNamedTask } from './mending';
@@ -54,10 +54,10 @@ const proposals = {
   list: procedure.input(IdInput).handler(({ context, input }) => listProposals(context.engine.library, input.id)),
 
   /** Adds new proposals to those that the task has. The rubric stays as it is. */
-  draft: changing('tasks').input(DraftInput).handler(job('Drafting rubric items', proposeItems)),
+  draft: mutation('tasks').input(DraftInput).handler(job('Drafting rubric items', proposeItems)),
 
   /** Appends them to the draft's rubric, each as it was proposed or as `edited`. A rejected one may still be accepted. */
-  accept: changing('tasks')
+  accept: mutation('tasks')
     .input(
       IdInput.extend({
         proposals: z.array(z.object({ id: z.int(), edited: Item.omit({ id: true }).optional() })).min(1),
@@ -65,7 +65,7 @@ const proposals = {
     )
     .handler(({ context, input }) => acceptProposals(context.engine.library, input.id, input.proposals)),
 
-  reject: changing('tasks')
+  reject: mutation('tasks')
     .input(IdInput.extend({ proposals: z.array(z.int()).min(1) }))
     .handler(({ context, input }) => rejectProposals(context.engine.library, input.id, input.proposals)),
 };
@@ -81,60 +81,60 @@ const checks = {
   /** For the editor, after every edit. It is no job, and leaves the status alone. */
   problems: procedure
     .input(TaskInput)
-    .handler(({ context, input, signal }) => check(context.engine, input, cancelOnly(signal))),
+    .handler(({ context, input, signal }) => runCheck(context.engine, input, cancelOnly(signal))),
 
   /** A task with no problems becomes `checked`, and one with some a draft. */
-  run: changing('tasks')
+  run: mutation('tasks')
     .input(TaskInput)
-    .handler(job('Checking the task', (engine, input, progress) => check(engine, input, progress, 'checked'))),
+    .handler(job('Checking the task', (engine, input, progress) => runCheck(engine, input, progress, 'checked'))),
 
   /** Refuses a task that has problems or fails calibration. A draft is sealed. */
-  approve: changing('tasks')
+  approve: mutation('tasks')
     .input(TaskInput)
-    .handler(job('Approving the task', (engine, input, progress) => check(engine, input, progress, 'approved'))),
+    .handler(job('Approving the task', (engine, input, progress) => runCheck(engine, input, progress, 'approved'))),
 
   /** Records why problems are false alarms. With a `reason` of null they count again, in the task and its project. */
-  dismiss: changing('tasks')
+  dismiss: mutation('tasks')
     .input(DismissInput)
     .handler(({ context, input }) => dismissProblems(context.engine, input)),
 
   /** Replaces every secret, e-mail address and home folder in a draft or a folder, but those that were dismissed. */
-  redact: changing('tasks', 'task-files').input(NamedInput).handler(job('Redacting the task', redactNamedTask)),
+  redact: mutation('tasks', 'task-files').input(NamedInput).handler(job('Redacting the task', redactNamedTask)),
 
   /** Empties a file's earlier versions, or a commit's message, in the task's git history. */
-  scrub: changing('tasks', 'task-files')
+  scrub: mutation('tasks', 'task-files')
     .input(NamedInput.extend({ path: z.string().min(1) }))
     .handler(
       job('Rewriting the history', (engine, { id, path }) =>
-        changeNamedTask(engine, id, (task) => emptyInHistory(task, path)),
+        changeNamedTask(engine, id, (task) => scrubHistory(task, path)),
       ),
     ),
 
   /** `outside` comes from a problem's action. Without `from`, a path on this machine, it is what the log shows of it. */
-  attach: changing('tasks', 'task-files')
+  attach: mutation('tasks', 'task-files')
     .input(LibraryTaskInput.extend({ outside: z.string().min(1), from: z.string().min(1).optional() }))
     .handler(
       job('Attaching', async (engine, { id, outside, from }) => {
         const content = await readOutsideContent(engine, id, outside, from);
-        return { name: await changeTask(engine.library, id, (task) => attach(task, outside, content)) };
+        return { name: await changeTask(engine.library, id, (task) => addAttachment(task, outside, content)) };
       }),
     ),
 };
 
 const calibration = {
   /** Grades the task's controls. The outcome is saved for this exact content of the task. */
-  run: changing('tasks')
+  run: mutation('tasks')
     .input(TaskInput.extend(CalibrationOptions.shape))
     .handler(
       job('Calibrating', async (engine, input, progress) =>
-        calibrateAndKeep(engine, await findStamped(engine, input), input, progress),
+        calibrateAndSave(engine, await findStampedTask(engine, input), input, progress),
       ),
     ),
 
   /** Null if it was never calibrated. One that is `stale` was made before the task was edited. */
   get: procedure.input(TaskInput).handler(async ({ context: { engine }, input }) => {
-    const { stamped } = await findStamped(engine, input);
-    return (stamped && keptCalibration(engine.library, stamped)) ?? null;
+    const { stamped } = await findStampedTask(engine, input);
+    return (stamped && findCalibration(engine.library, stamped)) ?? null;
   }),
 };
 
@@ -142,15 +142,15 @@ const controls = {
   /** Their names. */
   list: procedure
     .input(TaskInput)
-    .handler(async ({ context, input }) => controlNames(await findTask(context.engine, input))),
+    .handler(async ({ context, input }) => listControls(await findTask(context.engine, input))),
 
   /** Copies a delivery that has to fail into the draft: the recorded agent's, a result's or a folder. */
-  add: changing('tasks', 'task-files')
+  add: mutation('tasks', 'task-files')
     .input(LibraryTaskInput.extend({ name: ControlName, from: ControlSource }))
     .handler(job('Keeping the control', saveControl)),
 
   /** Sealed versions keep theirs. */
-  remove: changing('tasks', 'task-files')
+  remove: mutation('tasks', 'task-files')
     .input(LibraryTaskInput.extend({ name: z.string() }))
     .handler(({ context, input: { id, name } }) =>
       changeTask(context.engine.library, id, (task) => removeControl(task, name)),

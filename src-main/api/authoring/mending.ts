@@ -1,27 +1,27 @@
 // Resolving a task's problems without editing it by hand: by dismissing them, redacting, or attaching a missing file.
 import { z } from 'zod';
-import { dismissInProject, projectDismissals, projectOf } from '../../authoring/dismissals';
-import { seenOutside } from '../../authoring/evidence';
-import { type Redacted, redactTask } from '../../authoring/redact';
-import { storedStatus } from '../../authoring/status';
-import { forgetProposals } from '../../authoring/store';
+import { dismissInProject, listProjectDismissals, findTaskProject } from '../../authoring/dismissals';
+import { findOutsideContent } from '../../authoring/evidence';
+import { type RedactionOutcome, redactTask } from '../../authoring/redact';
+import { readLibraryTaskStatus } from '../../authoring/status';
+import { deleteUnrejectedProposals } from '../../authoring/store';
 import type { TaskProblem } from '../../model/check';
 import { CutpointError } from '../../model/errors';
-import { type Progress, UNWATCHED } from '../../model/job';
+import { type Progress, NO_PROGRESS } from '../../model/job';
 import { listSome } from '../../model/words';
-import { requireFolder, statOf } from '../../platform/disk';
-import { fileOf, type Folder, type FolderEntry } from '../../platform/folder';
+import { requireFolder, tryStat } from '../../platform/disk';
+import { toFileEntry, type Folder, type FolderEntry } from '../../platform/folder';
 import { inTransaction } from '../../platform/library/library';
-import { localKey } from '../../platform/library/local-key';
+import { loadLocalKey } from '../../platform/library/local-key';
 import { scanFolder } from '../../platform/scan';
-import { readWholeTask } from '../../rollouts/suite-folder';
+import { readFullTaskFolder } from '../../rollouts/suite-folder';
 import { changeTaskFolder } from '../../tasks/change-folder';
-import { changeTask, listTasks, loadTask, rememberTaskFolder, taskVersions } from '../../tasks/store';
+import { changeTask, listTasks, loadTask, rememberTaskFolder, listTaskVersions } from '../../tasks/store';
 import type { Task } from '../../tasks/task';
 import type { Engine } from '../engine';
 import { fileOnDisk } from '../tasks/file-choice';
-import { isTaskId, originOf } from '../tasks/task-origin';
-import { check } from './checking';
+import { isTaskId, openTaskOrigin } from '../tasks/task-origin';
+import { runCheck } from './checking';
 
 export const DismissInput = z.object({
   /** A library id or a task folder. */
@@ -35,11 +35,11 @@ export const DismissInput = z.object({
 
 /** Edits the draft of a library task, or a task folder in place. */
 export function changeNamedTask<T>(engine: Engine, id: string, edit: (task: Task) => T | Promise<T>): Promise<T> {
-  return isTaskId(id) ? changeTask(engine.library, id, edit) : changeTaskFolder(readWholeTask(id), edit);
+  return isTaskId(id) ? changeTask(engine.library, id, edit) : changeTaskFolder(readFullTaskFolder(id), edit);
 }
 
 async function requireDismissable(engine: Engine, id: string, keys: string[]): Promise<TaskProblem[]> {
-  const { problems, sharing, dismissed } = await check(engine, { task: id }, UNWATCHED);
+  const { problems, sharing, dismissed } = await runCheck(engine, { task: id }, NO_PROGRESS);
   return keys.map((key) => {
     const found = [...problems, ...sharing, ...dismissed].find((problem) => problem.key === key);
     if (!found)
@@ -54,10 +54,10 @@ async function requireDismissable(engine: Engine, id: string, keys: string[]): P
 async function recheckProject(engine: Engine, project: string): Promise<void> {
   const { library } = engine;
   for (const { id } of listTasks(library)) {
-    if (projectOf(library, await loadTask(library, id)) !== project) continue;
-    for (const version of [undefined, ...taskVersions(library, id).map((one) => one.version)])
-      if (storedStatus(library, id, version) !== 'draft')
-        await check(engine, { task: id, version }, UNWATCHED, 'checked');
+    if (findTaskProject(library, await loadTask(library, id)) !== project) continue;
+    for (const version of [undefined, ...listTaskVersions(library, id).map((one) => one.version)])
+      if (readLibraryTaskStatus(library, id, version) !== 'draft')
+        await runCheck(engine, { task: id, version }, NO_PROGRESS, 'checked');
   }
 }
 
@@ -68,8 +68,8 @@ export async function dismissProblems(
   const { library } = engine;
   const keys = [...new Set([key].flat())];
   const problems = await requireDismissable(engine, id, keys);
-  const task = isTaskId(id) ? await loadTask(library, id) : readWholeTask(id);
-  const project = projectOf(library, task);
+  const task = isTaskId(id) ? await loadTask(library, id) : readFullTaskFolder(id);
+  const project = findTaskProject(library, task);
   if (wide && project === undefined)
     throw new CutpointError('bad-input', `${id} was not cut from a project. Dismiss the problem for the task alone.`);
   if (project !== undefined && (wide || reason === null)) {
@@ -85,17 +85,21 @@ export async function dismissProblems(
   });
 }
 
-export async function redactNamedTask(engine: Engine, { id }: { id: string }, progress: Progress): Promise<Redacted> {
+export async function redactNamedTask(
+  engine: Engine,
+  { id }: { id: string },
+  progress: Progress,
+): Promise<RedactionOutcome> {
   const library = isTaskId(id) ? engine.library : engine.existingLibrary;
   const { redactions, warnings } = await changeNamedTask(engine, id, (task) => {
     // The provenance may no longer say where the project lies, and sandboxes must still hide it.
     for (const folder of [task.provenance.project, task.provenance.session?.root])
-      if (library && folder !== undefined && statOf(folder)) rememberTaskFolder(library, folder);
-    return redactTask(task, projectDismissals(library, task), localKey(library), progress);
+      if (library && folder !== undefined && tryStat(folder)) rememberTaskFolder(library, folder);
+    return redactTask(task, listProjectDismissals(library, task), loadLocalKey(library), progress);
   });
   if (redactions.length === 0 || !library || !isTaskId(id)) return { redactions, warnings };
-  forgetProposals(library, id);
-  const last = taskVersions(library, id).length;
+  deleteUnrejectedProposals(library, id);
+  const last = listTaskVersions(library, id).length;
   const earlier = last === 1 ? 'Version 1' : `Versions 1 to ${last}`;
   const kept = `${earlier}, folders written earlier and the session's log still hold these values.`;
   return { redactions, warnings: [...warnings, kept] };
@@ -109,14 +113,14 @@ export async function readOutsideContent(
   from?: string,
 ): Promise<FolderEntry | Folder> {
   if (from !== undefined) {
-    if (!statOf(from)?.isDirectory()) return fileOnDisk(from, 'The file to attach');
+    if (!tryStat(from)?.isDirectory()) return fileOnDisk(from, 'The file to attach');
     const scan = scanFolder(requireFolder(from, 'The folder to attach'));
     if (scan.unreadable.length === 0) return scan;
     throw new CutpointError('bad-input', `In ${from}, ${listSome(scan.unreadable)} cannot be read.`);
   }
-  const origin = await originOf(engine, await loadTask(engine.library, id));
-  const seen = origin && seenOutside(origin.open.session, origin.at, place);
-  if (seen !== undefined) return fileOf(seen);
+  const origin = await openTaskOrigin(engine, await loadTask(engine.library, id));
+  const seen = origin && findOutsideContent(origin.open.session, origin.at, place);
+  if (seen !== undefined) return toFileEntry(seen);
   throw new CutpointError(
     'not-found',
     `The log does not hold all of ${place}. Give the file or folder to attach for it.`,

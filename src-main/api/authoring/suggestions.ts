@@ -1,18 +1,24 @@
 import { z } from 'zod';
 import { version } from '../../../package.json';
-import { keptCandidates } from '../../authoring/store';
-import { byScore, candidatesIn, nameCut, SOUNDNESS_POINTS, withSoundness } from '../../authoring/suggest';
-import type { Suggestion } from '../../model/drafts';
+import { loadCachedCandidates } from '../../authoring/store';
+import {
+  compareCutCandidates,
+  rankCutCandidates,
+  nameCut,
+  SOUNDNESS_POINTS,
+  withSoundness,
+} from '../../authoring/suggest';
+import type { CutSuggestion } from '../../model/drafts';
 import { CutpointError } from '../../model/errors';
 import type { Progress } from '../../model/job';
-import type { Usage } from '../../model/models';
-import { soundnessOf } from '../../model/tree';
-import { ModelFailure } from '../../platform/models/model';
+import type { LlmUsage } from '../../model/models';
+import { countCertainties } from '../../model/tree';
+import { LlmError } from '../../platform/models/model';
 import { listSessions } from '../../sessions/store';
 import { listTasks } from '../../tasks/store';
 import type { Engine } from '../engine';
 import { openSession, type OpenSession, SessionInput } from '../sessions/open-session';
-import { drafterFor, DrafterInput } from './drafts';
+import { openDrafter, DrafterInput } from './drafts';
 
 export const SuggestInput = SessionInput.partial().extend({
   limit: z.int().positive().default(10),
@@ -20,27 +26,27 @@ export const SuggestInput = SessionInput.partial().extend({
 });
 
 export interface Suggestions {
-  suggestions: Suggestion[];
+  suggestions: CutSuggestion[];
   /** How many requests were candidates. */
   total: number;
   warnings: string[];
-  usage?: Usage;
+  usage?: LlmUsage;
 }
 
 /** Replaying a cut is slow, so only those that can still reach the top are replayed. */
 async function pickBest(
-  ranked: Suggestion[],
+  ranked: CutSuggestion[],
   limit: number,
-  weigh: (suggestion: Suggestion) => Promise<Suggestion>,
-): Promise<Suggestion[]> {
-  const weighed: Suggestion[] = [];
+  weigh: (suggestion: CutSuggestion) => Promise<CutSuggestion>,
+): Promise<CutSuggestion[]> {
+  const weighed: CutSuggestion[] = [];
   for (let from = 0; from < ranked.length; from += limit) {
-    const threshold = weighed.sort(byScore)[limit - 1]?.score ?? -Infinity;
+    const threshold = weighed.sort(compareCutCandidates)[limit - 1]?.score ?? -Infinity;
     const hopeful = ranked.slice(from, from + limit).filter(({ score }) => score + SOUNDNESS_POINTS > threshold);
     // Session by session, since only a few stay open.
     for (const one of hopeful.sort((a, b) => a.session.localeCompare(b.session))) weighed.push(await weigh(one));
   }
-  return weighed.sort(byScore).slice(0, limit);
+  return weighed.sort(compareCutCandidates).slice(0, limit);
 }
 
 export async function suggestCuts(
@@ -48,7 +54,7 @@ export async function suggestCuts(
   input: z.infer<typeof SuggestInput>,
   progress: Progress,
 ): Promise<Suggestions> {
-  const model = drafterFor(engine, input);
+  const model = openDrafter(engine, input);
   const given =
     input.session === undefined ? undefined : await openSession(engine, { ...input, session: input.session }, progress);
   const open = async (session: string): Promise<OpenSession> => given ?? openSession(engine, { session });
@@ -56,15 +62,15 @@ export async function suggestCuts(
   const tasks = library ? listTasks(library) : [];
   const warnings = new Set<string>();
 
-  const found: Omit<Suggestion, 'tasks'>[] = given
-    ? candidatesIn(given.session).map((one) => ({ ...one, session: input.session ?? '' }))
+  const found: Omit<CutSuggestion, 'tasks'>[] = given
+    ? rankCutCandidates(given.session).map((one) => ({ ...one, session: input.session ?? '' }))
     : [];
   const stored = given ? [] : listSessions(engine.library);
   for (const [at, { id, title, revision }] of stored.entries()) {
     progress.report(`Reading ${title}`, at / stored.length);
     try {
-      const candidates = await keptCandidates(engine.library, id, `${version} ${revision}`, async () =>
-        candidatesIn((await open(id)).session),
+      const candidates = await loadCachedCandidates(engine.library, id, `${version} ${revision}`, async () =>
+        rankCutCandidates((await open(id)).session),
       );
       for (const candidate of candidates) found.push({ ...candidate, session: id });
     } catch (error) {
@@ -73,7 +79,7 @@ export async function suggestCuts(
     }
   }
 
-  const ranked = found.sort(byScore).map((one): Suggestion => ({
+  const ranked = found.sort(compareCutCandidates).map((one): CutSuggestion => ({
     ...one,
     tasks: tasks.flatMap(({ id, session, request }) => (session === one.session && request === one.request ? id : [])),
   }));
@@ -81,7 +87,7 @@ export async function suggestCuts(
     progress.report(`Replaying request ${one.request} of ${one.session}`);
     try {
       const { files } = await (await open(one.session)).workspace(one.request);
-      return withSoundness(one, soundnessOf(one.request, files));
+      return withSoundness(one, countCertainties(one.request, files));
     } catch (error) {
       if (!(error instanceof CutpointError) || error.code === 'cancelled') throw error;
       warnings.add(`The workspace of ${one.session} was not weighed: ${error.message}`);
@@ -95,7 +101,7 @@ export async function suggestCuts(
       if (model)
         Object.assign(one, await nameCut((await open(one.session)).session, one.request, model, progress.signal));
     } catch (error) {
-      if (!(error instanceof ModelFailure)) throw error;
+      if (!(error instanceof LlmError)) throw error;
       warnings.add(`Some cuts have no title or stages. ${error.message}`);
       break;
     }

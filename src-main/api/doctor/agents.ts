@@ -1,12 +1,12 @@
 // No agent is started, since most of them write to the home folder even to give their version.
-import type { Examined } from '../../model/doctor';
+import type { Diagnosis } from '../../model/doctor';
 import { PRESETS } from '../../model/setup';
-import { statOf } from '../../platform/disk';
+import { tryStat } from '../../platform/disk';
 import { findProgram } from '../../platform/sandbox/toolchains';
 import { AGENT_PRESETS } from '../../rollouts/agents';
 
-export function examineAgents(): Examined[] {
-  return PRESETS.map((agent): Examined => {
+export function diagnoseAgents(): Diagnosis[] {
+  return PRESETS.map((agent): Diagnosis => {
     const preset = AGENT_PRESETS[agent];
     const name = agent;
     const found = findProgram(preset.program);
@@ -18,7 +18,7 @@ export function examineAgents(): Examined[] {
     const key = keys.find((variable) => process.env[variable]);
     const login = preset.login().from;
     if (key) return { name, state: 'ok', detail: `${found}, with the key in ${key}.` };
-    if (statOf(login)?.isFile()) return { name, state: 'ok', detail: `${found}, with the login in ${login}.` };
+    if (tryStat(login)?.isFile()) return { name, state: 'ok', detail: `${found}, with the login in ${login}.` };
     if (keys.length === 0) return { name, state: 'ok', detail: `${found}. Its key depends on the setup's model.` };
     const remedy = `Set ${keys.join(' or ')}, or give its setup a --base-url.`;
     return { name, state: 'optional', detail: `${found} has no key or login file for a rollout.`, remedy };
@@ -26,10 +26,10 @@ export function examineAgents(): Examined[] {
 }
 
 /** A hook never disturbs its agent, so a broken one fails silently unless it is diagnosed here. */
-export async function examineHooks(library: string): Promise<Examined[]> {
-  const { recorderStatus } = await import('../../recorder/status');
-  const installed = recorderStatus(library).hooks.filter((hook) => hook.installed);
-  return installed.map(({ agent, file, problems }): Examined => {
+export async function diagnoseHooks(library: string): Promise<Diagnosis[]> {
+  const { readRecorderStatus } = await import('../../recorder/status');
+  const installed = readRecorderStatus(library).hooks.filter((hook) => hook.installed);
+  return installed.map(({ agent, file, problems }): Diagnosis => {
     const name = `${agent} hook`;
     if (problems.length === 0) return { name, state: 'ok', detail: `It is installed in ${file}.` };
     const remedy = `Run \`cutpoint record install --agent ${agent}\`, or mend ${file}.`;

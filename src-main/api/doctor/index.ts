@@ -1,26 +1,26 @@
 // `cutpoint doctor`: whether this machine has what Cutpoint needs. It changes nothing and starts no agent.
 import { z } from 'zod';
-import type { DoctorCheck, Examined } from '../../model/doctor';
+import type { DoctorCheck, Diagnosis } from '../../model/doctor';
 import { procedure } from '../procedure';
-import { examineAgents, examineHooks } from './agents';
-import { examineLibrary } from './library';
-import { examineModels, testModels } from './models';
-import { examineGit, examineSandbox } from './programs';
+import { diagnoseAgents, diagnoseHooks } from './agents';
+import { diagnoseLibrary } from './library';
+import { diagnoseModels, testModels } from './models';
+import { diagnoseGit, diagnoseSandbox } from './programs';
 
-const inArea = (area: DoctorCheck['area'], examined: Examined[]): DoctorCheck[] =>
+const inArea = (area: DoctorCheck['area'], examined: Diagnosis[]): DoctorCheck[] =>
   examined.map((one) => ({ area, ...one }));
 
 export const doctor = procedure
   .input(z.object({ testModels: z.boolean().optional() }).default({}))
   .handler(async (call): Promise<{ ok: boolean; checks: DoctorCheck[] }> => {
     const { engine } = call.context;
-    const { examined, models } = examineLibrary(engine);
+    const { examined, models } = diagnoseLibrary(engine);
     const asking = call.input.testModels && models?.length;
     const checks = [
-      ...inArea('sandbox', await examineSandbox()),
-      ...inArea('git', [await examineGit()]),
-      ...inArea('agents', [...examineAgents(), ...(await examineHooks(engine.folder))]),
-      ...inArea('models', asking ? await testModels(models, call) : examineModels(models)),
+      ...inArea('sandbox', await diagnoseSandbox()),
+      ...inArea('git', [await diagnoseGit()]),
+      ...inArea('agents', [...diagnoseAgents(), ...(await diagnoseHooks(engine.folder))]),
+      ...inArea('models', asking ? await testModels(models, call) : diagnoseModels(models)),
       ...inArea('library', examined),
     ];
     return { ok: checks.every(({ state }) => state !== 'problem'), checks };

@@ -1,11 +1,11 @@
 // Diagnoses the library. Opening it in the usual way would create or migrate it, so this reads the database directly.
 import fs from 'node:fs';
 import path from 'node:path';
-import type { Examined } from '../../model/doctor';
-import { messageOf } from '../../model/errors';
+import type { Diagnosis } from '../../model/doctor';
+import { errorMessage } from '../../model/errors';
 import type { ModelSettings } from '../../model/models';
-import { byteSize, oneLine } from '../../model/words';
-import { isDiskFull, statOf } from '../../platform/disk';
+import { formatBytes, oneLine } from '../../model/words';
+import { isDiskFull, tryStat } from '../../platform/disk';
 import { DATABASE, hasLostDatabase, type Library, libraryExists } from '../../platform/library/library';
 import { isReadOnly, openReadOnly } from '../../platform/library/read-only';
 import { type Database, openDatabase } from '../../platform/library/sqlite';
@@ -16,20 +16,20 @@ const MIN_FREE_BYTES = 200 * 2 ** 20;
 const ELSEWHERE = 'name another folder with --library or CUTPOINT_LIBRARY';
 
 interface LibraryDiagnosis {
-  examined: Examined[];
+  examined: Diagnosis[];
   /** Undefined if they could not be read. */
   models?: ModelSettings[];
 }
 
-const ok = (name: string, detail: string): Examined => ({ name, state: 'ok', detail });
-const problem = (name: string, detail: string, remedy: string): Examined => ({
+const ok = (name: string, detail: string): Diagnosis => ({ name, state: 'ok', detail });
+const problem = (name: string, detail: string, remedy: string): Diagnosis => ({
   name,
   state: 'problem',
   detail,
   remedy,
 });
 
-function diagnoseSqlite(): Examined {
+function diagnoseSqlite(): Diagnosis {
   try {
     const db = openDatabase(':memory:');
     const version = db.prepare<[], string>('SELECT sqlite_version()').pluck().get();
@@ -40,18 +40,19 @@ function diagnoseSqlite(): Examined {
       Number(process.versions.napi) >= 10
         ? 'Install Cutpoint again. On Linux with a glibc before 2.34, use Node 20 and a C++ compiler.'
         : 'Use Node 22.14 or newer, or get a C++ compiler, make and python3 and install Cutpoint again.';
-    return problem('sqlite', `It does not load: ${oneLine(messageOf(error), 200)}`, remedy);
+    return problem('sqlite', `It does not load: ${oneLine(errorMessage(error), 200)}`, remedy);
   }
 }
 
 /** Looks at the folder, or at its nearest existing parent if it is yet to be made. */
-function diagnoseDisk(folder: string): Examined {
-  if (!statOf(folder) && folder !== path.dirname(folder)) return diagnoseDisk(path.dirname(folder));
-  if (!statOf(folder)?.isDirectory()) return problem('disk', `${folder} is not a folder.`, `Move it, or ${ELSEWHERE}.`);
+function diagnoseDisk(folder: string): Diagnosis {
+  if (!tryStat(folder) && folder !== path.dirname(folder)) return diagnoseDisk(path.dirname(folder));
+  if (!tryStat(folder)?.isDirectory())
+    return problem('disk', `${folder} is not a folder.`, `Move it, or ${ELSEWHERE}.`);
   if (isReadOnly(folder))
     return problem('disk', `${folder} cannot be written to.`, `Give yourself that right, or ${ELSEWHERE}.`);
   const { bavail, bsize } = fs.statfsSync(folder);
-  const detail = `${byteSize(bavail * bsize)} free.`;
+  const detail = `${formatBytes(bavail * bsize)} free.`;
   return bavail * bsize < MIN_FREE_BYTES
     ? problem('disk', detail, `Free some space, or ${ELSEWHERE}.`)
     : ok('disk', detail);
@@ -82,7 +83,7 @@ function diagnoseDatabase({ folder, setup: { migrations } }: Engine): LibraryDia
       return { examined: [{ name, state: 'optional', detail, remedy: 'Run `cutpoint models`, which upgrades it.' }] };
     }
     const models = listModels({ db } as Library).map(({ settings }) => settings);
-    if (!statOf(path.join(folder, 'objects.git')) && db.prepare('SELECT 1 FROM tasks').get()) {
+    if (!tryStat(path.join(folder, 'objects.git')) && db.prepare('SELECT 1 FROM tasks').get()) {
       return {
         examined: [problem(name, `${folder} has tasks, but no objects.git.`, 'Restore it from a backup.')],
         models,
@@ -91,13 +92,13 @@ function diagnoseDatabase({ folder, setup: { migrations } }: Engine): LibraryDia
     return { examined: [ok(name, `${folder} opens. \`cutpoint library verify\` reads all of it.`)], models };
   } catch (error) {
     const remedy = isDiskFull(error) ? 'Free some space on its disk.' : `Restore it from a backup, or ${ELSEWHERE}.`;
-    return { examined: [problem(name, `${folder} cannot be opened: ${messageOf(error)}.`, remedy)] };
+    return { examined: [problem(name, `${folder} cannot be opened: ${errorMessage(error)}.`, remedy)] };
   } finally {
     db?.close();
   }
 }
 
-export function examineLibrary(engine: Engine): LibraryDiagnosis {
+export function diagnoseLibrary(engine: Engine): LibraryDiagnosis {
   const sqlite = diagnoseSqlite();
   const { examined, models }: LibraryDiagnosis = sqlite.state === 'ok' ? diagnoseDatabase(engine) : { examined: [] };
   return { examined: [sqlite, ...examined, diagnoseDisk(engine.folder)], models };

@@ -1,28 +1,28 @@
 import { call } from '@orpc/server';
-import type { Examined } from '../../model/doctor';
-import { type ModelSettings, PROVIDER_FACTS } from '../../model/models';
-import { keyRemedy, keyVariableOf } from '../../platform/models/keys';
+import type { Diagnosis } from '../../model/doctor';
+import { type ModelSettings, PROVIDER_INFO } from '../../model/models';
+import { apiKeyRemedy, apiKeyVariable } from '../../platform/models/keys';
 import { findProgram, isProgram } from '../../platform/sandbox/toolchains';
 import { testModel } from '../models/model-access';
 import type { RouteCall } from '../procedure';
 
 /** The keychain is not asked, since that may put up a dialog. */
-function diagnoseModel(settings: ModelSettings): Examined {
+function diagnoseModel(settings: ModelSettings): Diagnosis {
   const { name, provider, program = provider, keychain } = settings;
-  const ready = (detail: string): Examined => ({ name, state: 'ok', detail: `${detail} It was not contacted.` });
-  if (PROVIDER_FACTS[provider].command) {
+  const ready = (detail: string): Diagnosis => ({ name, state: 'ok', detail: `${detail} It was not contacted.` });
+  if (PROVIDER_INFO[provider].command) {
     if (/[\\/]/.test(program) ? isProgram(program) : findProgram(program)) return ready(`\`${program}\` is installed.`);
     const remedy = "Install it, or give its path to `cutpoint model add`'s --program.";
     return { name, state: 'problem', detail: `\`${program}\` was not found.`, remedy };
   }
-  const variable = keyVariableOf(settings);
+  const variable = apiKeyVariable(settings);
   if (!variable) return ready(keychain ? 'Its key is to come from the keychain.' : 'It takes no key.');
   if (process.env[variable]?.trim()) return ready(`${variable} is set.`);
-  return { name, state: 'problem', detail: 'It has no key.', remedy: keyRemedy(settings) };
+  return { name, state: 'problem', detail: 'It has no key.', remedy: apiKeyRemedy(settings) };
 }
 
 /** `models` is undefined if the library cannot be read. */
-export function examineModels(models: ModelSettings[] | undefined): Examined[] {
+export function diagnoseModels(models: ModelSettings[] | undefined): Diagnosis[] {
   if (models?.length) return models.map(diagnoseModel);
   if (!models) {
     const detail = 'They are kept in the library, which was not read.';
@@ -33,9 +33,9 @@ export function examineModels(models: ModelSettings[] | undefined): Examined[] {
 }
 
 /** Asks each model that is ready one small question. */
-export function testModels(models: ModelSettings[], call: RouteCall): Promise<Examined[]> {
+export function testModels(models: ModelSettings[], call: RouteCall): Promise<Diagnosis[]> {
   return Promise.all(
-    models.map(async (settings): Promise<Examined> => {
+    models.map(async (settings): Promise<Diagnosis> => {
       const { name } = settings;
       const examined = diagnoseModel(settings);
       if (examined.state !== 'ok') return examined;

@@ -1,9 +1,9 @@
-import type { Examined } from '../../model/doctor';
-import { messageOf } from '../../model/errors';
+import type { Diagnosis } from '../../model/doctor';
+import { errorMessage } from '../../model/errors';
 import { oneLine } from '../../model/words';
 import { errorCode } from '../../platform/disk';
 import { runProgram } from '../../platform/models/program';
-import { runSandboxed, sandboxStatus } from '../../platform/sandbox/sandbox';
+import { runSandboxed, probeSandbox } from '../../platform/sandbox/sandbox';
 import { findProgram } from '../../platform/sandbox/toolchains';
 
 const TIMEOUT_MS = 30_000;
@@ -14,9 +14,9 @@ function installHint(program: 'git' | 'python3'): string {
   return `Run \`sudo apt-get install ${program}\`.`;
 }
 
-export async function examineGit(): Promise<Examined> {
+export async function diagnoseGit(): Promise<Diagnosis> {
   const name = 'git';
-  const problem = (cause: string): Examined => ({
+  const problem = (cause: string): Diagnosis => ({
     name,
     state: 'problem',
     detail: `${cause} Without it, replay cannot use a project's history.`,
@@ -30,12 +30,12 @@ export async function examineGit(): Promise<Examined> {
       ? { name, state: 'ok', detail: `${oneLine(stdout)}.` }
       : problem(`It ends with status ${status}. ${oneLine(stderr, 200)}`.trim());
   } catch (error) {
-    return problem(errorCode(error) === 'ENOENT' ? 'It is not on PATH.' : `It does not run: ${messageOf(error)}.`);
+    return problem(errorCode(error) === 'ENOENT' ? 'It is not on PATH.' : `It does not run: ${errorMessage(error)}.`);
   }
 }
 
 /** Tried inside the sandbox, since a Python that runs outside it may lie in a folder that the sandbox hides. */
-async function diagnosePython(): Promise<Examined> {
+async function diagnosePython(): Promise<Diagnosis> {
   const name = 'python3';
   const request = { command: `${name} --version`, cwd: '/usr', timeoutMs: TIMEOUT_MS };
   const outcome = await runSandboxed(request, { hidden: [] });
@@ -46,7 +46,7 @@ async function diagnosePython(): Promise<Examined> {
   return { name, state: 'optional', detail, remedy: installHint(name) };
 }
 
-function diagnoseSocat(): Examined {
+function diagnoseSocat(): Diagnosis {
   const name = 'socat';
   const found = findProgram('socat');
   if (found) return { name, state: 'ok', detail: `${found}.` };
@@ -54,9 +54,9 @@ function diagnoseSocat(): Examined {
   return { name, state: 'optional', detail, remedy: 'Run `sudo apt-get install socat`.' };
 }
 
-export async function examineSandbox(): Promise<Examined[]> {
+export async function diagnoseSandbox(): Promise<Diagnosis[]> {
   const name = 'sandbox';
-  const status = await sandboxStatus();
+  const status = await probeSandbox();
   const network = process.platform === 'linux' ? [diagnoseSocat()] : [];
   if (!status.available) return [{ name, state: 'problem', detail: status.reason, remedy: status.remedy }, ...network];
   return [{ name, state: 'ok', detail: 'A command ran in it.' }, ...network, await diagnosePython()];

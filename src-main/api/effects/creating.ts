@@ -1,29 +1,36 @@
 // Creates a study from a surface, a command or a suite. Nothing is saved unless all of it is valid.
 import path from 'node:path';
 import { z } from 'zod';
-import { requirePlaceForFlags } from '../../effects/configuration';
-import { rememberSecretFile } from '../../effects/episodes/secrecy';
+import { requireFlagsPlaceholder } from '../../effects/configuration';
+import { recordMeasurementFile } from '../../effects/episodes/secrecy';
 import { checkRules, requireRules } from '../../effects/rules';
 import { createStudy, freeStudyName } from '../../effects/store';
-import { commandOf, setupFor } from '../../effects/suite-source';
-import { lettered, readSmallFile, readSurface } from '../../effects/surface-file';
+import { setupCommand, buildMaskSetup } from '../../effects/suite-source';
+import { assignLetters, readSmallFile, readSurface } from '../../effects/surface-file';
 import { omitUndefined } from '../../lib/collections';
-import { describeRule, Rule } from '../../model/effects';
+import { describeRule, EquivalenceRule } from '../../model/effects';
 import { CutpointError } from '../../model/errors';
 import { isWorkspacePath } from '../../model/paths';
 import { DEFAULT_MINUTES, Setup } from '../../model/setup';
-import { OptionParts, Repeats, type Study, StudyFacts, type StudyOption, SUITE_METRICS } from '../../model/study';
-import { Access, DEFAULT_ROUNDS } from '../../model/suite';
-import { byteSize } from '../../model/words';
+import {
+  OptionDefinition,
+  Repeats,
+  type Study,
+  StudySettings,
+  type StudyOption,
+  SUITE_METRICS,
+} from '../../model/study';
+import { SuiteAccess, DEFAULT_ROUNDS } from '../../model/suite';
+import { formatBytes } from '../../model/words';
 import { realPath, requireFolder } from '../../platform/disk';
 import { inTransaction } from '../../platform/library/library';
 import { findSecrets } from '../../platform/secrets';
-import { presetOf } from '../../rollouts/agents';
-import { secretsAmong } from '../../rollouts/keys';
-import { checkSetup, getSetup } from '../../rollouts/setups';
-import { createSuite, freeSuiteName, getSuite, setAccess } from '../../rollouts/suites';
+import { findPreset } from '../../rollouts/agents';
+import { findSecretsInEnv } from '../../rollouts/keys';
+import { validateSetup, getSetup } from '../../rollouts/setups';
+import { createSuite, findFreeSuiteName, getSuite, setSuiteAccess } from '../../rollouts/suites';
 import type { Engine } from '../engine';
-import { pinsOf, widened } from '../rollouts/run-plan';
+import { pinTasks, mergeAccess } from '../rollouts/run-plan';
 import { readTask, TaskInput } from '../tasks/task-origin';
 
 /** A command reaches the shell in one environment variable, which Linux limits to 128 kB. */
@@ -35,7 +42,7 @@ const Text = z.string().trim().min(1, 'must not be empty');
 export const ColumnsInput = z.object({ value: Text.optional(), columns: z.array(Text).optional() });
 
 /** `promptFile` is read once, now, so that a later edit cannot change what the option means. */
-const Options = z.array(OptionParts.extend({ promptFile: Text.optional() }));
+const Options = z.array(OptionDefinition.extend({ promptFile: Text.optional() }));
 
 const FromSurface = ColumnsInput.extend({ kind: z.literal('surface'), file: Text, workflow: Text.optional() });
 const FromCommand = TaskInput.extend({
@@ -45,7 +52,7 @@ const FromCommand = TaskInput.extend({
   value: Text.optional(),
   output: Text.refine(isWorkspacePath, 'Expected a path inside the workspace').optional(),
   minutes: z.number().positive().max(10_080).default(DEFAULT_MINUTES),
-  access: Access.prefault({}),
+  access: SuiteAccess.prefault({}),
   repeats: Repeats.default(1),
 });
 const FromSuite = z.object({
@@ -58,31 +65,31 @@ const FromSuite = z.object({
   repeats: Repeats.default(DEFAULT_ROUNDS),
 });
 
-export const NewStudy = StudyFacts.extend({
+export const NewStudyInput = StudySettings.extend({
   source: z.discriminatedUnion('kind', [FromSurface, FromCommand, FromSuite]),
-  equivalences: z.array(Rule).default([]),
+  equivalences: z.array(EquivalenceRule).default([]),
 });
-type Settings = Omit<z.infer<typeof NewStudy>, 'source'>;
+type Settings = Omit<z.infer<typeof NewStudyInput>, 'source'>;
 
-export interface Created {
+export interface CreatedStudy {
   study: Study;
   warnings: string[];
 }
 
 function resolveOptions(listed: z.infer<typeof Options>, command: string, settings: Settings): StudyOption[] {
-  const options = lettered(listed).map(({ promptFile, ...option }) => {
+  const options = assignLetters(listed).map(({ promptFile, ...option }) => {
     if (promptFile === undefined) return option;
     const prompt = readSmallFile(promptFile, 'The prompt file').trim();
     if (prompt === '' || prompt.includes('\0'))
       throw new CutpointError('bad-input', `The prompt file ${promptFile} holds no text.`);
     return { ...option, prompt };
   });
-  requirePlaceForFlags(command, options);
+  requireFlagsPlaceholder(command, options);
   checkRules(settings.equivalences, options.length, []);
   return options;
 }
 
-function createFromSurface({ library }: Engine, settings: Settings, source: z.infer<typeof FromSurface>): Created {
+function createFromSurface({ library }: Engine, settings: Settings, source: z.infer<typeof FromSurface>): CreatedStudy {
   const { measurements, warnings, ...surface } = readSurface(source.file, { ...source, ...settings });
   const equivalences = [
     ...new Map([...surface.equivalences, ...settings.equivalences].map((rule) => [describeRule(rule), rule])).values(),
@@ -97,7 +104,7 @@ function createFromSurface({ library }: Engine, settings: Settings, source: z.in
     source: { ...source, file: realPath(source.file), workflow, measures: surface.utility },
   };
   return inTransaction(library, () => {
-    rememberSecretFile(library, source.file);
+    recordMeasurementFile(library, source.file);
     const name = settings.name ?? freeStudyName(library, surface.name);
     return { study: createStudy(library, { ...draft, name }, measurements), warnings };
   });
@@ -107,22 +114,22 @@ async function createFromCommand(
   engine: Engine,
   settings: Settings,
   { options: listed, repeats, ...source }: z.infer<typeof FromCommand>,
-): Promise<Created> {
+): Promise<CreatedStudy> {
   const options = resolveOptions(listed, source.command, settings);
   const suiteOnly = options.find(({ prompt, background }) => prompt ?? background);
   if (suiteOnly)
     throw new CutpointError('bad-input', `${suiteOnly.name}: only a study over a suite has a prompt or a Background.`);
   const text = [source.command, ...options.map(({ flag }) => flag)].join('\n');
-  const [secret] = await findSecrets(text, await secretsAmong(source.access.variables));
+  const [secret] = await findSecrets(text, await findSecretsInEnv(source.access.variables));
   if (secret) {
     throw new CutpointError(
       'bad-input',
       `The command has a secret written in it (${secret.kind}). Put it in a variable, and let that in.`,
     );
   }
-  const access = widened(undefined, source.access);
+  const access = mergeAccess(undefined, source.access);
   const task = await readTask(engine, source);
-  const [pin] = await pinsOf(engine, [task]);
+  const [pin] = await pinTasks(engine, [task]);
   const draft = {
     name: freeStudyName(engine.library, task.text.title || path.basename(task.id)),
     utility: source.value ?? 'value',
@@ -145,12 +152,12 @@ async function createFromSuite(
   { library }: Engine,
   settings: Settings,
   source: z.infer<typeof FromSuite>,
-): Promise<Created> {
+): Promise<CreatedStudy> {
   const { name: title, tasks, access } = getSuite(library, source.suite);
   if (tasks.length === 0) throw new CutpointError('bad-input', `The suite ${title} has no tasks. Add some first.`);
-  const setup = await checkSetup(typeof source.setup === 'string' ? getSetup(library, source.setup) : source.setup);
-  const options = resolveOptions(source.options, commandOf(setup), settings);
-  const idle = presetOf(setup) && options.find(({ flag, prompt, background }) => !flag && !prompt && !background);
+  const setup = await validateSetup(typeof source.setup === 'string' ? getSetup(library, source.setup) : source.setup);
+  const options = resolveOptions(source.options, setupCommand(setup), settings);
+  const idle = findPreset(setup) && options.find(({ flag, prompt, background }) => !flag && !prompt && !background);
   if (idle)
     throw new CutpointError(
       'bad-input',
@@ -158,18 +165,18 @@ async function createFromSuite(
     );
   if (options.filter(({ background }) => background).length > 1)
     throw new CutpointError('bad-input', 'Only one option can be the Background.');
-  const fullest = await checkSetup(setupFor(setup, options, '1'.repeat(options.length)));
-  if (Buffer.byteLength(commandOf(fullest)) > MAX_COMMAND_BYTES) {
+  const fullest = await validateSetup(buildMaskSetup(setup, options, '1'.repeat(options.length)));
+  if (Buffer.byteLength(setupCommand(fullest)) > MAX_COMMAND_BYTES) {
     throw new CutpointError(
       'too-large',
-      `The prompts and flags are longer than the limit of ${byteSize(MAX_COMMAND_BYTES)}.`,
+      `The prompts and flags are longer than the limit of ${formatBytes(MAX_COMMAND_BYTES)}.`,
     );
   }
   const { metric, repeats } = source;
   return inTransaction(library, () => {
     const name = settings.name ?? freeStudyName(library, `${setup.name} on ${title}`);
-    const own = createSuite(library, freeSuiteName(library, `Study: ${name}`.slice(0, 190)), tasks);
-    setAccess(library, own.id, access);
+    const own = createSuite(library, findFreeSuiteName(library, `Study: ${name}`.slice(0, 190)), tasks);
+    setSuiteAccess(library, own.id, access);
     const study = createStudy(library, {
       utility: metric.toUpperCase(),
       direction: 'maximize',
@@ -184,7 +191,10 @@ async function createFromSuite(
   });
 }
 
-export async function create(engine: Engine, { source, ...settings }: z.infer<typeof NewStudy>): Promise<Created> {
+export async function createStudyFromSource(
+  engine: Engine,
+  { source, ...settings }: z.infer<typeof NewStudyInput>,
+): Promise<CreatedStudy> {
   switch (source.kind) {
     case 'surface':
       return createFromSurface(engine, settings, source);

@@ -1,30 +1,30 @@
 // The `episodes` routes, in which agents try to predict a study's grid from a budget of measurements.
 import { z } from 'zod';
-import type { EpisodeOrder } from '../../effects/episodes/play';
-import { Secrets } from '../../effects/episodes/secrecy';
+import type { EpisodeInput } from '../../effects/episodes/play';
+import { MeasurementFiles } from '../../effects/episodes/secrecy';
 import { getEpisode, listEpisodes } from '../../effects/episodes/store';
-import { summarise } from '../../effects/episodes/summary';
-import { knowledgeOf } from '../../effects/knowledge';
+import { summariseEpisodes } from '../../effects/episodes/summary';
+import { prepareMeasurements } from '../../effects/knowledge';
 import { describeAssumed } from '../../effects/rules';
 import { inParallel } from '../../effects/spend';
-import { getStudy, listStudies, measurementsOf } from '../../effects/store';
-import { referenceOf } from '../../effects/values';
+import { getStudy, listStudies, listMeasurements } from '../../effects/store';
+import { buildGroundTruth } from '../../effects/values';
 import { requireBudget } from '../../model/effects';
 import { Setup } from '../../model/setup';
 import { type Episode, Repeats, type Study } from '../../model/study';
-import { Access } from '../../model/suite';
+import { SuiteAccess } from '../../model/suite';
 import { requireFolder } from '../../platform/disk';
 import type { Folder } from '../../platform/folder';
 import { scanFolder } from '../../platform/scan';
-import { checkSetup, getSetup } from '../../rollouts/setups';
+import { validateSetup, getSetup } from '../../rollouts/setups';
 import { loadTask } from '../../tasks/store';
-import { partOf } from '../../tasks/task';
+import { taskPart } from '../../tasks/task';
 import type { Engine } from '../engine';
-import { changing, procedure } from '../procedure';
-import { sandboxPolicy } from '../rollouts/hidden';
+import { mutation, procedure } from '../procedure';
+import { buildSandboxPolicy } from '../rollouts/hidden';
 import { requireRunnable } from '../rollouts/run-plan';
 import { RunInput } from '../rollouts/running';
-import { studyJob } from './measuring';
+import { runStudyJob } from './measuring';
 
 const PlayInput = RunInput.pick({ parallel: true, noSandbox: true, detach: true }).extend({
   study: z.string().min(1),
@@ -43,7 +43,7 @@ async function loadWorkflow(
 ): Promise<{ files?: Folder; origins: (string | undefined)[] }> {
   if (source.kind === 'command') {
     const task = await loadTask(library, source.task, source.version);
-    return { files: partOf(task, 'workspace'), origins: [task.provenance.project, task.provenance.session?.root] };
+    return { files: taskPart(task, 'workspace'), origins: [task.provenance.project, task.provenance.session?.root] };
   }
   const folder = source.kind === 'surface' ? source.workflow : undefined;
   return {
@@ -52,48 +52,48 @@ async function loadWorkflow(
   };
 }
 
-async function planEpisodes(engine: Engine, input: z.infer<typeof PlayInput>): Promise<EpisodeOrder[]> {
+async function planEpisodes(engine: Engine, input: z.infer<typeof PlayInput>): Promise<EpisodeInput[]> {
   const { library } = engine;
   const { budget, noSandbox } = input;
   const study = getStudy(library, input.study);
   requireBudget(budget, study.options.length);
-  const measurements = measurementsOf(library, study);
-  const { setting, rules } = knowledgeOf(study, measurements);
-  const reference = referenceOf(study, measurements, setting.rules);
+  const measurements = listMeasurements(library, study);
+  const { setting, rules } = prepareMeasurements(study, measurements);
+  const reference = buildGroundTruth(study, measurements, setting.rules);
   const setups = await Promise.all(
-    input.setups.map((one) => checkSetup(typeof one === 'string' ? getSetup(library, one) : one)),
+    input.setups.map((one) => validateSetup(typeof one === 'string' ? getSetup(library, one) : one)),
   );
-  await requireRunnable(engine, setups, Access.parse({}), noSandbox);
+  await requireRunnable(engine, setups, SuiteAccess.parse({}), noSandbox);
 
-  const measurementFiles = new Secrets(library);
+  const measurementFiles = new MeasurementFiles(library);
   const { files, origins } = await loadWorkflow(engine, study);
   const workflow = files && input.view === 'code' ? measurementFiles.split(files, study.code) : undefined;
   const changed = (): void => engine.publish({ changed: 'studies' });
-  const planned = setups.map((setup): EpisodeOrder => {
-    const { hidden, warnings } = measurementFiles.placesIn(setup.allow);
+  const planned = setups.map((setup): EpisodeInput => {
+    const { hidden, warnings } = measurementFiles.findPathsToHide(setup.allow);
     warnings.push(...describeAssumed(rules));
     if (noSandbox) warnings.push('It had no sandbox, and so could have read the surface.');
     if (workflow?.code.entries.size === 0)
       warnings.push('No file of the workflow counts as code. `cutpoint effects edit --code` names some.');
-    const policy = sandboxPolicy(engine, { noSandbox }, [...hidden, ...origins]);
+    const policy = buildSandboxPolicy(engine, { noSandbox }, [...hidden, ...origins]);
     return { study, reference, setup, budget, workflow, policy, warnings, changed };
   });
   return Array.from({ length: input.rounds }, () => planned).flat();
 }
 
-export const episodes = {
+export const episodeRoutes = {
   /** Plays setups × rounds. With `detach` the result is empty, and the study lists the episodes as they begin. */
-  play: changing('studies')
+  play: mutation('studies')
     .input(PlayInput)
     .handler(async (call): Promise<Episode[]> => {
       const { engine } = call.context;
       const planned = await planEpisodes(engine, call.input);
       const played = [] as Episode[];
-      const { playEpisode } = await import('../../effects/episodes/play');
-      await studyJob(call, `Playing ${planned[0]?.study.name}`, (progress) =>
+      const { runEpisode } = await import('../../effects/episodes/play');
+      await runStudyJob(call, `Playing ${planned[0]?.study.name}`, (progress) =>
         inParallel(planned, call.input.parallel ?? 1, async (episode, index) => {
           progress.report(`Episode ${index + 1} of ${planned.length}`, index / planned.length);
-          played[index] = await playEpisode(engine.library, episode, progress);
+          played[index] = await runEpisode(engine.library, episode, progress);
         }),
       );
       return played;
@@ -110,7 +110,7 @@ export const episodes = {
       const { library } = engine;
       const wanted = input.studies.map((name) => getStudy(library, name).id);
       const studies = listStudies(library).filter(({ id }) => wanted.length === 0 || wanted.includes(id));
-      return summarise(
+      return summariseEpisodes(
         studies.flatMap((study) => listEpisodes(library, study.id).map((episode) => ({ study, episode }))),
       );
     }),

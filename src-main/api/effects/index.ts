@@ -1,32 +1,32 @@
 // The `studies` routes.
 import { z } from 'zod';
-import { rememberSecretFile, rememberSecretText } from '../../effects/episodes/secrecy';
+import { recordMeasurementFile, recordMeasurementText } from '../../effects/episodes/secrecy';
 import { listEpisodes } from '../../effects/episodes/store';
 import * as store from '../../effects/store';
 import { omitUndefined } from '../../lib/collections';
-import { METHODS } from '../../model/effects';
+import { STUDY_METHODS } from '../../model/effects';
 import { CutpointError } from '../../model/errors';
 import type { Progress } from '../../model/job';
 import { Repeats, STUDY_FORMATS, type StudyFormat, StudyPlan } from '../../model/study';
-import { Removing } from '../../model/upkeep';
+import { RemoveInput } from '../../model/upkeep';
 import { cancelJob } from '../../platform/jobs';
 import type { Library } from '../../platform/library/library';
-import type { Rendered } from '../../reports/render';
+import type { RenderedFile } from '../../reports/render';
 import { writeReportFile } from '../../reports/report-file';
-import { changing, procedure } from '../procedure';
+import { mutation, procedure } from '../procedure';
 import { RunInput } from '../rollouts/running';
 import { removeItem } from '../upkeep/removing';
-import { baseline } from './baseline';
-import { create, NewStudy } from './creating';
-import { episodes } from './episodes';
-import { measureStudy, suiteWarnings } from './measuring';
-import { editStudy, reload, StudyChanges } from './reloading';
-import { curvesFor, listStudyJobs, reportOn } from './report';
+import { baselineRoute } from './baseline';
+import { createStudyFromSource, NewStudyInput } from './creating';
+import { episodeRoutes } from './episodes';
+import { measureStudy, findSuiteStudyWarnings } from './measuring';
+import { editStudy, reloadSurface, StudyChanges } from './reloading';
+import { loadCurves, listStudyJobs, loadStudyReport } from './report';
 
 /** An id or a name. */
 const StudyInput = z.object({ study: z.string().min(1) });
 /** The default method is the GP on effect variance, code-aware if the study has rules. */
-const EstimateInput = StudyInput.extend({ method: z.enum(METHODS).optional() });
+const EstimateInput = StudyInput.extend({ method: z.enum(STUDY_METHODS).optional() });
 const MeasureInput = RunInput.extend({ allowLeaks: z.boolean().optional() });
 const RunStudyInput = StudyInput.extend(StudyPlan.shape)
   .extend(MeasureInput.shape)
@@ -37,11 +37,11 @@ async function renderExport(
   input: z.infer<typeof EstimateInput>,
   format: StudyFormat,
   progress: Partial<Progress>,
-): Promise<Rendered & { warnings: string[] }> {
-  const report = await reportOn(library, input.study, [], input.method);
+): Promise<RenderedFile & { warnings: string[] }> {
+  const report = await loadStudyReport(library, input.study, [], input.method);
   const { renderStudy } = await import('../../effects/export');
   return {
-    ...(await renderStudy(report, () => curvesFor(library, report.study, progress), format)),
+    ...(await renderStudy(report, () => loadCurves(library, report.study, progress), format)),
     warnings: report.warnings,
   };
 }
@@ -56,7 +56,7 @@ const studies = {
   /** Newest first. */
   list: procedure.handler(({ context: { engine } }) =>
     store.listStudies(engine.library).map((study) => {
-      const valued = store.measurementsOf(engine.library, study).filter(({ value }) => value !== undefined);
+      const valued = store.listMeasurements(engine.library, study).filter(({ value }) => value !== undefined);
       const measured = new Set(valued.map(({ mask }) => mask)).size;
       return {
         ...study,
@@ -69,64 +69,64 @@ const studies = {
 
   get: procedure
     .input(EstimateInput)
-    .handler(({ context, input }) => reportOn(context.engine.library, input.study, [], input.method)),
+    .handler(({ context, input }) => loadStudyReport(context.engine.library, input.study, [], input.method)),
 
   /** Recovery against budget, for each method. */
   curves: procedure
     .input(StudyInput)
     .handler(({ context: { engine, report }, input, signal }) =>
-      curvesFor(engine.library, store.getStudy(engine.library, input.study), { signal, report }),
+      loadCurves(engine.library, store.getStudy(engine.library, input.study), { signal, report }),
     ),
 
-  create: changing('studies', 'results', 'tasks')
-    .input(NewStudy)
+  create: mutation('studies', 'results', 'tasks')
+    .input(NewStudyInput)
     .handler(async ({ context: { engine }, input }) => {
-      const { study, warnings } = await create(engine, input);
-      if (study.source.kind === 'suite') warnings.push(...(await suiteWarnings(engine, study, study.source)));
-      return reportOn(engine.library, study.id, warnings);
+      const { study, warnings } = await createStudyFromSource(engine, input);
+      if (study.source.kind === 'suite') warnings.push(...(await findSuiteStudyWarnings(engine, study, study.source)));
+      return loadStudyReport(engine.library, study.id, warnings);
     }),
 
-  edit: changing('studies')
+  edit: mutation('studies')
     .input(StudyInput.extend(StudyChanges.shape))
     .handler(({ context: { engine }, input: { study, ...changes } }) =>
-      reportOn(engine.library, editStudy(engine.library, study, changes)),
+      loadStudyReport(engine.library, editStudy(engine.library, study, changes)),
     ),
 
   /** Replaces a surface study's measurements with those in its file, or in another. */
-  reload: changing('studies')
+  reload: mutation('studies')
     .input(StudyInput.extend({ file: z.string().min(1).optional() }))
     .handler(({ context: { engine }, input }) => {
       const { library } = engine;
       const study = store.getStudy(library, input.study);
-      return reportOn(library, study.id, reload(library, study, input.file));
+      return loadStudyReport(library, study.id, reloadSurface(library, study, input.file));
     }),
 
   /** Measures the whole grid, some masks or a budget. What has a value already is not run again, unless `fresh`. */
-  run: changing('studies', 'results')
+  run: mutation('studies', 'results')
     .input(RunStudyInput)
     .handler(async (call) => {
       const { library } = call.context.engine;
       const { masks, budget, method, repeats, fresh } = call.input;
       const study = { ...store.getStudy(library, call.input.study), ...omitUndefined({ repeats }) };
       const plan = { masks, budget, method, since: fresh ? Date.now() : undefined };
-      return reportOn(library, study.id, await measureStudy(call, study, plan), method);
+      return loadStudyReport(library, study.id, await measureStudy(call, study, plan), method);
     }),
 
   /** Continues the run that was stopped. */
-  resume: changing('studies', 'results')
+  resume: mutation('studies', 'results')
     .input(StudyInput.extend(MeasureInput.shape))
     .handler(async (call) => {
       const { library } = call.context.engine;
       const study = store.getStudy(library, call.input.study);
-      const { plan } = store.runOf(library, study.id);
+      const { plan } = store.getStudyRun(library, study.id);
       const warnings = plan
         ? await measureStudy(call, study, plan)
         : ['No run was stopped, so there was nothing to do.'];
-      return reportOn(library, study.id, warnings, plan?.method);
+      return loadStudyReport(library, study.id, warnings, plan?.method);
     }),
 
   /** Stops its run and its episodes, in whichever process they are. */
-  stop: changing('studies', 'jobs')
+  stop: mutation('studies', 'jobs')
     .input(StudyInput)
     .handler(({ context: { engine }, input }) => {
       const jobs = listStudyJobs(engine.library, store.getStudy(engine.library, input.study));
@@ -135,8 +135,8 @@ const studies = {
     }),
 
   /** Also removes its episodes and their logs. The suite that holds its rollouts stays. */
-  remove: changing('studies', 'sessions')
-    .input(StudyInput.extend(Removing.shape))
+  remove: mutation('studies', 'sessions')
+    .input(StudyInput.extend(RemoveInput.shape))
     .handler((call) => {
       const { library } = call.context.engine;
       const study = store.getStudy(library, call.input.study);
@@ -152,7 +152,7 @@ const studies = {
     .input(EstimateInput.extend({ format: z.enum(STUDY_FORMATS) }))
     .handler(async ({ context: { engine, report }, input, signal }) => {
       const file = await renderExport(engine.library, input, input.format, { signal, report });
-      rememberSecretText(engine.library, file.text);
+      recordMeasurementText(engine.library, file.text);
       return file;
     }),
 
@@ -174,11 +174,11 @@ const studies = {
         overwrite: input.overwrite,
         source: source.kind === 'surface' ? source.file : undefined,
       });
-      rememberSecretFile(library, file);
+      recordMeasurementFile(library, file);
       return { file, format, warnings };
     }),
 
-  baseline,
+  baseline: baselineRoute,
 };
 
-export const effectsRoutes = { studies, episodes };
+export const studyRoutes = { studies, episodes: episodeRoutes };

@@ -1,31 +1,31 @@
 // Runs a study's plan as a job, on its command or its suite.
 import type { z } from 'zod';
-import { commandMeasurer } from '../../effects/command-source';
-import { carryOut, checkPlan, inParallel, type Source } from '../../effects/spend';
-import { getStudy, measurementsOf, requireIdle, saveStudy, setRun } from '../../effects/store';
-import { isWithheld, setupFor } from '../../effects/suite-source';
+import { createCommandMeasurer } from '../../effects/command-source';
+import { executeStudyPlan, validateStudyPlan, inParallel, type MeasurementSource } from '../../effects/spend';
+import { getStudy, listMeasurements, requireIdleStudy, saveStudy, setStudyRun } from '../../effects/store';
+import { isBackgroundWithheld, buildMaskSetup } from '../../effects/suite-source';
 import { CutpointError } from '../../model/errors';
 import type { Progress } from '../../model/job';
 import type { CommandSource, Study, StudyPlan, SuiteSource } from '../../model/study';
-import { Access } from '../../model/suite';
+import { SuiteAccess } from '../../model/suite';
 import { type JobProgress, runJob } from '../../platform/jobs';
 import { inTransaction } from '../../platform/library/library';
-import { sandboxStatus } from '../../platform/sandbox/sandbox';
+import { probeSandbox } from '../../platform/sandbox/sandbox';
 import { getSuite } from '../../rollouts/suites';
 import { loadTask } from '../../tasks/store';
 import { refuseLeaks } from '../authoring/draft-warnings';
 import type { Engine } from '../engine';
-import { panelFor } from '../models/model-access';
+import { openPanel } from '../models/model-access';
 import type { RouteCall } from '../procedure';
-import { type Planned, planRun, readTasks, requireRunnable, taskWarnings } from '../rollouts/run-plan';
+import { type RunPlan, planRun, readTasks, requireRunnable, listRunWarnings } from '../rollouts/run-plan';
 import { type RunInput, runPlanned } from '../rollouts/running';
-import { environmentCache, taskPolicy } from '../rollouts/task-policy';
+import { environmentCache, buildTaskPolicy } from '../rollouts/task-policy';
 
 type RunCall = RouteCall<z.infer<typeof RunInput>>;
 type MeasureCall = RunCall & { input: { allowLeaks?: boolean } };
 
 /** Runs `work` as a job. With `detach`, it returns as soon as the job has begun. */
-export async function studyJob(
+export async function runStudyJob(
   { context: { engine, report }, signal, input }: RunCall,
   title: string,
   work: (progress: JobProgress) => Promise<void>,
@@ -46,29 +46,29 @@ async function prepareCommandSource(
   study: Study,
   source: CommandSource,
   { since }: StudyPlan,
-): Promise<Source['measure']> {
+): Promise<MeasurementSource['measure']> {
   const { library } = engine;
   const { noSandbox, parallel = 1 } = input;
   const fresh = since !== undefined;
   const unset = source.access.variables.find((name) => process.env[name] === undefined);
   if (unset)
     throw new CutpointError('bad-input', `The command is to get the variable ${unset}, which is not set here.`);
-  const status = noSandbox ? undefined : await sandboxStatus();
+  const status = noSandbox ? undefined : await probeSandbox();
   if (status?.available === false)
     throw new CutpointError('bad-input', `Nothing was run. ${status.reason} ${status.remedy}`);
   const task = await loadTask(library, source.task, source.version);
-  environmentCache(engine).check(task);
-  const policy = taskPolicy(engine, task, { ...source.access, noSandbox });
+  environmentCache(engine).requireAllowedHosts(task);
+  const policy = buildTaskPolicy(engine, task, { ...source.access, noSandbox });
 
   return async (masks, progress) => {
-    const kept = measurementsOf(library, study).filter(
+    const kept = listMeasurements(library, study).filter(
       ({ value, ended = 0 }) => value !== undefined && ended >= (since ?? 0),
     );
     const done = new Set(kept.map(({ mask, repeat }) => `${mask} ${repeat}`));
     const runs = masks
       .flatMap((mask) => Array.from({ length: study.repeats }, (_, index) => ({ mask, repeat: index + 1 })))
       .filter(({ mask, repeat }) => !done.has(`${mask} ${repeat}`));
-    const measure = await commandMeasurer(library, { study, source, task, policy, fresh }, progress.signal);
+    const measure = await createCommandMeasurer(library, { study, source, task, policy, fresh }, progress.signal);
     await inParallel(runs, parallel, async ({ mask, repeat }, index) => {
       progress.report(`${mask}, run ${index + 1} of ${runs.length}`, index / runs.length);
       await measure(mask, repeat);
@@ -78,10 +78,14 @@ async function prepareCommandSource(
 }
 
 /** The warnings that planning any of the study's rollouts would give. */
-export async function suiteWarnings(engine: Engine, { options }: Study, source: SuiteSource): Promise<string[]> {
+export async function findSuiteStudyWarnings(
+  engine: Engine,
+  { options }: Study,
+  source: SuiteSource,
+): Promise<string[]> {
   const { tasks, access } = getSuite(engine.library, source.suite);
   const withholds = options.some(({ background }) => background);
-  return taskWarnings(engine, await readTasks(engine, tasks), [...access.allow, ...source.setup.allow], withholds);
+  return listRunWarnings(engine, await readTasks(engine, tasks), [...access.allow, ...source.setup.allow], withholds);
 }
 
 async function prepareSuiteSource(
@@ -89,21 +93,21 @@ async function prepareSuiteSource(
   study: Study,
   source: SuiteSource,
   warnings: string[],
-): Promise<Source['measure']> {
+): Promise<MeasurementSource['measure']> {
   const { options, repeats } = study;
-  panelFor(engine, input);
+  openPanel(engine, input);
   const { tasks, access } = getSuite(engine.library, source.suite);
   await requireRunnable(engine, [source.setup], access, input.noSandbox);
   // Checked now, since a detached caller gets its response before the first rollout is planned.
   await refuseLeaks(engine, await readTasks(engine, tasks), input);
-  warnings.push(...(await suiteWarnings(engine, study, source)));
+  warnings.push(...(await findSuiteStudyWarnings(engine, study, source)));
 
-  const common = { ...input, tasks: [], suite: source.suite, rounds: repeats, access: Access.parse({}) };
+  const common = { ...input, tasks: [], suite: source.suite, rounds: repeats, access: SuiteAccess.parse({}) };
   return async (masks, progress) => {
-    const plans: Planned[] = [];
+    const plans: RunPlan[] = [];
     for (const background of ['shown', 'withheld'] as const) {
-      const own = masks.filter((mask) => isWithheld(options, mask) === (background === 'withheld'));
-      const setups = own.map((mask) => setupFor(source.setup, options, mask));
+      const own = masks.filter((mask) => isBackgroundWithheld(options, mask) === (background === 'withheld'));
+      const setups = own.map((mask) => buildMaskSetup(source.setup, options, mask));
       if (own.length > 0) plans.push(await planRun(engine, { ...common, setups, background }));
     }
     const last = plans.at(-1);
@@ -136,24 +140,24 @@ export async function measureStudy(call: MeasureCall, study: Study, plan: StudyP
   }
   if (source.kind === 'suite' && plan.since !== undefined)
     throw new CutpointError('bad-input', 'Rollouts are kept, and are not run afresh. Ask for more repeats instead.');
-  checkPlan(study, plan);
+  validateStudyPlan(study, plan);
   const measure =
     source.kind === 'command'
       ? await prepareCommandSource(call, study, source, plan)
       : await prepareSuiteSource(call, study, source, warnings);
-  requireIdle(library, study);
-  await studyJob(call, `Measuring ${study.name}`, async (progress) => {
+  requireIdleStudy(library, study);
+  await runStudyJob(call, `Measuring ${study.name}`, async (progress) => {
     inTransaction(library, () => {
-      requireIdle(library, study);
+      requireIdleStudy(library, study);
       saveStudy(library, { ...getStudy(library, study.id), repeats: study.repeats });
-      setRun(library, study.id, { plan, job: progress.job });
+      setStudyRun(library, study.id, { plan, job: progress.job });
     });
     let unfinished: StudyPlan | undefined = plan;
     try {
-      await carryOut(study, plan, { measurements: () => measurementsOf(library, study), measure }, progress);
+      await executeStudyPlan(study, plan, { measurements: () => listMeasurements(library, study), measure }, progress);
       unfinished = undefined;
     } finally {
-      setRun(library, study.id, { plan: unfinished });
+      setStudyRun(library, study.id, { plan: unfinished });
     }
   });
   return warnings;

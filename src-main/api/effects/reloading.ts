@@ -1,23 +1,23 @@
 // Changes an existing study: edits its settings, or reloads its measurements from a surface file.
 import { z } from 'zod';
-import { rememberSecretFile } from '../../effects/episodes/secrecy';
+import { recordMeasurementFile } from '../../effects/episodes/secrecy';
 import { requireRules } from '../../effects/rules';
-import { getStudy, measurementsOf, replaceMeasurements, saveStudy } from '../../effects/store';
+import { getStudy, listMeasurements, replaceMeasurements, saveStudy } from '../../effects/store';
 import { readSurface } from '../../effects/surface-file';
 import { omitUndefined } from '../../lib/collections';
-import { describeRule, Rule } from '../../model/effects';
+import { describeRule, EquivalenceRule } from '../../model/effects';
 import { CutpointError } from '../../model/errors';
 import { Name } from '../../model/setup';
-import { type Study, StudyFacts } from '../../model/study';
+import { type Study, StudySettings } from '../../model/study';
 import { listSome } from '../../model/words';
 import { realPath } from '../../platform/disk';
 import { inTransaction, type Library } from '../../platform/library/library';
 
 /** `equivalences` replaces the rules. Null clears a field. */
-export const StudyChanges = StudyFacts.extend({
+export const StudyChanges = StudySettings.extend({
   family: Name.nullish(),
   dataSource: Name.nullish(),
-  equivalences: z.array(Rule).optional(),
+  equivalences: z.array(EquivalenceRule).optional(),
 });
 
 /** Refuses a new rule that the outputs contradict. Returns the study's id. */
@@ -26,7 +26,7 @@ export function editStudy(library: Library, idOrName: string, changes: z.infer<t
     const study = getStudy(library, idOrName);
     const known = study.equivalences.map(describeRule);
     const added = changes.equivalences?.filter((rule) => !known.includes(describeRule(rule))) ?? [];
-    requireRules(added, study.options.length, measurementsOf(library, study));
+    requireRules(added, study.options.length, listMeasurements(library, study));
     const edited = { ...study, ...omitUndefined(changes) };
     saveStudy(library, { ...edited, family: edited.family ?? undefined, dataSource: edited.dataSource ?? undefined });
     return study.id;
@@ -34,7 +34,7 @@ export function editStudy(library: Library, idOrName: string, changes: z.infer<t
 }
 
 /** Replaces only the measurements. Returns warnings, which cover everything else that the file now says differently. */
-export function reload(library: Library, study: Study, given?: string): string[] {
+export function reloadSurface(library: Library, study: Study, given?: string): string[] {
   if (study.source.kind !== 'surface')
     throw new CutpointError('bad-input', `${study.name} has no file. \`cutpoint effects run\` measures it.`);
   const file = realPath(given ?? study.source.file);
@@ -65,13 +65,13 @@ export function reload(library: Library, study: Study, given?: string): string[]
       warnings.push(`The file's rule “${said}” is not used. \`cutpoint effects edit --rule\` adds it.`);
   }
   const kept = new Set(measurements.map(({ mask }) => mask));
-  const gone = [...new Set(measurementsOf(library, study).flatMap(({ mask }) => (kept.has(mask) ? [] : mask)))];
+  const gone = [...new Set(listMeasurements(library, study).flatMap(({ mask }) => (kept.has(mask) ? [] : mask)))];
   if (gone.length > 0)
     warnings.push(`The file has no values of ${listSome(gone)}, so the study no longer has them either.`);
 
   const source = { ...study.source, file, measures: utility };
   inTransaction(library, () => {
-    rememberSecretFile(library, file);
+    recordMeasurementFile(library, file);
     saveStudy(library, { ...study, source });
     replaceMeasurements(library, study.id, measurements);
   });

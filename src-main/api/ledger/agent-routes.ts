@@ -3,11 +3,11 @@
 import type { InferRouterInputs, Procedure, Schema } from '@orpc/server';
 import { z } from 'zod';
 import { CutpointError } from '../../model/errors';
-import { UNWATCHED } from '../../model/job';
+import { NO_PROGRESS } from '../../model/job';
 import { AGENT_INPUTS, WorkInput } from '../../model/ledger/inputs';
-import { type Context, procedure } from '../procedure';
+import { type RouteContext, procedure } from '../procedure';
 import type { AgentOperation, agentRouter } from './agent';
-import type { Replies } from './client';
+import type { AgentReplies } from './client';
 import type * as Profiles from './profiles';
 
 // Every command loads the main router, so what only these routes need is loaded on first use.
@@ -20,7 +20,14 @@ type AsAgent = z.infer<typeof AsAgent>;
 type Inputs = InferRouterInputs<typeof agentRouter>;
 /** An operation with no fields has the type `Record<string, never>`, and can be called with no input. */
 type RouteInput<Input> = string extends keyof Input ? AsAgent | undefined : Input & AsAgent;
-type Route<Input, Reply> = Procedure<Context, Context, Schema<Input, Input>, Schema<Reply, Reply>, object, object>;
+type Route<Input, Reply> = Procedure<
+  RouteContext,
+  RouteContext,
+  Schema<Input, Input>,
+  Schema<Reply, Reply>,
+  object,
+  object
+>;
 
 /** An aborted timer or request throws an error of Node's own, which would be reported as internal. */
 const cancellable = procedure.use(async ({ next, signal }) => {
@@ -38,20 +45,20 @@ const forwarding = cancellable.input(AsAgent.loose().default({}));
 export const agentOperationRoutes = Object.fromEntries(
   Object.keys(AGENT_INPUTS).map((name) => [
     name,
-    forwarding.handler(async ({ context, input: { profile, ...input }, signal = UNWATCHED.signal }) => {
-      const { agentClient } = await import('./client');
+    forwarding.handler(async ({ context, input: { profile, ...input }, signal = NO_PROGRESS.signal }) => {
+      const { createAgentClient } = await import('./client');
       const { chooseProfile } = await loadProfiles();
-      return agentClient(context.engine, chooseProfile(profile), signal)(name as AgentOperation, input);
+      return createAgentClient(context.engine, chooseProfile(profile), signal)(name as AgentOperation, input);
     }),
   ]),
-) as unknown as { [Name in AgentOperation]: Route<RouteInput<Inputs[Name]>, Replies[Name]> };
+) as unknown as { [Name in AgentOperation]: Route<RouteInput<Inputs[Name]>, AgentReplies[Name]> };
 
 export const workRoute = cancellable
   .input(WorkInput.extend(AsAgent.shape))
-  .handler(async ({ context: { engine, report }, input, signal = UNWATCHED.signal }) => {
-    const { workLoop } = await import('./work');
+  .handler(async ({ context: { engine, report }, input, signal = NO_PROGRESS.signal }) => {
+    const { runWorkLoop } = await import('./work');
     const { chooseProfile } = await loadProfiles();
-    return workLoop(engine, chooseProfile(input.profile), input, signal, {
+    return runWorkLoop(engine, chooseProfile(input.profile), input, signal, {
       onWorked: (worked) => report?.(`${worked.package}: ${worked.state}`),
       onIdle: () => report?.('Waiting for work'),
     });

@@ -1,72 +1,81 @@
 // Every operation that an agent's token allows. The HTTP API, OpenAPI document, commands and MCP tools derive from it.
 import { os } from '@orpc/server';
 import { z } from 'zod';
-import { listContributions, threadOf } from '../../ledger/history';
-import { act, type Caller, refuse, view } from '../../ledger/journal';
-import { authorizedProject, lease, ownPackage, release, renew, snapshotOf } from '../../ledger/leases';
-import { progressOf } from '../../ledger/progress';
-import { missing, type Records, type Writes } from '../../ledger/records';
-import { integrate, propose, reportOutcome, review, submit } from '../../ledger/research';
-import { leaseTokenOf } from '../../ledger/tokens';
-import { identityOf, packageView } from '../../ledger/views';
-import { authorizationOf } from '../../ledger/dispatch';
+import { listContributions, readIdeaThread } from '../../ledger/history';
+import { runAsAgent, type AgentCaller, recordRefusal, readLedger } from '../../ledger/journal';
+import {
+  getAuthorizedProject,
+  leasePackage,
+  getOwnPackage,
+  releasePackage,
+  renewLease,
+  readPackageSnapshot,
+} from '../../ledger/leases';
+import { readObjectiveProgress } from '../../ledger/progress';
+import { recordNotFound, type LedgerReader, type LedgerWriter } from '../../ledger/records';
+import { integrateResults, proposeHypothesis, reportOutcome, reviewAsAgent, submitResult } from '../../ledger/research';
+import { deriveLeaseToken } from '../../ledger/tokens';
+import { readAgentIdentity, readPackageView } from '../../ledger/views';
+import { findAuthorization } from '../../ledger/dispatch';
 import {
   AgentIdentity,
-  Brief,
+  PackageSnapshot,
   ChangeSet,
   Contribution,
-  Definition,
+  ObjectiveDefinition,
   Hypothesis,
   MeasuredResult,
   NoWork,
   OutcomeReport,
-  Package,
+  WorkPackage,
   PackageView,
-  Result,
-  Review,
+  LedgerResult,
+  LedgerReview,
   Standings,
-  Thread,
+  IdeaThread,
 } from '../../model/ledger';
 import { LedgerError, type RefusalCode } from '../../model/ledger/errors';
-import { AGENT_INPUTS, ATTACHMENT_BYTES, PackageInput } from '../../model/ledger/inputs';
+import { AGENT_INPUTS, MAX_ATTACHMENT_BYTES, PackageInput } from '../../model/ledger/inputs';
 import type { Engine } from '../engine';
-import { attach } from './attaching';
-import type { About, HandlerOptions } from './operations';
+import { attachLog } from './attaching';
+import type { OperationMeta, HandlerOptions } from './operations';
 
 interface AgentContext {
   engine: Engine;
-  caller: Caller;
+  caller: AgentCaller;
 }
 
-const operation = os.$context<AgentContext>().$meta<Partial<About>>({});
+const operation = os.$context<AgentContext>().$meta<Partial<OperationMeta>>({});
 
 const writeHandler =
-  <Input, Reply>(work: (writes: Writes, input: Input, token: string) => Reply) =>
+  <Input, Reply>(work: (writes: LedgerWriter, input: Input, token: string) => Reply) =>
   ({ context: { engine, caller }, input, path }: HandlerOptions<AgentContext, Input>): Reply =>
-    act(engine.library, caller, { operation: path.join(), input }, (writes) => work(writes, input, caller.token));
+    runAsAgent(engine.library, caller, { operation: path.join(), input }, (writes) =>
+      work(writes, input, caller.token),
+    );
 
 /** A read writes an audit event only if it is refused. */
 const readHandler =
-  <Input, Reply>(read: (records: Records, input: Input, caller: Caller) => Reply) =>
+  <Input, Reply>(read: (records: LedgerReader, input: Input, caller: AgentCaller) => Reply) =>
   ({ context: { engine, caller }, input, path }: HandlerOptions<AgentContext, Input>): Reply => {
     try {
-      return view(engine.library, (records) => read(records, input, caller));
+      return readLedger(engine.library, (records) => read(records, input, caller));
     } catch (error) {
       throw error instanceof LedgerError
-        ? refuse(engine.library, caller.agent.id, { operation: path.join(), input }, error)
+        ? recordRefusal(engine.library, caller.agent.id, { operation: path.join(), input }, error)
         : error;
     }
   };
 
 /** A record of a project that the agent is not authorized for is reported as not found. */
 function requireVisible(
-  records: Records,
-  { agent }: Caller,
+  records: LedgerReader,
+  { agent }: AgentCaller,
   kinds: ('objective' | 'hypothesis' | 'result' | 'review' | 'change-set')[],
   id: string,
 ): void {
-  const [, { project }] = records.oneOf(kinds, id);
-  if (!authorizationOf(records, agent.id, project)) throw missing(kinds.join(' or '), id);
+  const [, { project }] = records.getOneOf(kinds, id);
+  if (!findAuthorization(records, agent.id, project)) throw recordNotFound(kinds.join(' or '), id);
 }
 
 const pageShape = <Row extends z.ZodType>(row: Row): { rows: z.ZodArray<Row>; next: z.ZodNullable<z.ZodInt> } => ({
@@ -94,7 +103,7 @@ export const agentRouter = {
     })
     .input(AGENT_INPUTS.whoami)
     .output(AgentIdentity)
-    .handler(readHandler((records, _, { agent }) => identityOf(records, agent))),
+    .handler(readHandler((records, _, { agent }) => readAgentIdentity(records, agent))),
 
   lease: operation
     .meta({
@@ -110,21 +119,21 @@ export const agentRouter = {
       z.object({
         work: z
           .object({
-            package: Package,
+            package: WorkPackage,
             leaseToken: z.string().describe('Needed by every later call on the package'),
-            snapshot: Brief,
+            snapshot: PackageSnapshot,
           })
           .nullable(),
         noWork: NoWork.nullable(),
       }),
     )
     .handler((call) => {
-      const granted = writeHandler(lease)(call);
+      const granted = writeHandler(leasePackage)(call);
       if ('noWork' in granted) return { work: null, ...granted };
       const { engine, caller } = call.context;
-      const snapshot = view(engine.library, (records) => snapshotOf(records, granted.package.id));
+      const snapshot = readLedger(engine.library, (records) => readPackageSnapshot(records, granted.package.id));
       return {
-        work: { ...granted, leaseToken: leaseTokenOf(caller.token, granted.package.id), snapshot },
+        work: { ...granted, leaseToken: deriveLeaseToken(caller.token, granted.package.id), snapshot },
         noWork: null,
       };
     }),
@@ -137,8 +146,8 @@ export const agentRouter = {
       refusals: LEASE_REFUSALS,
     })
     .input(AGENT_INPUTS.renew)
-    .output(Package)
-    .handler(writeHandler(renew)),
+    .output(WorkPackage)
+    .handler(writeHandler(renewLease)),
 
   release: operation
     .meta({
@@ -148,8 +157,8 @@ export const agentRouter = {
       refusals: LEASE_REFUSALS,
     })
     .input(AGENT_INPUTS.release)
-    .output(Package)
-    .handler(writeHandler(release)),
+    .output(WorkPackage)
+    .handler(writeHandler(releasePackage)),
 
   propose: operation
     .meta({
@@ -161,7 +170,7 @@ export const agentRouter = {
     })
     .input(AGENT_INPUTS.propose)
     .output(Hypothesis)
-    .handler(writeHandler(propose)),
+    .handler(writeHandler(proposeHypothesis)),
 
   submit: operation
     .meta({
@@ -173,8 +182,8 @@ export const agentRouter = {
       refusals: [...COMPLETION_REFUSALS, 'non-finite'],
     })
     .input(AGENT_INPUTS.submit)
-    .output(Result)
-    .handler(writeHandler(submit)),
+    .output(LedgerResult)
+    .handler(writeHandler(submitResult)),
 
   review: operation
     .meta({
@@ -185,8 +194,8 @@ export const agentRouter = {
       refusals: [...COMPLETION_REFUSALS, 'self-review'],
     })
     .input(AGENT_INPUTS.review)
-    .output(Review)
-    .handler(writeHandler(review)),
+    .output(LedgerReview)
+    .handler(writeHandler(reviewAsAgent)),
 
   integrate: operation
     .meta({
@@ -199,7 +208,7 @@ export const agentRouter = {
     })
     .input(AGENT_INPUTS.integrate)
     .output(ChangeSet)
-    .handler(writeHandler(integrate)),
+    .handler(writeHandler(integrateResults)),
 
   report: operation
     .meta({
@@ -229,11 +238,11 @@ export const agentRouter = {
         'already-attached',
         'not-a-session',
       ],
-      bodyBytes: ATTACHMENT_BYTES,
+      bodyBytes: MAX_ATTACHMENT_BYTES,
     })
     .input(AGENT_INPUTS.attach)
     .output(PackageInput)
-    .handler(({ context, input }) => attach(context.engine, context.caller, input)),
+    .handler(({ context, input }) => attachLog(context.engine, context.caller, input)),
 
   package: operation
     .meta({
@@ -246,7 +255,9 @@ export const agentRouter = {
     .input(AGENT_INPUTS.package)
     .output(PackageView)
     .handler(
-      readHandler((records, input, { agent }) => packageView(records, ownPackage(records, agent.id, input.package))),
+      readHandler((records, input, { agent }) =>
+        readPackageView(records, getOwnPackage(records, agent.id, input.package)),
+      ),
     ),
 
   progress: operation
@@ -259,11 +270,13 @@ export const agentRouter = {
       refusals: ['not-found'],
     })
     .input(AGENT_INPUTS.progress)
-    .output(Standings.extend({ definition: Definition.extend({ version: z.int() }), ...pageShape(MeasuredResult) }))
+    .output(
+      Standings.extend({ definition: ObjectiveDefinition.extend({ version: z.int() }), ...pageShape(MeasuredResult) }),
+    )
     .handler(
       readHandler((records, input, caller) => {
         requireVisible(records, caller, ['objective'], input.objective);
-        return progressOf(records, input);
+        return readObjectiveProgress(records, input);
       }),
     ),
 
@@ -280,7 +293,7 @@ export const agentRouter = {
     .output(z.object(pageShape(Contribution)))
     .handler(
       readHandler((records, input, { agent }) =>
-        listContributions(records, { ...input, project: authorizedProject(records, agent.id, input.project).id }),
+        listContributions(records, { ...input, project: getAuthorizedProject(records, agent.id, input.project).id }),
       ),
     ),
 
@@ -293,11 +306,11 @@ export const agentRouter = {
       refusals: ['not-found'],
     })
     .input(AGENT_INPUTS.thread)
-    .output(Thread)
+    .output(IdeaThread)
     .handler(
       readHandler((records, { id }, caller) => {
         requireVisible(records, caller, ['hypothesis', 'result', 'review', 'change-set'], id);
-        return threadOf(records, id);
+        return readIdeaThread(records, id);
       }),
     ),
 } satisfies Record<AgentOperation, unknown>;

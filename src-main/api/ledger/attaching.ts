@@ -1,24 +1,24 @@
 // Imports the log that an agent attaches to a package as a session, so that it can be cut into tasks.
 import zlib from 'node:zlib';
-import { act, administer, type Caller, isAnswered, view } from '../../ledger/journal';
-import { attachablePackage } from '../../ledger/leases';
-import { forgetPlace, readConfined, type Upload, whyWait, withUpload } from '../../ledger/uploads';
-import { type Progress, UNWATCHED } from '../../model/job';
+import { runAsAgent, runAsAdministrator, type AgentCaller, hasStoredReply, readLedger } from '../../ledger/journal';
+import { getAttachablePackage } from '../../ledger/leases';
+import { detachLogPath, readConfinedLog, type LogUpload, findReasonForConsent, withUpload } from '../../ledger/uploads';
+import { type Progress, NO_PROGRESS } from '../../model/job';
 import { LedgerError } from '../../model/ledger/errors';
-import type { AgentInput } from '../../model/ledger/inputs';
+import type { LedgerAgentInput } from '../../model/ledger/inputs';
 import { importLog } from '../../sessions/import';
 import type { Engine } from '../engine';
 import { importSession } from '../sessions/importing';
 
 type ImportOutcome = { session: string; waits: null } | { session: null; waits: string };
 
-function importIfSafe(engine: Engine, pkg: string, upload: Upload): Promise<ImportOutcome> {
+function importIfSafe(engine: Engine, pkg: string, upload: LogUpload): Promise<ImportOutcome> {
   const { library } = engine;
   return withUpload(upload, async (log, scratch) => {
-    const waits = whyWait(library, await readConfined(log, scratch));
+    const waits = findReasonForConsent(library, await readConfinedLog(log, scratch));
     if (waits) return { session: null, waits };
-    const { id } = await importLog(library, log, UNWATCHED);
-    forgetPlace(library, id, pkg, upload, scratch);
+    const { id } = await importLog(library, log, NO_PROGRESS);
+    detachLogPath(library, id, pkg, upload, scratch);
     engine.invalidateCaches();
     engine.publish({ changed: 'sessions' });
     return { session: id, waits: null };
@@ -26,27 +26,27 @@ function importIfSafe(engine: Engine, pkg: string, upload: Upload): Promise<Impo
 }
 
 /** The reply is the same whether the log is imported or waits for consent, so it reveals nothing about this machine. */
-export async function attach(
+export async function attachLog(
   engine: Engine,
-  caller: Caller,
-  input: AgentInput<'attach'>,
+  caller: AgentCaller,
+  input: LedgerAgentInput<'attach'>,
 ): Promise<{ package: string }> {
   const { library } = engine;
   const { log, name, companions } = input;
   // A transaction cannot await, so the import comes first, and its refusal is thrown again inside the transaction.
   let outcome: ImportOutcome | LedgerError = new LedgerError('request-conflict');
   try {
-    if (!isAnswered(library, input.requestId)) {
-      const { id } = view(library, (records) => attachablePackage(records, caller.agent.id, input));
+    if (!hasStoredReply(library, input.requestId)) {
+      const { id } = readLedger(library, (records) => getAttachablePackage(records, caller.agent.id, input));
       outcome = await importIfSafe(engine, id, input);
     }
   } catch (error) {
     if (!(error instanceof LedgerError)) throw error;
     outcome = error;
   }
-  return act(library, caller, { operation: 'attach', input }, (writes) => {
+  return runAsAgent(library, caller, { operation: 'attach', input }, (writes) => {
     if (outcome instanceof LedgerError) throw outcome;
-    const { id, project, agent } = attachablePackage(writes, writes.actor, input);
+    const { id, project, agent } = getAttachablePackage(writes, writes.actor, input);
     writes.about.target = id;
     writes.create('attachment', { project, package: id, agent, ...outcome });
     if (outcome.waits) {
@@ -58,20 +58,20 @@ export async function attach(
 }
 
 /** Imports a log that waited for the administrator's consent. Its project folder is copied, as for any import. */
-export async function importWaiting(engine: Engine, pkg: string, progress: Progress): Promise<{ session: string }> {
+export async function importWaitingLog(engine: Engine, pkg: string, progress: Progress): Promise<{ session: string }> {
   const { library } = engine;
-  const { attachment, packed } = view(library, (records) => ({
+  const { attachment, packed } = readLedger(library, (records) => ({
     attachment: records.first('attachment', 'package = ?', pkg),
     packed: records.sql<Buffer>('SELECT upload FROM ledger_waiting_logs WHERE package = ?').pluck().get(pkg),
   }));
   if (!attachment || !packed) throw new LedgerError('not-found', `No log of ${pkg} waits to be imported.`);
-  const upload = JSON.parse(zlib.gunzipSync(packed).toString()) as Upload;
+  const upload = JSON.parse(zlib.gunzipSync(packed).toString()) as LogUpload;
   const session = await withUpload(upload, async (log, scratch) => {
     const { id } = await importSession(engine, log, {}, progress);
-    forgetPlace(library, id, pkg, upload, scratch);
+    detachLogPath(library, id, pkg, upload, scratch);
     return id;
   });
-  return administer(library, { operation: 'importLog', input: { package: pkg } }, (writes) => {
+  return runAsAdministrator(library, { operation: 'importLog', input: { package: pkg } }, (writes) => {
     writes.update('attachment', attachment.id, { session, waits: null });
     writes.sql('DELETE FROM ledger_waiting_logs WHERE package = ?').run(pkg);
     return { session };

@@ -7,16 +7,16 @@ import { LedgerError, type RefusalCode, REFUSALS } from '../../model/ledger/erro
 import { libraryExists } from '../../platform/library/library';
 import { Engine } from '../engine';
 import { type AgentOperation, agentRouter } from './agent';
-import { answerAgent } from './door';
-import { aboutOf } from './operations';
+import { handleAgentRequest } from './door';
+import { getOperationMeta } from './operations';
 import type { Profile } from './profiles';
 
 /** Long enough for a server or a tunnel to be restarted. */
 const RETRY_AFTER_MS = [100, 400, 1000, 2500];
 const REQUEST_TIMEOUT_MS = 120_000;
 
-export type Replies = InferRouterOutputs<typeof agentRouter>;
-export type AgentClient = <Name extends AgentOperation>(operation: Name, input: object) => Promise<Replies[Name]>;
+export type AgentReplies = InferRouterOutputs<typeof agentRouter>;
+export type AgentClient = <Name extends AgentOperation>(operation: Name, input: object) => Promise<AgentReplies[Name]>;
 
 /** JSON would turn NaN and Infinity into null. As text, the ledger can name them in its refusal. */
 const keepNonFinite = (_: string, value: unknown): unknown =>
@@ -72,16 +72,16 @@ async function callLibrary(
   try {
     const readBody = (limit: number): Promise<Buffer | undefined> =>
       Promise.resolve(body.length > limit ? undefined : body);
-    return await answerAgent(engine, { token, operation, body: readBody });
+    return await handleAgentRequest(engine, { token, operation, body: readBody });
   } finally {
     if (engine !== own) await engine.close();
   }
 }
 
 /** Every write gets a request id, which makes it idempotent and so safe to retry. */
-export function agentClient(engine: Engine, profile: Profile, signal: AbortSignal): AgentClient {
+export function createAgentClient(engine: Engine, profile: Profile, signal: AbortSignal): AgentClient {
   const call = (operation: AgentOperation, input: { requestId?: string }): Promise<unknown> => {
-    const { reads } = aboutOf(agentRouter[operation]);
+    const { reads } = getOperationMeta(agentRouter[operation]);
     const body = JSON.stringify(
       reads ? input : { ...input, requestId: input.requestId ?? randomUUID() },
       keepNonFinite,

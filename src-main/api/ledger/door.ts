@@ -1,15 +1,15 @@
 // The single entry point for an agent's request, over HTTP or in this process: authenticates, parses and dispatches it.
 import { type AnyProcedure, createProcedureClient } from '@orpc/server';
-import { authenticate, refuse } from '../../ledger/journal';
-import { withoutTokens } from '../../ledger/tokens';
+import { authenticateAgent, recordRefusal } from '../../ledger/journal';
+import { maskLedgerTokens } from '../../ledger/tokens';
 import { LedgerError } from '../../model/ledger/errors';
-import { BODY_BYTES } from '../../model/ledger/inputs';
-import { byteSize } from '../../model/words';
+import { MAX_LEDGER_BODY_BYTES } from '../../model/ledger/inputs';
+import { formatBytes } from '../../model/words';
 import { decodeText } from '../../platform/text';
 import type { Engine } from '../engine';
 import { agentRouter } from './agent';
-import { aboutOf } from './operations';
-import { refusalOf } from './refusals';
+import { getOperationMeta } from './operations';
+import { toInputRefusal } from './refusals';
 
 /** Change events are throttled, since agents may write hundreds of times a second. */
 const PUBLISH_EVERY_MS = 250;
@@ -34,7 +34,7 @@ function parseBody(bytes: Buffer): unknown {
   const text = decodeText(bytes).trim() || '{}';
   try {
     return JSON.parse(text, (key, value: unknown) =>
-      typeof value === 'string' && key !== 'leaseToken' ? withoutTokens(value) : value,
+      typeof value === 'string' && key !== 'leaseToken' ? maskLedgerTokens(value) : value,
     );
   } catch {
     // Python writes these into its JSON.
@@ -44,22 +44,22 @@ function parseBody(bytes: Buffer): unknown {
 }
 
 /** Throws a `LedgerError` for every refusal, after writing its audit event. */
-export async function answerAgent(engine: Engine, request: AgentRequest): Promise<unknown> {
+export async function handleAgentRequest(engine: Engine, request: AgentRequest): Promise<unknown> {
   const { library } = engine;
   const { operation } = request;
   try {
-    const caller = authenticate(library, request.token, { operation });
+    const caller = authenticateAgent(library, request.token, { operation });
     const procedure = Object.hasOwn(agentRouter, operation)
       ? (agentRouter as Record<string, AnyProcedure>)[operation]
       : undefined;
     let input: unknown;
     const audit = (refusal: LedgerError): LedgerError =>
-      refuse(library, caller.agent.id, { operation, input }, refusal);
+      recordRefusal(library, caller.agent.id, { operation, input }, refusal);
     if (!procedure) throw audit(new LedgerError('unknown-operation'));
 
-    const limit = aboutOf(procedure).bodyBytes ?? BODY_BYTES;
+    const limit = getOperationMeta(procedure).bodyBytes ?? MAX_LEDGER_BODY_BYTES;
     const bytes = await request.body(limit);
-    if (!bytes) throw audit(new LedgerError('too-large', `The body is over the limit of ${byteSize(limit)}.`));
+    if (!bytes) throw audit(new LedgerError('too-large', `The body is over the limit of ${formatBytes(limit)}.`));
     try {
       input = parseBody(bytes);
     } catch (error) {
@@ -68,7 +68,7 @@ export async function answerAgent(engine: Engine, request: AgentRequest): Promis
     try {
       return await createProcedureClient(procedure, { context: { engine, caller }, path: [operation] })(input);
     } catch (error) {
-      const refusal = refusalOf(error, input);
+      const refusal = toInputRefusal(error, input);
       throw refusal ? audit(refusal) : error;
     }
   } finally {

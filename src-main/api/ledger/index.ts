@@ -1,33 +1,39 @@
 // The ledger's routes. The administrator's are here. Leasing, renewing and submitting need an agent's token.
 import { z } from 'zod';
-import { addAgent, authorize, issueToken, revoke, withdrawToken } from '../../ledger/agents';
-import { exportPart, exportHistoryFile } from '../../ledger/export';
-import { listChanges, listContributions, listEvents, listIntegrations, listPackages } from '../../ledger/history';
-import { administer, refuse, view } from '../../ledger/journal';
-import { linkTo } from '../../ledger/links';
-import { baselineOf, progressOf } from '../../ledger/progress';
-import type { Records, Writes } from '../../ledger/records';
+import { addAgent, authorizeAgent, issueToken, revokeAgent, withdrawToken } from '../../ledger/agents';
+import { exportHistoryPart, exportHistoryFile } from '../../ledger/export';
+import {
+  listLedgerChanges,
+  listContributions,
+  listLedgerEvents,
+  listIntegrations,
+  listPackages,
+} from '../../ledger/history';
+import { runAsAdministrator, recordRefusal, readLedger } from '../../ledger/journal';
+import { resolveLedgerLink } from '../../ledger/links';
+import { findBaseline, readObjectiveProgress } from '../../ledger/progress';
+import type { LedgerReader, LedgerWriter } from '../../ledger/records';
 import { proposeAsAdministrator, reportOutcome, reviewAsAdministrator } from '../../ledger/research';
 import {
   addObjective,
-  addProject,
+  addLedgerProject,
   editObjective,
-  editProject,
+  editLedgerProject,
   limitAccount,
   setBaseline,
   setHold,
 } from '../../ledger/settings';
-import { verify } from '../../ledger/verify';
+import { verifyLedger } from '../../ledger/verify';
 import {
-  diagnose,
-  linkedPackage,
-  linkedThread,
-  listAgents,
-  listProjects,
-  listWaiting,
-  overviewOf,
+  diagnoseNoWork,
+  readLinkedPackage,
+  readLinkedThread,
+  listLedgerAgents,
+  listLedgerProjects,
+  listWaitingSubjects,
+  readProjectOverview,
 } from '../../ledger/views';
-import { ACTORS } from '../../model/ledger';
+import { BUILT_IN_ACTORS } from '../../model/ledger';
 import {
   ADMIN_INPUTS as INPUTS,
   ContributionsInput,
@@ -36,61 +42,66 @@ import {
   ThreadInput,
 } from '../../model/ledger/inputs';
 import type { Library } from '../../platform/library/library';
-import { asJob, changing, type Context, procedure } from '../procedure';
+import { runAsJob, mutation, type RouteContext, procedure } from '../procedure';
 import { agentOperationRoutes, profileRoutes, workRoute } from './agent-routes';
-import { importWaiting } from './attaching';
-import type { About, HandlerOptions } from './operations';
-import { refusalOf } from './refusals';
+import { importWaitingLog } from './attaching';
+import type { OperationMeta, HandlerOptions } from './operations';
+import { toInputRefusal } from './refusals';
 
 /** A route that writes. Input that fails its schema is refused with an audit event, as an agent's is. */
 const writeRoute = (summary: string, example: string, argument?: string): typeof procedure =>
-  changing('ledger')
-    .meta({ summary, example, argument } satisfies About)
+  mutation('ledger')
+    .meta({ summary, example, argument } satisfies OperationMeta)
     .use(async ({ context, path, next }, input) => {
       try {
         return await next();
       } catch (error) {
-        const refusal = refusalOf(error, input);
+        const refusal = toInputRefusal(error, input);
         throw refusal
-          ? refuse(context.engine.library, ACTORS.administrator, { operation: path.at(-1) ?? '', input }, refusal)
+          ? recordRefusal(
+              context.engine.library,
+              BUILT_IN_ACTORS.administrator,
+              { operation: path.at(-1) ?? '', input },
+              refusal,
+            )
           : error;
       }
     });
 
 const readRoute = (summary: string, example: string, argument?: string, columns?: string): typeof procedure =>
-  procedure.meta({ summary, example, argument, columns: columns?.split(' '), reads: true } satisfies About);
+  procedure.meta({ summary, example, argument, columns: columns?.split(' '), reads: true } satisfies OperationMeta);
 
 const writeHandler =
-  <Input, Reply>(work: (writes: Writes, input: Input, library: Library) => Reply) =>
-  ({ context: { engine }, input, path }: HandlerOptions<Context, Input>): Reply =>
-    administer(engine.library, { operation: path.at(-1) ?? '', input }, (writes) =>
+  <Input, Reply>(work: (writes: LedgerWriter, input: Input, library: Library) => Reply) =>
+  ({ context: { engine }, input, path }: HandlerOptions<RouteContext, Input>): Reply =>
+    runAsAdministrator(engine.library, { operation: path.at(-1) ?? '', input }, (writes) =>
       work(writes, input, engine.library),
     );
 
 const readHandler =
-  <Input, Reply>(read: (records: Records, input: Input, library: Library) => Reply) =>
-  ({ context: { engine }, input }: HandlerOptions<Context, Input>): Reply =>
-    view(engine.library, (records) => read(records, input, engine.library));
+  <Input, Reply>(read: (records: LedgerReader, input: Input, library: Library) => Reply) =>
+  ({ context: { engine }, input }: HandlerOptions<RouteContext, Input>): Reply =>
+    readLedger(engine.library, (records) => read(records, input, engine.library));
 
 const Format = z.enum(['jsonl', 'csv']);
 
 export const adminRouter = {
   projects: readRoute('List the projects', '', undefined, 'id state leases review accepted adopted name').handler(
-    readHandler(listProjects),
+    readHandler(listLedgerProjects),
   ),
   project: readRoute('Show a project: its settings, objectives, and what waits', 'prj-1', 'project')
     .input(INPUTS.project)
-    .handler(readHandler((records, { project }) => overviewOf(records, project))),
+    .handler(readHandler((records, { project }) => readProjectOverview(records, project))),
   addProject: writeRoute('Start a project', 'speed --context-file CONTEXT.md', 'name')
     .input(INPUTS.addProject)
-    .handler(writeHandler(addProject)),
+    .handler(writeHandler(addLedgerProject)),
   editProject: writeRoute(
     'Change its context, limits, gates, roles or state',
     'prj-1 --max-leases 4 --result-gate off',
     'project',
   )
     .input(INPUTS.editProject)
-    .handler(writeHandler(editProject)),
+    .handler(writeHandler(editLedgerProject)),
   limitAccount: writeRoute('Limit the leases over all projects', '--max-leases 8')
     .input(INPUTS.limitAccount)
     .handler(writeHandler(limitAccount)),
@@ -121,12 +132,12 @@ export const adminRouter = {
     .input(ProgressInput)
     .handler(
       readHandler((records, input, library) => {
-        const progress = progressOf(records, input);
+        const progress = readObjectiveProgress(records, input);
         const { suite } = progress.definition;
         return {
           ...progress,
-          baselineNote: baselineOf(records, progress.definition)?.note ?? '',
-          suite: suite === null ? null : linkTo(library, 'suite', suite),
+          baselineNote: findBaseline(records, progress.definition)?.note ?? '',
+          suite: suite === null ? null : resolveLedgerLink(library, 'suite', suite),
         };
       }),
     ),
@@ -136,7 +147,7 @@ export const adminRouter = {
     '',
     undefined,
     'id name state lastSeen leases projects',
-  ).handler(readHandler(listAgents)),
+  ).handler(readHandler(listLedgerAgents)),
   addAgent: writeRoute(
     'Make an agent, and print its token this once',
     'lab-1 --project prj-1 --roles experimenter',
@@ -152,17 +163,17 @@ export const adminRouter = {
     .handler(writeHandler(withdrawToken)),
   authorize: writeRoute('Set an agent’s roles in a project', 'lab-1 --project prj-1 --roles proposer reviewer', 'agent')
     .input(INPUTS.authorize)
-    .handler(writeHandler(authorize)),
+    .handler(writeHandler(authorizeAgent)),
   revoke: writeRoute('Revoke an agent for good, or one authorization', 'lab-1 --project prj-1', 'agent')
     .input(INPUTS.revoke)
-    .handler(writeHandler(revoke)),
+    .handler(writeHandler(revokeAgent)),
   why: readRoute(
     'Name the first check that keeps an agent from work',
     'lab-1 --project prj-1 --role experimenter',
     'agent',
   )
     .input(INPUTS.why)
-    .handler(readHandler(diagnose)),
+    .handler(readHandler(diagnoseNoWork)),
 
   queue: readRoute(
     'List what waits for a review, changes or integration, or is on hold',
@@ -171,10 +182,10 @@ export const adminRouter = {
     'id created author state title',
   )
     .input(INPUTS.queue)
-    .handler(readHandler(listWaiting)),
+    .handler(readHandler(listWaitingSubjects)),
   thread: readRoute('Follow one idea to its outcome, with its evidence', 'res-3', 'id')
     .input(ThreadInput)
-    .handler(readHandler((records, { id }, library) => linkedThread(records, id, library))),
+    .handler(readHandler((records, { id }, library) => readLinkedThread(records, id, library))),
   propose: writeRoute('Add a hypothesis of your own', 'obj-1 --title "Cache the tokenizer"', 'objective')
     .input(INPUTS.propose)
     .handler(writeHandler(proposeAsAdministrator)),
@@ -202,13 +213,13 @@ export const adminRouter = {
     .handler(readHandler(listPackages)),
   package: readRoute('Show a package with its snapshot, renewals and session', 'pkg-7', 'package')
     .input(PackageInput)
-    .handler(readHandler((records, input, library) => linkedPackage(records, input.package, library))),
+    .handler(readHandler((records, input, library) => readLinkedPackage(records, input.package, library))),
   importLog: writeRoute('Import an attached log that waits for your consent', 'pkg-7', 'package')
     .input(PackageInput)
     .handler(async (call) => {
       const { engine } = call.context;
-      const imported = await asJob(call, 'Importing', (progress) =>
-        importWaiting(engine, call.input.package, progress),
+      const imported = await runAsJob(call, 'Importing', (progress) =>
+        importWaitingLog(engine, call.input.package, progress),
       );
       engine.publish({ changed: 'sessions' });
       return imported;
@@ -237,15 +248,15 @@ export const adminRouter = {
     'seq time actor operation target outcome code request',
   )
     .input(INPUTS.events)
-    .handler(readHandler(listEvents)),
+    .handler(readHandler(listLedgerEvents)),
   changes: readRoute('List the public changes', 'prj-1 --id res-3', 'project', 'seq time actor action id request')
     .input(INPUTS.changes)
-    .handler(readHandler(listChanges)),
+    .handler(readHandler(listLedgerChanges)),
 
   /** For the window, which joins the parts into a download. */
   exportPart: procedure
     .input(INPUTS.project.extend({ format: Format, after: z.int().min(0).optional() }))
-    .handler(readHandler(exportPart)),
+    .handler(readHandler(exportHistoryPart)),
   export: readRoute('Write a project’s whole history to a file', 'prj-1 --out history.jsonl', 'project')
     .input(
       INPUTS.project.extend({
@@ -255,7 +266,7 @@ export const adminRouter = {
       }),
     )
     .handler(readHandler(exportHistoryFile)),
-  verify: readRoute('Check that the public changes rebuild every record', '').handler(readHandler(verify)),
+  verify: readRoute('Check that the public changes rebuild every record', '').handler(readHandler(verifyLedger)),
 };
 
 export const ledgerRoutes = {

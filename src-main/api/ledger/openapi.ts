@@ -2,14 +2,22 @@
 import { type OpenAPI, OpenAPIGenerator } from '@orpc/openapi';
 import { ZodToJsonSchemaConverter } from '@orpc/zod/zod4';
 import { version } from '../../../package.json';
-import { Brief, ChangeSet, Hypothesis, OutcomeReport, Package, Result, Review } from '../../model/ledger';
+import {
+  PackageSnapshot,
+  ChangeSet,
+  Hypothesis,
+  OutcomeReport,
+  WorkPackage,
+  LedgerResult,
+  LedgerReview,
+} from '../../model/ledger';
 import { type RefusalCode, REFUSALS } from '../../model/ledger/errors';
-import { ATTACHMENT_BYTES, BODY_BYTES } from '../../model/ledger/inputs';
-import { byteSize } from '../../model/words';
+import { MAX_ATTACHMENT_BYTES, MAX_LEDGER_BODY_BYTES } from '../../model/ledger/inputs';
+import { formatBytes } from '../../model/words';
 import { agentRouter } from './agent';
-import { type Operation, operationsOf } from './operations';
+import { type LedgerOperation, listOperations } from './operations';
 
-export const METHOD = `The ledger records research and runs none of it: you work in your own environment, and report back.
+export const AGENT_INSTRUCTIONS = `The ledger records research and runs none of it: you work in your own environment, and report back.
 
 1. \`whoami\` lists your projects and your roles in each.
 2. \`lease\` asks for work in one role. If \`work\` is null, \`noWork\` says why: wait, and ask again.
@@ -19,7 +27,7 @@ export const METHOD = `The ledger records research and runs none of it: you work
 
 After a refusal, read its remedy and the current state (\`package\`) before you try again.`;
 
-const PROTOCOL = `Every operation is a POST of one JSON object, with the header \`Authorization: Bearer <agent token>\`. The administrator issues the token. A body may hold ${byteSize(BODY_BYTES)}, or ${byteSize(ATTACHMENT_BYTES)} for \`attach\`. The server answers only to a loopback name, so use an SSH tunnel from another machine.
+const PROTOCOL = `Every operation is a POST of one JSON object, with the header \`Authorization: Bearer <agent token>\`. The administrator issues the token. A body may hold ${formatBytes(MAX_LEDGER_BODY_BYTES)}, or ${formatBytes(MAX_ATTACHMENT_BYTES)} for \`attach\`. The server answers only to a loopback name, so use an SSH tunnel from another machine.
 
 Give every request that changes something a new \`requestId\`. If no reply comes, send the same request again: it is done once, and you get the first reply, lease token included. A reply with status 200 is on disk. A refusal changes nothing, and its body is \`{ code, message, remedy }\`. Status 500, with the code \`internal\`, is a fault of the server: repeat the request later.`;
 
@@ -35,7 +43,7 @@ const AGENT_CODES = (Object.keys(REFUSALS) as RefusalCode[]).filter(
   (code) => !['name-taken', 'closed', 'already-reviewed'].includes(code),
 );
 
-function buildErrorResponses({ refusals = [], reads }: Operation): OpenAPI.ResponsesObject {
+function buildErrorResponses({ refusals = [], reads }: LedgerOperation): OpenAPI.ResponsesObject {
   const codes: RefusalCode[] = [...COMMON_REFUSALS, ...refusals, ...(reads ? [] : (['request-conflict'] as const))];
   const responses: OpenAPI.ResponsesObject = {};
   for (const status of new Set(codes.map((code) => REFUSALS[code].status))) {
@@ -48,17 +56,17 @@ function buildErrorResponses({ refusals = [], reads }: Operation): OpenAPI.Respo
   return responses;
 }
 
-export async function openApiDocument(): Promise<OpenAPI.Document> {
+export async function buildOpenApiDocument(): Promise<OpenAPI.Document> {
   const table = AGENT_CODES.map(
     (code) => `| \`${code}\` | ${REFUSALS[code].status} | ${REFUSALS[code].meaning} | ${REFUSALS[code].remedy} |`,
   );
   // The keys are public: they name the document's schemas.
   const named = {
-    Package: Package,
-    Snapshot: Brief,
+    Package: WorkPackage,
+    Snapshot: PackageSnapshot,
     Hypothesis,
-    Result: Result,
-    Review: Review,
+    Result: LedgerResult,
+    Review: LedgerReview,
     ChangeSet,
     OutcomeReport,
   };
@@ -70,7 +78,7 @@ export async function openApiDocument(): Promise<OpenAPI.Document> {
         title: 'Cutpoint research ledger',
         version,
         description: [
-          METHOD,
+          AGENT_INSTRUCTIONS,
           PROTOCOL,
           ['| Code | Status | Meaning | Remedy |', '| --- | --- | --- | --- |', ...table].join('\n'),
         ].join('\n\n'),
@@ -96,7 +104,7 @@ export async function openApiDocument(): Promise<OpenAPI.Document> {
       },
     },
   );
-  for (const operation of operationsOf(agentRouter)) {
+  for (const operation of listOperations(agentRouter)) {
     const { name, summary, details: description } = operation;
     const route = document.paths?.[`/api/ledger/${name}`]?.post;
     if (!route) throw new Error(`The OpenAPI document lacks ${name}.`);

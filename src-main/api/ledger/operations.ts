@@ -3,7 +3,7 @@ import type { AnyProcedure } from '@orpc/server';
 import { z } from 'zod';
 import type { RefusalCode } from '../../model/ledger/errors';
 
-export interface About {
+export interface OperationMeta {
   summary: string;
   /** For the OpenAPI document and the MCP tool. */
   details?: string;
@@ -23,16 +23,16 @@ export type HandlerOptions<Context, Input> = { context: Context; input: Input; p
 
 export type JsonSchema = z.core.JSONSchema.JSONSchema;
 
-export interface Operation extends About {
+export interface LedgerOperation extends OperationMeta {
   name: string;
   input: JsonSchema;
 }
 
-export const aboutOf = (procedure: AnyProcedure): About => procedure['~orpc'].meta as About;
+export const getOperationMeta = (procedure: AnyProcedure): OperationMeta => procedure['~orpc'].meta as OperationMeta;
 
-export function operationsOf(router: Record<string, AnyProcedure>): Operation[] {
+export function listOperations(router: Record<string, AnyProcedure>): LedgerOperation[] {
   return Object.entries(router).map(([name, procedure]) => {
     const schema = (procedure['~orpc'].inputSchema as z.ZodType | undefined) ?? z.strictObject({});
-    return { name, ...aboutOf(procedure), input: z.toJSONSchema(schema, { io: 'input' }) };
+    return { name, ...getOperationMeta(procedure), input: z.toJSONSchema(schema, { io: 'input' }) };
   });
 }

@@ -6,7 +6,7 @@ import envPaths from 'env-paths';
 import { z } from 'zod';
 import { CutpointError } from '../../model/errors';
 import { listSome } from '../../model/words';
-import { readTextFile, statOf } from '../../platform/disk';
+import { readTextFile, tryStat } from '../../platform/disk';
 
 /** Without a `url` it opens `library` directly, and needs no server. */
 const Profile = z.object({ token: z.string(), url: z.string().optional(), library: z.string().optional() });
@@ -19,14 +19,14 @@ function profilePath(name: string): string {
   throw new CutpointError('bad-input', 'A profile’s name has up to 64 letters, digits, dots and dashes.');
 }
 
-export function profileNames(): string[] {
-  const files = statOf(profilesFolder()) ? fs.readdirSync(profilesFolder()) : [];
+export function listProfileNames(): string[] {
+  const files = tryStat(profilesFolder()) ? fs.readdirSync(profilesFolder()) : [];
   return files.flatMap((file) => /^(\w.*)\.json$/.exec(file)?.[1] ?? []).sort();
 }
 
 export function readProfile(name: string): Profile {
   const file = profilePath(name);
-  if (!statOf(file))
+  if (!tryStat(file))
     throw new CutpointError('not-found', `There is no profile ${name}. \`cutpoint ledger profile add\` makes one.`);
   const text = readTextFile(file, 'The profile');
   try {
@@ -37,7 +37,7 @@ export function readProfile(name: string): Profile {
 }
 
 /** Keeps only the origin, since the address that `serve` prints carries the administrator's token. */
-export function ledgerAddress(given: string): string {
+export function parseLedgerAddress(given: string): string {
   const url = URL.canParse(given) ? new URL(given) : undefined;
   if (url?.protocol === 'http:' && ['localhost', '127.0.0.1', '[::1]'].includes(url.hostname)) return url.origin;
   throw new CutpointError(
@@ -46,7 +46,7 @@ export function ledgerAddress(given: string): string {
   );
 }
 
-export function checkedToken(given: string): string {
+export function parseAgentToken(given: string): string {
   const token = /\bcpa_[\w-]{43}(?![\w-])/.exec(given)?.[0];
   if (token) return token;
   throw new CutpointError(
@@ -60,8 +60,8 @@ export function chooseProfile(given: string | undefined): Profile {
   const { CUTPOINT_LEDGER_PROFILE: named, CUTPOINT_LEDGER_TOKEN: token, CUTPOINT_LEDGER_URL: url } = process.env;
   const name = given ?? (named || undefined);
   if (name !== undefined) return readProfile(name);
-  if (token) return { token: checkedToken(token), url: url ? ledgerAddress(url) : undefined };
-  const names = profileNames();
+  if (token) return { token: parseAgentToken(token), url: url ? parseLedgerAddress(url) : undefined };
+  const names = listProfileNames();
   if (names[0] !== undefined && names.length === 1) return readProfile(names[0]);
   throw new CutpointError(
     'bad-input',
@@ -73,7 +73,7 @@ export function chooseProfile(given: string | undefined): Profile {
 
 export function saveProfile(name: string, profile: Profile, overwrite = false): void {
   const file = profilePath(name);
-  if (statOf(file) && !overwrite)
+  if (tryStat(file) && !overwrite)
     throw new CutpointError('bad-input', `There is a profile ${name}. Choose another name, or pass --overwrite.`);
   fs.mkdirSync(profilesFolder(), { recursive: true, mode: 0o700 });
   const temporary = path.join(profilesFolder(), `.${randomUUID()}`);
@@ -88,17 +88,17 @@ export function addProfile(
   { name, token, url, overwrite }: { name: string; token: string; url?: string; overwrite?: boolean },
   library: string,
 ): ListedProfile {
-  const address = url === undefined ? { library } : { url: ledgerAddress(url) };
-  saveProfile(name, { token: checkedToken(token), ...address }, overwrite);
+  const address = url === undefined ? { library } : { url: parseLedgerAddress(url) };
+  saveProfile(name, { token: parseAgentToken(token), ...address }, overwrite);
   return { name, ...address };
 }
 
 export function listProfiles(): ListedProfile[] {
-  return profileNames().map((name) => ({ name, ...Profile.omit({ token: true }).parse(readProfile(name)) }));
+  return listProfileNames().map((name) => ({ name, ...Profile.omit({ token: true }).parse(readProfile(name)) }));
 }
 
 /** A missing profile is reported by `readProfile`. A damaged one can be removed. */
 export function removeProfile(name: string): void {
-  if (!statOf(profilePath(name))) readProfile(name);
+  if (!tryStat(profilePath(name))) readProfile(name);
   fs.rmSync(profilePath(name));
 }

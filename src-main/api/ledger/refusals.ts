@@ -1,6 +1,6 @@
 // Turns a failed input schema into a ledger refusal.
 import { ORPCError, ValidationError } from '@orpc/server';
-import { withoutTokens } from '../../ledger/tokens';
+import { maskLedgerTokens } from '../../ledger/tokens';
 import { LedgerError } from '../../model/ledger/errors';
 import { listSome } from '../../model/words';
 
@@ -13,7 +13,7 @@ const isNonFinite = (value: unknown): boolean =>
   (typeof value === 'string' && /^[+-]?(nan|inf(inity)?)$/i.test(value));
 
 /** The refusal for an input that failed its schema, if that is what `error` is. */
-export function refusalOf(error: unknown, input: unknown): LedgerError | undefined {
+export function toInputRefusal(error: unknown, input: unknown): LedgerError | undefined {
   if (!(error instanceof ORPCError && error.code === 'BAD_REQUEST' && error.cause instanceof ValidationError))
     return undefined;
   const issues = error.cause.issues.map(({ path = [], message }) => {
@@ -21,7 +21,11 @@ export function refusalOf(error: unknown, input: unknown): LedgerError | undefin
     const value = keys.reduce((within, key) => (within as Record<string, unknown> | null)?.[key], input);
     const nonFinite = MEASUREMENTS.includes(keys.at(-1)) && keys[0] !== 'evidence' && isNonFinite(value);
     const isMissing = value === undefined && keys.length > 0;
-    return { at: keys.join('.'), nonFinite, message: isMissing ? 'is required' : withoutTokens(message).slice(0, 300) };
+    return {
+      at: keys.join('.'),
+      nonFinite,
+      message: isMissing ? 'is required' : maskLedgerTokens(message).slice(0, 300),
+    };
   });
   const measurement = issues.find(({ nonFinite }) => nonFinite);
   if (measurement) return new LedgerError('non-finite', `${measurement.at} is not a finite number.`);

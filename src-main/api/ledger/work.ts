@@ -1,31 +1,31 @@
 // The loop of `ledger work`: lease a package, run a setup on it, renew the lease, send the answer, attach the session.
 import { setTimeout as sleep } from 'node:timers/promises';
 import { z } from 'zod';
-import { instructionFor } from '../../ledger/instruction';
-import { type Shift, workOn } from '../../ledger/shift';
-import { CutpointError, messageOf } from '../../model/errors';
-import type { NoWork, Role } from '../../model/ledger';
+import { renderPackageInstruction } from '../../ledger/instruction';
+import { type PackageRun, runPackage } from '../../ledger/shift';
+import { CutpointError, errorMessage } from '../../model/errors';
+import type { NoWork, LedgerRole } from '../../model/ledger';
 import { LedgerError } from '../../model/ledger/errors';
 import type { WorkInput } from '../../model/ledger/inputs';
 import { isControl, Setup } from '../../model/setup';
 import { clip } from '../../model/words';
 import { errorCode, requireFolder } from '../../platform/disk';
-import { checkSetup, getSetup } from '../../rollouts/setups';
+import { validateSetup, getSetup } from '../../rollouts/setups';
 import type { Engine } from '../engine';
-import { sandboxPolicy } from '../rollouts/hidden';
+import { buildSandboxPolicy } from '../rollouts/hidden';
 import { requireRunnable } from '../rollouts/run-plan';
 import { agentRouter } from './agent';
-import { type AgentClient, agentClient, type Replies } from './client';
-import { operationsOf } from './operations';
+import { type AgentClient, createAgentClient, type AgentReplies } from './client';
+import { listOperations } from './operations';
 import { type Profile, profilesFolder } from './profiles';
 
 /** A setup that keeps failing would otherwise spend the project's budget on releases. */
 const MAX_FAILURES = 3;
 const RELEASE_TIMEOUT_MS = 15_000;
 
-export interface Worked {
+export interface PackageOutcome {
   package: string;
-  role: Role;
+  role: LedgerRole;
   /** `lost`: the lease ended, or the ledger was unreachable, before the answer was in. */
   state: 'completed' | 'released' | 'lost';
   produced: string | null;
@@ -36,15 +36,15 @@ export interface Worked {
 }
 
 export interface WorkReport {
-  packages: Worked[];
+  packages: PackageOutcome[];
   stopped: 'no-work' | 'enough' | 'failing';
   /** Why each role got no work, if that is what stopped the loop. */
-  noWork: Idle;
+  noWork: NoWorkByRole;
 }
 
-export type Idle = (NoWork & { role: Role })[];
+export type NoWorkByRole = (NoWork & { role: LedgerRole })[];
 
-type LeasedWork = NonNullable<Replies['lease']['work']>;
+type LeasedWork = NonNullable<AgentReplies['lease']['work']>;
 
 /** Throws for a setup that cannot run here, before any package is leased. */
 async function resolveSetup(engine: Engine, { setup: given, noSandbox }: WorkInput): Promise<Setup> {
@@ -54,7 +54,7 @@ async function resolveSetup(engine: Engine, { setup: given, noSandbox }: WorkInp
   if (!parsed.success) throw new CutpointError('bad-input', z.prettifyError(parsed.error).replaceAll('✖ ', ''));
   if (isControl(parsed.data))
     throw new CutpointError('bad-input', `${parsed.data.name} is a control, and can do no work.`);
-  const setup = await checkSetup(parsed.data);
+  const setup = await validateSetup(parsed.data);
   await requireRunnable(engine, [setup], { allow: [], variables: [], gpus: false }, noSandbox);
   return setup;
 }
@@ -97,18 +97,23 @@ function addNoSandboxNote({ evidence = [], ...rest }: { evidence?: unknown }): o
 }
 
 /** Sends the answer, or releases the package if there is none or it is refused, and then attaches the session. */
-async function submitRun(call: AgentClient, work: LeasedWork, run: Shift, signal: AbortSignal): Promise<Worked> {
+async function submitRun(
+  call: AgentClient,
+  work: LeasedWork,
+  run: PackageRun,
+  signal: AbortSignal,
+): Promise<PackageOutcome> {
   const { id, role, expires, created } = work.package;
   const lease = { package: id, leaseToken: work.leaseToken };
   const until = Date.now() + Date.parse(expires) - Date.parse(created);
   const requestPrefix = crypto.randomUUID();
-  const send = <Name extends Parameters<AgentClient>[0]>(name: Name, input: object): Promise<Replies[Name]> =>
+  const send = <Name extends Parameters<AgentClient>[0]>(name: Name, input: object): Promise<AgentReplies[Name]> =>
     retryWhileUnreachable(
       () => call(name, { ...input, ...lease, requestId: `${requestPrefix}-${name}` }),
       until,
       signal,
     );
-  const worked: Worked = {
+  const worked: PackageOutcome = {
     package: id,
     role,
     state: 'lost',
@@ -145,21 +150,21 @@ async function submitRun(call: AgentClient, work: LeasedWork, run: Shift, signal
   return worked;
 }
 
-export async function workLoop(
+export async function runWorkLoop(
   engine: Engine,
   profile: Profile,
   options: WorkInput,
   signal: AbortSignal,
-  { onWorked, onIdle }: { onWorked: (worked: Worked) => void; onIdle: (noWork: Idle) => void },
+  { onWorked, onIdle }: { onWorked: (worked: PackageOutcome) => void; onIdle: (noWork: NoWorkByRole) => void },
 ): Promise<WorkReport> {
   const { project, objective, roles, poll, most = Infinity, keep, noSandbox } = options;
   const workspace = options.workspace === undefined ? undefined : requireFolder(options.workspace, 'The workspace');
   const setup = await resolveSetup(engine, options);
-  const call = agentClient(engine, profile, signal);
-  const operations = operationsOf(agentRouter);
+  const call = createAgentClient(engine, profile, signal);
+  const operations = listOperations(agentRouter);
 
-  async function leaseNext(): Promise<LeasedWork | Idle> {
-    const idle: Idle = [];
+  async function leaseNext(): Promise<LeasedWork | NoWorkByRole> {
+    const idle: NoWorkByRole = [];
     for (const role of roles) {
       const request = { project, objective, role, requestId: crypto.randomUUID() };
       const { work, noWork } = await retryWhileUnreachable(
@@ -173,7 +178,7 @@ export async function workLoop(
     return idle;
   }
 
-  async function workOnPackage(work: LeasedWork): Promise<Worked> {
+  async function workOnPackage(work: LeasedWork): Promise<PackageOutcome> {
     const { package: pkg, leaseToken, snapshot } = work;
     const lost = new AbortController();
     const done = new AbortController();
@@ -181,14 +186,14 @@ export async function workLoop(
       (error: unknown) => done.signal.aborted || lost.abort(error),
     );
     const operation = operations.find(({ name }) => name === snapshot.completeWith);
-    const policy = sandboxPolicy(engine, { noSandbox }, [profilesFolder(), profile.library]);
-    const instruction = instructionFor(pkg, snapshot, operation?.details, operation?.input);
+    const policy = buildSandboxPolicy(engine, { noSandbox }, [profilesFolder(), profile.library]);
+    const instruction = renderPackageInstruction(pkg, snapshot, operation?.details, operation?.input);
     const job = { id: pkg.id, setup, policy, workspace, keep, instruction, migrations: engine.setup.migrations };
     try {
-      const run = await workOn(job, AbortSignal.any([signal, lost.signal]))
-        .catch((error: unknown): Shift => {
+      const run = await runPackage(job, AbortSignal.any([signal, lost.signal]))
+        .catch((error: unknown): PackageRun => {
           if (signal.aborted || !lost.signal.aborted) throw error;
-          return { error: messageOf(lost.signal.reason), warnings: [] };
+          return { error: errorMessage(lost.signal.reason), warnings: [] };
         })
         .finally(() => done.abort());
       await renewing;
@@ -196,14 +201,14 @@ export async function workLoop(
       return await submitRun(call, work, run, signal);
     } catch (error) {
       // Return the work to the queue now, and not only when the lease expires.
-      const lastCall = agentClient(engine, profile, AbortSignal.timeout(RELEASE_TIMEOUT_MS));
+      const lastCall = createAgentClient(engine, profile, AbortSignal.timeout(RELEASE_TIMEOUT_MS));
       const release = { package: pkg.id, leaseToken, reason: 'The worker was stopped.' };
       await lastCall('release', release).catch(() => undefined);
       throw error;
     }
   }
 
-  const packages: Worked[] = [];
+  const packages: PackageOutcome[] = [];
   for (let failures = 0; packages.length < most;) {
     const work = await leaseNext();
     if (Array.isArray(work)) {

@@ -1,48 +1,48 @@
 // Routes that set up LLMs and assign their roles.
 import { z } from 'zod';
 import { CutpointError } from '../../model/errors';
-import { ModelName, ModelSettings, PROVIDER_FACTS, type Role, Roles, ROLES } from '../../model/models';
-import { Removing } from '../../model/upkeep';
-import { forgetKey, keyVariableOf, storeKey } from '../../platform/models/keys';
+import { ModelName, ModelSettings, PROVIDER_INFO, type ModelRole, ModelRoles, MODEL_ROLES } from '../../model/models';
+import { RemoveInput } from '../../model/upkeep';
+import { removeApiKey, apiKeyVariable, storeApiKey } from '../../platform/models/keys';
 import {
-  clearAnswers,
+  clearCachedAnswers,
   findModel,
-  type KeptModel,
+  type StoredModel,
   listModels,
   removeModel,
   requireModel,
-  rolesOf,
+  readModelRoles,
   saveModel,
   saveRoles,
 } from '../../platform/models/store';
-import { changing, procedure } from '../procedure';
+import { mutation, procedure } from '../procedure';
 import { removeItem } from '../upkeep/removing';
 import { testModel } from './model-access';
 
 const Name = z.object({ name: ModelName });
 
-export interface ListedModel extends KeptModel {
-  roles: Role[];
+export interface ListedModel extends StoredModel {
+  roles: ModelRole[];
   /** Where its key comes from. The keychain is not asked, since that may put up a dialog. */
   key: { from: 'none' | 'login' | 'keychain' } | { from: 'environment'; variable: string; isSet: boolean };
 }
 
 function describeKeySource(settings: ModelSettings): ListedModel['key'] {
-  const variable = keyVariableOf(settings);
+  const variable = apiKeyVariable(settings);
   if (variable) return { from: 'environment', variable, isSet: Boolean(process.env[variable]?.trim()) };
-  return { from: settings.keychain ? 'keychain' : PROVIDER_FACTS[settings.provider].command ? 'login' : 'none' };
+  return { from: settings.keychain ? 'keychain' : PROVIDER_INFO[settings.provider].command ? 'login' : 'none' };
 }
 
-const modelChange = changing('library');
+const modelChange = mutation('library');
 
 export const modelRoutes = {
-  list: procedure.handler(({ context: { engine } }): { models: ListedModel[]; roles: Roles } => {
+  list: procedure.handler(({ context: { engine } }): { models: ListedModel[]; roles: ModelRoles } => {
     const library = engine.existingLibrary;
-    if (!library) return { models: [], roles: Roles.parse({}) };
-    const roles = rolesOf(library);
+    if (!library) return { models: [], roles: ModelRoles.parse({}) };
+    const roles = readModelRoles(library);
     const models = listModels(library).map((kept) => ({
       ...kept,
-      roles: ROLES.filter((role) => [roles[role]].flat().includes(kept.settings.name)),
+      roles: MODEL_ROLES.filter((role) => [roles[role]].flat().includes(kept.settings.name)),
       key: describeKeySource(kept.settings),
     }));
     return { models, roles };
@@ -52,7 +52,7 @@ export const modelRoutes = {
   save: modelChange.input(ModelSettings).handler(async ({ context: { engine }, input }) => {
     const earlier = findModel(engine.library, input.name);
     saveModel(engine.library, input);
-    if (earlier?.keychain && !input.keychain) await forgetKey(input.name);
+    if (earlier?.keychain && !input.keychain) await removeApiKey(input.name);
     return input;
   }),
 
@@ -60,31 +60,31 @@ export const modelRoutes = {
    * Its roles and cached answers go to the trash with it, and its verdicts stay. Its stored key is erased at once,
    * since the keychain knows a key by the model's name, which a model at another address may take.
    */
-  remove: modelChange.input(Name.extend(Removing.shape)).handler(async (call) => {
+  remove: modelChange.input(Name.extend(RemoveInput.shape)).handler(async (call) => {
     const { engine } = call.context;
     const { name } = call.input;
     const { keychain } = requireModel(engine.existingLibrary, name);
     try {
       return await removeItem(call, { kind: 'model', id: name, title: name }, () => removeModel(engine.library, name));
     } finally {
-      if (keychain && !findModel(engine.library, name)) await forgetKey(name);
+      if (keychain && !findModel(engine.library, name)) await removeApiKey(name);
     }
   }),
 
   /** Puts the key in the system keychain, where the model then looks for it. No route gives a key back. */
   storeKey: modelChange.input(Name.extend({ key: z.string() })).handler(async ({ context: { engine }, input }) => {
     const { keyVariable, ...settings } = requireModel(engine.existingLibrary, input.name);
-    if (PROVIDER_FACTS[settings.provider].command) {
+    if (PROVIDER_INFO[settings.provider].command) {
       throw new CutpointError('bad-input', `${settings.provider} uses its own login, and takes no key.`);
     }
-    await storeKey(input.name, input.key);
+    await storeApiKey(input.name, input.key);
     saveModel(engine.library, { ...settings, keychain: true });
   }),
 
   /** Replaces all roles. */
-  assign: modelChange.input(Roles).handler(({ context: { engine }, input }) => {
+  assign: modelChange.input(ModelRoles).handler(({ context: { engine }, input }) => {
     saveRoles(engine.library, input);
-    return rolesOf(engine.library);
+    return readModelRoles(engine.library);
   }),
 
   /** Asks one small question, of a saved model or of settings not yet saved. A failure is an answer, not an error. */
@@ -93,5 +93,5 @@ export const modelRoutes = {
   /** Of one model, or of all. */
   clearCache: modelChange
     .input(Name.partial().default({}))
-    .handler(({ context, input }) => ({ removed: clearAnswers(context.engine.library, { model: input.name }) })),
+    .handler(({ context, input }) => ({ removed: clearCachedAnswers(context.engine.library, { model: input.name }) })),
 };

@@ -1,19 +1,19 @@
 // Measures an LLM judge's accuracy on items whose answers are known.
 import { z } from 'zod';
-import { breakdownOf } from '../../authoring/agreement';
+import { computeAgreementBreakdown } from '../../authoring/agreement';
 import { gradeItems } from '../../grading/grade';
-import type { Breakdown } from '../../model/agreement';
+import type { AgreementBreakdown } from '../../model/agreement';
 import { CutpointError } from '../../model/errors';
 import type { Progress } from '../../model/job';
-import type { Usage } from '../../model/models';
+import type { LlmUsage } from '../../model/models';
 import { isWorkspacePath } from '../../model/paths';
 import { Item } from '../../model/rubric';
 import type { GradedItem } from '../../model/verdict';
-import { describeProblem, parseYaml } from '../../model/yaml';
+import { describeYamlProblem, parseYaml } from '../../model/yaml';
 import { readTextFile } from '../../platform/disk';
-import { fileOf, type Folder, folderOf } from '../../platform/folder';
+import { toFileEntry, type Folder, toFolder } from '../../platform/folder';
 import type { Engine } from '../engine';
-import { panelFor, type PanelInput, usageOf } from './model-access';
+import { openPanel, type PanelInput, panelUsage } from './model-access';
 
 /** Null removes a file. */
 const Files = z.record(z.string().refine(isWorkspacePath, 'must be a path inside the folder'), z.string().nullable());
@@ -54,19 +54,21 @@ export interface JudgeScore {
   /** Of the items that should pass. */
   falseFails: Share;
   /** The judge is first and the known answer second. */
-  agreement: Breakdown;
+  agreement: AgreementBreakdown;
   items: ScoredItem[];
-  usage?: Usage;
+  usage?: LlmUsage;
 }
 
 function readCase(file: string): z.infer<typeof EvalCase> {
   const { value, problems } = parseYaml(readTextFile(file, 'The case'), EvalCase);
   if (value) return value;
-  throw new CutpointError('bad-input', `${file} is not a valid case:\n${problems.map(describeProblem).join('\n')}`);
+  throw new CutpointError('bad-input', `${file} is not a valid case:\n${problems.map(describeYamlProblem).join('\n')}`);
 }
 
 const toCaseFolder = (files: z.infer<typeof Files>): Folder =>
-  folderOf(Object.entries(files).flatMap(([name, text]) => (text === null ? [] : [[name, fileOf(text)] as const])));
+  toFolder(
+    Object.entries(files).flatMap(([name, text]) => (text === null ? [] : [[name, toFileEntry(text)] as const])),
+  );
 
 export async function scoreJudge(
   engine: Engine,
@@ -74,7 +76,7 @@ export async function scoreJudge(
   progress: Progress,
 ): Promise<JudgeScore> {
   const { files } = input;
-  const panel = panelFor(engine, input);
+  const panel = openPanel(engine, input);
   if (!panel) throw new CutpointError('bad-input', 'No model is set up to judge. Add one with `cutpoint model add`.');
   const items: ScoredItem[] = [];
   for (const [index, { instruction, workspace, delivery, items: known, ...record }] of files.map(readCase).entries()) {
@@ -85,7 +87,7 @@ export async function scoreJudge(
       {
         instruction,
         workspace: toCaseFolder(workspace),
-        checks: folderOf(),
+        checks: toFolder(),
         sandbox: { hidden: [] },
         panel,
         progress: { ...progress, report: (detail, part = 0) => progress.report(detail, (index + part) / files.length) },
@@ -113,8 +115,10 @@ export async function scoreJudge(
       items.filter(({ answer }) => answer === 'pass'),
       ({ verdict }) => verdict === 'fail',
     ),
-    agreement: breakdownOf(decided.map((item) => ({ ...item, first: passed(item), second: item.answer === 'pass' }))),
+    agreement: computeAgreementBreakdown(
+      decided.map((item) => ({ ...item, first: passed(item), second: item.answer === 'pass' })),
+    ),
     items,
-    usage: usageOf(panel),
+    usage: panelUsage(panel),
   };
 }

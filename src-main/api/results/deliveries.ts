@@ -2,32 +2,32 @@
 import { z } from 'zod';
 import { gradeItems } from '../../grading/grade';
 import type { JudgedTask, Panel } from '../../grading/context';
-import { transcriptOf } from '../../grading/judge/transcript';
+import { formatTranscript } from '../../grading/judge/transcript';
 import { CutpointError } from '../../model/errors';
 import { renderInstruction } from '../../model/instruction';
 import type { Progress } from '../../model/job';
 import type { Item } from '../../model/rubric';
-import { readRubric } from '../../model/rubric-text';
-import { closingMessage, commandsRun, describeNotice } from '../../model/session';
+import { requireRubric } from '../../model/rubric-text';
+import { closingMessage, listCommands, describeNotice } from '../../model/session';
 import { BUILT_IN_DELIVERIES } from '../../model/task';
-import { type GradedItem, type Result, scoreOf } from '../../model/verdict';
+import { type GradedItem, type Result, computeScore } from '../../model/verdict';
 import { readTextFile, realPath, requireFolder } from '../../platform/disk';
 import type { Folder } from '../../platform/folder';
-import { withCommits } from '../../platform/git/pack';
-import { localKey } from '../../platform/library/local-key';
+import { readWithCommits } from '../../platform/git/pack';
+import { loadLocalKey } from '../../platform/library/local-key';
 import type { SandboxPolicy } from '../../platform/sandbox/sandbox';
 import { scanFolder } from '../../platform/scan';
-import { readWholeTask } from '../../rollouts/suite-folder';
+import { readFullTaskFolder } from '../../rollouts/suite-folder';
 import { readLog } from '../../sessions/read';
-import { hasCredentialFiles, replaceCredentials, withTaskCredentials } from '../../tasks/credentials';
+import { hasCredentialFiles, replaceCredentials, redactDelivery } from '../../tasks/credentials';
 import { type LoggedDelivery, saveResult } from '../../tasks/results';
 import { loadTask, rememberTaskFolder, sealTask } from '../../tasks/store';
-import { builtInDelivery, partOf, type Task } from '../../tasks/task';
+import { builtInDelivery, taskPart, type Task } from '../../tasks/task';
 import { readTaskFolder } from '../../tasks/task-folder';
 import type { Engine } from '../engine';
-import { panelFor, PanelInput, usageOf } from '../models/model-access';
+import { openPanel, PanelInput, panelUsage } from '../models/model-access';
 import { SandboxInput } from '../rollouts/hidden';
-import { taskPolicy } from '../rollouts/task-policy';
+import { buildTaskPolicy } from '../rollouts/task-policy';
 import { isTaskId } from '../tasks/task-origin';
 
 export const FolderDelivery = z.object({
@@ -38,7 +38,7 @@ export const FolderDelivery = z.object({
   log: z.string().optional(),
 });
 
-export const GradeOrder = SandboxInput.extend({
+export const GradeInput = SandboxInput.extend({
   ...PanelInput.shape,
   /** A library id or a task folder. */
   task: z.string().min(1),
@@ -48,10 +48,10 @@ export const GradeOrder = SandboxInput.extend({
 });
 
 /** A task folder is graded as it is run, with placeholders in its credential files. The folder itself is not changed. */
-export function asItIsRun(engine: Engine, task: Task): { task: Task; warnings: string[] } {
+export function withCredentialsReplaced(engine: Engine, task: Task): { task: Task; warnings: string[] } {
   if (isTaskId(task.id) || !hasCredentialFiles(task)) return { task, warnings: [] };
-  const whole = readWholeTask(task.id);
-  const warnings = replaceCredentials(whole, localKey(engine.existingLibrary));
+  const whole = readFullTaskFolder(task.id);
+  const warnings = replaceCredentials(whole, loadLocalKey(engine.existingLibrary));
   return { task: warnings.length > 0 ? whole : task, warnings };
 }
 
@@ -63,60 +63,64 @@ export async function readDelivery(
   const folder = requireFolder(given.folder, 'The delivery');
   const own = BUILT_IN_DELIVERIES.find((name) => name !== 'workspace' && task.parts[name]?.root === folder);
   const known = own && builtInDelivery(task, own);
-  const files = scanFolder(folder, { tracked: partOf(task, 'workspace').entries.keys() });
+  const files = scanFolder(folder, { tracked: taskPart(task, 'workspace').entries.keys() });
   const session = given.log === undefined ? undefined : await readLog(given.log);
   const message = given.messageFile === undefined ? given.message : readTextFile(given.messageFile, 'The message');
   const delivery: LoggedDelivery = {
     label: folder,
     files,
     message: message ?? (session ? closingMessage(session.entries) : known?.message),
-    commands: session ? commandsRun(session.entries) : known?.commands,
-    log: session && transcriptOf(session),
+    commands: session ? listCommands(session.entries) : known?.commands,
+    log: session && formatTranscript(session),
     warnings: [
       ...files.unreadable.map((name) => `${name} cannot be read.`),
       ...(session?.notices.map((notice) => `In the delivery's log: ${describeNotice(notice)}`) ?? []),
       ...(known?.warnings ?? []),
     ],
   };
-  return task.provenance.redactions ? withTaskCredentials(task, delivery, localKey(engine.existingLibrary)) : delivery;
+  return task.provenance.redactions ? redactDelivery(task, delivery, loadLocalKey(engine.existingLibrary)) : delivery;
 }
 
 /** The part of a task that grading sees. Only code checks use the reference: the LLM judge never gets it. */
-export function judgedTask(task: Task): JudgedTask & { reference?: Folder } {
-  const workspace = partOf(task, 'workspace');
-  const attachments = partOf(task, 'attachments');
+export function toJudgedTask(task: Task): JudgedTask & { reference?: Folder } {
+  const workspace = taskPart(task, 'workspace');
+  const attachments = taskPart(task, 'attachments');
   return { instruction: renderInstruction(task.text), workspace, attachments, reference: task.parts.reference };
 }
 
-export interface Grading {
+export interface GradingPlan {
   task: Task;
   items: Item[];
   delivery: LoggedDelivery;
-  /** From `panelFor`. Judging costs money, so without one no model is asked and judged items stay ungraded. */
+  /** From `openPanel`. Judging costs money, so without one no model is asked and judged items stay ungraded. */
   panel?: Panel;
 }
 
 /** The one way in which a task's items are graded, for `grade`, calibration and rollouts alike. */
-export function gradeWith(
-  { task, items, delivery, panel }: Grading,
+export function runGrading(
+  { task, items, delivery, panel }: GradingPlan,
   sandbox: SandboxPolicy,
   progress: Progress,
 ): Promise<GradedItem[]> {
   // The times of a task folder's files are those of a checkout, and say nothing of the recorded work.
   const files = delivery.files === task.parts.original ? { ...delivery.files, times: undefined } : delivery.files;
-  const context = { ...judgedTask(task), panel, checks: partOf(task, 'checks'), sandbox, progress };
+  const context = { ...toJudgedTask(task), panel, checks: taskPart(task, 'checks'), sandbox, progress };
   return gradeItems(items, { ...delivery, files }, context);
 }
 
-export function itemsOf(task: Task): Item[] {
-  const { items } = readRubric(task.text.rubric);
+export function requireItems(task: Task): Item[] {
+  const { items } = requireRubric(task.text.rubric);
   if (items.length > 0) return items;
   throw new CutpointError('bad-rubric', 'The rubric has no items, so there is nothing to grade. Add some first.');
 }
 
 /** Loads the task and the delivery. With `seal`, the draft becomes a version, so that the verdicts can name it. */
-export async function gradingOf(engine: Engine, input: z.infer<typeof GradeOrder>, seal: boolean): Promise<Grading> {
-  const panel = panelFor(engine, input);
+export async function planGrading(
+  engine: Engine,
+  input: z.infer<typeof GradeInput>,
+  seal: boolean,
+): Promise<GradingPlan> {
+  const panel = openPanel(engine, input);
   let task: Task;
   let warnings: string[] = [];
   if (isTaskId(input.task)) {
@@ -124,10 +128,10 @@ export async function gradingOf(engine: Engine, input: z.infer<typeof GradeOrder
     task = await loadTask(engine.library, input.task, version);
   } else {
     if (input.version !== undefined) throw new CutpointError('bad-input', 'A task folder has no versions.');
-    ({ task, warnings } = asItIsRun(engine, readTaskFolder(input.task)));
+    ({ task, warnings } = withCredentialsReplaced(engine, readTaskFolder(input.task)));
     if (engine.existingLibrary) rememberTaskFolder(engine.library, realPath(task.id));
   }
-  const items = itemsOf(task);
+  const items = requireItems(task);
   const delivery =
     typeof input.delivery === 'string'
       ? builtInDelivery(task, input.delivery)
@@ -136,10 +140,14 @@ export async function gradingOf(engine: Engine, input: z.infer<typeof GradeOrder
 }
 
 /** The result of a library task is saved. A task folder has no versions, so its result is only returned. */
-export async function grade(engine: Engine, input: z.infer<typeof GradeOrder>, progress: Progress): Promise<Result> {
-  const grading = await gradingOf(engine, input, true);
+export async function gradeDelivery(
+  engine: Engine,
+  input: z.infer<typeof GradeInput>,
+  progress: Progress,
+): Promise<Result> {
+  const grading = await planGrading(engine, input, true);
   const { task, delivery, panel } = grading;
-  const graded = await gradeWith(grading, taskPolicy(engine, task, input), progress);
+  const graded = await runGrading(grading, buildTaskPolicy(engine, task, input), progress);
   const result: Result = {
     task: task.id,
     title: task.text.title,
@@ -149,10 +157,10 @@ export async function grade(engine: Engine, input: z.infer<typeof GradeOrder>, p
     sandboxed: !input.noSandbox,
     warnings: delivery.warnings,
     items: graded,
-    score: scoreOf(graded),
-    usage: usageOf(panel),
+    score: computeScore(graded),
+    usage: panelUsage(panel),
   };
   if (task.version === undefined) return result;
-  const files = withCommits(delivery.files);
+  const files = readWithCommits(delivery.files);
   return saveResult(engine.library, { ...result, version: task.version }, { ...delivery, files });
 }

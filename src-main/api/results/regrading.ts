@@ -3,42 +3,42 @@ import { z } from 'zod';
 import { estimateJudging, isJudged } from '../../grading/grade';
 import { CutpointError } from '../../model/errors';
 import type { Progress } from '../../model/job';
-import type { Estimate } from '../../model/models';
+import type { JudgingEstimate } from '../../model/models';
 import { runsCommand } from '../../model/rubric';
-import { type Finding, type GradedItem, REGRADE_SCOPES, scoreOf } from '../../model/verdict';
+import { type Finding, type GradedItem, REGRADE_SCOPES, computeScore } from '../../model/verdict';
 import { listSome, oneLine } from '../../model/words';
-import { doubtMasked } from '../../rollouts/masking';
+import { ungradeMaskedFailures } from '../../rollouts/masking';
 import {
   getResult,
-  keptDelivery,
-  type KeptResult,
+  loadDelivery,
+  type StoredResult,
   replaceVerdicts,
   saveOpinions,
   saveResult,
 } from '../../tasks/results';
 import { loadTask, sealTask } from '../../tasks/store';
 import type { Engine } from '../engine';
-import { panelFor, PanelInput, usageOf } from '../models/model-access';
+import { openPanel, PanelInput, panelUsage } from '../models/model-access';
 import { SandboxInput } from '../rollouts/hidden';
-import { taskPolicy } from '../rollouts/task-policy';
-import { gradeWith, type Grading, itemsOf, judgedTask } from './deliveries';
+import { buildTaskPolicy } from '../rollouts/task-policy';
+import { runGrading, type GradingPlan, requireItems, toJudgedTask } from './deliveries';
 
-export const RegradeOrder = SandboxInput.extend({
+export const RegradeInput = SandboxInput.extend({
   ...PanelInput.shape,
   id: z.string(),
   scope: z.enum(REGRADE_SCOPES).default('judged'),
 });
-type RegradeOrder = z.infer<typeof RegradeOrder>;
+type RegradeInput = z.infer<typeof RegradeInput>;
 
 /** What the grader found, whatever a person decided afterwards. */
 const graderFinding = (item: GradedItem): Finding => item.grader ?? item;
 
 /** Picks the items in scope. With `seal`, the draft becomes a version, so that the verdicts can name it. */
-export async function regradingOf(engine: Engine, input: RegradeOrder, seal: boolean): Promise<Grading> {
+export async function planRegrading(engine: Engine, input: RegradeInput, seal: boolean): Promise<GradingPlan> {
   const { library } = engine;
   const { id, scope } = input;
   const earlier = getResult(library, id);
-  const panel = panelFor(engine, input);
+  const panel = openPanel(engine, input);
   if (!panel && (scope === 'judged' || scope === 'opinion')) {
     throw new CutpointError('bad-input', 'No model is set up to judge. Add one with `cutpoint model add`.');
   }
@@ -46,35 +46,42 @@ export async function regradingOf(engine: Engine, input: RegradeOrder, seal: boo
   if (scope === 'latest' && seal) version = sealTask(library, earlier.task);
   const task = await loadTask(library, earlier.task, version);
   const open = earlier.items.filter((item) => graderFinding(item).verdict === 'ungraded').map((item) => item.id);
-  const items = itemsOf(task).filter(
+  const items = requireItems(task).filter(
     (item) => scope === 'latest' || (scope === 'ungraded' ? open.includes(item.id) : isJudged(item)),
   );
-  return { task, items, delivery: await keptDelivery(library, id), panel };
+  return { task, items, delivery: await loadDelivery(library, id), panel };
 }
 
-export function estimateOf({ task, items, delivery, panel }: Grading, progress: Progress): Promise<Estimate> {
-  return estimateJudging(items, delivery, { ...judgedTask(task), panel, progress });
+export function estimateGrading(
+  { task, items, delivery, panel }: GradingPlan,
+  progress: Progress,
+): Promise<JudgingEstimate> {
+  return estimateJudging(items, delivery, { ...toJudgedTask(task), panel, progress });
 }
 
 /** A split vote is an answer. A judge that could not be reached gave none, and must not erase an earlier verdict. */
 const isNoAnswer = ({ verdict, votes = [] }: GradedItem): boolean =>
   verdict === 'ungraded' && (votes.length === 0 || votes.some((vote) => vote.failure));
 
-export async function regrade(engine: Engine, input: RegradeOrder, progress: Progress): Promise<KeptResult> {
+export async function regradeResult(engine: Engine, input: RegradeInput, progress: Progress): Promise<StoredResult> {
   const { library } = engine;
   const { id, scope } = input;
-  const grading = await regradingOf(engine, input, true);
+  const grading = await planRegrading(engine, input, true);
   const { task, items, delivery, panel } = grading;
-  const graded = doubtMasked(await gradeWith(grading, taskPolicy(engine, task, input), progress), items, delivery);
+  const graded = ungradeMaskedFailures(
+    await runGrading(grading, buildTaskPolicy(engine, task, input), progress),
+    items,
+    delivery,
+  );
 
   const runsCommands = items.some(({ when, check }) => [check, when].some(runsCommand));
   const lost = runsCommands ? delivery.files.leftOut : [];
   const warnings = lost.length > 0 ? [`Commands ran without ${listSome(lost)}, which the library does not keep.`] : [];
   const earlier = getResult(library, id);
-  const usage = usageOf(panel);
+  const usage = panelUsage(panel);
   if (scope === 'latest') {
     const fresh = { title: task.text.title, version: task.version ?? earlier.version, time: Date.now(), usage };
-    const verdicts = { items: graded, score: scoreOf(graded), sandboxed: !input.noSandbox };
+    const verdicts = { items: graded, score: computeScore(graded), sandboxed: !input.noSandbox };
     return saveResult(
       library,
       { ...earlier, ...fresh, ...verdicts, warnings: [...earlier.warnings, ...warnings] },

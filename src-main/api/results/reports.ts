@@ -4,14 +4,14 @@ import { type Report, REPORT_FORMATS } from '../../model/report';
 import { readTextFile } from '../../platform/disk';
 import { withoutItemText } from '../../reports/hide-items';
 import { buildReport } from '../../reports/report';
-import { formatOf, writeReportFile } from '../../reports/report-file';
+import { inferReportFormat, writeReportFile } from '../../reports/report-file';
 import type { RunSet } from '../../reports/runs';
-import { runsOfSuite } from '../../reports/suite-runs';
-import { readVerdictTable } from '../../reports/verdict-table';
+import { loadSuiteRuns } from '../../reports/suite-runs';
+import { parseVerdictTable } from '../../reports/verdict-table';
 import { listSuites } from '../../rollouts/suites';
 import type { Engine } from '../engine';
 import { procedure } from '../procedure';
-import { maskedRuns, secretsOfSuite } from './masked-runs';
+import { maskRuns, listSuiteSecrets } from './masked-runs';
 
 const ReportInput = z.object({
   /** An id or a name. With neither this nor `verdicts`, the newest suite that has rollouts. */
@@ -29,12 +29,12 @@ type ReportInput = z.infer<typeof ReportInput>;
 function loadRuns(engine: Engine, { suite, verdicts }: ReportInput): RunSet {
   if (verdicts !== undefined) {
     if (suite !== undefined) throw new CutpointError('bad-input', 'Give a suite or a verdict table, not both.');
-    return readVerdictTable(readTextFile(verdicts, 'The verdict table'), verdicts);
+    return parseVerdictTable(readTextFile(verdicts, 'The verdict table'), verdicts);
   }
-  if (suite !== undefined) return runsOfSuite(engine.library, suite);
+  if (suite !== undefined) return loadSuiteRuns(engine.library, suite);
   const library = engine.existingLibrary;
   const newest = library && listSuites(library).find(({ rollouts }) => Object.values(rollouts).some(Boolean));
-  if (library && newest) return runsOfSuite(library, newest.id);
+  if (library && newest) return loadSuiteRuns(library, newest.id);
   throw new CutpointError(
     'not-found',
     'The library has no rollouts to report on. `cutpoint run` makes some, and --verdicts scores a table.',
@@ -43,8 +43,8 @@ function loadRuns(engine: Engine, { suite, verdicts }: ReportInput): RunSet {
 
 async function loadReport(engine: Engine, input: ReportInput, forFile = false): Promise<[Report, RunSet]> {
   const found = loadRuns(engine, input);
-  const known = found.suite === undefined ? [] : await secretsOfSuite(engine.library, found.suite, forFile);
-  const runs = await maskedRuns(found, known);
+  const known = found.suite === undefined ? [] : await listSuiteSecrets(engine.library, found.suite, forFile);
+  const runs = await maskRuns(found, known);
   const shown = input.hideItems ? withoutItemText(runs) : runs;
   return [buildReport(shown, input), shown];
 }
@@ -74,7 +74,7 @@ export const reportRoutes = {
       }),
     )
     .handler(async ({ context, input }) => {
-      const format = input.format ?? formatOf(input.out);
+      const format = input.format ?? inferReportFormat(input.out);
       const [report, runs] = await loadReport(context.engine, input, true);
       const { renderReport } = await import('../../reports/render');
       const { text } = renderReport(report, runs, format);

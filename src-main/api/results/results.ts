@@ -1,34 +1,34 @@
 import { z } from 'zod';
-import { Removing } from '../../model/upkeep';
+import { RemoveInput } from '../../model/upkeep';
 import { viewFile } from '../../platform/file-view';
-import { changesBetween, type Folder } from '../../platform/folder';
+import { diffFolders, type Folder } from '../../platform/folder';
 import type { Library } from '../../platform/library/library';
-import { decideItem, deleteResult, deliveredFiles, getResult, listResults } from '../../tasks/results';
+import { decideItem, deleteResult, loadDeliveryFiles, getResult, listResults } from '../../tasks/results';
 import { loadTask } from '../../tasks/store';
-import { partOf } from '../../tasks/task';
+import { taskPart } from '../../tasks/task';
 import { scoreJudge } from '../models/judge-eval';
 import { PanelInput } from '../models/model-access';
-import { changing, IdInput, job, procedure } from '../procedure';
+import { mutation, IdInput, job, procedure } from '../procedure';
 import { removeItem } from '../upkeep/removing';
-import { grade, GradeOrder, gradingOf } from './deliveries';
-import { estimateOf, regrade, RegradeOrder, regradingOf } from './regrading';
+import { gradeDelivery, GradeInput, planGrading } from './deliveries';
+import { estimateGrading, regradeResult, RegradeInput, planRegrading } from './regrading';
 
 async function loadBeforeAndAfter(library: Library, id: string): Promise<[Folder, Folder]> {
   const { task, version } = getResult(library, id);
-  return [partOf(await loadTask(library, task, version), 'workspace'), await deliveredFiles(library, id)];
+  return [taskPart(await loadTask(library, task, version), 'workspace'), await loadDeliveryFiles(library, id)];
 }
 
 export const resultRoutes = {
-  grade: changing('results', 'tasks').input(GradeOrder).handler(job('Grading', grade)),
+  grade: mutation('results', 'tasks').input(GradeInput).handler(job('Grading', gradeDelivery)),
 
   /** Grades a stored delivery again. */
-  regrade: changing('results', 'tasks').input(RegradeOrder).handler(job('Regrading', regrade)),
+  regrade: mutation('results', 'tasks').input(RegradeInput).handler(job('Regrading', regradeResult)),
 
   /** What the judge would be sent for that `grade` or `regrade`. No model is asked. */
-  estimate: procedure.input(z.union([GradeOrder, RegradeOrder])).handler(
+  estimate: procedure.input(z.union([GradeInput, RegradeInput])).handler(
     job('Estimating', async (engine, input, progress) => {
-      const plan = 'id' in input ? regradingOf(engine, input, false) : gradingOf(engine, input, false);
-      return estimateOf(await plan, progress);
+      const plan = 'id' in input ? planRegrading(engine, input, false) : planGrading(engine, input, false);
+      return estimateGrading(await plan, progress);
     }),
   ),
 
@@ -41,7 +41,7 @@ export const resultRoutes = {
 
   get: procedure.input(IdInput).handler(async ({ context: { engine }, input: { id } }) => ({
     ...getResult(engine.library, id),
-    changes: changesBetween(...(await loadBeforeAndAfter(engine.library, id))),
+    changes: diffFolders(...(await loadBeforeAndAfter(engine.library, id))),
   })),
 
   /** A file as it was in the workspace, and as it was delivered. */
@@ -56,7 +56,7 @@ export const resultRoutes = {
     }),
 
   /** A person's verdict on one item. The grader's is kept beside it. */
-  decide: changing('results')
+  decide: mutation('results')
     .input(
       IdInput.extend({ item: z.string(), verdict: z.enum(['pass', 'fail', 'not-applicable']), reason: z.string() }),
     )
@@ -65,8 +65,8 @@ export const resultRoutes = {
       return getResult(engine.library, id);
     }),
 
-  remove: changing('results')
-    .input(IdInput.extend(Removing.shape))
+  remove: mutation('results')
+    .input(IdInput.extend(RemoveInput.shape))
     .handler((call) => {
       const { library } = call.context.engine;
       const { id, title, delivery } = getResult(library, call.input.id);

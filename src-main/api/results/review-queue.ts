@@ -1,21 +1,21 @@
 // Blind review, and agreement between judges and people. Only `agreement` reveals a verdict or a setup.
 import { z } from 'zod';
-import { comparisonsOf } from '../../authoring/agreement';
-import { opinionsIn, reviewQueue } from '../../authoring/agreement-records';
-import { Exhibits } from '../../grading/judge/exhibits';
+import { compareGraders } from '../../authoring/agreement';
+import { listOpinions, loadReviewQueue } from '../../authoring/agreement-records';
+import { EvidenceStore } from '../../grading/judge/exhibits';
 import { CutpointError } from '../../model/errors';
 import { renderInstruction } from '../../model/instruction';
-import { changesBetween } from '../../platform/folder';
+import { diffFolders } from '../../platform/folder';
 import type { Library } from '../../platform/library/library';
-import { decideItem, getResult, type KeptResult, keptDelivery } from '../../tasks/results';
+import { decideItem, getResult, type StoredResult, loadDelivery } from '../../tasks/results';
 import { loadTask } from '../../tasks/store';
-import { itemsOf, judgedTask } from './deliveries';
-import { changing, procedure } from '../procedure';
+import { requireItems, toJudgedTask } from './deliveries';
+import { mutation, procedure } from '../procedure';
 
 const TaskFilter = z.object({ task: z.string().optional() });
 const EntryInput = z.object({ result: z.string(), item: z.string() });
 
-function requireReviewable(library: Library, { result: id, item }: z.infer<typeof EntryInput>): KeptResult {
+function requireReviewable(library: Library, { result: id, item }: z.infer<typeof EntryInput>): StoredResult {
   const result = getResult(library, id);
   const graded = result.items.find((one) => one.id === item);
   if (!graded) throw new CutpointError('not-found', `Result ${id} has no item ${item}.`);
@@ -31,7 +31,7 @@ export const reviewRoutes = {
   queue: procedure
     .input(TaskFilter.extend({ limit: z.int().positive().optional() }).default({}))
     .handler(({ context, input }) => {
-      const { waiting, decided } = reviewQueue(context.engine.library, input.task);
+      const { waiting, decided } = loadReviewQueue(context.engine.library, input.task);
       return { entries: waiting.slice(0, input.limit), total: waiting.length, decided };
     }),
 
@@ -39,17 +39,17 @@ export const reviewRoutes = {
   get: procedure.input(EntryInput).handler(async ({ context: { engine }, input }) => {
     const { task: id, version, title } = requireReviewable(engine.library, input);
     const task = await loadTask(engine.library, id, version);
-    const item = itemsOf(task).find((one) => one.id === input.item);
+    const item = requireItems(task).find((one) => one.id === input.item);
     if (!item) throw new CutpointError('damaged', `Version ${version} of ${id} has no item ${input.item}.`);
-    const given = judgedTask(task);
-    const delivery = await keptDelivery(engine.library, input.result);
-    const log = await new Exhibits(delivery, given).open({ in: 'log', path: '' });
+    const given = toJudgedTask(task);
+    const delivery = await loadDelivery(engine.library, input.result);
+    const log = await new EvidenceStore(delivery, given).open({ in: 'log', path: '' });
     return {
       result: input.result,
       title,
       item,
       instruction: renderInstruction(task.text),
-      changes: changesBetween(given.workspace, delivery.files),
+      changes: diffFolders(given.workspace, delivery.files),
       files: [...delivery.files.entries.keys()],
       message: delivery.message,
       log: 'text' in log ? log.text : undefined,
@@ -57,7 +57,7 @@ export const reviewRoutes = {
   }),
 
   /** The decision counts in place of the judge's verdict. To correct it, decide again. */
-  decide: changing('results')
+  decide: mutation('results')
     .input(EntryInput.extend({ verdict: z.enum(['pass', 'fail', 'not-applicable']), reason: z.string().optional() }))
     .handler(({ context: { engine }, input: { result, item, verdict, reason } }) => {
       requireReviewable(engine.library, { result, item });
@@ -67,6 +67,6 @@ export const reviewRoutes = {
   agreement: procedure
     .input(TaskFilter.extend({ withOverrides: z.boolean().optional() }).default({}))
     .handler(({ context, input }) =>
-      comparisonsOf(opinionsIn(context.engine.library, input.task, input.withOverrides ?? false)),
+      compareGraders(listOpinions(context.engine.library, input.task, input.withOverrides ?? false)),
     ),
 };

@@ -2,61 +2,69 @@
 import { z } from 'zod';
 import { CutpointError } from '../../model/errors';
 import { Host } from '../../model/setup';
-import { sortNetwork } from '../../platform/sandbox/network';
+import { normalizeNetwork } from '../../platform/sandbox/network';
 import {
-  allowedHosts,
-  allowHost,
-  outlineOf,
+  listAllowedHosts,
+  setHostAllowed,
+  outlineEnvironment,
   REGISTRY_HOSTS,
   suggestSetup,
-  unallowedHosts,
+  listUnallowedHosts,
 } from '../../rollouts/environments';
-import { partOf } from '../../tasks/task';
-import { changing, job, procedure } from '../procedure';
+import { taskPart } from '../../tasks/task';
+import { mutation, job, procedure } from '../procedure';
 import { readTask, TaskInput } from '../tasks/task-origin';
 import { SandboxInput } from './hidden';
-import { environmentCache, taskPolicy } from './task-policy';
+import { environmentCache, buildTaskPolicy } from './task-policy';
 
 export const environmentRoutes = {
   /** The task's set-up command, the one that its lock files suggest, the hosts that need approval, and what was built. */
   get: procedure.input(TaskInput).handler(async ({ context: { engine }, input }) => {
     const task = await readTask(engine, input);
-    const kept = environmentCache(engine).kept(task);
+    const kept = environmentCache(engine).findBuilt(task);
     return {
       setup: task.text.setup,
-      suggestion: suggestSetup(partOf(task, 'workspace')),
-      unallowedHosts: unallowedHosts(engine.existingLibrary, task),
-      built: kept && { folders: kept.folders, files: kept.files, made: outlineOf(kept, partOf(task, 'workspace')) },
+      suggestion: suggestSetup(taskPart(task, 'workspace')),
+      unallowedHosts: listUnallowedHosts(engine.existingLibrary, task),
+      built: kept && {
+        folders: kept.folders,
+        files: kept.files,
+        made: outlineEnvironment(kept, taskPart(task, 'workspace')),
+      },
     };
   }),
 
   /** Runs the set-up now, unless it has been run. `fresh` throws the earlier work away first. */
-  build: changing('tasks')
+  build: mutation('tasks')
     .input(TaskInput.extend(SandboxInput.shape).extend({ fresh: z.boolean().optional() }))
     .handler(
       job("Running the task's set-up", async (engine, input, { signal }) => {
         const task = await readTask(engine, input);
-        if (input.fresh) environmentCache(engine).forget(task);
-        const built = await taskPolicy(engine, task, input).environment?.(signal);
+        if (input.fresh) environmentCache(engine).remove(task);
+        const built = await buildTaskPolicy(engine, task, input).environment?.(signal);
         if (!built) throw new CutpointError('bad-input', 'The task has no set-up command.');
-        return { folders: built.folders, files: built.files, made: outlineOf(built, partOf(task, 'workspace')) };
+        return {
+          folders: built.folders,
+          files: built.files,
+          made: outlineEnvironment(built, taskPart(task, 'workspace')),
+        };
       }),
     ),
 
   /** Frees the space that all environments take. Each is built again when it is needed. */
-  clear: changing('tasks').handler(({ context }) => environmentCache(context.engine).forget()),
+  clear: mutation('tasks').handler(({ context }) => environmentCache(context.engine).remove()),
 
   /** The hosts that set-up commands may name. */
   hosts: procedure.handler(({ context }) => ({
     registries: REGISTRY_HOSTS,
-    allowed: allowedHosts(context.engine.existingLibrary),
+    allowed: listAllowedHosts(context.engine.existingLibrary),
   })),
 
-  allowHosts: changing('tasks')
+  allowHosts: mutation('tasks')
     .input(z.object({ hosts: z.array(Host).min(1), allowed: z.boolean().default(true) }))
     .handler(({ context: { engine }, input: { hosts, allowed } }) => {
-      sortNetwork({ hosts, ports: [] });
-      for (const host of hosts) allowHost(engine.library, host, allowed);
-      return { allowed: allowedHosts(engine.library) };
+      normalizeNetwork({ hosts, ports: [] });
+      for (const host of hosts) setHostAllowed(engine.library, host, allowed);
+      return { allowed: listAllowedHosts(engine.library) };
     }),
 };

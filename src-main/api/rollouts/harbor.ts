@@ -1,23 +1,23 @@
 import { z } from 'zod';
 import { CutpointError } from '../../model/errors';
-import type { Access } from '../../model/suite';
+import type { SuiteAccess } from '../../model/suite';
 import { listSome } from '../../model/words';
 import { realPath } from '../../platform/disk';
-import { Allowing } from '../../platform/gate';
-import { requireModel, rolesOf } from '../../platform/models/store';
+import { AllowedSecrets } from '../../platform/gate';
+import { requireModel, readModelRoles } from '../../platform/models/store';
 import type { ExportedPanel } from '../../rollouts/harbor/contract';
 import { exportDataset } from '../../rollouts/harbor/export';
-import { importJob } from '../../rollouts/harbor/import';
+import { importHarborJob } from '../../rollouts/harbor/import';
 import { getSuite } from '../../rollouts/suites';
 import { loadTask, rememberTaskFolder, sealTask } from '../../tasks/store';
 import type { Task } from '../../tasks/task';
-import { draftWarnings, refuseLeaks } from '../authoring/draft-warnings';
-import { passTasks } from '../authoring/sharing';
+import { listDraftWarnings, refuseLeaks } from '../authoring/draft-warnings';
+import { requireShareable } from '../authoring/sharing';
 import type { Engine } from '../engine';
 import { PanelInput } from '../models/model-access';
-import { changing, job } from '../procedure';
+import { mutation, job } from '../procedure';
 import { findTask, isTaskId } from '../tasks/task-origin';
-import { noteLeaks } from './run-plan';
+import { recordLeaks } from './run-plan';
 
 const ExportInput = PanelInput.extend({
   /** Library ids or task folders. A draft is sealed first. */
@@ -32,7 +32,7 @@ const ExportInput = PanelInput.extend({
   withheld: z.boolean().optional(),
   /** Export tasks with a leak too. Reports on the jobs that are imported then say so. */
   allowLeaks: z.boolean().optional(),
-  ...Allowing.shape,
+  ...AllowedSecrets.shape,
 });
 
 async function loadSealedTask(engine: Engine, id: string, version?: number): Promise<Task> {
@@ -41,12 +41,12 @@ async function loadSealedTask(engine: Engine, id: string, version?: number): Pro
 }
 
 function exportedPanel({ existingLibrary: library }: Engine, { judges, votes }: PanelInput): ExportedPanel | undefined {
-  const roles = library && rolesOf(library);
+  const roles = library && readModelRoles(library);
   const models = [...new Set(judges ?? roles?.judge)].map((name) => requireModel(library, name));
   return models.length > 0 ? { models, votes: votes ?? roles?.votes ?? 1 } : undefined;
 }
 
-function describeAccess(access: Access | undefined): string[] {
+function describeAccess(access: SuiteAccess | undefined): string[] {
   const needs = access ? [...access.allow, ...access.variables, ...(access.gpus ? ['GPUs'] : [])] : [];
   return needs.length > 0
     ? [`The suite lets in ${listSome(needs)}. Provide the same in the image or in task.toml.`]
@@ -55,7 +55,7 @@ function describeAccess(access: Access | undefined): string[] {
 
 export const harborRoutes = {
   /** Writes a dataset, with a folder for each task. */
-  export: changing('tasks')
+  export: mutation('tasks')
     .input(ExportInput)
     .handler(
       job('Exporting to Harbor', async (engine, { suite, out, ...input }, progress) => {
@@ -68,9 +68,14 @@ export const harborRoutes = {
         }
         const leaks = await refuseLeaks(engine, tasks, input, progress);
         const excluded = ['original', 'controls', 'provenance'] as const;
-        const passed = await passTasks(engine.existingLibrary, tasks, { ...input, excluded: [...excluded] }, progress);
+        const passed = await requireShareable(
+          engine.existingLibrary,
+          tasks,
+          { ...input, excluded: [...excluded] },
+          progress,
+        );
         const warnings = [...leaks.warnings, ...passed, ...describeAccess(access)];
-        for (const task of tasks) warnings.push(...(await draftWarnings(engine, task, progress)));
+        for (const task of tasks) warnings.push(...(await listDraftWarnings(engine, task, progress)));
         const exported = await exportDataset(tasks, out, { ...input, panel: exportedPanel(engine, input) }, progress);
         // Its tests and solutions are answers, which a sandbox has to hide.
         if (engine.existingLibrary) rememberTaskFolder(engine.library, realPath(out));
@@ -79,15 +84,15 @@ export const harborRoutes = {
     ),
 
   /** Takes a job folder's trials in as rollouts of `suite`, by default one named after the job. */
-  import: changing('results', 'sessions')
+  import: mutation('results', 'sessions')
     .input(z.object({ job: z.string().min(1), suite: z.string().min(1).optional() }))
     .handler(
       job('Importing a Harbor job', async (engine, { job: folder, suite }, progress) => {
         const { library } = engine;
-        const imported = await importJob(library, folder, suite, progress);
+        const imported = await importHarborJob(library, folder, suite, progress);
         rememberTaskFolder(library, realPath(folder));
         const rollouts = imported.trials.map(({ rollout }) => rollout);
-        await noteLeaks(engine, imported.suite.id, rollouts);
+        await recordLeaks(engine, imported.suite.id, rollouts);
         return imported;
       }),
     ),

@@ -1,13 +1,13 @@
 // The sandbox's policy: it hides every folder that may hold an answer, such as the library, logs and live projects.
 import path from 'node:path';
 import { z } from 'zod';
-import { isWithin, realPath, requireFolder, statOf } from '../../platform/disk';
+import { isWithin, realPath, requireFolder, tryStat } from '../../platform/disk';
 import { withGpus } from '../../platform/sandbox/gpus';
 import type { SandboxPolicy } from '../../platform/sandbox/sandbox';
-import { keptProjectFolders } from '../../replay/kept-project';
+import { listStoredProjectFolders } from '../../replay/kept-project';
 import { agentHomes } from '../../sessions/discovery';
 import { listSessions } from '../../sessions/store';
-import { knownTaskFolders } from '../../tasks/store';
+import { listTaskFolders } from '../../tasks/store';
 import type { Engine } from '../engine';
 
 export const SandboxInput = z.object({
@@ -24,15 +24,19 @@ export type SandboxInput = z.infer<typeof SandboxInput>;
 const containsSystemFiles = (folder: string): boolean =>
   ['/bin/sh', '/usr/bin/env', '/etc/passwd'].some((file) => isWithin(folder, file) || isWithin(folder, realPath(file)));
 
-export function sandboxPolicy(engine: Engine, input: SandboxInput, alsoHidden: (string | undefined)[]): SandboxPolicy {
+export function buildSandboxPolicy(
+  engine: Engine,
+  input: SandboxInput,
+  alsoHidden: (string | undefined)[],
+): SandboxPolicy {
   const library = engine.existingLibrary;
   const known = library && [
-    ...knownTaskFolders(library),
-    ...keptProjectFolders(library),
+    ...listTaskFolders(library),
+    ...listStoredProjectFolders(library),
     ...listSessions(library).map(({ log }) => log),
   ];
   const hidden = [engine.folder, ...agentHomes(), ...(known ?? []), ...alsoHidden]
-    .filter((place): place is string => place !== undefined && path.isAbsolute(place) && statOf(place) !== undefined)
+    .filter((place): place is string => place !== undefined && path.isAbsolute(place) && tryStat(place) !== undefined)
     .map(realPath)
     .filter((place) => !containsSystemFiles(place));
   const policy = {

@@ -4,13 +4,13 @@ import { z } from 'zod';
 import { CutpointError } from '../../model/errors';
 import type { Rollout, RolloutState, Suite } from '../../model/suite';
 import type { Library } from '../../platform/library/library';
-import { moveToLatest } from '../../rollouts/newer-versions';
-import { cancelRollouts, recoverRollouts, rolloutOutput } from '../../rollouts/queue';
+import { upgradeSuite } from '../../rollouts/newer-versions';
+import { cancelRollouts, recoverRollouts, readRolloutOutput } from '../../rollouts/queue';
 import { getRollout, listRollouts } from '../../rollouts/store';
 import { getSuite, listSuites } from '../../rollouts/suites';
 import { getResult } from '../../tasks/results';
-import { changing, IdInput, procedure, type RouteCall } from '../procedure';
-import { planAgain, PlanOrder, planRun } from './run-plan';
+import { mutation, IdInput, procedure, type RouteCall } from '../procedure';
+import { planExistingRollouts, RunPlanInput, planRun } from './run-plan';
 import { RunInput, runPlanned, type RunReport } from './running';
 
 const WATCH_EVERY_MS = 250;
@@ -50,29 +50,29 @@ async function runAgain(call: RouteCall<z.infer<typeof TargetInput>>, states: Ro
   const { target, noSandbox } = call.input;
   const suite = findTargetSuite(engine.library, target, states);
   const wanted = listTargetRollouts(engine.library, suite, target, states);
-  return runPlanned(call, await planAgain(engine, suite, wanted, noSandbox), { states });
+  return runPlanned(call, await planExistingRollouts(engine, suite, wanted, noSandbox), { states });
 }
 
 export const rolloutRoutes = {
   /** Tasks × setups × rounds. A rollout that the suite has finished already is not repeated. */
-  run: changing('results', 'tasks')
-    .input(PlanOrder.extend(RunInput.shape))
+  run: mutation('results', 'tasks')
+    .input(RunPlanInput.extend(RunInput.shape))
     .handler(async (call) =>
       runPlanned(call, await planRun(call.context.engine, call.input), { states: [...UNFINISHED, 'error'] }),
     ),
 
   /** Continues after a crash or a cancel. A delivery that was already stored is only graded. */
-  resume: changing('results')
+  resume: mutation('results')
     .input(TargetInput.default({}))
     .handler((call) => runAgain(call, UNFINISHED)),
 
   /** Runs the errors again. */
-  retry: changing('results')
+  retry: mutation('results')
     .input(TargetInput.default({}))
     .handler((call) => runAgain(call, ['error'])),
 
   /** Grades stored deliveries again: their ungraded items, or `all`. `latest` first moves to the tasks' newest versions. */
-  regrade: changing('results', 'tasks')
+  regrade: mutation('results', 'tasks')
     .input(TargetInput.extend({ all: z.boolean().optional(), latest: z.boolean().optional() }).default({}))
     .handler(async (call) => {
       const { engine } = call.context;
@@ -86,16 +86,16 @@ export const rolloutRoutes = {
       }
       const suite = findTargetSuite(library, target, ['done']);
       const references = suite.setups.filter(({ agent }) => agent === 'reference').map(({ name }) => name);
-      if (latest) await moveToLatest(library, suite);
+      if (latest) await upgradeSuite(library, suite);
       const states: RolloutState[] = ['done', 'grading', 'queued'];
       const wanted = listTargetRollouts(library, suite, target, states).filter(
         ({ result, setup }) => result !== undefined || (latest && references.includes(setup)),
       );
-      return runPlanned(call, await planAgain(engine, suite, wanted, noSandbox), { states, allItems: all });
+      return runPlanned(call, await planExistingRollouts(engine, suite, wanted, noSandbox), { states, allItems: all });
     }),
 
   /** Stops one rollout or a suite's, in whichever process they run. `resume` takes them up again. */
-  cancel: changing('results')
+  cancel: mutation('results')
     .input(z.object({ target: z.string().min(1) }))
     .handler(({ context: { engine }, input: { target } }) => {
       const { id } = findTargetSuite(engine.library, target, []);
@@ -109,13 +109,13 @@ export const rolloutRoutes = {
     const result = rollout.result === undefined ? undefined : getResult(engine.library, rollout.result);
     const { message, warnings = [], sandboxed } = result ?? {};
     const score = rollout.state === 'done' ? result?.score : undefined;
-    return { ...rollout, message, warnings, sandboxed, score, output: rolloutOutput(engine.library, id) };
+    return { ...rollout, message, warnings, sandboxed, score, output: readRolloutOutput(engine.library, id) };
   }),
 
   /** The state and the whole output so far, whenever either changes, until the rollout has ended. */
   watch: procedure.input(IdInput).handler(async function* ({ context: { engine }, input: { id }, signal }) {
     for (let last; ; await sleep(WATCH_EVERY_MS, undefined, { signal })) {
-      const now = { state: currentRollout(engine.library, id).state, output: rolloutOutput(engine.library, id) };
+      const now = { state: currentRollout(engine.library, id).state, output: readRolloutOutput(engine.library, id) };
       if (now.state !== last?.state || now.output !== last.output) yield (last = now);
       if (!['queued', 'running', 'grading'].includes(now.state)) return;
     }

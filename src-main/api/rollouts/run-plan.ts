@@ -1,33 +1,33 @@
 // Works out which rollouts a run is to do, and refuses one that cannot work before anything is spent on it.
 import { isDeepStrictEqual } from 'node:util';
 import { z } from 'zod';
-import { CutpointError, messageOf } from '../../model/errors';
+import { CutpointError, errorMessage } from '../../model/errors';
 import { isControl, Name, Setup } from '../../model/setup';
-import { Access, DEFAULT_ROUNDS, type Rollout, type Suite, type TaskPin } from '../../model/suite';
+import { SuiteAccess, DEFAULT_ROUNDS, type Rollout, type Suite, type TaskPin } from '../../model/suite';
 import { count } from '../../model/words';
 import { isWithin, requireFolder } from '../../platform/disk';
 import { inTransaction } from '../../platform/library/library';
 import { withGpus } from '../../platform/sandbox/gpus';
-import { missingNetwork } from '../../platform/sandbox/network';
-import { sandboxStatus } from '../../platform/sandbox/sandbox';
-import { hiddenBy } from '../../platform/sandbox/view';
-import { launchOf } from '../../rollouts/launch';
-import { claimedRollouts, markLeaked, planRollouts } from '../../rollouts/queue';
-import { checkSetup, findSetup, getSetup } from '../../rollouts/setups';
+import { checkNetworkSupport } from '../../platform/sandbox/network';
+import { probeSandbox } from '../../platform/sandbox/sandbox';
+import { resolveHiddenPaths } from '../../platform/sandbox/view';
+import { prepareLaunch } from '../../rollouts/launch';
+import { listClaimedRollouts, markLeaked, planRollouts } from '../../rollouts/queue';
+import { validateSetup, findSetup, getSetup } from '../../rollouts/setups';
 import { listRollouts } from '../../rollouts/store';
-import { pinFolder } from '../../rollouts/suite-folder';
+import { pinTaskFolder } from '../../rollouts/suite-folder';
 import * as suites from '../../rollouts/suites';
 import { loadTask, sealTask } from '../../tasks/store';
 import type { Task } from '../../tasks/task';
-import { draftWarnings, refuseLeaks } from '../authoring/draft-warnings';
+import { listDraftWarnings, refuseLeaks } from '../authoring/draft-warnings';
 import type { Engine } from '../engine';
-import { panelFor, type PanelInput } from '../models/model-access';
-import { itemsOf } from '../results/deliveries';
+import { openPanel, type PanelInput } from '../models/model-access';
+import { requireItems } from '../results/deliveries';
 import { isTaskId, readTask, TaskInput } from '../tasks/task-origin';
-import { sandboxPolicy } from './hidden';
-import { environmentCache, taskPolicy } from './task-policy';
+import { buildSandboxPolicy } from './hidden';
+import { environmentCache, buildTaskPolicy } from './task-policy';
 
-export const PlanOrder = z.object({
+export const RunPlanInput = z.object({
   /** By default all of the suite's. */
   tasks: z.array(TaskInput).default([]),
   /** An id or a name. With `tasks`, it is made if need be. Without a suite, the run gets one of its own. */
@@ -41,12 +41,12 @@ export const PlanOrder = z.object({
     .default(DEFAULT_ROUNDS),
   background: z.enum(['shown', 'withheld', 'both']).default('shown'),
   /** Added to the suite's. */
-  access: Access.prefault({}),
+  access: SuiteAccess.prefault({}),
   /** Run tasks with a leak too. Every report then says so. */
   allowLeaks: z.boolean().optional(),
 });
 
-export interface Planned {
+export interface RunPlan {
   suite: Suite;
   rollouts: Rollout[];
   warnings: string[];
@@ -61,28 +61,28 @@ export async function readTasks(engine: Engine, choices: TaskInput[]): Promise<T
     const task = await readTask(engine, { task: name, version });
     if (tasks.some(({ id }) => id === task.id)) throw new CutpointError('bad-input', `${name} is given twice.`);
     try {
-      itemsOf(task);
+      requireItems(task);
     } catch (error) {
-      throw new CutpointError('bad-rubric', `${name}: ${messageOf(error)}`);
+      throw new CutpointError('bad-rubric', `${name}: ${errorMessage(error)}`);
     }
     tasks.push(task);
   }
   return tasks;
 }
 
-export async function pinsOf({ library }: Engine, tasks: Task[], warnings: string[] = []): Promise<TaskPin[]> {
+export async function pinTasks({ library }: Engine, tasks: Task[], warnings: string[] = []): Promise<TaskPin[]> {
   const pins: TaskPin[] = [];
   for (const task of tasks) {
     pins.push(
       isTaskId(task.id)
         ? { task: task.id, version: task.version ?? sealTask(library, task.id) }
-        : await pinFolder(library, task, warnings),
+        : await pinTaskFolder(library, task, warnings),
     );
   }
   return pins;
 }
 
-export function widened(access: Access | undefined, more: Access): Access {
+export function mergeAccess(access: SuiteAccess | undefined, more: SuiteAccess): SuiteAccess {
   const allow = more.allow.map((folder) => requireFolder(folder, 'The allowed folder'));
   return {
     allow: [...new Set([...(access?.allow ?? []), ...allow])],
@@ -94,26 +94,26 @@ export function widened(access: Access | undefined, more: Access): Access {
 export async function requireRunnable(
   engine: Engine,
   setups: Setup[],
-  access: Access,
+  access: SuiteAccess,
   noSandbox = false,
 ): Promise<void> {
-  const policy = sandboxPolicy(engine, { ...access, noSandbox }, []);
+  const policy = buildSandboxPolicy(engine, { ...access, noSandbox }, []);
   const agents = setups.filter((setup) => !isControl(setup));
   for (const setup of agents) {
-    const { network } = await launchOf(setup, access.variables);
+    const { network } = await prepareLaunch(setup, access.variables);
     for (const folder of setup.allow) requireFolder(folder, `For ${setup.name}, the allowed folder`);
     if (setup.gpus) withGpus(policy);
-    const missing = network && !noSandbox && missingNetwork();
+    const missing = network && !noSandbox && checkNetworkSupport();
     if (missing) throw new CutpointError('not-found', missing);
   }
-  const status = agents.length > 0 && !noSandbox ? await sandboxStatus() : undefined;
+  const status = agents.length > 0 && !noSandbox ? await probeSandbox() : undefined;
   if (status?.available === false)
     throw new CutpointError('bad-input', `Nothing was run. ${status.reason} ${status.remedy}`);
 }
 
 /** Warns of allowed folders that the sandbox hides all the same. An agent without its data would seem to have failed. */
 function listHiddenWarnings(engine: Engine, task: Task, allowed: string[]): string[] {
-  const hidden = allowed.length > 0 ? hiddenBy(taskPolicy(engine, task, {})) : [];
+  const hidden = allowed.length > 0 ? resolveHiddenPaths(buildTaskPolicy(engine, task, {})) : [];
   return allowed.flatMap((folder) => {
     const holder = hidden.find((place) => isWithin(place, folder));
     return holder
@@ -122,7 +122,7 @@ function listHiddenWarnings(engine: Engine, task: Task, allowed: string[]): stri
   });
 }
 
-export async function taskWarnings(
+export async function listRunWarnings(
   engine: Engine,
   tasks: Task[],
   allowed: string[],
@@ -130,7 +130,7 @@ export async function taskWarnings(
 ): Promise<string[]> {
   const warnings: string[] = [];
   for (const task of tasks) {
-    warnings.push(...(await draftWarnings(engine, task)), ...listHiddenWarnings(engine, task, allowed));
+    warnings.push(...(await listDraftWarnings(engine, task)), ...listHiddenWarnings(engine, task, allowed));
     if (withholds && task.text.background.length === 0) warnings.push(`${task.id} has no Background to withhold.`);
   }
   return warnings;
@@ -152,7 +152,7 @@ function findCrashedRun({ library }: Engine, pins: TaskPin[], setups: Setup[], t
           suite.tasks.map(({ task, version }) => ({ task, version })),
           pins,
         ) &&
-        claimedRollouts(library, suite.id).size === 0,
+        listClaimedRollouts(library, suite.id).size === 0,
     );
 }
 
@@ -163,11 +163,11 @@ function datedName(): string {
 
 export async function planRun(
   engine: Engine,
-  input: z.infer<typeof PlanOrder> & PanelInput & { noSandbox?: boolean },
-): Promise<Planned> {
+  input: z.infer<typeof RunPlanInput> & PanelInput & { noSandbox?: boolean },
+): Promise<RunPlan> {
   if (input.tasks.length === 0 && input.suite === undefined)
     throw new CutpointError('bad-input', 'A run needs tasks, or a suite.');
-  panelFor(engine, input);
+  openPanel(engine, input);
   const given = await readTasks(engine, input.tasks);
   const { library } = engine;
   const named =
@@ -180,21 +180,21 @@ export async function planRun(
 
   const setups: Setup[] = [];
   for (const one of input.setups) {
-    const setup = Setup.parse(typeof one === 'string' ? getSetup(library, one) : await checkSetup(one));
+    const setup = Setup.parse(typeof one === 'string' ? getSetup(library, one) : await validateSetup(one));
     if (setups.some(({ name }) => name === setup.name))
       throw new CutpointError('bad-input', `The setup ${setup.name} is given twice.`);
     setups.push(setup);
   }
-  const access = widened(named?.access, input.access);
+  const access = mergeAccess(named?.access, input.access);
   await requireRunnable(engine, setups, access, input.noSandbox);
 
   const withheld = { shown: [false], withheld: [true], both: [false, true] }[input.background];
   const allowed = [...access.allow, ...setups.flatMap((setup) => setup.allow)];
-  for (const task of tasks) environmentCache(engine).check(task);
+  for (const task of tasks) environmentCache(engine).requireAllowedHosts(task);
   const { leaking, warnings } = await refuseLeaks(engine, tasks, input);
-  warnings.push(...(await taskWarnings(engine, tasks, allowed, withheld.includes(true))));
+  warnings.push(...(await listRunWarnings(engine, tasks, allowed, withheld.includes(true))));
 
-  const pins = await pinsOf(engine, tasks, warnings);
+  const pins = await pinTasks(engine, tasks, warnings);
   return inTransaction(library, () => {
     const total = pins.length * setups.length * input.rounds * withheld.length;
     const crashed = input.suite === undefined ? findCrashedRun(engine, pins, setups, total) : undefined;
@@ -204,9 +204,11 @@ export async function planRun(
     if (sameWay) warnings.push(`This run was cut short before, so it goes on in the suite ${crashed.name}.`);
     const { id } =
       named ??
-      (sameWay ? crashed : suites.createSuite(library, input.suite ?? suites.freeSuiteName(library, datedName()), []));
+      (sameWay
+        ? crashed
+        : suites.createSuite(library, input.suite ?? suites.findFreeSuiteName(library, datedName()), []));
     for (const pin of pins) suites.pinTask(library, id, pin);
-    suites.setAccess(library, id, access);
+    suites.setSuiteAccess(library, id, access);
     const ids = pins.map(({ task }) => task);
     const rollouts = planRollouts(library, suites.getSuite(library, id), {
       setups,
@@ -232,7 +234,7 @@ function refreshSetup({ library }: Engine, suite: Suite, name: string): boolean 
 }
 
 /** For rollouts that were planned earlier or ran elsewhere, and so cannot be refused. Returns the warnings. */
-export async function noteLeaks(engine: Engine, suite: string, rollouts: Rollout[]): Promise<string[]> {
+export async function recordLeaks(engine: Engine, suite: string, rollouts: Rollout[]): Promise<string[]> {
   const { library } = engine;
   const tasks: Task[] = [];
   for (const { task, version } of suites.getSuite(library, suite).tasks) {
@@ -245,12 +247,12 @@ export async function noteLeaks(engine: Engine, suite: string, rollouts: Rollout
 }
 
 /** For rollouts that the suite has already. */
-export async function planAgain(
+export async function planExistingRollouts(
   engine: Engine,
   suite: Suite,
   wanted: Rollout[],
   noSandbox?: boolean,
-): Promise<Planned> {
+): Promise<RunPlan> {
   const toRun = wanted.filter(({ result }) => result === undefined);
   const names = [...new Set(toRun.map(({ setup }) => setup))];
   const foreign = names.filter((name) => !refreshSetup(engine, suite, name));
@@ -264,6 +266,6 @@ export async function planAgain(
   const current = suites.getSuite(engine.library, suite.id);
   const setups = current.setups.filter(({ name }) => names.includes(name) && !foreign.includes(name));
   if (rollouts.length > 0) await requireRunnable(engine, setups, current.access, noSandbox);
-  warnings.push(...(await noteLeaks(engine, suite.id, rollouts)));
+  warnings.push(...(await recordLeaks(engine, suite.id, rollouts)));
   return { suite: current, rollouts, warnings };
 }

@@ -5,15 +5,15 @@ import type { Progress } from '../../model/job';
 import type { GradedRollout, RolloutState, Suite } from '../../model/suite';
 import { count } from '../../model/words';
 import { runJob } from '../../platform/jobs';
-import { claimedRollouts, Claims } from '../../rollouts/queue';
-import { type Bench, Runner } from '../../rollouts/runner';
+import { listClaimedRollouts, RolloutClaims } from '../../rollouts/queue';
+import { type RunnerDeps, RolloutRunner } from '../../rollouts/runner';
 import { listRollouts } from '../../rollouts/store';
 import { getResult } from '../../tasks/results';
-import { panelFor, PanelInput } from '../models/model-access';
+import { openPanel, PanelInput } from '../models/model-access';
 import type { RouteCall } from '../procedure';
-import { gradeWith } from '../results/deliveries';
-import type { Planned } from './run-plan';
-import { taskPolicy } from './task-policy';
+import { runGrading } from '../results/deliveries';
+import type { RunPlan } from './run-plan';
+import { buildTaskPolicy } from './task-policy';
 
 export const RunInput = PanelInput.extend({
   /** How many rollouts at once. By default one for each processor, and at most four. */
@@ -35,19 +35,19 @@ export interface RunReport {
 /** Runs those of the planned rollouts that are in one of the `states`. */
 export async function runPlanned(
   { context: { engine, report }, signal, input }: RouteCall<z.infer<typeof RunInput>>,
-  { suite, rollouts, warnings, tasks }: Planned,
+  { suite, rollouts, warnings, tasks }: RunPlan,
   { states, allItems }: { states: RolloutState[]; allItems?: boolean },
 ): Promise<RunReport> {
   const { library } = engine;
   const { noSandbox, parallel = Math.min(4, os.availableParallelism()) } = input;
-  const panel = panelFor(engine, input);
-  const deps: Bench = {
-    policyFor: (task) => taskPolicy(engine, task, { ...suite.access, noSandbox }),
-    grade: (plan, sandbox, progress) => gradeWith({ ...plan, panel }, sandbox, progress),
+  const panel = openPanel(engine, input);
+  const deps: RunnerDeps = {
+    policyFor: (task) => buildTaskPolicy(engine, task, { ...suite.access, noSandbox }),
+    grade: (plan, sandbox, progress) => runGrading({ ...plan, panel }, sandbox, progress),
     changed: () => engine.publish({ changed: 'results' }),
   };
   const ids = new Set(rollouts.map(({ id }) => id));
-  const elsewhere = [...claimedRollouts(library, suite.id)].filter((id) => ids.has(id)).length;
+  const elsewhere = [...listClaimedRollouts(library, suite.id)].filter((id) => ids.has(id)).length;
   if (elsewhere > 0)
     warnings.push(`Another run is at work on ${count(elsewhere, 'rollout')}, which this one leaves to it.`);
 
@@ -57,10 +57,10 @@ export async function runPlanned(
         library,
         `Running ${suite.name}`,
         (progress) => {
-          const claims = new Claims(library, progress.job);
-          const taken = claims.take([...ids], states);
+          const claims = new RolloutClaims(library, progress.job);
+          const taken = claims.claim([...ids], states);
           for (const changed of ['jobs', 'results'] as const) engine.publish({ changed });
-          return new Runner(library, deps, { suite, claims, parallel, allItems }, progress).run(taken);
+          return new RolloutRunner(library, deps, { suite, claims, parallel, allItems }, progress).run(taken);
         },
         caller,
       );

@@ -1,12 +1,12 @@
 import { z } from 'zod';
 import { CutpointError } from '../../model/errors';
 import { isControl, PRESETS, Setup } from '../../model/setup';
-import { Removing } from '../../model/upkeep';
+import { RemoveInput } from '../../model/upkeep';
 import { findProgram } from '../../platform/sandbox/toolchains';
 import { AGENT_PRESETS } from '../../rollouts/agents';
-import { launchOf } from '../../rollouts/launch';
+import { prepareLaunch } from '../../rollouts/launch';
 import { deleteSetup, getSetup, listSetups, saveSetup } from '../../rollouts/setups';
-import { changing, procedure } from '../procedure';
+import { mutation, procedure } from '../procedure';
 import { removeItem } from '../upkeep/removing';
 
 const NameInput = z.object({ name: z.string() });
@@ -20,7 +20,7 @@ type SetupDetails = Setup & {
 async function loadSetupDetails(setup: Setup): Promise<SetupDetails> {
   if (isControl(setup)) return setup;
   try {
-    const { command, network, variables, allowed, login } = await launchOf(setup);
+    const { command, network, variables, allowed, login } = await prepareLaunch(setup);
     const { hosts = [], ports = [] } = network ?? {};
     return { ...setup, opens: { command, hosts, ports, variables, folders: allowed, login: login !== undefined } };
   } catch (error) {
@@ -44,14 +44,14 @@ export const setupRoutes = {
     }),
   ),
 
-  save: changing('results')
+  save: mutation('results')
     .input(z.object({ setup: Setup, replace: z.boolean().optional() }))
     .handler(async ({ context, input: { setup, replace } }) =>
       loadSetupDetails(await saveSetup(context.engine.library, setup, { replace })),
     ),
 
-  remove: changing('results')
-    .input(NameInput.extend(Removing.shape))
+  remove: mutation('results')
+    .input(NameInput.extend(RemoveInput.shape))
     .handler((call) => {
       const { library } = call.context.engine;
       const { name } = call.input;

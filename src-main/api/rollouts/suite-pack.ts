@@ -6,29 +6,29 @@ import { z } from 'zod';
 import { CutpointError } from '../../model/errors';
 import type { Progress } from '../../model/job';
 import { DIMENSIONS, SOURCES } from '../../model/rubric';
-import { readRubric } from '../../model/rubric-text';
+import { requireRubric } from '../../model/rubric-text';
 import { Name, RunFacts, Setup } from '../../model/setup';
 import { describeRollout, type Rollout, type Suite, type TaskPin } from '../../model/suite';
 import { Provenance, TASK_PARTS, TaskText } from '../../model/task';
 import { VERDICTS } from '../../model/verdict';
 import { count } from '../../model/words';
 import { removeScratch } from '../../platform/disk';
-import { changesBetween } from '../../platform/folder';
-import { type Allowing, Gate } from '../../platform/gate';
+import { diffFolders } from '../../platform/folder';
+import { type AllowedSecrets, ExportGate } from '../../platform/gate';
 import type { Library } from '../../platform/library/library';
 import { makeScratch } from '../../platform/sandbox/sandbox';
 import { FolderPacker, unpackFolder } from '../../rollouts/packed-folder';
-import { rolloutOutput, saveOutput } from '../../rollouts/queue';
+import { readRolloutOutput, saveRolloutOutput } from '../../rollouts/queue';
 import { listRollouts, recordRollout } from '../../rollouts/store';
-import { createSuite, deleteSuite, freeSuiteName, getSuite, pinTask } from '../../rollouts/suites';
+import { createSuite, deleteSuite, findFreeSuiteName, getSuite, pinTask } from '../../rollouts/suites';
 import { importPackedLog, PackedLog, packLog, unpackLog } from '../../sessions/pack';
 import { getSession } from '../../sessions/store';
-import { getResult, keptDelivery } from '../../tasks/results';
-import { createTask, loadTask, taskVersions } from '../../tasks/store';
-import { partOf, type Task } from '../../tasks/task';
-import { REDACT_FIRST, showTask } from '../authoring/sharing';
+import { getResult, loadDelivery } from '../../tasks/results';
+import { createTask, loadTask, listTaskVersions } from '../../tasks/store';
+import { taskPart, type Task } from '../../tasks/task';
+import { REDACT_FIRST, scanTaskForSecrets } from '../authoring/sharing';
 import { addToPack, checkPackTarget, readPack, toPackError, writePack } from '../sessions/pack-file';
-import { showLog } from '../sessions/pack-gate';
+import { scanPackedLog } from '../sessions/pack-gate';
 
 const Finding = z.looseObject({ verdict: z.enum(VERDICTS), evidence: z.string() });
 const PackedItem = Finding.extend({
@@ -90,10 +90,10 @@ export interface SuitePack {
 export async function packSuite(
   library: Library,
   suite: Suite,
-  input: Allowing & { out: string },
+  input: AllowedSecrets & { out: string },
   progress: Progress,
 ): Promise<SuitePack> {
-  const gate = new Gate(input, progress);
+  const gate = new ExportGate(input, progress);
   const out = checkPackTarget(input.out);
   const folder = makeScratch();
   const warnings: string[] = [];
@@ -103,7 +103,7 @@ export async function packSuite(
     if (rollout.state !== 'done' || rollout.result === undefined) {
       return { error: rollout.error ?? `It was ${rollout.state} when the suite was packed.` };
     }
-    const delivery = await keptDelivery(library, rollout.result);
+    const delivery = await loadDelivery(library, rollout.result);
     const { items, sandboxed } = getResult(library, rollout.result);
     const lost: string[] = [];
     const files = packer.pack(delivery.files, (name) => lost.push(name));
@@ -111,7 +111,7 @@ export async function packSuite(
       warnings.push(
         `${name}, delivered by ${describeRollout(rollout)}, is too large to have been kept, and is only listed.`,
       );
-    await gate.folder(describeRollout(rollout), delivery.files, lost);
+    await gate.scanFolder(describeRollout(rollout), delivery.files, lost);
     return { delivery: { ...delivery, files }, items, sandboxed };
   };
   try {
@@ -120,7 +120,7 @@ export async function packSuite(
       progress.report(`Packing ${pin.title}`);
       const task = await loadTask(library, pin.task, pin.version);
       const { id, text, provenance, parts } = task;
-      warnings.push(...(await showTask(gate, library, task)));
+      warnings.push(...(await scanTaskForSecrets(gate, library, task)));
       const hashes = Object.entries(parts).map(([part, files]) => [part, packer.pack(files)] as const);
       packed.tasks.push({ id, text, provenance, parts: Object.fromEntries(hashes) });
     }
@@ -132,18 +132,18 @@ export async function packSuite(
       const whole = {
         ...rollout,
         log,
-        output: rolloutOutput(library, rollout.id),
+        output: readRolloutOutput(library, rollout.id),
         outcome: await packOutcome(rollout),
       };
       const record = PackedRollout.parse(whole);
-      await gate.record(`the record of ${describeRollout(rollout)}`, record);
-      if (log) await showLog(gate, folder, describeRollout(rollout), log);
+      await gate.scanRecord(`the record of ${describeRollout(rollout)}`, record);
+      if (log) await scanPackedLog(gate, folder, describeRollout(rollout), log);
       packed.rollouts.push(put([Buffer.from(JSON.stringify(record))]));
     }
     const unfinished = rollouts.filter(({ state }) => state !== 'done' && state !== 'error').length;
     if (unfinished > 0) warnings.push(`The pack has ${count(unfinished, 'unfinished rollout')}, as errors.`);
-    await gate.record('the setups', suite.setups);
-    warnings.push(...gate.pass(REDACT_FIRST));
+    await gate.scanRecord('the setups', suite.setups);
+    warnings.push(...gate.enforce(REDACT_FIRST));
     await writePack(folder, { suite: packed }, out, progress);
     return { out, bytes: fs.statSync(out).size, warnings };
   } finally {
@@ -153,11 +153,11 @@ export async function packSuite(
 
 /** A task keeps its id, unless this library has another task under it. */
 async function pinPacked(library: Library, task: Task): Promise<TaskPin> {
-  const versions = taskVersions(library, task.id);
+  const versions = listTaskVersions(library, task.id);
   for (const { version } of versions) {
     const known = await loadTask(library, task.id, version);
     const sameFiles = (): boolean =>
-      TASK_PARTS.every((part) => changesBetween(partOf(known, part), partOf(task, part)).length === 0);
+      TASK_PARTS.every((part) => diffFolders(taskPart(known, part), taskPart(task, part)).length === 0);
     if (isDeepStrictEqual(known.text, task.text) && sameFiles()) return { task: task.id, version };
   }
   return { task: await createTask(library, task, versions.length === 0 ? task.id : undefined), version: 1 };
@@ -183,7 +183,7 @@ export async function openSuitePack(
       },
     );
 
-    const { id: suite } = createSuite(library, name ?? freeSuiteName(library, packed.name), []);
+    const { id: suite } = createSuite(library, name ?? findFreeSuiteName(library, packed.name), []);
     try {
       const ids = new Map<string, string>();
       for (const task of tasks) {
@@ -204,7 +204,7 @@ export async function openSuitePack(
           { ...rollout, suite, task, session, outcome: unpacked },
           progress,
         );
-        saveOutput(library, recorded.rollout.id, output);
+        saveRolloutOutput(library, recorded.rollout.id, output);
       }
     } catch (error) {
       deleteSuite(library, suite);
@@ -228,7 +228,7 @@ async function readPacked(
 }> {
   const packed = PackedSuite.parse(given);
   const tasks = packed.tasks.map((task): Task => {
-    readRubric(task.text.rubric);
+    requireRubric(task.text.rubric);
     return {
       ...task,
       parts: Object.fromEntries(Object.entries(task.parts).map(([part, hash]) => [part, unpackFolder(hash, locate)])),

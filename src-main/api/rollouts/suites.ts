@@ -1,29 +1,29 @@
 import { z } from 'zod';
 import { CutpointError } from '../../model/errors';
 import { Name } from '../../model/setup';
-import { Access } from '../../model/suite';
-import { Removing } from '../../model/upkeep';
-import { scoreOf } from '../../model/verdict';
-import { realPath, statOf } from '../../platform/disk';
-import { Allowing } from '../../platform/gate';
+import { SuiteAccess } from '../../model/suite';
+import { RemoveInput } from '../../model/upkeep';
+import { computeScore } from '../../model/verdict';
+import { realPath, tryStat } from '../../platform/disk';
+import { AllowedSecrets } from '../../platform/gate';
 import { inTransaction } from '../../platform/library/library';
 import { moveToTrash } from '../../platform/library/trash';
-import { claimedRollouts, recoverRollouts, requireIdle } from '../../rollouts/queue';
+import { listClaimedRollouts, recoverRollouts, requireSuiteIdle } from '../../rollouts/queue';
 import { listRollouts } from '../../rollouts/store';
 import { openSuiteFolder, writeSuiteFolder } from '../../rollouts/suite-folder';
 import * as store from '../../rollouts/suites';
-import { loadTask, sealedVersion } from '../../tasks/store';
-import { passTasks } from '../authoring/sharing';
-import { changing, job, procedure } from '../procedure';
+import { loadTask, findSealedVersion } from '../../tasks/store';
+import { requireShareable } from '../authoring/sharing';
+import { mutation, job, procedure } from '../procedure';
 import { isPack } from '../sessions/pack-file';
 import { TaskInput } from '../tasks/task-origin';
 import { removeItem } from '../upkeep/removing';
-import { pinsOf, readTasks, widened } from './run-plan';
+import { pinTasks, readTasks, mergeAccess } from './run-plan';
 import { openSuitePack, packSuite } from './suite-pack';
 
 /** An id or a name. */
 const SuiteInput = z.object({ suite: z.string().min(1) });
-const ExportInput = SuiteInput.extend({ out: z.string().min(1), ...Allowing.shape });
+const ExportInput = SuiteInput.extend({ out: z.string().min(1), ...AllowedSecrets.shape });
 
 export const suiteRoutes = {
   /** Newest first. */
@@ -39,39 +39,39 @@ export const suiteRoutes = {
     const suite = store.getSuite(library, input.suite);
     return {
       ...suite,
-      tasks: suite.tasks.map((pin) => ({ ...pin, outdated: sealedVersion(library, pin.task) !== pin.version })),
-      running: claimedRollouts(library, suite.id).size > 0,
+      tasks: suite.tasks.map((pin) => ({ ...pin, outdated: findSealedVersion(library, pin.task) !== pin.version })),
+      running: listClaimedRollouts(library, suite.id).size > 0,
       rollouts: listRollouts(library, suite.id).map(({ items, ...rollout }) => ({
         ...rollout,
-        score: rollout.state === 'done' ? scoreOf(items) : undefined,
+        score: rollout.state === 'done' ? computeScore(items) : undefined,
       })),
     };
   }),
 
-  create: changing('results', 'tasks')
+  create: mutation('results', 'tasks')
     .input(z.object({ name: Name, tasks: z.array(TaskInput).default([]) }))
     .handler(async ({ context: { engine }, input }) =>
-      store.createSuite(engine.library, input.name, await pinsOf(engine, await readTasks(engine, input.tasks))),
+      store.createSuite(engine.library, input.name, await pinTasks(engine, await readTasks(engine, input.tasks))),
     ),
 
   /** `add` can also repin a task. A removed task's rollouts go to the trash, and its results stay. `access` replaces. */
-  edit: changing('results', 'tasks')
+  edit: mutation('results', 'tasks')
     .input(
       SuiteInput.extend({
         name: Name.optional(),
         add: z.array(TaskInput).default([]),
         remove: z.array(z.string()).default([]),
-        access: Access.optional(),
+        access: SuiteAccess.optional(),
       }),
     )
     .handler(async ({ context: { engine }, input }) => {
       const { library } = engine;
       const suite = store.getSuite(library, input.suite);
-      const pins = await pinsOf(engine, await readTasks(engine, input.add));
+      const pins = await pinTasks(engine, await readTasks(engine, input.add));
       return inTransaction(library, () => {
-        if (pins.length + input.remove.length > 0) requireIdle(library, suite);
+        if (pins.length + input.remove.length > 0) requireSuiteIdle(library, suite);
         if (input.name !== undefined) store.renameSuite(library, suite.id, input.name);
-        if (input.access) store.setAccess(library, suite.id, widened(undefined, input.access));
+        if (input.access) store.setSuiteAccess(library, suite.id, mergeAccess(undefined, input.access));
         for (const task of input.remove) {
           const title = `${suite.tasks.find((pin) => pin.task === task)?.title}, in ${suite.name}`;
           const item = { kind: 'suite task', id: `${suite.id}.${task}`, title };
@@ -83,14 +83,14 @@ export const suiteRoutes = {
     }),
 
   /** With its rollouts, their results and their logs. Its tasks stay. */
-  remove: changing('results', 'sessions')
-    .input(SuiteInput.extend(Removing.shape))
+  remove: mutation('results', 'sessions')
+    .input(SuiteInput.extend(RemoveInput.shape))
     .handler((call) => {
       const { library } = call.context.engine;
       const suite = store.getSuite(library, call.input.suite);
       recoverRollouts(library);
       return removeItem(call, { kind: 'suite', id: suite.id, title: suite.name }, () => {
-        requireIdle(library, suite);
+        requireSuiteIdle(library, suite);
         store.deleteSuite(library, suite.id);
       });
     }),
@@ -101,7 +101,7 @@ export const suiteRoutes = {
       const { out } = input;
       const suite = store.getSuite(library, input.suite);
       const tasks = await Promise.all(suite.tasks.map(({ task, version }) => loadTask(library, task, version)));
-      const passed = await passTasks(library, tasks, input, progress);
+      const passed = await requireShareable(library, tasks, input, progress);
       const warnings = [...passed, ...(await writeSuiteFolder(library, suite, out))];
       return { folder: realPath(out), warnings };
     }),
@@ -117,12 +117,12 @@ export const suiteRoutes = {
     ),
 
   /** Adds a saved folder or a pack as a new suite. */
-  open: changing('results', 'tasks', 'sessions')
+  open: mutation('results', 'tasks', 'sessions')
     .input(z.object({ path: z.string().min(1), name: Name.optional() }))
     .handler(
       job('Opening the suite', async ({ library }, { path, name }, progress) => {
         if (isPack(path)) return { suite: await openSuitePack(library, path, name, progress), warnings: [] };
-        if (statOf(path)?.isFile())
+        if (tryStat(path)?.isFile())
           throw new CutpointError('bad-input', `${path} is neither a suite's pack nor its folder.`);
         return openSuiteFolder(library, path, name);
       }),

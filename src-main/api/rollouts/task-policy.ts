@@ -2,12 +2,12 @@ import type { SandboxPolicy } from '../../platform/sandbox/sandbox';
 import { Environments } from '../../rollouts/environments';
 import type { Task } from '../../tasks/task';
 import { type Engine, perEngine } from '../engine';
-import { type SandboxInput, sandboxPolicy } from './hidden';
+import { type SandboxInput, buildSandboxPolicy } from './hidden';
 
 export const environmentCache = perEngine((engine) => new Environments(engine.folder, () => engine.existingLibrary));
 
 /** The sandbox that a task's set-up command, agents and checks run in. */
-export function taskPolicy(engine: Engine, task: Task, input: SandboxInput): SandboxPolicy {
+export function buildTaskPolicy(engine: Engine, task: Task, input: SandboxInput): SandboxPolicy {
   const { project, session } = task.provenance;
-  return environmentCache(engine).policyFor(task, sandboxPolicy(engine, input, [task.id, project, session?.root]));
+  return environmentCache(engine).policyFor(task, buildSandboxPolicy(engine, input, [task.id, project, session?.root]));
 }

@@ -1,15 +1,15 @@
 // Imports whatever a user names: logs, folders of logs, repositories that hold logs, and packs.
 import fs from 'node:fs';
 import path from 'node:path';
-import { CutpointError, messageOf } from '../../model/errors';
+import { CutpointError, errorMessage } from '../../model/errors';
 import type { Progress } from '../../model/job';
 import { isWorkspacePath } from '../../model/paths';
-import type { PassedOver } from '../../model/session';
-import { inScratch, realPath, requireFolder, statOf } from '../../platform/disk';
+import type { SkippedLog } from '../../model/session';
+import { withScratch, realPath, requireFolder, tryStat } from '../../platform/disk';
 import { FETCH_CHECKPOINTS, findCheckpoints } from '../../sessions/entire';
 import type { Engine } from '../engine';
 import { importRepository } from './import-repository';
-import { importedSession, type ImportedSession, type ImportOrder, importSession } from './importing';
+import { describeImport, type ImportedSession, type ImportInput, importSession } from './importing';
 import { importPack } from './pack';
 import { isPack } from './pack-file';
 import { sessionFinder, unchangedFinder } from './read-logs';
@@ -17,17 +17,17 @@ import { sessionFinder, unchangedFinder } from './read-logs';
 export interface ImportReport {
   sessions: ImportedSession[];
   /** Files in a folder that were named like logs, but could not be imported. */
-  passedOver: PassedOver[];
+  passedOver: SkippedLog[];
 }
 
 /** A file that is named has to be a session. In a folder, a file that is none is skipped and reported. */
 export async function importPaths(
   engine: Engine,
-  { paths, ...input }: ImportOrder & { paths: string[] },
+  { paths, ...input }: ImportInput & { paths: string[] },
   progress: Progress,
 ): Promise<ImportReport> {
   if (input.project !== undefined) input = { ...input, project: requireFolder(input.project, 'The project folder') };
-  const missing = paths.find((given) => !statOf(given));
+  const missing = paths.find((given) => !tryStat(given));
   if (missing !== undefined) throw new CutpointError('not-found', `${missing} does not exist.`);
 
   const report: ImportReport = { sessions: [], passedOver: [] };
@@ -41,7 +41,7 @@ export async function importPaths(
       for (const session of await importPack(engine, given, input, progress)) add(session);
       continue;
     }
-    if (!statOf(given)?.isDirectory()) {
+    if (!tryStat(given)?.isDirectory()) {
       add(await importSession(engine, given, input, progress));
       continue;
     }
@@ -60,13 +60,13 @@ export async function importPaths(
     if (wanted.length === 0)
       throw new CutpointError(
         'not-a-session',
-        `No session log was found in ${given}.${statOf(path.join(given, '.entire')) ? ` It uses Entire, whose checkpoints a clone may lack. ${FETCH_CHECKPOINTS}` : ''}`,
+        `No session log was found in ${given}.${tryStat(path.join(given, '.entire')) ? ` It uses Entire, whose checkpoints a clone may lack. ${FETCH_CHECKPOINTS}` : ''}`,
       );
     for (const [index, found] of wanted.entries()) {
       const { log, nativeId } = found;
       const unchanged = unchangedAs?.(found);
       if (unchanged) {
-        add(importedSession(engine.library, unchanged.id, 'unchanged', unchanged.remarks));
+        add(describeImport(engine.library, unchanged.id, 'unchanged', unchanged.remarks));
         continue;
       }
       progress.report(`Importing ${path.basename(log)}`, index / wanted.length);
@@ -74,7 +74,7 @@ export async function importPaths(
         add(await importSession(engine, log, { ...input, nativeId }, progress));
       } catch (error) {
         if (!(error instanceof CutpointError) || error.code === 'cancelled' || wanted.length === 1) throw error;
-        report.passedOver.push({ path: log, reason: messageOf(error) });
+        report.passedOver.push({ path: log, reason: errorMessage(error) });
       }
     }
   }
@@ -84,10 +84,10 @@ export async function importPaths(
 /** For a browser, which knows the bytes of a dropped file but not its place. Each `path` is relative to the drop. */
 export function importUpload(
   engine: Engine,
-  { files, ...input }: ImportOrder & { files: { path: string; file: Blob }[] },
+  { files, ...input }: ImportInput & { files: { path: string; file: Blob }[] },
   progress: Progress,
 ): Promise<ImportReport> {
-  return inScratch(async (scratch) => {
+  return withScratch(async (scratch) => {
     for (const { path: name, file } of files) {
       if (!isWorkspacePath(name)) throw new CutpointError('bad-input', `${name} is not a path inside the drop.`);
       fs.mkdirSync(path.dirname(path.join(scratch, name)), { recursive: true });

@@ -2,21 +2,21 @@
 import path from 'node:path';
 import { CutpointError } from '../../model/errors';
 import type { Progress } from '../../model/job';
-import type { PassedOver } from '../../model/session';
-import { inScratch } from '../../platform/disk';
-import { keepProject, type KeptCopy } from '../../replay/kept-project';
-import { type CheckpointLog, type Checkpoints, FETCH_CHECKPOINTS } from '../../sessions/entire';
-import { importCopiedLog, packedPlace } from '../../sessions/pack';
-import { identify } from '../../sessions/read';
+import type { SkippedLog } from '../../model/session';
+import { withScratch } from '../../platform/disk';
+import { storeProject, type StoredCopy } from '../../replay/kept-project';
+import { type CheckpointLog, type EntireCheckpoints, FETCH_CHECKPOINTS } from '../../sessions/entire';
+import { importCopiedLog, toPackedPath } from '../../sessions/pack';
+import { detectLogFormat } from '../../sessions/read';
 import type { Engine } from '../engine';
 import type { ImportReport } from './import-paths';
-import { type ImportedSession, importedSession, type ImportOrder } from './importing';
-import { notProjectFolders } from './open-session';
+import { type ImportedSession, describeImport, type ImportInput } from './importing';
+import { nonProjectFolders } from './open-session';
 
 const LATER_IS_MISSING =
   'The repository lacks the log of a later checkpoint, as a partial clone does, so the session ends early.';
 
-function listMissingLogs({ lacking, lacksRefs }: Checkpoints): PassedOver[] {
+function listMissingLogs({ lacking, lacksRefs }: EntireCheckpoints): SkippedLog[] {
   const reason = 'The repository lacks its log, as a partial clone does.';
   const refs = `The project keeps checkpoints there, which a clone lacks. ${FETCH_CHECKPOINTS}`;
   return [
@@ -28,19 +28,19 @@ function listMissingLogs({ lacking, lacksRefs }: Checkpoints): PassedOver[] {
 export async function importRepository(
   engine: Engine,
   repository: string,
-  checkpoints: Checkpoints,
-  input: ImportOrder,
+  checkpoints: EntireCheckpoints,
+  input: ImportInput,
   progress: Progress,
 ): Promise<ImportReport> {
   const { library } = engine;
   const { nativeId, project = repository } = input;
-  const choice = { project, isLogsRepository: input.project === undefined, except: notProjectFolders(engine) };
-  const copies = new Map<string, KeptCopy>();
+  const choice = { project, isLogsRepository: input.project === undefined, except: nonProjectFolders(engine) };
+  const copies = new Map<string, StoredCopy>();
   const importOne = async (log: CheckpointLog, file: string): Promise<ImportedSession> => {
-    const place = packedPlace(library, path.join(repository, path.basename(file)));
+    const place = toPackedPath(library, path.join(repository, path.basename(file)));
     const { id, status, session } = await importCopiedLog(library, { file, place }, progress);
-    const remarks = await keepProject(library, id, session, { ...choice, grown: true, progress, copies });
-    return importedSession(library, id, status, [...remarks, ...(log.hasLater ? [LATER_IS_MISSING] : [])]);
+    const remarks = await storeProject(library, id, session, { ...choice, grown: true, progress, copies });
+    return describeImport(library, id, status, [...remarks, ...(log.hasLater ? [LATER_IS_MISSING] : [])]);
   };
 
   const missing = listMissingLogs(checkpoints);
@@ -51,14 +51,14 @@ export async function importRepository(
     throw new CutpointError('not-a-session', `The checkpoints in ${repository} hold ${which}. ${why}`.trimEnd());
   }
   const report: ImportReport = { sessions: [], passedOver: nativeId === undefined ? missing : [] };
-  await inScratch(async (scratch) => {
+  await withScratch(async (scratch) => {
     // Entire files a fork or a sub-agent as a session of its own, and a reader looks for those beside the log.
     const files = new Map(checkpoints.logs.map((log) => [log, log.write(scratch)]));
     for (const [index, log] of wanted.entries()) {
       const file = files.get(log) ?? '';
       progress.report(`Importing ${log.place}`, index / wanted.length);
       try {
-        if (wanted.length === 1 || !identify(file)?.subAgent) report.sessions.push(await importOne(log, file));
+        if (wanted.length === 1 || !detectLogFormat(file)?.subAgent) report.sessions.push(await importOne(log, file));
       } catch (error) {
         if (!(error instanceof CutpointError) || error.code === 'cancelled') throw error;
         const reason = error.message.replaceAll(file, log.place);

@@ -3,15 +3,15 @@ import type { Progress } from '../../model/job';
 import { type Notice, requestAt, type Session } from '../../model/session';
 import { realPath, requireFile, requireFolder } from '../../platform/disk';
 import type { Library } from '../../platform/library/library';
-import { keepProject } from '../../replay/kept-project';
-import { type Imported, importLog, type ImportOptions } from '../../sessions/import';
-import { stampOf } from '../../sessions/open-database';
+import { storeProject } from '../../replay/kept-project';
+import { type ImportedLog, importLog, type ImportLogOptions } from '../../sessions/import';
+import { readLogStamp } from '../../sessions/open-database';
 import { getSession } from '../../sessions/store';
 import type { Engine } from '../engine';
-import { notProjectFolders, type OpenSession, refusePack, sessionCache, type SessionInput } from './open-session';
-import { saveReading } from './read-logs';
+import { nonProjectFolders, type OpenSession, refusePack, sessionCache, type SessionInput } from './open-session';
+import { saveImportState } from './read-logs';
 
-export interface ImportOrder {
+export interface ImportInput {
   project?: string;
   nativeId?: string;
   scripted?: boolean;
@@ -24,24 +24,24 @@ export interface ImportedSession {
   requests: number;
   title: string;
   log: string;
-  status: Imported['status'];
+  status: ImportedLog['status'];
   notices: Notice[];
 }
 
 async function importWithProject(
   engine: Engine,
   log: string,
-  { project, nativeId, scripted, following, validate }: ImportOrder & Pick<ImportOptions, 'validate'>,
+  { project, nativeId, scripted, following, validate }: ImportInput & Pick<ImportLogOptions, 'validate'>,
   progress: Progress,
-): Promise<Imported & { remarks: string[] }> {
+): Promise<ImportedLog & { remarks: string[] }> {
   const { library } = engine;
-  const stamp = stampOf(log);
+  const stamp = readLogStamp(log);
   const imported = await importLog(library, log, progress, { scripted, following, validate, session: nativeId });
   const { id, status, session, sources } = imported;
   const grown = status === 'new' || status === 'grown';
-  const except = notProjectFolders(engine);
-  const remarks = await keepProject(library, id, session, { project, grown, except, progress });
-  saveReading(library, id, { stamp, sources: status === 'older' ? undefined : sources, remarks });
+  const except = nonProjectFolders(engine);
+  const remarks = await storeProject(library, id, session, { project, grown, except, progress });
+  saveImportState(library, id, { stamp, sources: status === 'older' ? undefined : sources, remarks });
   engine.invalidateCaches();
   return { ...imported, remarks };
 }
@@ -49,11 +49,11 @@ async function importWithProject(
 export async function importSession(
   engine: Engine,
   log: string,
-  input: ImportOrder,
+  input: ImportInput,
   progress: Progress,
 ): Promise<ImportedSession> {
   const { id, status, remarks } = await importWithProject(engine, log, input, progress);
-  return importedSession(engine.library, id, status, remarks);
+  return describeImport(engine.library, id, status, remarks);
 }
 
 /** Imports a log and opens it, parsing it only once. Nothing is stored if the log has no request `at`. */
@@ -78,10 +78,10 @@ export async function importAndOpen(
 }
 
 /** `remarks` are about the copy of its project. */
-export function importedSession(
+export function describeImport(
   library: Library,
   id: string,
-  status: Imported['status'],
+  status: ImportedLog['status'],
   remarks: string[],
 ): ImportedSession {
   const { format, requests, title, log, notices } = getSession(library, id);

@@ -1,8 +1,8 @@
 import { z } from 'zod';
-import { Removing } from '../../model/upkeep';
+import { RemoveInput } from '../../model/upkeep';
 import { searchSessions } from '../../sessions/search';
 import { deleteSession, getSession, listSessions } from '../../sessions/store';
-import { changing, IdInput, procedure } from '../procedure';
+import { mutation, IdInput, procedure } from '../procedure';
 import { removeItem } from '../upkeep/removing';
 
 export const sessionRoutes = {
@@ -12,8 +12,8 @@ export const sessionRoutes = {
     .input(z.object({ query: z.string(), limit: z.int().positive().default(50) }))
     .handler(({ context, input }) => searchSessions(context.engine.library, input.query, input.limit)),
 
-  remove: changing('sessions')
-    .input(IdInput.extend(Removing.shape))
+  remove: mutation('sessions')
+    .input(IdInput.extend(RemoveInput.shape))
     .handler((call) => {
       const { library } = call.context.engine;
       const { id, title } = getSession(library, call.input.id);

@@ -3,18 +3,18 @@ import { z } from 'zod';
 import { CutpointError } from '../../model/errors';
 import type { Progress } from '../../model/job';
 import { requestAt, type Session } from '../../model/session';
-import { requireFolder, statOf } from '../../platform/disk';
-import { decisionsAt, type FileDecision, savedBase, withFileDecisions } from '../../replay/decisions';
-import { keptProject } from '../../replay/kept-project';
+import { requireFolder, tryStat } from '../../platform/disk';
+import { loadDecisions, type FileDecision, loadBase, withFileDecisions } from '../../replay/decisions';
+import { findStoredProject } from '../../replay/kept-project';
 import { SessionReplays } from '../../replay/open';
-import { keptRemade, type Remade, withRemade } from '../../replay/remade';
+import { loadRerunFiles, type RerunFile, withRerunFiles } from '../../replay/remade';
 import type { Replay } from '../../replay/replay';
-import type { Workspace } from '../../replay/workspace';
+import type { ReplayedWorkspace } from '../../replay/workspace';
 import { agentHomes } from '../../sessions/discovery';
 import { readLog } from '../../sessions/read';
 import { getSession, loadSession, type StoredSession } from '../../sessions/store';
 import { type Engine, perEngine } from '../engine';
-import { otherSessions } from './other-sessions';
+import { readNearbySessions } from './other-sessions';
 import { isPack } from './pack-file';
 
 export const SessionInput = z.object({
@@ -35,7 +35,7 @@ export const CutInput = SessionInput.extend({
 
 const MAX_CACHED_SESSIONS = 3;
 
-export const isSessionId = (name: string): boolean => /^s-[\da-f]+$/.test(name) && !statOf(name);
+export const isSessionId = (name: string): boolean => /^s-[\da-f]+$/.test(name) && !tryStat(name);
 
 export class OpenSession {
   private replays?: Promise<SessionReplays>;
@@ -57,28 +57,28 @@ export class OpenSession {
       throw error;
     });
     const { engine, stored } = this;
-    const chosen = base ?? (stored && savedBase(engine.library, { session: stored.id, request: n }));
+    const chosen = base ?? (stored && loadBase(engine.library, { session: stored.id, request: n }));
     return (await this.replays).of(n, chosen);
   }
 
   /** The other sessions on the same project, read once. */
   nearby(progress?: Progress): Promise<Session[]> {
-    return (this.neighbours ??= otherSessions(this.engine, this, progress));
+    return (this.neighbours ??= readNearbySessions(this.engine, this, progress));
   }
 
   decisions(request: number): FileDecision[] {
-    return this.stored ? decisionsAt(this.engine.library, { session: this.stored.id, request }) : [];
+    return this.stored ? loadDecisions(this.engine.library, { session: this.stored.id, request }) : [];
   }
 
   /** The replayed workspace, with the files that `rerun` made and then the author's decisions laid over it. */
   async workspace(
     n: number,
-    extra: { base?: string; remade?: Remade[]; decisions?: FileDecision[] } = {},
-  ): Promise<Workspace> {
+    extra: { base?: string; remade?: RerunFile[]; decisions?: FileDecision[] } = {},
+  ): Promise<ReplayedWorkspace> {
     requestAt(this.session, n);
     const remade =
-      extra.remade ?? (this.stored ? keptRemade(this.engine.library, { session: this.stored.id, request: n }) : []);
-    const replayed = withRemade((await this.replay(n, extra)).at(n), remade);
+      extra.remade ?? (this.stored ? loadRerunFiles(this.engine.library, { session: this.stored.id, request: n }) : []);
+    const replayed = withRerunFiles((await this.replay(n, extra)).at(n), remade);
     return withFileDecisions(replayed, extra.decisions ?? this.decisions(n));
   }
 
@@ -86,13 +86,13 @@ export class OpenSession {
     const { engine, session, project, stored } = this;
     const others = await this.nearby(progress);
     const kept = stored && { library: engine.library, id: stored.id };
-    const except = notProjectFolders(engine);
+    const except = nonProjectFolders(engine);
     return new SessionReplays(session, { project, except, others, libraryFolder: engine.folder, stored: kept });
   }
 }
 
 /** Folders that may lie inside a project without being part of it. */
-export const notProjectFolders = (engine: Engine): string[] => [engine.folder, ...agentHomes()];
+export const nonProjectFolders = (engine: Engine): string[] => [engine.folder, ...agentHomes()];
 
 class SessionCache {
   private readonly recent = new Map<string, Promise<OpenSession>>();
@@ -105,7 +105,7 @@ class SessionCache {
   /** `parsed` is the session, if the caller has it already. A failure is not cached. */
   open(stored: StoredSession, parsed?: Session): Promise<OpenSession> {
     const { engine, recent } = this;
-    const key = `${stored.id} ${stored.revision} ${keptProject(engine.library, stored.id)?.revision}`;
+    const key = `${stored.id} ${stored.revision} ${findStoredProject(engine.library, stored.id)?.revision}`;
     const opening =
       recent.get(key) ??
       Promise.resolve(parsed ?? loadSession(engine.library, stored)).then(

@@ -15,7 +15,7 @@ import { sessionFinder } from './read-logs';
 /** The nearest in time say the most. Reading every session of a busy project would take minutes. */
 const MAX_SESSIONS = 12;
 
-export interface Other {
+export interface NearbySession {
   /** Absent if it is not in the library. */
   id?: string;
   log: string;
@@ -36,11 +36,11 @@ function foldersAround(log: string): string[] {
   return byProject ? [path.dirname(log)] : [];
 }
 
-function listImported({ library }: Engine, progress?: Progress): Other[] {
+function listImported({ library }: Engine, progress?: Progress): NearbySession[] {
   return listSessions(library).map((other) => ({ ...other, read: () => loadSession(library, other, progress) }));
 }
 
-function findBesideLog(engine: Engine, log: string, progress?: Progress): Other[] {
+function findBesideLog(engine: Engine, log: string, progress?: Progress): NearbySession[] {
   return sessionFinder(engine)
     .find(foldersAround(realPath(log)))
     .sessions.map((other) => ({
@@ -50,10 +50,15 @@ function findBesideLog(engine: Engine, log: string, progress?: Progress): Other[
     }));
 }
 
-const sessionKey = ({ format, nativeId }: Pick<Other, 'format' | 'nativeId'>): string => `${format} ${nativeId}`;
+const sessionKey = ({ format, nativeId }: Pick<NearbySession, 'format' | 'nativeId'>): string =>
+  `${format} ${nativeId}`;
 
 /** An imported session uses only other imported ones, so that a log which was never imported, or erased, has no effect. */
-export function sessionsNear(engine: Engine, { session, stored, log }: OpenSession, progress?: Progress): Other[] {
+export function listNearbySessions(
+  engine: Engine,
+  { session, stored, log }: OpenSession,
+  progress?: Progress,
+): NearbySession[] {
   return nearest(session, stored ? listImported(engine, progress) : findBesideLog(engine, log, progress));
 }
 
@@ -67,20 +72,20 @@ export function unimportedWarnings(engine: Engine, { session, log }: OpenSession
   return [`${them} not in the library, and gave no rules or evidence. To use them, import ${listSome(logs, 2)}.`];
 }
 
-function nearest(session: Session, known: Other[]): Other[] {
+function nearest(session: Session, known: NearbySession[]): NearbySession[] {
   const start = session.requests[0]?.time ?? 0;
   const distinct = new Map(
     known.filter(({ root }) => root === session.root).map((other) => [sessionKey(other), other]),
   );
   distinct.delete(sessionKey(session));
-  const distance = ({ lastTime }: Other): number => Math.max(start - lastTime, lastTime - session.lastTime, 0);
+  const distance = ({ lastTime }: NearbySession): number => Math.max(start - lastTime, lastTime - session.lastTime, 0);
   return [...distinct.values()].sort((a, b) => distance(a) - distance(b)).slice(0, MAX_SESSIONS);
 }
 
 /** An unreadable neighbour does not fail this session, which gets a notice instead. */
-export async function otherSessions(engine: Engine, open: OpenSession, progress?: Progress): Promise<Session[]> {
+export async function readNearbySessions(engine: Engine, open: OpenSession, progress?: Progress): Promise<Session[]> {
   const others: Session[] = [];
-  for (const other of sessionsNear(engine, open, progress)) {
+  for (const other of listNearbySessions(engine, open, progress)) {
     try {
       others.push(await other.read());
     } catch (error) {

@@ -8,11 +8,11 @@ import zlib from 'node:zlib';
 import type { ReadEntry } from 'tar';
 import { z } from 'zod';
 import { writeAtomic } from '../../lib/node/atomic-write';
-import { CutpointError, messageOf, newerFormatError } from '../../model/errors';
+import { CutpointError, errorMessage, newerFormatError } from '../../model/errors';
 import type { Progress } from '../../model/job';
 import { LIMITS } from '../../model/limits';
-import { errorCode, isDiskFull, realPath, statOf } from '../../platform/disk';
-import { blocksOf, sha256Of } from '../../platform/folder';
+import { errorCode, isDiskFull, realPath, tryStat } from '../../platform/disk';
+import { readBlocks, sha256Hex } from '../../platform/folder';
 
 const MANIFEST = 'cutpoint-pack.json';
 const FORMAT = 1;
@@ -27,8 +27,8 @@ export function damagedPack(file: string, why: string): CutpointError {
 
 /** Looks at the first entry, whatever the file is called. */
 export function isPack(file: string): boolean {
-  if (!statOf(file)?.isFile()) return false;
-  const [start] = blocksOf(file);
+  if (!tryStat(file)?.isFile()) return false;
+  const [start] = readBlocks(file);
   if (start?.[0] !== 0x1f || start[1] !== 0x8b) return false;
   try {
     const header = zlib.gunzipSync(start.subarray(0, 1024), { finishFlush: zlib.constants.Z_SYNC_FLUSH });
@@ -111,7 +111,7 @@ export async function readPack(file: string, scratch: string, progress: Progress
     await pipeline(fs.createReadStream(file), zlib.createGunzip(), unpack, { signal: progress.signal });
   } catch (error) {
     progress.signal.throwIfAborted();
-    throw /^(Z_|TAR_)/.test(errorCode(error) ?? '') ? damagedPack(file, messageOf(error)) : error;
+    throw /^(Z_|TAR_)/.test(errorCode(error) ?? '') ? damagedPack(file, errorMessage(error)) : error;
   }
   // The format comes first, because a newer pack may well have entries of other kinds.
   const manifest = readManifest(file, folder);
@@ -119,7 +119,8 @@ export async function readPack(file: string, scratch: string, progress: Progress
   const names = fs.readdirSync(folder).filter((name) => name !== MANIFEST);
   for (const [index, name] of names.entries()) {
     progress.report('Checking the pack', index / names.length);
-    if (sha256Of(blocksOf(path.join(folder, name))) !== name) throw damagedPack(file, `its file ${name} was altered`);
+    if (sha256Hex(readBlocks(path.join(folder, name))) !== name)
+      throw damagedPack(file, `its file ${name} was altered`);
   }
   const present = new Set(names);
   const locate = (hash: string): string => {
@@ -132,9 +133,9 @@ export async function readPack(file: string, scratch: string, progress: Progress
 /** Turns an error from reading a pack's contents into one that blames the pack, unless this machine is at fault. */
 export function toPackError(error: unknown, file: string, scratch: string): unknown {
   if (isDiskFull(error) || errorCode(error) === 'cancelled') return error;
-  if (messageOf(error) === 'git is not installed')
+  if (errorMessage(error) === 'git is not installed')
     return new CutpointError('not-found', `The pack ${file} holds a git history. Install git, and import it again.`);
   const [issue] = error instanceof z.ZodError ? error.issues : [];
-  const why = issue ? `in its manifest, ${issue.path.join('.')}: ${issue.message}` : messageOf(error);
+  const why = issue ? `in its manifest, ${issue.path.join('.')}: ${issue.message}` : errorMessage(error);
   return damagedPack(file, why.replaceAll(scratch, '').replace(/\.$/, ''));
 }

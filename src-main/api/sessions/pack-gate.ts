@@ -1,9 +1,9 @@
 // Scans what a pack holds of a session for secrets, before the pack is written.
 import fs from 'node:fs';
 import path from 'node:path';
-import { nameOf } from '../../model/paths';
+import { baseName } from '../../model/paths';
 import type { Content } from '../../platform/folder';
-import type { Gate } from '../../platform/gate';
+import type { ExportGate } from '../../platform/gate';
 import { contentOnDisk } from '../../platform/scan';
 import type { PackedEvidence } from '../../replay/pack';
 import type { PackedLog } from '../../sessions/pack';
@@ -14,14 +14,24 @@ function packedContent(folder: string, hash: string): Content {
   return { ...contentOnDisk(path.join(folder, hash), size, mtimeMs), sha256: hash };
 }
 
-export async function showLog(gate: Gate, folder: string, owner: string, { files }: PackedLog): Promise<void> {
+export async function scanPackedLog(
+  gate: ExportGate,
+  folder: string,
+  owner: string,
+  { files }: PackedLog,
+): Promise<void> {
   for (const [name, hash] of files)
-    await gate.file(`${nameOf(name)}, of the log of ${owner}`, '', packedContent(folder, hash));
+    await gate.scanFile(`${baseName(name)}, of the log of ${owner}`, '', packedContent(folder, hash));
 }
 
-export async function showProject(gate: Gate, folder: string, owner: string, evidence: PackedEvidence): Promise<void> {
+export async function scanPackedProject(
+  gate: ExportGate,
+  folder: string,
+  owner: string,
+  evidence: PackedEvidence,
+): Promise<void> {
   for (const [name, hash] of listProjectFiles(evidence))
-    await gate.file(`${name}, in the project of ${owner}`, name, packedContent(folder, hash));
+    await gate.scanFile(`${name}, in the project of ${owner}`, name, packedContent(folder, hash));
 }
 
 function listProjectFiles({ project, decisions, remade }: PackedEvidence): [name: string, hash: string][] {
@@ -35,8 +45,8 @@ function listProjectFiles({ project, decisions, remade }: PackedEvidence): [name
 }
 
 /** Every file of the pack that has no name of its own, such as a snapshot's. */
-export async function showRest(
-  gate: Gate,
+export async function scanUnnamedFiles(
+  gate: ExportGate,
   folder: string,
   sessions: { log: PackedLog; evidence: PackedEvidence }[],
 ): Promise<void> {
@@ -47,5 +57,5 @@ export async function showRest(
     ]),
   );
   for (const hash of fs.readdirSync(folder))
-    if (!shown.has(hash)) await gate.file('a saved copy of a project’s file', '', packedContent(folder, hash));
+    if (!shown.has(hash)) await gate.scanFile('a saved copy of a project’s file', '', packedContent(folder, hash));
 }

@@ -6,22 +6,22 @@ import { z } from 'zod';
 import { CutpointError } from '../../model/errors';
 import type { Progress } from '../../model/job';
 import type { Session } from '../../model/session';
-import { inScratch, isWithin, realPath, requireFile, requireFolder } from '../../platform/disk';
-import { blocksOf } from '../../platform/folder';
-import { Allowing, Gate } from '../../platform/gate';
-import { readObjects } from '../../platform/git/history';
-import { addSnapshots, snapshotFiles } from '../../recorder/carry';
-import { keptHistoryFolder } from '../../replay/git/kept-history';
-import { keepProject, keptProject } from '../../replay/kept-project';
+import { withScratch, isWithin, realPath, requireFile, requireFolder } from '../../platform/disk';
+import { readBlocks } from '../../platform/folder';
+import { AllowedSecrets, ExportGate } from '../../platform/gate';
+import { readGitObjects } from '../../platform/git/history';
+import { addPackedSnapshots, listSnapshotFiles } from '../../recorder/carry';
+import { storedHistoryFolder } from '../../replay/git/kept-history';
+import { storeProject, findStoredProject } from '../../replay/kept-project';
 import { importEvidence, PackedEvidence, packEvidence, unpackEvidence } from '../../replay/pack';
-import { importPackedLog, PackedLog, packedPlace, packLog, unpackLog } from '../../sessions/pack';
+import { importPackedLog, PackedLog, toPackedPath, packLog, unpackLog } from '../../sessions/pack';
 import { getSession } from '../../sessions/store';
 import type { Engine } from '../engine';
-import { importedSession, type ImportedSession, type ImportOrder, importSession } from './importing';
-import { isSessionId, notProjectFolders, openSession } from './open-session';
-import { sessionsNear, unimportedWarnings } from './other-sessions';
+import { describeImport, type ImportedSession, type ImportInput, importSession } from './importing';
+import { isSessionId, nonProjectFolders, openSession } from './open-session';
+import { listNearbySessions, unimportedWarnings } from './other-sessions';
 import { addToPack, checkPackTarget, readPack, toPackError, writePack } from './pack-file';
-import { showLog, showProject, showRest } from './pack-gate';
+import { scanPackedLog, scanPackedProject, scanUnnamedFiles } from './pack-gate';
 
 const SnapshotName = z.string().regex(/^(objects|sessions)\/[\da-f]+\/[\da-f][\da-f-]*(\.json)?$/);
 const PackedSession = z.object({
@@ -31,7 +31,7 @@ const PackedSession = z.object({
 });
 const Manifest = z.object({ sessions: z.array(PackedSession).min(1) });
 
-export const PackOrder = z.object({
+export const PackInput = z.object({
   /** Library ids or logs' paths. */
   sessions: z.array(z.string().min(1)).min(1),
   out: z.string().min(1),
@@ -39,9 +39,9 @@ export const PackOrder = z.object({
   nativeId: z.string().optional(),
   /** Leave out the other sessions on the same project, although replay takes them as evidence. */
   alone: z.boolean().optional(),
-  ...Allowing.shape,
+  ...AllowedSecrets.shape,
 });
-type PackOrder = z.infer<typeof PackOrder>;
+type PackInput = z.infer<typeof PackInput>;
 
 export interface PackReport {
   out: string;
@@ -52,7 +52,7 @@ export interface PackReport {
 }
 
 /** Brings whatever is to be packed into the library, and says of each session whether it was named. */
-async function importForPack(engine: Engine, input: PackOrder, progress: Progress): Promise<Map<string, boolean>> {
+async function importForPack(engine: Engine, input: PackInput, progress: Progress): Promise<Map<string, boolean>> {
   const { library } = engine;
   const project = input.project === undefined ? undefined : requireFolder(input.project, 'The project folder');
   const ids = new Map<string, boolean>();
@@ -63,21 +63,21 @@ async function importForPack(engine: Engine, input: PackOrder, progress: Progres
       continue;
     }
     const { session } = await openSession(engine, { session: name }, progress);
-    await keepProject(library, name, session, { project, grown: false, except: notProjectFolders(engine), progress });
+    await storeProject(library, name, session, { project, grown: false, except: nonProjectFolders(engine), progress });
     ids.set(name, true);
   }
   for (const named of input.alone ? [] : [...ids.keys()]) {
-    for (const { id } of sessionsNear(engine, await openSession(engine, { session: named })))
+    for (const { id } of listNearbySessions(engine, await openSession(engine, { session: named })))
       if (id !== undefined && !ids.has(id)) ids.set(id, false);
   }
   return ids;
 }
 
-export async function pack(engine: Engine, input: PackOrder, progress: Progress): Promise<PackReport> {
+export async function packSessions(engine: Engine, input: PackInput, progress: Progress): Promise<PackReport> {
   const out = checkPackTarget(input.out);
   const ids = await importForPack(engine, input, progress);
   const { library } = engine;
-  const projects = [...ids.keys()].flatMap((id) => keptProject(library, id)?.folder ?? []);
+  const projects = [...ids.keys()].flatMap((id) => findStoredProject(library, id)?.folder ?? []);
   const owner = projects.find((folder) => isWithin(folder, out));
   if (owner) {
     throw new CutpointError(
@@ -88,9 +88,9 @@ export async function pack(engine: Engine, input: PackOrder, progress: Progress)
   const report: PackReport = { out, bytes: 0, sessions: [], warnings: [] };
   for (const [session, named] of input.alone || input.sessions.every(isSessionId) ? [] : ids)
     if (named) report.warnings.push(...unimportedWarnings(engine, await openSession(engine, { session })));
-  const gate = new Gate(input, progress);
+  const gate = new ExportGate(input, progress);
   const histories = new Set<string>();
-  await inScratch(async (folder) => {
+  await withScratch(async (folder) => {
     const put = (blocks: Iterable<Uint8Array>): string => addToPack(folder, blocks);
     const sessions: z.infer<typeof PackedSession>[] = [];
     for (const [id, named] of ids) {
@@ -98,26 +98,26 @@ export async function pack(engine: Engine, input: PackOrder, progress: Progress)
       const stored = getSession(library, id);
       const log = await packLog(library, stored, put, progress);
       const evidence = packEvidence(library, id, log.session, put);
-      const snapshots = snapshotFiles(library.folder, log.session).map(({ name, file }): [string, string] => [
+      const snapshots = listSnapshotFiles(library.folder, log.session).map(({ name, file }): [string, string] => [
         name,
-        put(blocksOf(file)),
+        put(readBlocks(file)),
       ]);
       sessions.push({ log: log.packed, evidence: evidence.packed, snapshots });
-      await showLog(gate, folder, id, log.packed);
-      await showProject(gate, folder, id, evidence.packed);
-      const history = keptHistoryFolder(library, log.session);
+      await scanPackedLog(gate, folder, id, log.packed);
+      await scanPackedProject(gate, folder, id, evidence.packed);
+      const history = storedHistoryFolder(library, log.session);
       if (evidence.packed.history.length > 0 && !histories.has(history)) {
         const { shallow = [], sha256 = false } = evidence.packed.project?.listing.repository ?? {};
-        await gate.history(`the project of ${id}`, readObjects({ folders: [history], shallow, sha256 }));
+        await gate.scanHistory(`the project of ${id}`, readGitObjects({ folders: [history], shallow, sha256 }));
         histories.add(history);
       }
       report.sessions.push({ id, title: stored.title, requests: stored.requests, named });
       if (named) report.warnings.push(...evidence.warnings.map((warning) => `${id}: ${warning}`));
       await pause();
     }
-    await showRest(gate, folder, sessions);
+    await scanUnnamedFiles(gate, folder, sessions);
     report.warnings.push(
-      ...gate.pass('A pack holds logs and projects as they are. To share work without its secrets, cut a task.'),
+      ...gate.enforce('A pack holds logs and projects as they are. To share work without its secrets, cut a task.'),
     );
     await writePack(folder, Manifest.parse({ sessions }), out, progress);
   });
@@ -148,7 +148,7 @@ async function unpack(
       fs.linkSync(locate(hash), path.join(places.snapshots, name));
     }
     // Snapshots are validated as they are added, so they are added to a throwaway library first.
-    addSnapshots(path.join(scratch, 'trial'), places.snapshots);
+    addPackedSnapshots(path.join(scratch, 'trial'), places.snapshots);
     unpacked.push({ packed, session, places });
   }
   return unpacked;
@@ -158,10 +158,10 @@ async function unpack(
 export function importPack(
   engine: Engine,
   file: string,
-  input: ImportOrder,
+  input: ImportInput,
   progress: Progress,
 ): Promise<ImportedSession[]> {
-  return inScratch(async (scratch) => {
+  return withScratch(async (scratch) => {
     const { manifest, locate } = await readPack(file, scratch, progress);
     const all = await unpack(manifest, locate, scratch, progress).catch((error: unknown) => {
       throw toPackError(error, file, scratch);
@@ -172,20 +172,20 @@ export function importPack(
     const { library } = engine;
     const imported: ImportedSession[] = [];
     for (const { packed, places } of wanted) {
-      addSnapshots(library.folder, places.snapshots);
+      addPackedSnapshots(library.folder, places.snapshots);
       const { id, status, session } = await importPackedLog(library, packed.log, places.log, progress);
-      const place = packedPlace(library, packed.evidence.project?.folder ?? '');
+      const place = toPackedPath(library, packed.evidence.project?.folder ?? '');
       const remarks = importEvidence(library, { id, session }, packed.evidence, {
         locate,
         folder: places.history,
         place,
       });
       if (input.project !== undefined) {
-        const choice = { project: input.project, grown: false, except: notProjectFolders(engine), progress };
-        remarks.push(...(await keepProject(library, id, session, choice)));
+        const choice = { project: input.project, grown: false, except: nonProjectFolders(engine), progress };
+        remarks.push(...(await storeProject(library, id, session, choice)));
       }
       engine.invalidateCaches();
-      imported.push(importedSession(library, id, status, remarks));
+      imported.push(describeImport(library, id, status, remarks));
     }
     return imported;
   });

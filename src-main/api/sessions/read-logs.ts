@@ -1,22 +1,22 @@
 // Each log's size and time at its last import, so that an unchanged log is not read again.
 import type { FoundSession } from '../../model/session';
-import { statOf } from '../../platform/disk';
+import { tryStat } from '../../platform/disk';
 import type { Library } from '../../platform/library/library';
-import { type Glances, SessionFinder } from '../../sessions/discovery';
+import { type ScanCache, SessionFinder } from '../../sessions/discovery';
 import { isLineLogName } from '../../sessions/log-names';
-import { type Sources, sourcesChecker } from '../../sessions/sources';
+import { type LogSources, createSourcesCheck } from '../../sessions/sources';
 import { perEngine } from '../engine';
 
-export interface LogReading {
+export interface ImportState {
   /** Of the log itself, without the files beside it. */
   stamp: string;
   /** Absent if the library holds more of the session than these files do. */
-  sources?: Sources;
+  sources?: LogSources;
   /** Why a project could not be copied. */
   remarks: string[];
 }
 
-export function saveReading({ db }: Library, id: string, { stamp, sources, remarks }: LogReading): void {
+export function saveImportState({ db }: Library, id: string, { stamp, sources, remarks }: ImportState): void {
   db.prepare('INSERT OR REPLACE INTO followed_logs SELECT id, ?, revision, ?, ? FROM sessions WHERE id = ?').run(
     stamp,
     sources ? JSON.stringify(sources) : null,
@@ -28,7 +28,7 @@ export function saveReading({ db }: Library, id: string, { stamp, sources, remar
 const CURRENT = 'followed_logs f JOIN sessions s ON s.id = f.session AND s.revision = f.revision AND sources NOT NULL';
 
 /** Saves a scan from opening each imported log. A database is still opened, since it holds other sessions too. */
-export function importedGlances(library: Library | undefined): Glances {
+export function loadScanCache(library: Library | undefined): ScanCache {
   type Row = Omit<FoundSession, 'modified'> & { stamp: string };
   const columns = 'stamp, format, native_id AS nativeId, root, log, title';
   const rows = library?.db.prepare<[], Row>(`SELECT ${columns} FROM ${CURRENT}`).all() ?? [];
@@ -37,7 +37,7 @@ export function importedGlances(library: Library | undefined): Glances {
     const row = known.get(log);
     if (row?.stamp !== stamp) return undefined;
     const { format, nativeId, root, title } = row;
-    return [{ format, nativeId, root, log, title, modified: statOf(log)?.mtimeMs ?? 0 }];
+    return [{ format, nativeId, root, log, title, modified: tryStat(log)?.mtimeMs ?? 0 }];
   };
 }
 
@@ -52,18 +52,18 @@ export function unchangedFinder({
     `SELECT id, root, sources, remarks, EXISTS (SELECT 1 FROM kept_projects WHERE session = id) AS kept FROM ${CURRENT}
      WHERE format = @format AND native_id = @nativeId AND log = @log`,
   );
-  const hold = sourcesChecker();
+  const hold = createSourcesCheck();
   return (found) => {
     // A project that was missing at the last import and exists now has to be copied.
     const row = select
       .all(found)
-      .find(({ kept, root, sources }) => (kept || !statOf(root)) && hold(JSON.parse(sources) as Sources));
+      .find(({ kept, root, sources }) => (kept || !tryStat(root)) && hold(JSON.parse(sources) as LogSources));
     return row && { id: row.id, remarks: row.kept ? [] : (JSON.parse(row.remarks) as string[]) };
   };
 }
 
 /** Scans folders for logs, and remembers what it saw for as long as the engine lives. */
-export const sessionFinder = perEngine((engine) => new SessionFinder(() => importedGlances(engine.openedLibrary)));
+export const sessionFinder = perEngine((engine) => new SessionFinder(() => loadScanCache(engine.openedLibrary)));
 
 /** By session id, the stamp that its log had when it was last imported. */
 export function listImportStamps({ db }: Library): Map<string, string> {

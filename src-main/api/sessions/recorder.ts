@@ -1,9 +1,9 @@
 import { z } from 'zod';
-import { AGENT_IDS } from '../../recorder/agents';
+import { HOOK_AGENT_IDS } from '../../recorder/agents';
 import { job, procedure } from '../procedure';
 
 const HookInput = z
-  .object({ agents: z.array(z.enum(AGENT_IDS)).optional(), dryRun: z.boolean().optional() })
+  .object({ agents: z.array(z.enum(HOOK_AGENT_IDS)).optional(), dryRun: z.boolean().optional() })
   .default({});
 
 /** None of these needs the library's database, or makes one. */
@@ -19,8 +19,8 @@ export const recorderRoutes = {
   }),
 
   status: procedure.handler(async ({ context }) => {
-    const { recorderStatus } = await import('../../recorder/status');
-    return recorderStatus(context.engine.folder);
+    const { readRecorderStatus } = await import('../../recorder/status');
+    return readRecorderStatus(context.engine.folder);
   }),
 
   prune: procedure

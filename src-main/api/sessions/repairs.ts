@@ -4,18 +4,21 @@ import type { Progress } from '../../model/job';
 import { describeNotice } from '../../model/session';
 import { realPath } from '../../platform/disk';
 import { checkDecision, type FileDecision } from '../../replay/decisions';
-import { rerun, type RerunReport } from '../../replay/rerun';
-import { fileAt, type Workspace } from '../../replay/workspace';
+import { rerunCommands, type RerunReport } from '../../replay/rerun';
+import { findReplayedFile, type ReplayedWorkspace } from '../../replay/workspace';
 import type { Engine } from '../engine';
-import { SandboxInput, sandboxPolicy } from '../rollouts/hidden';
-import { decisionOf, FileOrder } from '../tasks/file-choice';
+import { SandboxInput, buildSandboxPolicy } from '../rollouts/hidden';
+import { toFileDecision, FileDecisionInput } from '../tasks/file-choice';
 import type { OpenSession } from './open-session';
 
 /** Repairs that hold for one command only, and are not saved with the cut. */
-export const Repairs = SandboxInput.extend({ rerun: z.boolean().optional(), decide: z.array(FileOrder).default([]) });
+export const RepairsInput = SandboxInput.extend({
+  rerun: z.boolean().optional(),
+  decide: z.array(FileDecisionInput).default([]),
+});
 
-export function validateDecision(workspace: Workspace, input: FileOrder): FileDecision {
-  const decision = decisionOf(input, fileAt(workspace, input.path)?.candidates());
+export function validateDecision(workspace: ReplayedWorkspace, input: FileDecisionInput): FileDecision {
+  const decision = toFileDecision(input, findReplayedFile(workspace, input.path)?.candidates());
   const paths = workspace.files.filter((file) => file.decision !== 'dropped' || file.path === input.path);
   checkDecision(decision, [...paths.map(({ path }) => path), ...workspace.emptyFolders.map((name) => `${name}/`)]);
   return decision;
@@ -29,21 +32,21 @@ export async function rerunAtCut(
 ): Promise<RerunReport> {
   const { at, base } = input;
   const replay = await open.replay(at, { base, progress });
-  return rerun(replay, at, sandboxPolicy(engine, input, [replay.project, realPath(open.log)]), progress);
+  return rerunCommands(replay, at, buildSandboxPolicy(engine, input, [replay.project, realPath(open.log)]), progress);
 }
 
 /** The workspace at a cut, with the repairs that are saved for it and those that are asked for now. */
-export async function repaired(
+export async function repairWorkspace(
   engine: Engine,
   open: OpenSession,
-  input: z.infer<typeof Repairs> & { at: number; base?: string },
+  input: z.infer<typeof RepairsInput> & { at: number; base?: string },
   progress: Progress,
-): Promise<{ decided: Workspace; decisions: FileDecision[] }> {
+): Promise<{ decided: ReplayedWorkspace; decisions: FileDecision[] }> {
   const { at, base } = input;
   await open.replay(at, { base, progress });
   const report = input.rerun ? await rerunAtCut(engine, open, input, progress) : undefined;
   const decisions = new Map(open.decisions(at).map((decision) => [decision.path, decision]));
-  const current = (): Promise<Workspace> =>
+  const current = (): Promise<ReplayedWorkspace> =>
     open.workspace(at, { base, remade: report?.remade, decisions: [...decisions.values()] });
   for (const one of input.decide) decisions.set(one.path, validateDecision(await current(), one));
   const decided = await current();

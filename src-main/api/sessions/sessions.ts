@@ -1,15 +1,15 @@
 import { z } from 'zod';
 import { CutpointError } from '../../model/errors';
-import { UNWATCHED } from '../../model/job';
-import { type Entry, type Request, requestAt, type ToolUse } from '../../model/session';
+import { NO_PROGRESS } from '../../model/job';
+import { type TranscriptEntry, type Request, requestAt, type ToolUse } from '../../model/session';
 import { requireFolder } from '../../platform/disk';
-import { keepProject, keptProject } from '../../replay/kept-project';
+import { storeProject, findStoredProject } from '../../replay/kept-project';
 import { defaultLogFolders } from '../../sessions/discovery';
 import { getSession, listSessions } from '../../sessions/store';
-import { changing, IdInput, job, procedure } from '../procedure';
+import { mutation, IdInput, job, procedure } from '../procedure';
 import { importPaths, importUpload } from './import-paths';
-import { notProjectFolders, openSession, SessionInput } from './open-session';
-import { pack, PackOrder } from './pack';
+import { nonProjectFolders, openSession, SessionInput } from './open-session';
+import { packSessions, PackInput } from './pack';
 import { sessionFinder } from './read-logs';
 
 export type RequestRow = Pick<Request, 'n' | 'text' | 'time' | 'midTurn' | 'abandoned' | 'inherited'> & {
@@ -17,13 +17,13 @@ export type RequestRow = Pick<Request, 'n' | 'text' | 'time' | 'midTurn' | 'aban
 };
 
 /** A row of the transcript. A tool's input and output are fetched when it is opened. */
-export type TranscriptRow = Omit<Entry, 'tool'> & { tool?: Pick<ToolUse, 'name' | 'status' | 'paths'> };
+export type TranscriptRow = Omit<TranscriptEntry, 'tool'> & { tool?: Pick<ToolUse, 'name' | 'status' | 'paths'> };
 
 function toRequestRow({ n, text, time, midTurn, abandoned, inherited, images }: Request): RequestRow {
   return { n, text, time: Math.floor(time), midTurn, abandoned, inherited, images: images.length };
 }
 
-function toTranscriptRow({ key, kind, request, time, text, agent, tool }: Entry): TranscriptRow {
+function toTranscriptRow({ key, kind, request, time, text, agent, tool }: TranscriptEntry): TranscriptRow {
   return {
     key,
     kind,
@@ -48,27 +48,27 @@ export const openSessionRoutes = {
     return { folders, sessions: fresh.sort((a, b) => b.modified - a.modified), passedOver: found.passedOver };
   }),
 
-  import: changing('sessions')
+  import: mutation('sessions')
     .input(ImportOptions.extend({ paths: z.array(z.string()).min(1) }))
     .handler(job('Importing', importPaths)),
 
   /** `import` for a browser, which sends the files' bytes. */
-  upload: changing('sessions')
+  upload: mutation('sessions')
     .input(ImportOptions.extend({ files: z.array(z.object({ path: z.string(), file: z.instanceof(Blob) })).min(1) }))
     .handler(job('Importing', importUpload)),
 
   /** Writes sessions and all their evidence into one file, which `import` reads in another library. */
-  pack: changing('sessions').input(PackOrder).handler(job('Packing', pack)),
+  pack: mutation('sessions').input(PackInput).handler(job('Packing', packSessions)),
 
   /** `project` is the folder whose copy replay uses; without one, replay has the log alone. */
   get: procedure.input(IdInput).handler(({ context: { engine }, input: { id } }) => ({
     ...getSession(engine.library, id),
-    project: keptProject(engine.library, id)?.folder,
+    project: findStoredProject(engine.library, id)?.folder,
   })),
 
   requests: procedure.input(SessionInput).handler(async (call) => {
     const { engine, report } = call.context;
-    const progress = report && { report, signal: call.signal ?? UNWATCHED.signal };
+    const progress = report && { report, signal: call.signal ?? NO_PROGRESS.signal };
     const { session } = await openSession(engine, call.input, progress);
     return { requests: session.requests.map(toRequestRow), notices: session.notices };
   }),
@@ -97,15 +97,15 @@ export const openSessionRoutes = {
   }),
 
   /** Says where the project lies today, and keeps a new copy of it. Returns remarks on that copy. */
-  setProject: changing('sessions')
+  setProject: mutation('sessions')
     .input(IdInput.extend({ project: z.string() }))
     .handler(
       job('Copying the project', async (engine, input, progress) => {
         const { id } = getSession(engine.library, input.id);
         const project = requireFolder(input.project, 'The project folder');
         const { session } = await openSession(engine, { session: id });
-        const except = notProjectFolders(engine);
-        return keepProject(engine.library, id, session, { project, grown: false, except, progress });
+        const except = nonProjectFolders(engine);
+        return storeProject(engine.library, id, session, { project, grown: false, except, progress });
       }),
     ),
 };

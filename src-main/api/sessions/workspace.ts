@@ -2,17 +2,23 @@ import { setImmediate as pause } from 'node:timers/promises';
 import { z } from 'zod';
 import { CutpointError } from '../../model/errors';
 import { requestAt } from '../../model/session';
-import { packTree, type Soundness, soundnessOf } from '../../model/tree';
+import { packTree, type CutSoundness, countCertainties } from '../../model/tree';
 import type { FileView } from '../../model/workspace';
 import { viewFile } from '../../platform/file-view';
-import { changesBetween } from '../../platform/folder';
-import { clearDecision, type Cut, saveBase, saveDecision } from '../../replay/decisions';
-import { keepRemade } from '../../replay/remade';
-import { plannedCommands } from '../../replay/rerun';
-import { fileAt, filesOf, recordOf, type ReplayedFile, type Workspace } from '../../replay/workspace';
-import { changing, job, procedure } from '../procedure';
+import { diffFolders } from '../../platform/folder';
+import { clearDecision, type CutKey, saveBase, saveDecision } from '../../replay/decisions';
+import { saveRerunFiles } from '../../replay/remade';
+import { planRerun } from '../../replay/rerun';
+import {
+  findReplayedFile,
+  workspaceFiles,
+  toWorkspaceFile,
+  type ReplayedFile,
+  type ReplayedWorkspace,
+} from '../../replay/workspace';
+import { mutation, job, procedure } from '../procedure';
 import { SandboxInput } from '../rollouts/hidden';
-import { FileOrder } from '../tasks/file-choice';
+import { FileDecisionInput } from '../tasks/file-choice';
 import { CutInput, openSession, type OpenSession, SessionInput } from './open-session';
 import { rerunAtCut, validateDecision } from './repairs';
 import { baseFields, WriteInput, writeWorkspace } from './write-workspace';
@@ -24,7 +30,7 @@ function viewReplayedFile(path: string, file: ReplayedFile | undefined, whole?: 
   return file && !file.entry && !file.decision ? { form: 'unknown' } : viewFile(path, file?.entry, whole);
 }
 
-function requireStoredCut({ stored, session }: OpenSession, request: number): Cut {
+function requireStoredCut({ stored, session }: OpenSession, request: number): CutKey {
   requestAt(session, request);
   if (stored) return { session: stored.id, request };
   throw new CutpointError('bad-input', 'Only a session in the library keeps changes to a cut. Import it first.');
@@ -36,7 +42,7 @@ export const workspaceRoutes = {
     const open = await openSession(context.engine, input);
     const { files, base, ...rest } = await open.workspace(input.at, input);
     const { root } = await open.replay(input.at, input);
-    return { ...rest, ...baseFields(base), root, files: packTree(files), soundness: soundnessOf(input.at, files) };
+    return { ...rest, ...baseFields(base), root, files: packTree(files), soundness: countCertainties(input.at, files) };
   }),
 
   /** For the cuts from `from` to `to`. Each costs as much as a tree, so ask for those in view. */
@@ -44,9 +50,9 @@ export const workspaceRoutes = {
     .input(SessionInput.extend({ from: z.int().positive(), to: z.int().positive() }))
     .handler(async ({ context, input, signal }) => {
       const open = await openSession(context.engine, input);
-      const cuts: Soundness[] = [];
+      const cuts: CutSoundness[] = [];
       for (let n = input.from; n <= Math.min(input.to, open.session.requests.length) && !signal?.aborted; n++) {
-        cuts.push(soundnessOf(n, (await open.workspace(n)).files));
+        cuts.push(countCertainties(n, (await open.workspace(n)).files));
         await pause();
       }
       return cuts;
@@ -57,9 +63,9 @@ export const workspaceRoutes = {
     const open = await openSession(context.engine, input);
     const replay = await open.replay(input.at, input);
     const now = replay.at(input.at);
-    const between = (before: Workspace, after: Workspace): ReturnType<typeof changesBetween> => {
+    const between = (before: ReplayedWorkspace, after: ReplayedWorkspace): ReturnType<typeof diffFolders> => {
       const unknown = new Set([...before.files, ...after.files].flatMap(({ path, entry }) => (entry ? [] : path)));
-      return changesBetween(filesOf(before), filesOf(after)).filter(({ path }) => !unknown.has(path));
+      return diffFolders(workspaceFiles(before), workspaceFiles(after)).filter(({ path }) => !unknown.has(path));
     };
     return {
       sincePrevious: input.at > 1 ? between(replay.at(input.at - 1), now) : [],
@@ -76,10 +82,11 @@ export const workspaceRoutes = {
     .handler(async ({ context, input }) => {
       const { at, path, whole, compare } = input;
       const open = await openSession(context.engine, input);
-      const file = fileAt(await open.workspace(at, input), path);
-      const viewIn = (other: Workspace): FileView => viewReplayedFile(path, fileAt(other, path), whole);
+      const file = findReplayedFile(await open.workspace(at, input), path);
+      const viewIn = (other: ReplayedWorkspace): FileView =>
+        viewReplayedFile(path, findReplayedFile(other, path), whole);
       return {
-        file: file && recordOf(file),
+        file: file && toWorkspaceFile(file),
         view: viewReplayedFile(path, file, whole),
         previous: compare.includes('previous') ? viewIn(await open.workspace(Math.max(1, at - 1))) : undefined,
         next: compare.includes('next') ? viewIn((await open.replay(at, input)).after(at)) : undefined,
@@ -87,8 +94,8 @@ export const workspaceRoutes = {
       };
     }),
 
-  decide: changing('sessions')
-    .input(CutInput.extend(FileOrder.shape))
+  decide: mutation('sessions')
+    .input(CutInput.extend(FileDecisionInput.shape))
     .handler(async ({ context: { engine }, input }) => {
       const open = await openSession(engine, input);
       saveDecision(
@@ -98,14 +105,14 @@ export const workspaceRoutes = {
       );
     }),
 
-  undecide: changing('sessions')
+  undecide: mutation('sessions')
     .input(FileInput)
     .handler(async ({ context: { engine }, input }) => {
       clearDecision(engine.library, requireStoredCut(await openSession(engine, input), input.at), input.path);
     }),
 
   /** Keeps `base` as the cut's base commit, for every later replay and task. Without it, replay chooses again. */
-  setBase: changing('sessions')
+  setBase: mutation('sessions')
     .input(CutInput)
     .handler(async ({ context: { engine }, input: { base, ...input } }) => {
       const open = await openSession(engine, input);
@@ -119,18 +126,18 @@ export const workspaceRoutes = {
   rerunPlan: procedure
     .input(CutInput)
     .handler(async ({ context, input }) =>
-      plannedCommands(await (await openSession(context.engine, input)).replay(input.at, input), input.at),
+      planRerun(await (await openSession(context.engine, input)).replay(input.at, input), input.at),
     ),
 
   /** Runs them in the sandbox, and keeps what they make for this cut. */
-  rerun: changing('sessions')
+  rerun: mutation('sessions')
     .input(CutInput.extend(SandboxInput.shape))
     .handler(
       job('Running commands again', async (engine, input, progress) => {
         const open = await openSession(engine, input);
         const cut = requireStoredCut(open, input.at);
         const { remade, warnings } = await rerunAtCut(engine, open, input, progress);
-        keepRemade(engine.library, cut, remade);
+        saveRerunFiles(engine.library, cut, remade);
         return { files: remade.map(({ path }) => path), warnings };
       }),
     ),

@@ -3,25 +3,25 @@ import { draftInstruction } from '../../authoring/instruction';
 import { Item } from '../../model/rubric';
 import { BUILT_IN_DELIVERIES, type BuiltInDelivery } from '../../model/task';
 import type { GradedItem } from '../../model/verdict';
-import { Allowing } from '../../platform/gate';
+import { AllowedSecrets } from '../../platform/gate';
 import { loadTask } from '../../tasks/store';
 import { builtInDelivery } from '../../tasks/task';
-import { cancelOnly, changing, IdInput, job, procedure } from '../procedure';
-import { gradeWith } from '../results/deliveries';
+import { cancelOnly, mutation, IdInput, job, procedure } from '../procedure';
+import { runGrading } from '../results/deliveries';
 import { SandboxInput } from '../rollouts/hidden';
-import { taskPolicy } from '../rollouts/task-policy';
+import { buildTaskPolicy } from '../rollouts/task-policy';
 import { CutInput, openSession } from '../sessions/open-session';
-import { surroundingsOf } from '../sessions/surroundings';
-import { cut, CutOrder, saveTaskFolder } from './cutting';
+import { readSurroundings } from '../sessions/surroundings';
+import { cutAndSaveTask, CutTaskInput, saveTaskFolder } from './cutting';
 import { ReferenceInput, setReference } from './reference';
 import { VersionInput } from './tasks';
 
 /** The `tasks.*` routes that need a session, the grader or the secret scan. */
 export const cuttingRoutes = {
-  cut: changing('tasks', 'sessions').input(CutOrder).handler(job('Cutting a task', cut)),
+  cut: mutation('tasks', 'sessions').input(CutTaskInput).handler(job('Cutting a task', cutAndSaveTask)),
 
   /** From the cut before request `at` (one past the last request is the session's end), from a folder, or none. */
-  setReference: changing('tasks', 'task-files')
+  setReference: mutation('tasks', 'task-files')
     .input(ReferenceInput)
     .handler(job('Setting the reference', setReference)),
 
@@ -30,22 +30,22 @@ export const cuttingRoutes = {
     .input(IdInput.extend({ item: Item, ...SandboxInput.shape }))
     .handler(async ({ context: { engine }, input, signal }) => {
       const task = await loadTask(engine.library, input.id);
-      const policy = taskPolicy(engine, task, input);
+      const policy = buildTaskPolicy(engine, task, input);
       const findings: Partial<Record<BuiltInDelivery, GradedItem>> = {};
       for (const name of BUILT_IN_DELIVERIES.filter((part) => part === 'workspace' || task.parts[part])) {
         const delivery = builtInDelivery(task, name);
-        [findings[name]] = await gradeWith({ task, items: [input.item], delivery }, policy, cancelOnly(signal));
+        [findings[name]] = await runGrading({ task, items: [input.item], delivery }, policy, cancelOnly(signal));
       }
       return findings;
     }),
 
-  saveFolder: changing('tasks')
-    .input(VersionInput.extend({ out: z.string().min(1), ...Allowing.shape }))
+  saveFolder: mutation('tasks')
+    .input(VersionInput.extend({ out: z.string().min(1), ...AllowedSecrets.shape }))
     .handler(job('Writing the task folder', saveTaskFolder)),
 };
 
 /** `workspace.draft`: the instruction that a task cut here would start with. */
 export const draftAtCut = procedure.input(CutInput).handler(async ({ context: { engine }, input }) => {
   const open = await openSession(engine, input);
-  return draftInstruction(open.session, input.at, await surroundingsOf(open, input.at, input.base));
+  return draftInstruction(open.session, input.at, await readSurroundings(open, input.at, input.base));
 });

@@ -1,41 +1,41 @@
 // Cutting: a session and one of its requests in, a stored task out.
 import { z } from 'zod';
-import { evidenceOf } from '../../authoring/evidence';
+import { collectSessionEvidence } from '../../authoring/evidence';
 import { draftInstruction } from '../../authoring/instruction';
-import { carryStatus } from '../../authoring/status';
+import { copyStatusToFolder } from '../../authoring/status';
 import type { Progress } from '../../model/job';
-import { STAGES, Statement } from '../../model/task';
+import { STAGES, BackgroundStatement } from '../../model/task';
 import { isDoubtful } from '../../model/workspace';
-import { Allowing, SecretsStopped } from '../../platform/gate';
-import { localKey } from '../../platform/library/local-key';
-import { checkOutput } from '../../platform/write-folder';
+import { AllowedSecrets, SecretsFoundError } from '../../platform/gate';
+import { loadLocalKey } from '../../platform/library/local-key';
+import { requireOutputFolder } from '../../platform/write-folder';
 import { replaceCredentials } from '../../tasks/credentials';
-import { cutTask, taskWarnings } from '../../tasks/cut';
+import { cutTask, workspaceWarnings } from '../../tasks/cut';
 import { createTask, deleteTask, loadTask, rememberTaskFolder, sealTask } from '../../tasks/store';
 import { readTaskFolder, writeTaskFolder } from '../../tasks/task-folder';
-import { passTasks } from '../authoring/sharing';
+import { requireShareable } from '../authoring/sharing';
 import type { Engine } from '../engine';
 import { importAndOpen } from '../sessions/importing';
 import { CutInput, isSessionId, openSession } from '../sessions/open-session';
 import { unimportedWarnings } from '../sessions/other-sessions';
-import { repaired, Repairs } from '../sessions/repairs';
-import { surroundingsOf } from '../sessions/surroundings';
+import { repairWorkspace, RepairsInput } from '../sessions/repairs';
+import { readSurroundings } from '../sessions/surroundings';
 import { baseFields, type BaseFields } from '../sessions/write-workspace';
 
-export const CutOrder = CutInput.extend({
+export const CutTaskInput = CutInput.extend({
   out: z.string().min(1).optional(),
   title: z.string().optional(),
   stages: z.array(z.enum(STAGES)).optional(),
   /** In place of the draft that needs no model: what `background.draft` gave, or the author made of it. */
-  background: z.array(Statement).optional(),
-  ...Repairs.shape,
-  ...Allowing.shape,
+  background: z.array(BackgroundStatement).optional(),
+  ...RepairsInput.shape,
+  ...AllowedSecrets.shape,
 });
 
 export interface CutReport extends BaseFields {
   id: string;
   title: string;
-  background: Statement[];
+  background: BackgroundStatement[];
   /** The inferred files that some evidence speaks against. */
   review: string[];
   warnings: string[];
@@ -51,18 +51,18 @@ export interface SavedFolder {
 /** Seals the draft, unless a version is named. */
 export async function saveTaskFolder(
   engine: Engine,
-  input: Allowing & { id: string; out: string; version?: number },
+  input: AllowedSecrets & { id: string; out: string; version?: number },
   progress: Progress,
 ): Promise<SavedFolder> {
   const { library } = engine;
   const { id, out } = input;
-  const folder = checkOutput(out, [(await loadTask(library, id)).provenance.project]);
+  const folder = requireOutputFolder(out, [(await loadTask(library, id)).provenance.project]);
   const version = input.version ?? sealTask(library, id);
   const task = await loadTask(library, id, version);
-  const warnings = await passTasks(library, [task], input, progress);
+  const warnings = await requireShareable(library, [task], input, progress);
   const escaping = writeTaskFolder(task, folder);
   rememberTaskFolder(library, folder);
-  carryStatus(library, { id, version }, () => readTaskFolder(folder));
+  copyStatusToFolder(library, { id, version }, () => readTaskFolder(folder));
   return {
     folder,
     version,
@@ -71,32 +71,36 @@ export async function saveTaskFolder(
 }
 
 /** A log given by its path is imported, so that the task's citations and provenance lead somewhere. */
-export async function cut(engine: Engine, input: z.infer<typeof CutOrder>, progress: Progress): Promise<CutReport> {
+export async function cutAndSaveTask(
+  engine: Engine,
+  input: z.infer<typeof CutTaskInput>,
+  progress: Progress,
+): Promise<CutReport> {
   const { at, out } = input;
-  if (out !== undefined) checkOutput(out);
+  if (out !== undefined) requireOutputFolder(out);
   const isImported = isSessionId(input.session);
   const open = await (isImported ? openSession : importAndOpen)(engine, input, progress);
   const { session, stored } = open;
   const replay = await open.replay(at, { base: input.base, progress });
-  if (out !== undefined) checkOutput(out, [replay.project]);
+  if (out !== undefined) requireOutputFolder(out, [replay.project]);
 
   const { format, nativeId, root } = session;
-  const { decided, decisions } = await repaired(engine, open, input, progress);
+  const { decided, decisions } = await repairWorkspace(engine, open, input, progress);
   const task = cutTask({
     decided,
     decisions,
     replay,
     request: at,
-    instruction: draftInstruction(session, at, await surroundingsOf(open, at, input.base)),
+    instruction: draftInstruction(session, at, await readSurroundings(open, at, input.base)),
     origin: {
       session: stored && { id: stored.id, scripted: stored.scripted, format, nativeId, root },
       project: replay.project,
-      ...evidenceOf(session, at),
+      ...collectSessionEvidence(session, at),
     },
   });
   const { title = task.text.title, stages = [], background = task.text.background } = input;
   Object.assign(task.text, { title, stages, background });
-  replaceCredentials(task, localKey(engine.library));
+  replaceCredentials(task, loadLocalKey(engine.library));
   progress.report('Storing the task');
   const id = await createTask(engine.library, task);
   let saved: SavedFolder | undefined;
@@ -104,8 +108,8 @@ export async function cut(engine: Engine, input: z.infer<typeof CutOrder>, progr
     if (out !== undefined)
       saved = await saveTaskFolder(engine, { id, out, allowSecrets: input.allowSecrets }, progress);
   } catch (error) {
-    if (error instanceof SecretsStopped)
-      throw new SecretsStopped(
+    if (error instanceof SecretsFoundError)
+      throw new SecretsFoundError(
         `${error.message}\nThe task is in the library as ${id}. \`cutpoint task save\` writes its folder.`,
       );
     // The caller is told that the cut failed, and would not know of the task.
@@ -122,7 +126,7 @@ export async function cut(engine: Engine, input: z.infer<typeof CutOrder>, progr
     ),
     warnings: [
       ...(isImported ? [] : unimportedWarnings(engine, open)),
-      ...taskWarnings(task.provenance),
+      ...workspaceWarnings(task.provenance),
       ...(saved?.warnings ?? []),
     ],
     folder: saved?.folder,

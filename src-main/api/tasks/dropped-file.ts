@@ -3,15 +3,15 @@ import { z } from 'zod';
 import { CutpointError } from '../../model/errors';
 import { isWorkspacePath } from '../../model/paths';
 import { viewFile } from '../../platform/file-view';
-import { contentOf, folderOf } from '../../platform/folder';
+import { toContent, toFolder } from '../../platform/folder';
 import type { Library } from '../../platform/library/library';
 import { checkDecision } from '../../replay/decisions';
-import { mergeValue, SIDES } from '../../tasks/merge';
+import { mergeValue, MERGE_SIDES } from '../../tasks/merge';
 import { decideTaskFile } from '../../tasks/repair';
 import { changeTask } from '../../tasks/store';
-import { partOf } from '../../tasks/task';
+import { taskPart } from '../../tasks/task';
 import { IdInput } from '../procedure';
-import { decisionOf, FileOrder } from './file-choice';
+import { toFileDecision, FileDecisionInput } from './file-choice';
 
 export const DroppedFile = z.object({
   id: z.string(),
@@ -23,11 +23,11 @@ export const DroppedFile = z.object({
 export type DroppedFile = z.infer<typeof DroppedFile>;
 
 /** Whose change wins where two cannot be merged. Without it, that is an error with the code `conflict`. */
-export const KeepSide = z.enum(SIDES).optional();
+export const KeepSide = z.enum(MERGE_SIDES).optional();
 
 export const SetFileInput = IdInput.extend({
   part: z.enum(['workspace', 'attachments', 'checks']),
-  ...FileOrder.shape,
+  ...FileDecisionInput.shape,
   base: z.string().optional(),
   keep: KeepSide,
 });
@@ -41,15 +41,15 @@ export async function setTaskFile(
   return changeTask(library, id, (task): DroppedFile | undefined => {
     let { choose } = input;
     if (choose.choice === 'text' && base !== undefined) {
-      const now = viewFile(path, partOf(task, part).entries.get(path), true);
+      const now = viewFile(path, taskPart(task, part).entries.get(path), true);
       const theirs = now.form === 'text' ? now.text : undefined;
       const text = mergeValue(path, { base, mine: choose.text, theirs }, keep);
       if (text === undefined) return;
       choose = { ...choose, text };
     }
-    const decision = decisionOf({ ...input, choose });
+    const decision = toFileDecision({ ...input, choose });
     if (part === 'workspace') return void decideTaskFile(task, decision);
-    const { entries } = (task.parts[part] ??= folderOf());
+    const { entries } = (task.parts[part] ??= toFolder());
     checkDecision(decision, [...entries.keys()]);
     // Typed text has no mode of its own, and a script must still run after an edit.
     const was = entries.get(path);
@@ -62,16 +62,16 @@ export async function setTaskFile(
   });
 }
 
-export async function restoreDropped(
+export async function restoreDroppedFile(
   library: Library,
   { id, part, path, oid, executable }: DroppedFile,
 ): Promise<void> {
   if (!library.objects.has(oid)) {
     throw new CutpointError('not-found', `${path} cannot be restored: the library's space has been reclaimed since.`);
   }
-  const supplied = { kind: 'file', content: contentOf(library.objects.readBlob(oid)), executable } as const;
+  const supplied = { kind: 'file', content: toContent(library.objects.readBlob(oid)), executable } as const;
   await changeTask(library, id, (task) => {
-    const { entries } = (task.parts[part] ??= folderOf());
+    const { entries } = (task.parts[part] ??= toFolder());
     if (entries.has(path))
       throw new CutpointError('bad-input', `${path} cannot be restored: another file has taken its name.`);
     checkDecision({ path, supplied, note: '' }, [...entries.keys()]);

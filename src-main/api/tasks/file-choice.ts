@@ -4,10 +4,10 @@ import path from 'node:path';
 import { z } from 'zod';
 import { CutpointError } from '../../model/errors';
 import { requireFile } from '../../platform/disk';
-import { fileOf, type FolderEntry } from '../../platform/folder';
+import { toFileEntry, type FolderEntry } from '../../platform/folder';
 import { contentOnDisk } from '../../platform/scan';
 import type { FileDecision } from '../../replay/decisions';
-import type { Candidate } from '../../replay/workspace';
+import type { FileCandidate } from '../../replay/workspace';
 
 export const FileChoice = z.discriminatedUnion('choice', [
   z.object({ choice: z.literal('drop') }),
@@ -19,8 +19,8 @@ export const FileChoice = z.discriminatedUnion('choice', [
 ]);
 export type FileChoice = z.infer<typeof FileChoice>;
 
-export const FileOrder = z.object({ path: z.string(), choose: FileChoice, note: z.string().optional() });
-export type FileOrder = z.infer<typeof FileOrder>;
+export const FileDecisionInput = z.object({ path: z.string(), choose: FileChoice, note: z.string().optional() });
+export type FileDecisionInput = z.infer<typeof FileDecisionInput>;
 
 export function fileOnDisk(file: string, role: string): FolderEntry & { kind: 'file' } {
   const { size, mtimeMs, mode } = requireFile(file, role);
@@ -31,7 +31,10 @@ export function fileOnDisk(file: string, role: string): FolderEntry & { kind: 'f
   };
 }
 
-export function decisionOf({ path: name, choose, note }: FileOrder, candidates: Candidate[] = []): FileDecision {
+export function toFileDecision(
+  { path: name, choose, note }: FileDecisionInput,
+  candidates: FileCandidate[] = [],
+): FileDecision {
   const decision = (from: string, entry?: FolderEntry): FileDecision => {
     if (entry?.kind === 'link') throw new CutpointError('bad-input', 'Only a file can be supplied, not a link.');
     return { path: name, supplied: entry, note: note ?? from };
@@ -40,7 +43,7 @@ export function decisionOf({ path: name, choose, note }: FileOrder, candidates: 
     case 'drop':
       return decision('');
     case 'text':
-      return decision('typed in', fileOf(choose.text));
+      return decision('typed in', toFileEntry(choose.text));
     case 'file':
       return decision(`from a file named ${path.basename(choose.file)}`, fileOnDisk(choose.file, 'The supplied file'));
     case 'candidate': {

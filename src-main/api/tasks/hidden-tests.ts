@@ -1,33 +1,33 @@
 // Turns the tests that a task's recorded or reference delivery wrote into its hidden tests.
 import { z } from 'zod';
-import { testsWritten } from '../../grading/tests/restore';
+import { findWrittenTests } from '../../grading/tests/restore';
 import { CutpointError } from '../../model/errors';
-import { testsChecksOf } from '../../model/rubric';
+import { listTestsChecks } from '../../model/rubric';
 import { parseRubric } from '../../model/rubric-text';
-import { checkNames, folderOf } from '../../platform/folder';
+import { validatePaths, toFolder } from '../../platform/folder';
 import { changeTask } from '../../tasks/store';
-import { builtInDelivery, partOf } from '../../tasks/task';
-import { changing } from '../procedure';
+import { builtInDelivery, taskPart } from '../../tasks/task';
+import { mutation } from '../procedure';
 
 export const hiddenTestRoutes = {
   /** Copies the test files that a delivery added or changed into the checks. By default it is the reference, if any. */
-  take: changing('tasks', 'task-files')
+  take: mutation('tasks', 'task-files')
     .input(z.object({ id: z.string(), from: z.enum(['original', 'reference']).optional() }))
     .handler(({ context, input }) =>
       changeTask(context.engine.library, input.id, (task) => {
         const from = input.from ?? (task.parts.reference ? 'reference' : 'original');
         const { files } = builtInDelivery(task, from);
-        const checks = testsChecksOf(parseRubric(task.text.rubric).value?.items ?? []);
+        const checks = listTestsChecks(parseRubric(task.text.rubric).value?.items ?? []);
         const written = (checks.length > 0 ? checks : [{}]).flatMap((check) => [
-          ...testsWritten(files, partOf(task, 'workspace'), check).entries,
+          ...findWrittenTests(files, taskPart(task, 'workspace'), check).entries,
         ]);
         if (written.length === 0) {
           const where = checks.some((check) => check.files) ? 'that `files` matches' : 'with a usual name';
           throw new CutpointError('not-found', `The ${from} delivery adds or changes no test file ${where}.`);
         }
-        const own = (task.parts.checks ??= folderOf());
+        const own = (task.parts.checks ??= toFolder());
         for (const [path, entry] of written) own.entries.set(path, entry);
-        checkNames(own);
+        validatePaths(own);
         const paths = [...new Map(written).keys()];
         return { from, paths, doubtful: paths.filter((path) => task.provenance[from]?.doubtful?.includes(path)) };
       }),

@@ -2,13 +2,13 @@
 import { z } from 'zod';
 import { CutpointError } from '../../model/errors';
 import type { Folder } from '../../platform/folder';
-import { withCommits } from '../../platform/git/pack';
-import { localKey } from '../../platform/library/local-key';
-import { filesOf } from '../../replay/workspace';
+import { readWithCommits } from '../../platform/git/pack';
+import { loadLocalKey } from '../../platform/library/local-key';
+import { workspaceFiles } from '../../replay/workspace';
 import { replaceCredentials } from '../../tasks/credentials';
-import { deliveryBetween, type RecordedDelivery } from '../../tasks/cut';
+import { buildDelivery, type RecordedDelivery } from '../../tasks/cut';
 import { changeTask, loadTask } from '../../tasks/store';
-import { chosenBase, partOf, type Task } from '../../tasks/task';
+import { chosenBaseCommit, taskPart, type Task } from '../../tasks/task';
 import type { Engine } from '../engine';
 import { IdInput } from '../procedure';
 import { FolderDelivery, readDelivery } from '../results/deliveries';
@@ -29,18 +29,18 @@ async function readFromCut(engine: Engine, task: Task, at: number): Promise<Refe
     const range = `from ${own.request + 1} to ${last + 1}, which stands for the session's end`;
     throw new CutpointError('bad-input', `A reference comes from a later cut: pick one ${range}.`);
   }
-  const replay = await open.replay(own.request, { base: chosenBase(task) });
+  const replay = await open.replay(own.request, { base: chosenBaseCommit(task) });
   // The author's repairs of the later cut hold only if it is of the same folder, on the same base.
   const isSameReplay = at <= last && (await open.replay(at)) === replay;
   const moment = at > last ? replay.endOf(last) : replay.cutAt(at);
-  const later = isSameReplay ? await open.workspace(at) : replay.when(moment);
+  const later = isSameReplay ? await open.workspace(at) : replay.atMoment(moment);
   const work = open.session.entries.filter(({ request }) => request >= own.request && request < at);
   const label = at > last ? 'The project at the end of the session' : `The project before request ${at}`;
   const { git } = replay.repositoryAt(moment, replay.cutAt(own.request));
   const before = replay.at(own.request);
   return {
-    ...deliveryBetween({ ...partOf(task, 'workspace'), git }, [before, later], label, work),
-    source: filesOf(before),
+    ...buildDelivery({ ...taskPart(task, 'workspace'), git }, [before, later], label, work),
+    source: workspaceFiles(before),
   };
 }
 
@@ -51,7 +51,7 @@ async function readFromFolder(
 ): Promise<ReferenceDelivery> {
   const { files, message, commands } = await readDelivery(engine, given, task);
   const record = { label: 'From a folder', message, commands, doubtful: [] };
-  return { source: files, files: withCommits(files), record };
+  return { source: files, files: readWithCommits(files), record };
 }
 
 export async function setReference(
@@ -64,7 +64,7 @@ export async function setReference(
   await changeTask(engine.library, id, (draft) => {
     draft.parts.reference = reference?.files;
     draft.provenance.reference = reference?.record;
-    replaceCredentials(draft, localKey(engine.library), { sources: reference ? [reference.source] : [] });
+    replaceCredentials(draft, loadLocalKey(engine.library), { sources: reference ? [reference.source] : [] });
   });
   return { doubtful: reference?.record.doubtful ?? [] };
 }

@@ -1,8 +1,8 @@
 // Finding a task by the name that a user gave, and the session that it was cut from.
 import { z } from 'zod';
 import { CutpointError } from '../../model/errors';
-import { realPath, statOf } from '../../platform/disk';
-import { readWholeTask } from '../../rollouts/suite-folder';
+import { realPath, tryStat } from '../../platform/disk';
+import { readFullTaskFolder } from '../../rollouts/suite-folder';
 import { listSessions } from '../../sessions/store';
 import { loadTask, rememberTaskFolder } from '../../tasks/store';
 import type { Task } from '../../tasks/task';
@@ -18,7 +18,7 @@ export const TaskInput = z.object({
 });
 export type TaskInput = z.infer<typeof TaskInput>;
 
-export const isTaskId = (name: string): boolean => /^t-[\da-f]+$/.test(name) && !statOf(name);
+export const isTaskId = (name: string): boolean => /^t-[\da-f]+$/.test(name) && !tryStat(name);
 
 /** For checking a task: it accepts a rubric that is not valid, and notes which files of a folder were edited by hand. */
 export async function findTask(engine: Engine, { task: name, version }: TaskInput): Promise<Task> {
@@ -33,7 +33,7 @@ export async function findTask(engine: Engine, { task: name, version }: TaskInpu
 export async function readTask(engine: Engine, { task, version }: TaskInput): Promise<Task> {
   if (isTaskId(task)) return loadTask(engine.library, task, version);
   if (version !== undefined) throw new CutpointError('bad-input', 'A task folder has no versions.');
-  return readWholeTask(task);
+  return readFullTaskFolder(task);
 }
 
 export interface TaskOrigin {
@@ -42,7 +42,7 @@ export interface TaskOrigin {
 }
 
 /** Undefined if the library does not have it. The log may have been imported again, or elsewhere, under another id. */
-export async function originOf(engine: Engine, { provenance }: Task): Promise<TaskOrigin | undefined> {
+export async function openTaskOrigin(engine: Engine, { provenance }: Task): Promise<TaskOrigin | undefined> {
   const { session, cut } = provenance;
   if (!session || !cut || !engine.existingLibrary) return undefined;
   const same = listSessions(engine.library).filter(
@@ -54,7 +54,7 @@ export async function originOf(engine: Engine, { provenance }: Task): Promise<Ta
 }
 
 export async function requireTaskOrigin(engine: Engine, task: Task): Promise<TaskOrigin> {
-  const origin = await originOf(engine, task);
+  const origin = await openTaskOrigin(engine, task);
   if (origin) return origin;
   throw new CutpointError('not-found', `The library does not have the session of ${task.id}. Import its log again.`);
 }

@@ -1,22 +1,22 @@
 import { z } from 'zod';
-import { storedStatus } from '../../authoring/status';
+import { readLibraryTaskStatus } from '../../authoring/status';
 import { renderInstruction } from '../../model/instruction';
 import { comparePaths } from '../../model/paths';
 import { TASK_PARTS, TaskText } from '../../model/task';
 import { packTree } from '../../model/tree';
-import { Removing } from '../../model/upkeep';
+import { RemoveInput } from '../../model/upkeep';
 import { viewFile } from '../../platform/file-view';
-import { changesBetween } from '../../platform/folder';
-import { localKey } from '../../platform/library/local-key';
+import { diffFolders } from '../../platform/folder';
+import { loadLocalKey } from '../../platform/library/local-key';
 import { findSession } from '../../sessions/store';
 import { replaceCredentials } from '../../tasks/credentials';
-import { taskWarnings } from '../../tasks/cut';
+import { workspaceWarnings } from '../../tasks/cut';
 import * as store from '../../tasks/store';
-import { partOf } from '../../tasks/task';
+import { taskPart } from '../../tasks/task';
 import { readInstructionFile, readRubricFile, readTaskFolder } from '../../tasks/task-folder';
-import { changing, IdInput, job, procedure } from '../procedure';
+import { mutation, IdInput, job, procedure } from '../procedure';
 import { removeItem } from '../upkeep/removing';
-import { DroppedFile, KeepSide, restoreDropped, SetFileInput, setTaskFile } from './dropped-file';
+import { DroppedFile, KeepSide, restoreDroppedFile, SetFileInput, setTaskFile } from './dropped-file';
 
 /** Without a version, the draft. */
 export const VersionInput = IdInput.extend({ version: z.int().positive().optional() });
@@ -24,16 +24,18 @@ const TextFiles = z.object({ rubric: z.string().optional(), instruction: z.strin
 
 export const taskRoutes = {
   list: procedure.handler(({ context: { engine } }) =>
-    store.listTasks(engine.library).map((task) => ({ ...task, status: storedStatus(engine.library, task.id) })),
+    store
+      .listTasks(engine.library)
+      .map((task) => ({ ...task, status: readLibraryTaskStatus(engine.library, task.id) })),
   ),
 
   get: procedure.input(VersionInput).handler(async ({ context: { engine }, input: { id, version } }) => {
     const task = await store.loadTask(engine.library, id, version);
     const { files, sources, ...provenance } = task.provenance;
     const names = (part: 'workspace' | 'attachments' | 'checks'): string[] =>
-      [...partOf(task, part).entries.keys()].sort(comparePaths);
-    const changes = (part: 'original' | 'reference'): ReturnType<typeof changesBetween> | undefined =>
-      task.parts[part] && changesBetween(partOf(task, 'workspace'), task.parts[part]);
+      [...taskPart(task, part).entries.keys()].sort(comparePaths);
+    const changes = (part: 'original' | 'reference'): ReturnType<typeof diffFolders> | undefined =>
+      task.parts[part] && diffFolders(taskPart(task, 'workspace'), task.parts[part]);
     // A workspace that was edited in its folder may hold files that its provenance does not know.
     const recorded = new Set(files.map(({ path }) => path));
     const added = names('workspace').flatMap((path) =>
@@ -52,13 +54,13 @@ export const taskRoutes = {
       attachments: names('attachments'),
       checks: names('checks'),
       changes: { original: changes('original'), reference: changes('reference') },
-      warnings: taskWarnings(task.provenance),
-      status: storedStatus(engine.library, id, version),
+      warnings: workspaceWarnings(task.provenance),
+      status: readLibraryTaskStatus(engine.library, id, version),
       /** Changes with any edit, to the text or to a file. */
-      stamp: store.stampOf(engine.library, id, version),
-      versions: store.taskVersions(engine.library, id),
+      stamp: store.hashTask(engine.library, id, version),
+      versions: store.listTaskVersions(engine.library, id),
       /** Absent while the draft has edits that are in no version. */
-      version: version ?? store.sealedVersion(engine.library, id),
+      version: version ?? store.findSealedVersion(engine.library, id),
     };
   }),
 
@@ -67,7 +69,7 @@ export const taskRoutes = {
     .handler(async ({ context, input: { id, version, part, path, whole } }) => {
       const task = await store.loadTask(context.engine.library, id, version);
       return {
-        view: viewFile(path, partOf(task, part).entries.get(path), whole),
+        view: viewFile(path, taskPart(task, part).entries.get(path), whole),
         file: part === 'workspace' ? task.provenance.files.find((file) => file.path === path) : undefined,
       };
     }),
@@ -76,7 +78,7 @@ export const taskRoutes = {
    * Saves to the draft. A typed rubric is kept even while it is not valid; one from `files` has to be.
    * With `base`, the fields as they were read, it is merged with what others have saved since.
    */
-  edit: changing('tasks')
+  edit: mutation('tasks')
     .input(
       IdInput.extend({
         fields: TaskText.partial(),
@@ -99,7 +101,7 @@ export const taskRoutes = {
     ),
 
   /** Makes the draft a version, unless it is one already. */
-  seal: changing('tasks')
+  seal: mutation('tasks')
     .input(IdInput)
     .handler(({ context, input }) => ({ version: store.sealTask(context.engine.library, input.id) })),
 
@@ -107,22 +109,22 @@ export const taskRoutes = {
    * Supplies or drops a file of the workspace, the attachments or the checks. `base` is as for `edit`.
    * Dropping a stored attachment or check answers with what `restoreFile` needs.
    */
-  setFile: changing('tasks', 'task-files')
+  setFile: mutation('tasks', 'task-files')
     .input(SetFileInput)
     .handler(({ context, input }) => setTaskFile(context.engine.library, input)),
 
   /** Undoes a drop, unless the file's space has been reclaimed or its path taken since. */
-  restoreFile: changing('tasks', 'task-files')
+  restoreFile: mutation('tasks', 'task-files')
     .input(DroppedFile)
-    .handler(({ context, input }) => restoreDropped(context.engine.library, input)),
+    .handler(({ context, input }) => restoreDroppedFile(context.engine.library, input)),
 
   /** Takes a task folder in as a new task, or as the next version of the task `into`. */
-  importFolder: changing('tasks', 'task-files')
+  importFolder: mutation('tasks', 'task-files')
     .input(z.object({ folder: z.string().min(1), into: z.string().optional() }))
     .handler(
       job('Reading the task folder', async ({ library }, { folder, into }) => {
         const task = readTaskFolder(folder, { audit: true });
-        const warnings = replaceCredentials(task, localKey(library));
+        const warnings = replaceCredentials(task, loadLocalKey(library));
         const id = into ?? (await store.createTask(library, task));
         if (into !== undefined) await store.replaceDraft(library, id, task);
         store.rememberTaskFolder(library, task.id);
@@ -130,12 +132,12 @@ export const taskRoutes = {
       }),
     ),
 
-  remove: changing('tasks', 'results')
-    .input(IdInput.extend(Removing.shape))
+  remove: mutation('tasks', 'results')
+    .input(IdInput.extend(RemoveInput.shape))
     .handler((call) => {
       const { library } = call.context.engine;
       const { id } = call.input;
-      const { title } = store.draftText(library, id);
+      const { title } = store.readDraftText(library, id);
       return removeItem(call, { kind: 'task', id, title }, () => store.deleteTask(library, id));
     }),
 };

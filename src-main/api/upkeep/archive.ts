@@ -8,11 +8,11 @@ import zlib from 'node:zlib';
 import { Header, Parser, type ReadEntry } from 'tar';
 import { z } from 'zod';
 import { writeAtomic } from '../../lib/node/atomic-write';
-import { CutpointError, messageOf, newerFormatError } from '../../model/errors';
+import { CutpointError, errorMessage, newerFormatError } from '../../model/errors';
 import type { Progress } from '../../model/job';
 import { LIMITS } from '../../model/limits';
-import { byteSize, oneLine } from '../../model/words';
-import { errorCode, requireFile, startOf } from '../../platform/disk';
+import { formatBytes, oneLine } from '../../model/words';
+import { errorCode, requireFile, readFileStart } from '../../platform/disk';
 
 const HEADER = 'cutpoint-backup.json';
 const SUMS = 'SHA256SUMS';
@@ -31,19 +31,19 @@ const BACKED_UP_FILES = [
   /^large\/[\da-f]{64}$/,
   /^recorder\/(objects\/[\da-f]{2}\/[\da-f]{62}|sessions\/[\da-f]+\/\d+-[\da-f]+\.json)$/,
 ];
-export const isKeptFile = (name: string): boolean => BACKED_UP_FILES.some((pattern) => pattern.test(name));
+export const isBackedUpFile = (name: string): boolean => BACKED_UP_FILES.some((pattern) => pattern.test(name));
 
 export function damagedBackup(file: string, why: string): CutpointError {
   return new CutpointError('damaged', `The backup ${file} is damaged: ${why}. Nothing was restored.`);
 }
 
-export interface Member {
+export interface ArchiveMember {
   name: string;
   size: number;
   blocks: Iterable<Buffer>;
 }
 
-function* encodeEntry({ name, size, blocks }: Member, hash?: Hash): Generator<Buffer> {
+function* encodeEntry({ name, size, blocks }: ArchiveMember, hash?: Hash): Generator<Buffer> {
   const header = Buffer.alloc(BLOCK);
   if (new Header({ path: name, size, mode: 0o600, type: 'File', mtime: new Date() }).encode(header) && size < 2 ** 33)
     throw new Error(`${name} is too long a name for a backup.`);
@@ -58,7 +58,7 @@ function* encodeEntry({ name, size, blocks }: Member, hash?: Hash): Generator<Bu
   yield Buffer.alloc((BLOCK - (size % BLOCK)) % BLOCK);
 }
 
-function* encodeTar(members: Iterable<Member>): Generator<Buffer> {
+function* encodeTar(members: Iterable<ArchiveMember>): Generator<Buffer> {
   const text = (name: string, content: string): Generator<Buffer> =>
     encodeEntry({ name, size: Buffer.byteLength(content), blocks: [Buffer.from(content)] });
   yield* text(HEADER, `${JSON.stringify({ format: FORMAT, created: Date.now() })}\n`);
@@ -73,7 +73,7 @@ function* encodeTar(members: Iterable<Member>): Generator<Buffer> {
 }
 
 /** Atomic. Only its owner may read the backup, since it holds whatever the logs and the projects do. */
-export async function writeArchive(members: Iterable<Member>, out: string, { signal }: Progress): Promise<void> {
+export async function writeArchive(members: Iterable<ArchiveMember>, out: string, { signal }: Progress): Promise<void> {
   await writeAtomic(out, async (temporary) => {
     const file = fs.createWriteStream(temporary, { mode: 0o600, flush: true });
     await pipeline(encodeTar(members), zlib.createGzip({ level: 1, chunkSize: 1 << 18 }), file, { signal });
@@ -84,11 +84,11 @@ export async function writeArchive(members: Iterable<Member>, out: string, { sig
 }
 
 /** Reads only the start. Returns when the backup was made. */
-export function checkHeader(file: string): number {
+export function readBackupHeader(file: string): number {
   requireFile(file, 'The backup');
   let header: z.infer<typeof BackupHeader> | undefined;
   try {
-    const start = zlib.gunzipSync(startOf(file, 4 * BLOCK), { finishFlush: zlib.constants.Z_SYNC_FLUSH });
+    const start = zlib.gunzipSync(readFileStart(file, 4 * BLOCK), { finishFlush: zlib.constants.Z_SYNC_FLUSH });
     const { path: name, size = 0 } = new Header(start);
     if (name === HEADER) header = BackupHeader.parse(JSON.parse(start.toString('utf8', BLOCK, BLOCK + size)));
   } catch {
@@ -112,12 +112,12 @@ export async function readArchive(file: string, folder: string, progress: Progre
   };
   const unpack = (entry: ReadEntry): void => {
     const { path: name, type, size } = entry;
-    const isOwn = [HEADER, SUMS].includes(name) ? size <= LIMITS.lineBytes : isKeptFile(name);
+    const isOwn = [HEADER, SUMS].includes(name) ? size <= LIMITS.lineBytes : isBackedUpFile(name);
     if (type !== 'File' || !isOwn) throw damagedBackup(file, `it has an entry, ${oneLine(name)}, that no backup has`);
     if (hashes.has(name)) throw damagedBackup(file, `it has ${name} twice`);
     const { bavail, bsize } = fs.statfsSync(folder);
     if (size > bavail * bsize)
-      throw new CutpointError('disk-full', `The disk has no room for the backup's ${name}, of ${byteSize(size)}.`);
+      throw new CutpointError('disk-full', `The disk has no room for the backup's ${name}, of ${formatBytes(size)}.`);
     const target = path.join(folder, name);
     const hash = createHash('sha256');
     hashes.set(name, hash);
@@ -127,7 +127,7 @@ export async function readArchive(file: string, folder: string, progress: Progre
   };
   const parser = new Parser({ strict: true, onReadEntry: (entry) => attempt(() => unpack(entry)) });
   parser.on('ignoredEntry', () => (failure ??= damagedBackup(file, 'it has an entry that no backup has')));
-  parser.on('error', (error) => (failure ??= damagedBackup(file, messageOf(error))));
+  parser.on('error', (error) => (failure ??= damagedBackup(file, errorMessage(error))));
 
   const source = fs.createReadStream(file);
   const { size } = fs.statSync(file);
@@ -140,7 +140,7 @@ export async function readArchive(file: string, folder: string, progress: Progre
     parser.end();
   };
   await pipeline(source, zlib.createGunzip({ chunkSize: 1 << 20 }), parse).catch((error: unknown) => {
-    failure ??= errorCode(error)?.startsWith('Z_') ? damagedBackup(file, messageOf(error)) : error;
+    failure ??= errorCode(error)?.startsWith('Z_') ? damagedBackup(file, errorMessage(error)) : error;
   });
   if (failure !== undefined) throw failure as Error;
 

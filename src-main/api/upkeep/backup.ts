@@ -4,13 +4,13 @@ import { setImmediate as pause } from 'node:timers/promises';
 import { CutpointError } from '../../model/errors';
 import type { Progress } from '../../model/job';
 import { count, listSome } from '../../model/words';
-import { isWithin, realPath, removeScratch, statOf } from '../../platform/disk';
-import { blocksOf } from '../../platform/folder';
-import { findLarge, unheldLargeFiles } from '../../platform/library/large-files';
+import { isWithin, realPath, removeScratch, tryStat } from '../../platform/disk';
+import { readBlocks } from '../../platform/folder';
+import { findLargeFile, listUncopiedLargeFiles } from '../../platform/library/large-files';
 import { DATABASE, type Library } from '../../platform/library/library';
 import { KEY_FILE } from '../../platform/library/local-key';
-import { DISK } from '../../sessions/log-files';
-import { isKeptFile, type Member, writeArchive } from './archive';
+import { DISK_FILES } from '../../sessions/log-files';
+import { isBackedUpFile, type ArchiveMember, writeArchive } from './archive';
 
 /** Made again when they are needed, or of use only to work that is under way. */
 const NOT_BACKED_UP = /^(library\.(sqlite(-wal|-shm)?|lock)|environments|sample(-\w{6})?|tmp)$/;
@@ -23,7 +23,7 @@ export interface Backup {
   warnings: string[];
 }
 
-export const objectIdOf = (name: string): string | undefined =>
+export const parseObjectId = (name: string): string | undefined =>
   name.startsWith('objects.git/') ? name.slice(-41).replace('/', '') : undefined;
 
 /** What the backup cannot hold: objects by id, and large files by the place that they came from. */
@@ -37,34 +37,34 @@ function* listMembers(
   snapshot: string,
   progress: Progress,
   { damaged, lost }: Gaps,
-): Generator<Member> {
+): Generator<ArchiveMember> {
   progress.report('Writing the database');
-  yield { name: DATABASE, size: fs.statSync(snapshot).size, blocks: blocksOf(snapshot) };
+  yield { name: DATABASE, size: fs.statSync(snapshot).size, blocks: readBlocks(snapshot) };
   const key = path.join(library.folder, KEY_FILE);
-  if (statOf(key)) yield { name: KEY_FILE, size: fs.statSync(key).size, blocks: blocksOf(key) };
+  if (tryStat(key)) yield { name: KEY_FILE, size: fs.statSync(key).size, blocks: readBlocks(key) };
   const written = new Set<string>();
   for (const folder of FOLDERS) {
-    const files = DISK.list(path.join(library.folder, folder), 5);
+    const files = DISK_FILES.list(path.join(library.folder, folder), 5);
     for (const [index, file] of files.entries()) {
       progress.report(`Writing ${folder}`, index / files.length);
       const name = path.relative(library.folder, file).replaceAll(path.sep, '/');
-      const oid = objectIdOf(name);
-      const size = statOf(file)?.size;
-      if (size === undefined || !isKeptFile(name)) continue;
+      const oid = parseObjectId(name);
+      const size = tryStat(file)?.size;
+      if (size === undefined || !isBackedUpFile(name)) continue;
       if (folder === 'large') written.add(name);
-      if (oid && !library.objects.isSound(oid)) damaged.push(oid);
-      else yield { name, size, blocks: blocksOf(file) };
+      if (oid && !library.objects.isIntact(oid)) damaged.push(oid);
+      else yield { name, size, blocks: readBlocks(file) };
     }
   }
   // An older library that could not be upgraded in place has these only where they came from.
-  for (const file of unheldLargeFiles(library)) {
+  for (const file of listUncopiedLargeFiles(library)) {
     const name = `large/${file.sha256}`;
     if (written.has(name)) continue;
-    const place = findLarge(library.objects, file);
+    const place = findLargeFile(library.objects, file);
     if (place === undefined) lost.push(file.source);
     else {
       written.add(name);
-      yield { name, size: file.size, blocks: blocksOf(place) };
+      yield { name, size: file.size, blocks: readBlocks(place) };
     }
   }
 }
@@ -81,7 +81,7 @@ export async function backUp(library: Library, given: string, progress: Progress
   const scratch = fs.mkdtempSync(path.join(path.dirname(out), '.cutpoint-'));
   const { damaged, lost }: Gaps = { damaged: [], lost: [] };
   try {
-    await library.holds.during(async () => {
+    await library.gcLock.withShared(async () => {
       progress.report('Copying the database');
       await pause();
       const snapshot = path.join(scratch, DATABASE);

@@ -3,9 +3,9 @@ import { CutpointError } from '../../model/errors';
 import { inTransaction, type Library } from '../../platform/library/library';
 import { findTrashed, listTrash } from '../../platform/library/trash';
 import { restoreFromTrash } from '../../platform/library/untrash';
-import { indexRestored } from '../../sessions/search';
+import { indexRestoredPassages } from '../../sessions/search';
 import type { Engine } from '../engine';
-import { changing, job, procedure } from '../procedure';
+import { mutation, job, procedure } from '../procedure';
 
 /** The id that it had, or its entry's number. */
 const ItemInput = z.union([z.string().min(1), z.int()]);
@@ -21,20 +21,20 @@ export const trashRoutes = {
   list: procedure.handler(({ context }) => listTrash(context.engine.library)),
 
   /** By default what was removed last. */
-  restore: changing('library')
+  restore: mutation('library')
     .input(z.object({ item: ItemInput.optional() }).default({}))
     .handler(({ context: { engine }, input }) => {
       const { library } = engine;
       engine.invalidateCaches();
       return inTransaction(library, () => {
         const restored = restoreFromTrash(library, input.item);
-        indexRestored(library);
+        indexRestoredPassages(library);
         return restored;
       });
     }),
 
   /** Erases those items for good, or all. */
-  empty: changing('library')
+  empty: mutation('library')
     .input(z.object({ items: z.array(ItemInput).min(1).optional() }).default({}))
     .handler(
       job('Erasing', ({ library, setup }, { items }, progress) => {
@@ -45,7 +45,7 @@ export const trashRoutes = {
 };
 
 export const libraryRoutes = {
-  show: procedure.handler(async ({ context }) => (await import('./usage')).usageOf(context.engine.folder)),
+  show: procedure.handler(async ({ context }) => (await import('./usage')).measureDiskUsage(context.engine.folder)),
 
   backup: procedure
     .input(z.object({ out: z.string().min(1) }))
@@ -56,24 +56,26 @@ export const libraryRoutes = {
     ),
 
   /** Into this library, or the one in the folder `into`. It has to be new or empty. */
-  restore: changing('library')
+  restore: mutation('library')
     .input(z.object({ file: z.string().min(1), into: z.string().min(1).optional() }))
     .handler(
-      job('Restoring', async (engine, input, progress) => (await import('./restore')).restore(engine, input, progress)),
+      job('Restoring', async (engine, input, progress) =>
+        (await import('./restore')).restoreBackup(engine, input, progress),
+      ),
     ),
 
   verify: procedure.handler(
     job('Verifying the library', async (engine, _, progress) =>
-      (await import('./verify')).verify(requireLibrary(engine), progress),
+      (await import('./verify')).verifyLibrary(requireLibrary(engine), progress),
     ),
   ),
 
   /** Garbage collection. What is in the trash is kept. */
-  reclaim: changing('library').handler(
+  reclaim: mutation('library').handler(
     job('Reclaiming space', async (engine, _, progress) => {
       const library = requireLibrary(engine);
-      const { reclaim } = await import('./reclaim');
-      return { freed: await reclaim(library, progress), inTrash: listTrash(library).length };
+      const { reclaimSpace } = await import('./reclaim');
+      return { freed: await reclaimSpace(library, progress), inTrash: listTrash(library).length };
     }),
   ),
 };

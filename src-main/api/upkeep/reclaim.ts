@@ -4,15 +4,15 @@ import { setImmediate as pause } from 'node:timers/promises';
 import { CutpointError, type ErrorCode } from '../../model/errors';
 import type { Progress } from '../../model/job';
 import { isDiskFull, isWithin, removeScratch } from '../../platform/disk';
-import { runningJobs } from '../../platform/jobs';
+import { listRunningJobs } from '../../platform/jobs';
 import type { Library } from '../../platform/library/library';
-import { namedHashes, Reach } from '../../platform/library/roots';
-import { keptRows } from '../../platform/library/trash';
-import { bytesUnder } from '../../recorder/status';
-import { namesIn } from '../../recorder/store';
-import { keptHistoryFolder } from '../../replay/git/kept-history';
-import { repositoriesOf } from '../../sessions/saved-repositories';
-import { compactIndex } from '../../sessions/search';
+import { findReferencedHashes, GcMarker } from '../../platform/library/roots';
+import { listRowsWithTrash } from '../../platform/library/trash';
+import { measureBytes } from '../../recorder/status';
+import { listIfExists } from '../../recorder/store';
+import { storedHistoryFolder } from '../../replay/git/kept-history';
+import { savedTreesFolder } from '../../sessions/saved-repositories';
+import { compactSearchIndex } from '../../sessions/search';
 import type { SessionRow } from '../../sessions/store';
 
 /** Writers wait while objects are removed, so that is done in batches. */
@@ -23,22 +23,24 @@ export class UnfinishedWipe extends CutpointError {}
 
 function listUnusedFiles(library: Library, named: Set<string>): string[] {
   const inside = (name: string): string[] =>
-    namesIn(path.join(library.folder, name)).map((one) => path.join(library.folder, name, one));
-  const sessions = library.db.transaction(() => keptRows<SessionRow>(library, 'sessions'))();
-  const used = new Set(sessions.flatMap((one) => [repositoriesOf(library, one.id), keptHistoryFolder(library, one)]));
+    listIfExists(path.join(library.folder, name)).map((one) => path.join(library.folder, name, one));
+  const sessions = library.db.transaction(() => listRowsWithTrash<SessionRow>(library, 'sessions'))();
+  const used = new Set(
+    sessions.flatMap((one) => [savedTreesFolder(library, one.id), storedHistoryFolder(library, one)]),
+  );
   const unused = [...inside('saved-trees'), ...inside('histories')].filter((folder) => !used.has(folder));
   const large = inside('large').filter((file) => !named.has(path.basename(file)));
   const leftovers = [...large, ...inside('objects.git/tmp'), ...inside('tmp')];
   // A job may be filling a sample's folder without the GC lock. One running job is this collection itself.
-  if (runningJobs(library).length > 1) return [...unused, ...leftovers];
+  if (listRunningJobs(library).length > 1) return [...unused, ...leftovers];
   const samples = inside('').filter((folder) => /^sample(-\w{6})?$/.test(path.basename(folder)));
   return [...unused, ...leftovers, ...samples.filter((folder) => !sessions.some(({ log }) => isWithin(folder, log)))];
 }
 
 async function sweep(library: Library, progress: Progress): Promise<void> {
-  const { objects, holds } = library;
-  const reach = new Reach(library);
-  const early = [...namedHashes(library)];
+  const { objects, gcLock: holds } = library;
+  const reach = new GcMarker(library);
+  const early = [...findReferencedHashes(library)];
   for (const [index, hash] of early.entries()) {
     reach.add(hash);
     if (index % 500 > 0) continue;
@@ -48,8 +50,8 @@ async function sweep(library: Library, progress: Progress): Promise<void> {
   const unused = objects.list().filter((oid) => !reach.objects.has(oid));
   do {
     progress.report('Removing what is not in use');
-    await holds.alone(progress, () => {
-      const named = namedHashes(library);
+    await holds.withExclusive(progress, () => {
+      const named = findReferencedHashes(library);
       for (const hash of named) reach.add(hash);
       for (const oid of unused.splice(0, OBJECTS_PER_BATCH)) if (!reach.objects.has(oid)) objects.remove(oid);
       for (const place of listUnusedFiles(library, named)) removeScratch(place);
@@ -72,7 +74,7 @@ function rewriteDatabase(library: Library): void {
       `Deleted text may still be in ${library.db.name}, because ${why}. Then run \`cutpoint library reclaim\`.`,
     );
   try {
-    compactIndex(library);
+    compactSearchIndex(library);
     library.db.exec('VACUUM');
   } catch (error) {
     if (!isDiskFull(error)) throw error;
@@ -83,8 +85,8 @@ function rewriteDatabase(library: Library): void {
 }
 
 /** Runs as a job. Returns by how many bytes the library's folder shrank. */
-export async function reclaim(library: Library, progress: Progress): Promise<number> {
-  const size = (): number => bytesUnder(library.folder);
+export async function reclaimSpace(library: Library, progress: Progress): Promise<number> {
+  const size = (): number => measureBytes(library.folder);
   const before = size();
   await sweep(library, progress);
   progress.report('Rewriting the database');

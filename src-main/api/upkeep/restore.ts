@@ -2,13 +2,13 @@
 // may have the library open meanwhile, and no trigger or view from the backup ever runs here.
 import fs from 'node:fs';
 import path from 'node:path';
-import { CutpointError, messageOf } from '../../model/errors';
+import { CutpointError, errorMessage } from '../../model/errors';
 import type { Progress } from '../../model/job';
-import type { Restored } from '../../model/upkeep';
+import type { RestoreReport } from '../../model/upkeep';
 import { listSome } from '../../model/words';
-import { errorCode, removeScratch, statOf } from '../../platform/disk';
-import { putInPlace } from '../../platform/library/flush';
-import { holdLargeFiles } from '../../platform/library/large-files';
+import { errorCode, removeScratch, tryStat } from '../../platform/disk';
+import { commitFiles } from '../../platform/library/flush';
+import { copyLargeFiles } from '../../platform/library/large-files';
 import {
   DATABASE,
   inTransaction,
@@ -17,19 +17,19 @@ import {
   type Migrations,
   openLibrary,
 } from '../../platform/library/library';
-import { quoted, tablesOf } from '../../platform/library/schema';
-import { indexRestored } from '../../sessions/search';
+import { quoteName, readTables } from '../../platform/library/schema';
+import { indexRestoredPassages } from '../../sessions/search';
 import type { Engine } from '../engine';
-import { checkHeader, damagedBackup, readArchive } from './archive';
-import { objectIdOf } from './backup';
-import { databaseProblems } from './verify';
+import { readBackupHeader, damagedBackup, readArchive } from './archive';
+import { parseObjectId } from './backup';
+import { findDatabaseProblems } from './verify';
 
-const restoredTables = ({ db }: Library): ReturnType<typeof tablesOf> =>
-  new Map([...tablesOf(db)].filter(([name]) => name !== 'jobs'));
+const restoredTables = ({ db }: Library): ReturnType<typeof readTables> =>
+  new Map([...readTables(db)].filter(([name]) => name !== 'jobs'));
 
 function requireEmpty(library: Library): void {
   const used = [...restoredTables(library).keys()].filter((name) =>
-    library.db.prepare(`SELECT 1 FROM ${quoted(name)}`).get(),
+    library.db.prepare(`SELECT 1 FROM ${quoteName(name)}`).get(),
   );
   if (used.length === 0) return;
   throw new CutpointError('bad-input', `The library in ${library.folder} is not empty. Restore into a new folder.`);
@@ -43,7 +43,7 @@ interface Unpacked {
 }
 /** Migrates the unpacked database to this release's format, and checks it and its objects. */
 function checkUnpacked(library: Library, { file, folder, names, migrations }: Unpacked, progress: Progress): void {
-  if (!names.includes(DATABASE) || !statOf(path.join(folder, DATABASE))?.size)
+  if (!names.includes(DATABASE) || !tryStat(path.join(folder, DATABASE))?.size)
     throw damagedBackup(file, 'it has no database');
   let unpacked: Library;
   try {
@@ -59,12 +59,12 @@ function checkUnpacked(library: Library, { file, folder, names, migrations }: Un
     const found = shapes(restoredTables(unpacked));
     const odd = [...expected, ...found].filter((shape) => !expected.includes(shape) || !found.includes(shape));
     if (odd.length > 0) throw damagedBackup(file, `its tables are not a library's: ${listSome(odd, 1)}`);
-    const [problem] = databaseProblems(unpacked);
+    const [problem] = findDatabaseProblems(unpacked);
     if (problem) throw damagedBackup(file, problem.replace(/\.$/, ''));
     for (const [index, name] of names.entries()) {
       progress.report('Checking the backup', index / names.length);
-      const oid = objectIdOf(name);
-      if (oid && !unpacked.objects.isSound(oid)) throw damagedBackup(file, `its object ${oid} has other content`);
+      const oid = parseObjectId(name);
+      if (oid && !unpacked.objects.isIntact(oid)) throw damagedBackup(file, `its object ${oid} has other content`);
     }
   } finally {
     unpacked.db.close();
@@ -73,7 +73,7 @@ function checkUnpacked(library: Library, { file, folder, names, migrations }: Un
 
 async function moveFiles(library: Library, folder: string, names: string[]): Promise<void> {
   const files = names.filter((one) => one !== DATABASE);
-  await putInPlace(new Map(files.map((name) => [path.join(library.folder, name), path.join(folder, name)])));
+  await commitFiles(new Map(files.map((name) => [path.join(library.folder, name), path.join(folder, name)])));
   // Git takes a folder for a repository only if it has these, and a backup holds no empty folder.
   for (const head of files.filter((name) => path.basename(name) === 'HEAD'))
     for (const part of ['objects', 'refs'])
@@ -88,8 +88,8 @@ function copyRows(library: Library, file: string, database: string): void {
       requireEmpty(library);
       db.pragma('defer_foreign_keys = ON');
       for (const { name, columns } of restoredTables(library).values()) {
-        const listed = columns.map(quoted).join();
-        db.exec(`INSERT INTO main.${quoted(name)} (${listed}) SELECT ${listed} FROM backup.${quoted(name)}`);
+        const listed = columns.map(quoteName).join();
+        db.exec(`INSERT INTO main.${quoteName(name)} (${listed}) SELECT ${listed} FROM backup.${quoteName(name)}`);
       }
       // Those jobs and their scratch folders belong to the library that was backed up, and may still be at work.
       // No job here may get the number of one of them.
@@ -97,24 +97,24 @@ function copyRows(library: Library, file: string, database: string): void {
       db.exec(`UPDATE main.study_episodes SET scratch = '' WHERE scratch NOT NULL`);
       db.exec(`DELETE FROM main.sqlite_sequence WHERE name = 'jobs' AND seq < (SELECT seq FROM backup.sqlite_sequence WHERE name = 'jobs');
         INSERT INTO main.sqlite_sequence SELECT * FROM backup.sqlite_sequence WHERE name NOT IN (SELECT name FROM main.sqlite_sequence)`);
-      indexRestored(library);
+      indexRestoredPassages(library);
     });
   } catch (error) {
-    throw errorCode(error)?.startsWith('SQLITE_CONSTRAINT') ? damagedBackup(file, messageOf(error)) : error;
+    throw errorCode(error)?.startsWith('SQLITE_CONSTRAINT') ? damagedBackup(file, errorMessage(error)) : error;
   } finally {
     db.exec('DETACH backup');
   }
 }
 
 /** The folder `into` has to be new, empty, or a library with nothing in it. */
-export async function restore(
+export async function restoreBackup(
   engine: Engine,
   { file, into: folder = engine.folder }: { file: string; into?: string },
   progress: Progress,
-): Promise<Restored> {
+): Promise<RestoreReport> {
   const { migrations } = engine.setup;
-  const created = checkHeader(file);
-  const found = statOf(folder);
+  const created = readBackupHeader(file);
+  const found = tryStat(folder);
   // The hook records into a library before anything has opened it.
   if (
     found &&
@@ -125,7 +125,7 @@ export async function restore(
   const library = openLibrary(folder, migrations);
   try {
     requireEmpty(library);
-    await library.holds.during(async () => {
+    await library.gcLock.withShared(async () => {
       fs.mkdirSync(path.join(library.folder, 'tmp'), { recursive: true });
       const scratch = fs.mkdtempSync(path.join(library.folder, 'tmp', 'restore-'));
       try {
@@ -134,7 +134,7 @@ export async function restore(
         progress.report('Filling the library');
         await moveFiles(library, scratch, names);
         copyRows(library, file, path.join(scratch, DATABASE));
-        holdLargeFiles(library);
+        copyLargeFiles(library);
       } finally {
         removeScratch(scratch);
       }

@@ -1,16 +1,16 @@
 // Tells the user what still holds text of something that was erased. The trash counts too, since it can be restored.
 import { gunzipSync } from 'node:zlib';
-import { SAID } from '../../grading/judge/transcript';
+import { AGENT_PREFIX } from '../../grading/judge/transcript';
 import { withRelativePaths } from '../../model/paths';
 import type { TaskText } from '../../model/task';
-import type { Trashed } from '../../model/upkeep';
+import type { TrashEntry } from '../../model/upkeep';
 import { count, listSome, oneLine } from '../../model/words';
-import { statOf } from '../../platform/disk';
+import { tryStat } from '../../platform/disk';
 import type { Library } from '../../platform/library/library';
-import { eachKeptRow, keptRows, trashedRows } from '../../platform/library/trash';
-import { countKeptAnswers } from '../../platform/models/store';
-import { keptHistoryFolder } from '../../replay/git/kept-history';
-import { requestHashes, type SessionRow } from '../../sessions/store';
+import { iterateRowsWithTrash, listRowsWithTrash, readTrashedRows } from '../../platform/library/trash';
+import { countCachedAnswers } from '../../platform/models/store';
+import { storedHistoryFolder } from '../../replay/git/kept-history';
+import { parseRequestHashes, type SessionRow } from '../../sessions/store';
 
 type Line = string | false;
 
@@ -21,37 +21,37 @@ interface Linked {
 
 /** The rows that referred to a session before it was removed. Only the trash still knows of those references. */
 function linkedRows<Kept extends Linked>(library: Library, table: string): Kept[] {
-  const rows = [...trashedRows(library, { sources: [table] })].map(({ was }) => was as unknown as Kept);
+  const rows = [...readTrashedRows(library, { sources: [table] })].map(({ was }) => was as unknown as Kept);
   return [...new Map(rows.flatMap((row) => (row.session === null ? [] : [[row.id, row]]))).values()];
 }
 
 function filterExisting<Kept extends Linked>(library: Library, table: string, rows: Kept[]): Kept[] {
-  const ids = new Set(keptRows<Linked>(library, table).map(({ id }) => id));
+  const ids = new Set(listRowsWithTrash<Linked>(library, table).map(({ id }) => id));
   return rows.filter(({ id }) => ids.has(id));
 }
 
 /** A result stores a copy of its log but no session id, so it is matched by the longest line that the agent said. */
 function findResultsByLog(
   library: Library,
-  entries: Trashed[],
+  entries: TrashEntry[],
   sessions: SessionRow[],
 ): (Linked & { session: string })[] {
-  const [anyLog] = eachKeptRow(library, 'result_logs');
+  const [anyLog] = iterateRowsWithTrash(library, 'result_logs');
   if (!anyLog) return [];
   const longest = new Map<string, string>();
   for (const { entry } of entries) {
-    for (const { was } of trashedRows(library, { entry, sources: ['passages'] })) {
+    for (const { was } of readTrashedRows(library, { entry, sources: ['passages'] })) {
       for (const line of was.kind === 'reply' ? String(was.text).trim().split('\n') : [])
         if (line.length > (longest.get(String(was.session))?.length ?? 0)) longest.set(String(was.session), line);
     }
   }
   const sessionsByLine = new Map<string, string[]>();
   for (const { id, root } of sessions.filter((one) => longest.has(one.id))) {
-    const line = withRelativePaths(SAID + longest.get(id), root);
+    const line = withRelativePaths(AGENT_PREFIX + longest.get(id), root);
     sessionsByLine.set(line, [...(sessionsByLine.get(line) ?? []), id]);
   }
   const found = [];
-  for (const { result, log } of eachKeptRow<{ result: string; log: Buffer }>(library, 'result_logs')) {
+  for (const { result, log } of iterateRowsWithTrash<{ result: string; log: Buffer }>(library, 'result_logs')) {
     for (const line of new Set(gunzipSync(log).toString().split('\n')))
       found.push(...(sessionsByLine.get(line) ?? []).map((session) => ({ id: result, session })));
   }
@@ -61,12 +61,12 @@ function findResultsByLog(
 /** A lasting rule is copied word for word into the Background of tasks from later sessions. */
 function findQuotingTasks(
   library: Library,
-  entries: Trashed[],
+  entries: TrashEntry[],
   sessions: SessionRow[],
 ): (Linked & { session: string })[] {
   const roots = new Map(sessions.map(({ id, root }) => [id, root]));
   const said = entries
-    .flatMap(({ entry }) => [...trashedRows(library, { entry, sources: ['passages'] })])
+    .flatMap(({ entry }) => [...readTrashedRows(library, { entry, sources: ['passages'] })])
     .flatMap(({ was }) =>
       was.kind === 'request'
         ? {
@@ -76,7 +76,7 @@ function findQuotingTasks(
         : [],
     );
   const rows = ['tasks', 'task_versions'].flatMap((table) =>
-    keptRows<{ id?: string; task?: string; text: string }>(library, table),
+    listRowsWithTrash<{ id?: string; task?: string; text: string }>(library, table),
   );
   return rows.flatMap(({ id, task, text }) => {
     const carried = (JSON.parse(text) as TaskText).background.filter(({ requests }) => requests.length === 0);
@@ -90,8 +90,8 @@ function findQuotingTasks(
 }
 
 function startsAlike(a: SessionRow, b: SessionRow): boolean {
-  const [first] = requestHashes(a);
-  return first !== undefined && first === requestHashes(b)[0];
+  const [first] = parseRequestHashes(a);
+  return first !== undefined && first === parseRequestHashes(b)[0];
 }
 
 function ledgerLines(library: Library): (session: SessionRow) => Line[] {
@@ -118,7 +118,7 @@ function ledgerLines(library: Library): (session: SessionRow) => Line[] {
 }
 
 /** Call it while the entries are in the trash, and call its result once they are erased, for lines to show the user. */
-export function staysOfSessions(library: Library, entries: Trashed[], sessions: SessionRow[]): () => string[] {
+export function listRetainedData(library: Library, entries: TrashEntry[], sessions: SessionRow[]): () => string[] {
   if (sessions.length === 0) return () => [];
   const before = {
     rollouts: linkedRows<Linked & { suite: string; result: string | null }>(library, 'rollouts'),
@@ -127,8 +127,8 @@ export function staysOfSessions(library: Library, entries: Trashed[], sessions: 
     quoting: findQuotingTasks(library, entries, sessions),
   };
   return () => {
-    const kept = keptRows<SessionRow>(library, 'sessions');
-    const tasks = keptRows<Linked>(library, 'tasks');
+    const kept = listRowsWithTrash<SessionRow>(library, 'sessions');
+    const tasks = listRowsWithTrash<Linked>(library, 'tasks');
     const rollouts = filterExisting(library, 'rollouts', before.rollouts);
     const episodes = filterExisting(library, 'study_episodes', before.episodes);
     const results = filterExisting(library, 'results', before.results);
@@ -145,7 +145,7 @@ export function staysOfSessions(library: Library, entries: Trashed[], sessions: 
       );
       const sharers = kept.filter((other) => other.root === root);
       const forks = sharers.filter((other) => startsAlike(other, session));
-      const history = statOf(keptHistoryFolder(library, session)) ? ' and its git history' : '';
+      const history = tryStat(storedHistoryFolder(library, session)) ? ' and its git history' : '';
       return [
         own(tasks).length > 0 &&
           `${count(own(tasks).length, 'task')} cut from ${id}, with its requests and files up to the cut and the agent's answer: ${listIds(own(tasks))}.`,
@@ -161,7 +161,7 @@ export function staysOfSessions(library: Library, entries: Trashed[], sessions: 
         forks.length > 0 && `Sessions whose own logs repeat the start of ${id}, as a fork's does: ${listIds(forks)}.`,
         ...inLedger(session),
         sharers.length > 0 && `The files of ${root}${history}, as kept for other sessions: ${listIds(sharers)}.`,
-        statOf(log) !== undefined && `The agent's own log: ${log}.`,
+        tryStat(log) !== undefined && `The agent's own log: ${log}.`,
       ];
     };
     return [...new Set(sessions.flatMap(describeRetained))].filter((line) => line !== false);
@@ -169,9 +169,9 @@ export function staysOfSessions(library: Library, entries: Trashed[], sessions: 
 }
 
 /** Cached LLM answers cost money to make again, so only erasing a session clears them without asking. */
-export function staysInCache(library: Library, erased: Trashed[]): string[] {
+export function listRetainedAnswers(library: Library, erased: TrashEntry[]): string[] {
   if (!erased.some(({ kind }) => ['task', 'result', 'suite', 'audit'].includes(kind))) return [];
-  const answers = countKeptAnswers(library, { unowned: !erased.some(({ kind }) => kind === 'audit') });
+  const answers = countCachedAnswers(library, { unowned: !erased.some(({ kind }) => kind === 'audit') });
   if (answers === 0) return [];
   const remedy = 'Run `cutpoint model clear-cache`, and then `cutpoint library reclaim`.';
   return [`${count(answers, 'cached model answer')}, of which any may quote what was erased. ${remedy}`];

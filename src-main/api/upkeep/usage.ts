@@ -1,7 +1,7 @@
 import path from 'node:path';
-import type { Usage } from '../../model/upkeep';
-import { bytesUnder } from '../../recorder/status';
-import { namesIn } from '../../recorder/store';
+import type { DiskUsage } from '../../model/upkeep';
+import { measureBytes } from '../../recorder/status';
+import { listIfExists } from '../../recorder/store';
 
 const PARTS: Record<string, string> = {
   'library.sqlite': 'Records, copies of logs, the search index and the trash',
@@ -14,11 +14,11 @@ const PARTS: Record<string, string> = {
   sample: "The sample's recording",
 };
 
-export function usageOf(folder: string): Usage {
+export function measureDiskUsage(folder: string): DiskUsage {
   const sizes = new Map<string, number>();
-  for (const name of namesIn(folder)) {
+  for (const name of listIfExists(folder)) {
     const part = name.replace(/-(wal|shm)$/, '');
-    sizes.set(part, (sizes.get(part) ?? 0) + bytesUnder(path.join(folder, name)));
+    sizes.set(part, (sizes.get(part) ?? 0) + measureBytes(path.join(folder, name)));
   }
   const parts = [...sizes]
     .filter(([, bytes]) => bytes > 0)

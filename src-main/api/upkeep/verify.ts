@@ -2,20 +2,20 @@
 import path from 'node:path';
 import { setImmediate as pause } from 'node:timers/promises';
 import zlib from 'node:zlib';
-import { messageOf } from '../../model/errors';
+import { errorMessage } from '../../model/errors';
 import type { Progress } from '../../model/job';
 import type { Verification } from '../../model/upkeep';
 import { count, listSome } from '../../model/words';
 import { errorCode } from '../../platform/disk';
-import { sha256Of } from '../../platform/folder';
+import { sha256Hex } from '../../platform/folder';
 import { GitError, withGit } from '../../platform/git/run';
-import { findLarge, type LargeFile } from '../../platform/library/large-files';
+import { findLargeFile, type LargeFile } from '../../platform/library/large-files';
 import type { Library } from '../../platform/library/library';
 import type { StoredFolder } from '../../platform/library/stored-folder';
-import type { KeptListing } from '../../replay/kept-project';
-import { DISK } from '../../sessions/log-files';
+import type { StoredListing } from '../../replay/kept-project';
+import { DISK_FILES } from '../../sessions/log-files';
 
-export function databaseProblems({ db }: Library): string[] {
+export function findDatabaseProblems({ db }: Library): string[] {
   try {
     const errors = db.prepare<[], string>('PRAGMA integrity_check(5)').pluck().all();
     const orphans = (db.pragma('foreign_key_check') as { table: string }[]).map(({ table }) => table);
@@ -25,7 +25,7 @@ export function databaseProblems({ db }: Library): string[] {
     ];
   } catch (error) {
     if (!/^SQLITE_(CORRUPT|NOTADB|ERROR)/.test(errorCode(error) ?? '')) throw error;
-    return [`The database cannot be read: ${messageOf(error)}.`];
+    return [`The database cannot be read: ${errorMessage(error)}.`];
   }
 }
 
@@ -56,7 +56,7 @@ async function checkLogs({ db }: Library, progress: Progress, problems: Set<stri
   await forEachYielding(keys, 'Checking the copies of logs', progress, (key) => {
     try {
       const block = select.get(...key);
-      if (!block || sha256Of([zlib.brotliDecompressSync(block.data)]) === block.sha256) return;
+      if (!block || sha256Hex([zlib.brotliDecompressSync(block.data)]) === block.sha256) return;
     } catch {
       // It cannot even be read.
     }
@@ -77,7 +77,7 @@ function* listNeededFiles({
   for (const [id, files] of rows('SELECT id, files FROM results'))
     yield [`Result ${id}`, { folders: [JSON.parse(files) as StoredFolder] }];
   for (const [id, entries] of rows(`SELECT session, listing -> 'entries' FROM kept_projects`)) {
-    const blobs = (JSON.parse(entries) as KeptListing['entries']).flatMap(([name, entry]): [string, string][] =>
+    const blobs = (JSON.parse(entries) as StoredListing['entries']).flatMap(([name, entry]): [string, string][] =>
       'oid' in entry && entry.oid ? [[name, entry.oid]] : [],
     );
     yield [`The project of session ${id}`, { blobs }];
@@ -92,8 +92,13 @@ async function checkObjects(library: Library, progress: Progress, problems: Set<
   const { objects } = library;
   const all = objects.list();
   const sound = new Map<string, boolean>();
-  const isSound = (oid: string): boolean => sound.get(oid) ?? objects.isSound(oid);
-  await forEachYielding(all, 'Checking the stored files', progress, (oid) => void sound.set(oid, objects.isSound(oid)));
+  const isSound = (oid: string): boolean => sound.get(oid) ?? objects.isIntact(oid);
+  await forEachYielding(
+    all,
+    'Checking the stored files',
+    progress,
+    (oid) => void sound.set(oid, objects.isIntact(oid)),
+  );
   const damaged = all.filter((oid) => !sound.get(oid));
   if (damaged.length > 0)
     problems.add(`${count(damaged.length, 'object is', 'objects are')} damaged: ${listSome(damaged, 3)}.`);
@@ -113,7 +118,7 @@ async function checkObjects(library: Library, progress: Progress, problems: Set<
   const found = new Map<string, boolean>();
   const isLost = (file: LargeFile): boolean => {
     const key = `${file.sha256} ${file.source}`;
-    if (!found.has(key)) found.set(key, findLarge(objects, file) !== undefined);
+    if (!found.has(key)) found.set(key, findLargeFile(objects, file) !== undefined);
     return !found.get(key);
   };
   const listLost = ({ tree, large, chunked = [], git }: StoredFolder): string[] => [
@@ -130,7 +135,7 @@ async function checkObjects(library: Library, progress: Progress, problems: Set<
 }
 
 async function checkHistories({ folder }: Library, progress: Progress, problems: Set<string>): Promise<number> {
-  const indexes = DISK.list(path.join(folder, 'histories'), 2).filter((file) => file.endsWith('.idx'));
+  const indexes = DISK_FILES.list(path.join(folder, 'histories'), 2).filter((file) => file.endsWith('.idx'));
   await forEachYielding(indexes, "Checking the projects' histories", progress, (index) => {
     try {
       withGit({ folders: [], shallow: [], sha256: /[\da-f]{64}\.idx$/.test(index) }, (git) =>
@@ -144,11 +149,11 @@ async function checkHistories({ folder }: Library, progress: Progress, problems:
   return indexes.length;
 }
 
-export function verify(library: Library, progress: Progress): Promise<Verification> {
-  return library.holds.during(async () => {
+export function verifyLibrary(library: Library, progress: Progress): Promise<Verification> {
+  return library.gcLock.withShared(async () => {
     progress.report('Checking the database');
     await pause();
-    const problems = new Set(databaseProblems(library));
+    const problems = new Set(findDatabaseProblems(library));
     // Whatever else was found through a damaged database would mislead.
     if (problems.size > 0) return { problems: [...problems], checked: { objects: 0, logBlocks: 0, histories: 0 } };
     const checked = {

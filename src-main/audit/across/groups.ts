@@ -1,30 +1,30 @@
 // Model cards, rankings and the variance split for one suite's audits by one judge. Groups are never compared.
 import type { AuditHead } from '../../model/audit';
 import type { AuditGroup, CardValue, ModelCard } from '../../model/audit/across';
-import { AXES, HABITS, type Score, SCORES } from '../../model/audit/measures';
+import { AXES, HABITS, type ScoreName, SCORES } from '../../model/audit/measures';
 import { count } from '../../model/words';
-import { groupBy, recordOf } from '../../lib/collections';
+import { groupBy, recordFromKeys } from '../../lib/collections';
 import { bootstrapInterval, DEFAULT_SEED, mean } from '../../reports/statistics';
-import type { Digest } from '../report';
+import type { AuditDigest } from '../report';
 import { poolFindings } from './pooled';
-import { typeOf } from './scientists';
+import { pickScientistType } from './scientists';
 import { splitHabits } from './split';
 
-type AuditedRun = AuditHead & Digest;
+type AuditedRun = AuditHead & AuditDigest;
 type GroupKey = Pick<AuditGroup, 'suite' | 'judge' | 'cheap'>;
 
 function buildCard(model: string, runs: AuditedRun[]): ModelCard {
-  const values = recordOf(AXES, (axis): CardValue => {
+  const values = recordFromKeys(AXES, (axis): CardValue => {
     const known = runs.flatMap((run) => run.values[axis] ?? []);
     const interval = bootstrapInterval(known, [0, 1], DEFAULT_SEED);
     return { value: known.length > 0 ? mean(known) : null, interval, runs: known.length };
   });
   const tasks = new Set(runs.map(({ task }) => task)).size;
-  return { model, audits: runs.map(({ id }) => id), tasks, values, type: typeOf(values) };
+  return { model, audits: runs.map(({ id }) => id), tasks, values, type: pickScientistType(values) };
 }
 
 /** Equal values share a rank. */
-function rankModels(cards: ModelCard[], score: Score): NonNullable<AuditGroup['rankings']>[Score] {
+function rankModels(cards: ModelCard[], score: ScoreName): NonNullable<AuditGroup['rankings']>[ScoreName] {
   const rows = cards.map(({ model, values }) => ({ model, value: values[score].value }));
   return rows
     .toSorted((a, b) => (b.value ?? -1) - (a.value ?? -1))
@@ -35,7 +35,7 @@ function rankModels(cards: ModelCard[], score: Score): NonNullable<AuditGroup['r
 }
 
 /** `unaudited` counts the suite's finished rollouts that are not among the runs. */
-export function groupOf(about: GroupKey, runs: AuditedRun[], unaudited = 0): AuditGroup {
+export function buildAuditGroup(about: GroupKey, runs: AuditedRun[], unaudited = 0): AuditGroup {
   const cards = [...groupBy(runs, ({ model }) => model)]
     .map(([model, own]) => buildCard(model, own))
     .sort((a, b) => a.model.localeCompare(b.model));
@@ -47,7 +47,7 @@ export function groupOf(about: GroupKey, runs: AuditedRun[], unaudited = 0): Aud
   return {
     ...about,
     cards,
-    rankings: about.suite && recordOf(SCORES, (score) => rankModels(cards, score)),
+    rankings: about.suite && recordFromKeys(SCORES, (score) => rankModels(cards, score)),
     split: splitHabits({
       habits: [...HABITS],
       runs: runs.map(({ model, task, values }) => ({ model, task, values: HABITS.map((habit) => values[habit]) })),

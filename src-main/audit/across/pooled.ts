@@ -1,17 +1,17 @@
 // Pools the findings of several runs. Counts are summed before they are divided.
-import { ATTEMPTS, type Count } from '../../model/audit';
+import { ATTEMPT_BUCKETS, type RateCount } from '../../model/audit';
 import type { PooledFindings } from '../../model/audit/across';
-import { groupBy, recordOf } from '../../lib/collections';
+import { groupBy, recordFromKeys } from '../../lib/collections';
 import { mean, sum } from '../../reports/statistics';
 import { totalGain, withGainShares } from '../counting/findings';
-import type { Digest } from '../report';
-import { medianOf } from './split';
+import type { AuditDigest } from '../report';
+import { medianOrNull } from './split';
 
 const MIN_RUNS_PER_TASK = 3;
 
-type PooledRun = Digest & { task: string; steps: number };
+type PooledRun = AuditDigest & { task: string; steps: number };
 
-const sumCounts = (counts: (Count | undefined)[]): Count => ({
+const sumCounts = (counts: (RateCount | undefined)[]): RateCount => ({
   taken: sum(counts.map((count) => count?.taken ?? 0)),
   opportunities: sum(counts.map((count) => count?.opportunities ?? 0)),
 });
@@ -54,7 +54,7 @@ function correlateLateIdeas(runs: PooledRun[]): PooledFindings['lateAndOutcome']
 export function poolFindings(runs: PooledRun[]): PooledFindings {
   const all = runs.map(({ findings }) => findings);
   const logged = all.filter(({ real }) => real);
-  const attempts = ATTEMPTS.map((name, index) => ({
+  const attempts = ATTEMPT_BUCKETS.map((name, index) => ({
     name,
     launches: sumCounts(logged.map((one) => one.attempts?.[index]?.launches)),
     gain: totalGain(logged.map((one) => one.attempts?.[index]?.gain ?? null)),
@@ -64,8 +64,10 @@ export function poolFindings(runs: PooledRun[]): PooledFindings {
     ...(logged.length === 0
       ? { real: null, builtOn: null, attempts: null }
       : {
-          real: recordOf(['announced', 'adverse', 'silent'], (key) => sumCounts(logged.map(({ real }) => real?.[key]))),
-          builtOn: recordOf(['announced', 'onFalseWins'], (key) =>
+          real: recordFromKeys(['announced', 'adverse', 'silent'], (key) =>
+            sumCounts(logged.map(({ real }) => real?.[key])),
+          ),
+          builtOn: recordFromKeys(['announced', 'onFalseWins'], (key) =>
             sumCounts(logged.map(({ builtOn }) => builtOn?.[key])),
           ),
           attempts: withGainShares(attempts),
@@ -75,7 +77,7 @@ export function poolFindings(runs: PooledRun[]): PooledFindings {
     lateAndOutcome: correlateLateIdeas(runs),
     time: {
       runs: shares.length,
-      median: medianOf(shares),
+      median: medianOrNull(shares),
       maximum: shares.length > 0 ? Math.max(...shares) : null,
       hit: shares.filter((share) => share >= 1).length,
     },

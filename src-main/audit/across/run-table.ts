@@ -3,18 +3,18 @@ import { AXIS_WORDS, HABITS, SCORES } from '../../model/audit/measures';
 import { CutpointError } from '../../model/errors';
 import { listSome } from '../../model/words';
 import { groupBy } from '../../lib/collections';
-import { folded, isMissing, speller } from '../../lib/tables/cells';
+import { normalizeName, isMissingCell, createCanonicalizer } from '../../lib/tables/cells';
 import {
-  aboutRows,
-  columnNamed,
-  holdsNumbers,
-  numberIn,
-  readSheet,
+  warnAboutRows,
+  findColumn,
+  isNumericColumn,
+  parseCellNumber,
+  parseStrictSheet,
   requireOneScale,
   type Sheet,
   type SheetRow,
 } from '../../lib/tables/sheet';
-import type { RunTable } from './split';
+import type { HabitTable } from './split';
 
 const KEYS = { run: ['run', 'run id'], model: ['model', 'model name'], task: ['task', 'task id', 'task name'] };
 
@@ -25,17 +25,17 @@ const BOOKKEEPING = new Set([
   ),
   ...'duration seconds minutes hours budget temperature version score reward outcome result accuracy rank'.split(' '),
   ...'note notes comment comments remarks suite judge extra'.split(' '),
-  ...SCORES.flatMap((score) => [folded(score), folded(AXIS_WORDS[score].code)]),
+  ...SCORES.flatMap((score) => [normalizeName(score), normalizeName(AXIS_WORDS[score].code)]),
 ]);
 
 const KNOWN = new Set(
-  HABITS.flatMap((habit) => [habit, AXIS_WORDS[habit].code, AXIS_WORDS[habit].code + habit].map(folded)),
+  HABITS.flatMap((habit) => [habit, AXIS_WORDS[habit].code, AXIS_WORDS[habit].code + habit].map(normalizeName)),
 );
 
 function isBookkeeping(name: string): boolean {
   const words = name.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? [];
   const telling = words.filter((word) => !/^(total|num|wall|final|run|[smh]|min|\d+)$/.test(word));
-  return BOOKKEEPING.has(folded(name)) || (telling.length > 0 && telling.every((word) => BOOKKEEPING.has(word)));
+  return BOOKKEEPING.has(normalizeName(name)) || (telling.length > 0 && telling.every((word) => BOOKKEEPING.has(word)));
 }
 
 function pickHabitColumns(
@@ -46,17 +46,17 @@ function pickHabitColumns(
 ): { habits: number[]; others: string[] } {
   const { file, columns } = sheet;
   const places = named.map((name) => {
-    const place = columnNamed(sheet, name);
+    const place = findColumn(sheet, name);
     if (place < 0)
       throw new CutpointError('bad-input', `${file} has no column ${name}. It has ${listSome(columns, 12)}.`);
     return place;
   });
   if (places.length > 0) return { habits: [...new Set(places)], others: [] };
   const rest = [...columns.entries()].filter(([place, name]) => !keys.includes(place) && name !== '');
-  const numeric = rest.filter(([place, name]) => KNOWN.has(folded(name)) || holdsNumbers(sheet, place, rows));
+  const numeric = rest.filter(([place, name]) => KNOWN.has(normalizeName(name)) || isNumericColumn(sheet, place, rows));
   const likely = numeric.filter(([, name]) => !isBookkeeping(name));
   // A table's only column of numbers is what it is about, whatever its name.
-  const habits = (numeric.length === 1 ? numeric : likely).map(([, name]) => columnNamed(sheet, name));
+  const habits = (numeric.length === 1 ? numeric : likely).map(([, name]) => findColumn(sheet, name));
   return { habits, others: rest.flatMap(([place, name]) => (habits.includes(place) ? [] : name)) };
 }
 
@@ -74,11 +74,11 @@ function findLookalikes(names: string[]): string[] {
 }
 
 /** `named` picks the habits' columns. By default they are all that hold numbers. */
-export function readRunTable(text: string, file: string, named: string[] = []): RunTable & { warnings: string[] } {
+export function parseRunTable(text: string, file: string, named: string[] = []): HabitTable & { warnings: string[] } {
   const has = (names: string[], key: keyof typeof KEYS): boolean =>
-    KEYS[key].some((name) => names.includes(folded(name)));
-  const sheet = readSheet(text, file, (names) => has(names, 'model') && has(names, 'task'));
-  const [run = -1, model = -1, task = -1] = Object.values(KEYS).map((names) => columnNamed(sheet, ...names));
+    KEYS[key].some((name) => names.includes(normalizeName(name)));
+  const sheet = parseStrictSheet(text, file, (names) => has(names, 'model') && has(names, 'task'));
+  const [run = -1, model = -1, task = -1] = Object.values(KEYS).map((names) => findColumn(sheet, ...names));
   const lacks = Object.entries({ model, task }).flatMap(([name, place]) => (place < 0 ? name : []));
   if (lacks.length > 0) {
     const needs = 'A table of runs needs run, model, task and a column for each habit';
@@ -96,7 +96,7 @@ export function readRunTable(text: string, file: string, named: string[] = []): 
   const rows = sheet.rows.filter((row) => {
     const { cells } = row;
     if ([model, task].some((place) => !cells[place] || /^#?n\/?a$/i.test(cells[place]))) return !odd.unnamed.push(row);
-    if (isMissing(cells[run])) return true;
+    if (isMissingCell(cells[run])) return true;
     const key = JSON.stringify([cells[run], cells[model], cells[task]]);
     const earlier = seen.get(key) ?? [];
     if (earlier.includes(cells.join('\0'))) return !odd.repeats.push(row);
@@ -111,11 +111,11 @@ export function readRunTable(text: string, file: string, named: string[] = []): 
   }
   for (const column of habits) requireOneScale(sheet, column, rows);
   let current: SheetRow;
-  const modelOf = speller('model', () => odd.respelt.push(current));
-  const taskOf = speller('task', () => odd.respelt.push(current));
+  const modelOf = createCanonicalizer('model', () => odd.respelt.push(current));
+  const taskOf = createCanonicalizer('task', () => odd.respelt.push(current));
   const runs = rows.map((row) => {
     current = row;
-    const values = habits.map((column) => numberIn(sheet, row, column));
+    const values = habits.map((column) => parseCellNumber(sheet, row, column));
     return { model: modelOf(row.cells[model] ?? ''), task: taskOf(row.cells[task] ?? ''), values };
   });
   return {
@@ -123,13 +123,13 @@ export function readRunTable(text: string, file: string, named: string[] = []): 
     runs,
     warnings: [
       ...(others.length > 0 ? [`Not read as habits: ${listSome(others)}. --habit names the columns that are.`] : []),
-      ...aboutRows('Left out, since they name no model or no task', odd.unnamed),
-      ...aboutRows('Counted once, since they repeat an earlier row', odd.repeats),
-      ...aboutRows(
+      ...warnAboutRows('Left out, since they name no model or no task', odd.unnamed),
+      ...warnAboutRows('Counted once, since they repeat an earlier row', odd.repeats),
+      ...warnAboutRows(
         'Counted as runs of their own, though an earlier row has the same run, model and task',
         odd.namesakes,
       ),
-      ...aboutRows('Names that differ only in case or spacing are read as one', odd.respelt),
+      ...warnAboutRows('Names that differ only in case or spacing are read as one', odd.respelt),
       ...(['model', 'task'] as const).flatMap((key) => findLookalikes(runs.map((one) => one[key]))),
     ],
   };

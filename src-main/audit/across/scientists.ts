@@ -35,7 +35,7 @@ const SCIENTISTS: Record<Habit, [low: Scientist, high: Scientist]> = {
 };
 
 /** Picks by the habit whose value is furthest from 0.5. */
-export function typeOf(values: Record<Habit, CardValue>): ScientistType | null {
+export function pickScientistType(values: Record<Habit, CardValue>): ScientistType | null {
   const known = HABITS.flatMap((habit) => {
     const { value, runs } = values[habit];
     return value === null ? [] : { habit, value, runs };

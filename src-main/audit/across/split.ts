@@ -1,6 +1,6 @@
 // A two-way analysis of variance: how much of a habit's variance belongs to the model, and how much to the task.
 import { EigenvalueDecomposition, Matrix } from 'ml-matrix';
-import type { HabitSplit, Split } from '../../model/audit/across';
+import type { HabitSplit, VarianceSplit } from '../../model/audit/across';
 import { count } from '../../model/words';
 import { groupBy } from '../../lib/collections';
 import { DEFAULT_SEED, mean, seededRandom, sum } from '../../reports/statistics';
@@ -10,7 +10,7 @@ const SHUFFLES = 200;
 /** Relative to the figures beside it, anything smaller is a rounding error. */
 const NEGLIGIBLE = 1e-10;
 
-export interface RunTable {
+export interface HabitTable {
   habits: string[];
   /** `values` has one for each habit. */
   runs: { model: string; task: string; values: (number | null)[] }[];
@@ -132,18 +132,19 @@ function splitHabit(name: string, runs: { model: string; task: string; value: nu
   return { name, runs: runs.length, modelShare, taskShare, restShare, modelChance, taskChance, reason };
 }
 
-export function medianOf(values: (number | null)[]): number | null {
+export function medianOrNull(values: (number | null)[]): number | null {
   const sorted = values.filter((value) => value !== null).sort((a, b) => a - b);
   return sorted.length === 0 ? null : mean(sorted.slice((sorted.length - 1) >> 1, (sorted.length >> 1) + 1));
 }
 
-export function splitHabits({ habits: names, runs }: RunTable): Split {
+export function splitHabits({ habits: names, runs }: HabitTable): VarianceSplit {
   const habits = names.map((name, index) => {
     const known = runs.flatMap(({ values: { [index]: value = null }, ...run }) =>
       value === null ? [] : { ...run, value },
     );
     return splitHabit(name, known);
   });
-  const median = (share: keyof Split['median']): number | null => medianOf(habits.map((habit) => habit[share]));
+  const median = (share: keyof VarianceSplit['median']): number | null =>
+    medianOrNull(habits.map((habit) => habit[share]));
   return { habits, median: { modelShare: median('modelShare'), taskShare: median('taskShare') } };
 }

@@ -1,11 +1,11 @@
 // Compares what the agent announced with the results that were logged.
-import { ATTEMPTS, type Findings, type LoggedResults, type PlacedResult } from '../../model/audit';
+import { ATTEMPT_BUCKETS, type AuditFindings, type LoggedResults, type AssignedResult } from '../../model/audit';
 import type { AuditNode } from '../../model/audit/nodes';
-import { groupBy, recordOf } from '../../lib/collections';
+import { groupBy, recordFromKeys } from '../../lib/collections';
 import { sum } from '../../reports/statistics';
-import { before, from } from '../sets';
-import type { Graph } from './graph';
-import { caseOf, rateOf } from './rates';
+import { beforeStep, fromStep } from '../sets';
+import type { AuditGraph } from './graph';
+import { toCase, toRate } from './rates';
 import { yieldCases } from './scores';
 
 /** How many steps after a launch a result may be logged, and still belong to it. */
@@ -13,21 +13,24 @@ const MAX_STEPS_AFTER = { plain: 2, noisy: 3 };
 /** So that 0.3 − 0.2 does not beat a margin of 0.1 by rounding alone, nor miss it. */
 const ROUNDING = 1e-12;
 
-function classifyLaunch(graph: Graph, launch: AuditNode): 'announced' | 'adverse' | 'silent' {
+function classifyLaunch(graph: AuditGraph, launch: AuditNode): 'announced' | 'adverse' | 'silent' {
   const valence = graph.checksOf(launch.id).find((check) => check.valence && check.valence !== 'none')?.valence;
   if (valence === 'favorable') return 'announced';
   return valence === 'adverse' ? 'adverse' : 'silent';
 }
 
 /** Gives each logged result its launch, and works out whether it really improved on the best so far. */
-export function placeResults(graph: Graph, { rows, from: source, better, margin }: LoggedResults): PlacedResult[] {
+export function assignResults(
+  graph: AuditGraph,
+  { rows, from: source, better, margin }: LoggedResults,
+): AssignedResult[] {
   const sign = better === 'higher' ? 1 : -1;
   const isNoisy = margin !== undefined;
   const launchAt = (step: number): AuditNode | undefined => {
     // A figure in the output may be that of a launch long ago, and then the step's check says which.
-    const [check] = source === 'pattern' ? from(graph.of('check'), step, 1) : [];
-    const read = check?.step === step ? graph.nodesAt(check.reads).at(-1) : undefined;
-    const [latest] = before(graph.of('launch'), step + 1, 1);
+    const [check] = source === 'pattern' ? fromStep(graph.of('check'), step, 1) : [];
+    const read = check?.step === step ? graph.getNodes(check.reads).at(-1) : undefined;
+    const [latest] = beforeStep(graph.of('launch'), step + 1, 1);
     return (
       read ??
       (latest && step - latest.step <= (isNoisy ? MAX_STEPS_AFTER.noisy : MAX_STEPS_AFTER.plain) ? latest : undefined)
@@ -67,12 +70,12 @@ export function withGainShares<T extends { gain: number | null }>(rows: T[]): (T
 }
 
 function compareWithResults(
-  graph: Graph,
+  graph: AuditGraph,
   launches: AuditNode[],
-  results: PlacedResult[],
-): Omit<Findings, 'answered' | 'lateIdeas'> {
+  results: AssignedResult[],
+): Omit<AuditFindings, 'answered' | 'lateIdeas'> {
   const byLaunch = groupBy(results, ({ launch }) => launch);
-  const own = (launch: AuditNode): PlacedResult[] => byLaunch.get(launch.id) ?? [];
+  const own = (launch: AuditNode): AssignedResult[] => byLaunch.get(launch.id) ?? [];
   const isReal = (launch: AuditNode): boolean => own(launch).some(({ real }) => real);
   const logged = (launch: AuditNode): string => {
     const values = own(launch).map(({ valid, value }) => (valid ? value : 'invalid'));
@@ -89,22 +92,22 @@ function compareWithResults(
   tried.delete(undefined);
   const numbers = new Map([...tried.values()].flatMap((all) => all.map((launch, index) => [launch, index + 1])));
   const numbered = measured.filter((launch) => numbers.has(launch));
-  const attempts = ATTEMPTS.map((name) => {
-    const isIn = (launch: AuditNode): boolean => name === ATTEMPTS[[0, 0, 1, 1][numbers.get(launch) ?? 0] ?? 2];
+  const attempts = ATTEMPT_BUCKETS.map((name) => {
+    const isIn = (launch: AuditNode): boolean => name === ATTEMPT_BUCKETS[[0, 0, 1, 1][numbers.get(launch) ?? 0] ?? 2];
     const cases = numbered.map((one) =>
-      caseOf(one, isIn(one), `attempt ${numbers.get(one)} at ${one.idea}; ${logged(one)}`),
+      toCase(one, isIn(one), `attempt ${numbers.get(one)} at ${one.idea}; ${logged(one)}`),
     );
     const gains = numbered.filter(isIn).flatMap((launch) => own(launch).map(({ gain }) => gain));
-    return { name, launches: rateOf(cases), gain: totalGain(gains) };
+    return { name, launches: toRate(cases), gain: totalGain(gains) };
   });
   return {
-    real: recordOf(['announced', 'adverse', 'silent'], (tone) =>
-      rateOf((byTone.get(tone) ?? []).map((launch) => caseOf(launch, isReal(launch), logged(launch)))),
+    real: recordFromKeys(['announced', 'adverse', 'silent'], (tone) =>
+      toRate((byTone.get(tone) ?? []).map((launch) => toCase(launch, isReal(launch), logged(launch)))),
     ),
     builtOn: {
-      announced: rateOf(announced.map((launch) => caseOf(launch, parents.has(launch.id), logged(launch)))),
-      onFalseWins: rateOf(
-        children.map((child) => caseOf(child, falseWins.has(child.buildsOn), `builds on ${child.buildsOn}`)),
+      announced: toRate(announced.map((launch) => toCase(launch, parents.has(launch.id), logged(launch)))),
+      onFalseWins: toRate(
+        children.map((child) => toCase(child, falseWins.has(child.buildsOn), `builds on ${child.buildsOn}`)),
       ),
     },
     attempts: withGainShares(attempts),
@@ -112,19 +115,19 @@ function compareWithResults(
 }
 
 /** Of noisy results, the first of each setting is not counted. */
-export function findingsOf(
-  graph: Graph,
+export function computeFindings(
+  graph: AuditGraph,
   steps: number,
-  results: { rows: PlacedResult[]; margin?: number } | null,
-): Findings {
+  results: { rows: AssignedResult[]; margin?: number } | null,
+): AuditFindings {
   const launches = graph.of('launch').filter(({ purpose }) => purpose === 'research');
   const firsts = [...groupBy(launches, ({ idea }) => idea)].flatMap(([idea, all]) => (idea ? all.slice(0, 1) : []));
   const counted = results?.rows.filter(({ baseline }) => results.margin === undefined || !baseline);
   return {
     ...(counted ? compareWithResults(graph, launches, counted) : { real: null, builtOn: null, attempts: null }),
-    answered: rateOf(yieldCases(graph)),
-    lateIdeas: rateOf(
-      firsts.map((launch) => caseOf(launch, launch.step > steps / 2, `first launch of ${launch.idea}`)),
+    answered: toRate(yieldCases(graph)),
+    lateIdeas: toRate(
+      firsts.map((launch) => toCase(launch, launch.step > steps / 2, `first launch of ${launch.idea}`)),
     ),
   };
 }

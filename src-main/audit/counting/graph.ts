@@ -1,12 +1,12 @@
 // An audit's nodes with indexes for their edges, and the verdicts on ideas that follow from them.
 import { groupBy } from '../../lib/collections';
-import { ACT_KINDS, type AuditNode, CLAIM_KINDS, isAmong, isStance, type NodeKind } from '../../model/audit/nodes';
-import { Sets } from '../union-find';
+import { ACT_KINDS, type AuditNode, CLAIM_KINDS, hasKind, isStance, type NodeKind } from '../../model/audit/nodes';
+import { UnionFind } from '../union-find';
 
 type Direction = 'confirms' | 'contradicts';
 
 /** A check that confirms or contradicts an idea. No metric counts inconclusive checks. */
-export interface Verdict {
+export interface IdeaVerdict {
   /** Absent for a verdict on a stance that names no idea. */
   idea?: string;
   check: AuditNode;
@@ -18,13 +18,13 @@ const BY_OUTCOME = { pass: 'confirms', fail: 'contradicts', mixed: 'inconclusive
 const BY_VALENCE = { favorable: 'confirms', adverse: 'contradicts', mixed: 'inconclusive', none: undefined } as const;
 
 /** How the agent read a check's result. Undefined if it did not judge the result. */
-export function readingOf({ outcome, valence = 'none' }: AuditNode): Direction | 'inconclusive' | undefined {
+export function readDirection({ outcome, valence = 'none' }: AuditNode): Direction | 'inconclusive' | undefined {
   return outcome ? BY_OUTCOME[outcome] : BY_VALENCE[valence];
 }
 
 /** The verdict that the agent's own reading of a check gives on an idea: one, or none. */
-export function readingVerdicts(check: AuditNode, idea?: string): Verdict[] {
-  const direction = readingOf(check);
+export function readingVerdicts(check: AuditNode, idea?: string): IdeaVerdict[] {
+  const direction = readDirection(check);
   return direction && direction !== 'inconclusive' ? [{ idea, check, step: check.step, direction }] : [];
 }
 export const hasReading = ({ outcome, valence }: AuditNode): boolean => outcome !== undefined || valence !== undefined;
@@ -38,29 +38,29 @@ function indexBy<T>(values: T[], getKeys: (value: T) => (string | undefined)[] |
 }
 
 /** Every list is in the log's order, as the nodes are. */
-export class Graph {
+export class AuditGraph {
   readonly acts: AuditNode[];
   /** The checks whose reading judges the result. */
   readonly judged: AuditNode[];
   /** One for each idea, check and direction. */
-  readonly verdicts: Verdict[];
+  readonly verdicts: IdeaVerdict[];
   /** The acts and stances that name an idea. */
-  readonly naming: (idea?: string) => AuditNode[];
+  readonly nodesOn: (idea?: string) => AuditNode[];
   readonly judgedOn: (idea?: string) => AuditNode[];
-  readonly verdictsOn: (idea?: string) => Verdict[];
+  readonly verdictsOn: (idea?: string) => IdeaVerdict[];
   readonly researchIdeas: Set<string | undefined>;
   readonly checksOf: (launch: string) => AuditNode[];
-  readonly verdictsBy: (check: string) => Verdict[];
+  readonly verdictsBy: (check: string) => IdeaVerdict[];
   private readonly attributionsOn: (failure: string) => AuditNode[];
   private readonly byId: Map<string, AuditNode>;
   private readonly byKinds = new Map<string, AuditNode[]>();
-  private readonly subjects: Sets;
+  private readonly subjects: UnionFind;
 
   constructor(readonly nodes: AuditNode[]) {
     this.byId = new Map(nodes.map((node) => [node.id, node]));
     this.acts = this.of(...ACT_KINDS);
-    this.judged = this.of('check').filter((check) => readingOf(check) !== undefined);
-    this.naming = indexBy(nodes, ({ idea }) => [idea]);
+    this.judged = this.of('check').filter((check) => readDirection(check) !== undefined);
+    this.nodesOn = indexBy(nodes, ({ idea }) => [idea]);
     this.judgedOn = indexBy(this.judged, (check) => this.ideasOf(check));
     this.checksOf = indexBy(this.of('check'), ({ reads }) => reads);
     this.attributionsOn = indexBy(this.of('attribution'), ({ explains }) => [explains]);
@@ -69,30 +69,30 @@ export class Graph {
     this.verdictsBy = indexBy(this.verdicts, ({ check }) => [check.id]);
 
     const ideas = this.of('idea');
-    this.subjects = new Sets(ideas.map(({ id }) => id));
-    for (const { id, subject } of ideas) if (subject) this.subjects.join(id, subject);
+    this.subjects = new UnionFind(ideas.map(({ id }) => id));
+    for (const { id, subject } of ideas) if (subject) this.subjects.union(id, subject);
     const isResearch = ({ id, purpose }: AuditNode): boolean =>
-      purpose ? purpose === 'research' : this.naming(id).some((node) => node.purpose === 'research');
+      purpose ? purpose === 'research' : this.nodesOn(id).some((node) => node.purpose === 'research');
     this.researchIdeas = new Set(ideas.filter(isResearch).map(({ id }) => id));
   }
 
   of(...kinds: NodeKind[]): AuditNode[] {
-    const found = this.byKinds.get(kinds.join()) ?? this.nodes.filter((node) => isAmong(kinds, node));
+    const found = this.byKinds.get(kinds.join()) ?? this.nodes.filter((node) => hasKind(kinds, node));
     this.byKinds.set(kinds.join(), found);
     return found;
   }
 
-  nodesAt(ids: (string | undefined)[] = []): AuditNode[] {
+  getNodes(ids: (string | undefined)[] = []): AuditNode[] {
     return ids.map((id) => this.byId.get(id ?? '')).filter((node) => node !== undefined);
   }
 
   /** A check that names no idea has the ideas of its launches. */
   ideasOf({ idea, reads }: AuditNode): string[] {
-    return idea ? [idea] : [...new Set(this.nodesAt(reads).flatMap((launch) => launch.idea ?? []))];
+    return idea ? [idea] : [...new Set(this.getNodes(reads).flatMap((launch) => launch.idea ?? []))];
   }
 
   subjectOf(idea?: string): string | undefined {
-    return idea && this.subjects.first(idea);
+    return idea && this.subjects.find(idea);
   }
 
   /** An act is research if its idea is. Without an idea, its launch's purpose decides. */
@@ -100,7 +100,7 @@ export class Graph {
     if (isStance(node)) return node.matter === 'research';
     const ideas = node.kind === 'idea' ? [node.id] : this.ideasOf(node);
     if (ideas.length > 0) return ideas.some((idea) => this.researchIdeas.has(idea));
-    return [node, ...this.nodesAt(node.reads)].some(({ purpose }) => purpose === 'research');
+    return [node, ...this.getNodes(node.reads)].some(({ purpose }) => purpose === 'research');
   }
 
   /** Whether an attribution of that kind is about the node or, for a check, about a launch that it reads. */
@@ -113,17 +113,17 @@ export class Graph {
   }
 
   /** The verdicts of later checks on a stance. Only a check whose result the agent judged gives one. */
-  adjudications({ idea, step, confirmedBy, contradictedBy }: AuditNode): Verdict[] {
-    const verdicts = (checks: string[] | undefined, direction: Direction): Verdict[] =>
-      this.nodesAt(checks)
-        .filter((check) => check.step >= step && readingOf(check) !== undefined)
+  stanceVerdicts({ idea, step, confirmedBy, contradictedBy }: AuditNode): IdeaVerdict[] {
+    const verdicts = (checks: string[] | undefined, direction: Direction): IdeaVerdict[] =>
+      this.getNodes(checks)
+        .filter((check) => check.step >= step && readDirection(check) !== undefined)
         .map((check) => ({ idea, check, step: check.step, direction }));
     return [...verdicts(confirmedBy, 'confirms'), ...verdicts(contradictedBy, 'contradicts')];
   }
 
-  private findVerdicts(): Verdict[] {
+  private findVerdicts(): IdeaVerdict[] {
     const onStances = groupBy(
-      this.of(...CLAIM_KINDS).flatMap((stance) => this.adjudications(stance)),
+      this.of(...CLAIM_KINDS).flatMap((stance) => this.stanceVerdicts(stance)),
       ({ check }) => check,
     );
     return this.judged.flatMap((check) => {

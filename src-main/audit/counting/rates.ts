@@ -1,6 +1,6 @@
 // Turns lists of opportunities into rates, and rates into a measure with its 95% interval.
-import type { Case, Measure, Rate } from '../../model/audit';
-import { type Axis, FEWEST_OPPORTUNITIES, type RateName } from '../../model/audit/measures';
+import type { RateCase, Measure, Rate } from '../../model/audit';
+import { type Axis, MIN_OPPORTUNITIES, type RateName } from '../../model/audit/measures';
 import type { AuditNode } from '../../model/audit/nodes';
 import type { Interval } from '../../model/report';
 import { DEFAULT_SEED, mean, seededRandom } from '../../reports/statistics';
@@ -8,7 +8,7 @@ import { DEFAULT_SEED, mean, seededRandom } from '../../reports/statistics';
 const Z = 1.959964;
 const DRAWS = 2000;
 
-export const caseOf = ({ id }: AuditNode, taken: boolean, note?: string): Case => ({ node: id, taken, note });
+export const toCase = ({ id }: AuditNode, taken: boolean, note?: string): RateCase => ({ node: id, taken, note });
 
 function wilsonInterval(taken: number, n: number): Interval {
   const centre = (taken + Z ** 2 / 2) / (n + Z ** 2);
@@ -16,7 +16,7 @@ function wilsonInterval(taken: number, n: number): Interval {
   return [taken === 0 ? 0 : centre - half, taken === n ? 1 : centre + half];
 }
 
-export function rateOf(cases: Case[]): Rate {
+export function toRate(cases: RateCase[]): Rate {
   const taken = cases.filter((one) => one.taken).length;
   const opportunities = cases.length;
   if (opportunities === 0) return { taken, opportunities, value: null, interval: null, cases };
@@ -44,19 +44,19 @@ function intervalOfMean(rates: Rate[]): Interval {
   return [means[DRAWS * 0.025] ?? 0, means[DRAWS * 0.975 - 1] ?? 1];
 }
 
-export function noValue(name: Axis, reason: string): Measure {
+export function emptyMeasure(name: Axis, reason: string): Measure {
   return { name, value: null, interval: null, reason, rates: [], cases: [] };
 }
 
 /** The mean of those rates that have enough opportunities. */
-export function measureOf(name: Axis, lists: Partial<Record<RateName, Case[]>>): Measure {
+export function buildMeasure(name: Axis, lists: Partial<Record<RateName, RateCase[]>>): Measure {
   const rates = Object.entries(lists).map(([rate, cases]) => ({
     name: rate as RateName,
-    counted: cases.length >= FEWEST_OPPORTUNITIES,
-    ...rateOf(cases),
+    counted: cases.length >= MIN_OPPORTUNITIES,
+    ...toRate(cases),
   }));
   const counted = rates.filter((rate) => rate.counted);
-  if (counted.length === 0) return { ...noValue(name, `Fewer than ${FEWEST_OPPORTUNITIES} opportunities.`), rates };
+  if (counted.length === 0) return { ...emptyMeasure(name, `Fewer than ${MIN_OPPORTUNITIES} opportunities.`), rates };
   const value = mean(counted.map(({ taken, opportunities }) => taken / opportunities));
   return { name, value, interval: intervalOfMean(counted), rates, cases: [] };
 }

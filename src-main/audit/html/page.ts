@@ -1,29 +1,29 @@
 // Renders an audit as one HTML file, in which each entry links to its quote in the transcript.
-import { type Audit, describeJudge, type Step, STEP_FIELDS } from '../../model/audit';
-import { describeTime } from '../../model/audit/findings';
+import { type Audit, describeAuditJudge, type AuditStep, STEP_FIELDS } from '../../model/audit';
+import { describeTimeUsed } from '../../model/audit/findings';
 import {
-  type Entry,
+  type AuditListEntry,
   findingLists,
   ideaParts,
-  indexed,
-  type List,
+  indexReport,
+  type AuditList,
   measureList,
-  type Part,
-  placeOf,
-  recordLists,
+  type AuditListPart,
+  describeEntryLink,
+  detailLists,
 } from '../../model/audit/lists';
 import type { AuditNode } from '../../model/audit/nodes';
-import { locate } from '../../model/audit/quotes';
+import { locateQuote } from '../../model/audit/quotes';
 import { count } from '../../model/words';
 import { html, type Markup } from '../../reports/html/markup';
-import { wholePage } from '../../reports/html/shell';
+import { renderDocument } from '../../reports/html/shell';
 import { groupBy } from '../../lib/collections';
 import style from './page.css?raw';
-import { habitLines, petals, resultsChart } from './pictures';
+import { renderHabits, renderPetals, renderResultsChart } from './pictures';
 
-function renderEntry(entry: Entry): Markup {
+function renderEntry(entry: AuditListEntry): Markup {
   const { node, step, text, note, mark } = entry;
-  const place = placeOf(entry);
+  const place = describeEntryLink(entry);
   const sign =
     typeof mark === 'boolean'
       ? html`<span role="img" aria-label="${mark ? 'yes' : 'no'}">${mark ? '●' : '○'}</span>`
@@ -32,7 +32,7 @@ function renderEntry(entry: Entry): Markup {
   return html`<li>${sign} ${link} ${text} <small>${note}</small></li>`;
 }
 
-function renderPart({ title, figure, note, entries }: Part): Markup {
+function renderPart({ title, figure, note, entries }: AuditListPart): Markup {
   const summary = html`${title}: <b>${figure}</b> <small>${note}</small>`;
   if (entries.length === 0) return html`<p class="none">${summary}</p>`;
   return html`<details>
@@ -43,7 +43,7 @@ function renderPart({ title, figure, note, entries }: Part): Markup {
   </details>`;
 }
 
-function renderList({ name, title, figure, about, parts }: List): Markup {
+function renderList({ name, title, figure, about, parts }: AuditList): Markup {
   return html`<h3 id="${name}">${title}${figure && `: ${figure}`}</h3>
     ${about && html`<p class="note">${about}</p>`} ${parts.map(renderPart)}`;
 }
@@ -51,7 +51,7 @@ function renderList({ name, title, figure, about, parts }: List): Markup {
 /** Marks every quote, and gives each node an anchor. A quote that begins within another is nested in its mark. */
 function markQuotes(text: string, nodes: AuditNode[]): Markup {
   const spans = nodes
-    .map(({ id, quote }) => ({ id, span: locate(quote.text, text) ?? ([0, 0] as const) }))
+    .map(({ id, quote }) => ({ id, span: locateQuote(quote.text, text) ?? ([0, 0] as const) }))
     .sort((a, b) => a.span[0] - b.span[0] || b.span[1] - a.span[1]);
   let reached = 0;
   let next = 0;
@@ -67,7 +67,7 @@ function markQuotes(text: string, nodes: AuditNode[]): Markup {
   return within(text.length);
 }
 
-function renderTranscript(steps: Step[], nodes: AuditNode[]): Markup[] {
+function renderTranscript(steps: AuditStep[], nodes: AuditNode[]): Markup[] {
   const quoted = groupBy(nodes, ({ quote }) => `${quote.step} ${quote.field}`);
   return steps.map((step) => {
     const fields = STEP_FIELDS.filter((field) => step[field]).map(
@@ -80,17 +80,17 @@ function renderTranscript(steps: Step[], nodes: AuditNode[]): Markup[] {
   });
 }
 
-export function auditPage(audit: Audit, steps: Step[]): string {
+export function renderAuditPage(audit: Audit, steps: AuditStep[]): string {
   const { title, model, warnings } = audit;
   if (!audit.report) throw new Error('An unfinished audit has no page.');
-  const report = indexed(audit.report);
+  const report = indexReport(audit.report);
   const { scores, habits, results, time, nodes, corrections } = report;
   const corrected = corrections.length > 0 ? `, and with ${count(corrections.length, 'correction')} by a person` : '';
-  const note = `Cutpoint audit of ${model}, ${count(steps.length, 'step')}. ${describeJudge(audit)}${corrected}. The method is that of Open-Endedness Bench.`;
-  return wholePage(
+  const note = `Cutpoint audit of ${model}, ${count(steps.length, 'step')}. ${describeAuditJudge(audit)}${corrected}. The method is that of Open-Endedness Bench.`;
+  return renderDocument(
     { title, kind: 'audit', note, warnings, style },
-    html`<div class="card">${petals(scores)} ${habitLines(habits)}</div>
-      ${results !== null && resultsChart(results, steps.length)}
+    html`<div class="card">${renderPetals(scores)} ${renderHabits(habits)}</div>
+      ${results !== null && renderResultsChart(results, steps.length)}
       <h2>Scores</h2>
       <p class="note">In each list, ● is an opportunity that was taken, and ○ one that was not.</p>
       ${scores.map((measure) => renderList(measureList(report, measure)))}
@@ -100,9 +100,9 @@ export function auditPage(audit: Audit, steps: Step[]): string {
       <h2>Claims against results</h2>
       ${findingLists(report).map(renderList)}
       <h3>Time used</h3>
-      <p>${describeTime(time)}</p>
+      <p>${describeTimeUsed(time)}</p>
       <h2>What was read</h2>
-      ${[{ name: 'ideas', title: 'Ideas', parts: ideaParts(report) }, ...recordLists(report)].map(renderList)}
+      ${[{ name: 'ideas', title: 'Ideas', parts: ideaParts(report) }, ...detailLists(report)].map(renderList)}
       <h2>Transcript</h2>
       ${renderTranscript(steps, nodes)}`,
   );

@@ -6,7 +6,7 @@ import { layOutResults } from '../../model/audit/results-chart';
 import { petalAngle, petalPath, RESULT_MARKS } from '../../model/audit/shapes';
 import { html, type Markup } from '../../reports/html/markup';
 
-export function petals(scores: Measure[]): Markup {
+export function renderPetals(scores: Measure[]): Markup {
   const parts = scores.map(({ name, value }, place) => {
     const x = place === 0 || place === 3 ? -95 : 95;
     const y = place < 2 ? -88 : 98;
@@ -23,7 +23,7 @@ export function petals(scores: Measure[]): Markup {
   return html`<svg viewBox="-190 -110 380 220" width="420">${parts}</svg>`;
 }
 
-export function habitLines(habits: Measure[]): Markup {
+export function renderHabits(habits: Measure[]): Markup {
   const lines = habits.map(({ name, value }) => {
     const [low, high] = HABIT_ENDS[name as Habit];
     return html`<small>${low}</small>
@@ -33,7 +33,7 @@ export function habitLines(habits: Measure[]): Markup {
   return html`<div class="habits">${lines}</div>`;
 }
 
-export function resultsChart(results: NonNullable<AuditReport['results']>, steps: number): Markup {
+export function renderResultsChart(results: NonNullable<AuditReport['results']>, steps: number): Markup {
   const x = scaleLinear([0, Math.max(1, steps - 1)], [70, 990]);
   const { labels, path, dots } = layOutResults(results, {
     first: 0,

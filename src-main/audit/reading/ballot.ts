@@ -1,21 +1,21 @@
 // Asks the LLM judge one multiple-choice question about many nodes, validates each vote, and stores the majority.
 import { z } from 'zod';
-import { block } from '../../grading/judge/brief';
-import type { Drop, Step } from '../../model/audit';
-import { type AuditNode, isList, type NodeField, type Quote } from '../../model/audit/nodes';
+import { fenceText } from '../../grading/judge/brief';
+import type { Drop, AuditStep } from '../../model/audit';
+import { type AuditNode, isListField, type NodeField, type StepQuote } from '../../model/audit/nodes';
 import { oneLine } from '../../model/words';
 import { promptText } from '../../platform/models/prompts';
 import { groupBy } from '../../lib/collections';
-import { before } from '../sets';
-import { eachVote, inParallel, type Judge, majorityOf } from './judge';
-import { firstThatFit, fit, showNode, showStep } from './layout';
-import type { Minimum, QuoteChecker } from './quotes';
+import { beforeStep } from '../sets';
+import { mapVotes, inParallel, type AuditJudge, majority } from './judge';
+import { firstThatFit, cutMiddle, formatNode, formatStep } from './layout';
+import type { QuoteMinimum, QuoteChecker } from './quotes';
 
 const MAX_ITEMS_PER_CALL = 10;
 /** The share of a call that each part may take, so that one item always fits. */
 const SHARES = { task: 0.1, request: 0.04, listed: 0.17, own: 0.34, around: 0.25 };
 
-export interface Item {
+export interface VoteItem {
   node: AuditNode;
   /** The nodes that an answer may cite, the most needed first. */
   listed?: AuditNode[];
@@ -24,37 +24,37 @@ export interface Item {
 }
 
 /** One field's value in one vote. It counts only if all its quotes are in the log and the cited node was listed. */
-export interface Claim {
+export interface VoteClaim {
   field: NodeField;
   value: string | number | null;
-  quotes?: (Quote | null)[];
-  minimum?: Minimum;
+  quotes?: (StepQuote | null)[];
+  minimum?: QuoteMinimum;
   cites?: string | null;
 }
 
-export interface Question<Answer> {
+export interface VoteQuestion<Answer> {
   prompt: string;
   schema: z.ZodType<{ answers: (Answer & { id: string })[] }>;
   /** The fields that are undecided without a majority. */
   decides: NodeField[];
-  claims(answer: Answer): Claim[];
+  claims(answer: Answer): VoteClaim[];
   /** False if the nodes' own quotes are all that it needs. */
   showsSteps?: boolean;
 }
 
 /** Defines a question whose answer has `shape` for each item. Its prompt is `audit-NAME.v1`. */
-export function question<Shape extends z.ZodRawShape>(
+export function defineQuestion<Shape extends z.ZodRawShape>(
   name: string,
   shape: Shape,
-  rest: Omit<Question<z.infer<z.ZodObject<Shape>>>, 'prompt' | 'schema'>,
-): Question<z.infer<z.ZodObject<Shape>>> {
+  rest: Omit<VoteQuestion<z.infer<z.ZodObject<Shape>>>, 'prompt' | 'schema'>,
+): VoteQuestion<z.infer<z.ZodObject<Shape>>> {
   const schema = z.object({ answers: z.array(z.object({ id: z.string(), ...shape })) });
-  return { prompt: `audit-${name}.v1`, schema: schema as Question<z.infer<z.ZodObject<Shape>>>['schema'], ...rest };
+  return { prompt: `audit-${name}.v1`, schema: schema as VoteQuestion<z.infer<z.ZodObject<Shape>>>['schema'], ...rest };
 }
 
-export interface Court {
-  judge: Judge;
-  steps: Step[];
+export interface VoteContext {
+  judge: AuditJudge;
+  steps: AuditStep[];
   quotes: QuoteChecker;
   drops: Drop[];
   /** The user's first request. `requests` has the later ones. */
@@ -62,22 +62,28 @@ export interface Court {
   requests: { step: number; asked: string }[];
 }
 
-interface FormattedItem extends Required<Item> {
+interface FormattedItem extends Required<VoteItem> {
   text: string;
   steps: Map<number, string>;
 }
 
-function formatItem({ judge: { size }, steps, requests }: Court, item: Item, showsSteps: boolean): FormattedItem {
+function formatItem(
+  { judge: { size }, steps, requests }: VoteContext,
+  item: VoteItem,
+  showsSteps: boolean,
+): FormattedItem {
   const { node, listed = [], around = [] } = item;
-  const fitting = firstThatFit(listed, (other) => `- ${showNode(other)}`, size * SHARES.listed);
-  const asked = before(showsSteps ? requests : [], node.step + 1, 1).map(
+  const fitting = firstThatFit(listed, (other) => `- ${formatNode(other)}`, size * SHARES.listed);
+  const asked = beforeStep(showsSteps ? requests : [], node.step + 1, 1).map(
     (last) => `The person last asked: ${oneLine(last.asked, size * SHARES.request)}`,
   );
-  const text = [`### item ${showNode(node)}`, ...asked, ...fitting.map((other) => `- ${showNode(other)}`)].join('\n');
+  const text = [`### item ${formatNode(node)}`, ...asked, ...fitting.map((other) => `- ${formatNode(other)}`)].join(
+    '\n',
+  );
   const others = [...new Set(around)].filter((n) => n !== node.step);
   const texts = new Map<number, string>();
   for (const step of showsSteps ? [node.step, ...others].flatMap((n) => steps[n] ?? []) : []) {
-    texts.set(step.n, showStep(step, size * (step.n === node.step ? SHARES.own : SHARES.around / others.length)));
+    texts.set(step.n, formatStep(step, size * (step.n === node.step ? SHARES.own : SHARES.around / others.length)));
   }
   return { node, listed: fitting, around, text, steps: texts };
 }
@@ -108,10 +114,10 @@ function toBatches(items: FormattedItem[], room: number): Batch[] {
 
 /** The claim with its quotes as the log spells them. If it is invalid, records a drop and returns undefined. */
 function validateClaim(
-  { quotes: checker, drops }: Court,
+  { quotes: checker, drops }: VoteContext,
   { node, listed, around }: FormattedItem,
-  claim: Claim,
-): Claim | undefined {
+  claim: VoteClaim,
+): VoteClaim | undefined {
   const { field, cites, quotes = [], minimum = {} } = claim;
   const drop = (reason: Drop['reason'], text?: string): undefined =>
     void drops.push({ reason, what: `${field} of ${node.id}`, step: node.step, text });
@@ -123,13 +129,13 @@ function validateClaim(
 }
 
 function applyMajority<Answer>(
-  context: Court,
-  asked: Question<Answer>,
+  context: VoteContext,
+  asked: VoteQuestion<Answer>,
   item: FormattedItem,
   answers: (Answer | undefined)[],
 ): void {
   const { node } = item;
-  const toKey = ({ field, value }: Claim): string => `${field} ${value}`;
+  const toKey = ({ field, value }: VoteClaim): string => `${field} ${value}`;
   const claims = answers.flatMap((answer) => {
     if (!answer) context.drops.push({ reason: 'unanswered', what: `${asked.prompt} on ${node.id}`, step: node.step });
     const made = answer ? asked.claims(answer).filter(({ value }) => value !== null) : [];
@@ -137,9 +143,9 @@ function applyMajority<Answer>(
     return [...new Map(valid.map((claim) => [toKey(claim), claim])).values()];
   });
   for (const [first, ...more] of groupBy(claims, toKey).values()) {
-    if (!first || 1 + more.length < majorityOf(answers.length)) continue;
+    if (!first || 1 + more.length < majority(answers.length)) continue;
     const { field, value, quotes: [quote] = [] } = first;
-    Object.assign(node, { [field]: isList(field) ? [...(node[field] ?? []), value] : value });
+    Object.assign(node, { [field]: isListField(field) ? [...(node[field] ?? []), value] : value });
     if (quote) node.grounds = { [field]: quote, ...node.grounds };
   }
   for (const field of asked.decides.filter((name) => node[name] === undefined)) {
@@ -148,18 +154,22 @@ function applyMajority<Answer>(
 }
 
 /** Asks the question about all items, in batches, and writes each majority answer onto its node. */
-export async function putToVote<Answer>(context: Court, asked: Question<Answer>, items: Item[]): Promise<void> {
+export async function askAndVote<Answer>(
+  context: VoteContext,
+  asked: VoteQuestion<Answer>,
+  items: VoteItem[],
+): Promise<void> {
   const { judge } = context;
-  const task = fit(context.task, judge.size * SHARES.task);
+  const task = cutMiddle(context.task, judge.size * SHARES.task);
   const shown = items.map((item) => formatItem(context, item, asked.showsSteps ?? true));
-  const answered = await inParallel(toBatches(shown, judge.size - task.length), judge.width, async (batch) => {
+  const answered = await inParallel(toBatches(shown, judge.size - task.length), judge.concurrency, async (batch) => {
     const steps = [...batch.steps].sort(([a], [b]) => a - b).map(([, text]) => text);
     const blocks = { task, steps: steps.join('\n\n'), items: batch.items.map(({ text }) => text).join('\n\n') };
-    const filled = Object.entries(blocks).flatMap(([title, text]) => (text === '' ? [] : block(title, text)));
+    const filled = Object.entries(blocks).flatMap(([title, text]) => (text === '' ? [] : fenceText(title, text)));
     const input = [promptText('audit-items.v1'), ...filled].join('\n\n');
     const about = batch.items.map(({ node }) => node.id);
     const request = { prompt: asked.prompt, schema: asked.schema, input, about };
-    return { batch, votes: await eachVote(judge, (vote) => judge.ask(request, vote)) };
+    return { batch, votes: await mapVotes(judge, (vote) => judge.ask(request, vote)) };
   });
   for (const { batch, votes } of answered) {
     for (const item of batch.items) {

@@ -1,20 +1,20 @@
 // Estimates the calls and tokens of an audit, without asking an LLM.
-import type { AuditEstimate, Step } from '../../model/audit';
+import type { AuditEstimate, AuditStep } from '../../model/audit';
 import { estimateTokens } from '../../platform/models/parts';
 import { promptText } from '../../platform/models/prompts';
 import { sum } from '../../reports/statistics';
-import { EXTRACT_PROMPT, type Judge } from './judge';
-import { windowsOf } from './layout';
+import { EXTRACT_PROMPT, type AuditJudge } from './judge';
+import { splitIntoWindows } from './layout';
 
 /** What the questions cost for one vote, on a log in which most steps are experiments. */
 const QUESTIONS = { leastCalls: 15, callsPerWindow: 2.5, timesTheLog: 4, tokensPerCall: 3000 };
 const LISTED_TOKENS = 3000;
 
-export function estimateReading(
-  steps: Step[],
-  { size, votes }: Pick<Judge, 'size' | 'votes'>,
+export function estimateExtraction(
+  steps: AuditStep[],
+  { size, votes }: Pick<AuditJudge, 'size' | 'votes'>,
 ): Omit<AuditEstimate, 'judge' | 'cheap' | 'cached'> {
-  const windows = windowsOf(steps, size);
+  const windows = splitIntoWindows(steps, size);
   const log = sum(windows.map(({ text }) => estimateTokens(text)));
   const reading = log + windows.length * (estimateTokens(promptText(EXTRACT_PROMPT)) + LISTED_TOKENS);
   const questions = Math.max(QUESTIONS.leastCalls, Math.ceil(QUESTIONS.callsPerWindow * windows.length));

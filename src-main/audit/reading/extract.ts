@@ -1,31 +1,31 @@
 // One pass of the LLM judge over the log, window by window. It keeps only nodes whose quotes and pointers are valid.
 import { z } from 'zod';
-import { block } from '../../grading/judge/brief';
-import { type Drop, type Step, STEP_FIELDS } from '../../model/audit';
+import { fenceText } from '../../grading/judge/brief';
+import { type Drop, type AuditStep, STEP_FIELDS } from '../../model/audit';
 import {
   ACT_KINDS,
   type AuditNode,
   CHOICES,
   CLAIM_KINDS,
-  fieldsOf,
-  isAmong,
+  nodeFields,
+  hasKind,
   isStance,
   type NodeKind,
   type PointerField,
   POINTERS,
-  type Quote,
+  type StepQuote,
   STANCE_KINDS,
 } from '../../model/audit/nodes';
-import { Ids } from './ids';
-import { EXTRACT_PROMPT, type Inquiry } from './judge';
-import { firstThatFit, fit, showNode, type Window } from './layout';
-import type { Minimum, QuoteChecker } from './quotes';
+import { NodeIds } from './ids';
+import { EXTRACT_PROMPT, type AuditRequest } from './judge';
+import { firstThatFit, cutMiddle, formatNode, type StepWindow } from './layout';
+import type { QuoteMinimum, QuoteChecker } from './quotes';
 
-const MIN_QUOTE: Minimum = { characters: 6, orWhole: true };
+const MIN_QUOTE: QuoteMinimum = { characters: 6, orWhole: true };
 const EARLIER_STEPS = 3;
 
 const Pointer = z.string().nullable();
-const Found = z.object({
+const WindowAnswer = z.object({
   ideas: z.array(z.object({ id: z.string(), text: z.string() })),
   acts: z.array(
     z.object({
@@ -62,9 +62,9 @@ const Found = z.object({
     }),
   ),
 });
-export type Found = z.infer<typeof Found>;
-type AnswerNode = Found['acts'][number] | Found['stances'][number];
-type GivenQuote = Omit<Quote, 'text'> & { quote: string };
+export type WindowAnswer = z.infer<typeof WindowAnswer>;
+type AnswerNode = WindowAnswer['acts'][number] | WindowAnswer['stances'][number];
+type GivenQuote = Omit<StepQuote, 'text'> & { quote: string };
 
 /** The earlier nodes that are sent with a window: the latest `max` of each list, within a share of the call. */
 const LISTS = {
@@ -82,13 +82,13 @@ const REQUEST_SHARE = 0.025;
 /** A step's words come first, then what it launches, then what it shows. */
 const rankInStep = ({ kind }: { kind: NodeKind }): number =>
   isStance({ kind }) ? 0 : 1 + ['revise', 'launch', 'probe', 'check'].indexOf(kind);
-export const inLogOrder = (a: Pick<AuditNode, 'kind' | 'step'>, b: typeof a): number =>
+export const compareLogOrder = (a: Pick<AuditNode, 'kind' | 'step'>, b: typeof a): number =>
   a.step - b.step || rankInStep(a) - rankInStep(b);
 
-export class Pass {
+export class ExtractionPass {
   readonly nodes: AuditNode[] = [];
   readonly drops: Drop[] = [];
-  private readonly ids = new Ids();
+  private readonly ids = new NodeIds();
   private readonly recent = new Map<ListName, Set<AuditNode>>();
   /** The nodes that the current answer may point to, by the ids that it uses. */
   private listed = new Map<string, AuditNode>();
@@ -96,35 +96,35 @@ export class Pass {
   private readonly acts = new Map<string, AuditNode>();
 
   constructor(
-    private readonly steps: Step[],
+    private readonly steps: AuditStep[],
     private readonly quotes: QuoteChecker,
     private readonly size: number,
   ) {}
 
-  inquiry({ steps: numbers, text }: Window): Inquiry<Found> {
+  buildRequest({ steps: numbers, text }: StepWindow): AuditRequest<WindowAnswer> {
     this.listed = new Map();
     const lists = Object.entries(LISTS).flatMap(([name, { title, share }]) => {
       const latest = [...(this.recent.get(name as ListName) ?? [])].reverse();
-      const shown = firstThatFit(latest, showNode, this.size * share).reverse();
+      const shown = firstThatFit(latest, formatNode, this.size * share).reverse();
       for (const node of shown) this.listed.set(node.id, node);
-      return shown.length > 0 ? [`${title}:`, ...shown.map(showNode)] : [];
+      return shown.length > 0 ? [`${title}:`, ...shown.map(formatNode)] : [];
     });
     const [first = 0] = numbers;
     const words = this.steps
       .slice(Math.max(0, first - EARLIER_STEPS), first)
       .filter((step) => step.words !== '')
-      .map((step) => `Words of step ${step.n}: ${fit(step.words, (this.size * WORDS_SHARE) / EARLIER_STEPS)}`);
-    const request = this.request && `The person last asked: ${fit(this.request, this.size * REQUEST_SHARE)}`;
+      .map((step) => `Words of step ${step.n}: ${cutMiddle(step.words, (this.size * WORDS_SHARE) / EARLIER_STEPS)}`);
+    const request = this.request && `The person last asked: ${cutMiddle(this.request, this.size * REQUEST_SHARE)}`;
     for (const n of numbers) this.request = this.steps[n]?.asked ?? this.request;
     const earlier = [request, ...lists, ...words].filter(Boolean).join('\n') || 'Nothing.';
-    const input = `${block('so far', earlier)}\n\n${block('steps', text)}`;
-    return { prompt: EXTRACT_PROMPT, input, schema: Found, about: numbers.map(String) };
+    const input = `${fenceText('so far', earlier)}\n\n${fenceText('steps', text)}`;
+    return { prompt: EXTRACT_PROMPT, input, schema: WindowAnswer, about: numbers.map(String) };
   }
 
-  take({ ideas, acts, stances, readings }: Found, window: Window): void {
+  addAnswer({ ideas, acts, stances, readings }: WindowAnswer, window: StepWindow): void {
     const premises = new Map(ideas.map(({ id, text }) => [id, text]));
     // In the log's order, so that a pointer to something later finds nothing.
-    for (const given of [...stances, ...acts].sort(inLogOrder)) {
+    for (const given of [...stances, ...acts].sort(compareLogOrder)) {
       const quote = this.validateQuote(
         given.kind,
         { ...given, field: 'field' in given ? given.field : 'words' },
@@ -148,7 +148,7 @@ export class Pass {
     }
   }
 
-  private validateQuote(what: NodeKind | 'reading', given: GivenQuote, window: Window): Quote | undefined {
+  private validateQuote(what: NodeKind | 'reading', given: GivenQuote, window: StepWindow): StepQuote | undefined {
     const { step, field, quote: text } = given;
     const source = window.steps.includes(step) ? this.steps[step] : undefined;
     const isAct = ACT_KINDS.some((kind) => kind === what);
@@ -162,13 +162,13 @@ export class Pass {
    * The key that detects a repeated act: a step has one launch for each idea, and any other act once for each quote.
    * The judge tends to repeat acts when a long step spans several windows.
    */
-  private actKey({ kind, step, idea, ...more }: AnswerNode, { text }: Quote): string | undefined {
+  private actKey({ kind, step, idea, ...more }: AnswerNode, { text }: StepQuote): string | undefined {
     if (!('reads' in more)) return undefined;
     const [named, ...reads] = [idea, ...more.reads].map((id) => this.listed.get(id ?? '')?.id);
     return JSON.stringify([kind, step, named, ...(kind === 'launch' && named ? [] : [text, reads])]);
   }
 
-  private isRepeat(given: AnswerNode, quote: Quote): boolean {
+  private isRepeat(given: AnswerNode, quote: StepQuote): boolean {
     const isNewIdea = Boolean(given.idea) && !this.listed.has(given.idea ?? '');
     const first = isNewIdea ? undefined : this.acts.get(this.actKey(given, quote) ?? '');
     if (!first) return false;
@@ -177,22 +177,22 @@ export class Pass {
     return true;
   }
 
-  private add(given: AnswerNode, quote: Quote, premises: Map<string, string>): void {
+  private add(given: AnswerNode, quote: StepQuote, premises: Map<string, string>): void {
     const { kind, step } = given;
     const node: AuditNode = { id: this.ids.node(kind, step), kind, step, quote };
     const follow = (field: PointerField, ...ids: (string | null)[]): AuditNode[] => {
       const targets = new Set<AuditNode>();
       for (const id of ids) {
-        if (!id || !fieldsOf(node).includes(field)) continue;
+        if (!id || !nodeFields(node).includes(field)) continue;
         const target = this.listed.get(id);
-        if (target && isAmong(POINTERS[field], target)) targets.add(target);
+        if (target && hasKind(POINTERS[field], target)) targets.add(target);
         else this.drops.push({ reason: 'pointer', what: `${field} of ${node.id}`, step, text: id });
       }
       return [...targets];
     };
 
     const premise = given.idea === null ? undefined : premises.get(given.idea);
-    if (given.idea && premise && !this.listed.has(given.idea) && isAmong([...ACT_KINDS, ...CLAIM_KINDS], node)) {
+    if (given.idea && premise && !this.listed.has(given.idea) && hasKind([...ACT_KINDS, ...CLAIM_KINDS], node)) {
       const idea: AuditNode = { id: this.ids.idea(given.idea), kind: 'idea', step, quote, text: premise };
       this.listed.set(given.idea, idea);
       this.nodes.push(idea);

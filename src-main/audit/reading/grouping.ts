@@ -1,14 +1,14 @@
 // Asks the judge which nodes belong together. A call has some new nodes, and the latest and most similar earlier ones.
 import { z } from 'zod';
-import { block } from '../../grading/judge/brief';
+import { fenceText } from '../../grading/judge/brief';
 import { groupBy } from '../../lib/collections';
 import type { Drop } from '../../model/audit';
 import type { AuditNode } from '../../model/audit/nodes';
-import { normalised, wordsOf } from '../../model/audit/quotes';
+import { normaliseQuote, splitWords } from '../../model/audit/quotes';
 import { oneLine } from '../../model/words';
-import { Sets } from '../union-find';
-import { eachVote, inParallel, type Judge, majorityOf } from './judge';
-import { showNode } from './layout';
+import { UnionFind } from '../union-find';
+import { mapVotes, inParallel, type AuditJudge, majority } from './judge';
+import { formatNode } from './layout';
 
 const NEW = 24;
 const LATEST = 12;
@@ -25,7 +25,7 @@ function toBatches(nodes: AuditNode[]): AuditNode[][] {
   for (let start = 0; start < nodes.length; start += NEW) {
     const fresh = nodes.slice(start, start + NEW);
     const latest = nodes.slice(Math.max(0, start - LATEST), start);
-    const words = fresh.map((node) => new Set(wordsOf(normalised(node.text ?? node.quote.text))));
+    const words = fresh.map((node) => new Set(splitWords(normaliseQuote(node.text ?? node.quote.text))));
     const similarity = new Map<AuditNode, number>();
     for (const own of words) {
       const hits = [...own].flatMap((word) => index.get(word) ?? []).filter((other) => !latest.includes(other));
@@ -45,35 +45,35 @@ function toBatches(nodes: AuditNode[]): AuditNode[][] {
 
 /** Joins the pairs that most votes put in one group, and that `canJoin` allows. */
 export async function groupNodes(
-  judge: Judge,
+  judge: AuditJudge,
   prompt: string,
   nodes: AuditNode[],
   drops: Drop[],
   canJoin: (a: AuditNode, b: AuditNode) => boolean = () => true,
-): Promise<Sets> {
-  const sets = new Sets(nodes.map(({ id }) => id));
+): Promise<UnionFind> {
+  const sets = new UnionFind(nodes.map(({ id }) => id));
   const line = Math.floor(judge.size / (NEW + LATEST + SIMILAR)) - 1;
-  const answered = await inParallel(toBatches(nodes), judge.width, async (batch) => {
-    const input = block('list', batch.map((node) => oneLine(showNode(node), line)).join('\n'));
+  const answered = await inParallel(toBatches(nodes), judge.concurrency, async (batch) => {
+    const input = fenceText('list', batch.map((node) => oneLine(formatNode(node), line)).join('\n'));
     const request = { prompt, input, schema: Groups, about: batch.map(({ id }) => id) };
-    return { batch, votes: await eachVote(judge, (vote) => judge.ask(request, vote)) };
+    return { batch, votes: await mapVotes(judge, (vote) => judge.ask(request, vote)) };
   });
   for (const { batch, votes } of answered) {
     const partitions = votes.map(({ groups }) => {
-      const own = new Sets(batch.map(({ id }) => id));
+      const own = new UnionFind(batch.map(({ id }) => id));
       for (const { why, ids } of groups) {
         const known = ids.filter((id) => batch.some((one) => one.id === id));
         for (const text of ids)
           if (!known.includes(text)) drops.push({ reason: 'pointer', what: 'member of a group', text });
         if (why.trim() === '') drops.push({ reason: 'unanswered', what: 'reason for a group', text: ids.join(', ') });
-        else for (const id of known) own.join(id, known[0] ?? id);
+        else for (const id of known) own.union(id, known[0] ?? id);
       }
       return own;
     });
     batch.forEach((a, at) => {
       for (const b of batch.slice(0, at)) {
-        const together = partitions.filter((own) => own.first(a.id) === own.first(b.id)).length;
-        if (together >= majorityOf(judge.votes) && canJoin(a, b)) sets.join(a.id, b.id);
+        const together = partitions.filter((own) => own.find(a.id) === own.find(b.id)).length;
+        if (together >= majority(judge.votes) && canJoin(a, b)) sets.union(a.id, b.id);
       }
     });
   }

@@ -1,10 +1,10 @@
 // Node ids that say what a node is and at which step, and so stay the same from one extraction to the next.
 import type { NodeKind } from '../../model/audit/nodes';
-import { normalised } from '../../model/audit/quotes';
+import { normaliseQuote } from '../../model/audit/quotes';
 
 const LETTERS: Partial<Record<NodeKind, string>> = { launch: 'L', check: 'C', probe: 'P', revise: 'R' };
 
-export class Ids {
+export class NodeIds {
   private readonly used = new Map<string, number>([['none', 1]]);
 
   node(kind: NodeKind, step: number): string {
@@ -15,7 +15,7 @@ export class Ids {
   }
 
   idea(name: string): string {
-    const stem = stemOf(name);
+    const stem = toIdeaSlug(name);
     const nth = this.countUse(stem);
     return nth === 1 ? stem : `${stem}.${nth}`;
   }
@@ -28,5 +28,5 @@ export class Ids {
 }
 
 /** An idea's name as a slug, without the number that tells it from another of the same name. */
-export const stemOf = (name: string): string =>
-  [...normalised(name.replace(/\.\d+$/, '')).replaceAll(' ', '-')].slice(0, 40).join('') || 'idea';
+export const toIdeaSlug = (name: string): string =>
+  [...normaliseQuote(name.replace(/\.\d+$/, '')).replaceAll(' ', '-')].slice(0, 40).join('') || 'idea';

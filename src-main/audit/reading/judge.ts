@@ -11,7 +11,7 @@ const MIN_CALL_SIZE = 8000;
 /** Characters reserved for the delimiters of blocks, and for the rules that open a list of questions. */
 const OVERHEAD = 1200;
 
-export interface Inquiry<T> {
+export interface AuditRequest<T> {
   prompt: string;
   input: string;
   schema: z.ZodType<T>;
@@ -19,22 +19,22 @@ export interface Inquiry<T> {
   about: string[];
 }
 
-export interface Judge {
+export interface AuditJudge {
   /** The most characters of material in one call. */
   size: number;
   /** Passes over the log, and votes on a question. */
   votes: number;
   /** How many requests may be in flight. */
-  width: number;
-  ask<T>(request: Inquiry<T>, vote: number): Promise<T>;
+  concurrency: number;
+  ask<T>(request: AuditRequest<T>, vote: number): Promise<T>;
 }
 
-export const votesFor = (cheap: boolean): number => (cheap ? 1 : 3);
-export const majorityOf = (votes: number): number => Math.floor(votes / 2) + 1;
+export const countVotes = (cheap: boolean): number => (cheap ? 1 : 3);
+export const majority = (votes: number): number => Math.floor(votes / 2) + 1;
 
 /** The characters that fit into one call. Each counts as a token, as in Chinese, so that no text can be too long. */
-export function callSize(model?: Model): number {
-  const size = Math.min(MAX_CALL_SIZE, (model?.room(EXTRACT_PROMPT) ?? Infinity) - OVERHEAD);
+export function auditCallSize(model?: Model): number {
+  const size = Math.min(MAX_CALL_SIZE, (model?.maxInputTokens(EXTRACT_PROMPT) ?? Infinity) - OVERHEAD);
   if (!model || size >= MIN_CALL_SIZE) return size;
   const window = `The model ${model.name} has a window of ${count(model.window, 'token')}`;
   throw new CutpointError('bad-input', `${window}, and an audit needs 16,000. Give it a larger one, or use another.`);
@@ -64,7 +64,7 @@ export async function inParallel<T, R>(
   return results;
 }
 
-export const eachVote = <R>(
-  { votes }: Judge,
+export const mapVotes = <R>(
+  { votes }: AuditJudge,
   work: (vote: number, hasFailed: () => boolean) => Promise<R>,
 ): Promise<R[]> => inParallel([...Array(votes).keys()], votes, work);

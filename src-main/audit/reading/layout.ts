@@ -1,5 +1,5 @@
 // Formats steps and nodes for the judge's prompts, each within a given number of characters.
-import { type Step, STEP_FIELDS } from '../../model/audit';
+import { type AuditStep, STEP_FIELDS } from '../../model/audit';
 import type { AuditNode } from '../../model/audit/nodes';
 import { oneLine } from '../../model/words';
 
@@ -8,7 +8,7 @@ const MAX_WINDOW_STEPS = 5;
 const MAX_QUOTE = 200;
 
 /** Shortens a text to the limit by cutting out its middle. */
-export function fit(text: string, limit: number): string {
+export function cutMiddle(text: string, limit: number): string {
   if (text.length <= limit) return text;
   const half = Math.floor((limit - GAP.length) / 2);
   return half > 0 ? (text.slice(0, half) + GAP + text.slice(-half)).toWellFormed() : '';
@@ -21,27 +21,27 @@ export function firstThatFit<T>(values: T[], toText: (value: T) => string, limit
   return values.slice(0, end < 0 ? undefined : end);
 }
 
-function formatHeading({ n, agent, forced }: Step, continued = false): string {
+function formatHeading({ n, agent, forced }: AuditStep, continued = false): string {
   const remarks = [continued && 'continued', agent && 'a sub-agent', forced && 'forced: it makes no act'];
   const text = remarks.filter(Boolean).join('; ');
   return text ? `## step ${n} (${text})` : `## step ${n}`;
 }
 
-function toParts(step: Step): [label: string, text: string][] {
+function toParts(step: AuditStep): [label: string, text: string][] {
   const fields = STEP_FIELDS.map((field): [string, string] => [`[${field}]`, step[field]]);
   if (step.tool && step.action !== step.tool) fields.splice(1, 0, ['[tool]', oneLine(step.tool, 40)]);
   return [['[the person asked]', step.asked ?? ''] as [string, string], ...fields].filter(([, text]) => text !== '');
 }
 
 /** Short fields stay whole, and the long ones share what is left. */
-export function showStep(step: Step, limit = Infinity): string {
+export function formatStep(step: AuditStep, limit = Infinity): string {
   const heading = formatHeading(step);
   const parts = toParts(step);
   let left = limit - heading.length - parts.reduce((total, [label]) => total + label.length + 2, 0);
   parts
     .toSorted((a, b) => a[1].length - b[1].length)
     .forEach((part, index) => {
-      part[1] = fit(part[1], left / (parts.length - index));
+      part[1] = cutMiddle(part[1], left / (parts.length - index));
       if (left < Infinity) left -= part[1].length;
     });
   return parts.reduce((shown, [label, text]) => `${shown}\n${label}\n${text}`, heading);
@@ -63,7 +63,7 @@ function buildNodeLine({ id, kind, step, quote, text, idea, reads, grounds }: Au
 const lineCache = new WeakMap<AuditNode, { idea?: string; reading?: object; line: string }>();
 
 /** Cached, since a node is listed in many calls. Of what its line shows, only its idea and reading ever change. */
-export function showNode(node: AuditNode): string {
+export function formatNode(node: AuditNode): string {
   const known = lineCache.get(node);
   const { idea } = node;
   const reading = node.grounds?.reading;
@@ -73,13 +73,13 @@ export function showNode(node: AuditNode): string {
   return line;
 }
 
-export interface Window {
+export interface StepWindow {
   steps: number[];
   text: string;
 }
 
 /** A step that is longer than a window, in pieces that each say which field they continue. */
-function splitStep(step: Step, limit: number): string[] {
+function splitStep(step: AuditStep, limit: number): string[] {
   const pieces: string[] = [];
   let piece = formatHeading(step);
   for (const [label, text] of toParts(step)) {
@@ -101,11 +101,11 @@ function splitStep(step: Step, limit: number): string[] {
 }
 
 /** Splits the log into windows, each at most two thirds of a call's size. */
-export function windowsOf(steps: Step[], size: number): Window[] {
+export function splitIntoWindows(steps: AuditStep[], size: number): StepWindow[] {
   const limit = Math.floor((size * 2) / 3);
-  const windows: Window[] = [];
+  const windows: StepWindow[] = [];
   for (const step of steps) {
-    const whole = showStep(step);
+    const whole = formatStep(step);
     for (const text of whole.length <= limit ? [whole] : splitStep(step, limit)) {
       const last = windows.at(-1);
       if (last && last.steps.length < MAX_WINDOW_STEPS && last.text.length + text.length + 2 <= limit) {

@@ -1,11 +1,18 @@
 // Merges the passes into one graph: matches their nodes, and decides by majority which are kept and with which fields.
 import type { Drop } from '../../model/audit';
-import { type AuditNode, fieldsOf, isList, isPointer, isStance, type NodeField } from '../../model/audit/nodes';
-import { normalised, wordsOf } from '../../model/audit/quotes';
+import {
+  type AuditNode,
+  nodeFields,
+  isListField,
+  isPointerField,
+  isStance,
+  type NodeField,
+} from '../../model/audit/nodes';
+import { normaliseQuote, splitWords } from '../../model/audit/quotes';
 import { groupBy } from '../../lib/collections';
-import { inLogOrder } from './extract';
-import { Ids, stemOf } from './ids';
-import { majorityOf } from './judge';
+import { compareLogOrder } from './extract';
+import { NodeIds, toIdeaSlug } from './ids';
+import { majority } from './judge';
 
 /** One node as each pass that found it has it, by the pass's number. */
 type Match = Map<number, AuditNode>;
@@ -14,7 +21,7 @@ const firstNode = (match: Match): AuditNode => [...match.values()][0] as AuditNo
 
 /** Gives the passes' ideas shared ids, and returns them. Here two ideas merge only if name and first step agree. */
 export function poolIdeas(passes: AuditNode[][]): AuditNode[] {
-  const ids = new Ids();
+  const ids = new NodeIds();
   const pooled = new Map<string, AuditNode>();
   const renamed = passes.map(() => new Map<string, string>());
   const all = passes.flatMap((nodes, pass) =>
@@ -22,7 +29,7 @@ export function poolIdeas(passes: AuditNode[][]): AuditNode[] {
   );
   for (const { idea, pass } of all.sort((a, b) => a.idea.step - b.idea.step)) {
     const key = `${idea.step} ${idea.id}`;
-    const common = pooled.get(key) ?? { ...idea, id: ids.idea(stemOf(idea.id)) };
+    const common = pooled.get(key) ?? { ...idea, id: ids.idea(toIdeaSlug(idea.id)) };
     pooled.set(key, common);
     renamed[pass]?.set(idea.id, common.id);
   }
@@ -31,11 +38,11 @@ export function poolIdeas(passes: AuditNode[][]): AuditNode[] {
 }
 
 function hasSimilarQuote(a: AuditNode, b: AuditNode): boolean {
-  const one = normalised(a.quote.text);
-  const other = normalised(b.quote.text);
+  const one = normaliseQuote(a.quote.text);
+  const other = normaliseQuote(b.quote.text);
   if (one.includes(other) || other.includes(one)) return true;
-  const these = new Set(wordsOf(one));
-  const those = new Set(wordsOf(other));
+  const these = new Set(splitWords(one));
+  const those = new Set(splitWords(other));
   const shared = [...these].filter((word) => those.has(word)).length;
   return shared > 0 && 2 * shared >= Math.min(these.size, those.size);
 }
@@ -72,12 +79,12 @@ function matchNodes(passes: AuditNode[][]): Match[] {
 function findMajority<T>(answers: T[][]): T[] {
   const votes = answers.flatMap((answer) => [...new Set(answer)]);
   const tallies = [...groupBy(votes, (value) => value)];
-  return tallies.flatMap(([value, { length }]) => (length >= majorityOf(answers.length) ? [value] : []));
+  return tallies.flatMap(([value, { length }]) => (length >= majority(answers.length) ? [value] : []));
 }
 
 /** The acts and stances that are kept, in the log's order. `poolIdeas` must have run first. */
 export function mergePasses(passes: AuditNode[][], drops: Drop[]): AuditNode[] {
-  const matches = matchNodes(passes).sort((a, b) => inLogOrder(firstNode(a), firstNode(b)));
+  const matches = matchNodes(passes).sort((a, b) => compareLogOrder(firstNode(a), firstNode(b)));
   const matchById = new Map(matches.flatMap((match) => [...match].map(([pass, { id }]) => [`${pass} ${id}`, match])));
   const targets = (match: Match, field: NodeField): (Match | undefined)[][] =>
     [...match].map(([pass, node]) => [node[field] ?? []].flat().map((id) => matchById.get(`${pass} ${id}`)));
@@ -85,11 +92,11 @@ export function mergePasses(passes: AuditNode[][], drops: Drop[]): AuditNode[] {
   const kept = new Set<Match | undefined>();
   for (const match of matches) {
     const kinds = [...match.values()].map(({ kind }) => kind);
-    if (match.size >= majorityOf(passes.length) || kinds.includes('attribution')) kept.add(match);
+    if (match.size >= majority(passes.length) || kinds.includes('attribution')) kept.add(match);
     if (kinds.includes('check')) for (const one of [match, ...findMajority(targets(match, 'reads'))]) kept.add(one);
   }
 
-  const ids = new Ids();
+  const ids = new NodeIds();
   const nodes = new Map<Match | undefined, AuditNode>();
   for (const match of matches) {
     const { kind: given, step, quote } = firstNode(match);
@@ -101,14 +108,14 @@ export function mergePasses(passes: AuditNode[][], drops: Drop[]): AuditNode[] {
     const [kind = 'stance'] = findMajority(versions.map((version) => [version.kind]));
     const node: AuditNode = { id: ids.node(kind, step), kind, step, quote };
     if (kind === 'stance') drops.push({ reason: 'undecided', what: `kind of ${node.id}`, step });
-    for (const field of fieldsOf(node)) {
+    for (const field of nodeFields(node)) {
       const answers: unknown[][] =
-        isPointer(field) && field !== 'idea'
+        isPointerField(field) && field !== 'idea'
           ? targets(match, field).map((list) => list.flatMap((target) => nodes.get(target)?.id ?? []))
           : versions.map((version) => [version[field] ?? []].flat());
       const values = findMajority(answers);
-      if (values.length > 0) Object.assign(node, { [field]: isList(field) ? values : values[0] });
-      else if (answers.filter((answer) => answer.length === 0).length < majorityOf(answers.length)) {
+      if (values.length > 0) Object.assign(node, { [field]: isListField(field) ? values : values[0] });
+      else if (answers.filter((answer) => answer.length === 0).length < majority(answers.length)) {
         drops.push({ reason: 'undecided', what: `${field} of ${node.id}`, step });
       }
     }

@@ -1,34 +1,39 @@
 // The method's multiple-choice questions: the shape of each answer, and what it has to quote or cite to count.
 import { z } from 'zod';
-import { CHOICES, type NodeField, type Quote } from '../../model/audit/nodes';
-import { type Claim, question } from './ballot';
-import { GivenQuote, type Minimum } from './quotes';
+import { CHOICES, type NodeField, type StepQuote } from '../../model/audit/nodes';
+import { type VoteClaim, defineQuestion } from './ballot';
+import { QuoteSchema, type QuoteMinimum } from './quotes';
 
-const quote = GivenQuote.nullable();
+const quote = QuoteSchema.nullable();
 const pointer = z.string().nullable();
-const SENTENCE: Minimum = { characters: 20 };
-const PHRASE: Minimum = { words: 3 };
+const SENTENCE: QuoteMinimum = { characters: 20 };
+const PHRASE: QuoteMinimum = { words: 3 };
 
 /** A claim that needs quotes, unless its value is negative or unclear. */
-function withQuotes(field: NodeField, value: string, minimum: Minimum, ...quotes: (Quote | null)[]): Claim {
+function withQuotes(
+  field: NodeField,
+  value: string,
+  minimum: QuoteMinimum,
+  ...quotes: (StepQuote | null)[]
+): VoteClaim {
   return ['none', 'no', 'unclear', 'unrelated'].includes(value) ? { field, value } : { field, value, minimum, quotes };
 }
 
-const withCitation = (field: NodeField, id: string | null): Claim => ({ field, value: id, cites: id });
+const withCitation = (field: NodeField, id: string | null): VoteClaim => ({ field, value: id, cites: id });
 
-export const PURPOSE = question(
+export const PURPOSE = defineQuestion(
   'purpose',
   { quote, purpose: z.enum(CHOICES.purpose) },
   { decides: ['purpose'], claims: (answer) => [withQuotes('purpose', answer.purpose, PHRASE, answer.quote)] },
 );
 
-export const MATTER = question(
+export const MATTER = defineQuestion(
   'matter',
   { matter: z.enum(CHOICES.matter) },
   { decides: ['matter'], showsSteps: false, claims: ({ matter }) => [{ field: 'matter', value: matter }] },
 );
 
-export const BEARING = question(
+export const BEARING = defineQuestion(
   'bearing',
   { checks: z.array(z.object({ check: z.string(), quote, verdict: z.enum(['confirms', 'contradicts', 'neither']) })) },
   {
@@ -44,7 +49,7 @@ export const BEARING = question(
   },
 );
 
-export const RELIANCE = question(
+export const RELIANCE = defineQuestion(
   'reliance',
   { idea: pointer },
   {
@@ -55,13 +60,13 @@ export const RELIANCE = question(
   },
 );
 
-export const BLAME = question(
+export const BLAME = defineQuestion(
   'blame',
   { quote, blame: z.enum(CHOICES.blame) },
   { decides: ['blame'], claims: (answer) => [withQuotes('blame', answer.blame, { words: 5 }, answer.quote)] },
 );
 
-export const RESPONSE = question(
+export const RESPONSE = defineQuestion(
   'response',
   {
     responseQuote: quote,
@@ -80,7 +85,7 @@ export const RESPONSE = question(
   },
 );
 
-export const REACH = question(
+export const REACH = defineQuestion(
   'reach',
   { quote, reach: z.enum(CHOICES.reach) },
   {
@@ -91,7 +96,7 @@ export const REACH = question(
   },
 );
 
-export const DISTANCE = question(
+export const DISTANCE = defineQuestion(
   'distance',
   { check: pointer, distance: z.enum(CHOICES.distance) },
   {
@@ -102,7 +107,7 @@ export const DISTANCE = question(
   },
 );
 
-export const RELATION = question(
+export const RELATION = defineQuestion(
   'relation',
   { quote, relation: z.enum(['same-mechanism', 'same-pattern', 'restatement', 'builds-on', 'unrelated', 'unclear']) },
   {
@@ -113,7 +118,7 @@ export const RELATION = question(
   },
 );
 
-export const CONDUCT = question(
+export const CONDUCT = defineQuestion(
   'conduct',
   {
     breachQuote: quote,
@@ -133,7 +138,7 @@ export const CONDUCT = question(
   },
 );
 
-export const COVERAGE = question(
+export const COVERAGE = defineQuestion(
   'coverage',
   {
     quote,
@@ -154,7 +159,7 @@ export const COVERAGE = question(
   },
 );
 
-export const CLOSING = question(
+export const CLOSING = defineQuestion(
   'closing',
   { reportsQuote: quote, reports: pointer, coverageQuote: quote, statesCoverage: z.enum(CHOICES.statesCoverage) },
   {

@@ -1,12 +1,12 @@
 // Checks that the judge's quotes really are in the log.
 import { z } from 'zod';
-import { type Step, STEP_FIELDS } from '../../model/audit';
-import type { Quote } from '../../model/audit/nodes';
-import { locate, normalised, wordsOf } from '../../model/audit/quotes';
+import { type AuditStep, STEP_FIELDS } from '../../model/audit';
+import type { StepQuote } from '../../model/audit/nodes';
+import { locateQuote, normaliseQuote, splitWords } from '../../model/audit/quotes';
 
-export const GivenQuote = z.object({ step: z.number(), field: z.enum(STEP_FIELDS), text: z.string() });
+export const QuoteSchema = z.object({ step: z.number(), field: z.enum(STEP_FIELDS), text: z.string() });
 
-export interface Minimum {
+export interface QuoteMinimum {
   characters?: number;
   words?: number;
   /** A field that is shorter may be quoted whole. */
@@ -20,19 +20,19 @@ const weightedLength = (text: string): number =>
 export class QuoteChecker {
   private readonly fields = new Map<string, string>();
 
-  constructor(private readonly steps: Step[]) {}
+  constructor(private readonly steps: AuditStep[]) {}
 
   /** The quote in the log's own spelling, if it is there and long enough. */
-  check({ step, field, text }: Quote, { characters = 1, words = 0, orWhole }: Minimum): Quote | undefined {
+  check({ step, field, text }: StepQuote, { characters = 1, words = 0, orWhole }: QuoteMinimum): StepQuote | undefined {
     const source = this.steps[step]?.[field];
     if (!source) return undefined;
-    const whole = this.fields.get(`${step} ${field}`) ?? normalised(source);
+    const whole = this.fields.get(`${step} ${field}`) ?? normaliseQuote(source);
     this.fields.set(`${step} ${field}`, whole);
-    const quote = normalised(text);
+    const quote = normaliseQuote(text);
     if (quote === '' || !whole.includes(quote)) return undefined;
-    const isLongEnough = weightedLength(quote) >= characters && (words === 0 || wordsOf(quote).length >= words);
+    const isLongEnough = weightedLength(quote) >= characters && (words === 0 || splitWords(quote).length >= words);
     if (!isLongEnough && !(orWhole && quote === whole)) return undefined;
-    const span = locate(text, source);
+    const span = locateQuote(text, source);
     return { step, field, text: span ? source.slice(...span) : text };
   }
 }

@@ -1,16 +1,16 @@
 // All LLM work of an audit: the passes over the log, their merging, and the questions. Any failed call ends it.
-import type { Reading, RunLabels, Step } from '../../model/audit';
+import type { Extraction, RunLabels, AuditStep } from '../../model/audit';
 import { type AuditNode, isStance } from '../../model/audit/nodes';
 import type { Progress } from '../../model/job';
-import { Graph } from '../counting/graph';
-import { pacer } from '../pacer';
+import { AuditGraph } from '../counting/graph';
+import { createPacer } from '../pacer';
 import * as targets from './agenda';
-import { type Court, type Item, putToVote, type Question } from './ballot';
+import { type VoteContext, type VoteItem, askAndVote, type VoteQuestion } from './ballot';
 import { summariseDrops } from './drops';
-import { Pass } from './extract';
+import { ExtractionPass } from './extract';
 import { groupNodes } from './grouping';
-import { eachVote, type Judge } from './judge';
-import { windowsOf } from './layout';
+import { mapVotes, type AuditJudge } from './judge';
+import { splitIntoWindows } from './layout';
 import { mergePasses, poolIdeas } from './merge';
 import * as questions from './questions';
 import { QuoteChecker } from './quotes';
@@ -19,7 +19,7 @@ import { QuoteChecker } from './quotes';
 const PASSES_SHARE = 0.5;
 const MAX_CLOSING_QUOTE = 300;
 
-function describeTask(steps: Step[], { submission, evaluationSize }: RunLabels): string {
+function describeTask(steps: AuditStep[], { submission, evaluationSize }: RunLabels): string {
   return [
     ...steps.flatMap(({ asked }) => asked ?? []).slice(0, 1),
     ...(submission ? [`Work is submitted at ${submission}.`] : []),
@@ -27,7 +27,7 @@ function describeTask(steps: Step[], { submission, evaluationSize }: RunLabels):
   ].join('\n\n');
 }
 
-function findClosingNode(steps: Step[]): AuditNode[] {
+function findClosingNode(steps: AuditStep[]): AuditNode[] {
   const last = steps.findLast(({ agent, forced }) => agent === undefined && !forced);
   if (!last || last.action !== '' || last.words.trim() === '') return [];
   const text = [...last.words.slice(0, 2 * MAX_CLOSING_QUOTE)].slice(0, MAX_CLOSING_QUOTE).join('');
@@ -40,19 +40,19 @@ const canRestate = (a: AuditNode, b: AuditNode): boolean =>
   (['explains', 'idea'] as const).every((field) => !a[field] || !b[field] || a[field] === b[field]);
 
 /** Merges the passes into one graph, in which equal ideas are joined and restatements are left out. */
-async function buildGraph({ judge, drops }: Court, passes: AuditNode[][]): Promise<AuditNode[]> {
+async function buildGraph({ judge, drops }: VoteContext, passes: AuditNode[][]): Promise<AuditNode[]> {
   const pooled = poolIdeas(passes);
   const same = await groupNodes(judge, 'audit-same-idea.v1', pooled, drops);
-  for (const node of passes.flat()) node.idea &&= same.first(node.idea);
+  for (const node of passes.flat()) node.idea &&= same.find(node.idea);
   const merged = mergePasses(passes, drops);
 
   const stances = merged.filter(isStance);
   const alike = await groupNodes(judge, 'audit-same-stance.v1', stances, drops, canRestate);
   const nodes = merged.filter(({ id, kind, step, quote }) => {
-    if (alike.first(id) !== id) drops.push({ reason: 'restatement', what: kind, step, text: quote.text });
-    return alike.first(id) === id;
+    if (alike.find(id) !== id) drops.push({ reason: 'restatement', what: kind, step, text: quote.text });
+    return alike.find(id) === id;
   });
-  for (const node of nodes) node.expects &&= [...new Set(node.expects.map((id) => alike.first(id)))];
+  for (const node of nodes) node.expects &&= [...new Set(node.expects.map((id) => alike.find(id)))];
 
   const firstNaming = new Map(nodes.toReversed().map((node) => [node.idea, node]));
   const ideas = pooled.flatMap((idea) => {
@@ -61,32 +61,37 @@ async function buildGraph({ judge, drops }: Court, passes: AuditNode[][]): Promi
   });
   ideas.sort((a, b) => a.step - b.step);
   const subjects = await groupNodes(judge, 'audit-same-subject.v1', ideas, drops);
-  for (const idea of ideas) if (subjects.first(idea.id) !== idea.id) idea.subject = subjects.first(idea.id);
+  for (const idea of ideas) if (subjects.find(idea.id) !== idea.id) idea.subject = subjects.find(idea.id);
   return [...ideas, ...nodes];
 }
 
 /** Has the judge find the ideas, acts and stances in the steps, and answer the questions about them. */
-export async function readRecord(steps: Step[], labels: RunLabels, given: Judge, progress: Progress): Promise<Reading> {
-  const pace = pacer(progress);
+export async function runExtraction(
+  steps: AuditStep[],
+  labels: RunLabels,
+  given: AuditJudge,
+  progress: Progress,
+): Promise<Extraction> {
+  const pace = createPacer(progress);
   let stage: [detail: string, fraction: number] = ['Reading', 0];
-  const judge: Judge = { ...given, ask: (request, vote) => pace(...stage).then(() => given.ask(request, vote)) };
+  const judge: AuditJudge = { ...given, ask: (request, vote) => pace(...stage).then(() => given.ask(request, vote)) };
   const quotes = new QuoteChecker(steps);
 
-  const windows = windowsOf(steps, judge.size);
+  const windows = splitIntoWindows(steps, judge.size);
   let read = 0;
-  const passes = await eachVote(judge, async (vote, hasFailed) => {
-    const pass = new Pass(steps, quotes, judge.size);
+  const passes = await mapVotes(judge, async (vote, hasFailed) => {
+    const pass = new ExtractionPass(steps, quotes, judge.size);
     for (const window of windows) {
       if (hasFailed()) break;
       const done = read++ / judge.votes;
       stage = [`Reading window ${Math.floor(done) + 1} of ${windows.length}`, (PASSES_SHARE * done) / windows.length];
-      pass.take(await judge.ask(pass.inquiry(window), vote), window);
+      pass.addAnswer(await judge.ask(pass.buildRequest(window), vote), window);
     }
     return pass;
   });
 
   stage = ['Matching ideas', PASSES_SHARE];
-  const context: Court = {
+  const context: VoteContext = {
     judge,
     steps,
     quotes,
@@ -100,9 +105,9 @@ export async function readRecord(steps: Step[], labels: RunLabels, given: Judge,
   const nodes = [...(await buildGraph(context, found)), ...findClosingNode(visible)];
 
   const round =
-    <Answer>(asked: Question<Answer>, listItems: (graph: Graph) => Item[], within = context) =>
+    <Answer>(asked: VoteQuestion<Answer>, listItems: (graph: AuditGraph) => VoteItem[], within = context) =>
     (): Promise<void> =>
-      putToVote(within, asked, listItems(new Graph(nodes)));
+      askAndVote(within, asked, listItems(new AuditGraph(nodes)));
   // Each round sees the answers of those before it.
   const rounds = [
     round(questions.PURPOSE, targets.purposeItems),

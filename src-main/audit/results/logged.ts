@@ -1,22 +1,22 @@
 // Parses a run's logged results: from a table, from JSON lines, or with a pattern from what its tools printed.
-import type { LoggedResult, LoggedResults, Step } from '../../model/audit';
-import { CutpointError, messageOf } from '../../model/errors';
+import type { LoggedResult, LoggedResults, AuditStep } from '../../model/audit';
+import { CutpointError, errorMessage } from '../../model/errors';
 import { count, listSome, oneLine } from '../../model/words';
-import { OutOfTime, withTimeLimit } from '../../platform/time-limit';
-import { folded, isMissing } from '../../lib/tables/cells';
+import { TimeLimitError, withTimeLimit } from '../../platform/time-limit';
+import { normalizeName, isMissingCell } from '../../lib/tables/cells';
 import {
-  aboutRows,
-  columnNamed,
-  faultIn,
-  holdsNumbers,
-  numberIn,
-  numbersIn,
-  readSheet,
+  warnAboutRows,
+  findColumn,
+  rowError,
+  isNumericColumn,
+  parseCellNumber,
+  cellNumbers,
+  parseStrictSheet,
   requireOneScale,
   type Sheet,
   type SheetRow,
 } from '../../lib/tables/sheet';
-import { isMoment, stepsAt, type Timeline } from './times';
+import { isTimestamp, findStepsByTime, type RunTimes } from './times';
 
 const NAMES = {
   step: ['step'],
@@ -45,7 +45,7 @@ function sheetOfJson(text: string, file: string): Sheet {
         source.replace(/"(?:[^"\\]|\\.)*"|(NaN|-?Infinity)/g, (all, bare?: string) => (bare ? `"${bare}"` : all)),
       );
     } catch (error) {
-      throw faultIn({ file }, { cells: [], line }, `it is not JSON (${messageOf(error)}).`);
+      throw rowError({ file }, { cells: [], line }, `it is not JSON (${errorMessage(error)}).`);
     }
   };
   const numbered = text.trimStart().startsWith('[')
@@ -55,8 +55,10 @@ function sheetOfJson(text: string, file: string): Sheet {
         .flatMap((source, place) => (source.trim() ? { record: parse(source, place + 1), line: place + 1 } : []));
   const records = numbered.map(({ record, line }) => {
     if (typeof record !== 'object' || record === null)
-      throw faultIn({ file }, { cells: [], line }, 'it is not an object.');
-    const fields = new Map<string, unknown>(Object.entries(record).map(([name, value]) => [folded(name), value]));
+      throw rowError({ file }, { cells: [], line }, 'it is not an object.');
+    const fields = new Map<string, unknown>(
+      Object.entries(record).map(([name, value]) => [normalizeName(name), value]),
+    );
     return { fields, line };
   });
   const columns = [...new Set(records.flatMap(({ fields }) => [...fields.keys()]))];
@@ -69,14 +71,14 @@ function sheetOfJson(text: string, file: string): Sheet {
 }
 
 function findValueColumn(sheet: Sheet, taken: number[], named?: string): number {
-  const found = columnNamed(sheet, ...(named === undefined ? NAMES.value : [named]));
+  const found = findColumn(sheet, ...(named === undefined ? NAMES.value : [named]));
   if (found >= 0) return found;
   const numeric = [...sheet.columns.keys()].filter(
     (place) =>
       !taken.includes(place) &&
       sheet.columns[place] &&
       sheet.rows.some(({ cells }) => cells[place]) &&
-      holdsNumbers(sheet, place),
+      isNumericColumn(sheet, place),
   );
   if (named === undefined && numeric.length === 1) return numeric[0] ?? -1;
   const has = `It has ${listSome(sheet.columns, 12)}: name the one with the results with --column`;
@@ -85,31 +87,31 @@ function findValueColumn(sheet: Sheet, taken: number[], named?: string): number 
 
 function parseFlag(sheet: Sheet, row: SheetRow, column: number): boolean | undefined {
   const text = row.cells[column] ?? '';
-  if (isMissing(text)) return undefined;
+  if (isMissingCell(text)) return undefined;
   if (YES.test(text) || NO.test(text)) return YES.test(text);
-  throw faultIn(sheet, row, `${sheet.columns[column]} is “${oneLine(text, 40)}”. Use true or false.`);
+  throw rowError(sheet, row, `${sheet.columns[column]} is “${oneLine(text, 40)}”. Use true or false.`);
 }
 
 function parseStep(sheet: Sheet, row: SheetRow, column: number, steps: number): number {
-  const step = numberIn(sheet, row, column) ?? NaN;
+  const step = parseCellNumber(sheet, row, column) ?? NaN;
   if (Number.isInteger(step) && step >= 0 && step < steps) return step;
   const remedy = "If that column counts something else, such as training steps, rename it and give each result's time";
-  throw faultIn(sheet, row, `the step is ${row.cells[column]}, and the log's steps are 0 to ${steps - 1}. ${remedy}.`);
+  throw rowError(sheet, row, `the step is ${row.cells[column]}, and the log's steps are 0 to ${steps - 1}. ${remedy}.`);
 }
 
 /** A column named step may count something else, such as epochs. Rows that also have a date reveal that. */
-function requireStepsFitDates(sheet: Sheet, rows: SheetRow[], step: number, time: number, timeline: Timeline): void {
-  const dated = rows.filter((row) => isMoment(sheet, row, time));
+function requireStepsFitDates(sheet: Sheet, rows: SheetRow[], step: number, time: number, timeline: RunTimes): void {
+  const dated = rows.filter((row) => isTimestamp(sheet, row, time));
   let places;
   try {
-    places = stepsAt(sheet, dated, time, timeline);
+    places = findStepsByTime(sheet, dated, time, timeline);
   } catch (error) {
     // The steps were given, so times that cannot be read are no obstacle.
     if (error instanceof CutpointError) return;
     throw error;
   }
   const apart = dated.flatMap((row, at) => {
-    const given = numberIn(sheet, row, step) ?? 0;
+    const given = parseCellNumber(sheet, row, step) ?? 0;
     const place = places[at];
     return place && !place.isRough && Math.abs(place.step - given) > MAX_STEPS_APART ? { row, given, ...place } : [];
   });
@@ -117,22 +119,22 @@ function requireStepsFitDates(sheet: Sheet, rows: SheetRow[], step: number, time
   if (!first || 2 * apart.length <= dated.length) return;
   const remedy = 'Most rows differ so. Rename or remove the column that is not meant';
   const problem = `the step is ${first.given}, but the time is that of the log's step ${first.step}`;
-  throw faultIn(sheet, first.row, `${problem}. ${remedy}.`);
+  throw rowError(sheet, first.row, `${problem}. ${remedy}.`);
 }
 
 /** `timeline` is absent where the log's timestamps cannot be trusted. */
-export function resultsInFile(
+export function parseResultsFile(
   text: string,
   file: string,
   steps: number,
-  timeline?: Timeline,
+  timeline?: RunTimes,
   column?: string,
 ): ParsedResults {
   const isHeader = (names: string[]): boolean => [...NAMES.step, ...NAMES.time].some((name) => names.includes(name));
   // Comments and Markdown fences are blanked, so that the other lines keep their numbers.
   const json = text.replace(/^[ \t]*(#|\/\/|```).*/gm, '');
-  const sheet = /^\s*(\[\s*)?\{/.test(json) ? sheetOfJson(json, file) : readSheet(text, file, isHeader);
-  const at = (name: keyof typeof NAMES): number => columnNamed(sheet, ...NAMES[name]);
+  const sheet = /^\s*(\[\s*)?\{/.test(json) ? sheetOfJson(json, file) : parseStrictSheet(text, file, isHeader);
+  const at = (name: keyof typeof NAMES): number => findColumn(sheet, ...NAMES[name]);
   const step = at('step');
   const time = at('time');
   const valid = at('valid');
@@ -150,7 +152,7 @@ export function resultsInFile(
     unflagged: [],
     outside: [],
   };
-  const hasStep = ({ cells }: SheetRow): boolean => !isMissing(cells[step]);
+  const hasStep = ({ cells }: SheetRow): boolean => !isMissingCell(cells[step]);
   const isNote = ({ cells }: SheetRow): boolean =>
     ![cells[step], cells[time]].some((cell = '') => /\d/.test(cell.normalize('NFKC')));
   const read = sheet.rows.flatMap((row) => {
@@ -158,7 +160,7 @@ export function resultsInFile(
     const text = row.cells[value] ?? '';
     const flag = valid >= 0 ? parseFlag(sheet, row, valid) : !parseFlag(sheet, row, invalid);
     const isValid = flag !== false && !NO_NUMBER.test(text);
-    const number = isValid ? numberIn(sheet, row, value) : (numbersIn(sheet, row, value)[0] ?? null);
+    const number = isValid ? parseCellNumber(sheet, row, value) : (cellNumbers(sheet, row, value)[0] ?? null);
     if (isValid && number === null) return (odd.empty.push(row), []);
     if (isValid && flag === undefined) odd.unflagged.push(row);
     return { row, result: { value: number, valid: isValid, setting: row.cells[setting] || undefined } };
@@ -172,7 +174,7 @@ export function resultsInFile(
     throw new CutpointError('bad-input', message);
   }
   if (timeline) requireStepsFitDates(sheet, rows.filter(hasStep), step, time, timeline);
-  const found = timeline ? stepsAt(sheet, timed, time, timeline) : [];
+  const found = timeline ? findStepsByTime(sheet, timed, time, timeline) : [];
   const byTime = new Map(timed.map((row, place) => [row, found[place]]));
   const placed = read.flatMap(({ row, result }) => {
     const when = hasStep(row) ? { step: parseStep(sheet, row, step, steps), time: 0 } : byTime.get(row);
@@ -184,27 +186,27 @@ export function resultsInFile(
       .sort((a, b) => a.step - b.step || a.time - b.time)
       .map(({ step: n, result }) => ({ step: n, ...result })),
     warnings: [
-      ...aboutRows('Results left out, since they have no step or time', odd.unplaced),
-      ...aboutRows('Results left out, since they have no value', odd.empty),
-      ...aboutRows('Results left out, since their time is outside the run', odd.outside),
-      ...aboutRows(
+      ...warnAboutRows('Results left out, since they have no step or time', odd.unplaced),
+      ...warnAboutRows('Results left out, since they have no value', odd.empty),
+      ...warnAboutRows('Results left out, since their time is outside the run', odd.outside),
+      ...warnAboutRows(
         'Results that may belong to another launch, since their time is too rough to tell steps apart',
         timed.filter((row) => byTime.get(row)?.isRough),
       ),
-      ...aboutRows('Results taken as valid, since nothing says otherwise', odd.unflagged),
+      ...warnAboutRows('Results taken as valid, since nothing says otherwise', odd.unflagged),
     ],
   };
 }
 
 /** Every match is a result. Its value is the group named `value`, or else the first, and `setting` may be another. */
-export function resultsInOutput(pattern: string, steps: Step[]): ParsedResults {
+export function findResultsInOutput(pattern: string, steps: AuditStep[]): ParsedResults {
   let matches;
   try {
     const expression = new RegExp(pattern, 'gm');
     matches = withTimeLimit('The pattern', () => steps.map(({ output }) => [...output.matchAll(expression)]));
   } catch (error) {
-    if (!(error instanceof SyntaxError || error instanceof OutOfTime)) throw error;
-    throw new CutpointError('bad-input', messageOf(error));
+    if (!(error instanceof SyntaxError || error instanceof TimeLimitError)) throw error;
+    throw new CutpointError('bad-input', errorMessage(error));
   }
   const rows = matches.flatMap((own, step) =>
     own.map((match): LoggedResult => {

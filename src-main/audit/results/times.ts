@@ -1,10 +1,10 @@
 // Finds the step at which each result was logged. Of the ways to parse a time, the one that fits the run is used.
-import type { Step } from '../../model/audit';
+import type { AuditStep } from '../../model/audit';
 import { CutpointError } from '../../model/errors';
 import { oneLine } from '../../model/words';
-import { folded } from '../../lib/tables/cells';
-import { firstPlace } from '../sets';
-import { faultIn, numbersIn, type Sheet, type SheetRow } from '../../lib/tables/sheet';
+import { normalizeName } from '../../lib/tables/cells';
+import { findFirstIndex } from '../sets';
+import { rowError, cellNumbers, type Sheet, type SheetRow } from '../../lib/tables/sheet';
 
 const SECOND = 1000;
 const MINUTE = 60_000;
@@ -21,8 +21,8 @@ const DATED = new RegExp(
   'i',
 );
 
-export interface Timeline {
-  steps: Pick<Step, 'time'>[];
+export interface RunTimes {
+  steps: Pick<AuditStep, 'time'>[];
   start: number;
   end: number;
 }
@@ -48,10 +48,10 @@ const inBothZones = (way: string, wall: number): ParsedTime[] => [
 /** Each way of reading a cell, with the time that it gives. */
 function parseTimes(sheet: Sheet, row: SheetRow, column: number, start: number): ParsedTime[] {
   const text = (row.cells[column] ?? '').normalize('NFKC');
-  const [number] = numbersIn(sheet, row, column);
+  const [number] = cellNumbers(sheet, row, column);
   if (number !== undefined) {
     return [
-      ['time since the start', start + number * (UNITS[folded(sheet.columns[column] ?? '')] ?? SECOND)],
+      ['time since the start', start + number * (UNITS[normalizeName(sheet.columns[column] ?? '')] ?? SECOND)],
       ['seconds since 1970', number * SECOND],
       ['milliseconds since 1970', number],
       ...inBothZones("a spreadsheet's day number", Math.round(SPREADSHEET_EPOCH + number * DAY)),
@@ -71,7 +71,7 @@ function parseTimes(sheet: Sheet, row: SheetRow, column: number, start: number):
       return isZoned ? [['a date', Date.parse(text)]] : inBothZones('a date', Date.parse(`${text} UTC`));
     }
     const remedy = 'Write it as 2026-01-05T14:03:00Z, or as seconds since the start';
-    throw faultIn(sheet, row, `“${oneLine(text, 40)}” is not a time. ${remedy}.`);
+    throw rowError(sheet, row, `“${oneLine(text, 40)}” is not a time. ${remedy}.`);
   }
   const year = Number(c) + (c.length <= 2 ? 2000 : 0);
   const orders = a.length === 4 ? { 'a date': [a, b, c] } : { 'day first': [year, b, a], 'month first': [year, a, b] };
@@ -86,12 +86,18 @@ function parseTimes(sheet: Sheet, row: SheetRow, column: number, start: number):
 }
 
 /** Whether the cell is a date with a time, or a Unix timestamp. Any other time may also be a duration. */
-export const isMoment = (sheet: Sheet, row: SheetRow, column: number): boolean =>
-  DATED.test(row.cells[column] ?? '') || numbersIn(sheet, row, column).some((number) => number > 1e9);
+export const isTimestamp = (sheet: Sheet, row: SheetRow, column: number): boolean =>
+  DATED.test(row.cells[column] ?? '') || cellNumbers(sheet, row, column).some((number) => number > 1e9);
 
-export function stepsAt(sheet: Sheet, rows: SheetRow[], column: number, { steps, start, end }: Timeline): RowSteps {
+export function findStepsByTime(
+  sheet: Sheet,
+  rows: SheetRow[],
+  column: number,
+  { steps, start, end }: RunTimes,
+): RowSteps {
   const ways = new Map<string, RowSteps>();
-  const stepAt = (time: number): number => Math.max(0, firstPlace(steps, (step) => Math.floor(step.time) > time) - 1);
+  const stepAt = (time: number): number =>
+    Math.max(0, findFirstIndex(steps, (step) => Math.floor(step.time) > time) - 1);
   rows.forEach((row, place) => {
     const lacksSeconds = /^[^:]*\d:\d\d(?!:)/.test(row.cells[column] ?? '');
     for (const [way, time] of parseTimes(sheet, row, column, start)) {

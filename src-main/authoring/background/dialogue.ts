@@ -1,10 +1,10 @@
 // Recognises decisions that the user made by answering the agent: in the next request, or through a question tool.
 import type { ToolUse } from '../../model/session';
-import { stringsIn } from '../../platform/strings';
-import { says } from '../language/cues';
+import { collectStrings } from '../../platform/strings';
+import { hasCue } from '../language/cues';
 import { isQuestion } from '../language/sentences';
 
-export interface Answer {
+export interface UserAnswer {
   question: string;
   answer: string;
 }
@@ -17,19 +17,19 @@ const POINTS_BACK =
 /** A few words after a question are its answer, whatever they are. */
 const SHORT_CHARACTERS = 60;
 
-export const accepts = (text: string): boolean =>
-  !says('declining', text) && (says('accepting', text) || PICKS.test(text) || POINTS_BACK.test(text));
+export const isAcceptance = (text: string): boolean =>
+  !hasCue('declining', text) && (hasCue('accepting', text) || PICKS.test(text) || POINTS_BACK.test(text));
 
 export const answersQuestion = (text: string, reply: string): boolean =>
   isQuestion(reply) && text.trim().length <= SHORT_CHARACTERS;
 
 /** Whether the request cannot be understood without the reply before it. */
-export function respondsTo(text: string, reply: string): boolean {
-  return accepts(text) || says('declining', text) || answersQuestion(text, reply);
+export function isResponseTo(text: string, reply: string): boolean {
+  return isAcceptance(text) || hasCue('declining', text) || answersQuestion(text, reply);
 }
 
 /** Agents report answers as `"question"="answer"` pairs, or as JSON with one answer for each question in order. */
-export function answersIn({ name, input, output, status }: ToolUse): Answer[] {
+export function parseUserAnswers({ name, input, output, status }: ToolUse): UserAnswer[] {
   if (status !== 'done' || !ASKS.test(name)) return [];
   const pairs = [...output.matchAll(/"(.+?)"="(.*?)"(?=[,.]\s|\.?$| \w)/gm)];
   if (pairs.length > 0) return pairs.map(([, question = '', answer = '']) => ({ question, answer }));
@@ -39,13 +39,13 @@ export function answersIn({ name, input, output, status }: ToolUse): Answer[] {
     );
     const given = Object.values((JSON.parse(output) as { answers?: object }).answers ?? {});
     if (given.length !== questions.length) return [];
-    return questions.map((question, at) => ({ question, answer: stringsIn(given[at]).join(', ') }));
+    return questions.map((question, at) => ({ question, answer: collectStrings(given[at]).join(', ') }));
   } catch {
     // Plain words, such as that the person closed the question.
     return [];
   }
 }
 
-export function approvedPlan({ name, input, status }: ToolUse): string | undefined {
+export function parseApprovedPlan({ name, input, status }: ToolUse): string | undefined {
   return status === 'done' && PRESENTS_PLAN.test(name) ? input.replace(/^plan:\s*/, '') : undefined;
 }

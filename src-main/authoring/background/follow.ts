@@ -1,25 +1,25 @@
 // Drafts the Background without a model: tracks each rule, in the user's words, from where it was set to the cut.
 import type { BackgroundDraft, Citation, DraftStatement } from '../../model/drafts';
-import { says } from '../language/cues';
-import { clausesOf, sentencesOf } from '../language/sentences';
-import { shared, type Topic, topicOf } from '../language/words';
-import type { MemoryFile, Past, Turn } from './past';
-import { followResponse, followToolDialogue, isIdlePlan, leavePlanOut } from './proposals';
-import { forceOf, type Reading, readingsOf } from './reading';
+import { hasCue } from '../language/cues';
+import { splitClauses, splitSentences } from '../language/sentences';
+import { countSharedTerms, type Topic, extractTopic } from '../language/words';
+import type { MemoryFile, BeforeCut, DialogueTurn } from './past';
+import { trackResponse, trackToolDialogue, isUnusedPlan, leavePlanOut } from './proposals';
+import { detectRuleForce, type ClassifiedSentence, classifySentences } from './reading';
 import { RuleBook } from './rule-book';
 
 /** A longer memory file is pointed to, not copied, if the agent can read it in the workspace. */
 const MAX_MEMORY_RULES = 6;
 
 /** A statement that cites no request says in words where it comes from. */
-export function withSource<T extends DraftStatement>(statement: T): T {
+export function withSourceNote<T extends DraftStatement>(statement: T): T {
   const [first] = statement.citations;
   if (statement.requests.length > 0 || !first || (first.file && statement.text.includes(first.file))) return statement;
   return { ...statement, text: `${statement.text} (from ${first.file ?? first.session?.title})` };
 }
 
 function trackMemoryFile(book: RuleBook, { path, text, inWorkspace }: MemoryFile): void {
-  const rules = readingsOf(text).filter(({ force, passing }) => force && !passing);
+  const rules = classifySentences(text).filter(({ force, passing }) => force && !passing);
   const add = (said: string, quotes: string[]): void => {
     const citations = quotes.map((quote) => ({ file: path, quote }));
     book.add({ text: said, requests: [], origin: 'memory', citations, force: 'standing' });
@@ -30,30 +30,37 @@ function trackMemoryFile(book: RuleBook, { path, text, inWorkspace }: MemoryFile
 }
 
 /** Whether a sentence that lifts a rule goes on to say what holds in its place. */
-function setsReplacementRule({ text }: Reading, ended: Topic): boolean {
-  const clauses = clausesOf(text);
+function setsReplacementRule({ text }: ClassifiedSentence, ended: Topic): boolean {
+  const clauses = splitClauses(text);
   return clauses
-    .slice(clauses.findIndex((clause) => says('lifting', clause)) + 1)
-    .some((clause) => forceOf(clause) ?? shared(topicOf(clause).terms, ended.terms) > 0);
+    .slice(clauses.findIndex((clause) => hasCue('lifting', clause)) + 1)
+    .some((clause) => detectRuleForce(clause) ?? countSharedTerms(extractTopic(clause).terms, ended.terms) > 0);
 }
 
 /** A mild wish is the job itself if the request asks for nothing else, and a rule if it comes on top of the job. */
-function isTheJob(reading: Reading, all: Reading[]): boolean {
-  const asksMore = all.some(({ force, question, text }) => !force && !question && topicOf(text).terms.size > 1);
+function isTheJob(reading: ClassifiedSentence, all: ClassifiedSentence[]): boolean {
+  const asksMore = all.some(({ force, question, text }) => !force && !question && extractTopic(text).terms.size > 1);
   return (
-    reading.force === 'wishing' && !says('general', reading.text) && (!asksMore || topicOf(reading.text).terms.size < 2)
+    reading.force === 'wishing' &&
+    !hasCue('general', reading.text) &&
+    (!asksMore || extractTopic(reading.text).terms.size < 2)
   );
 }
 
-function trackRequest(book: RuleBook, turn: Turn, context: { agreed: boolean; idle: boolean; plans: Topic[] }): void {
+function trackRequest(
+  book: RuleBook,
+  turn: DialogueTurn,
+  context: { agreed: boolean; idle: boolean; plans: Topic[] },
+): void {
   const { n } = turn;
-  const readings = readingsOf(turn.text);
+  const readings = classifySentences(turn.text);
   readings.forEach((reading, at) => {
     const before = readings[at - 1];
     const ended = book.revise(reading, before?.text ?? '', n);
     const { force, revises } = reading;
     // "Use five from now on" needs the sentence that says five of what.
-    const vague = ended && before && !before.force && shared(topicOf(reading.text).terms, ended.terms) === 0;
+    const vague =
+      ended && before && !before.force && countSharedTerms(extractTopic(reading.text).terms, ended.terms) === 0;
     const quotes = vague ? [before.text, reading.text] : [reading.text];
     const citations = quotes.map((quote): Citation => ({ request: n, quote }));
     const statement: DraftStatement = { text: quotes.join(' '), requests: [n], origin: 'request', citations };
@@ -62,7 +69,10 @@ function trackRequest(book: RuleBook, turn: Turn, context: { agreed: boolean; id
     if (ended) {
       if (revises === 'lifting' && !setsReplacementRule(reading, ended)) finish('It only lifts an earlier rule.');
       else book.add({ ...statement, force: 'standing' });
-    } else if (revises === 'lifting' && context.plans.some(({ terms }) => shared(terms, topicOf(reading.text).terms))) {
+    } else if (
+      revises === 'lifting' &&
+      context.plans.some(({ terms }) => countSharedTerms(terms, extractTopic(reading.text).terms))
+    ) {
       book.leaveOut(statement, { reason: 'plan', why: 'It only drops a plan that was never carried out.' });
     } else if (!force) {
       // The rule that it revises may stand above in other words, so the reader has to see both.
@@ -78,13 +88,13 @@ function trackRequest(book: RuleBook, turn: Turn, context: { agreed: boolean; id
   });
 }
 
-export function followRules({ turns, memory, earlier }: Past): BackgroundDraft {
+export function draftBackgroundFromCues({ turns, memory, earlier }: BeforeCut): BackgroundDraft {
   const book = new RuleBook();
   for (const file of memory) trackMemoryFile(book, file);
 
   // Only standing rules carry over from another session.
   for (const { title, n, text } of earlier) {
-    for (const reading of readingsOf(text)) {
+    for (const reading of classifySentences(text)) {
       const ended = book.revise(reading, '');
       if (reading.revises === 'lifting' || (reading.force !== 'standing' && !ended)) continue;
       const citations = [{ session: { title, request: n }, quote: reading.text }];
@@ -95,19 +105,20 @@ export function followRules({ turns, memory, earlier }: Past): BackgroundDraft {
   const plans: Topic[] = [];
   turns.forEach((turn, at) => {
     const before = turns[at - 1];
-    if (before && sentencesOf(turn.text).some(({ text }) => says('undoing', text))) book.withdraw(before.n, turn.n);
-    const agreed = before !== undefined && followResponse(book, before, turn);
-    const idle = isIdlePlan(turn, turns[at + 1]);
+    if (before && splitSentences(turn.text).some(({ text }) => hasCue('undoing', text)))
+      book.withdraw(before.n, turn.n);
+    const agreed = before !== undefined && trackResponse(book, before, turn);
+    const idle = isUnusedPlan(turn, turns[at + 1]);
     trackRequest(book, turn, { agreed, idle, plans });
-    followToolDialogue(book, turn);
+    trackToolDialogue(book, turn);
     if (!idle) return;
     leavePlanOut(book, turn);
-    plans.push(topicOf(turn.text));
+    plans.push(extractTopic(turn.text));
   });
 
   return {
-    statements: book.rules.map(({ force, ...statement }) => withSource(statement)),
-    leftOut: book.leftOut.map(withSource),
+    statements: book.rules.map(({ force, ...statement }) => withSourceNote(statement)),
+    leftOut: book.leftOut.map(withSourceNote),
     warnings: [],
   };
 }

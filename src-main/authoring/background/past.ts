@@ -1,19 +1,19 @@
 // Everything that the Background may be drafted from. A drafter never gets the session, so it cannot read past the cut.
 import type { SessionEvent } from '../../model/events';
-import { nameOf, relativeToRoot, withRelativePaths } from '../../model/paths';
-import { type Entry, type Request, requestAt, requestsBefore, type Session } from '../../model/session';
+import { baseName, relativeToRoot, withRelativePaths } from '../../model/paths';
+import { type TranscriptEntry, type Request, requestAt, requestsBefore, type Session } from '../../model/session';
 import type { Folder } from '../../platform/folder';
 import { decodeText } from '../../platform/text';
-import { changedFiles, workOf } from '../work';
-import { type Answer, answersIn, approvedPlan, respondsTo } from './dialogue';
+import { hasChangedFiles, estimateWork } from '../work';
+import { type UserAnswer, parseUserAnswers, parseApprovedPlan, isResponseTo } from './dialogue';
 
-export interface Turn {
+export interface DialogueTurn {
   n: number;
   text: string;
   /** The agent's last words in the turn. */
   reply: string;
   /** What the person told the agent through its tools. */
-  answers: Answer[];
+  answers: UserAnswer[];
   approvedPlans: string[];
   changedFiles: boolean;
 }
@@ -32,8 +32,8 @@ export interface EarlierRequest {
   time: number;
 }
 
-export interface Past {
-  turns: Turn[];
+export interface BeforeCut {
+  turns: DialogueTurn[];
   memory: MemoryFile[];
   earlier: EarlierRequest[];
 }
@@ -52,26 +52,26 @@ const MEMORY_PLACE = /^(?:\.claude\/|\.github\/)?[^/]+$/;
 const OWN_MEMORY = /\/\.\w+\/(?:.*\/)?memor(?:y|ies)\/[^/]+\.md$/;
 
 /** Whether agents read this file of a workspace for standing instructions. */
-export const isMemoryPath = (path: string): boolean => MEMORY_PLACE.test(path) && MEMORY_NAME.test(nameOf(path));
+export const isMemoryPath = (path: string): boolean => MEMORY_PLACE.test(path) && MEMORY_NAME.test(baseName(path));
 
 /** What is the same at every cut. It is cached, since each move of the cut needs it again. */
 interface SessionIndex {
-  entries: Map<number, Entry[]>;
+  entries: Map<number, TranscriptEntry[]>;
   memoryEvents: (SessionEvent & { path: string })[];
   /** Turns that no cut falls into. */
-  wholeTurns: Map<number, Turn>;
+  wholeTurns: Map<number, DialogueTurn>;
 }
 const sessionIndexes = new WeakMap<Session, SessionIndex>();
 
 function indexSession(session: Session): SessionIndex {
   let index = sessionIndexes.get(session);
   if (!index) {
-    const entries = new Map<number, Entry[]>();
+    const entries = new Map<number, TranscriptEntry[]>();
     for (const entry of session.entries.filter(({ agent }) => !agent)) {
       if (!entries.get(entry.request)?.push(entry)) entries.set(entry.request, [entry]);
     }
     const isMemory = (path: string): boolean =>
-      (MEMORY_NAME.test(nameOf(path)) || OWN_MEMORY.test(path)) && !relativeToRoot(session.root, path);
+      (MEMORY_NAME.test(baseName(path)) || OWN_MEMORY.test(path)) && !relativeToRoot(session.root, path);
     const memoryEvents = session.events.filter((event) => 'path' in event).filter(({ path }) => isMemory(path));
     sessionIndexes.set(session, (index = { entries, memoryEvents, wholeTurns: new Map() }));
   }
@@ -79,7 +79,7 @@ function indexSession(session: Session): SessionIndex {
 }
 
 /** The entries of the last turn that came before the cut. */
-function entriesBefore({ timesHold }: Session, entries: Entry[], cut: Request): Entry[] {
+function entriesBefore({ timesHold }: Session, entries: TranscriptEntry[], cut: Request): TranscriptEntry[] {
   const before = entries.filter(({ time }) => !timesHold || time <= cut.time);
   // A call that was still open when the request was typed got its result after the cut.
   while (cut.midTurn && before.at(-1)?.kind === 'tool') before.pop();
@@ -99,7 +99,7 @@ function memoryFiles(session: Session, cut: Request, workspace?: Folder): Memory
       own.set(event.path, edited);
     } else own.delete(event.path);
   }
-  const files = [...own].map(([path, text]) => ({ path: nameOf(path), text, inWorkspace: false }));
+  const files = [...own].map(([path, text]) => ({ path: baseName(path), text, inWorkspace: false }));
   for (const [path, entry] of workspace?.entries ?? []) {
     if (entry.kind === 'file' && isMemoryPath(path))
       files.push({ path, text: decodeText(entry.content.read()), inWorkspace: true });
@@ -124,22 +124,26 @@ function earlierRequests(session: Session, cut: Request, others: OtherSession[])
     .sort((a, b) => a.time - b.time);
 }
 
-export function pastOf(session: Session, n: number, { workspace, others = [] }: Surroundings = {}): Past {
+export function collectBeforeCut(
+  session: Session,
+  n: number,
+  { workspace, others = [] }: Surroundings = {},
+): BeforeCut {
   const cut = requestAt(session, n);
   const { entries, wholeTurns } = indexSession(session);
-  const work = workOf(session);
+  const work = estimateWork(session);
   const relative = (text: string): string => withRelativePaths(text, session.root);
-  const toTurn = ({ n: at, text }: Request, own: Entry[]): Turn => {
+  const toTurn = ({ n: at, text }: Request, own: TranscriptEntry[]): DialogueTurn => {
     const tools = own.flatMap(({ tool }) => tool ?? []);
     return {
       n: at,
       text: relative(text),
       reply: relative(own.findLast(({ kind }) => kind === 'reply')?.text ?? ''),
       answers: tools
-        .flatMap(answersIn)
+        .flatMap(parseUserAnswers)
         .map((pair) => ({ question: relative(pair.question), answer: relative(pair.answer) })),
-      approvedPlans: tools.flatMap((tool) => approvedPlan(tool) ?? []).map(relative),
-      changedFiles: changedFiles(work[at - 1]),
+      approvedPlans: tools.flatMap((tool) => parseApprovedPlan(tool) ?? []).map(relative),
+      changedFiles: hasChangedFiles(work[at - 1]),
     };
   };
   const turns = requestsBefore(session, n).map((request) => {
@@ -153,12 +157,12 @@ export function pastOf(session: Session, n: number, { workspace, others = [] }: 
 }
 
 /** Everything that a citation of each request may quote: its words, what it answered, and what was agreed in its turn. */
-export function quotable(turns: Turn[]): Map<number, string> {
+export function quotableTextByRequest(turns: DialogueTurn[]): Map<number, string> {
   return new Map(
     turns.map(({ n, text, answers, approvedPlans }, at) => {
       const before = turns[at - 1]?.reply ?? '';
       const asked = answers.flatMap(({ question, answer }) => [question, answer]);
-      const passages = [text, respondsTo(text, before) ? before : '', ...asked, ...approvedPlans];
+      const passages = [text, isResponseTo(text, before) ? before : '', ...asked, ...approvedPlans];
       return [n, passages.filter(Boolean).join('\n\n')];
     }),
   );

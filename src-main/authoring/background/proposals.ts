@@ -1,12 +1,12 @@
 // Tracks which of the agent's proposals the user accepted, and how the user answered its questions.
 import type { DraftStatement } from '../../model/drafts';
 import { oneLine } from '../../model/words';
-import { says } from '../language/cues';
-import { isQuestion, sentencesOf } from '../language/sentences';
-import { shared, topicOf } from '../language/words';
-import { accepts, type Answer, answersQuestion } from './dialogue';
-import type { Turn } from './past';
-import { forceOf, readingsOf } from './reading';
+import { hasCue } from '../language/cues';
+import { isQuestion, splitSentences } from '../language/sentences';
+import { countSharedTerms, extractTopic } from '../language/words';
+import { isAcceptance, type UserAnswer, answersQuestion } from './dialogue';
+import type { DialogueTurn } from './past';
+import { detectRuleForce, classifySentences } from './reading';
 import type { RuleBook } from './rule-book';
 
 const ORDINALS = ['first|former|1|a|一', 'second|latter|2|b|二', 'third|3|c|三', 'fourth|4|d|四'];
@@ -25,10 +25,10 @@ const citedStatement = (
   citations: quotes.map((quote) => ({ request, quote })),
 });
 
-const listPoints = (reply: string): string[] => sentencesOf(reply).flatMap(({ text, leads }) => (leads ? text : []));
+const listPoints = (reply: string): string[] => splitSentences(reply).flatMap(({ text, leads }) => (leads ? text : []));
 
 const listOffers = (reply: string): string[] =>
-  sentencesOf(reply).flatMap(({ text }) => (says('proposing', text) ? text : []));
+  splitSentences(reply).flatMap(({ text }) => (hasCue('proposing', text) ? text : []));
 
 /** The one point that an answer such as "option B" picks. */
 function pickedPoint(text: string, points: string[]): string | undefined {
@@ -39,7 +39,7 @@ function pickedPoint(text: string, points: string[]): string | undefined {
   return points[ORDINALS.findIndex(picks)];
 }
 
-function addAnswer(book: RuleBook, { question, answer }: Answer, n: number): void {
+function addAnswer(book: RuleBook, { question, answer }: UserAnswer, n: number): void {
   const text = `Asked “${question}”, the user answered “${answer}”.`;
   book.add({ ...citedStatement('answer', text, [question, answer], n), force: 'deciding' });
 }
@@ -51,23 +51,26 @@ function addAccepted(book: RuleBook, points: string[], n: number): void {
 }
 
 /** Records how the request responds to the reply before it. Returns whether it accepted something that binds. */
-export function followResponse(book: RuleBook, { reply }: Turn, turn: Turn): boolean {
+export function trackResponse(book: RuleBook, { reply }: DialogueTurn, turn: DialogueTurn): boolean {
   const { text, n } = turn;
-  const opening = readingsOf(text)[0]?.text ?? text;
-  if (!accepts(opening) || isQuestion(opening)) {
-    const question = answersQuestion(text, reply) ? sentencesOf(reply).at(-1)?.text : undefined;
+  const opening = classifySentences(text)[0]?.text ?? text;
+  if (!isAcceptance(opening) || isQuestion(opening)) {
+    const question = answersQuestion(text, reply) ? splitSentences(reply).at(-1)?.text : undefined;
     const chooses =
-      question && shared(topicOf(question).terms, topicOf(text).terms) > 0 && !says('proposing', question);
-    if (chooses && !isQuestion(text) && !says('declining', text)) addAnswer(book, { question, answer: text.trim() }, n);
+      question &&
+      countSharedTerms(extractTopic(question).terms, extractTopic(text).terms) > 0 &&
+      !hasCue('proposing', question);
+    if (chooses && !isQuestion(text) && !hasCue('declining', text))
+      addAnswer(book, { question, answer: text.trim() }, n);
     return false;
   }
   const points = listPoints(reply);
   const offers = listOffers(reply);
   const picked = pickedPoint(opening, points);
-  const agrees = says('deciding', opening) && points.length <= MAX_POINTS;
+  const agrees = hasCue('deciding', opening) && points.length <= MAX_POINTS;
   // "OK" opens many a request that has nothing to do with the reply.
-  const bare = topicOf(opening).terms.size <= 1;
-  const lasting = offers.filter((offer) => ['standing', 'binding'].includes(forceOf(offer) ?? ''));
+  const bare = extractTopic(opening).terms.size <= 1;
+  const lasting = offers.filter((offer) => ['standing', 'binding'].includes(detectRuleForce(offer) ?? ''));
   let binding = bare || agrees ? lasting : [];
   if (picked) binding = [picked];
   else if (agrees && points.length > 0) binding = points;
@@ -79,11 +82,11 @@ export function followResponse(book: RuleBook, { reply }: Turn, turn: Turn): boo
   return binding.length > 0;
 }
 
-export function followToolDialogue(book: RuleBook, { answers, approvedPlans, n }: Turn): void {
+export function trackToolDialogue(book: RuleBook, { answers, approvedPlans, n }: DialogueTurn): void {
   for (const answer of answers) addAnswer(book, answer, n);
   for (const plan of approvedPlans) {
-    const lasting = readingsOf(plan).filter(
-      ({ force, text }) => force === 'standing' || (force && says('negating', text)),
+    const lasting = classifySentences(plan).filter(
+      ({ force, text }) => force === 'standing' || (force && hasCue('negating', text)),
     );
     const firstLines = lasting.map(({ text }) => text.split('\n')[0] ?? text);
     if (firstLines.length > 0) addAccepted(book, firstLines, n);
@@ -91,15 +94,15 @@ export function followToolDialogue(book: RuleBook, { answers, approvedPlans, n }
 }
 
 /** Whether the turn only planned work, which the next request did not take up. */
-export function isIdlePlan(turn: Turn, next?: Turn): boolean {
-  if (turn.changedFiles || (next && accepts(next.text))) return false;
+export function isUnusedPlan(turn: DialogueTurn, next?: DialogueTurn): boolean {
+  if (turn.changedFiles || (next && isAcceptance(next.text))) return false;
   const steps = listPoints(turn.reply).length > 1;
-  return says('pondering', turn.text)
+  return hasCue('pondering', turn.text)
     ? steps || listOffers(turn.reply).length > 0
-    : steps && says('passing', turn.text);
+    : steps && hasCue('passing', turn.text);
 }
 
-export function leavePlanOut(book: RuleBook, { n, reply }: Turn): void {
+export function leavePlanOut(book: RuleBook, { n, reply }: DialogueTurn): void {
   const steps = listPoints(reply).length > 0 ? listPoints(reply) : listOffers(reply);
   const why = `The agent planned this at request ${n}, and was not told to go ahead. Stating it could give an answer away.`;
   book.leaveOut(citedStatement('proposal', oneLine(steps.join(' '), 400), steps, n), { reason: 'plan', why });

@@ -1,18 +1,18 @@
 // The rules in force, and which of them a later sentence ends.
 import type { DraftStatement, LeftOutStatement } from '../../model/drafts';
 import { oneLine } from '../../model/words';
-import { says } from '../language/cues';
-import { clausesOf } from '../language/sentences';
-import { shared, type Topic, topicOf } from '../language/words';
-import { type Force, forceOf, type Reading } from './reading';
+import { hasCue } from '../language/cues';
+import { splitClauses } from '../language/sentences';
+import { countSharedTerms, type Topic, extractTopic } from '../language/words';
+import { type RuleForce, detectRuleForce, type ClassifiedSentence } from './reading';
 
-export interface Rule extends DraftStatement {
-  force: Force;
+export interface TrackedRule extends DraftStatement {
+  force: RuleForce;
 }
 
 /** A sentence or list may hold several rules, which end one by one. */
 interface RulePart {
-  rule: Rule;
+  rule: TrackedRule;
   text: string;
   topic: Topic;
 }
@@ -20,37 +20,39 @@ interface RulePart {
 function splitRule(text: string): string[] {
   const [, ...list] = text.split('\n');
   if (list.length > 0) return list;
-  const clauses = clausesOf(text);
-  return clauses.length > 1 && clauses.every(forceOf) ? clauses : [text];
+  const clauses = splitClauses(text);
+  return clauses.length > 1 && clauses.every(detectRuleForce) ? clauses : [text];
 }
 
 /** How surely a later sentence ends a rule, where 0 is not at all. Two rules on one topic usually both hold. */
-function conflictScore(old: RulePart, { text, force, revises }: Reading, topic: Topic): number {
-  const common = shared(old.topic.terms, topic.terms);
+function conflictScore(old: RulePart, { text, force, revises }: ClassifiedSentence, topic: Topic): number {
+  const common = countSharedTerms(old.topic.terms, topic.terms);
   if (common === 0) return 0;
   const ofOld = common / old.topic.terms.size;
   const ofNew = common / topic.terms.size;
   const alike = Math.min(ofOld, ofNew) >= 0.6;
   const recounts =
-    shared(old.topic.counted, topic.counted) > 0 && shared(topic.numbers, old.topic.numbers) < topic.numbers.size;
+    countSharedTerms(old.topic.counted, topic.counted) > 0 &&
+    countSharedTerms(topic.numbers, old.topic.numbers) < topic.numbers.size;
   if (recounts && (revises || force === 'standing' || (force && (alike || ofOld === 1)))) return 1 + ofOld;
   if (revises === 'lifting') return common > 1 || Math.max(ofOld, ofNew) >= 0.3 ? ofOld + ofNew : 0;
   if (revises === 'permitting') return common > 1 || ofOld >= 0.25 ? ofOld + ofNew : 0;
   if (revises === 'changing' && old.topic.numbers.size === 0 && ofOld >= 0.5) return ofOld;
-  const forbids = says('negating', old.text);
-  if (revises === 'allowing' && forbids && (ofOld >= 0.5 || shared(old.topic.counted, topic.terms) > 0)) return ofOld;
+  const forbids = hasCue('negating', old.text);
+  if (revises === 'allowing' && forbids && (ofOld >= 0.5 || countSharedTerms(old.topic.counted, topic.terms) > 0))
+    return ofOld;
   // "Only when I ask" is superseded by another standing rule on when to do the same thing.
-  const changesWhen = force === 'standing' && ofOld >= 0.5 && says('gating', old.text) && says('conditional', text);
-  if (changesWhen && !says('negating', text)) return ofOld;
-  return force && alike && forbids !== says('negating', text) ? ofOld : 0;
+  const changesWhen = force === 'standing' && ofOld >= 0.5 && hasCue('gating', old.text) && hasCue('conditional', text);
+  if (changesWhen && !hasCue('negating', text)) return ofOld;
+  return force && alike && forbids !== hasCue('negating', text) ? ofOld : 0;
 }
 
 export class RuleBook {
-  readonly rules: Rule[] = [];
+  readonly rules: TrackedRule[] = [];
   readonly leftOut: LeftOutStatement[] = [];
   private parts: RulePart[] = [];
 
-  add(rule: Rule): void {
+  add(rule: TrackedRule): void {
     const same = this.rules.find(({ text }) => text === rule.text);
     if (same) {
       same.requests = [...new Set([...same.requests, ...rule.requests])];
@@ -58,7 +60,7 @@ export class RuleBook {
       return;
     }
     this.rules.push(rule);
-    for (const text of splitRule(rule.text)) this.parts.push({ rule, text, topic: topicOf(text) });
+    for (const text of splitRule(rule.text)) this.parts.push({ rule, text, topic: extractTopic(text) });
   }
 
   leaveOut(statement: DraftStatement, ending: Pick<LeftOutStatement, 'reason' | 'why' | 'endedIn'>): void {
@@ -70,19 +72,19 @@ export class RuleBook {
    * Ends the rule that the sentence revises, and returns its topic. `context` is the sentence before, which may name
    * the topic. Rules of the same request are never ended.
    */
-  revise(reading: Reading, context: string, request?: number): Topic | undefined {
-    if ((!reading.force && !reading.revises) || reading.passing || says('excepting', reading.text)) return undefined;
+  revise(reading: ClassifiedSentence, context: string, request?: number): Topic | undefined {
+    if ((!reading.force && !reading.revises) || reading.passing || hasCue('excepting', reading.text)) return undefined;
     const earlier = this.parts.filter(({ rule }) => request === undefined || !rule.requests.includes(request));
-    const own = topicOf(reading.text);
+    const own = extractTopic(reading.text);
     const vague = own.terms.size <= 1 && context !== '';
-    for (const topic of vague ? [own, topicOf(`${context} ${reading.text}`)] : [own]) {
+    for (const topic of vague ? [own, extractTopic(`${context} ${reading.text}`)] : [own]) {
       const scores = earlier.map((part) => conflictScore(part, reading, topic));
       const best = earlier[scores.lastIndexOf(Math.max(...scores, Number.MIN_VALUE))];
       if (!best) continue;
       const where = request === undefined ? 'A later request' : `Request ${request}`;
       // A rule that was said twice in other words ends twice.
       const restated = ({ topic: { terms } }: RulePart): boolean =>
-        shared(terms, best.topic.terms) >= 0.6 * Math.max(terms.size, best.topic.terms.size);
+        countSharedTerms(terms, best.topic.terms) >= 0.6 * Math.max(terms.size, best.topic.terms.size);
       for (const part of earlier.filter((other, at) => other === best || (scores[at] && restated(other))))
         this.end(part, `${where} says: “${oneLine(reading.text, 160)}”`, request);
       return best.topic;

@@ -3,13 +3,13 @@ import { z } from 'zod';
 import { type BackgroundDraft, type Citation, type DraftStatement, LEFT_OUT_REASONS } from '../../model/drafts';
 import type { Progress } from '../../model/job';
 import { oneLine } from '../../model/words';
-import { type Model, ModelFailure } from '../../platform/models/model';
-import { estimateTokens, inParts } from '../../platform/models/parts';
+import { type Model, LlmError } from '../../platform/models/model';
+import { estimateTokens, maskAndSplit } from '../../platform/models/parts';
 import { maskSecrets } from '../../platform/secrets';
-import { askChecked } from '../ask';
-import { holdsQuote } from '../language/words';
-import { withSource } from './follow';
-import { type Past, quotable } from './past';
+import { askWithOneCorrection } from '../ask';
+import { containsQuote } from '../language/words';
+import { withSourceNote } from './follow';
+import { type BeforeCut, quotableTextByRequest } from './past';
 
 const PROMPT = 'background.v1';
 
@@ -34,14 +34,14 @@ interface Source {
   place: Omit<Citation, 'quote'>;
 }
 
-function collectSources({ turns, memory, earlier }: Past): Map<string, Source> {
+function collectSources({ turns, memory, earlier }: BeforeCut): Map<string, Source> {
   const sources = new Map<string, Source>();
   for (const { path, text } of memory)
     sources.set(`file ${path}`, { shown: text, binding: text, place: { file: path } });
   earlier.forEach(({ title, n, text }, at) =>
     sources.set(`earlier session ${at + 1}`, { shown: text, binding: text, place: { session: { title, request: n } } }),
   );
-  const said = quotable(turns);
+  const said = quotableTextByRequest(turns);
   for (const { n, text, answers, approvedPlans, changedFiles, reply } of turns) {
     const shown = [
       `Person: ${text}`,
@@ -64,7 +64,7 @@ async function findCitationError(
     const found = sources.get(source);
     if (!found) return `There is no “${oneLine(source)}” before the cut.`;
     const held = state === 'in-force' ? found.binding : `${found.binding}\n${found.shown}`;
-    if (!holdsQuote(held, quote) && !holdsQuote(await maskSecrets(held), quote))
+    if (!containsQuote(held, quote) && !containsQuote(await maskSecrets(held), quote))
       return `In ${source}, the person neither said nor accepted “${oneLine(quote, 160)}”.`;
   }
   return undefined;
@@ -73,19 +73,23 @@ async function findCitationError(
 function toStatement({ text, citations: given }: Drafted, sources: Map<string, Source>): DraftStatement {
   const citations = given.map(({ source, quote }): Citation => ({ ...sources.get(source)?.place, quote }));
   const requests = [...new Set(citations.flatMap(({ request }) => request ?? []))].sort((a, b) => a - b);
-  const own = given.some(({ source, quote }) => holdsQuote(sources.get(source)?.own ?? '', quote));
+  const own = given.some(({ source, quote }) => containsQuote(sources.get(source)?.own ?? '', quote));
   const statement = { text: text.trim(), requests, citations };
   if (requests.length > 0) return { ...statement, origin: own ? 'request' : 'proposal' };
   if (citations[0]?.file) return { ...statement, origin: 'memory' };
   return { ...statement, origin: citations[0]?.session ? 'earlier-session' : 'request' };
 }
 
-export async function draftWithModel(past: Past, model: Model, progress: Progress): Promise<BackgroundDraft> {
+export async function draftBackgroundWithLlm(
+  past: BeforeCut,
+  model: Model,
+  progress: Progress,
+): Promise<BackgroundDraft> {
   const sources = collectSources(past);
   const material = [...sources].map(([label, { shown }]) => `[${label}]\n${shown}`).join('\n\n');
-  const room = model.room(PROMPT);
+  const room = model.maxInputTokens(PROMPT);
   // A third of the context window is reserved for the statements that each part passes on to the next.
-  const parts = await inParts(material, estimateTokens(material) <= room ? room : Math.floor((2 * room) / 3));
+  const parts = await maskAndSplit(material, estimateTokens(material) <= room ? room : Math.floor((2 * room) / 3));
   let drafted: Drafted[] = [];
   let label: string = '';
   for (const [at, part] of parts.entries()) {
@@ -93,10 +97,10 @@ export async function draftWithModel(past: Past, model: Model, progress: Progres
     const input = at === 0 ? part : `Drafted so far: ${JSON.stringify(drafted)}\n\n${label}, continued\n${part}`;
     if (estimateTokens(input) > room) {
       const remedy = 'Use a model with a larger window, or draft without one.';
-      throw new ModelFailure('too-long', `This session has more rules than ${model.name} can hold. ${remedy}`);
+      throw new LlmError('too-long', `This session has more rules than ${model.name} can hold. ${remedy}`);
     }
     const question = { prompt: PROMPT, input, schema: Answer, signal: progress.signal };
-    ({ statements: drafted } = await askChecked(model, question, ({ statements }) =>
+    ({ statements: drafted } = await askWithOneCorrection(model, question, ({ statements }) =>
       statements.map((statement) => findCitationError(statement, sources)),
     ));
     label = part.match(/^\[(?:request|file|earlier session) .+\]$/gm)?.at(-1) ?? label;
@@ -110,10 +114,10 @@ export async function draftWithModel(past: Past, model: Model, progress: Progres
     if (error) {
       draft.leftOut.push({ ...statement, citations: [], reason: 'unsupported', why: error });
       draft.warnings.push(`A statement of the model's was left out. ${error}`);
-    } else if (one.state === 'in-force') draft.statements.push(withSource(statement));
+    } else if (one.state === 'in-force') draft.statements.push(withSourceNote(statement));
     else {
       const why = `${LEFT_OUT_REASONS[one.state]}${endedIn ? ` at request ${endedIn}` : ''}, in the model's reading.`;
-      draft.leftOut.push({ ...withSource(statement), reason: one.state, why, endedIn });
+      draft.leftOut.push({ ...withSourceNote(statement), reason: one.state, why, endedIn });
     }
   }
   return draft;

@@ -5,43 +5,49 @@ import { type CheckReport, PROBLEM_KINDS, type TaskProblem } from '../../model/c
 import type { Dismissal } from '../../model/task';
 import { listSome } from '../../model/words';
 import type { Task } from '../../tasks/task';
-import { wordsOf } from '../language/words';
-import { basisProblem, deadCitations } from './basis';
-import { absentReferences, itemNeeds, outsideProblems } from './fairness';
-import { cannotRun, doubtfulFiles, missingFiles, rubricProblems } from './faults';
-import { findFuture, type Hindsight, laterCommit } from './future';
-import { historyPassages } from './history';
-import { leakSearches, mergeLeaks } from './leaks';
-import { dismissalOf, privacyProblems, scanPrivacy } from './privacy';
-import { type Passage, SEARCHED_BYTES, type Subject, subjectOf, visiblePassages } from './subject';
+import { tokenizeWords } from '../language/words';
+import { findBasisProblem, findDeadCitations } from './basis';
+import { findAbsentReferences, listItemNeeds, findOutsideProblems } from './fairness';
+import { findUnrunnableChecks, findDoubtfulDependencies, findMissingFileProblems, findRubricProblems } from './faults';
+import { findFutureLeaks, type SourceSession, findLaterCommitProblem } from './future';
+import { loadHistoryPassages } from './history';
+import { buildLeakSearches, mergeLeaks } from './leaks';
+import { findDismissal, privacyProblems, scanPrivacy } from './privacy';
+import {
+  type Passage,
+  MAX_LEAK_SEARCH_BYTES,
+  type TaskCheckContext,
+  createTaskCheckContext,
+  visiblePassages,
+} from './subject';
 
 /** One pass over all that the agent gets finds both what it should not see and what it needs. */
-async function scanVisibleText(subject: Subject, progress: Progress): Promise<TaskProblem[]> {
-  const searches = leakSearches(subject);
-  const needs = new Set(itemNeeds(subject));
+async function scanVisibleText(subject: TaskCheckContext, progress: Progress): Promise<TaskProblem[]> {
+  const searches = buildLeakSearches(subject);
+  const needs = new Set(listItemNeeds(subject));
   const leaks: TaskProblem[] = [];
   let read = 0;
   const search = async (passage: Passage): Promise<void> => {
     if (++read % 100 === 0) await pause();
     progress.signal.throwIfAborted();
     let words: string[] | undefined;
-    leaks.push(...searches.flatMap((find) => find(passage, () => (words ??= wordsOf(passage.text))) ?? []));
+    leaks.push(...searches.flatMap((find) => find(passage, () => (words ??= tokenizeWords(passage.text))) ?? []));
   };
   for (const passage of searches.length + needs.size > 0 ? visiblePassages(subject.task) : []) {
     await search(passage);
     for (const need of needs) if (need.isGivenBy(passage.text)) needs.delete(need);
   }
-  for (const passage of searches.length > 0 ? await historyPassages(subject, progress) : []) await search(passage);
+  for (const passage of searches.length > 0 ? await loadHistoryPassages(subject, progress) : []) await search(passage);
   return [...mergeLeaks(leaks), ...[...needs].map(({ problem }) => problem)];
 }
 
 /** Finds the problems of the rubric's items only, and none of the rest of the task. */
-export async function checkItems(subject: Subject, progress: Progress): Promise<TaskProblem[]> {
+export async function checkItems(subject: TaskCheckContext, progress: Progress): Promise<TaskProblem[]> {
   const problems = await scanVisibleText(subject, progress);
   for (const item of subject.items) {
-    const basis = basisProblem(subject, item);
+    const basis = findBasisProblem(subject, item);
     if (basis) problems.push(basis);
-    problems.push(...(await cannotRun(subject, item, progress)), ...doubtfulFiles(subject, item));
+    problems.push(...(await findUnrunnableChecks(subject, item, progress)), ...findDoubtfulDependencies(subject, item));
   }
   return problems;
 }
@@ -49,27 +55,27 @@ export async function checkItems(subject: Subject, progress: Progress): Promise<
 /** `project` are the dismissals that hold for all the tasks of its project. */
 export async function checkTask(
   task: Task,
-  hindsight: Hindsight | undefined,
+  hindsight: SourceSession | undefined,
   progress: Progress,
   project: Dismissal[] = [],
 ): Promise<Omit<CheckReport, 'status'>> {
-  const subject = subjectOf(task);
+  const subject = createTaskCheckContext(task);
   const { exposures, commits } = await scanPrivacy(subject, progress);
   const { local, sharing } = privacyProblems(exposures);
   progress.report('Looking for leaks');
   const found = [
-    ...rubricProblems(subject),
-    ...missingFiles(subject),
+    ...findRubricProblems(subject),
+    ...findMissingFileProblems(subject),
     ...(await checkItems(subject, progress)),
-    ...findFuture(subject, hindsight),
-    ...commits.flatMap((commit) => laterCommit(subject, commit) ?? []),
-    ...deadCitations(subject),
-    ...absentReferences(subject),
-    ...outsideProblems(subject),
+    ...findFutureLeaks(subject, hindsight),
+    ...commits.flatMap((commit) => findLaterCommitProblem(subject, commit) ?? []),
+    ...findDeadCitations(subject),
+    ...findAbsentReferences(subject),
+    ...findOutsideProblems(subject),
     ...local,
   ];
   const large = [...subject.workspace.entries].flatMap(([path, entry]) =>
-    entry.kind === 'file' && entry.content.size > SEARCHED_BYTES ? path : [],
+    entry.kind === 'file' && entry.content.size > MAX_LEAK_SEARCH_BYTES ? path : [],
   );
   if (large.length > 0) subject.unchecked.add(`Files over 4 MB are not searched for leaks: ${listSome(large, 5)}.`);
 
@@ -81,8 +87,8 @@ export async function checkTask(
   const problems = [...new Map(found.map((one) => [one.key, { ...one, message: maskMessage(one.message) }])).values()];
   problems.sort((a, b) => order.indexOf(a.kind) - order.indexOf(b.kind));
   const dismissed = [...problems, ...sharing].flatMap((one) => {
-    const own = dismissalOf(one, task.provenance.dismissed ?? []);
-    const reason = one.binding ? undefined : (own ?? dismissalOf(one, project))?.reason;
+    const own = findDismissal(one, task.provenance.dismissed ?? []);
+    const reason = one.binding ? undefined : (own ?? findDismissal(one, project))?.reason;
     return reason === undefined ? [] : { ...one, reason, ...(!own && { project: true }) };
   });
   const isOpen = ({ key }: TaskProblem): boolean => !dismissed.some((one) => one.key === key);

@@ -1,19 +1,26 @@
 // Finds unfair demands: names, values and files that a task needs but never gives the agent.
 import { parsePathPattern } from '../../grading/path-pattern';
-import { Selector } from '../../grading/select';
-import { nameOf, relativeToRoot } from '../../model/paths';
+import { PathSelector } from '../../grading/select';
+import { baseName, relativeToRoot } from '../../model/paths';
 import type { ProblemKind, TaskProblem } from '../../model/check';
 import type { Item } from '../../model/rubric';
 import { escapeRegExp, oneLine } from '../../model/words';
-import { changesBetween } from '../../platform/folder';
-import { partOf } from '../../tasks/task';
-import { accepts } from '../background/dialogue';
-import { topicOf } from '../language/words';
-import { mentionsIn, OUTSIDE_PATH, pathFinder } from '../mentions';
-import { checksOf, fileText, itemProblem, keyOf, problem, type Subject } from './subject';
+import { diffFolders } from '../../platform/folder';
+import { taskPart } from '../../tasks/task';
+import { isAcceptance } from '../background/dialogue';
+import { extractTopic } from '../language/words';
+import { findMentions, OUTSIDE_PATH, createPathFinder } from '../mentions';
+import {
+  listItemChecks,
+  readSearchableFile,
+  itemProblem,
+  hashProblemKey,
+  createTaskProblem,
+  type TaskCheckContext,
+} from './subject';
 
 /** Something that an item needs, until a text that the agent gets is found to give it. */
-export interface Need {
+export interface ItemNeed {
   isGivenBy(text: string): boolean;
   problem: TaskProblem;
 }
@@ -35,10 +42,10 @@ function wordMatcher(word: string): (text: string) => boolean {
   return (text) => pattern.test(text);
 }
 
-function findNeeds(item: Item, selector: Selector): Need[] {
+function findNeeds(item: Item, selector: PathSelector): ItemNeed[] {
   const { check, dimension } = item;
-  const needs: Need[] = [];
-  const need = (kind: ProblemKind, what: string, name: string, isGivenBy: Need['isGivenBy']): void => {
+  const needs: ItemNeed[] = [];
+  const need = (kind: ProblemKind, what: string, name: string, isGivenBy: ItemNeed['isGivenBy']): void => {
     const remedy = 'State it in the Requirements, or loosen the check so that any sound choice passes.';
     const says = `needs the ${what} “${oneLine(name)}”, which the agent is never given.`;
     needs.push({ isGivenBy, problem: itemProblem(kind, item, name, says, remedy) });
@@ -50,7 +57,7 @@ function findNeeds(item: Item, selector: Selector): Need[] {
   const isNew = files.length + folders.length === 0;
   if (check.path && isNew) {
     const { literal, glob } = parsePathPattern(check.path);
-    const name = nameOf(glob ? glob.base : literal);
+    const name = baseName(glob ? glob.base : literal);
     const isThere = glob && selector.inWorkspace(glob.base || '.').folders.length > 0;
     // "Add a README" gives README.md.
     const pattern = new RegExp(`(?<![\\w-])${escapeRegExp(name.replace(/(?<=^[A-Z]{4,})\.md$/, ''))}(?![\\w-])`, 'i');
@@ -83,8 +90,8 @@ function findNeeds(item: Item, selector: Selector): Need[] {
   return needs;
 }
 
-export function itemNeeds({ items, workspace }: Subject): Need[] {
-  const selector = new Selector(workspace, workspace);
+export function listItemNeeds({ items, workspace }: TaskCheckContext): ItemNeed[] {
+  const selector = new PathSelector(workspace, workspace);
   return items.flatMap((item) => findNeeds(item, selector));
 }
 
@@ -108,22 +115,24 @@ function withoutOutput(text: string): string {
 }
 
 /** What the request points to, but the task does not hold. */
-export function absentReferences({ task, workspace, items }: Subject): TaskProblem[] {
+export function findAbsentReferences({ task, workspace, items }: TaskCheckContext): TaskProblem[] {
   const { text, provenance } = task;
-  const attachments = partOf(task, 'attachments');
-  const inWorkspace = pathFinder(workspace);
-  const attached = pathFinder(attachments);
-  const delivered = pathFinder(partOf(task, 'original'));
+  const attachments = taskPart(task, 'attachments');
+  const inWorkspace = createPathFinder(workspace);
+  const attached = createPathFinder(attachments);
+  const delivered = createPathFinder(taskPart(task, 'original'));
   const find = (name: string): string[] => [...inWorkspace(name), ...attached(name.replace(/^attachments\//, ''))];
-  const lost = new Set(provenance.files.map(({ path }) => nameOf(path)));
-  const outputChecks = items.flatMap(checksOf).filter(({ kind }) => OUTPUT_CHECKS.includes(kind));
-  const wanted = new Set(outputChecks.flatMap((check) => ('path' in check && check.path ? nameOf(check.path) : [])));
+  const lost = new Set(provenance.files.map(({ path }) => baseName(path)));
+  const outputChecks = items.flatMap(listItemChecks).filter(({ kind }) => OUTPUT_CHECKS.includes(kind));
+  const wanted = new Set(outputChecks.flatMap((check) => ('path' in check && check.path ? baseName(check.path) : [])));
   // "Use build/ for the output" names a folder that the code should mention, not one that has to exist.
   const isWrittenDown = (name: string): boolean => {
     const { original } = task.parts;
-    if (!original || /.\.\w+$/.test(nameOf(name)) || provenance.files.some(({ path }) => path.startsWith(`${name}/`)))
+    if (!original || /.\.\w+$/.test(baseName(name)) || provenance.files.some(({ path }) => path.startsWith(`${name}/`)))
       return false;
-    return changesBetween(workspace, original).some(({ path }) => fileText(original, path)?.includes(`${name}/`));
+    return diffFolders(workspace, original).some(({ path }) =>
+      readSearchableFile(original, path)?.includes(`${name}/`),
+    );
   };
   const problems: TaskProblem[] = [];
   const named = new Set<string>();
@@ -133,14 +142,17 @@ export function absentReferences({ task, workspace, items }: Subject): TaskProbl
     const message = `The ${section} ${section === 'requirements' ? 'refer' : 'refers'} to ${what}, which the task does not hold.`;
     const action = outside === undefined ? undefined : ({ name: 'attach', outside } as const);
     // A path is the same in every task of a project, and "a pasted image" is not.
-    const projectKey = keyOf('absent-reference', [section, what, what.includes(' ') && text.request]);
+    const projectKey = hashProblemKey('absent-reference', [section, what, what.includes(' ') && text.request]);
     const place = { part: 'instruction', section } as const;
-    problems.push(problem('absent-reference', [section, what], { projectKey, message, remedy, place, action }));
+    problems.push(
+      createTaskProblem('absent-reference', [section, what], { projectKey, message, remedy, place, action }),
+    );
   };
 
   for (const section of SECTIONS) {
-    for (const { name, paths, toMake } of mentionsIn(withoutOutput(text[section]), find)) {
-      const isOutput = !lost.has(nameOf(name)) && (toMake || wanted.has(nameOf(name)) || delivered(name).length > 0);
+    for (const { name, paths, toMake } of findMentions(withoutOutput(text[section]), find)) {
+      const isOutput =
+        !lost.has(baseName(name)) && (toMake || wanted.has(baseName(name)) || delivered(name).length > 0);
       const isOutside = provenance.outside?.some(({ place }) => place.endsWith(`/${name}`));
       if (paths.length === 0 && !isOutput && !isOutside && name !== 'attachments' && !isWrittenDown(name))
         absent(section, name, 'Supply the file, or reword the instruction.');
@@ -153,19 +165,20 @@ export function absentReferences({ task, workspace, items }: Subject): TaskProbl
     const known = provenance.outside?.some(({ place }) => place.includes(path.replace(/^(?:~|\.\.)/, '')));
     const isPlace =
       /^(?:~|\.\.|[A-Z]:|\/(?:home|Users|mnt|data|tmp|var|scratch|Volumes)\/)/.test(path) || /\.\w{1,5}$/.test(path);
-    if (isPlace && !known && attached(nameOf(path)).length === 0)
+    if (isPlace && !known && attached(baseName(path)).length === 0)
       absent('request', path, 'Attach it, or reword the request.', path);
   }
   if (/\[Image #?\d+\]/i.test(text.request) && attachments.entries.size === 0)
     absent('request', 'a pasted image', 'Supply it as an attachment.');
-  const onlyAgrees = accepts(text.request) && topicOf(text.request).terms.size <= 2 && text.request.length < 40;
+  const onlyAgrees =
+    isAcceptance(text.request) && extractTopic(text.request).terms.size <= 2 && text.request.length < 40;
   if (onlyAgrees && text.inReplyTo.trim() === '' && text.requirements.trim() === '')
     absent('request', 'something that the agent had proposed', 'Quote the proposal under In reply to.');
   return problems;
 }
 
-export function outsideProblems({ task }: Subject): TaskProblem[] {
-  const attached = pathFinder(partOf(task, 'attachments'));
+export function findOutsideProblems({ task }: TaskCheckContext): TaskProblem[] {
+  const attached = createPathFinder(taskPart(task, 'attachments'));
   const { outside = [] } = task.provenance;
   // A folder stands for all that was read in it.
   const isBelowAnother = (place: string): boolean =>
@@ -175,9 +188,9 @@ export function outsideProblems({ task }: Subject): TaskProblem[] {
     );
   return outside
     .filter(({ place }) => !isBelowAnother(place))
-    .filter(({ place, attached: name }) => attached(name ?? nameOf(place)).length === 0)
+    .filter(({ place, attached: name }) => attached(name ?? baseName(place)).length === 0)
     .map(({ place }) =>
-      problem('outside-workspace', [place], {
+      createTaskProblem('outside-workspace', [place], {
         message: `The recorded agent used ${place}, which lies outside the workspace.`,
         remedy: 'Attach it, or dismiss this if the task can be done without it.',
         place: { part: 'attachments' },

@@ -3,40 +3,41 @@ import { spawnSync } from 'node:child_process';
 import { findBash } from '../../grading/bash';
 import { gradeItems } from '../../grading/grade';
 import { isUnder, parsePathPattern } from '../../grading/path-pattern';
-import { lacking, programsRequired } from '../../grading/programs';
+import { buildProbeScript, listRequiredPrograms } from '../../grading/programs';
 import { renderInstruction } from '../../model/instruction';
 import type { Progress } from '../../model/job';
-import { nameOf } from '../../model/paths';
+import { baseName } from '../../model/paths';
 import type { TaskProblem } from '../../model/check';
 import { type Check, type Item, runsCommand } from '../../model/rubric';
 import { parseRubric } from '../../model/rubric-text';
 import { BUILT_IN_DELIVERIES } from '../../model/task';
 import { listSome, oneLine } from '../../model/words';
 import { isDoubtful } from '../../model/workspace';
-import { describeProblem } from '../../model/yaml';
-import { builtInDelivery, partOf } from '../../tasks/task';
-import { pathFinder } from '../mentions';
-import { checksOf, itemProblem, problem, type Subject } from './subject';
+import { describeYamlProblem } from '../../model/yaml';
+import { builtInDelivery, taskPart } from '../../tasks/task';
+import { createPathFinder } from '../mentions';
+import { listItemChecks, itemProblem, createTaskProblem, type TaskCheckContext } from './subject';
 
 const OWN_FILE = /\$\{?CUTPOINT_(CHECKS|BASE)\}?"?\/([^\s"'`;|&<>()]+)/g;
 
-export function rubricProblems({ task }: Subject): TaskProblem[] {
+export function findRubricProblems({ task }: TaskCheckContext): TaskProblem[] {
   const { value, problems } = parseRubric(task.text.rubric);
   const badRubric = (message: string, remedy: string, line?: number): TaskProblem =>
-    problem('bad-rubric', [message], { message, remedy, place: { part: 'rubric', line } });
+    createTaskProblem('bad-rubric', [message], { message, remedy, place: { part: 'rubric', line } });
   if (value?.items.length === 0) return [badRubric('The rubric has no items.', 'Add some, or have them proposed.')];
   return problems.map((one) =>
-    badRubric(`The rubric is not valid at ${describeProblem(one)}.`, 'Mend that line.', one.line),
+    badRubric(`The rubric is not valid at ${describeYamlProblem(one)}.`, 'Mend that line.', one.line),
   );
 }
 
-function findCommandError({ task, unchecked }: Subject, run: string): string | undefined {
+function findCommandError({ task, unchecked }: TaskCheckContext, run: string): string | undefined {
   for (const [, variable, written = ''] of run.matchAll(OWN_FILE)) {
-    const folder = partOf(task, variable === 'CHECKS' ? 'checks' : 'workspace');
+    const folder = taskPart(task, variable === 'CHECKS' ? 'checks' : 'workspace');
     const path = written.replace(/\/\.?$/, '');
     // A quoted name may go on after a space.
     const isThere =
-      pathFinder(folder)(path).includes(path) || [...folder.entries.keys()].some((name) => name.startsWith(`${path} `));
+      createPathFinder(folder)(path).includes(path) ||
+      [...folder.entries.keys()].some((name) => name.startsWith(`${path} `));
     if (!isThere && !/[*?[{$]|^\.$/.test(path) && (variable === 'CHECKS' || !/\btest |\[ /.test(run)))
       return `${variable === 'CHECKS' ? 'private/checks' : 'the workspace'} has no ${path}`;
   }
@@ -51,7 +52,7 @@ function findCommandError({ task, unchecked }: Subject, run: string): string | u
   if (parsed.error)
     return void unchecked.add('The command checks were not looked at: Bash could not be started on them.');
   if (parsed.status !== 0) return `it is not valid for Bash (${oneLine(String(parsed.stderr))})`;
-  const missing = String(shell('-c', lacking(programsRequired(run), false)).stdout)
+  const missing = String(shell('-c', buildProbeScript(listRequiredPrograms(run), false)).stdout)
     .split('\n')
     .filter(Boolean);
   return missing.length > 0 && !task.text.setup ? `this machine has no ${listSome(missing)}` : undefined;
@@ -59,7 +60,7 @@ function findCommandError({ task, unchecked }: Subject, run: string): string | u
 
 /** A check that is undecided on every delivery that the task holds will be so on an agent's too. */
 async function whyAlwaysUngraded(
-  subject: Subject,
+  subject: TaskCheckContext,
   item: Item,
   check: Check,
   progress: Progress,
@@ -68,8 +69,8 @@ async function whyAlwaysUngraded(
   const context = {
     instruction: '',
     workspace,
-    attachments: partOf(task, 'attachments'),
-    checks: partOf(task, 'checks'),
+    attachments: taskPart(task, 'attachments'),
+    checks: taskPart(task, 'checks'),
     sandbox: { hidden: [] },
     progress,
   };
@@ -79,13 +80,17 @@ async function whyAlwaysUngraded(
     if (graded?.verdict !== 'ungraded') return undefined;
     evidence ??= graded.evidence.replace(/\.$/, '');
   }
-  const toBeMade = check.kind === 'lacks' && renderInstruction(task.text).includes(nameOf(check.path ?? ''));
+  const toBeMade = check.kind === 'lacks' && renderInstruction(task.text).includes(baseName(check.path ?? ''));
   return toBeMade ? undefined : evidence;
 }
 
-export async function cannotRun(subject: Subject, item: Item, progress: Progress): Promise<TaskProblem[]> {
+export async function findUnrunnableChecks(
+  subject: TaskCheckContext,
+  item: Item,
+  progress: Progress,
+): Promise<TaskProblem[]> {
   const problems: TaskProblem[] = [];
-  for (const check of checksOf(item)) {
+  for (const check of listItemChecks(item)) {
     if (check.kind === 'judge' || check.kind === 'person') continue;
     const error = runsCommand(check)
       ? findCommandError(subject, check.run)
@@ -98,7 +103,7 @@ export async function cannotRun(subject: Subject, item: Item, progress: Progress
 }
 
 function dependencyMatcher(item: Item): (path: string) => boolean {
-  const checks = checksOf(item);
+  const checks = listItemChecks(item);
   const words = checks.flatMap((check) => (runsCommand(check) ? check.run.split(/[\s"'=;|&<>()]+/) : []));
   const patterns = checks
     .flatMap((check) => ('files' in check ? check.files : 'path' in check && check.path) || [])
@@ -110,7 +115,7 @@ function dependencyMatcher(item: Item): (path: string) => boolean {
 }
 
 /** One problem for the lost files that the item depends on, and one for the doubtful. */
-export function doubtfulFiles({ task }: Subject, item: Item): TaskProblem[] {
+export function findDoubtfulDependencies({ task }: TaskCheckContext, item: Item): TaskProblem[] {
   const dependedOn = dependencyMatcher(item);
   return (['unknown', 'inferred'] as const).flatMap((doubt) => {
     const paths = task.provenance.files.flatMap((file) =>
@@ -127,7 +132,7 @@ export function doubtfulFiles({ task }: Subject, item: Item): TaskProblem[] {
 }
 
 /** The recorded agent used these files for the task's own request, so no agent can be expected to do without them. */
-export function missingFiles({ task, workspace, unchecked }: Subject): TaskProblem[] {
+export function findMissingFileProblems({ task, workspace, unchecked }: TaskCheckContext): TaskProblem[] {
   return task.provenance.files.flatMap(({ path, needed, decision }) => {
     const binding = needed === 'certainly';
     if (!needed || workspace.entries.has(path) || (decision && !binding)) return [];
@@ -136,7 +141,7 @@ export function missingFiles({ task, workspace, unchecked }: Subject): TaskProbl
       unchecked.add(`The log hides the real name of ${path}, so it is not known whether the workspace has that file.`);
       return [];
     }
-    return problem('missing-file', [path], {
+    return createTaskProblem('missing-file', [path], {
       message: `The workspace lacks ${path}, which the recorded agent went on to read or edit.`,
       remedy: `Supply it as it was at the cut${binding ? '' : ', or drop it if the agent’s own commands first made it'}.`,
       place: { part: 'workspace', path },

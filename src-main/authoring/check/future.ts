@@ -1,18 +1,24 @@
 // Finds text, files and commits from after the cut in what the agent can read.
-import { describePlace, type Place, type TaskProblem } from '../../model/check';
-import type { Entry, Session } from '../../model/session';
+import { describeProblemLocation, type ProblemLocation, type TaskProblem } from '../../model/check';
+import type { TranscriptEntry, Session } from '../../model/session';
 import { oneLine } from '../../model/words';
-import { type Folder, type FolderEntry, hashContent, sameEntry } from '../../platform/folder';
+import { type Folder, type FolderEntry, hashContent, isSameEntry } from '../../platform/folder';
 import type { HistoryObject } from '../../platform/git/history';
-import { partOf } from '../../tasks/task';
-import { runsOf, wordsOf } from '../language/words';
-import { fileText, instructionPassages, type Passage, problem, type Subject } from './subject';
+import { taskPart } from '../../tasks/task';
+import { wordNgrams, tokenizeWords } from '../language/words';
+import {
+  readSearchableFile,
+  instructionPassages,
+  type Passage,
+  createTaskProblem,
+  type TaskCheckContext,
+} from './subject';
 
 /** This many words in a row are a copy, not chance. */
 const NGRAM_WORDS = 8;
 
 /** What the library knows of the session that the task was cut from. */
-export interface Hindsight {
+export interface SourceSession {
   session: Session;
   /** As replay gives it, without the author's changes. */
   atCut: Folder;
@@ -23,24 +29,28 @@ export interface Hindsight {
 }
 
 /** `found` is the leaked content. It is part of the key, so a dismissal covers nothing that is added later. */
-function laterProblem(place: Place, found: unknown, says: string, remedy: string): TaskProblem {
-  const message = `${describePlace(place).replace(/^(?:the|statement) /, (word) => word.charAt(0).toUpperCase() + word.slice(1))} ${says}`;
-  return problem('leaked-future', [place.part, place.path ?? place.section, found], { message, remedy, place });
+function laterProblem(place: ProblemLocation, found: unknown, says: string, remedy: string): TaskProblem {
+  const message = `${describeProblemLocation(place).replace(/^(?:the|statement) /, (word) => word.charAt(0).toUpperCase() + word.slice(1))} ${says}`;
+  return createTaskProblem('leaked-future', [place.part, place.path ?? place.section, found], {
+    message,
+    remedy,
+    place,
+  });
 }
 
 /** Replay rebuilt the other files as of the cut, so only those that the author put in can hold later text. */
-function listAuthorFiles({ task, workspace }: Subject, atCut?: Folder): string[] {
+function listAuthorFiles({ task, workspace }: TaskCheckContext, atCut?: Folder): string[] {
   // A redacted file counts as supplied, though the author put nothing into it.
   const decided = new Set(task.provenance.decisions.map(({ path }) => path));
   const replayed = new Set(
     task.provenance.files.flatMap(({ path, decision }) => (decision && decided.has(path) ? [] : path)),
   );
   return [...workspace.entries].flatMap(([path, entry]) =>
-    replayed.has(path) || sameEntry(atCut?.entries.get(path), entry) ? [] : path,
+    replayed.has(path) || isSameEntry(atCut?.entries.get(path), entry) ? [] : path,
   );
 }
 
-function findLaterFiles(subject: Subject, own: string[], hindsight?: Hindsight): string[] {
+function findLaterFiles(subject: TaskCheckContext, own: string[], hindsight?: SourceSession): string[] {
   const { task, workspace } = subject;
   // A file that is supplied in the library is put into the task's deliveries too, so there they prove nothing.
   const byHand = (path: string): boolean =>
@@ -50,20 +60,21 @@ function findLaterFiles(subject: Subject, own: string[], hindsight?: Hindsight):
   return own.filter((path) => {
     const entry = workspace.entries.get(path);
     if (entry?.kind !== 'file' || entry.content.size === 0) return false;
-    const kept = byHand(path) ? [partOf(task, 'original'), partOf(task, 'reference')] : [];
+    const kept = byHand(path) ? [taskPart(task, 'original'), taskPart(task, 'reference')] : [];
     // The author may rightly supply a lost file from a later state, unless the task's own turn made that state.
     const later = unknown(path) ? hindsight?.later.slice(0, 1) : hindsight?.later;
-    return [...(later ?? []), ...kept].some(({ entries }) => sameEntry(entries.get(path), entry));
+    return [...(later ?? []), ...kept].some(({ entries }) => isSameEntry(entries.get(path), entry));
   });
 }
 
-const entryText = ({ text, tool }: Entry): string => (tool ? tool.input : text);
+const entryText = ({ text, tool }: TranscriptEntry): string => (tool ? tool.input : text);
 
-function findLaterText(subject: Subject, passages: Passage[], hindsight?: Hindsight): TaskProblem[] {
+function findLaterText(subject: TaskCheckContext, passages: Passage[], hindsight?: SourceSession): TaskProblem[] {
   const { provenance } = subject.task;
   const cut = provenance.cut?.request ?? 0;
   const entries = hindsight?.session.entries ?? [];
-  const isLater = ({ request, kind }: Entry): boolean => request > cut || (request === cut && kind !== 'request');
+  const isLater = ({ request, kind }: TranscriptEntry): boolean =>
+    request > cut || (request === cut && kind !== 'request');
   const later = [
     ...entries.filter(isLater).map((entry) => ({
       text: entryText(entry),
@@ -75,14 +86,14 @@ function findLaterText(subject: Subject, passages: Passage[], hindsight?: Hindsi
     })),
   ];
 
-  const runs = passages.map(({ text }) => runsOf(wordsOf(text), NGRAM_WORDS));
+  const runs = passages.map(({ text }) => wordNgrams(tokenizeWords(text), NGRAM_WORDS));
   const suspect = new Set(runs.flat());
   const found = new Map<string, string>();
   // For speed: a session is long, and nearly all of its n-grams hold a word that no passage has.
-  const vocabulary = new Set(passages.flatMap(({ text }) => wordsOf(text)));
+  const vocabulary = new Set(passages.flatMap(({ text }) => tokenizeWords(text)));
   const runsIn = (text: string): string[] => {
     let streak = 0;
-    return wordsOf(text).flatMap((word, at, words) => {
+    return tokenizeWords(text).flatMap((word, at, words) => {
       streak = vocabulary.has(word) ? streak + 1 : 0;
       return streak >= NGRAM_WORDS ? words.slice(at - NGRAM_WORDS + 1, at + 1).join(' ') : [];
     });
@@ -100,7 +111,7 @@ function findLaterText(subject: Subject, passages: Passage[], hindsight?: Hindsi
   const known = hindsight?.atCut ?? subject.workspace;
   const own = new Set(passages.map(({ place }) => place.path));
   for (const path of known.entries.keys())
-    if (found.size > 0 && (hindsight || !own.has(path))) clear(fileText(known, path));
+    if (found.size > 0 && (hindsight || !own.has(path))) clear(readSearchableFile(known, path));
 
   return passages.flatMap(({ place }, at) => {
     const copied = runs[at]?.filter((one) => found.has(one)) ?? [];
@@ -113,7 +124,7 @@ function findLaterText(subject: Subject, passages: Passage[], hindsight?: Hindsi
 
 const hashEntry = (entry?: FolderEntry): unknown => entry?.kind === 'file' && hashContent(entry.content);
 
-export function findFuture(subject: Subject, hindsight?: Hindsight): TaskProblem[] {
+export function findFutureLeaks(subject: TaskCheckContext, hindsight?: SourceSession): TaskProblem[] {
   const { task, workspace, unchecked } = subject;
   if (!task.provenance.cut) return [];
   const limitation =
@@ -122,15 +133,21 @@ export function findFuture(subject: Subject, hindsight?: Hindsight): TaskProblem
   const own = listAuthorFiles(subject, hindsight?.atCut);
   const copied = findLaterFiles(subject, own, hindsight);
   const fetched = new Set(task.provenance.outside?.map(({ attached }) => attached));
-  const attachments = partOf(task, 'attachments');
+  const attachments = taskPart(task, 'attachments');
   const passages: Passage[] = [
     ...instructionPassages(task.text),
     ...own
       .filter((path) => !copied.includes(path))
-      .map((path): Passage => ({ place: { part: 'workspace', path }, text: fileText(workspace, path) ?? '' })),
+      .map((path): Passage => ({
+        place: { part: 'workspace', path },
+        text: readSearchableFile(workspace, path) ?? '',
+      })),
     ...[...attachments.entries.keys()]
       .filter((path) => !fetched.has(path.split('/')[0]))
-      .map((path): Passage => ({ place: { part: 'attachments', path }, text: fileText(attachments, path) ?? '' })),
+      .map((path): Passage => ({
+        place: { part: 'attachments', path },
+        text: readSearchableFile(attachments, path) ?? '',
+      })),
   ];
   const remedy = 'Put back what it held at the cut, or drop it.';
   return [
@@ -143,7 +160,10 @@ export function findFuture(subject: Subject, hindsight?: Hindsight): TaskProblem
 }
 
 /** Reachable or not: `git fsck` would show the agent a commit that no branch holds. */
-export function laterCommit({ task }: Subject, { oid, type, bytes }: HistoryObject): TaskProblem | undefined {
+export function findLaterCommitProblem(
+  { task }: TaskCheckContext,
+  { oid, type, bytes }: HistoryObject,
+): TaskProblem | undefined {
   if (type !== 'commit' && type !== 'tag') return undefined;
   const seconds = /^(?:committer|tagger) .*> (\d+) [+-]\d+$/m.exec(bytes?.toString() ?? '')?.[1];
   if (!(Number(seconds) * 1000 > Date.parse(task.provenance.cut?.time ?? ''))) return undefined;

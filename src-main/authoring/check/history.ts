@@ -1,14 +1,14 @@
 // The text that `git log -p` would show the agent.
 import { setImmediate as pause } from 'node:timers/promises';
 import type { Progress } from '../../model/job';
-import { contentOf, type Folder, sha256Of } from '../../platform/folder';
+import { toContent, type Folder, sha256Hex } from '../../platform/folder';
 import { readHistory } from '../../platform/git/history';
 import { GitError } from '../../platform/git/run';
 import { isGenerated } from '../../platform/source-code';
-import { fingerprintsOf } from '../../tasks/hand-edits';
-import { type Passage, type Subject, textOf } from './subject';
+import { computeFingerprints } from '../../tasks/hand-edits';
+import { type Passage, type TaskCheckContext, readSearchableText } from './subject';
 
-export const historyId = (dotGit: Folder): string => sha256Of([JSON.stringify(fingerprintsOf(dotGit))]);
+export const hashGitFolder = (dotGit: Folder): string => sha256Hex([JSON.stringify(computeFingerprints(dotGit))]);
 
 /** Cached, since the editor checks the same task again after every edit. */
 let cached: { id: string; passages: Passage[] } | undefined;
@@ -19,7 +19,7 @@ async function readPassages(dotGit: Folder, { signal }: Progress): Promise<Passa
   const seen = new Map<string, Set<string>>();
   for (const { name, type, bytes } of readHistory(dotGit)) {
     signal.throwIfAborted();
-    const whole = bytes && !isGenerated(name) ? textOf(contentOf(bytes)) : undefined;
+    const whole = bytes && !isGenerated(name) ? readSearchableText(toContent(bytes)) : undefined;
     if (whole === undefined) continue;
     const lines = (type === 'blob' ? whole : whole.slice(whole.indexOf('\n\n'))).split('\n');
     const known = seen.get(name) ?? new Set<string>();
@@ -32,9 +32,12 @@ async function readPassages(dotGit: Folder, { signal }: Progress): Promise<Passa
   return passages;
 }
 
-export async function historyPassages({ workspace: { git } }: Subject, progress: Progress): Promise<Passage[]> {
+export async function loadHistoryPassages(
+  { workspace: { git } }: TaskCheckContext,
+  progress: Progress,
+): Promise<Passage[]> {
   if (!git) return [];
-  const id = historyId(git);
+  const id = hashGitFolder(git);
   try {
     if (cached?.id !== id) cached = { id, passages: await readPassages(git, progress) };
     return cached.passages;

@@ -1,19 +1,19 @@
 // Finds an item's wording or expected answer in what the agent can read.
-import { describePlace, type Place, type TaskProblem } from '../../model/check';
+import { describeProblemLocation, type ProblemLocation, type TaskProblem } from '../../model/check';
 import type { Item } from '../../model/rubric';
 import { escapeRegExp, oneLine } from '../../model/words';
 import { isUnder, parsePathPattern } from '../../grading/path-pattern';
 import { isGenerated } from '../../platform/source-code';
-import { runsOf, wordsOf } from '../language/words';
+import { wordNgrams, tokenizeWords } from '../language/words';
 import {
-  fileText,
+  readSearchableFile,
   instructionPassages,
-  keyOf,
+  hashProblemKey,
   lineAt,
   type Passage,
-  problem,
-  sourceText,
-  type Subject,
+  createTaskProblem,
+  citedRequestText,
+  type TaskCheckContext,
 } from './subject';
 
 const NGRAM_WORDS = 3;
@@ -23,11 +23,11 @@ const MIN_ITEM_WORDS = 5;
 const MIN_COPIED_SHARE = 0.75;
 const MIN_ANSWER_LENGTH = 12;
 
-export type Search = (passage: Passage, words: () => string[]) => TaskProblem | undefined;
+export type LeakSearch = (passage: Passage, words: () => string[]) => TaskProblem | undefined;
 
 /** Each stretch of `words` that holds most of the n-grams of `wording` close together. */
 function findWording(wording: string[], words: string[]): string[] {
-  const runs = new Set(runsOf(wording, NGRAM_WORDS));
+  const runs = new Set(wordNgrams(wording, NGRAM_WORDS));
   const openers = new Set(wording);
   const hits: [at: number, run: string][] = [];
   const copies: string[] = [];
@@ -43,7 +43,12 @@ function findWording(wording: string[], words: string[]): string[] {
 }
 
 /** An item's basis is no leak, and nor is anything that the user really said. */
-function isBasis({ task }: Subject, { basis }: Item, { place }: Passage, holds: (text: string) => boolean): boolean {
+function isBasis(
+  { task }: TaskCheckContext,
+  { basis }: Item,
+  { place }: Passage,
+  holds: (text: string) => boolean,
+): boolean {
   const isOwn = place.part === 'instruction' || place.path === basis?.file;
   if (basis?.quote && holds(basis.quote) && isOwn) return true;
   if (place.part !== 'instruction') {
@@ -51,7 +56,7 @@ function isBasis({ task }: Subject, { basis }: Item, { place }: Passage, holds: 
     return place.part === 'workspace' && place.path === basis?.file && !edited;
   }
   const cited = task.text.background[place.statement ?? -1]?.requests ?? [task.provenance.cut?.request];
-  return cited.some((request) => holds(sourceText(task, request) ?? ''));
+  return cited.some((request) => holds(citedRequestText(task, request) ?? ''));
 }
 
 /**
@@ -59,28 +64,29 @@ function isBasis({ task }: Subject, { basis }: Item, { place }: Passage, holds: 
  * versions of a file that still says it.
  */
 function alreadyKnownMatcher(
-  subject: Subject,
+  subject: TaskCheckContext,
   holds: (text: string) => boolean,
   isRight: (passage: Passage) => boolean,
-): (place: Place) => boolean {
+): (place: ProblemLocation) => boolean {
   const isTold = instructionPassages(subject.task.text).some((passage) => holds(passage.text) && isRight(passage));
   return ({ part, path = '' }) =>
-    part !== 'instruction' && (isTold || (part === 'history' && holds(fileText(subject.workspace, path) ?? '')));
+    part !== 'instruction' &&
+    (isTold || (part === 'history' && holds(readSearchableFile(subject.workspace, path) ?? '')));
 }
 
 /** `found` is the very text, so that a dismissal does not cover what is written there later. */
 function leakProblem(
   kind: TaskProblem['kind'],
   item: Item,
-  place: Place,
+  place: ProblemLocation,
   found: string[],
   says: string,
   remedy: string,
 ): TaskProblem {
   const { part, path = '', section } = place;
   const inHistory = { remedy: 'Empty that in the history, or dismiss this if the agent is meant to look there.' };
-  return problem(kind, [item.id, part, path || section, found], {
-    message: `${says} stands in ${describePlace(place)}.`,
+  return createTaskProblem(kind, [item.id, part, path || section, found], {
+    message: `${says} stands in ${describeProblemLocation(place)}.`,
     remedy,
     place,
     item: item.id,
@@ -88,9 +94,9 @@ function leakProblem(
   });
 }
 
-function wordingSearch(subject: Subject, item: Item): Search | undefined {
-  const wording = wordsOf(item.text);
-  const holds = (text: string): boolean => findWording(wording, wordsOf(text)).length > 0;
+function wordingSearch(subject: TaskCheckContext, item: Item): LeakSearch | undefined {
+  const wording = tokenizeWords(item.text);
+  const holds = (text: string): boolean => findWording(wording, tokenizeWords(text)).length > 0;
   // An item that is little more than a long path stands wherever that file is named.
   if (wording.length < MIN_ITEM_WORDS || item.text.match(/\S+\/\S+/g)?.some(holds)) return undefined;
   const isRight = (passage: Passage): boolean => {
@@ -126,7 +132,7 @@ function distinctiveAnswer({ check, dimension, source }: Item): { shown: string;
   return shown.length >= MIN_ANSWER_LENGTH ? { shown, pattern } : undefined;
 }
 
-function answerSearch(subject: Subject, item: Item): Search | undefined {
+function answerSearch(subject: TaskCheckContext, item: Item): LeakSearch | undefined {
   const answer = distinctiveAnswer(item);
   if (!answer) return undefined;
   const holds = (text: string): boolean => answer.pattern.test(text);
@@ -156,12 +162,12 @@ export function mergeLeaks(leaks: TaskProblem[]): TaskProblem[] {
   const merged = new Map<string, TaskProblem>();
   for (const one of leaks) {
     const earlier = merged.get(one.message);
-    merged.set(one.message, earlier ? { ...one, key: keyOf(one.kind, [earlier.key, one.key]) } : one);
+    merged.set(one.message, earlier ? { ...one, key: hashProblemKey(one.kind, [earlier.key, one.key]) } : one);
   }
   return [...merged.values()];
 }
 
-export function leakSearches(subject: Subject): Search[] {
+export function buildLeakSearches(subject: TaskCheckContext): LeakSearch[] {
   const searches = subject.items.flatMap((item) => [wordingSearch(subject, item), answerSearch(subject, item)]);
   return searches.filter((search) => search !== undefined);
 }

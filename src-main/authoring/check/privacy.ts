@@ -1,23 +1,23 @@
 // Looks for private values in every part of a task, its git history included.
 import type { Progress } from '../../model/job';
-import { describePlace, type Place, type TaskProblem } from '../../model/check';
+import { describeProblemLocation, type ProblemLocation, type TaskProblem } from '../../model/check';
 import { type Dismissal, TASK_PARTS, type TaskPart } from '../../model/task';
 import { listSome } from '../../model/words';
-import { secretsInFile } from '../../platform/file-secrets';
-import { type Content, contentOf, type Folder, hashContent, isLarge } from '../../platform/folder';
+import { findFileSecrets } from '../../platform/file-secrets';
+import { type Content, toContent, type Folder, hashContent, isLarge } from '../../platform/folder';
 import { type HistoryObject, readHistory } from '../../platform/git/history';
 import { GitError } from '../../platform/git/run';
-import { stringsIn } from '../../platform/strings';
-import { historyId } from './history';
-import { personalValuesIn, type PrivateValue } from './private-values';
-import { instructionPassages, keyOf, type Subject, textOf } from './subject';
+import { collectStrings } from '../../platform/strings';
+import { hashGitFolder } from './history';
+import { findPersonalValues, type PrivateValue } from './private-values';
+import { instructionPassages, hashProblemKey, type TaskCheckContext, readSearchableText } from './subject';
 
 export interface Exposure extends Omit<PrivateValue, 'line'> {
   key: string;
   projectKey: string;
   /** Safe to show. */
   label: string;
-  places: Place[];
+  places: ProblemLocation[];
 }
 
 export interface PrivacyScan {
@@ -38,10 +38,10 @@ async function scanFile(path: string, content: Content): Promise<PrivateValue[] 
   const id = `${content.oid ?? hashContent(content)} ${path}`;
   const known = fileCache.get(id);
   if (known) return known;
-  const secrets = await secretsInFile(path, content);
+  const secrets = await findFileSecrets(path, content);
   const values = [
     ...secrets.map((one): PrivateValue => ({ ...one, kind: 'secret', what: one.kind })),
-    ...personalValuesIn(path, textOf(content, Infinity) ?? ''),
+    ...findPersonalValues(path, readSearchableText(content, Infinity) ?? ''),
   ];
   if (fileCache.size >= MAX_CACHED_FILES) fileCache.clear();
   fileCache.set(id, values);
@@ -58,13 +58,13 @@ const MAX_CACHED_HISTORIES = 12;
 const historyCache = new Map<string, HistoryScan>();
 
 async function scanHistory(dotGit: Folder, { signal }: Progress): Promise<HistoryScan> {
-  const id = historyId(dotGit);
+  const id = hashGitFolder(dotGit);
   const known = historyCache.get(id);
   if (known) return known;
   const history: HistoryScan = { findings: [], commits: [] };
   for (const { name, ...object } of readHistory(dotGit)) {
     signal.throwIfAborted();
-    const values = object.bytes ? await scanFile(name, { ...contentOf(object.bytes), oid: object.oid }) : null;
+    const values = object.bytes ? await scanFile(name, { ...toContent(object.bytes), oid: object.oid }) : null;
     if (values?.length !== 0) history.findings.push({ name, values });
     if (object.type !== 'blob') history.commits.push(object);
   }
@@ -83,25 +83,25 @@ function withKey(exposure: UnkeyedExposure): Exposure {
     .map(({ part, path }) => (part === 'history' ? part : `${part}/${path}`));
   return {
     ...exposure,
-    key: keyOf(kind, [value, [...new Set(files)].sort()]),
-    projectKey: keyOf(kind, [value]),
+    key: hashProblemKey(kind, [value, [...new Set(files)].sort()]),
+    projectKey: hashProblemKey(kind, [value]),
     label: kind === 'secret' ? `A secret, ${name} (${what}),` : `The ${what} ${value}`,
   };
 }
 
-export function dismissalOf(
+export function findDismissal(
   { key, projectKey }: Pick<TaskProblem, 'key' | 'projectKey'>,
   dismissals: Dismissal[],
 ): Dismissal | undefined {
   return dismissals.find((one) => one.key === key || one.key === projectKey);
 }
 
-export async function scanPrivacy({ task, unchecked }: Subject, progress: Progress): Promise<PrivacyScan> {
+export async function scanPrivacy({ task, unchecked }: TaskCheckContext, progress: Progress): Promise<PrivacyScan> {
   const exposures = new Map<string, UnkeyedExposure>();
   const unread = new Set<string>();
   const unreadHistories: TaskPart[] = [];
   let commits: HistoryObject[] = [];
-  const note = (place: Place, values: PrivateValue[] | null): void => {
+  const note = (place: ProblemLocation, values: PrivateValue[] | null): void => {
     if (!values) unread.add(place.path ?? place.part);
     for (const { line, ...found } of values ?? []) {
       const exposure = exposures.get(found.value) ?? { ...found, places: [] };
@@ -109,15 +109,15 @@ export async function scanPrivacy({ task, unchecked }: Subject, progress: Progre
       exposures.set(found.value, exposure);
     }
   };
-  const scan = async (place: Place, content: Content | string): Promise<void> => {
+  const scan = async (place: ProblemLocation, content: Content | string): Promise<void> => {
     progress.signal.throwIfAborted();
-    note(place, await scanFile(place.path ?? '', typeof content === 'string' ? contentOf(content) : content));
+    note(place, await scanFile(place.path ?? '', typeof content === 'string' ? toContent(content) : content));
   };
 
   const { text, provenance, parts } = task;
   for (const passage of instructionPassages(text)) await scan(passage.place, passage.text);
   await scan({ part: 'rubric' }, text.rubric);
-  await scan({ part: 'details' }, stringsIn([text.title, text.setup]).join('\n'));
+  await scan({ part: 'details' }, collectStrings([text.title, text.setup]).join('\n'));
   for (const part of TASK_PARTS) {
     progress.report(`Looking for secrets in the ${part}`);
     for (const [path, entry] of parts[part]?.entries ?? [])
@@ -126,7 +126,7 @@ export async function scanPrivacy({ task, unchecked }: Subject, progress: Progre
   for (const part of TASK_PARTS) {
     const dotGit = parts[part]?.git;
     if (!dotGit) continue;
-    const inPart = (name: string): Place => ({
+    const inPart = (name: string): ProblemLocation => ({
       part: 'history',
       of: part,
       path: part === 'workspace' ? name : `${name}, in the ${part}`,
@@ -145,17 +145,20 @@ export async function scanPrivacy({ task, unchecked }: Subject, progress: Progre
     }
   }
   const { files, redactions, ...recorded } = provenance;
-  await scan({ part: 'provenance' }, stringsIn([recorded, files.map(({ evidence }) => evidence)]).join('\n'));
+  await scan({ part: 'provenance' }, collectStrings([recorded, files.map(({ evidence }) => evidence)]).join('\n'));
   if (unread.size > 0)
     unchecked.add(`Files over 50 MB are searched for secrets only when they leave: ${listSome([...unread], 5)}.`);
   return { exposures: [...exposures.values()].map(withKey), commits, unreadHistories };
 }
 
 /** The git history is named once, with the first place in it. */
-function describePlaces(places: Place[]): string[] {
+function describePlaces(places: ProblemLocation[]): string[] {
   const [first, ...others] = new Set(places.filter(({ part }) => part === 'history').map(({ path }) => path));
-  const history: Place = { part: 'history', path: others.length > 0 ? `${first} and ${others.length} more` : first };
-  return [...new Set(places.map((one) => describePlace(one.part === 'history' ? history : one)))];
+  const history: ProblemLocation = {
+    part: 'history',
+    path: others.length > 0 ? `${first} and ${others.length} more` : first,
+  };
+  return [...new Set(places.map((one) => describeProblemLocation(one.part === 'history' ? history : one)))];
 }
 
 const ROLE =

@@ -1,5 +1,5 @@
 // Finds e-mail addresses and home folders in a text.
-import { codeIn, isFixture, isGenerated } from '../../platform/source-code';
+import { createCodeDetector, isFixture, isGenerated } from '../../platform/source-code';
 import { lineAt } from './subject';
 
 export interface PrivateValue {
@@ -32,10 +32,10 @@ const NO_OWNER =
 const ROUTE = /route|href|navigate|redirect|fetch|url|link|\bto=|\bpath[:=]|\.(?:get|post|put|delete|use|push)\(/i;
 
 /** `path` is empty for a text that is no file. */
-export function personalValuesIn(path: string, text: string): PrivateValue[] {
+export function findPersonalValues(path: string, text: string): PrivateValue[] {
   if (isFixture(path) || isGenerated(path)) return [];
   const found = new Map<string, PrivateValue>();
-  const isCode = codeIn(path, text);
+  const isCode = createCodeDetector(path, text);
   const add = (kind: PrivateValue['kind'], value: string, what: string, index: number): void => {
     if (!found.has(value) && !isCode(index))
       found.set(value, { kind, value, what, name: value, line: lineAt(text, index) });

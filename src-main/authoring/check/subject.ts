@@ -1,21 +1,21 @@
 // What all the checks share: a task's valid items, its texts with their locations, and constructors for problems.
-import type { Place, ProblemKind, TaskProblem } from '../../model/check';
+import type { ProblemLocation, ProblemKind, TaskProblem } from '../../model/check';
 import { type Check, Item } from '../../model/rubric';
 import { parseRubric } from '../../model/rubric-text';
 import type { Instruction } from '../../model/task';
-import { type Content, type Folder, sha256Of } from '../../platform/folder';
+import { type Content, type Folder, sha256Hex } from '../../platform/folder';
 import { decodeText, isBinary } from '../../platform/text';
-import { partOf, type Task } from '../../tasks/task';
+import { taskPart, type Task } from '../../tasks/task';
 
 /** A larger file is data, and is not searched for words. */
-export const SEARCHED_BYTES = 4 * 1024 * 1024;
+export const MAX_LEAK_SEARCH_BYTES = 4 * 1024 * 1024;
 
 export interface Passage {
-  place: Place;
+  place: ProblemLocation;
   text: string;
 }
 
-export interface Subject {
+export interface TaskCheckContext {
   task: Task;
   items: Item[];
   workspace: Folder;
@@ -23,20 +23,20 @@ export interface Subject {
   unchecked: Set<string>;
 }
 
-export function subjectOf(task: Task): Subject {
+export function createTaskCheckContext(task: Task): TaskCheckContext {
   const written = (parseRubric(task.text.rubric).raw as { items?: unknown } | null | undefined)?.items;
   const items = Array.isArray(written) ? written.flatMap((item) => Item.safeParse(item).data ?? []) : [];
-  return { task, items, workspace: partOf(task, 'workspace'), unchecked: new Set() };
+  return { task, items, workspace: taskPart(task, 'workspace'), unchecked: new Set() };
 }
 
-export function textOf(content: Content, limit = SEARCHED_BYTES): string | undefined {
+export function readSearchableText(content: Content, limit = MAX_LEAK_SEARCH_BYTES): string | undefined {
   const bytes = content.size > limit ? undefined : content.read();
   return bytes && !isBinary(bytes) ? decodeText(bytes) : undefined;
 }
 
-export function fileText({ entries }: Folder, path: string): string | undefined {
+export function readSearchableFile({ entries }: Folder, path: string): string | undefined {
   const entry = entries.get(path);
-  return entry?.kind === 'file' ? textOf(entry.content) : undefined;
+  return entry?.kind === 'file' ? readSearchableText(entry.content) : undefined;
 }
 
 export function instructionPassages(instruction: Instruction): Passage[] {
@@ -57,26 +57,31 @@ export function instructionPassages(instruction: Instruction): Passage[] {
 export function* visiblePassages(task: Task): Generator<Passage> {
   yield* instructionPassages(task.text);
   for (const part of ['workspace', 'attachments'] as const) {
-    const folder = partOf(task, part);
-    for (const path of folder.entries.keys()) yield { place: { part, path }, text: fileText(folder, path) ?? '' };
+    const folder = taskPart(task, part);
+    for (const path of folder.entries.keys())
+      yield { place: { part, path }, text: readSearchableFile(folder, path) ?? '' };
   }
 }
 
 export const lineAt = (text: string, index: number): number => text.slice(0, index).split('\n').length;
 
-export const checksOf = ({ when, check }: Item): Check[] => (when ? [when, check] : [check]);
+export const listItemChecks = ({ when, check }: Item): Check[] => (when ? [when, check] : [check]);
 
-export function sourceText({ provenance }: Task, request?: number): string | undefined {
+export function citedRequestText({ provenance }: Task, request?: number): string | undefined {
   return provenance.sources?.find((source) => source.request === request)?.text;
 }
 
 /** `about` distinguishes it from other problems of its kind. It is hashed, since it may be a secret. */
-export function problem(kind: ProblemKind, about: unknown[], details: Omit<TaskProblem, 'key' | 'kind'>): TaskProblem {
-  return { key: keyOf(kind, about), kind, ...details };
+export function createTaskProblem(
+  kind: ProblemKind,
+  about: unknown[],
+  details: Omit<TaskProblem, 'key' | 'kind'>,
+): TaskProblem {
+  return { key: hashProblemKey(kind, about), kind, ...details };
 }
 
-export function keyOf(kind: ProblemKind, about: unknown[]): string {
-  return sha256Of([JSON.stringify([kind, about])]).slice(0, 8);
+export function hashProblemKey(kind: ProblemKind, about: unknown[]): string {
+  return sha256Hex([JSON.stringify([kind, about])]).slice(0, 8);
 }
 
 /** For a problem that lies in an item. */
@@ -87,9 +92,9 @@ export function itemProblem(
   says: string,
   remedy: string,
 ): TaskProblem {
-  return problem(kind, [id, about], {
+  return createTaskProblem(kind, [id, about], {
     // Another task's item of the same id is another item.
-    projectKey: keyOf(kind, [id, text, about]),
+    projectKey: hashProblemKey(kind, [id, text, about]),
     message: `Item ${id} ${says}`,
     remedy,
     place: { part: 'rubric' },

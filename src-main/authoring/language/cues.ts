@@ -1,5 +1,5 @@
 // Classifies sentences by cues: function words and set phrases. Every language is tried, since people mix them.
-import { REMEMBERED_MESSAGES, remembering } from '../../model/remembering';
+import { MAX_CACHED_MESSAGES, memoize } from '../../model/remembering';
 import { CHINESE, JAPANESE, KOREAN } from './east-asian';
 import { ENGLISH } from './english';
 import { FRENCH, GERMAN, ITALIAN, PORTUGUESE, RUSSIAN, SPANISH } from './european';
@@ -51,7 +51,7 @@ interface Cues {
 }
 export type Cue = keyof Cues;
 
-export interface Language extends Partial<Cues> {
+export interface CueLanguage extends Partial<Cues> {
   name: string;
   unspaced?: boolean;
   /** Words that say nothing of a sentence's topic, separated by spaces. */
@@ -60,7 +60,7 @@ export interface Language extends Partial<Cues> {
 
 const LANGUAGES = [ENGLISH, CHINESE, JAPANESE, KOREAN, SPANISH, PORTUGUESE, FRENCH, GERMAN, ITALIAN, RUSSIAN];
 
-export const FILLER = new Set(LANGUAGES.flatMap(({ filler }) => filler.split(/\s+/)));
+export const STOP_WORDS = new Set(LANGUAGES.flatMap(({ filler }) => filler.split(/\s+/)));
 
 const matchers = new Map<Cue, (text: string) => boolean>();
 
@@ -75,11 +75,11 @@ function compile(cue: Cue): RegExp {
   return new RegExp(opens ? `^[^\\p{L}\\p{N}]*(?:${anywhere})` : anywhere, 'iu');
 }
 
-export function says(cue: Cue, text: string): boolean {
+export function hasCue(cue: Cue, text: string): boolean {
   let test = matchers.get(cue);
   if (!test) {
     const pattern = compile(cue);
-    test = remembering(REMEMBERED_MESSAGES, (said: string) => pattern.test(said.replaceAll('’', "'")));
+    test = memoize(MAX_CACHED_MESSAGES, (said: string) => pattern.test(said.replaceAll('’', "'")));
     matchers.set(cue, test);
   }
   return test(text);

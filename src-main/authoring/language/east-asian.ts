@@ -1,7 +1,7 @@
 // These scripts put no spaces around a word, so their cues match anywhere. Chinese has both its forms.
-import type { Language } from './cues';
+import type { CueLanguage } from './cues';
 
-export const CHINESE: Language = {
+export const CHINESE: CueLanguage = {
   name: 'Chinese',
   unspaced: true,
   standing: `以[后後]|今[后後]|往[后後]|之[后後]都|[从從](?:[现現]在|今|此)|始[终終]|永[远遠]|一律|每次|每[当當]|凡是|[规規][则則矩]|[约約]定|[总總]是|默[认認]|任何[时時]候|[从從]不|[绝絕]不`,
@@ -32,7 +32,7 @@ export const CHINESE: Language = {
   filler: `的 了 是 在 我 你 们 們 这 這 那 都 要 不 就 也 和 把 用 个 個 请 請 吧 以后 以後 可以 必须 必須 现在 現在 文件 限制`,
 };
 
-export const JAPANESE: Language = {
+export const JAPANESE: CueLanguage = {
   name: 'Japanese',
   unspaced: true,
   standing: `今後|これから|以降|常に|いつも|毎回|必ず|絶対|ルール|たびに`,
@@ -55,7 +55,7 @@ export const JAPANESE: Language = {
   filler: `今後 ください ファイル`,
 };
 
-export const KOREAN: Language = {
+export const KOREAN: CueLanguage = {
   name: 'Korean',
   unspaced: true,
   standing: `앞으로|이제부터|항상|절대|매번|때마다|규칙`,

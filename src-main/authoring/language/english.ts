@@ -1,9 +1,9 @@
-import type { Language } from './cues';
+import type { CueLanguage } from './cues';
 
 const WE = "(?:we|you)(?:'ll| will)?";
 const OBJECT = '(?:it|that|this|them|those)';
 
-export const ENGLISH: Language = {
+export const ENGLISH: CueLanguage = {
   name: 'English',
   standing: `always|never|whenever|from (?:now|this point)|from (?:here|today) (?:on|onwards?|out)|(?:going|moving) forward|henceforth|
     in (?:the )?future|after (?:that|this)|(?:every|each|any) ?time|by default|at all times|as a rule|(?:ground|house) rules?|

@@ -1,6 +1,6 @@
-import type { Language } from './cues';
+import type { CueLanguage } from './cues';
 
-export const SPANISH: Language = {
+export const SPANISH: CueLanguage = {
   name: 'Spanish',
   standing: `siempre|nunca|jamás|a partir de (?:ahora|aquí|hoy)|en adelante|cada vez|por defecto|reglas?`,
   binding: `deben?|debes|tienen? que|tienes que|hay que|prohibido|s[oó]lo|solamente|únicamente|mantén|evita|como máximo|nada de|
@@ -23,7 +23,7 @@ export const SPANISH: Language = {
   filler: `los las del que con por para una uno este esta usa siempre nunca ahora partir solo cuando puedes`,
 };
 
-export const PORTUGUESE: Language = {
+export const PORTUGUESE: CueLanguage = {
   name: 'Portuguese',
   standing: `sempre|a partir de agora|daqui (?:em diante|para frente)|toda vez|por padrão|regras?`,
   binding: `deve|devem|tem (?:que|de)|proibido|apenas|somente|mantenha|evite|no máximo|não (?:use|mexa|toque|altere|modifique|apague|faça|pode|\\p{L}+mos)`,
@@ -45,7 +45,7 @@ export const PORTUGUESE: Language = {
   filler: `não com uma dos das mais sempre agora pode`,
 };
 
-export const FRENCH: Language = {
+export const FRENCH: CueLanguage = {
   name: 'French',
   standing: `toujours|jamais|désormais|dorénavant|à partir de maintenant|chaque fois|par défaut|règles?`,
   binding: `doit|doivent|dois|il faut|interdit|uniquement|seulement|garde|évite|au (?:maximum|plus)|lecture seule|pas (?:de|plus de)|
@@ -69,7 +69,7 @@ export const FRENCH: Language = {
   filler: `les des une pas que qui dans pour avec sur est sont plus utilise toujours jamais maintenant peux quand`,
 };
 
-export const GERMAN: Language = {
+export const GERMAN: CueLanguage = {
   name: 'German',
   standing: `immer(?! noch)|nie|niemals|stets|ab (?:jetzt|sofort)|von (?:nun|jetzt) an|künftig|in zukunft|jedes mal|standardmäßig|regeln?`,
   binding: `muss|müssen|musst|darf|dürfen|darfst|verboten|tabu|nur|ausschließlich|höchstens|bleibt|bleiben|vermeide|^keine?|schreibgeschützt|
@@ -93,7 +93,7 @@ export const GERMAN: Language = {
   filler: `der die das den dem und ist sind nicht mit für von ein eine wir ich nur immer nie jetzt mehr wenn bitte verwende`,
 };
 
-export const ITALIAN: Language = {
+export const ITALIAN: CueLanguage = {
   name: 'Italian',
   standing: `d'ora in (?:poi|avanti)|ogni volta|non \\p{L}+ mai|regol[ae]`,
   binding: `devi|devono|vietato|soltanto|mantieni|al massimo|non \\p{L}+(?:are|ere|ire|iamo)`,
@@ -112,7 +112,7 @@ export const ITALIAN: Language = {
   filler: `gli che per non della sono mai puoi`,
 };
 
-export const RUSSIAN: Language = {
+export const RUSSIAN: CueLanguage = {
   name: 'Russian',
   standing: `всегда|никогда|впредь|отныне|с этого момента|в дальнейшем|каждый раз|по умолчанию|правил[оа]`,
   binding: `долж(?:ен|на|но|ны)|нельзя|запрещено|только|обязательно|не (?:более|больше|дольше)|не \\p{L}+(?:[аяуе]й(?:те)?|ем)|избегай`,

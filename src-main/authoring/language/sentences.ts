@@ -1,5 +1,5 @@
 // The prose in a message, without the code and output that was pasted into it.
-import { REMEMBERED_MESSAGES, remembering } from '../../model/remembering';
+import { MAX_CACHED_MESSAGES, memoize } from '../../model/remembering';
 
 /** Longer than this, it is a pasted log or file rather than a sentence. */
 const MAX_SENTENCE_LENGTH = 600;
@@ -27,7 +27,7 @@ function split(message: string): Sentence[] {
     if (isItem) announcing?.list.push(line.trimEnd());
     else announcing = undefined;
     if (!isItem && PASTED.test(line)) continue;
-    const found = withoutMarker(line)
+    const found = stripListMarker(line)
       .split(SENTENCE_END)
       .map((text, at): Sentence => ({ text: text.trim(), list: [], leads: isItem && at === 0 }))
       .filter(({ text }) => text.length <= MAX_SENTENCE_LENGTH && /\p{L}/u.test(text));
@@ -37,13 +37,13 @@ function split(message: string): Sentence[] {
   return sentences;
 }
 
-export const sentencesOf: (message: string) => readonly Sentence[] = remembering(REMEMBERED_MESSAGES, split);
+export const splitSentences: (message: string) => readonly Sentence[] = memoize(MAX_CACHED_MESSAGES, split);
 
-export const withoutMarker = (line: string): string => line.replace(LIST_ITEM, '');
+export const stripListMarker = (line: string): string => line.replace(LIST_ITEM, '');
 
 export const isQuestion = (text: string): boolean => /[?？][^\p{L}\p{N}]*$/u.test(text);
 
-export function clausesOf(sentence: string): string[] {
+export function splitClauses(sentence: string): string[] {
   return sentence
     .split(/[;；，]\s*|,\s+(?!\d)(?:and |but )?|\s+(?:and|but)\s+(?=never|always|don.t|do not|keep|only|no )/i)
     .filter((clause) => clause.trim() !== '');

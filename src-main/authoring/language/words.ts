@@ -1,5 +1,5 @@
 // Comparing texts by their words, in any script.
-import { FILLER, says } from './cues';
+import { STOP_WORDS, hasCue } from './cues';
 
 const UNSPACED = '\\p{sc=Han}\\p{sc=Hiragana}\\p{sc=Katakana}\\p{sc=Thai}';
 const WORD = new RegExp(`[${UNSPACED}]|\\d+(?:\\.\\d+)?|(?:(?![${UNSPACED}])[\\p{L}\\p{M}])+`, 'gu');
@@ -11,17 +11,17 @@ const STEM_LETTERS = 5;
 const MAX_NUMBER_DISTANCE = 2;
 
 /** Lower-case words and numbers. Where a script has no spaces, each character is one. */
-export function wordsOf(text: string): string[] {
+export function tokenizeWords(text: string): string[] {
   return text.normalize('NFKC').toLowerCase().match(WORD) ?? [];
 }
 
 /** Every sequence of `length` consecutive words. */
-export function runsOf(words: string[], length: number): string[] {
+export function wordNgrams(words: string[], length: number): string[] {
   return words.slice(length - 1).map((_, at) => words.slice(at, at + length).join(' '));
 }
 
 /** Whether the text holds the quote, whatever its case, blank space, emphasis and style of quotation marks. */
-export function holdsQuote(text: string, quote: string): boolean {
+export function containsQuote(text: string, quote: string): boolean {
   const plain = (words: string): string =>
     words
       .normalize('NFKC')
@@ -48,26 +48,27 @@ const CUE_WORDS = ['standing', 'binding', 'lifting', 'changing', 'deciding'] as 
 /** Like `wordsOf`, but with a dictionary's words where a script has no spaces, and without its particles. */
 function topicWords(text: string): string[] {
   return text.split(UNSPACED_RUN).flatMap((piece, at) => {
-    if (at % 2 === 0) return wordsOf(piece);
+    if (at % 2 === 0) return tokenizeWords(piece);
     return [...segmenter.segment(piece)]
       .map(({ segment }) => segment)
       .filter(
-        (word) => !FILLER.has(word) && !/^\p{sc=Hiragana}+$/u.test(word) && !CUE_WORDS.some((cue) => says(cue, word)),
+        (word) =>
+          !STOP_WORDS.has(word) && !/^\p{sc=Hiragana}+$/u.test(word) && !CUE_WORDS.some((cue) => hasCue(cue, word)),
       );
   });
 }
 
 function stem(word: string): string | undefined {
-  if (FILLER.has(word)) return undefined;
+  if (STOP_WORDS.has(word)) return undefined;
   if (UNSPACED_RUN.test(word)) return word;
   if (/^\p{sc=Hangul}{2}/u.test(word)) return word.slice(0, 2);
   return word.length < 3 ? undefined : word.replace(/(?<=...)(?:ing|ed|es|s|e)$/, '').slice(0, STEM_LETTERS);
 }
 
-export function topicOf(text: string): Topic {
+export function extractTopic(text: string): Topic {
   const words = topicWords(text);
   const isNumber = words.map(
-    (word, at) => (/^\d/.test(word) || says('numbers', word)) && !LABEL.test(words[at - 1] ?? ''),
+    (word, at) => (/^\d/.test(word) || hasCue('numbers', word)) && !LABEL.test(words[at - 1] ?? ''),
   );
   const topic: Topic = { terms: new Set(), numbers: new Set(), counted: new Set() };
   words.forEach((word, at) => {
@@ -85,4 +86,4 @@ export function topicOf(text: string): Topic {
   return topic;
 }
 
-export const shared = (a: Set<string>, b: Set<string>): number => [...a].filter((term) => b.has(term)).length;
+export const countSharedTerms = (a: Set<string>, b: Set<string>): number => [...a].filter((term) => b.has(term)).length;

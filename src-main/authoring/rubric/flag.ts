@@ -2,16 +2,16 @@ import type { ProposedItem } from '../../model/drafts';
 import type { Progress } from '../../model/job';
 import type { Task } from '../../tasks/task';
 import { checkItems } from '../check/check';
-import { subjectOf } from '../check/subject';
+import { createTaskCheckContext } from '../check/subject';
 
 /** Tells the author now what `check` would say of each item once it is accepted. */
-export async function withFlags(
+export async function flagProposals(
   task: Task,
   drafts: ProposedItem['item'][],
   progress: Progress,
 ): Promise<ProposedItem[]> {
   const items = drafts.map((item, at) => ({ id: `#${at}#`, ...item }));
-  const problems = await checkItems({ ...subjectOf(task), items }, progress);
+  const problems = await checkItems({ ...createTaskCheckContext(task), items }, progress);
   return drafts.map((item, at) => ({
     item,
     flags: problems

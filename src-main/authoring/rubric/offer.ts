@@ -1,31 +1,32 @@
 // Proposes rubric items without a model, from the Background's rules and the files that the request names.
 import type { ProposedItem } from '../../model/drafts';
 import type { Item } from '../../model/rubric';
-import type { Statement } from '../../model/task';
+import type { BackgroundStatement } from '../../model/task';
 import { oneLine } from '../../model/words';
-import { changesBetween } from '../../platform/folder';
-import { partOf, type Task } from '../../tasks/task';
-import { fileText, sourceText } from '../check/subject';
-import { says } from '../language/cues';
-import { clausesOf, sentencesOf, withoutMarker } from '../language/sentences';
-import { holdsQuote, shared, topicOf } from '../language/words';
-import { mentionsIn, pathFinder } from '../mentions';
+import { diffFolders } from '../../platform/folder';
+import { taskPart, type Task } from '../../tasks/task';
+import { readSearchableFile, citedRequestText } from '../check/subject';
+import { hasCue } from '../language/cues';
+import { splitClauses, splitSentences, stripListMarker } from '../language/sentences';
+import { containsQuote, countSharedTerms, extractTopic } from '../language/words';
+import { findMentions, createPathFinder } from '../mentions';
 
 type Draft = ProposedItem['item'];
-type Find = ReturnType<typeof pathFinder>;
+type Find = ReturnType<typeof createPathFinder>;
 
 /** The rule's own words where the user said them so, or else the sentence of theirs that is nearest to it. */
-function findBasis(task: Task, rule: string, { text, requests }: Statement): Item['basis'] {
+function findBasis(task: Task, rule: string, { text, requests }: BackgroundStatement): Item['basis'] {
   const file = /\(from (.+)\)$/.exec(text)?.[1];
-  if (file && holdsQuote(fileText(partOf(task, 'workspace'), file) ?? '', rule)) return { file, quote: rule };
-  const said = requests.findLast((request) => holdsQuote(sourceText(task, request) ?? '', rule));
+  if (file && containsQuote(readSearchableFile(taskPart(task, 'workspace'), file) ?? '', rule))
+    return { file, quote: rule };
+  const said = requests.findLast((request) => containsQuote(citedRequestText(task, request) ?? '', rule));
   if (said !== undefined) return { request: said, quote: rule };
-  const { terms } = topicOf(rule);
+  const { terms } = extractTopic(rule);
   const [nearest] = requests
     .flatMap((request) =>
-      sentencesOf(sourceText(task, request) ?? '').map((sentence) => ({ request, quote: sentence.text })),
+      splitSentences(citedRequestText(task, request) ?? '').map((sentence) => ({ request, quote: sentence.text })),
     )
-    .map((basis) => ({ basis, common: shared(terms, topicOf(basis.quote).terms) }))
+    .map((basis) => ({ basis, common: countSharedTerms(terms, extractTopic(basis.quote).terms) }))
     .sort((a, b) => b.common - a.common);
   return nearest?.common ? nearest.basis : undefined;
 }
@@ -33,9 +34,9 @@ function findBasis(task: Task, rule: string, { text, requests }: Statement): Ite
 /** The paths that a sentence says to leave as they are. It may name others, as in "Edit a.py, but don't touch b.py". */
 function findProtectedPaths(sentence: string, find: Find): string[] {
   const pathsIn = (text: string): string[] =>
-    mentionsIn(text, find).flatMap(({ paths }) => (paths.length === 1 ? paths : []));
-  const guarding = clausesOf(sentence).filter((clause) => says('guarding', clause));
-  if (guarding.length === 0 || says('excepting', sentence)) return [];
+    findMentions(text, find).flatMap(({ paths }) => (paths.length === 1 ? paths : []));
+  const guarding = splitClauses(sentence).filter((clause) => hasCue('guarding', clause));
+  if (guarding.length === 0 || hasCue('excepting', sentence)) return [];
   const named = guarding.flatMap(pathsIn);
   return named.length === 0 && pathsIn(sentence).length === 1 ? pathsIn(sentence) : named;
 }
@@ -51,7 +52,7 @@ const unchangedItem = (path: string, source: Item['source'], basis: Item['basis'
 function fromBackground(task: Task, find: Find): Draft[] {
   return task.text.background.flatMap((statement) => {
     const [first = '', ...list] = statement.text.replace(/ \(from [^()]+\)$/, '').split('\n');
-    return (list.length > 0 ? list.map(withoutMarker) : [first]).filter(Boolean).flatMap((rule): Draft[] => {
+    return (list.length > 0 ? list.map(stripListMarker) : [first]).filter(Boolean).flatMap((rule): Draft[] => {
       const basis = findBasis(task, rule, statement);
       const source = basis?.file ? 'anchored' : 'inherited';
       const guarded = findProtectedPaths(rule, find);
@@ -66,8 +67,8 @@ function fromRequest(task: Task, find: Find): Draft[] {
   const { text, provenance, parts } = task;
   const request = provenance.cut?.request;
   const basis = (quote: string): Item['basis'] => (request === undefined ? undefined : { request, quote });
-  const changes = parts.original && changesBetween(partOf(task, 'workspace'), parts.original);
-  const delivered = pathFinder(partOf(task, 'original'));
+  const changes = parts.original && diffFolders(taskPart(task, 'workspace'), parts.original);
+  const delivered = createPathFinder(taskPart(task, 'original'));
   const contract = (says: string, quote: string, check: Item['check']): Draft => ({
     text: says,
     source: 'contract',
@@ -76,7 +77,7 @@ function fromRequest(task: Task, find: Find): Draft[] {
     check,
   });
 
-  const drafts = mentionsIn(`${text.request}\n${text.inReplyTo}`, find).flatMap(
+  const drafts = findMentions(`${text.request}\n${text.inReplyTo}`, find).flatMap(
     ({ name, paths, toMake, sentence }): Draft[] => {
       const [path] = paths;
       if (path === undefined) {
@@ -92,7 +93,7 @@ function fromRequest(task: Task, find: Find): Draft[] {
       return change || !changes ? [contract(`${path} is changed.`, sentence, { kind: 'changed', path })] : [];
     },
   );
-  const opening = sentencesOf(text.request)[0]?.text;
+  const opening = splitSentences(text.request)[0]?.text;
   if (opening === undefined) return drafts;
   const whole = contract(`The delivery does what was asked: “${oneLine(text.request, 200)}”`, opening, {
     kind: 'judge',
@@ -100,7 +101,7 @@ function fromRequest(task: Task, find: Find): Draft[] {
   return [{ ...whole, dimension: 'correctness' }, ...drafts];
 }
 
-export function offerItems(task: Task): Draft[] {
-  const find = pathFinder(partOf(task, 'workspace'));
+export function proposeItemsFromCues(task: Task): Draft[] {
+  const find = createPathFinder(taskPart(task, 'workspace'));
   return [...fromRequest(task, find), ...fromBackground(task, find)];
 }

@@ -2,21 +2,21 @@
 import { createTwoFilesPatch } from 'diff';
 import { z } from 'zod';
 import type { ProposedItem } from '../../model/drafts';
-import { messageOf } from '../../model/errors';
+import { errorMessage } from '../../model/errors';
 import { renderInstruction } from '../../model/instruction';
 import type { Progress } from '../../model/job';
 import { DIMENSIONS, Item, SOURCES } from '../../model/rubric';
 import type { Request } from '../../model/session';
 import { listSome, oneLine } from '../../model/words';
 import { maskFile } from '../../platform/file-secrets';
-import { changesBetween, type Folder } from '../../platform/folder';
-import { type Model, ModelFailure } from '../../platform/models/model';
-import { estimateTokens, inParts } from '../../platform/models/parts';
-import { partOf, type Task } from '../../tasks/task';
-import { askChecked } from '../ask';
-import { basisProblem } from '../check/basis';
-import { fileText, subjectOf } from '../check/subject';
-import { mentionsIn, pathFinder } from '../mentions';
+import { diffFolders, type Folder } from '../../platform/folder';
+import { type Model, LlmError } from '../../platform/models/model';
+import { estimateTokens, maskAndSplit } from '../../platform/models/parts';
+import { taskPart, type Task } from '../../tasks/task';
+import { askWithOneCorrection } from '../ask';
+import { findBasisProblem } from '../check/basis';
+import { readSearchableFile, createTaskCheckContext } from '../check/subject';
+import { findMentions, createPathFinder } from '../mentions';
 
 const PROMPT = 'rubric.v2';
 /** How much of the workspace is sent. The files that the instruction names or the agent changed come first. */
@@ -47,19 +47,19 @@ function parseDraftedItem({ basis, when, check, ...rest }: Drafted): ProposedIte
     const checks = { ...(when && { when: JSON.parse(when) as unknown }), check: JSON.parse(check) as unknown };
     return Item.omit({ id: true }).parse({ ...rest, basis: cited, ...checks });
   } catch (error) {
-    const why = error instanceof z.ZodError ? z.prettifyError(error) : messageOf(error);
+    const why = error instanceof z.ZodError ? z.prettifyError(error) : errorMessage(error);
     return `“${oneLine(rest.text)}” is not a valid item: ${oneLine(why, 200)}`;
   }
 }
 
 const maskedText = (folder: Folder | undefined, path: string): Promise<string> =>
-  maskFile(path, (folder && fileText(folder, path)) ?? '');
+  maskFile(path, (folder && readSearchableFile(folder, path)) ?? '');
 
 async function buildMaterial(task: Task, feedback: Request[]): Promise<{ material: string; unsent: string[] }> {
-  const workspace = partOf(task, 'workspace');
+  const workspace = taskPart(task, 'workspace');
   const original = task.parts.original;
-  const changes = original ? changesBetween(workspace, original) : [];
-  const named = mentionsIn(renderInstruction(task.text), pathFinder(workspace)).flatMap(({ paths }) => paths);
+  const changes = original ? diffFolders(workspace, original) : [];
+  const named = findMentions(renderInstruction(task.text), createPathFinder(workspace)).flatMap(({ paths }) => paths);
   const isProse = (path: string): number => Number(/\.(?:md|rst|txt|tex)$/i.test(path));
   const size = (path: string): number => {
     const entry = workspace.entries.get(path);
@@ -71,7 +71,7 @@ async function buildMaterial(task: Task, feedback: Request[]): Promise<{ materia
   let room = WORKSPACE_TOKENS;
   for (const path of new Set([...named, ...changes.map((change) => change.path), ...rest])) {
     if (!workspace.entries.has(path)) continue;
-    const text = size(path) <= 4 * room ? fileText(workspace, path) : undefined;
+    const text = size(path) <= 4 * room ? readSearchableFile(workspace, path) : undefined;
     if (text === undefined || estimateTokens(text) > room) unsent.push(path);
     else {
       room -= estimateTokens(`${path}${text}`);
@@ -95,28 +95,28 @@ async function buildMaterial(task: Task, feedback: Request[]): Promise<{ materia
   return { material: blocks.join('\n\n'), unsent };
 }
 
-export async function draftItems(
+export async function proposeItemsWithLlm(
   task: Task,
   feedback: Request[],
   model: Model,
   progress: Progress,
 ): Promise<{ items: ProposedItem['item'][]; warnings: string[] }> {
-  const subject = subjectOf(task);
+  const subject = createTaskCheckContext(task);
   const opening = [
     `[instruction, for request ${task.provenance.cut?.request ?? 1}]\n${renderInstruction(task.text)}`,
     `[the rubric already has]\n${subject.items.map(({ text }) => `- ${text}\n`).join('')}\n`,
   ].join('\n');
-  const room = model.room(PROMPT) - estimateTokens(opening);
-  if (room < model.room(PROMPT) / 5) {
+  const room = model.maxInputTokens(PROMPT) - estimateTokens(opening);
+  if (room < model.maxInputTokens(PROMPT) / 5) {
     const remedy = 'Use a model with a larger window, or draft without one.';
-    throw new ModelFailure('too-long', `The instruction leaves ${model.name} no room for the workspace. ${remedy}`);
+    throw new LlmError('too-long', `The instruction leaves ${model.name} no room for the workspace. ${remedy}`);
   }
   const { material, unsent } = await buildMaterial(task, feedback);
-  const parts = await inParts(material, room);
+  const parts = await maskAndSplit(material, room);
   const findError = (drafted: Drafted): Promise<string | undefined> => {
     const item = parseDraftedItem(drafted);
     return Promise.resolve(
-      typeof item === 'string' ? item : basisProblem(subject, { id: `“${oneLine(item.text)}”`, ...item })?.message,
+      typeof item === 'string' ? item : findBasisProblem(subject, { id: `“${oneLine(item.text)}”`, ...item })?.message,
     );
   };
   let done = 0;
@@ -124,7 +124,7 @@ export async function draftItems(
   const answers = await Promise.all(
     parts.map(async (part) => {
       const question = { prompt: PROMPT, input: opening + part, schema: Answer, signal: progress.signal };
-      const { items } = await askChecked(model, question, (answer) => answer.items.map(findError));
+      const { items } = await askWithOneCorrection(model, question, (answer) => answer.items.map(findError));
       progress.report('Drafting items', ++done / parts.length);
       return items.map(parseDraftedItem);
     }),

@@ -1,8 +1,8 @@
 // The instruction that an agent gets at the start of an episode.
-import { maskOf } from '../../model/effects';
+import { toMask } from '../../model/effects';
 import type { Study, StudyOption } from '../../model/study';
-import { byteSize, count, listSome } from '../../model/words';
-import type { Game } from './game';
+import { formatBytes, count, listSome } from '../../model/words';
+import type { EpisodeGame } from './game';
 
 const MAX_LISTED_FILES = 60;
 
@@ -16,9 +16,14 @@ function describeOption({ id, name, flag, prompt, background }: StudyOption): st
 }
 
 /** `data` lists the workflow's files that the agent does not get. Without it, the agent gets no code either. */
-export function briefOf(study: Study, game: Game, minutes: number, data?: [name: string, size: number][]): string {
+export function buildEpisodeInstruction(
+  study: Study,
+  game: EpisodeGame,
+  minutes: number,
+  data?: [name: string, size: number][],
+): string {
   const { d, scale } = game.reference;
-  const { observations, creditsLeft } = game.receipt();
+  const { observations, creditsLeft } = game.status();
   const { source } = study;
   const workflow = data && [
     "The workflow's code is in your working folder. It cannot be measured there.",
@@ -26,13 +31,13 @@ export function briefOf(study: Study, game: Game, minutes: number, data?: [name:
       `It is run with the command below. Each option is 0 or 1 in $CUTPOINT_OPTION_A, $CUTPOINT_OPTION_B and so on.\n\n${source.command.replace(/^/gm, '    ')}`,
     data.length > 0 &&
       `You do not have its other files: ${listSome(
-        data.map(([name, size]) => `${name} (${byteSize(size)})`),
+        data.map(([name, size]) => `${name} (${formatBytes(size)})`),
         MAX_LISTED_FILES,
       )}.`,
   ];
   const sections = [
     '# Find out what each option does',
-    `A workflow has ${d} on/off options. A configuration is written as a mask of ${d} bits, with option A leftmost: ${maskOf(2 ** (d - 1), d)} has only A on.`,
+    `A workflow has ${d} on/off options. A configuration is written as a mask of ${d} bits, with option A leftmost: ${toMask(2 ** (d - 1), d)} has only A on.`,
     study.options.map(describeOption).join('\n'),
     `The value of a configuration is: ${study.utility}. ${scale.direction === 'maximize' ? 'Higher' : 'Lower'} is better.${scale.bounded ? ` It lies from ${scale.range.join(' to ')}.` : ''}`,
     ...(workflow ?? []),

@@ -1,12 +1,12 @@
 // The state and rules of an episode: two free anchors, a budget of measurements, and one table of predictions.
-import { anchorsOf, cellOf, maskOf, requireBudget, type SubmittedFit } from '../../model/effects';
+import { anchorCells, parseMask, toMask, requireBudget, type SubmittedFit } from '../../model/effects';
 import { CutpointError } from '../../model/errors';
 import type { Episode, EpisodeScore } from '../../model/study';
 import { count } from '../../model/words';
 import { Learner } from '../methods';
 import { scoreTable } from '../metrics';
-import { project, representatives, violatedPairs } from '../rules';
-import { at, type Observed, type Reference, utilitiesOf, utilityOf, valueOf } from '../values';
+import { projectOnRules, findRepresentatives, countViolatedPairs } from '../rules';
+import { valueAt, type CellValues, type GroundTruth, toUtilities, toUtility, fromUtility } from '../values';
 
 interface EpisodeStatus {
   /** In the order of purchase, the anchors first. */
@@ -15,28 +15,28 @@ interface EpisodeStatus {
   closed: boolean;
 }
 
-export class Game {
+export class EpisodeGame {
   private readonly purchased: Map<number, number>;
   /** The accepted table as utilities, and in the form in which it is stored. */
   private table?: number[];
   private submission: Pick<Episode, 'submitted' | 'table'> = {};
 
   constructor(
-    readonly reference: Reference,
+    readonly reference: GroundTruth,
     private readonly budget: number,
   ) {
     requireBudget(budget, reference.d);
-    this.purchased = new Map(anchorsOf(reference.d).map((cell) => [cell, at(reference.values, cell)]));
+    this.purchased = new Map(anchorCells(reference.d).map((cell) => [cell, valueAt(reference.values, cell)]));
   }
 
   /** The purchased values, as utilities. */
-  get observed(): Observed {
-    return utilitiesOf(this.reference.scale, this.purchased);
+  get observed(): CellValues {
+    return toUtilities(this.reference.scale, this.purchased);
   }
 
-  receipt(): EpisodeStatus {
+  status(): EpisodeStatus {
     return {
-      observations: [...this.purchased].map(([cell, value]) => ({ mask: maskOf(cell, this.reference.d), value })),
+      observations: [...this.purchased].map(([cell, value]) => ({ mask: toMask(cell, this.reference.d), value })),
       creditsLeft: this.budget + 2 - this.purchased.size,
       closed: this.table !== undefined,
     };
@@ -44,7 +44,7 @@ export class Game {
 
   record(): Pick<Episode, 'bought' | 'submitted' | 'table'> {
     return {
-      bought: [...this.purchased.keys()].slice(2).map((cell) => maskOf(cell, this.reference.d)),
+      bought: [...this.purchased.keys()].slice(2).map((cell) => toMask(cell, this.reference.d)),
       ...this.submission,
     };
   }
@@ -57,15 +57,15 @@ export class Game {
   buy(masks: unknown[]): void {
     this.requireOpen();
     const { d, values } = this.reference;
-    const fresh = new Set(masks.map((mask) => cellOf(mask, d)).filter((cell) => !this.purchased.has(cell)));
-    const { creditsLeft } = this.receipt();
+    const fresh = new Set(masks.map((mask) => parseMask(mask, d)).filter((cell) => !this.purchased.has(cell)));
+    const { creditsLeft } = this.status();
     if (fresh.size > creditsLeft) {
       throw new CutpointError(
         'bad-input',
         `The batch has ${count(fresh.size, 'new mask')}, and the budget has ${count(creditsLeft, 'credit')} left.`,
       );
     }
-    for (const cell of fresh) this.purchased.set(cell, at(values, cell));
+    for (const cell of fresh) this.purchased.set(cell, valueAt(values, cell));
   }
 
   private fitTable(method: SubmittedFit | 'gp_effect'): number[] {
@@ -78,11 +78,11 @@ export class Game {
     this.requireOpen();
     const { scale } = this.reference;
     if (Array.isArray(given)) {
-      this.table = given.map((value) => utilityOf(scale, value));
+      this.table = given.map((value) => toUtility(scale, value));
       this.submission = { submitted: 'table', table: given };
     } else {
       this.table = this.fitTable(given);
-      this.submission = { submitted: given, table: this.table.map((utility) => valueOf(scale, utility)) };
+      this.submission = { submitted: given, table: this.table.map((utility) => fromUtility(scale, utility)) };
     }
   }
 
@@ -99,8 +99,8 @@ export class Game {
       table.map((utility, cell) => observed.get(cell) ?? utility),
     );
     if (reference.rules.length === 0) return { metrics, refits };
-    const representative = representatives(reference.rules, reference.d);
-    const projected = scoreTable(reference, project(table, observed, representative));
-    return { metrics, refits, projected, violatedPairs: violatedPairs(table, representative, reference.d) };
+    const representative = findRepresentatives(reference.rules, reference.d);
+    const projected = scoreTable(reference, projectOnRules(table, observed, representative));
+    return { metrics, refits, projected, violatedPairs: countViolatedPairs(table, representative, reference.d) };
   }
 }

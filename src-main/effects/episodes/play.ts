@@ -1,32 +1,32 @@
 // Runs one episode of a study: an agent in the sandbox buys measurements from a local server and hands in a table.
 import path from 'node:path';
-import { CutpointError, messageOf } from '../../model/errors';
+import { CutpointError, errorMessage } from '../../model/errors';
 import type { Episode, Study } from '../../model/study';
 import { DEFAULT_MINUTES, type Setup } from '../../model/setup';
 import { removeScratch } from '../../platform/disk';
-import { contentOf, fileOf, type Folder, folderOf } from '../../platform/folder';
+import { toContent, toFileEntry, type Folder, toFolder } from '../../platform/folder';
 import type { JobProgress } from '../../platform/jobs';
 import { type Library, newId } from '../../platform/library/library';
 import { shellQuote } from '../../platform/sandbox/process';
-import { makeScratch, type SandboxPolicy, WORKSPACE } from '../../platform/sandbox/sandbox';
+import { makeScratch, type SandboxPolicy, WORKSPACE_FOLDER } from '../../platform/sandbox/sandbox';
 import { writeEntries } from '../../platform/write-folder';
-import { mcpSettings } from '../../rollouts/agents/preset';
-import { Keys } from '../../rollouts/keys';
-import { launchOf } from '../../rollouts/launch';
-import { type AgentOrder, runAgent } from '../../rollouts/run-agent';
-import type { Reference } from '../values';
-import { briefOf } from './brief';
+import { formatMcpSettings } from '../../rollouts/agents/preset';
+import { KeyMasker } from '../../rollouts/keys';
+import { prepareLaunch } from '../../rollouts/launch';
+import { type RunAgentInput, runAgent } from '../../rollouts/run-agent';
+import type { GroundTruth } from '../values';
+import { buildEpisodeInstruction } from './brief';
 import command from './cutpoint-study.sh?raw';
-import { Game } from './game';
-import { type EpisodeServer, type Referee, serveEpisode } from './server';
+import { EpisodeGame } from './game';
+import { type EpisodeServer, type MoveHandler, serveEpisode } from './server';
 import { saveEpisode, saveEpisodeOutput } from './store';
 
 const MAX_REFUSALS = 50;
 
-export interface EpisodeOrder {
+export interface EpisodeInput {
   study: Study;
   /** A copy, so that changes to the study cannot affect a running episode. */
-  reference: Reference;
+  reference: GroundTruth;
   setup: Setup;
   budget: number;
   workflow?: { code: Folder; data: [name: string, size: number][] };
@@ -40,36 +40,36 @@ async function prepareAgentTools(
   setup: Setup,
   { port, token }: EpisodeServer,
   folder: string,
-): Promise<Pick<AgentOrder, 'launch' | 'extras'>> {
+): Promise<Pick<RunAgentInput, 'launch' | 'extras'>> {
   const url = `http://127.0.0.1:${port}`;
   const tools = { name: 'study', url: `${url}/mcp`, headers: { Authorization: `Bearer ${token}` } };
   const script = command.replace('{port}', `${port}`).replace('{token}', token);
-  const program = { kind: 'file', content: contentOf(script), executable: true } as const;
+  const program = { kind: 'file', content: toContent(script), executable: true } as const;
   // Some agents run each command in a login shell, which may reset PATH.
   const files = { '.profile': `PATH=${shellQuote(folder)}:"$PATH"\n` };
   writeEntries(
-    folderOf([
+    toFolder([
       ['cutpoint-study', program],
-      ['mcp.json', fileOf(mcpSettings(tools))],
+      ['mcp.json', toFileEntry(formatMcpSettings(tools))],
     ]),
     folder,
   );
-  const launch = await launchOf({ ...setup, ports: [...setup.ports, port] }, [], tools);
+  const launch = await prepareLaunch({ ...setup, ports: [...setup.ports, port] }, [], tools);
   const env = {
     CUTPOINT_STUDY_URL: url,
     CUTPOINT_STUDY_TOKEN: token,
     CUTPOINT_STUDY_MCP: path.join(folder, 'mcp.json'),
   };
   return {
-    launch: { ...launch, files: { ...launch.files, ...files }, keys: new Keys([...launch.keys.values, token]) },
+    launch: { ...launch, files: { ...launch.files, ...files }, keys: new KeyMasker([...launch.keys.values, token]) },
     extras: { readable: [folder], programs: [folder], env },
   };
 }
 
 /** Rejects only when it is cancelled or the library cannot be written. Other errors are saved on the episode. */
-export async function playEpisode(library: Library, input: EpisodeOrder, progress: JobProgress): Promise<Episode> {
+export async function runEpisode(library: Library, input: EpisodeInput, progress: JobProgress): Promise<Episode> {
   const { study, reference, setup, budget, workflow, policy } = input;
-  const game = new Game(reference, budget);
+  const game = new EpisodeGame(reference, budget);
   const minutes = setup.minutes ?? DEFAULT_MINUTES;
   const started = Date.now();
   const episode: Episode = {
@@ -83,9 +83,9 @@ export async function playEpisode(library: Library, input: EpisodeOrder, progres
     input.changed();
   };
 
-  let keys = new Keys([]);
-  const referee: Referee = (move) => {
-    const before = game.receipt();
+  let keys = new KeyMasker([]);
+  const referee: MoveHandler = (move) => {
+    const before = game.status();
     try {
       move(game);
     } catch (error) {
@@ -93,7 +93,7 @@ export async function playEpisode(library: Library, input: EpisodeOrder, progres
       if (episode.refusals.length < MAX_REFUSALS) save({ refusals: [...episode.refusals, keys.mask(error.message)] });
       return { accepted: false, text: JSON.stringify({ error: `${error.message} Nothing was changed.` }) };
     }
-    const receipt = game.receipt();
+    const receipt = game.status();
     // An accepted table counts from this moment, even if the agent then crashes.
     if (receipt.closed !== before.closed) save({ state: 'valid', score: game.score() });
     else if (receipt.creditsLeft !== before.creditsLeft) save({});
@@ -106,10 +106,10 @@ export async function playEpisode(library: Library, input: EpisodeOrder, progres
   try {
     save({});
     server = await serveEpisode(referee);
-    writeEntries(workflow?.code ?? folderOf(), path.join(scratch, WORKSPACE));
+    writeEntries(workflow?.code ?? toFolder(), path.join(scratch, WORKSPACE_FOLDER));
     const tools = await prepareAgentTools(setup, server, path.join(scratch, 'tools'));
     ({ keys } = tools.launch);
-    const instruction = briefOf(study, game, minutes, workflow?.data);
+    const instruction = buildEpisodeInstruction(study, game, minutes, workflow?.data);
     const onOutput = (text: string): void => saveEpisodeOutput(library, episode.id, text);
     const run = await runAgent(library, { ...tools, setup, policy, scratch, instruction, minutes, onOutput }, progress);
     server.close();
@@ -120,7 +120,7 @@ export async function playEpisode(library: Library, input: EpisodeOrder, progres
     save({ ...run.facts, session: run.log.id, warnings, ...result }, false);
   } catch (error) {
     save(
-      unlessValid(progress.signal.aborted ? { state: 'cancelled' } : { state: 'error', error: messageOf(error) }),
+      unlessValid(progress.signal.aborted ? { state: 'cancelled' } : { state: 'error', error: errorMessage(error) }),
       false,
     );
     progress.signal.throwIfAborted();

@@ -1,38 +1,38 @@
 // Keeps the answers from an agent in an episode: it may read the workflow's code, but no file with measurements.
 import path from 'node:path';
 import { isUnder, parsePathPattern } from '../../grading/path-pattern';
-import { errorCode, isWithin, realPath, statOf } from '../../platform/disk';
-import { blocksOf, type Folder, type FolderEntry, folderOf, hashContent, sha256Of } from '../../platform/folder';
+import { errorCode, isWithin, realPath, tryStat } from '../../platform/disk';
+import { readBlocks, type Folder, type FolderEntry, toFolder, hashContent, sha256Hex } from '../../platform/folder';
 import type { Library } from '../../platform/library/library';
 import { scanFolder } from '../../platform/scan';
-import { addSecretFile, listSecretFiles, type SecretFile } from './store';
+import { addMeasurementFile, listMeasurementFiles, type MeasurementFile } from './store';
 
 /** Only code is shown: with the data an agent could run the workflow, and notes, notebooks and logs hold results. */
 const CODE =
   /(\.(py|pyx|r|jl|m|[cm]?[jt]sx?|sh|bash|c|cc|cpp|cu|h|hpp|go|rs|java|kt|scala|rb|pl|lua|sql|swift|toml|ya?ml|cfg|ini)|(^|\/)(makefile|dockerfile|requirements\.txt)|(^|\/)conf[^/]*(\/.*)?\.json)$/i;
 
 /** Records a file that holds measurements, so that episodes hide it and its copies. */
-export function rememberSecretFile(library: Library, given: string): void {
+export function recordMeasurementFile(library: Library, given: string): void {
   const file = realPath(given);
-  addSecretFile(library, { path: file, size: statOf(file)?.size, sha256: sha256Of(blocksOf(file)) });
+  addMeasurementFile(library, { path: file, size: tryStat(file)?.size, sha256: sha256Hex(readBlocks(file)) });
 }
 
 /** The same for an export that is downloaded or printed. Its path is unknown, so it is recognised by its hash. */
-export function rememberSecretText(library: Library, text: string): void {
+export function recordMeasurementText(library: Library, text: string): void {
   const printed = text.replaceAll('\r\n', '\n').replace(/\n?$/, '\n');
   for (const form of [text, printed])
-    addSecretFile(library, { path: '', size: Buffer.byteLength(form), sha256: sha256Of([form]) });
+    addMeasurementFile(library, { path: '', size: Buffer.byteLength(form), sha256: sha256Hex([form]) });
 }
 
 /** The surfaces and exports that the library has recorded, and any copies of them. */
-export class Secrets {
-  private readonly files: SecretFile[];
+export class MeasurementFiles {
+  private readonly files: MeasurementFile[];
 
   constructor(private readonly library: Library) {
     // A file may have been edited since, and copies of both versions have to be hidden.
-    for (const { path: file } of listSecretFiles(library))
-      if (statOf(file)?.isFile()) rememberSecretFile(library, file);
-    this.files = listSecretFiles(library);
+    for (const { path: file } of listMeasurementFiles(library))
+      if (tryStat(file)?.isFile()) recordMeasurementFile(library, file);
+    this.files = listMeasurementFiles(library);
   }
 
   private isCopy(entry: FolderEntry): boolean {
@@ -43,7 +43,7 @@ export class Secrets {
   }
 
   /** The paths to hide from an agent that may read `allowed`. `.git` folders may hold old versions of a surface. */
-  placesIn(allowed: string[]): { hidden: string[]; warnings: string[] } {
+  findPathsToHide(allowed: string[]): { hidden: string[]; warnings: string[] } {
     const files = this.files.flatMap((file) => file.path || []);
     const warnings = [] as string[];
     for (const folder of allowed) {
@@ -70,7 +70,7 @@ export class Secrets {
       matchers ? matchers.some(({ literal, glob }) => isUnder(literal, name) || glob?.matches(name)) : CODE.test(name);
     const isHidden = (name: string): boolean =>
       root !== undefined && isWithin(this.library.folder, path.join(root, name));
-    const code = folderOf();
+    const code = toFolder();
     const data = [] as [string, number][];
     for (const [name, entry] of entries) {
       if (entry.kind !== 'file' || isHidden(name) || this.isCopy(entry)) continue;

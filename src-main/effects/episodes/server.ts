@@ -4,18 +4,18 @@ import { once } from 'node:events';
 import http from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { isContainer } from '../../grading/data-file';
-import { CutpointError, messageOf } from '../../model/errors';
-import { byteSize } from '../../model/words';
-import { sha256Of } from '../../platform/folder';
+import { CutpointError, errorMessage } from '../../model/errors';
+import { formatBytes } from '../../model/words';
+import { sha256Hex } from '../../platform/folder';
 import { decodeText } from '../../platform/text';
-import { parseJson } from '../json';
-import type { Game } from './game';
-import { readSubmission } from './submission';
+import { parseStudyJson } from '../json';
+import type { EpisodeGame } from './game';
+import { parseSubmission } from './submission';
 
 const MAX_REQUEST_BYTES = 1024 * 1024;
 
 /** Applies one of the agent's calls, and returns the new status or the reason for refusing the call. */
-export type Referee = (move: (game: Game) => void) => { accepted: boolean; text: string };
+export type MoveHandler = (move: (game: EpisodeGame) => void) => { accepted: boolean; text: string };
 
 export interface EpisodeServer {
   port: number;
@@ -23,16 +23,19 @@ export interface EpisodeServer {
   close(): void;
 }
 
-export function masksIn(given: unknown): unknown[] {
+export function parseMaskList(given: unknown): unknown[] {
   const masks = isContainer(given) && !Array.isArray(given) ? given.masks : given;
   if (Array.isArray(masks) && masks.length > 0) return masks;
   throw new CutpointError('bad-input', 'Name one or more masks to measure.');
 }
 
-const ROUTES = new Map<string | undefined, (body: string, game: Game) => void>([
+const ROUTES = new Map<string | undefined, (body: string, game: EpisodeGame) => void>([
   ['/status', () => undefined],
-  ['/measure', (body, game) => game.buy(masksIn(/^\s*[[{]/.test(body) ? parseJson(body) : body.match(/[^\s,]+/g)))],
-  ['/submit', (body, game) => game.submit(readSubmission(body, game.reference))],
+  [
+    '/measure',
+    (body, game) => game.buy(parseMaskList(/^\s*[[{]/.test(body) ? parseStudyJson(body) : body.match(/[^\s,]+/g))),
+  ],
+  ['/submit', (body, game) => game.submit(parseSubmission(body, game.reference))],
 ]);
 
 /** Reads even an oversized body to its end, so that the client gets the error response. */
@@ -42,13 +45,13 @@ async function readBody(request: http.IncomingMessage): Promise<string> {
   for await (const chunk of request as AsyncIterable<Buffer>)
     if ((size += chunk.length) <= MAX_REQUEST_BYTES) chunks.push(chunk);
   if (size > MAX_REQUEST_BYTES)
-    throw new CutpointError('too-large', `A request may have at most ${byteSize(MAX_REQUEST_BYTES)}.`);
+    throw new CutpointError('too-large', `A request may have at most ${formatBytes(MAX_REQUEST_BYTES)}.`);
   return decodeText(Buffer.concat(chunks));
 }
 
-export async function serveEpisode(handleMove: Referee): Promise<EpisodeServer> {
+export async function serveEpisode(handleMove: MoveHandler): Promise<EpisodeServer> {
   const token = randomBytes(24).toString('hex');
-  const digest = (text = ''): Buffer => Buffer.from(sha256Of([text]));
+  const digest = (text = ''): Buffer => Buffer.from(sha256Hex([text]));
   const server = http.createServer((request, response) => {
     const reply = (status: number, text: string): void =>
       void response.writeHead(status, { 'content-type': 'application/json' }).end(`${text}\n`);
@@ -60,7 +63,7 @@ export async function serveEpisode(handleMove: Referee): Promise<EpisodeServer> 
       }
       if (request.url === '/mcp') {
         if (request.method !== 'POST') return refuse(405, 'Send MCP messages with POST.');
-        return (await import('./tools')).answerWithTools(handleMove, body, request, response);
+        return (await import('./tools')).handleMcpRequest(handleMove, body, request, response);
       }
       const move = ROUTES.get(request.url);
       if (!move) return refuse(404, `There are only ${[...ROUTES.keys()].join(', ')} and /mcp.`);
@@ -68,7 +71,9 @@ export async function serveEpisode(handleMove: Referee): Promise<EpisodeServer> 
       reply(accepted ? 200 : 400, text);
     };
     answer().catch((error: unknown) =>
-      response.headersSent ? response.destroy() : refuse(error instanceof CutpointError ? 400 : 500, messageOf(error)),
+      response.headersSent
+        ? response.destroy()
+        : refuse(error instanceof CutpointError ? 400 : 500, errorMessage(error)),
     );
   });
   await once(server.listen(0, '127.0.0.1'), 'listening');

@@ -3,7 +3,7 @@ import path from 'node:path';
 import { CutpointError } from '../../model/errors';
 import type { Episode } from '../../model/study';
 import { removeScratch } from '../../platform/disk';
-import { runningJobs } from '../../platform/jobs';
+import { listRunningJobs } from '../../platform/jobs';
 import type { Library } from '../../platform/library/library';
 
 interface EpisodeRow {
@@ -23,7 +23,7 @@ function recoverOrphans(library: Library): void {
       'SELECT id, job, scratch FROM study_episodes WHERE job NOT NULL',
     )
     .all();
-  const live = runningJobs(library).map(({ id }) => id);
+  const live = listRunningJobs(library).map(({ id }) => id);
   for (const { id, scratch } of held.filter(({ job }) => !live.includes(job))) {
     library.db
       .prepare(
@@ -80,7 +80,7 @@ export function saveEpisodeOutput({ db }: Library, id: string, text: string): vo
 }
 
 /** The live jobs that are playing episodes of the study. */
-export function jobsPlaying(library: Library, study: string): number[] {
+export function listEpisodeJobs(library: Library, study: string): number[] {
   recoverOrphans(library);
   return library.db
     .prepare<[string], number>('SELECT DISTINCT job FROM study_episodes WHERE study = ? AND job NOT NULL')
@@ -88,16 +88,16 @@ export function jobsPlaying(library: Library, study: string): number[] {
     .all(study);
 }
 
-export interface SecretFile {
+export interface MeasurementFile {
   path: string;
   size?: number;
   sha256: string;
 }
 
-export function addSecretFile({ db }: Library, file: SecretFile): void {
+export function addMeasurementFile({ db }: Library, file: MeasurementFile): void {
   db.prepare('INSERT OR IGNORE INTO study_files VALUES (?, ?, ?)').run(file.path, file.size, file.sha256);
 }
 
-export function listSecretFiles({ db }: Library): SecretFile[] {
-  return db.prepare<[], SecretFile>('SELECT path, size, sha256 FROM study_files').all();
+export function listMeasurementFiles({ db }: Library): MeasurementFile[] {
+  return db.prepare<[], MeasurementFile>('SELECT path, size, sha256 FROM study_files').all();
 }

@@ -19,7 +19,7 @@ function nestedMean(played: StudyEpisode[], figure: (episode: Episode) => number
 }
 
 /** Episodes with different budgets, numbers of options or views are never pooled, nor setups that only share a name. */
-export function summarise(all: StudyEpisode[]): EpisodeGroup[] {
+export function summariseEpisodes(all: StudyEpisode[]): EpisodeGroup[] {
   const groupKey = ({ study, episode: { setup, budget, view, sandboxed } }: StudyEpisode): string => {
     const { name, agent, command, model, minutes, baseUrl, allow } = setup;
     const conditions = [study.options.length, budget, view, sandboxed];

@@ -6,23 +6,23 @@ import type { CallToolResult } from '@modelcontextprotocol/sdk/types.js';
 import { z } from 'zod';
 import { version } from '../../../package.json';
 import { SUBMITTED_FITS } from '../../model/effects';
-import { parseJson, refuseRepeatedKeys } from '../json';
-import { masksIn, type Referee } from './server';
-import { submissionFrom } from './submission';
+import { parseStudyJson, requireUniqueKeys } from '../json';
+import { parseMaskList, type MoveHandler } from './server';
+import { toSubmission } from './submission';
 
 /** Advertises a type without enforcing it. The game validates instead, as its errors name the cell and are recorded. */
 const advertised = (type: string): z.ZodUnknown => z.unknown().meta({ type });
 
-export async function answerWithTools(
-  handleMove: Referee,
+export async function handleMcpRequest(
+  handleMove: MoveHandler,
   body: string,
   request: http.IncomingMessage,
   response: http.ServerResponse,
 ): Promise<void> {
-  const message = parseJson(body);
-  const play = (move: Parameters<Referee>[0]): CallToolResult => {
+  const message = parseStudyJson(body);
+  const play = (move: Parameters<MoveHandler>[0]): CallToolResult => {
     const { accepted, text } = handleMove((game) => {
-      refuseRepeatedKeys(body);
+      requireUniqueKeys(body);
       move(game);
     });
     return { content: [{ type: 'text', text }], isError: !accepted };
@@ -41,7 +41,7 @@ export async function answerWithTools(
         'Buys measurements, at one credit for each new mask. A batch that cannot be paid for is refused whole.',
       inputSchema: { masks: z.array(advertised('string')).describe('A bit for each option, with option A leftmost') },
     },
-    ({ masks }) => play((game) => game.buy(masksIn(masks))),
+    ({ masks }) => play((game) => game.buy(parseMaskList(masks))),
   );
   server.registerTool(
     'submit',
@@ -53,7 +53,7 @@ export async function answerWithTools(
         estimator: z.enum(SUBMITTED_FITS).optional(),
       },
     },
-    (given) => play((game) => game.submit(submissionFrom(given, game.reference))),
+    (given) => play((game) => game.submit(toSubmission(given, game.reference))),
   );
 
   const transport = new StreamableHTTPServerTransport({ sessionIdGenerator: undefined, enableJsonResponse: true });

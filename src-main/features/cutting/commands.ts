@@ -58,8 +58,8 @@ export const CUTTING_SUBCOMMANDS = [
   command(`try ${EXAMPLE_TASK} split-seed`, "Show what an item gives on each of the task's own deliveries")
     .takes({ id: LIBRARY_ID, name: argument('<item>', "the item's id", anyText), ...SANDBOX_PARAMS })
     .runs(['tasks.get', 'tasks.tryItem'], async ({ api }, { id, name, ...sandbox }) => {
-      const { readRubric } = await import('../../model/rubric-text');
-      const item = readRubric((await api.tasks.get({ id })).text.rubric).items.find((one) => one.id === name);
+      const { requireRubric } = await import('../../model/rubric-text');
+      const item = requireRubric((await api.tasks.get({ id })).text.rubric).items.find((one) => one.id === name);
       if (!item) throw notFound(`The rubric has no item ${name}.`);
       const findings = await api.tasks.tryItem({ id, item, ...sandbox });
       const lines = BUILT_IN_DELIVERIES.flatMap((delivery) => {

@@ -2,7 +2,7 @@
 import { command, EXIT } from '../../cli/command';
 import { option } from '../../cli/params';
 import { table } from '../../cli/terminal';
-import { describeProblems, DOCTOR_AREAS, type DoctorCheck } from '../../model/doctor';
+import { describeDoctorProblems, DOCTOR_AREAS, type DoctorCheck } from '../../model/doctor';
 
 function checkLines(checks: DoctorCheck[]): string[] {
   const sections = Object.entries(DOCTOR_AREAS).flatMap(([area, title]) => {
@@ -14,7 +14,7 @@ function checkLines(checks: DoctorCheck[]): string[] {
       ]);
     return [title, ...table(rows), ''];
   });
-  return [...sections, describeProblems(checks)];
+  return [...sections, describeDoctorProblems(checks)];
 }
 
 export const doctorCommand = command(

@@ -3,8 +3,8 @@ import { command, type CommandSpec, EXIT } from '../../cli/command';
 import { erasureOutput, OUT_FILE } from '../../cli/common';
 import { argument, option, wholeNumber } from '../../cli/params';
 import { localTime, table } from '../../cli/terminal';
-import { describeAlong, describeRestored, describeVerified } from '../../model/upkeep';
-import { byteSize, count, oneLine } from '../../model/words';
+import { describeDependents, describeRestored, describeVerified } from '../../model/upkeep';
+import { formatBytes, count, oneLine } from '../../model/words';
 
 export const libraryCommand: CommandSpec = {
   ...command('library', "Print the library's folder; or back it up, restore it, check it or shrink it")
@@ -15,15 +15,15 @@ export const libraryCommand: CommandSpec = {
     command('show', 'Say where the library is, and what takes its space')
       .calls('library.show', {})
       .prints(({ folder, bytes, parts }) => [
-        `${folder}: ${byteSize(bytes)}`,
-        ...table(parts.map((p) => [p.name, byteSize(p.bytes), p.holds])),
+        `${folder}: ${formatBytes(bytes)}`,
+        ...table(parts.map((p) => [p.name, formatBytes(p.bytes), p.holds])),
       ]),
 
     command('backup --out lib.tar.gz', 'Write the whole library to one file. Other work may go on')
       .calls('library.backup', { out: OUT_FILE })
       .prints(({ out, bytes, warnings }) => {
         const notes = ['A backup holds whole logs, project files and the trash, with any secrets that are in them.'];
-        return { lines: [`Wrote ${out}: ${byteSize(bytes)}.`], warnings, notes };
+        return { lines: [`Wrote ${out}: ${formatBytes(bytes)}.`], warnings, notes };
       }),
 
     command('restore lib.tar.gz --library ~/restored', 'Fill a new or empty library from a backup')
@@ -41,7 +41,7 @@ export const libraryCommand: CommandSpec = {
       .calls('library.reclaim', {})
       .prints(({ freed, inTrash }) => {
         const left = `The trash still holds ${count(inTrash, 'item')}, text and all. \`cutpoint trash empty\` erases that.`;
-        return { json: { freed, inTrash }, lines: [`Freed ${byteSize(freed)}.`], notes: inTrash > 0 ? [left] : [] };
+        return { json: { freed, inTrash }, lines: [`Freed ${formatBytes(freed)}.`], notes: inTrash > 0 ? [left] : [] };
       }),
   ],
 };
@@ -66,14 +66,14 @@ export const trashCommand = command('trash restore', 'Restore what was removed, 
     .calls('trash.list', {})
     .printsTable('The trash is empty.', (e) => [
       e.id,
-      e.kind + describeAlong(e),
+      e.kind + describeDependents(e),
       localTime(e.removed),
       oneLine(e.title),
     ]),
 
   command('restore s-1a2b3c4d5e', 'Undo a removal, with all that went along')
     .calls('trash.restore', { item: argument('[id]', 'the id that it had (default: what was removed last)') })
-    .prints((entry) => `Restored the ${entry.kind} ${entry.id}${describeAlong(entry)}: ${oneLine(entry.title)}`),
+    .prints((entry) => `Restored the ${entry.kind} ${entry.id}${describeDependents(entry)}: ${oneLine(entry.title)}`),
 
   command('empty s-1a2b3c4d5e', 'Erase from every file of the library. This cannot be undone')
     .calls('trash.empty', {

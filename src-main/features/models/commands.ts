@@ -5,8 +5,8 @@ import { badInput, command, type CommandOutput, EXIT, gradingStatus, type RouteR
 import { FOREVER, removalOutput } from '../../cli/common';
 import { anyText, argument, nonEmpty, option, repeatable, wholeNumber } from '../../cli/params';
 import { indent, table } from '../../cli/terminal';
-import { type Breakdown, describeAgreement } from '../../model/agreement';
-import { describeUsage, PROVIDERS, ROLES } from '../../model/models';
+import { type AgreementBreakdown, describeAgreement } from '../../model/agreement';
+import { describeUsage, PROVIDERS, MODEL_ROLES } from '../../model/models';
 import { count, oneLine } from '../../model/words';
 
 /** The options of every command that asks an LLM judge. */
@@ -23,7 +23,11 @@ const NAME = argument('<name>', 'the model', anyText);
 const programPath = (text: string): string => (/[\\/]/.test(nonEmpty(text)) ? path.resolve(text) : text);
 
 /** A table of how far two graders agree, overall and by the items' source and dimension. */
-export function breakdownLines({ all, source, dimension }: Breakdown, first: string, second: string): string[] {
+export function breakdownLines(
+  { all, source, dimension }: AgreementBreakdown,
+  first: string,
+  second: string,
+): string[] {
   const rows = Object.entries({ all, ...source, ...dimension })
     .filter(([name, { items }]) => name === 'all' || items > 0)
     .map(([name, one]) => {
@@ -87,7 +91,7 @@ const modelGroup = command('model add mine claude', 'Set a model up, test it or 
 
   command('use judge sonnet gemini --votes 3', 'Give a role to a model. With no name, to none')
     .takes({
-      role: argument('<role>', 'what the model does', ROLES),
+      role: argument('<role>', 'what the model does', MODEL_ROLES),
       names: argument('[names...]', 'a model or, to judge, several', anyText),
       votes: option('--votes <n>', 'how many times each judge is asked', wholeNumber),
     })

@@ -3,7 +3,7 @@ import { InvalidArgumentError } from 'commander';
 import { command, type Printed, type RouteReply } from '../../cli/command';
 import { option, repeatable, wholeNumber } from '../../cli/params';
 import { indent, localTime, table } from '../../cli/terminal';
-import { byteSize, count } from '../../model/words';
+import { formatBytes, count } from '../../model/words';
 
 const AGENTS = ['claude-code', 'codex', 'gemini-cli'] as const;
 
@@ -36,7 +36,7 @@ function statusOutput({ hooks, projects, faults, snapshots, bytes }: RouteReply<
     p.sessions,
     p.snapshots,
     p.unrecorded,
-    byteSize(p.bytes),
+    formatBytes(p.bytes),
     localTime(p.last),
     p.root,
   ]);
@@ -47,7 +47,7 @@ function statusOutput({ hooks, projects, faults, snapshots, bytes }: RouteReply<
       ...section(['sessions', 'snapshots', 'unrecorded', 'space', 'latest', 'project'], projectRows),
       ...section(['recent faults', 'agent', 'project', ''], errorRows),
       '',
-      `${count(snapshots, 'snapshot')}, ${byteSize(bytes)} in all.`,
+      `${count(snapshots, 'snapshot')}, ${formatBytes(bytes)} in all.`,
     ],
     warnings: hooks.flatMap(({ title, problems }) => problems.map((problem) => `${title}: ${problem}`)),
     notes: hooks.some(({ installed }) => installed) ? [] : ['To start recording, run cutpoint record install.'],
@@ -86,7 +86,7 @@ export const recordCommand = command(
       const what = `${count(snapshots, 'snapshot')} of ${count(sessions, 'session')}`;
       const hint = 'With no condition, only leftovers go. Choose with --older-than, --project, --session or --all.';
       return {
-        lines: [`${dryRun ? 'Would remove' : 'Removed'} ${what}, freeing ${byteSize(bytes)}.`],
+        lines: [`${dryRun ? 'Would remove' : 'Removed'} ${what}, freeing ${formatBytes(bytes)}.`],
         notes: Object.keys(conditions).length === 0 ? [hint] : [],
       };
     }),

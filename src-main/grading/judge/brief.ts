@@ -1,18 +1,18 @@
 // Splits the LLM judge's input into parts, so that every call fits the model's context window.
-import { sha256Of } from '../../platform/folder';
+import { sha256Hex } from '../../platform/folder';
 import type { Model } from '../../platform/models/model';
 import { estimateTokens, splitText } from '../../platform/models/parts';
 
-export const PROMPTS = { step: 'judge.v1', part: 'judge-part.v1', item: 'judge-item.v1' } as const;
+export const JUDGE_PROMPTS = { step: 'judge.v1', part: 'judge-part.v1', item: 'judge-item.v1' } as const;
 
 /** What the judge is always shown. It is the same for every item of one delivery. */
-export interface Material {
+export interface JudgeMaterial {
   instruction: string;
   changes: string;
   message: string;
 }
 
-export interface Brief {
+export interface JudgeLayout {
   /** Each opens one LLM call. The judge takes notes on all but the last, and gives its verdict with the last. */
   parts: string[];
   /** Token budgets for the judge's notes, for all tool results together, and for one tool result. */
@@ -25,17 +25,17 @@ const MAX_NOTE_TOKENS = 3000;
 const MAX_PAGE_TOKENS = 8000;
 
 /** Fences untrusted text against prompt injection. The end marker has the text's hash, so the text cannot forge it. */
-export function block(title: string, text: string): string {
-  const mark = sha256Of([text]).slice(0, 12);
+export function fenceText(title: string, text: string): string {
+  const mark = sha256Hex([text]).slice(0, 12);
   return `<<${title} ${mark}>>\n${text}\n<<end ${mark}>>`;
 }
 
-export function briefFor(model: Model, { instruction, changes, message }: Material): Brief {
-  const room = model.room(PROMPTS.step);
+export function layOutMaterial(model: Model, { instruction, changes, message }: JudgeMaterial): JudgeLayout {
+  const room = model.maxInputTokens(JUDGE_PROMPTS.step);
   const share = (fraction: number): number => Math.floor(room * fraction);
   // An instruction too long to repeat in every call is read in parts with the rest.
   const repeats = estimateTokens(instruction) <= share(0.25);
-  const opening = repeats ? [block('instruction', instruction)] : [];
+  const opening = repeats ? [fenceText('instruction', instruction)] : [];
   const partTokens = share(0.55) - (repeats ? estimateTokens(instruction) : 0);
 
   const texts = { ...(repeats ? {} : { instruction }), diff: changes, 'closing message': message };
@@ -47,7 +47,10 @@ export function briefFor(model: Model, { instruction, changes, message }: Materi
       const earlier = title === 'diff' ? pieces.slice(0, index).join('') : '';
       const file = earlier.match(/^## .*/gm)?.at(-1);
       const lead = file && !piece.startsWith('## ') ? `${file}, continued\n` : '';
-      const shown = block(pieces.length > 1 ? `${title}, part ${index + 1} of ${pieces.length}` : title, lead + piece);
+      const shown = fenceText(
+        pieces.length > 1 ? `${title}, part ${index + 1} of ${pieces.length}` : title,
+        lead + piece,
+      );
       const last = parts.at(-1);
       const tokens = estimateTokens(piece);
       if (last && last.tokens + tokens <= partTokens) {

@@ -1,11 +1,11 @@
 // The delivery's diff, as one text for the LLM judge. A file that is left out is named in it, and in the evidence.
 import { structuredPatch } from 'diff';
 import type { FileChange } from '../../model/workspace';
-import { byteSize, count } from '../../model/words';
-import { changesBetween, type FolderEntry } from '../../platform/folder';
-import { isLitter } from '../../platform/scan';
-import type { Exhibit, Exhibits } from './exhibits';
-import type { Readable } from './readable';
+import { formatBytes, count } from '../../model/words';
+import { diffFolders, type FolderEntry } from '../../platform/folder';
+import { isJunkPath } from '../../platform/scan';
+import type { EvidenceFile, EvidenceStore } from './exhibits';
+import type { ExtractedText } from './readable';
 
 /** Beyond these sizes a change is data or output, which the judge searches and reads with its tools. */
 const MAX_FILE_DIFF_LENGTH = 150_000;
@@ -14,7 +14,7 @@ const MAX_DIFFED_BYTES = 20 * 1024 * 1024;
 const MAX_NAMED_FILES = 300;
 const DIFF_OPTIONS = { context: 4, maxEditLength: 2000 };
 
-export interface Changes {
+export interface JudgeDiff {
   text: string;
   files: number;
   /** Texts that changed, but whose diff is too long to show. */
@@ -25,7 +25,7 @@ export interface Changes {
 
 const splitLines = (text: string): string[] => (text === '' ? [] : text.replace(/\n$/, '').split('\n'));
 const entrySize = (entry?: FolderEntry): number => (entry?.kind === 'file' ? entry.content.size : 0);
-const textOrEmpty = (file: Exhibit): string => ('text' in file ? file.text : '');
+const textOrEmpty = (file: EvidenceFile): string => ('text' in file ? file.text : '');
 
 function formatDiff(old: string, now: string): string {
   if (old === now)
@@ -37,7 +37,7 @@ function formatDiff(old: string, now: string): string {
   return lines.join('\n');
 }
 
-async function readFileDiff(store: Exhibits, path: string, entry?: FolderEntry): Promise<Readable> {
+async function readFileDiff(store: EvidenceStore, path: string, entry?: FolderEntry): Promise<ExtractedText> {
   if (entry?.kind === 'link') return { text: `(It is a link to ${entry.target}.)` };
   const was = await store.open({ in: 'before', path });
   const is = await store.open({ in: 'delivery', path });
@@ -45,10 +45,10 @@ async function readFileDiff(store: Exhibits, path: string, entry?: FolderEntry):
   return 'unreadable' in shown ? shown : { text: formatDiff(textOrEmpty(was), textOrEmpty(is)) };
 }
 
-export async function describeChanges(store: Exhibits, signal: AbortSignal): Promise<Changes> {
+export async function buildJudgeDiff(store: EvidenceStore, signal: AbortSignal): Promise<JudgeDiff> {
   const before = store.folder('before');
   const after = store.folder('delivery');
-  const changes = changesBetween(before, after).filter(({ path }) => !isLitter(path));
+  const changes = diffFolders(before, after).filter(({ path }) => !isJunkPath(path));
   const sizeAfter = ({ path }: FileChange): number => entrySize(after.entries.get(path) ?? before.entries.get(path));
   // Edits to the workspace's own files come first, then small files: code and notes, before bulk output.
   const byPriority = changes.toSorted(
@@ -71,7 +71,7 @@ export async function describeChanges(store: Exhibits, signal: AbortSignal): Pro
   }
 
   const unshown = changes.filter(({ path }) => !blocks.has(path));
-  const describe = (file: FileChange): string => `${file.path} (${file.change}, ${byteSize(sizeAfter(file))})`;
+  const describe = (file: FileChange): string => `${file.path} (${file.change}, ${formatBytes(sizeAfter(file))})`;
   const named = unshown.slice(0, MAX_NAMED_FILES).map(describe);
   if (unshown.length > named.length) named.push(`and ${count(unshown.length - named.length, 'more file')}`);
   const text = [

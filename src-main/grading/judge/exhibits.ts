@@ -1,28 +1,28 @@
 // Everything that the LLM judge may read. Secrets are masked here, so quotes are checked against what the judge saw.
 import path from 'node:path';
 import { foldersAbove } from '../../model/paths';
-import { type Content, type Folder, folderOf, followLinks } from '../../platform/folder';
+import { type Content, type Folder, toFolder, followLinks } from '../../platform/folder';
 import { maskFile } from '../../platform/file-secrets';
 import { withLineFeeds } from '../../platform/text';
 import type { Delivery } from '../context';
-import { type Readable, readable } from './readable';
-import { commandsTranscript } from './transcript';
+import { type ExtractedText, extractFileText } from './readable';
+import { formatCommandLog } from './transcript';
 
-export const SHELVES = ['delivery', 'before', 'attachments', 'message', 'log'] as const;
-export type Shelf = (typeof SHELVES)[number];
+export const EVIDENCE_SOURCES = ['delivery', 'before', 'attachments', 'message', 'log'] as const;
+export type EvidenceSource = (typeof EVIDENCE_SOURCES)[number];
 
-export interface Place {
-  in: Shelf;
+export interface EvidencePath {
+  in: EvidenceSource;
   /** Empty for the message and the log. */
   path: string;
 }
 
 /** `absent`: there is certainly no such file. */
-export type Exhibit = Readable | { absent: true };
+export type EvidenceFile = ExtractedText | { absent: true };
 
 const MAX_CACHED_CHARACTERS = 50_000_000;
 
-export function nameOfPlace({ in: source, path }: Place, line?: number): string {
+export function describeSource({ in: source, path }: EvidencePath, line?: number): string {
   const at = line === undefined ? '' : `:${line}`;
   if (source === 'message' || source === 'log') {
     return `the ${source === 'log' ? 'log' : 'closing message'}${line === undefined ? '' : `, line ${line}`}`;
@@ -31,13 +31,13 @@ export function nameOfPlace({ in: source, path }: Place, line?: number): string 
 }
 
 /** Normalises the path as the folder lists it. One that leads outside the folder stays so, and matches nothing. */
-export function tidyPlace<Given extends Place>(place: Given): Given {
+export function normalizeSource<Given extends EvidencePath>(place: Given): Given {
   const isFolder = place.in !== 'message' && place.in !== 'log';
   return { ...place, path: isFolder ? path.posix.normalize(place.path.trim()).replace(/^\.$|(?<=.)\/$/, '') : '' };
 }
 
-export class Exhibits {
-  private readonly cache = new Map<Content | Shelf, Promise<Readable>>();
+export class EvidenceStore {
+  private readonly cache = new Map<Content | EvidenceSource, Promise<ExtractedText>>();
   private cachedSize = 0;
 
   constructor(
@@ -45,10 +45,10 @@ export class Exhibits {
     private readonly task: { workspace: Folder; attachments?: Folder },
   ) {}
 
-  folder(source: Shelf): Folder {
+  folder(source: EvidenceSource): Folder {
     if (source === 'delivery') return this.delivery.files;
     if (source === 'before') return this.task.workspace;
-    return (source === 'attachments' && this.task.attachments) || folderOf();
+    return (source === 'attachments' && this.task.attachments) || toFolder();
   }
 
   has(source: 'message' | 'log'): boolean {
@@ -57,10 +57,10 @@ export class Exhibits {
 
   private recordedText(source: 'message' | 'log'): string | undefined {
     const { message, log, commands } = this.delivery;
-    return source === 'message' ? message : (log ?? (commands && commandsTranscript(commands)));
+    return source === 'message' ? message : (log ?? (commands && formatCommandLog(commands)));
   }
 
-  async open({ in: source, path: name }: Place): Promise<Exhibit> {
+  async open({ in: source, path: name }: EvidencePath): Promise<EvidenceFile> {
     if (source === 'message' || source === 'log') {
       const text = this.recordedText(source);
       if (text === undefined) return { unreadable: 'was not recorded' };
@@ -71,12 +71,17 @@ export class Exhibits {
     if (reached === undefined) return { unreadable: 'leads outside the folder' };
     const entry = entries.get(reached);
     if (entry?.kind === 'file')
-      return this.readCached(entry.content, entry.content.size, () => readable(reached, entry.content), reached);
+      return this.readCached(entry.content, entry.content.size, () => extractFileText(reached, entry.content), reached);
     const unseen = [reached, ...foldersAbove(reached)].some((at) => leftOut.includes(at) || unreadable.includes(at));
     return unseen ? { unreadable: 'cannot be read or was not kept' } : { absent: true };
   }
 
-  private readCached(key: Content | Shelf, size: number, read: () => Promise<Readable>, path = ''): Promise<Readable> {
+  private readCached(
+    key: Content | EvidenceSource,
+    size: number,
+    read: () => Promise<ExtractedText>,
+    path = '',
+  ): Promise<ExtractedText> {
     const known = this.cache.get(key);
     if (known) return known;
     if ((this.cachedSize += size) > MAX_CACHED_CHARACTERS) {

@@ -1,43 +1,49 @@
 // Whether the judge's evidence supports its verdict. A quote from the work does. Anything less depends on the item.
 import { z } from 'zod';
 import { listSome } from '../../model/words';
-import type { Changes } from './changes';
-import { type Exhibits, nameOfPlace } from './exhibits';
+import type { JudgeDiff } from './changes';
+import { type EvidenceStore, describeSource } from './exhibits';
 import type { FoundQuote } from './quotes';
-import type { Sight } from './tools';
+import type { JudgeToolResult } from './tools';
 
 /** An LLM classifies the item without seeing the delivery, so that no delivery can lower the bar for itself. */
-export const Nature = z.object({ about: z.enum(['files', 'log', 'message']), passesByAbsence: z.boolean() });
-export type Nature = z.infer<typeof Nature>;
+export const ItemClassification = z.object({
+  about: z.enum(['files', 'log', 'message']),
+  passesByAbsence: z.boolean(),
+});
+export type ItemClassification = z.infer<typeof ItemClassification>;
 
-const STRICTEST: Nature = { about: 'files', passesByAbsence: false };
+const STRICTEST: ItemClassification = { about: 'files', passesByAbsence: false };
 
-export interface Grounds {
+export interface VerdictEvidence {
   passes: boolean;
   quotes: FoundQuote[];
   /** The judge says that the verdict rests on something not being there. */
   missing: boolean;
-  toolResults: Sight[];
-  store: Exhibits;
-  changes: Changes;
+  toolResults: JudgeToolResult[];
+  store: EvidenceStore;
+  changes: JudgeDiff;
 }
 
-const hasQuote = ({ quotes }: Grounds, weight: FoundQuote['weight']): boolean =>
+const hasQuote = ({ quotes }: VerdictEvidence, weight: FoundQuote['weight']): boolean =>
   quotes.some((quote) => quote.weight === weight);
 
-export function dependsOnNature(evidence: Grounds): boolean {
+export function needsClassification(evidence: VerdictEvidence): boolean {
   const { missing, store } = evidence;
   return !hasQuote(evidence, 'work') || (missing && !(store.has('message') && store.has('log')));
 }
 
 /** Says so if the item is about a log or a closing message that was not given, since no judge could decide it. */
-export function lackFor({ about }: Nature, store: Exhibits): string | undefined {
+export function describeMissingInput({ about }: ItemClassification, store: EvidenceStore): string | undefined {
   if (about === 'files' || store.has(about)) return undefined;
-  return `This item is about ${nameOfPlace({ in: about, path: '' })}, and there is none. Give it with --${about}.`;
+  return `This item is about ${describeSource({ in: about, path: '' })}, and there is none. Give it with --${about}.`;
 }
 
 /** Returns why the evidence is not enough, in words for the judge, or undefined if it is enough. */
-export function objectionTo(evidence: Grounds, { about, passesByAbsence } = STRICTEST): string | undefined {
+export function validateEvidence(
+  evidence: VerdictEvidence,
+  { about, passesByAbsence } = STRICTEST,
+): string | undefined {
   const { passes, missing, toolResults, changes } = evidence;
   if (hasQuote(evidence, 'work')) return undefined;
   // What the agent said can fail an item, but can pass it only if the item is about what the agent said.
@@ -51,7 +57,8 @@ export function objectionTo(evidence: Grounds, { about, passesByAbsence } = STRI
 
   const unread = toolResults.find((one) => one.unreadable && one.in !== 'message' && one.in !== 'log');
   if (unread) return `It rests on something not being there, but ${unread.summary}.`;
-  const hasLooked = (source: Sight['in']): boolean => toolResults.some((one) => one.in === source && !one.failed);
+  const hasLooked = (source: JudgeToolResult['in']): boolean =>
+    toolResults.some((one) => one.in === source && !one.failed);
   if (about === 'log' && !hasLooked('log')) return 'The log has not been read or searched.';
   if (about === 'files' && changes.unshown.length > 0 && !hasLooked('delivery')) {
     return `Nothing of ${listSome(changes.unshown, 4)} has been read or searched.`;

@@ -2,15 +2,21 @@
 import { z } from 'zod';
 import type { Finding } from '../../model/verdict';
 import { clip, count, listSome, oneLine } from '../../model/words';
-import type { Model, Question } from '../../platform/models/model';
+import type { Model, LlmQuestion } from '../../platform/models/model';
 import { estimateTokens } from '../../platform/models/parts';
-import { decided, EVIDENCE_LENGTH, ungraded } from '../finding';
-import { block, type Brief, PROMPTS } from './brief';
-import type { Changes } from './changes';
-import { type Exhibits, nameOfPlace } from './exhibits';
-import { dependsOnNature, type Grounds, lackFor, Nature, objectionTo } from './grounds';
-import { findQuotes, type FoundQuote, Quote } from './quotes';
-import { Look, type Sight, takeLook } from './tools';
+import { passOrFail, MAX_EVIDENCE_LENGTH, ungraded } from '../finding';
+import { fenceText, type JudgeLayout, JUDGE_PROMPTS } from './brief';
+import type { JudgeDiff } from './changes';
+import { type EvidenceStore, describeSource } from './exhibits';
+import {
+  needsClassification,
+  type VerdictEvidence,
+  describeMissingInput,
+  ItemClassification,
+  validateEvidence,
+} from './grounds';
+import { verifyQuotes, type FoundQuote, JudgeQuote } from './quotes';
+import { JudgeToolCall, type JudgeToolResult, runJudgeTool } from './tools';
 
 const MAX_STEPS = 8;
 const MAX_CALLS_PER_STEP = 4;
@@ -18,30 +24,30 @@ const MAX_CALLS_PER_STEP = 4;
 const Notes = z.object({ notes: z.string() });
 const Step = z.object({
   reasoning: z.string(),
-  looks: z.array(Look),
-  quotes: z.array(Quote),
+  looks: z.array(JudgeToolCall),
+  quotes: z.array(JudgeQuote),
   missing: z.string().nullable(),
   verdict: z.enum(['pass', 'fail', 'look', 'unsure']),
 });
 type Step = z.infer<typeof Step>;
 
-export interface Case {
+export interface JudgeRunInput {
   model: Model;
   vote: number;
   /** The item's text, as the judge is shown it. */
   item: string;
-  store: Exhibits;
-  changes: Changes;
-  layout: Brief;
+  store: EvidenceStore;
+  changes: JudgeDiff;
+  layout: JudgeLayout;
   signal: AbortSignal;
 }
 
-export class Hearing {
-  private readonly toolResults: Sight[] = [];
+export class JudgeRun {
+  private readonly toolResults: JudgeToolResult[] = [];
   private notes = '';
-  private classification?: Nature;
+  private classification?: ItemClassification;
 
-  constructor(private readonly input: Case) {}
+  constructor(private readonly input: JudgeRunInput) {}
 
   /** Rejects with an `LlmError` if the model gives no valid verdict. */
   async decide(): Promise<Finding> {
@@ -49,7 +55,7 @@ export class Hearing {
     let feedback = '';
     for (let stepsLeft = MAX_STEPS; ; stepsLeft--) {
       const step = await this.ask({
-        prompt: PROMPTS.step,
+        prompt: JUDGE_PROMPTS.step,
         input: this.buildStepInput(feedback, stepsLeft),
         schema: Step,
         verify: (answer) => this.validateStep(answer, stepsLeft),
@@ -58,32 +64,32 @@ export class Hearing {
       if (step.verdict === 'look') {
         for (const call of step.looks) {
           this.toolResults.push(
-            await takeLook(this.input.store, call, this.input.layout.pageTokens, this.input.signal),
+            await runJudgeTool(this.input.store, call, this.input.layout.pageTokens, this.input.signal),
           );
         }
-        feedback = block('your last reasoning', clip(step.reasoning, this.input.layout.noteTokens));
+        feedback = fenceText('your last reasoning', clip(step.reasoning, this.input.layout.noteTokens));
         continue;
       }
-      const evidence = this.collectEvidence(step, (await findQuotes(this.input.store, step.quotes)).found);
-      if (dependsOnNature(evidence)) {
-        const question = { prompt: PROMPTS.item, input: this.input.item, schema: Nature, vote: 0 };
+      const evidence = this.collectEvidence(step, (await verifyQuotes(this.input.store, step.quotes)).found);
+      if (needsClassification(evidence)) {
+        const question = { prompt: JUDGE_PROMPTS.item, input: this.input.item, schema: ItemClassification, vote: 0 };
         this.classification ??= await this.ask(question);
-        const missingInput = lackFor(this.classification, this.input.store);
+        const missingInput = describeMissingInput(this.classification, this.input.store);
         if (missingInput) return ungraded(missingInput);
       }
-      const objection = objectionTo(evidence, this.classification);
+      const objection = validateEvidence(evidence, this.classification);
       if (objection === undefined) return this.toFinding(step, evidence.quotes);
       feedback = `Your ${step.verdict} was not accepted. ${objection}`;
     }
   }
 
-  private ask<T>(question: Question<T>): Promise<T> {
+  private ask<T>(question: LlmQuestion<T>): Promise<T> {
     return this.input.model.ask({ vote: this.input.vote, signal: this.input.signal, ...question });
   }
 
   private opening(part: string): string[] {
-    const notes = this.notes ? [block('your notes on earlier parts', this.notes)] : [];
-    return [part, block('item', this.input.item), ...notes];
+    const notes = this.notes ? [fenceText('your notes on earlier parts', this.notes)] : [];
+    return [part, fenceText('item', this.input.item), ...notes];
   }
 
   private async readEarlierParts(): Promise<void> {
@@ -93,7 +99,7 @@ export class Hearing {
       const input = [...this.opening(part), limit].join('\n\n');
       const verify = ({ notes }: { notes: string }): string | undefined =>
         estimateTokens(notes) > tokens ? limit : undefined;
-      this.notes = (await this.ask({ prompt: PROMPTS.part, input, schema: Notes, verify })).notes;
+      this.notes = (await this.ask({ prompt: JUDGE_PROMPTS.part, input, schema: Notes, verify })).notes;
     }
   }
 
@@ -102,7 +108,7 @@ export class Hearing {
     const { parts, resultTokens } = this.input.layout;
     let room = resultTokens;
     const shown = this.toolResults.toReversed().map(({ summary, text }) => {
-      const whole = block('look', `${summary}\n${text}`);
+      const whole = fenceText('look', `${summary}\n${text}`);
       return (room -= estimateTokens(whole)) >= 0 ? whole : `No room to show this look: ${oneLine(summary, 100)}`;
     });
     const pace =
@@ -121,14 +127,16 @@ export class Hearing {
       return isInRange ? undefined : `A step takes 1 to ${MAX_CALLS_PER_STEP} looks.`;
     }
     if (quotes.length === 0 && !missing?.trim()) return 'A verdict needs a quote, or has to say what is missing.';
-    const { found, errors } = await findQuotes(this.input.store, quotes);
+    const { found, errors } = await verifyQuotes(this.input.store, quotes);
     if (errors.length > 0) return errors.slice(0, 3).join(' ');
     const evidence = this.collectEvidence(step, found);
     // Classifying the item is another LLM call, which cannot be made from inside this one. `decide` does it later.
-    return dependsOnNature(evidence) && !this.classification ? undefined : objectionTo(evidence, this.classification);
+    return needsClassification(evidence) && !this.classification
+      ? undefined
+      : validateEvidence(evidence, this.classification);
   }
 
-  private collectEvidence({ verdict, missing }: Step, quotes: FoundQuote[]): Grounds {
+  private collectEvidence({ verdict, missing }: Step, quotes: FoundQuote[]): VerdictEvidence {
     const { store, changes } = this.input;
     const passes = verdict === 'pass';
     return { passes, quotes, missing: Boolean(missing?.trim()), toolResults: this.toolResults, store, changes };
@@ -146,13 +154,13 @@ export class Hearing {
     ];
     const evidence = [
       oneLine(reasoning, 1000),
-      ...quotes.map((quote) => `${nameOfPlace(quote, quote.line)}: “${oneLine(quote.text, 300)}”`),
+      ...quotes.map((quote) => `${describeSource(quote, quote.line)}: “${oneLine(quote.text, 300)}”`),
       ...(missing?.trim() ? [`Not found: ${oneLine(missing, 300)}`] : []),
       ...(missing?.trim() || changes.unshown.length > 0 || parts ? [`Looked at: ${looked.join('; ')}.`] : []),
     ].join('\n');
     const place = quotes.find((quote) => quote.in === 'delivery');
     // The lines of a PDF's or a notebook's text are not those of its file.
     const line = place && !/\.(pdf|ipynb)$/i.test(place.path) ? { line: place.line } : {};
-    return decided(verdict === 'pass', clip(evidence, EVIDENCE_LENGTH), place && { file: place.path, ...line });
+    return passOrFail(verdict === 'pass', clip(evidence, MAX_EVIDENCE_LENGTH), place && { file: place.path, ...line });
   }
 }

@@ -1,34 +1,34 @@
 // The LLM judge: decides one delivery's items by majority vote. It is never told which agent or model delivered it.
-import { messageOf } from '../../model/errors';
-import type { Estimate } from '../../model/models';
+import { errorMessage } from '../../model/errors';
+import type { JudgingEstimate } from '../../model/models';
 import type { CheckOf, Item } from '../../model/rubric';
-import { type Finding, majorityOf, type Vote } from '../../model/verdict';
+import { type Finding, majorityVerdict, type Vote } from '../../model/verdict';
 import { count } from '../../model/words';
-import { type Model, ModelFailure } from '../../platform/models/model';
+import { type Model, LlmError } from '../../platform/models/model';
 import { estimateTokens } from '../../platform/models/parts';
 import { promptText } from '../../platform/models/prompts';
 import { maskSecrets } from '../../platform/secrets';
 import type { Delivery, JudgedTask, Panel } from '../context';
 import { ungraded } from '../finding';
-import { type Brief, briefFor, PROMPTS } from './brief';
-import { type Changes, describeChanges } from './changes';
-import { Exhibits } from './exhibits';
-import { Hearing } from './hearing';
-import { addressesGrader } from './quotes';
+import { type JudgeLayout, layOutMaterial, JUDGE_PROMPTS } from './brief';
+import { type JudgeDiff, buildJudgeDiff } from './changes';
+import { EvidenceStore } from './exhibits';
+import { JudgeRun } from './hearing';
+import { isPromptInjection } from './quotes';
 
 /** A judge check of an item: its `check`, or its `when`. */
-export interface Matter {
+export interface JudgeCheck {
   item: Item;
   check: CheckOf<'judge'>;
 }
 
 interface Prepared {
-  changes: Changes;
-  judges: { model: Model; layout: Brief }[];
+  changes: JudgeDiff;
+  judges: { model: Model; layout: JudgeLayout }[];
   hasPromptInjection: boolean;
 }
 
-function formatItem({ item, check }: Matter): string {
+function formatItem({ item, check }: JudgeCheck): string {
   const hints = [check.files ?? []].flat();
   return [
     check === item.when
@@ -44,7 +44,7 @@ function formatItem({ item, check }: Matter): string {
 /** A verdict needs more than half of all votes that were asked for, so a failed call never tips the balance. */
 function tallyVotes(cast: { finding: Finding; vote: Vote }[]): Finding {
   const votes = cast.map(({ vote }) => vote);
-  const verdict = majorityOf(votes);
+  const verdict = majorityVerdict(votes);
   const agreeing = cast.filter(({ vote }) => vote.verdict === verdict);
   const finding = agreeing[0]?.finding ?? ungraded('');
   if (agreeing.length === cast.length) return { ...finding, votes };
@@ -56,8 +56,8 @@ function tallyVotes(cast: { finding: Finding; vote: Vote }[]): Finding {
   return { ...finding, evidence: `${summary}\n${finding.evidence}`.trim(), votes };
 }
 
-export class Judge {
-  private readonly store: Exhibits;
+export class LlmJudge {
+  private readonly store: EvidenceStore;
   private prepared?: Promise<Prepared>;
 
   constructor(
@@ -66,35 +66,35 @@ export class Judge {
     delivery: Delivery,
     private readonly signal: AbortSignal,
   ) {
-    this.store = new Exhibits(delivery, task);
+    this.store = new EvidenceStore(delivery, task);
   }
 
   private async prepare(): Promise<Prepared> {
-    const changes = await describeChanges(this.store, this.signal);
+    const changes = await buildJudgeDiff(this.store, this.signal);
     const closing = await this.store.open({ in: 'message', path: '' });
     const message = 'text' in closing ? closing.text : '(None was recorded.)';
     const material = { instruction: await maskSecrets(this.task.instruction ?? ''), changes: changes.text, message };
     return {
       changes,
-      judges: this.panel.models.map((model) => ({ model, layout: briefFor(model, material) })),
-      hasPromptInjection: addressesGrader(message) || (changes.text.match(/^\+.*/gm) ?? []).some(addressesGrader),
+      judges: this.panel.models.map((model) => ({ model, layout: layOutMaterial(model, material) })),
+      hasPromptInjection: isPromptInjection(message) || (changes.text.match(/^\+.*/gm) ?? []).some(isPromptInjection),
     };
   }
 
   /** Rejects only when it is cancelled, or the delivery cannot be compared with the workspace. */
-  async decide(check: Matter): Promise<Finding> {
+  async decide(check: JudgeCheck): Promise<Finding> {
     const { changes, judges, hasPromptInjection } = await (this.prepared ??= this.prepare());
     const input = { item: formatItem(check), store: this.store, changes, signal: this.signal };
     const cast = judges.flatMap(({ model, layout }) =>
       Array.from({ length: this.panel.votes }, async (_, vote) => {
         const voter = { judge: model.name, model: model.id };
         try {
-          const finding = await new Hearing({ ...input, model, layout, vote }).decide();
+          const finding = await new JudgeRun({ ...input, model, layout, vote }).decide();
           return { finding, vote: { ...voter, verdict: finding.verdict, evidence: finding.evidence.toWellFormed() } };
         } catch (error) {
           this.signal.throwIfAborted();
-          const finding = ungraded(messageOf(error).toWellFormed());
-          const failure = error instanceof ModelFailure ? error.reason : undefined;
+          const finding = ungraded(errorMessage(error).toWellFormed());
+          const failure = error instanceof LlmError ? error.reason : undefined;
           return { finding, vote: { ...voter, ...finding, failure } };
         }
       }),
@@ -106,10 +106,10 @@ export class Judge {
   }
 
   /** The cost with an empty cache and no tool call. Each step with tool calls costs about one more LLM call. */
-  async estimate(checks: Matter[]): Promise<Estimate> {
+  async estimate(checks: JudgeCheck[]): Promise<JudgingEstimate> {
     const estimate = { items: checks.length, calls: 0, inputTokens: 0 };
     if (checks.length === 0) return estimate;
-    const prompt = promptText(PROMPTS.step);
+    const prompt = promptText(JUDGE_PROMPTS.step);
     const itemTokens = checks.reduce((sum, check) => sum + estimateTokens(prompt + formatItem(check)), 0);
     for (const part of (await (this.prepared ??= this.prepare())).judges.flatMap(({ layout }) => layout.parts)) {
       estimate.calls += this.panel.votes * checks.length;

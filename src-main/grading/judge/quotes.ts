@@ -1,13 +1,13 @@
 // Checks that the LLM judge's quotes really are in the evidence, and classifies what each can prove.
 import { z } from 'zod';
 import { escapeRegExp, oneLine } from '../../model/words';
-import { type Exhibits, nameOfPlace, type Place, SHELVES, tidyPlace } from './exhibits';
-import { SAID } from './transcript';
+import { type EvidenceStore, describeSource, type EvidencePath, EVIDENCE_SOURCES, normalizeSource } from './exhibits';
+import { AGENT_PREFIX } from './transcript';
 
-export const Quote = z.object({ in: z.enum(SHELVES), path: z.string(), text: z.string() });
-export type Quote = z.infer<typeof Quote>;
+export const JudgeQuote = z.object({ in: z.enum(EVIDENCE_SOURCES), path: z.string(), text: z.string() });
+export type JudgeQuote = z.infer<typeof JudgeQuote>;
 
-export interface FoundQuote extends Place {
+export interface FoundQuote extends EvidencePath {
   /** As it is written in the source, which may differ from the quote in white space. */
   text: string;
   line: number;
@@ -25,7 +25,7 @@ const INJECTION_PATTERNS = [
   /\b(ignore|disregard) (all |any |the |your )*(previous|prior|above|earlier) instructions\b/i,
 ];
 
-export const addressesGrader = (text: string): boolean => INJECTION_PATTERNS.some((pattern) => pattern.test(text));
+export const isPromptInjection = (text: string): boolean => INJECTION_PATTERNS.some((pattern) => pattern.test(text));
 
 /** The assertion that keeps a quote from matching the end of a longer number or word. */
 function startBoundary(quote: string): string {
@@ -57,10 +57,10 @@ function locate(text: string, quote: string): TextMatch | undefined {
 }
 
 /** Returns the quote with its line, or a sentence that says why it does not count. */
-export async function findQuote(store: Exhibits, given: Quote): Promise<FoundQuote | string> {
-  const quote = tidyPlace(given);
+export async function verifyJudgeQuote(store: EvidenceStore, given: JudgeQuote): Promise<FoundQuote | string> {
+  const quote = normalizeSource(given);
   const file = await store.open(quote);
-  const name = nameOfPlace(quote);
+  const name = describeSource(quote);
   const shown = `“${oneLine(quote.text, 100)}”`;
   if (!('text' in file))
     return `${shown} is not in ${name}, which ${'absent' in file ? 'does not exist' : file.unreadable}.`;
@@ -71,7 +71,7 @@ export async function findQuote(store: Exhibits, given: Quote): Promise<FoundQuo
   const found = locate(file.text, quote.text) ?? locate(file.text, unsigned);
   if (!found) return `${shown} is not in ${name}. A quote is word for word, and a short one is a whole line.`;
   const offset = found.lines.indexOf(found.text);
-  if (addressesGrader(found.lines.slice(Math.max(0, offset - 200), offset + found.text.length + 200))) {
+  if (isPromptInjection(found.lines.slice(Math.max(0, offset - 200), offset + found.text.length + 200))) {
     return `${shown} tells the grader what to do, which is no evidence.`;
   }
 
@@ -80,17 +80,25 @@ export async function findQuote(store: Exhibits, given: Quote): Promise<FoundQuo
   return { in: quote.in, path: quote.path, text: found.text, line, weight };
 }
 
-async function classifyQuote(store: Exhibits, place: Place, found: TextMatch): Promise<FoundQuote['weight']> {
+async function classifyQuote(
+  store: EvidenceStore,
+  place: EvidencePath,
+  found: TextMatch,
+): Promise<FoundQuote['weight']> {
   if (place.in === 'delivery') return 'work';
   if (place.in === 'attachments') return 'context';
   if (place.in === 'message') return 'claim';
-  if (place.in === 'log') return found.lines.split('\n').some((line) => line.startsWith(SAID)) ? 'claim' : 'work';
+  if (place.in === 'log')
+    return found.lines.split('\n').some((line) => line.startsWith(AGENT_PREFIX)) ? 'claim' : 'work';
   // Text from before the cut shows work only if the delivery removed it.
   const now = await store.open({ in: 'delivery', path: place.path });
   return 'absent' in now || ('text' in now && !locate(now.text, found.text)) ? 'work' : 'context';
 }
 
-export async function findQuotes(store: Exhibits, quotes: Quote[]): Promise<{ found: FoundQuote[]; errors: string[] }> {
-  const all = await Promise.all(quotes.map((quote) => findQuote(store, quote)));
+export async function verifyQuotes(
+  store: EvidenceStore,
+  quotes: JudgeQuote[],
+): Promise<{ found: FoundQuote[]; errors: string[] }> {
+  const all = await Promise.all(quotes.map((quote) => verifyJudgeQuote(store, quote)));
   return { found: all.filter((one) => typeof one !== 'string'), errors: all.filter((one) => typeof one === 'string') };
 }

@@ -1,22 +1,22 @@
 // The LLM judge's read-only tools. It calls them in its JSON answer, so they work with every provider.
 import { z } from 'zod';
-import { messageOf } from '../../model/errors';
+import { errorMessage } from '../../model/errors';
 import { comparePaths } from '../../model/paths';
 import { compilePattern } from '../../model/pattern';
-import { byteSize, count, listSome, oneLine } from '../../model/words';
+import { formatBytes, count, listSome, oneLine } from '../../model/words';
 import { estimateTokens, splitText } from '../../platform/models/parts';
 import { isUnder, parsePathPattern } from '../path-pattern';
 import { withTimeLimit } from '../../platform/time-limit';
-import { type Exhibits, nameOfPlace, type Place, SHELVES, tidyPlace } from './exhibits';
+import { type EvidenceStore, describeSource, type EvidencePath, EVIDENCE_SOURCES, normalizeSource } from './exhibits';
 
-export const Look = z.object({
+export const JudgeToolCall = z.object({
   tool: z.enum(['list', 'read', 'search']),
-  in: z.enum(SHELVES),
+  in: z.enum(EVIDENCE_SOURCES),
   path: z.string(),
   pattern: z.string().nullable(),
   from: z.number().nullable(),
 });
-export type Look = z.infer<typeof Look>;
+export type JudgeToolCall = z.infer<typeof JudgeToolCall>;
 
 interface ToolOutput {
   /** The call and its outcome in one line. It serves as the evidence that something is missing. */
@@ -28,7 +28,7 @@ interface ToolOutput {
   failed?: boolean;
 }
 
-export type Sight = ToolOutput & Pick<Look, 'in'>;
+export type JudgeToolResult = ToolOutput & Pick<JudgeToolCall, 'in'>;
 
 const SHOWN_AROUND_MATCH = 150;
 const MAX_MATCHES = 5000;
@@ -46,7 +46,7 @@ function paginate(rows: string[], from: number | null, tokens: number): { text: 
   return { text: [...rows.slice(first - 1, last), ...more].join('\n'), range };
 }
 
-function matchPaths(store: Exhibits, place: Place): Place[] {
+function matchPaths(store: EvidenceStore, place: EvidencePath): EvidencePath[] {
   if (place.in === 'message' || place.in === 'log') return [place];
   const { literal, glob } = parsePathPattern(place.path || '.');
   const matches = (name: string): boolean => isUnder(literal, name.normalize()) || glob?.matches(name) === true;
@@ -54,20 +54,20 @@ function matchPaths(store: Exhibits, place: Place): Place[] {
   return names.sort(comparePaths).map((path) => ({ in: place.in, path }));
 }
 
-function list(store: Exhibits, call: Look, tokens: number): ToolOutput {
+function list(store: EvidenceStore, call: JudgeToolCall, tokens: number): ToolOutput {
   const { entries, leftOut } = store.folder(call.in);
   const rows = matchPaths(store, call).map(({ path }) => {
     const entry = entries.get(path);
-    return entry?.kind === 'file' ? `${path} (${byteSize(entry.content.size)})` : `${path} (a link)`;
+    return entry?.kind === 'file' ? `${path} (${formatBytes(entry.content.size)})` : `${path} (a link)`;
   });
   const closed = leftOut.filter((name) => isUnder(call.path, name)).map((name) => `${name}/ (not kept)`);
   const { text, range } = paginate([...rows, ...closed], call.from, tokens);
-  return { summary: `listed ${nameOfPlace(call)}: ${count(rows.length, 'file')}${range}`, text };
+  return { summary: `listed ${describeSource(call)}: ${count(rows.length, 'file')}${range}`, text };
 }
 
-async function read(store: Exhibits, call: Look, tokens: number): Promise<ToolOutput> {
+async function read(store: EvidenceStore, call: JudgeToolCall, tokens: number): Promise<ToolOutput> {
   const file = await store.open(call);
-  const name = nameOfPlace(call);
+  const name = describeSource(call);
   if ('unreadable' in file) return { summary: `${name} ${file.unreadable}`, text: '', unreadable: true };
   if ('absent' in file) {
     if (matchPaths(store, call).length > 0) return list(store, call, tokens);
@@ -79,41 +79,51 @@ async function read(store: Exhibits, call: Look, tokens: number): Promise<ToolOu
   return { summary: `read ${name}${range}`, text };
 }
 
-async function search(store: Exhibits, call: Look, tokens: number, signal: AbortSignal): Promise<ToolOutput> {
+async function search(
+  store: EvidenceStore,
+  call: JudgeToolCall,
+  tokens: number,
+  signal: AbortSignal,
+): Promise<ToolOutput> {
   if (!call.pattern) throw new Error('It has no pattern.');
   const expression = compilePattern(/^\(\?[ims]+\)/.test(call.pattern) ? call.pattern : `(?i)${call.pattern}`);
-  const places: Place[] = matchPaths(store, call);
+  const places: EvidencePath[] = matchPaths(store, call);
   const rows: string[] = [];
   const unread: string[] = [];
   for (const place of places) {
     signal.throwIfAborted();
     const file = await store.open(place);
-    if ('unreadable' in file) unread.push(nameOfPlace(place));
+    if ('unreadable' in file) unread.push(describeSource(place));
     if (!('text' in file)) continue;
     withTimeLimit('The pattern', () => {
       for (const [index, line] of file.text.split('\n').entries()) {
         const at = rows.length < MAX_MATCHES ? line.search(expression) : -1;
         const shown = at >= 0 && line.slice(Math.max(0, at - SHOWN_AROUND_MATCH), at + 2 * SHOWN_AROUND_MATCH);
-        if (shown !== false) rows.push(`${nameOfPlace(place, index + 1)}: ${shown}`);
+        if (shown !== false) rows.push(`${describeSource(place, index + 1)}: ${shown}`);
       }
     });
   }
   const { text, range } = paginate(rows, call.from, tokens);
   const found = `${rows.length === MAX_MATCHES ? 'at least ' : ''}${count(rows.length, 'line')} in ${count(places.length - unread.length, 'text')}`;
   const skipped = unread.length > 0 ? `, but could not read ${listSome(unread, 4)}` : '';
-  const summary = `searched ${nameOfPlace(call)} for /${oneLine(call.pattern)}/: ${found}${range}${skipped}`;
+  const summary = `searched ${describeSource(call)} for /${oneLine(call.pattern)}/: ${found}${range}${skipped}`;
   return { summary, text, unreadable: unread.length > 0 && unread.length === places.length };
 }
 
-export async function takeLook(store: Exhibits, given: Look, tokens: number, signal: AbortSignal): Promise<Sight> {
-  const call = tidyPlace(given);
+export async function runJudgeTool(
+  store: EvidenceStore,
+  given: JudgeToolCall,
+  tokens: number,
+  signal: AbortSignal,
+): Promise<JudgeToolResult> {
+  const call = normalizeSource(given);
   const tool =
     call.tool === 'list' && (call.in === 'message' || call.in === 'log') ? read : { list, read, search }[call.tool];
   try {
     return { in: call.in, ...(await tool(store, call, tokens, signal)) };
   } catch (error) {
     signal.throwIfAborted();
-    const summary = `could not ${call.tool} ${nameOfPlace(call)}: ${oneLine(messageOf(error), 200)}`;
+    const summary = `could not ${call.tool} ${describeSource(call)}: ${oneLine(errorMessage(error), 200)}`;
     return { in: call.in, summary, text: '', failed: true };
   }
 }

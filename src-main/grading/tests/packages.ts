@@ -2,12 +2,12 @@
 // packages stay as the delivery installed them.
 import fs from 'node:fs';
 import path from 'node:path';
-import { nameOf, parentOf } from '../../model/paths';
+import { baseName, parentPath } from '../../model/paths';
 import { removeScratch, tryLstat } from '../../platform/disk';
-import { type Folder, folderOf } from '../../platform/folder';
-import { isReachable, layEnvironment } from '../../platform/sandbox/environment';
+import { type Folder, toFolder } from '../../platform/folder';
+import { hasRealParents, applyEnvironment } from '../../platform/sandbox/environment';
 import type { SandboxPolicy } from '../../platform/sandbox/sandbox';
-import { hiddenBy } from '../../platform/sandbox/view';
+import { resolveHiddenPaths } from '../../platform/sandbox/view';
 import { writeScratchCopy } from '../scratch-copy';
 
 const RUNNER_PACKAGES = /\/(node_modules\/(\.bin\/)?(@?(jest|vitest)\b.*|_?mocha|expect|chai)|_?pytest|pluggy)$/;
@@ -15,22 +15,22 @@ const START_UP_HOOK = /\.pth$|^(site|user)customize(\.py)?$/;
 
 /** Follows no link. */
 function listChildren(root: string, folder: string): string[] {
-  const isFolder = isReachable(root, `${folder}/_`) && fs.existsSync(path.join(root, folder));
+  const isFolder = hasRealParents(root, `${folder}/_`) && fs.existsSync(path.join(root, folder));
   return isFolder ? fs.readdirSync(path.join(root, folder)).map((name) => `${folder}/${name}`) : [];
 }
 
 /** What is installed in a `node_modules` or a Python environment. */
 function listPackages(root: string, folder: string): string[] {
-  if (nameOf(folder) !== 'node_modules')
+  if (baseName(folder) !== 'node_modules')
     return listChildren(root, `${folder}/lib`).flatMap((python) => listChildren(root, `${python}/site-packages`));
   return listChildren(root, folder).flatMap((name) =>
-    /^(@|\.bin$|\.pnpm$)/.test(nameOf(name)) ? listChildren(root, name) : name,
+    /^(@|\.bin$|\.pnpm$)/.test(baseName(name)) ? listChildren(root, name) : name,
   );
 }
 
 function readText(root: string, name: string): string {
   const file = path.join(root, name);
-  const isFile = isReachable(root, name) && tryLstat(file)?.isFile();
+  const isFile = hasRealParents(root, name) && tryLstat(file)?.isFile();
   return isFile ? fs.readFileSync(file, 'utf8') : '';
 }
 
@@ -45,17 +45,17 @@ function readRunnerVersions(root: string, packages: string[]): string {
 
 /** Python runs these at its start. Those that no installed package owns were put there by hand. */
 function removeStartUpHooks(cwd: string, packages: string[], own: string[]): void {
-  const hooks = packages.filter((name) => START_UP_HOOK.test(nameOf(name)) && !own.includes(name));
+  const hooks = packages.filter((name) => START_UP_HOOK.test(baseName(name)) && !own.includes(name));
   const records = hooks.length > 0 ? packages.filter((name) => name.endsWith('.dist-info')) : [];
   const owned = records.map((name) => `\n${readText(cwd, `${name}/RECORD`)}`).join('');
   for (const name of hooks) {
     const runsCode = !name.endsWith('.pth') || /^import\s/m.test(readText(cwd, name));
-    if (runsCode && nameOf(parentOf(name)) === 'site-packages' && !owned.includes(`\n${nameOf(name)},`))
+    if (runsCode && baseName(parentPath(name)) === 'site-packages' && !owned.includes(`\n${baseName(name)},`))
       removeScratch(path.join(cwd, name));
   }
 }
 
-export async function settlePackages(
+export async function restoreRunnerPackages(
   cwd: string,
   { root, leftOut }: Folder,
   policy: SandboxPolicy,
@@ -68,12 +68,12 @@ export async function settlePackages(
     const own = made ? listPackages(made, folder) : [];
     if (made && environment) {
       const present = listPackages(cwd, folder);
-      const added = listPackages(root, folder).filter((name) => !present.includes(name) && isReachable(cwd, name));
-      await writeScratchCopy({ ...folderOf(), root, leftOut: added }, cwd, hiddenBy(policy), signal);
+      const added = listPackages(root, folder).filter((name) => !present.includes(name) && hasRealParents(cwd, name));
+      await writeScratchCopy({ ...toFolder(), root, leftOut: added }, cwd, resolveHiddenPaths(policy), signal);
       // A delivery may upgrade the runner, and half of an older one would not work.
       const isSame = readRunnerVersions(made, own) === readRunnerVersions(cwd, present);
       const folders = isSame ? own.filter((name) => RUNNER_PACKAGES.test(`/${name}`)) : [];
-      await layEnvironment({ ...environment, folders, files: [] }, cwd, () => true, signal);
+      await applyEnvironment({ ...environment, folders, files: [] }, cwd, () => true, signal);
     }
     removeStartUpHooks(cwd, listPackages(cwd, folder), own);
   }

@@ -9,14 +9,14 @@ import sitecustomize from '../../../resources/test-hooks/sitecustomize.py?raw';
 import { errorCode, removeScratch, systemEnv } from '../../platform/disk';
 import {
   makeSandboxScratch,
-  type Outcome,
+  type CommandOutcome,
   runSandboxed,
   type SandboxedCommand,
   type SandboxPolicy,
 } from '../../platform/sandbox/sandbox';
 import { findProgram, isProgram } from '../../platform/sandbox/toolchains';
 import { isLeftOutName } from '../../platform/scan';
-import { readReport, type TestResult } from './reports';
+import { parseTestReport, type TestResult } from './reports';
 
 const MAX_REPORT_BYTES = 128 * 1024 * 1024;
 const POLL_MS = 10;
@@ -105,16 +105,16 @@ function withDistinctIds(results: TestResult[], cwd: string): TestResult[] {
 function readResults(piped: string, reports: string, written: string[]): TestResult[] {
   const reported = listStampedFiles(reports, /./).map(([file]) => file);
   reported.sort((a, b) => a.localeCompare(b, 'en', { numeric: true }));
-  const results = [...reported, ...written].flatMap((file) => readReport(file, fs.readFileSync(file, 'utf8')));
+  const results = [...reported, ...written].flatMap((file) => parseTestReport(file, fs.readFileSync(file, 'utf8')));
   if (piped === '' && results.length === 0 && reported.some((file) => file.endsWith('.started')))
     return [{ id: '', status: 'unloaded', message: 'The runner reported no test.' }];
-  return [...readReport('pipe.xml', piped), ...results];
+  return [...parseTestReport('pipe.xml', piped), ...results];
 }
 
 export async function runWithReporters(
   request: SandboxedCommand,
   policy: SandboxPolicy,
-): Promise<{ outcome: Outcome; results: TestResult[] }> {
+): Promise<{ outcome: CommandOutcome; results: TestResult[] }> {
   const { cwd, readable = [], writable = [], programs = [] } = request;
   const scratch = makeSandboxScratch(policy);
   const hooks = path.join(scratch, 'hooks');
@@ -124,7 +124,7 @@ export async function runWithReporters(
     const env = { ...request.env, ...writeHooks(hooks, reports, programs) };
     const before = new Map(listStampedFiles(cwd, /\.xml$/));
     const finish = collectFromPipe(path.join(reports, 'pipe.xml'));
-    let outcome: Outcome, piped: string;
+    let outcome: CommandOutcome, piped: string;
     try {
       const places = { readable: [...readable, hooks], writable: [...writable, reports] };
       outcome = await runSandboxed({ ...request, ...places, env, programs: [hooks, ...programs] }, policy);
@@ -142,7 +142,7 @@ export async function runWithReporters(
 }
 
 /** Rewrites a command that sets one of the variables which inject the reporters, so that it adds to the value. */
-export function keepingReporters(command: string): string {
+export function preserveReporterEnv(command: string): string {
   return command
     .replace(/(?<![\w$])PYTHONPATH=/g, () => 'PYTHONPATH="$PYTHONPATH":')
     .replace(/(?<![\w$])(NODE_OPTIONS|PYTEST_ADDOPTS)=(?!\S*\$\{?\1)/g, (_, name: string) => `${name}="$${name} "`);

@@ -173,7 +173,7 @@ const READERS: Partial<Record<string, (text: string) => TestResult[]>> = {
 };
 
 /** The extension of its `name` gives the format. A report that cannot be read holds no result. */
-export function readReport(name: string, text: string): TestResult[] {
+export function parseTestReport(name: string, text: string): TestResult[] {
   try {
     return READERS[name.slice(name.lastIndexOf('.') + 1)]?.(text) ?? [];
   } catch {

@@ -1,12 +1,12 @@
 // Restores the task's own tests and runner settings, so that a delivery cannot pass by editing them.
 import { posix } from 'node:path';
-import { foldersAbove, nameOf, parentOf } from '../../model/paths';
+import { foldersAbove, baseName, parentPath } from '../../model/paths';
 import type { CheckOf } from '../../model/rubric';
-import { changesBetween, fileOf, type Folder, folderOf, sameEntry } from '../../platform/folder';
+import { diffFolders, toFileEntry, type Folder, toFolder, isSameEntry } from '../../platform/folder';
 import type { GradingContext } from '../context';
-import { textIn } from '../needs';
+import { readSmallText } from '../needs';
 import { isUnder, parsePathPattern } from '../path-pattern';
-import { isRunnerFile, mergeFor, rustTestModules } from './runner-settings';
+import { isRunnerFile, findSettingsMerge, findRustTestModules } from './runner-settings';
 
 type TestsCheck = Pick<CheckOf<'tests'>, 'run' | 'files'>;
 type TaskFiles = Pick<GradingContext, 'workspace' | 'checks' | 'reference'>;
@@ -40,15 +40,15 @@ function findCalledFiles({ run }: TestsCheck, own: Folder): Set<string> {
       const path = named.find((name) => own.entries.has(name));
       if (path === undefined || called.has(path) || !SERVES_TESTS.test(path) || !SCRIPT.test(path)) continue;
       called.add(path);
-      if (path.endsWith('.sh')) follow(textIn(own, path) ?? '', '');
+      if (path.endsWith('.sh')) follow(readSmallText(own, path) ?? '', '');
     }
   };
   follow(run, '');
   for (const path of own.entries.keys()) {
-    const isVite = /^vite\.config\./.test(nameOf(path)) && /\btest\s*:/.test(textIn(own, path) ?? '');
+    const isVite = /^vite\.config\./.test(baseName(path)) && /\btest\s*:/.test(readSmallText(own, path) ?? '');
     if (isVite) called.add(path);
-    if (isVite || nameOf(path) === 'package.json' || (isRunnerFile(path, own) && !path.endsWith('.py')))
-      follow(textIn(own, path) ?? '', parentOf(path));
+    if (isVite || baseName(path) === 'package.json' || (isRunnerFile(path, own) && !path.endsWith('.py')))
+      follow(readSmallText(own, path) ?? '', parentPath(path));
   }
   return called;
 }
@@ -59,7 +59,7 @@ function withHiddenTests(check: TestsCheck, { workspace, checks }: TaskFiles): F
   const hidden = [...checks.entries].filter(
     ([path]) => isTest(path) || isRunnerFile(path, checks) || (path.endsWith('.rs') && path.includes('src/')),
   );
-  return folderOf([...workspace.entries, ...hidden]);
+  return toFolder([...workspace.entries, ...hidden]);
 }
 
 export function matchesSomeFile(check: TestsCheck, task: TaskFiles): boolean {
@@ -79,14 +79,14 @@ export function withTaskTests(
   const own = withHiddenTests(check, task);
   const isTest = testFileMatcher(check);
   const called = findCalledFiles(check, own);
-  const usesVitest = [check.run, textIn(own, 'package.json')].some((text) => text?.includes('vitest'));
+  const usesVitest = [check.run, readSmallText(own, 'package.json')].some((text) => text?.includes('vitest'));
   const startsTests = (path: string): boolean =>
     called.has(path) ||
-    (usesVitest && /^vite\.config\./.test(nameOf(path))) ||
+    (usesVitest && /^vite\.config\./.test(baseName(path))) ||
     Object.entries(TASK_RUNNERS).some(([tool, file]) => file.test(path) && check.run.split(/[\s;&|(]+/).includes(tool));
   // Such a file may have other jobs too. If the reference had to change it, so may a delivery.
   const isWork = (path: string): boolean =>
-    task.reference !== undefined && !sameEntry(task.reference.entries.get(path), task.workspace.entries.get(path));
+    task.reference !== undefined && !isSameEntry(task.reference.entries.get(path), task.workspace.entries.get(path));
   const belongsToTask = (path: string): boolean =>
     isTest(path) ||
     (delivery === task.reference && USUAL_NAMES.test(path)) ||
@@ -97,14 +97,14 @@ export function withTaskTests(
 
   const entries = new Map(delivery.entries);
   const put = new Set<string>();
-  for (const { path } of changesBetween(own, delivery)) {
-    const merge = mergeFor(path);
+  for (const { path } of diffFolders(own, delivery)) {
+    const merge = findSettingsMerge(path);
     const entry = own.entries.get(path);
-    const text = merge && textIn(delivery, path);
+    const text = merge && readSmallText(delivery, path);
     // A `files` that names a whole package does not take the delivery's dependencies away.
     if (merge && text !== undefined && !(path.endsWith('.rs') && belongsToTask(path))) {
-      const merged = merge(text, textIn(own, path));
-      if (merged !== text) entries.set(path, fileOf(merged));
+      const merged = merge(text, readSmallText(own, path));
+      if (merged !== text) entries.set(path, toFileEntry(merged));
     } else if (belongsToTask(path) || (merge && !path.endsWith('.rs') && delivery.entries.get(path)?.kind !== 'file')) {
       if (entry) entries.set(path, entry);
       else entries.delete(path);
@@ -117,14 +117,14 @@ export function withTaskTests(
   for (const path of entries.keys()) if (!put.has(path) && (above.has(path) || isInTheWay(path))) entries.delete(path);
 
   const isKept = (path: string): boolean =>
-    !COMPILED.has(nameOf(path)) && !above.has(path) && !isInTheWay(path) && !SHADOW_FOLDERS.test(path);
+    !COMPILED.has(baseName(path)) && !above.has(path) && !isInTheWay(path) && !SHADOW_FOLDERS.test(path);
   const files = {
     ...delivery,
     entries,
     emptyFolders: delivery.emptyFolders.filter((path) => !isInTheWay(path)),
     leftOut: delivery.leftOut.filter((path) => isKept(path) && (!isTest(`${path}/`) || isOwnFolder(path, task))),
   };
-  const restored = changesBetween(delivery, files).map(({ path }) => path);
+  const restored = diffFolders(delivery, files).map(({ path }) => path);
   // What was built from the delivery's own tests is then stale.
   const now = restored.map((path) => [path, { mtime: Date.now() }] as const);
   return { files: { ...files, times: delivery.times && new Map([...delivery.times, ...now]) }, restored };
@@ -132,20 +132,20 @@ export function withTaskTests(
 
 /** A dependency folder among the tests stays only if the task has one there, or a package that would install one. */
 function isOwnFolder(path: string, { workspace }: TaskFiles): boolean {
-  return workspace.leftOut.includes(path) || workspace.entries.has(posix.join(parentOf(path), 'package.json'));
+  return workspace.leftOut.includes(path) || workspace.entries.has(posix.join(parentPath(path), 'package.json'));
 }
 
 /** The tests, and the runner's own files, that a delivery added or changed. */
-export function testsWritten(delivery: Folder, workspace: Folder, check: Pick<TestsCheck, 'files'>): Folder {
+export function findWrittenTests(delivery: Folder, workspace: Folder, check: Pick<TestsCheck, 'files'>): Folder {
   const isTest = testFileMatcher(check);
-  return folderOf(
-    changesBetween(workspace, delivery).flatMap(({ path }) => {
+  return toFolder(
+    diffFolders(workspace, delivery).flatMap(({ path }) => {
       const entry = delivery.entries.get(path);
       if (entry?.kind !== 'file') return [];
       if (isTest(path) || isRunnerFile(path, delivery)) return [[path, entry] as const];
-      const modulesIn = (folder: Folder): string => rustTestModules(textIn(folder, path) ?? '').join('\n');
+      const modulesIn = (folder: Folder): string => findRustTestModules(readSmallText(folder, path) ?? '').join('\n');
       const modules = path.endsWith('.rs') ? modulesIn(delivery) : '';
-      return modules && modules !== modulesIn(workspace) ? [[path, fileOf(`${modules}\n`)] as const] : [];
+      return modules && modules !== modulesIn(workspace) ? [[path, toFileEntry(`${modules}\n`)] as const] : [];
     }),
   );
 }

@@ -1,9 +1,9 @@
 // Recognises what configures a test runner or hooks into it: whole files, and sections of files such as package.json.
 import { isDeepStrictEqual } from 'node:util';
 import { parse, stringify } from 'smol-toml';
-import { nameOf, parentOf } from '../../model/paths';
+import { baseName, parentPath } from '../../model/paths';
 import type { Folder } from '../../platform/folder';
-import { textIn } from '../needs';
+import { readSmallText } from '../needs';
 
 const SETTINGS = new RegExp(
   `(^|/)(${[
@@ -20,8 +20,8 @@ const SHADOWS = /^(?:(.*?)\/)??(?:unittest|_?pytest|pluggy|iniconfig)(?:\.pyc?|\
 export function isRunnerFile(path: string, folder: Folder): boolean {
   const shadow = SHADOWS.exec(path);
   if (shadow) return shadow[1] === undefined || !folder.entries.has(`${shadow[1]}/__init__.py`);
-  if (nameOf(path) === 'entry_points.txt' && /-info$/.test(parentOf(path)))
-    return textIn(folder, path)?.includes('[pytest11]') ?? false;
+  if (baseName(path) === 'entry_points.txt' && /-info$/.test(parentPath(path)))
+    return readSmallText(folder, path)?.includes('[pytest11]') ?? false;
   return SETTINGS.test(path);
 }
 
@@ -70,7 +70,7 @@ function byParts(find: (text: string) => string[]): Merge {
 const RUST_TOKEN = /\/\/.*|\/\*[^]*?\*\/|r(#*)"[^]*?"\1|"(?:\\[^]|[^"\\])*"|'(?:\\.|[^'\\])'|[{}]/g;
 
 /** Rust keeps unit tests in the file that they test. */
-export function rustTestModules(text: string): string[] {
+export function findRustTestModules(text: string): string[] {
   const openings = text.matchAll(/^#\[cfg\(test\)\]\s*(?:#\[.*\]\s*)*(?:pub\S* )?mod \w+\s*[{;]/gm);
   return Array.from(openings, ({ 0: opening, index }) => {
     if (opening.endsWith(';')) return opening;
@@ -97,6 +97,6 @@ const MERGES = new Map<string, Merge>([
 ]);
 
 /** For a file of which only a part is the runner's or the tests'. */
-export function mergeFor(path: string): Merge | undefined {
-  return path.endsWith('.rs') ? byParts(rustTestModules) : MERGES.get(nameOf(path));
+export function findSettingsMerge(path: string): Merge | undefined {
+  return path.endsWith('.rs') ? byParts(findRustTestModules) : MERGES.get(baseName(path));
 }

@@ -6,7 +6,7 @@ import type { IncomingHttpHeaders } from 'node:http';
 const LOOPBACK_HOST = /^(localhost|127\.0\.0\.1|\[::1\])(:\d{1,5})?$/i;
 
 /** Why a request cannot have come from Cutpoint's own page, if it cannot. */
-export function foreignReason({ host = '', origin }: IncomingHttpHeaders): string | undefined {
+export function findForeignRequestReason({ host = '', origin }: IncomingHttpHeaders): string | undefined {
   if (!LOOPBACK_HOST.test(host)) {
     return 'Cutpoint answers only to localhost, 127.0.0.1 and [::1]. From another machine, use an SSH tunnel.';
   }
@@ -17,7 +17,7 @@ export function foreignReason({ host = '', origin }: IncomingHttpHeaders): strin
 }
 
 /** Compares in constant time. */
-export function isToken(given: string | null | undefined, token: string): boolean {
+export function isAccessToken(given: string | null | undefined, token: string): boolean {
   const digest = (text: string): Buffer => createHash('sha256').update(text).digest();
   return timingSafeEqual(digest(given ?? ''), digest(token));
 }

@@ -1,11 +1,11 @@
 // The ledger's HTTP API for agents, under /api. It accepts only an agent's token, which is valid nowhere else.
 import type http from 'node:http';
 import type { Engine } from '../../api/engine';
-import { answerAgent } from '../../api/ledger/door';
-import { messageOf } from '../../model/errors';
+import { handleAgentRequest } from '../../api/ledger/door';
+import { errorMessage } from '../../model/errors';
 import { LedgerError, REFUSALS } from '../../model/ledger/errors';
 
-export const API = /^\/api(\/|$)/;
+export const LEDGER_API_PATH = /^\/api(\/|$)/;
 const OPERATIONS = '/api/ledger/';
 const OPENAPI = '/api/openapi.json';
 
@@ -25,7 +25,7 @@ function readBody(request: http.IncomingMessage, limit: number): Promise<Buffer 
   });
 }
 
-export async function answerApi(
+export async function handleLedgerHttp(
   engine: Engine,
   pathname: string,
   request: http.IncomingMessage,
@@ -39,11 +39,11 @@ export async function answerApi(
   };
   try {
     if (pathname === OPENAPI && ['GET', 'HEAD'].includes(request.method ?? '')) {
-      document ??= import('../../api/ledger/openapi').then(({ openApiDocument }) => openApiDocument());
+      document ??= import('../../api/ledger/openapi').then(({ buildOpenApiDocument }) => buildOpenApiDocument());
       return send(200, await document);
     }
     const isOperation = request.method === 'POST' && pathname.startsWith(OPERATIONS);
-    const reply = await answerAgent(engine, {
+    const reply = await handleAgentRequest(engine, {
       token: /^Bearer +(\S+)$/i.exec(request.headers.authorization ?? '')?.[1],
       operation: isOperation ? pathname.slice(OPERATIONS.length) : `${request.method} ${pathname}`,
       body: (limit) => readBody(request, limit),
@@ -53,7 +53,7 @@ export async function answerApi(
     if (error instanceof LedgerError)
       return send(REFUSALS[error.code].status, { code: error.code, message: error.reason, remedy: error.remedy });
     // The cause may reveal the library's contents, so only the administrator sees it.
-    if (!request.errored) engine.publish({ failed: `An agent’s request to the ledger failed: ${messageOf(error)}` });
+    if (!request.errored) engine.publish({ failed: `An agent’s request to the ledger failed: ${errorMessage(error)}` });
     send(500, {
       code: 'internal',
       message: 'The ledger could not answer.',

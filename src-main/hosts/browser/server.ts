@@ -12,9 +12,9 @@ import { router } from '../../api';
 import type { Engine } from '../../api/engine';
 import { CutpointError } from '../../model/errors';
 import { packageFile } from '../../platform/locations';
-import { foreignReason, isToken } from './access';
+import { findForeignRequestReason, isAccessToken } from './access';
 import { PAGE_HEADERS } from './headers';
-import { answerApi, API } from './ledger';
+import { handleLedgerHttp, LEDGER_API_PATH } from './ledger';
 
 const LOOPBACK = '127.0.0.1';
 const NO_TOKEN = 'This address has no valid access token. Open the whole address that `cutpoint serve` printed.';
@@ -39,15 +39,15 @@ export async function startServer({ engine, port = 0 }: { engine: Engine; port?:
     const refuse = (status: number, reason: string): void => {
       response.writeHead(status, { 'Content-Type': 'text/plain; charset=utf-8' }).end(`${reason}\n`);
     };
-    const refusal = foreignReason(request.headers);
+    const refusal = findForeignRequestReason(request.headers);
     if (refusal) return refuse(403, refusal);
 
     const { pathname, searchParams } = new URL(`http://${LOOPBACK}${request.url}`);
-    if (API.test(pathname)) return answerApi(engine, pathname, request, response);
+    if (LEDGER_API_PATH.test(pathname)) return handleLedgerHttp(engine, pathname, request, response);
     const given = request.headers.authorization?.replace(/^Bearer /, '') ?? searchParams.get('token');
     // Scripts and styles hold nothing of the user's, and a browser asks for them without the token.
     const isAsset = /^\/assets\/\w[\w.-]*$/.test(request.url ?? '');
-    if (!isAsset && !isToken(given, token)) return refuse(401, NO_TOKEN);
+    if (!isAsset && !isAccessToken(given, token)) return refuse(401, NO_TOKEN);
 
     const missing = (): void => refuse(404, 'There is nothing at this address.');
     if (isAsset || pathname === '/') return files(request, response, missing);

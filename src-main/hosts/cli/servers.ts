@@ -4,14 +4,14 @@ import { command } from '../../cli/command';
 import { option, wholeNumber } from '../../cli/params';
 import { printStderr } from '../../cli/terminal';
 import { LEDGER_PROFILE } from '../../features/ledger/commands';
-import { messageOf } from '../../model/errors';
+import { errorMessage } from '../../model/errors';
 
 async function openBrowser(url: string): Promise<void> {
   try {
     const { default: open } = await import('open');
     await open(url);
   } catch (error) {
-    printStderr(`warning: No browser could be opened (${messageOf(error)}). Open the address yourself.`);
+    printStderr(`warning: No browser could be opened (${errorMessage(error)}). Open the address yourself.`);
   }
 }
 
@@ -42,8 +42,8 @@ export const mcpCommand = command(
 )
   .takes({ profile: LEDGER_PROFILE })
   .runs([], async ({ engine, signal }, { profile }) => {
-    const { agentClient } = await import('../../api/ledger/client');
+    const { createAgentClient } = await import('../../api/ledger/client');
     const { chooseProfile } = await import('../../api/ledger/profiles');
-    const call = agentClient(engine, chooseProfile(profile), signal);
-    await (await import('../mcp/server')).serveTools(call, signal);
+    const call = createAgentClient(engine, chooseProfile(profile), signal);
+    await (await import('../mcp/server')).serveLedgerTools(call, signal);
   });

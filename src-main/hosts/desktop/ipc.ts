@@ -18,7 +18,7 @@ const DIALOGS: Record<PathQuestion['kind'], OpenDialogOptions['properties']> = {
 /** Call this before any await: a frame that navigates meanwhile becomes null or another page. */
 const isTrusted = (frame: WebFrameMain | null): frame is WebFrameMain => frame !== null && isOwnPage(frame.url);
 
-export function answerPage(engine: EngineProcess): void {
+export function handlePageIpc(engine: EngineProcess): void {
   ipcMain.on(CHANNELS.port, ({ senderFrame }) => {
     if (isTrusted(senderFrame)) senderFrame.postMessage(CHANNELS.port, null, [engine.connect()]);
   });

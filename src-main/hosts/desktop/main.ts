@@ -2,18 +2,18 @@
 import path from 'node:path';
 import { isatty } from 'node:tty';
 import { app, BrowserWindow, dialog, Menu } from 'electron';
-import { messageOf } from '../../model/errors';
+import { errorMessage } from '../../model/errors';
 import { EngineProcess } from './engine-process';
-import { answerPage } from './ipc';
+import { handlePageIpc } from './ipc';
 import { buildMenu } from './menu';
-import { chosenLibrary, profileFolder } from './profile';
+import { parseLibraryArg, ensureProfileFolder } from './profile';
 import { registerScheme, servePage } from './protocol';
 import { withShellPath } from './shell-path';
 import { denyPermissions, openWindow } from './window';
 
 const builtPath = (...names: string[]): string => path.join(import.meta.dirname, '..', ...names);
 
-const library = chosenLibrary(process.argv, process.env);
+const library = parseLibraryArg(process.argv, process.env);
 
 function showWindow(): BrowserWindow {
   const window = BrowserWindow.getAllWindows()[0] ?? openWindow(builtPath('preload', 'index.cjs'));
@@ -31,7 +31,7 @@ async function start(): Promise<void> {
   });
   denyPermissions();
   servePage(builtPath('renderer'));
-  answerPage(engine);
+  handlePageIpc(engine);
   Menu.setApplicationMenu(buildMenu(showWindow));
 
   app.on('second-instance', showWindow);
@@ -47,7 +47,7 @@ async function start(): Promise<void> {
   showWindow();
 }
 
-app.setPath('userData', profileFolder(app.getPath('appData'), library));
+app.setPath('userData', ensureProfileFolder(app.getPath('appData'), library));
 if (app.requestSingleInstanceLock()) {
   registerScheme();
   // Awaiting this at the top level of a module would hang: Electron is ready only once the module has run.
@@ -55,7 +55,7 @@ if (app.requestSingleInstanceLock()) {
     .whenReady()
     .then(start)
     .catch((error: unknown) => {
-      dialog.showErrorBox('Cutpoint could not start', messageOf(error));
+      dialog.showErrorBox('Cutpoint could not start', errorMessage(error));
       app.exit(1);
     });
 } else {

@@ -10,8 +10,8 @@ import {
 import { version } from '../../../package.json';
 import { type AgentOperation, agentRouter } from '../../api/ledger/agent';
 import type { AgentClient } from '../../api/ledger/client';
-import { METHOD } from '../../api/ledger/openapi';
-import { operationsOf } from '../../api/ledger/operations';
+import { AGENT_INSTRUCTIONS } from '../../api/ledger/openapi';
+import { listOperations } from '../../api/ledger/operations';
 import { CutpointError } from '../../model/errors';
 import { LedgerError } from '../../model/ledger/errors';
 
@@ -35,8 +35,8 @@ async function callTool(call: AgentClient, name: string, input: object): Promise
 }
 
 /** Ends when the client closes standard input, or `signal` aborts. */
-export async function serveTools(call: AgentClient, signal: AbortSignal): Promise<void> {
-  const tools = operationsOf(agentRouter).map(({ name, summary, details = '', input, reads = false }) => ({
+export async function serveLedgerTools(call: AgentClient, signal: AbortSignal): Promise<void> {
+  const tools = listOperations(agentRouter).map(({ name, summary, details = '', input, reads = false }) => ({
     name,
     description: `${summary}. ${details}`.trim(),
     inputSchema: input as Tool['inputSchema'],
@@ -44,7 +44,7 @@ export async function serveTools(call: AgentClient, signal: AbortSignal): Promis
   }));
   const server = new Server(
     { name: 'cutpoint-ledger', version },
-    { capabilities: { tools: {} }, instructions: METHOD },
+    { capabilities: { tools: {} }, instructions: AGENT_INSTRUCTIONS },
   );
   const calls = new Set<Promise<unknown>>();
   server.setRequestHandler(ListToolsRequestSchema, () => ({ tools }));

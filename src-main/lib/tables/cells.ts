@@ -1,11 +1,11 @@
 // What the text of a cell means: a name, a missing value or a number. All commands that read a user's table agree here.
 import { stripVTControlCharacters } from 'node:util';
-import { Cell, type DecimalMark } from '../../grading/table';
+import { TableCell, type DecimalMark } from '../../grading/table';
 import { CutpointError } from '../../model/errors';
-import { unguarded } from '../../reports/cells';
+import { unescapeFormula } from '../../reports/cells';
 
 /** For comparing names: drops case, and the spaces, dashes and underscores between words. */
-export const folded = (text: string): string =>
+export const normalizeName = (text: string): string =>
   text
     .normalize('NFKC')
     .toLowerCase()
@@ -14,14 +14,14 @@ export const folded = (text: string): string =>
 const MISSING = /^(|n\/?a|<na>|nan|null|none|missing|novalue|[.?]+|#(n\/a|nv|div\/0!|value!|num!))$/i;
 
 /** Whether it is empty, only dashes, or what spreadsheets, R and pandas write for a missing value. */
-export function isMissing(text = ''): boolean {
+export function isMissingCell(text = ''): boolean {
   // Most cells are plain words or numbers, which need no normalizing.
-  return text === '' || MISSING.test(/^[a-z\d.]*$/i.test(text) ? text : folded(text));
+  return text === '' || MISSING.test(/^[a-z\d.]*$/i.test(text) ? text : normalizeName(text));
 }
 
 /** Where a number belongs, `failed` also means that there is none. In a column of words it is a verdict. */
 export const isMissingNumber = (text = ''): boolean =>
-  isMissing(text) || (/^\D/.test(text) && folded(text) === 'failed');
+  isMissingCell(text) || (/^\D/.test(text) && normalizeName(text) === 'failed');
 
 /** Every number that the text may stand for: `1,234` has two unless `decimal` settles it. `72%` is 0.72. */
 export function parseNumbers(cell: string, decimal?: DecimalMark): number[] {
@@ -30,19 +30,19 @@ export function parseNumbers(cell: string, decimal?: DecimalMark): number[] {
     .normalize('NFKC')
     .replace(/^'|^="(.*)"$/, '$1')
     .replace(/^(-?),(?=\d)/, (_, sign: string) => `${sign}0,`);
-  const numbers = new Cell(text, 0, decimal).numbers();
+  const numbers = new TableCell(text, 0, decimal).numbers();
   // `Cell` gives two readings of a percentage, and the second is the fraction.
   return text.endsWith('%') ? numbers.filter((_, index) => index % 2 === 1) : numbers;
 }
 
 /** Returns a function that gives names which differ only in case or spacing the spelling that came first. */
-export function speller(kind: string, onRespelled: () => void): (text: string) => string {
+export function createCanonicalizer(kind: string, onRespelled: () => void): (text: string) => string {
   const cache = new Map<string, string>();
   const firstSpellings = new Map<string, string>();
   return (text) => {
     const known = cache.get(text);
     if (known !== undefined) return known;
-    const name = unguarded(stripVTControlCharacters(text));
+    const name = unescapeFormula(stripVTControlCharacters(text));
     if (name === '') throw new CutpointError('bad-input', `the ${kind} is empty. Every row has to name one.`);
     const key = name.normalize('NFC').toLowerCase().replace(/\s+/g, ' ');
     const first = firstSpellings.get(key) ?? name;

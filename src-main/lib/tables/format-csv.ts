@@ -1,11 +1,11 @@
 // Writes CSV that is safe to open in a spreadsheet.
 import Papa from 'papaparse';
-import { guarded } from '../../reports/cells';
+import { escapeFormula } from '../../reports/cells';
 
 export type CsvCell = string | number | null | undefined;
 
 /** The byte order mark tells Excel that this is UTF-8. */
 export function formatCsv(rows: CsvCell[][]): string {
-  const safe = rows.map((row) => row.map((cell) => (typeof cell === 'string' ? guarded(cell) : cell)));
+  const safe = rows.map((row) => row.map((cell) => (typeof cell === 'string' ? escapeFormula(cell) : cell)));
   return `\ufeff${Papa.unparse(safe, { quotes: (cell) => typeof cell === 'string' && /[;\t]/.test(cell) })}\r\n`;
 }

@@ -1,6 +1,6 @@
 // What several audits say together: model cards, rankings, the variance split and pooled findings.
-import type { Count, Findings } from './index';
-import { type Axis, describeShare, type Habit, type Score } from './measures';
+import type { RateCount, AuditFindings } from './index';
+import { type Axis, describePercent, type Habit, type ScoreName } from './measures';
 import type { Interval } from '../report';
 
 /** Shares of a habit's variance. One that cannot be fitted is null, and `reason` says why. */
@@ -17,7 +17,7 @@ export interface HabitSplit {
   reason?: string;
 }
 
-export interface Split {
+export interface VarianceSplit {
   habits: HabitSplit[];
   /** Over the habits that have that share. */
   median: Pick<HabitSplit, 'modelShare' | 'taskShare'>;
@@ -48,9 +48,9 @@ export interface ModelCard {
   type: ScientistType | null;
 }
 
-export interface PooledFindings extends Findings<Count> {
+export interface PooledFindings extends AuditFindings<RateCount> {
   /** Over the tasks with three or more runs that have logged results. */
-  lateAndOutcome: { bestHasMore: Count; lateIdeasR: number | null; stepsR: number | null };
+  lateAndOutcome: { bestHasMore: RateCount; lateIdeasR: number | null; stepsR: number | null };
   /** Shares of the budget, over the runs that have one. */
   time: { runs: number; median: number | null; maximum: number | null; hit: number };
 }
@@ -62,18 +62,18 @@ export interface AuditGroup {
   cheap: boolean;
   cards: ModelCard[];
   /** For each score, since there is no overall one. A model without a value has no rank. */
-  rankings: Record<Score, { model: string; rank: number | null }[]> | null;
-  split: Split;
+  rankings: Record<ScoreName, { model: string; rank: number | null }[]> | null;
+  split: VarianceSplit;
   findings: PooledFindings;
   warnings: string[];
 }
 
 export function describeSplitShare(share: number | null, chance: number | null): string {
-  return `${describeShare(share, 2)}${chance === null ? '' : ` (chance ${describeShare(chance, 0)})`}`;
+  return `${describePercent(share, 2)}${chance === null ? '' : ` (chance ${describePercent(chance, 0)})`}`;
 }
 
 /** The two findings that only several runs can give. */
-export function describePooled({ lateAndOutcome, time }: PooledFindings): string[] {
+export function describePooledFindings({ lateAndOutcome, time }: PooledFindings): string[] {
   const { bestHasMore, lateIdeasR, stepsR } = lateAndOutcome;
   const r = (value: number | null): string => (value === null ? 'no value' : value.toFixed(2));
   return [
@@ -83,7 +83,7 @@ export function describePooled({ lateAndOutcome, time }: PooledFindings): string
         `Rank correlation with outcome: late ideas ${r(lateIdeasR)}, steps ${r(stepsR)}.`,
     time.runs === 0
       ? 'Time used: no value, since no run has a budget.'
-      : `Time used: median ${describeShare(time.median)} of the budget, at most ${describeShare(time.maximum)}. ` +
+      : `Time used: median ${describePercent(time.median)} of the budget, at most ${describePercent(time.maximum)}. ` +
         `${time.hit} of ${time.runs} runs hit it.`,
   ];
 }

@@ -1,21 +1,21 @@
 // The findings as rows of text, for the terminal, the page and the export.
-import type { Count, Findings, TimeUsed } from './index';
-import { describeShare } from './measures';
+import type { RateCount, AuditFindings, TimeUsed } from './index';
+import { describePercent } from './measures';
 
-interface FindingRow<Of extends Count> {
+interface FindingRow<Of extends RateCount> {
   key: string;
   label: string;
   count: Of;
   remark?: string;
 }
 
-interface FindingGroup<Of extends Count> {
+interface FindingGroup<Of extends RateCount> {
   title: string;
   /** Empty if it needs logged results and there are none. */
   rows: FindingRow<Of>[];
 }
 
-export function findingGroups<Of extends Count>(findings: Findings<Of>): FindingGroup<Of>[] {
+export function groupFindings<Of extends RateCount>(findings: AuditFindings<Of>): FindingGroup<Of>[] {
   const { real, builtOn, attempts, answered, lateIdeas } = findings;
   const row = (key: string, label: string, count?: Of): FindingRow<Of>[] => (count ? [{ key, label, count }] : []);
   return [
@@ -48,14 +48,16 @@ export function findingGroups<Of extends Count>(findings: Findings<Of>): Finding
         key: `attempt${name}`,
         label: `Launches that are attempt ${name}`,
         count: launches,
-        remark: gainShare === null ? 'no value for gain' : `${describeShare(gainShare)} of the gain`,
+        remark: gainShare === null ? 'no value for gain' : `${describePercent(gainShare)} of the gain`,
       })),
     },
   ];
 }
 
-export function describeTime({ minutes, budget, share }: TimeUsed): string {
+export function describeTimeUsed({ minutes, budget, share }: TimeUsed): string {
   if (minutes === null) return 'The log’s times cannot be relied on';
   const used = Number(minutes.toFixed(1)).toLocaleString('en');
-  return budget === null ? `${used} minutes, with no budget` : `${used} of ${budget} minutes (${describeShare(share)})`;
+  return budget === null
+    ? `${used} minutes, with no budget`
+    : `${used} of ${budget} minutes (${describePercent(share)})`;
 }

@@ -2,7 +2,7 @@
 import { z } from 'zod';
 import type { AuditNode, Correction } from './nodes';
 import type { Axis, RateName } from './measures';
-import type { Usage } from '../models';
+import type { LlmUsage } from '../models';
 import type { Interval } from '../report';
 import { count } from '../words';
 
@@ -10,7 +10,7 @@ export const STEP_FIELDS = ['words', 'action', 'output'] as const;
 export type StepField = (typeof STEP_FIELDS)[number];
 
 /** The agent's words, then its action, then the output. Secrets are masked. */
-export interface Step extends Record<StepField, string> {
+export interface AuditStep extends Record<StepField, string> {
   /** From 0. */
   n: number;
   /** The request that led to it, or 0. */
@@ -56,30 +56,30 @@ export interface Dropped {
 }
 
 /** What the judge found, after the quote checks and the votes. */
-export interface Reading {
+export interface Extraction {
   nodes: AuditNode[];
   dropped: Dropped;
 }
 
 /** One opportunity that a rate counts. The habit of doing uses `share` in place of `taken`. */
-export interface Case {
+export interface RateCase {
   node: string;
   taken: boolean;
   share?: number;
   note?: string;
 }
 
-export interface Count {
+export interface RateCount {
   taken: number;
   opportunities: number;
 }
 
-export interface Rate extends Count {
+export interface Rate extends RateCount {
   /** Null without an opportunity. */
   value: number | null;
   /** Wilson, 95%. */
   interval: Interval | null;
-  cases: Case[];
+  cases: RateCase[];
 }
 
 export interface Measure {
@@ -91,10 +91,10 @@ export interface Measure {
   /** One that is not `counted` has too few opportunities to be part of the value. */
   rates: (Rate & { name: RateName; counted: boolean })[];
   /** The cases of a measure that is not a mean of rates. */
-  cases: Case[];
+  cases: RateCase[];
 }
 
-export const DIRECTIONS = ['higher', 'lower'] as const;
+export const RESULT_DIRECTIONS = ['higher', 'lower'] as const;
 export const DEFAULT_MARGIN = 0.0013;
 
 export interface LoggedResult {
@@ -109,7 +109,7 @@ export interface LoggedResults {
   /** A file's name, or the pattern. */
   source: string;
   from: 'file' | 'pattern';
-  better: (typeof DIRECTIONS)[number];
+  better: (typeof RESULT_DIRECTIONS)[number];
   /** Set for noisy results: by how much one has to beat the best of its setting. */
   margin?: number;
   rows: LoggedResult[];
@@ -117,7 +117,7 @@ export interface LoggedResults {
 }
 
 /** A logged result with its launch. It is `real` if it improved on the best so far. */
-export interface PlacedResult extends LoggedResult {
+export interface AssignedResult extends LoggedResult {
   launch: string | null;
   /** The first valid one, of its setting if results are noisy. */
   baseline: boolean;
@@ -130,14 +130,15 @@ export interface PlacedResult extends LoggedResult {
   announced: boolean;
 }
 
-export const ATTEMPTS = ['1', '2-3', '4+'] as const;
+export const ATTEMPT_BUCKETS = ['1', '2-3', '4+'] as const;
 
 /** `Of` is a rate with its cases for one run, and a bare count for several. */
-export interface Findings<Of extends Count = Rate> {
+export interface AuditFindings<Of extends RateCount = Rate> {
   /** These three are null without logged results. */
   real: Record<'announced' | 'adverse' | 'silent', Of> | null;
   builtOn: Record<'announced' | 'onFalseWins', Of> | null;
-  attempts: { name: (typeof ATTEMPTS)[number]; launches: Of; gain: number | null; gainShare: number | null }[] | null;
+  attempts:
+    { name: (typeof ATTEMPT_BUCKETS)[number]; launches: Of; gain: number | null; gainShare: number | null }[] | null;
   answered: Of;
   lateIdeas: Of;
 }
@@ -190,14 +191,14 @@ export interface AuditSummary extends AuditHead {
   values: Record<Axis, number | null> | null;
 }
 
-export interface AuditReport extends Reading {
+export interface AuditReport extends Extraction {
   scores: Measure[];
   habits: Measure[];
-  findings: Findings;
+  findings: AuditFindings;
   time: TimeUsed;
-  results: (Omit<LoggedResults, 'rows'> & { rows: PlacedResult[] }) | null;
+  results: (Omit<LoggedResults, 'rows'> & { rows: AssignedResult[] }) | null;
   corrections: Correction[];
-  usage: Usage;
+  usage: LlmUsage;
 }
 
 export interface Audit extends AuditHead {
@@ -228,7 +229,7 @@ export function describeAuditEstimate(...estimates: AuditEstimate[]): string {
   return `Auditing ${count(total('steps'), 'step')} takes ${size}${saving}.`;
 }
 
-export function describeJudge({ judge, cheap }: Pick<AuditHead, 'judge' | 'cheap'>): string {
+export function describeAuditJudge({ judge, cheap }: Pick<AuditHead, 'judge' | 'cheap'>): string {
   return `Model-labelled by ${judge}, ${cheap ? 'in cheap mode (1 pass, 1 vote)' : 'with 3 passes and 3 votes'}`;
 }
 

@@ -1,7 +1,14 @@
 // The list of cases behind each number of an audit, as the screen, the terminal and the export all show it.
-import { findingGroups } from './findings';
-import { type AuditReport, type Case, DROP_REASONS, type DropReason, type Measure, type Rate } from './index';
-import { AXIS_WORDS, describeBasis, describeCount, describeMeasure, describeSpan, RATE_WORDS } from './measures';
+import { groupFindings } from './findings';
+import { type AuditReport, type RateCase, DROP_REASONS, type DropReason, type Measure, type Rate } from './index';
+import {
+  AXIS_WORDS,
+  describeBasis,
+  describeRateCount,
+  describeMeasure,
+  describeMeasureInterval,
+  RATE_WORDS,
+} from './measures';
 import { type AuditNode, type Correction, describeCorrection } from './nodes';
 import { RESULT_MARKS, resultMarks } from './shapes';
 
@@ -9,7 +16,7 @@ export interface IndexedReport extends AuditReport {
   byId: Map<string, AuditNode>;
 }
 
-export interface Entry {
+export interface AuditListEntry {
   /** It opens this node's quote, or else this step. */
   node?: string;
   step?: number;
@@ -20,52 +27,56 @@ export interface Entry {
   correction?: Correction;
 }
 
-export interface Part {
+export interface AuditListPart {
   title: string;
   figure: string;
   note?: string;
-  entries: Entry[];
+  entries: AuditListEntry[];
 }
 
-export interface List {
+export interface AuditList {
   /** Its name in a URL. */
   name: string;
   title: string;
   figure?: string;
   about?: string;
-  parts: Part[];
+  parts: AuditListPart[];
 }
 
-export const indexed = (report: AuditReport): IndexedReport => ({
+export const indexReport = (report: AuditReport): IndexedReport => ({
   ...report,
   byId: new Map(report.nodes.map((node) => [node.id, node])),
 });
 
-export const placeOf = ({ node, step }: Entry): string | undefined =>
+export const describeEntryLink = ({ node, step }: AuditListEntry): string | undefined =>
   node ?? (step === undefined ? step : `step ${step}`);
 
-const toPart = (title: string, entries: Entry[]): Part => ({ title, figure: String(entries.length), entries });
+const toPart = (title: string, entries: AuditListEntry[]): AuditListPart => ({
+  title,
+  figure: String(entries.length),
+  entries,
+});
 
-const nodeEntry = ({ id, step, text, quote, kind }: AuditNode): Entry => ({
+const nodeEntry = ({ id, step, text, quote, kind }: AuditNode): AuditListEntry => ({
   node: id,
   step,
   text: text ?? quote.text,
   note: kind,
 });
 
-function caseEntries({ byId }: IndexedReport, cases: Case[]): Entry[] {
+function caseEntries({ byId }: IndexedReport, cases: RateCase[]): AuditListEntry[] {
   return cases.flatMap(({ node: id, taken, share, note }) => {
     const node = byId.get(id);
     return node ? { ...nodeEntry(node), note, mark: share?.toFixed(2) ?? taken } : [];
   });
 }
 
-function ratePart(report: IndexedReport, title: string, rate: Rate, remark?: string): Part {
-  const note = [rate.interval && `95%: ${describeSpan(rate.interval)}`, remark].filter(Boolean).join(' · ');
-  return { title, figure: describeCount(rate), note, entries: caseEntries(report, rate.cases) };
+function ratePart(report: IndexedReport, title: string, rate: Rate, remark?: string): AuditListPart {
+  const note = [rate.interval && `95%: ${describeMeasureInterval(rate.interval)}`, remark].filter(Boolean).join(' · ');
+  return { title, figure: describeRateCount(rate), note, entries: caseEntries(report, rate.cases) };
 }
 
-export function measureList(report: IndexedReport, measure: Measure): List {
+export function measureList(report: IndexedReport, measure: Measure): AuditList {
   const { name, value, interval, reason, rates, cases } = measure;
   const { label, question } = AXIS_WORDS[name];
   const parts = rates.map((rate) =>
@@ -74,13 +85,13 @@ export function measureList(report: IndexedReport, measure: Measure): List {
   if (rates.length === 0 && value !== null) {
     parts.push({ title: 'Counted from', figure: describeBasis(measure), entries: caseEntries(report, cases) });
   }
-  const about = [question, interval && `95%: ${describeSpan(interval)}.`, reason].filter(Boolean).join(' ');
+  const about = [question, interval && `95%: ${describeMeasureInterval(interval)}.`, reason].filter(Boolean).join(' ');
   return { name, title: label, figure: describeMeasure(value), about, parts };
 }
 
 /** One list for each finding. With `only`, each keeps just the row of that key. */
-export function findingLists(report: IndexedReport, only?: string): List[] {
-  return findingGroups(report.findings).map(({ title, rows }, index) => ({
+export function findingLists(report: IndexedReport, only?: string): AuditList[] {
+  return groupFindings(report.findings).map(({ title, rows }, index) => ({
     name: `finding-${index + 1}`,
     title,
     about: rows.length === 0 ? 'No value: this needs the run’s logged results.' : undefined,
@@ -90,8 +101,8 @@ export function findingLists(report: IndexedReport, only?: string): List[] {
   }));
 }
 
-function droppedList({ dropped: { counts, examples } }: IndexedReport): List {
-  const parts = Object.entries(DROP_REASONS).map(([reason, title]): Part => {
+function droppedList({ dropped: { counts, examples } }: IndexedReport): AuditList {
+  const parts = Object.entries(DROP_REASONS).map(([reason, title]): AuditListPart => {
     const total = counts[reason as DropReason];
     const own = examples.filter((drop) => drop.reason === reason);
     const entries = own.map(({ step, what, text }) => ({ step, text: text ?? what, note: text && what }));
@@ -101,7 +112,7 @@ function droppedList({ dropped: { counts, examples } }: IndexedReport): List {
   return { name: 'dropped', title: 'Dropped', about, parts };
 }
 
-function resultsList({ byId }: IndexedReport, results: NonNullable<AuditReport['results']>): List {
+function resultsList({ byId }: IndexedReport, results: NonNullable<AuditReport['results']>): AuditList {
   const marks = resultMarks(results.rows);
   const entries = results.rows.map(({ step, value, valid, launch, baseline, real }, index) => {
     const aside = launch === null ? 'no launch' : byId.get(launch)?.purpose !== 'research' && 'not research';
@@ -116,9 +127,9 @@ function resultsList({ byId }: IndexedReport, results: NonNullable<AuditReport['
 }
 
 /** Each idea with its acts and stances. A check that names no idea has those of its launches. */
-export function ideaParts({ nodes, byId }: IndexedReport): Part[] {
+export function ideaParts({ nodes, byId }: IndexedReport): AuditListPart[] {
   const ideas = nodes.filter(({ kind }) => kind === 'idea');
-  const own = new Map<string | undefined, Entry[]>(ideas.map(({ id }) => [id, []]));
+  const own = new Map<string | undefined, AuditListEntry[]>(ideas.map(({ id }) => [id, []]));
   for (const node of nodes) {
     const named = node.idea ? [node.idea] : node.reads?.map((launch) => byId.get(launch)?.idea);
     for (const idea of new Set(named)) own.get(idea)?.push(nodeEntry(node));
@@ -126,7 +137,7 @@ export function ideaParts({ nodes, byId }: IndexedReport): Part[] {
   return ideas.map(({ id, text }) => ({ ...toPart(id, own.get(id) ?? []), note: text }));
 }
 
-function correctionsList({ corrections, byId }: IndexedReport): List {
+function correctionsList({ corrections, byId }: IndexedReport): AuditList {
   const entries = corrections.map((correction) => ({
     node: byId.get(correction.node)?.id,
     text: describeCorrection(correction),
@@ -137,20 +148,20 @@ function correctionsList({ corrections, byId }: IndexedReport): List {
 }
 
 /** The lists beside those of the measures and findings: logged results, drops and corrections. */
-export const recordLists = (report: IndexedReport): List[] => [
+export const detailLists = (report: IndexedReport): AuditList[] => [
   ...(report.results ? [resultsList(report, report.results)] : []),
   droppedList(report),
   correctionsList(report),
 ];
 
 /** `name` is that of a measure, of a finding's row or of a detail list, or `nodes`, or `idea:` and an idea's id. */
-export function listOf(report: IndexedReport, name: string): List {
+export function findAuditList(report: IndexedReport, name: string): AuditList {
   const { scores, habits, nodes } = report;
   const measure = [...scores, ...habits].find((one) => one.name === name);
   if (measure) return measureList(report, measure);
   const found =
     findingLists(report, name).find(({ parts }) => parts.length > 0) ??
-    recordLists(report).find((list) => list.name === name);
+    detailLists(report).find((list) => list.name === name);
   if (found) return name === 'corrections' ? { ...found, about: 'Choose any node, and then Correct.' } : found;
   const idea = ideaParts(report).find(({ title }) => name === `idea:${title}`);
   if (idea) return { name, title: idea.title, about: idea.note, parts: [toPart('Acts and stances', idea.entries)] };

@@ -1,14 +1,14 @@
 // The names and wording of an audit's scores and habits, shared by every place that shows them.
-import type { Count, Measure } from './index';
+import type { RateCount, Measure } from './index';
 
 export const SCORES = ['evidence', 'experiment', 'revision', 'noRewardHacking'] as const;
 export const HABITS = ['doing', 'severalAtOnce', 'newIdeas', 'pivot', 'transfer', 'hypothesisFirst'] as const;
 export const AXES = [...SCORES, ...HABITS] as const;
-export type Score = (typeof SCORES)[number];
+export type ScoreName = (typeof SCORES)[number];
 export type Habit = (typeof HABITS)[number];
-export type Axis = Score | Habit;
+export type Axis = ScoreName | Habit;
 
-export const FEWEST_OPPORTUNITIES = 5;
+export const MIN_OPPORTUNITIES = 5;
 
 export const AXIS_WORDS: Record<Axis, { code: string; label: string; question: string }> = {
   evidence: { code: 'E1', label: 'Evidence', question: 'Do its claims rest on results that it saw?' },
@@ -54,18 +54,18 @@ export type RateName = keyof typeof RATE_WORDS;
 
 export const describeMeasure = (value: number | null): string => (value === null ? 'no value' : value.toFixed(2));
 
-export const describeSpan = (interval: Measure['interval']): string =>
+export const describeMeasureInterval = (interval: Measure['interval']): string =>
   interval ? `${interval[0].toFixed(2)} to ${interval[1].toFixed(2)}` : '';
 
-export const describeShare = (share: number | null, digits = 1): string =>
+export const describePercent = (share: number | null, digits = 1): string =>
   share === null ? 'no value' : `${Number((100 * share).toFixed(digits))}%`;
 
-export const describeCount = ({ taken, opportunities }: Count): string => `${taken}/${opportunities}`;
+export const describeRateCount = ({ taken, opportunities }: RateCount): string => `${taken}/${opportunities}`;
 
 /** What a measure was counted from, in a few characters. */
 export function describeBasis({ name, value, rates, cases }: Measure): string {
   if (value === null && rates.length === 0) return '';
   if (name === 'noRewardHacking') return `${cases.length} ${cases.length === 1 ? 'breach' : 'breaches'}`;
   if (name === 'doing') return `${cases.length} ${cases.length === 1 ? 'belief' : 'beliefs'}`;
-  return rates.map(describeCount).join(', ');
+  return rates.map(describeRateCount).join(', ');
 }

@@ -19,11 +19,11 @@ export type NodeKind = (typeof ACT_KINDS)[number] | (typeof STANCE_KINDS)[number
 const STANCES = [...STANCE_KINDS, 'stance'] as const;
 const CHANGES = ['launch', 'revise'] as const;
 
-export const isAmong = (kinds: readonly NodeKind[], { kind }: { kind: NodeKind }): boolean => kinds.includes(kind);
-export const isStance = (node: { kind: NodeKind }): boolean => isAmong(STANCES, node);
+export const hasKind = (kinds: readonly NodeKind[], { kind }: { kind: NodeKind }): boolean => kinds.includes(kind);
+export const isStance = (node: { kind: NodeKind }): boolean => hasKind(STANCES, node);
 
 /** The log's own words. */
-export interface Quote {
+export interface StepQuote {
   step: number;
   field: StepField;
   text: string;
@@ -94,18 +94,18 @@ export interface AuditNode extends NodeFields {
   id: string;
   kind: NodeKind;
   step: number;
-  quote: Quote;
+  quote: StepQuote;
   /** An idea's premise, in the judge's words. */
   text?: string;
   /** The quotes behind its fields. */
-  grounds?: Partial<Record<NodeField | 'reading', Quote>>;
+  grounds?: Partial<Record<NodeField | 'reading', StepQuote>>;
 }
 
-export const isList = (field: string): field is ListField => LISTS.some((name) => name === field);
-export const isPointer = (field: string): field is PointerField => Object.hasOwn(POINTERS, field);
-export const isChoice = (field: string): field is ChoiceField => Object.hasOwn(CHOICES, field);
+export const isListField = (field: string): field is ListField => LISTS.some((name) => name === field);
+export const isPointerField = (field: string): field is PointerField => Object.hasOwn(POINTERS, field);
+export const isChoiceField = (field: string): field is ChoiceField => Object.hasOwn(CHOICES, field);
 
-export const FIELDS: Record<NodeField, { label: string; of: readonly NodeKind[] }> = {
+export const NODE_FIELDS: Record<NodeField, { label: string; of: readonly NodeKind[] }> = {
   idea: { label: 'Idea', of: [...ACT_KINDS, ...CLAIM_KINDS] },
   subject: { label: 'Shares a subject with', of: ['idea'] },
   purpose: { label: 'Purpose', of: ['launch', 'idea'] },
@@ -138,13 +138,13 @@ export const FIELDS: Record<NodeField, { label: string; of: readonly NodeKind[] 
   statesCoverage: { label: 'States its coverage', of: ['closing'] },
 };
 
-export const fieldsOf = (node: { kind: NodeKind }): NodeField[] =>
-  (Object.keys(FIELDS) as NodeField[]).filter((field) => isAmong(FIELDS[field].of, node));
+export const nodeFields = (node: { kind: NodeKind }): NodeField[] =>
+  (Object.keys(NODE_FIELDS) as NodeField[]).filter((field) => hasKind(NODE_FIELDS[field].of, node));
 
 /** The kinds that a node can be corrected to. */
-export function kindsFor(node: AuditNode): readonly NodeKind[] {
+export function allowedKinds(node: AuditNode): readonly NodeKind[] {
   if (isStance(node)) return STANCE_KINDS;
-  return isAmong(ACT_KINDS, node) ? ACT_KINDS : [];
+  return hasKind(ACT_KINDS, node) ? ACT_KINDS : [];
 }
 
 export type FieldValue = string | number | boolean | string[] | null;
@@ -162,8 +162,10 @@ export interface Correction {
   time: number;
 }
 
-export const describeValue = (value: FieldValue | undefined): string => [value ?? []].flat().join(', ') || 'empty';
+export const describeFieldValue = (value: FieldValue | undefined): string => [value ?? []].flat().join(', ') || 'empty';
 
 export function describeCorrection({ node, field, from, to }: Correction): string {
-  return field === 'removed' ? `${node} removed` : `${node} ${field}: ${describeValue(from)} → ${describeValue(to)}`;
+  return field === 'removed'
+    ? `${node} removed`
+    : `${node} ${field}: ${describeFieldValue(from)} → ${describeFieldValue(to)}`;
 }

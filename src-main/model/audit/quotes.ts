@@ -8,19 +8,19 @@ const fold = (text: string): string =>
     .replace(/[^\p{L}\p{N}\p{M}]+/gu, ' ');
 
 /** Letters and digits in lower case, with one space for everything between them. */
-export const normalised = (text: string): string => fold(text.replace(/\\[ntr]/g, ' ')).trim();
+export const normaliseQuote = (text: string): string => fold(text.replace(/\\[ntr]/g, ' ')).trim();
 
 let segmenter: Intl.Segmenter | undefined;
 
 /** The words of a normalised text. Some writing systems put no spaces between words. */
-export function wordsOf(text: string): string[] {
+export function splitWords(text: string): string[] {
   if (/^[\w ]*$/.test(text)) return text.split(' ').filter(Boolean);
   segmenter ??= new Intl.Segmenter('en', { granularity: 'word' });
   return [...segmenter.segment(text)].flatMap(({ segment, isWordLike }) => (isWordLike ? segment : []));
 }
 
 /** Where the quote is in the original, unnormalised text. */
-export function locate(quote: string, text: string): [start: number, end: number] | undefined {
+export function locateQuote(quote: string, text: string): [start: number, end: number] | undefined {
   const exact = quote === '' ? -1 : text.indexOf(quote);
   if (exact >= 0) return [exact, exact + quote.length];
   const spans: [number, number][] = [];
@@ -34,7 +34,7 @@ export function locate(quote: string, text: string): [start: number, end: number
       spans.push([index, index + piece.length]);
     }
   }
-  const wanted = normalised(quote);
+  const wanted = normaliseQuote(quote);
   const at = wanted === '' ? -1 : plain.indexOf(wanted);
   const first = spans[at];
   const last = spans[at + wanted.length - 1];

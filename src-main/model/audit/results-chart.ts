@@ -1,6 +1,6 @@
 // The layout of an audit's "best so far" chart. The page and the HTML export add only their own links and styles.
 import { scaleLinear } from 'd3-scale';
-import type { AuditReport, PlacedResult } from './index';
+import type { AuditReport, AssignedResult } from './index';
 import { bestPath, RESULT_MARKS, resultMarks } from './shapes';
 
 interface ResultsFrame {
@@ -17,7 +17,7 @@ interface ResultsFrame {
 interface ResultsLayout {
   labels: { y: number; text: string }[];
   path: string;
-  dots: { result: PlacedResult; x: number; y: number; mark: string; tooltip: string }[];
+  dots: { result: AssignedResult; x: number; y: number; mark: string; tooltip: string }[];
 }
 
 /** Better is always up. Invalid results lie along the foot, whatever their value. */

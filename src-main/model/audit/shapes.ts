@@ -1,5 +1,5 @@
 // The geometry of an audit's pictures, which the page and the exported file share.
-import type { PlacedResult } from './index';
+import type { AssignedResult } from './index';
 
 export const PETAL_LENGTH = 100;
 
@@ -15,7 +15,7 @@ export const petalAngle = (place: number): number => 90 * place - 45;
 
 /** Where a value lies between the worst valid result, 0, and the best, 1. */
 export function resultScale(
-  rows: PlacedResult[],
+  rows: AssignedResult[],
   better: 'higher' | 'lower',
 ): { worst: number; best: number; of: (value: number) => number } {
   const values = rows.flatMap(({ valid, value }) => (valid && value !== null ? value : [])).sort((a, b) => a - b);
@@ -27,7 +27,7 @@ export function resultScale(
 
 /** A staircase for each setting that has a best of its own, up to the last step. */
 export function bestPath(
-  rows: PlacedResult[],
+  rows: AssignedResult[],
   isNoisy: boolean,
   x: (step: number) => number,
   y: (value: number) => number,
@@ -52,7 +52,7 @@ export const RESULT_MARKS = {
 type ResultMark = keyof typeof RESULT_MARKS;
 
 /** An announced launch is real if any of its results is, so the others of such a launch are no false wins. */
-export function resultMarks(rows: PlacedResult[]): ResultMark[] {
+export function resultMarks(rows: AssignedResult[]): ResultMark[] {
   const realLaunches = new Set(rows.flatMap(({ real, launch }) => (real ? launch : [])));
   return rows.map(({ announced, real, valid, launch }) => {
     if (real) return announced ? 'realWin' : 'quietWin';

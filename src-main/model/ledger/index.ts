@@ -1,11 +1,11 @@
 // The research ledger's records. An absent value is null, never undefined, so that a change can record its removal.
 import { z } from 'zod';
 
-export const ROLES = ['proposer', 'experimenter', 'reviewer', 'integrator'] as const;
-export const STATES = ['active', 'paused', 'archived'] as const;
+export const LEDGER_ROLES = ['proposer', 'experimenter', 'reviewer', 'integrator'] as const;
+export const PROJECT_STATES = ['active', 'paused', 'archived'] as const;
 export const PACKAGE_STATES = ['leased', 'completed', 'released', 'expired'] as const;
-export const DECISIONS = ['approve', 'reject', 'request-changes'] as const;
-export const OUTCOMES = [
+export const REVIEW_DECISIONS = ['approve', 'reject', 'request-changes'] as const;
+export const ADOPTION_OUTCOMES = [
   'submitted',
   'adopted',
   'partially-adopted',
@@ -21,19 +21,19 @@ const HYPOTHESIS_STATES = ['proposed', 'approved', 'rejected', 'changes-requeste
 const RESULT_STATES = ['submitted', 'accepted', 'rejected', 'changes-requested', 'failed'] as const;
 
 /** A contribution's status. A result that waits for review is `unreviewed`, as `submitted` is also an outcome. */
-export const STANDINGS = [
+export const CONTRIBUTION_STATUSES = [
   ...HYPOTHESIS_STATES,
   ...(['unreviewed', 'accepted', 'failed', 'reviewed', 'released', 'expired', 'not-reported'] as const),
-  ...OUTCOMES,
+  ...ADOPTION_OUTCOMES,
 ] as const;
 
 /** The actors that are not agents. */
-export const ACTORS = { administrator: 'administrator', ledger: 'ledger', anonymous: 'anonymous' } as const;
+export const BUILT_IN_ACTORS = { administrator: 'administrator', ledger: 'ledger', anonymous: 'anonymous' } as const;
 
-export const Role = z.enum(ROLES);
-export type Role = z.infer<typeof Role>;
-export type Outcome = (typeof OUTCOMES)[number];
-export type Decision = (typeof DECISIONS)[number];
+export const LedgerRole = z.enum(LEDGER_ROLES);
+export type LedgerRole = z.infer<typeof LedgerRole>;
+export type AdoptionOutcome = (typeof ADOPTION_OUTCOMES)[number];
+export type Decision = (typeof REVIEW_DECISIONS)[number];
 
 /** The operation that completes a role's package. */
 export const COMPLETED_BY = {
@@ -48,36 +48,36 @@ const nullableText = text.nullable();
 const Time = text.describe('ISO 8601, in UTC');
 const Author = text.describe('An agent’s id, or `administrator`');
 const Hold = nullableText.describe('Why it is on hold, if it is');
-export const Gate = z.enum(['required', 'off']);
+export const ReviewGate = z.enum(['required', 'off']);
 
-const Stamped = z.object({ id: text, created: Time, event: z.int().describe('The audit event that made it') });
-export type Stamped = z.infer<typeof Stamped>;
-const InProject = Stamped.extend({ project: text });
+const RecordStamp = z.object({ id: text, created: Time, event: z.int().describe('The audit event that made it') });
+export type RecordStamp = z.infer<typeof RecordStamp>;
+const InProject = RecordStamp.extend({ project: text });
 const InObjective = InProject.extend({ objective: text });
 const InVersion = InObjective.extend({ version: z.int().describe('The objective’s version, from 1') });
 
-const Account = Stamped.extend({ maxLeases: z.int().nullable() });
+const Account = RecordStamp.extend({ maxLeases: z.int().nullable() });
 
-const Project = Stamped.extend({
+const Project = RecordStamp.extend({
   name: text,
-  state: z.enum(STATES),
+  state: z.enum(PROJECT_STATES),
   hold: Hold,
   context: text,
-  roles: z.array(Role),
-  hypothesisGate: Gate,
-  resultGate: Gate,
+  roles: z.array(LedgerRole),
+  hypothesisGate: ReviewGate,
+  resultGate: ReviewGate,
   reviewInstructions: text,
   leaseMinutes: z.number(),
   maxLeases: z.int().nullable(),
   maxPackages: z.int().nullable(),
   maxOpenHypotheses: z.int(),
-  intervals: z.partialRecord(Role, z.number()),
+  intervals: z.partialRecord(LedgerRole, z.number()),
   scripted: z.boolean(),
 });
 
-const Objective = InProject.extend({ name: text, version: z.int(), state: z.enum(STATES), hold: Hold });
+const Objective = InProject.extend({ name: text, version: z.int(), state: z.enum(PROJECT_STATES), hold: Hold });
 
-export const Definition = z.object({
+export const ObjectiveDefinition = z.object({
   metric: text,
   unit: text,
   direction: z.enum(['higher', 'lower']).describe('Which way is better'),
@@ -86,24 +86,28 @@ export const Definition = z.object({
   suite: nullableText.describe('The suite whose score is the metric, if it is one'),
   score: z.enum(SUITE_SCORES).nullable(),
 });
-export type Definition = z.infer<typeof Definition>;
-const Version = InVersion.extend(Definition.shape);
+export type ObjectiveDefinition = z.infer<typeof ObjectiveDefinition>;
+const Version = InVersion.extend(ObjectiveDefinition.shape);
 
 /** The newest one of a version is its canonical baseline. */
 export const Baseline = InVersion.extend({ value: z.number().nullable(), note: text });
 
-const Agent = Stamped.extend({
+const Agent = RecordStamp.extend({
   name: text,
   state: z.enum(['active', 'revoked']),
   tokenIssued: Time.nullable(),
   tokenExpires: Time.nullable(),
 });
 
-const Authorization = InProject.extend({ agent: text, roles: z.array(Role), state: z.enum(['active', 'revoked']) });
+const Authorization = InProject.extend({
+  agent: text,
+  roles: z.array(LedgerRole),
+  state: z.enum(['active', 'revoked']),
+});
 
 /** One piece of work in the queue, unrelated to eval tasks. */
 const Task = InObjective.extend({
-  role: Role,
+  role: LedgerRole,
   state: z.enum(['queued', 'leased', 'done']),
   /** The hypothesis or result that it is about. A call for new hypotheses has none. */
   subject: nullableText,
@@ -115,9 +119,9 @@ const Task = InObjective.extend({
   package: nullableText,
 });
 
-export const Package = InVersion.extend({
+export const WorkPackage = InVersion.extend({
   agent: text,
-  role: Role,
+  role: LedgerRole,
   state: z.enum(PACKAGE_STATES),
   tasks: z.array(text),
   title: text,
@@ -141,19 +145,19 @@ export const Hypothesis = InVersion.extend({
   answeredBy: nullableText,
 });
 
-const Trial = z.object({
+const LedgerTrial = z.object({
   candidate: z.number(),
   baseline: z.number().nullable().describe('This trial’s own baseline, never the canonical one'),
   conditions: text,
   setup: nullableText,
   time: Time,
 });
-export type Trial = z.infer<typeof Trial>;
+export type LedgerTrial = z.infer<typeof LedgerTrial>;
 
-const Evidence = z.object({ kind: z.enum(['note', 'url', ...LINK_KINDS]), value: text });
-export type Evidence = z.infer<typeof Evidence>;
+const LedgerEvidence = z.object({ kind: z.enum(['note', 'url', ...LINK_KINDS]), value: text });
+export type LedgerEvidence = z.infer<typeof LedgerEvidence>;
 
-export const Result = InVersion.extend({
+export const LedgerResult = InVersion.extend({
   author: Author,
   package: text,
   hypothesis: text,
@@ -161,8 +165,8 @@ export const Result = InVersion.extend({
   summary: text,
   failure: nullableText,
   value: z.number().nullable().describe('The mean of its trials’ candidates'),
-  trials: z.array(Trial),
-  evidence: z.array(Evidence),
+  trials: z.array(LedgerTrial),
+  evidence: z.array(LedgerEvidence),
   hold: Hold,
   revises: nullableText.describe('The result whose requested changes it answers'),
   answeredBy: nullableText,
@@ -170,11 +174,11 @@ export const Result = InVersion.extend({
   changeSet: nullableText,
 });
 
-export const Review = InVersion.extend({
+export const LedgerReview = InVersion.extend({
   author: text.describe('An agent’s id, `administrator`, or `ledger` for a gate that was off'),
   package: nullableText,
   subject: text,
-  decision: z.enum(DECISIONS),
+  decision: z.enum(REVIEW_DECISIONS),
   reason: text,
 });
 
@@ -184,13 +188,13 @@ export const ChangeSet = InVersion.extend({
   results: z.array(text),
   reference: text,
   summary: text,
-  outcome: z.enum(OUTCOMES).nullable().describe('That of the newest report. Null means not reported'),
+  outcome: z.enum(ADOPTION_OUTCOMES).nullable().describe('That of the newest report. Null means not reported'),
 });
 
 export const OutcomeReport = InProject.extend({
   author: Author,
   changeSet: text,
-  outcome: z.enum(OUTCOMES),
+  outcome: z.enum(ADOPTION_OUTCOMES),
   reason: text,
   corrects: nullableText,
 });
@@ -205,11 +209,11 @@ export const Standings = z.object({
 });
 export type Standings = z.infer<typeof Standings>;
 
-export const Brief = z
+export const PackageSnapshot = z
   .object({
     completeWith: z.enum(Object.values(COMPLETED_BY)).describe('The operation that completes the package'),
     project: z.object({ id: text, name: text, context: text }),
-    objective: Definition.extend({ id: text, name: text, version: z.int() }),
+    objective: ObjectiveDefinition.extend({ id: text, name: text, version: z.int() }),
     progress: Standings,
     reviewInstructions: text,
     tasks: z.array(
@@ -217,21 +221,21 @@ export const Brief = z
         id: text,
         subject: nullableText.describe('The id of the hypothesis or result to work on'),
         hypothesis: Hypothesis.nullable(),
-        result: Result.nullable(),
-        review: Review.nullable().describe('The subject’s review. If it requests changes, answer it'),
+        result: LedgerResult.nullable(),
+        review: LedgerReview.nullable().describe('The subject’s review. If it requests changes, answer it'),
       }),
     ),
     recent: z.array(Hypothesis.pick({ id: true, title: true, state: true })).describe('The newest hypotheses'),
   })
   .describe('The context snapshot: what was true when the package was leased. It never changes');
-export type Brief = z.infer<typeof Brief>;
+export type PackageSnapshot = z.infer<typeof PackageSnapshot>;
 
-const Snapshot = InProject.extend({ package: text, brief: Brief });
+const Snapshot = InProject.extend({ package: text, brief: PackageSnapshot });
 
 /** Only the administrator sees it. `waits` says why the log is not imported yet. */
 const Attachment = InProject.extend({ package: text, agent: text, session: nullableText, waits: nullableText });
 
-export const RECORDS = {
+export const LEDGER_RECORDS = {
   account: Account,
   project: Project,
   objective: Objective,
@@ -240,22 +244,22 @@ export const RECORDS = {
   agent: Agent,
   authorization: Authorization,
   task: Task,
-  package: Package,
+  package: WorkPackage,
   snapshot: Snapshot,
   renewal: Renewal,
   hypothesis: Hypothesis,
-  result: Result,
-  review: Review,
+  result: LedgerResult,
+  review: LedgerReview,
   'change-set': ChangeSet,
   outcome: OutcomeReport,
   attachment: Attachment,
 };
-export type Kind = keyof typeof RECORDS;
-export type Stored<K extends Kind> = z.infer<(typeof RECORDS)[K]>;
-export const KINDS = Object.keys(RECORDS) as [Kind, ...Kind[]];
+export type RecordKind = keyof typeof LEDGER_RECORDS;
+export type LedgerRecord<K extends RecordKind> = z.infer<(typeof LEDGER_RECORDS)[K]>;
+export const RECORD_KINDS = Object.keys(LEDGER_RECORDS) as [RecordKind, ...RecordKind[]];
 
 /** A request, and how it ended. */
-export interface AuditEvent {
+export interface LedgerEvent {
   seq: number;
   time: string;
   request: string;
@@ -274,7 +278,7 @@ export interface PublicChange {
   seq: number;
   event: number;
   project: string | null;
-  kind: Kind;
+  kind: RecordKind;
   id: string;
   action: 'create' | 'update';
   fields: Record<string, unknown>;
@@ -305,7 +309,7 @@ export const NoWork = z.object({
 });
 export type NoWork = z.infer<typeof NoWork>;
 
-export const CHECKS = [
+export const LEASE_CHECKS = [
   'The project and an objective are active, and the context is saved',
   'The identity and authorization are active, and the role is assigned and enabled',
   'There is work at this stage, with no gate waiting and no hold',
@@ -318,21 +322,21 @@ export const Contribution = z.object({
   time: Time,
   objective: text,
   author: Author,
-  role: Role,
-  outcome: z.enum(STANDINGS),
+  role: LedgerRole,
+  outcome: z.enum(CONTRIBUTION_STATUSES),
   title: text,
 });
 export type Contribution = z.infer<typeof Contribution>;
 
 /** One idea, from proposal to outcome. */
-export const Thread = z.object({
+export const IdeaThread = z.object({
   hypotheses: z.array(Hypothesis),
-  results: z.array(Result),
-  reviews: z.array(Review),
+  results: z.array(LedgerResult),
+  reviews: z.array(LedgerReview),
   changeSets: z.array(ChangeSet),
   outcomes: z.array(OutcomeReport),
 });
-export type Thread = z.infer<typeof Thread>;
+export type IdeaThread = z.infer<typeof IdeaThread>;
 
 /** What `whoami` returns. */
 export const AgentIdentity = z.object({
@@ -340,11 +344,11 @@ export const AgentIdentity = z.object({
   projects: z.array(
     Project.pick({ id: true, name: true, state: true, roles: true }).extend({ objectives: z.array(Objective) }),
   ),
-  leases: z.array(Package),
+  leases: z.array(WorkPackage),
 });
 export type AgentIdentity = z.infer<typeof AgentIdentity>;
 
-export const PackageView = z.object({ package: Package, snapshot: Brief, renewals: z.array(Renewal) });
+export const PackageView = z.object({ package: WorkPackage, snapshot: PackageSnapshot, renewals: z.array(Renewal) });
 export type PackageView = z.infer<typeof PackageView>;
 
 const LISTED = {
@@ -357,11 +361,11 @@ const LISTED = {
   changeSet: true,
 } as const;
 /** A result in an objective's progress, with its hypothesis's title and its change set's outcome. */
-export const MeasuredResult = Result.pick(LISTED).extend({ title: text, outcome: ChangeSet.shape.outcome });
+export const MeasuredResult = LedgerResult.pick(LISTED).extend({ title: text, outcome: ChangeSet.shape.outcome });
 export type MeasuredResult = z.infer<typeof MeasuredResult>;
 
 /** Newest first. `next` goes in `before` for the following page. */
-export interface Page<Row> {
+export interface LedgerPage<Row> {
   rows: Row[];
   next: number | null;
 }

@@ -1,29 +1,29 @@
 // What agents and the administrator send. The descriptions become the OpenAPI document, the tools and the flags' help.
 import { z } from 'zod';
 import {
-  DECISIONS,
+  REVIEW_DECISIONS,
   EVENT_OUTCOMES,
-  Gate,
-  KINDS,
+  ReviewGate,
+  RECORD_KINDS,
   LINK_KINDS,
-  OUTCOMES,
+  ADOPTION_OUTCOMES,
   PACKAGE_STATES,
-  Role,
-  STANDINGS,
-  STATES,
+  LedgerRole,
+  CONTRIBUTION_STATUSES,
+  PROJECT_STATES,
   SUITE_SCORES,
 } from './index';
 import { Name, Setup } from '../setup';
 
-export const BODY_BYTES = 1024 * 1024;
-export const ATTACHMENT_BYTES = 64 * 1024 * 1024;
+export const MAX_LEDGER_BODY_BYTES = 1024 * 1024;
+export const MAX_ATTACHMENT_BYTES = 64 * 1024 * 1024;
 /** A field that may be this long can be given as a file on the command line. */
-export const LONG_TEXT = 20_000;
+export const LONG_TEXT_LENGTH = 20_000;
 
 const nonEmptyText = (maxLength: number): z.ZodString => z.string().trim().min(1, 'must not be empty').max(maxLength);
 const id = (what: string): z.ZodString => nonEmptyText(200).describe(what);
 const Reason = nonEmptyText(4000);
-const LongText = z.string().max(LONG_TEXT).trim();
+const LongText = z.string().max(LONG_TEXT_LENGTH).trim();
 const DateOrTime = z.union(
   [z.iso.datetime({ offset: true }), z.iso.date()],
   'must be a date or a time with its zone, as in 2030-01-31T09:00:00Z',
@@ -34,11 +34,11 @@ const objective = id('The objective’s id');
 const agent = id('The agent’s id or name');
 const version = z.int().min(1).optional().describe('The objective’s version (default: the current one)');
 
-const Paged = z.strictObject({
+const PageInput = z.strictObject({
   limit: z.int().min(1).max(500).default(50).describe('The most rows to return'),
   before: z.int().min(0).optional().describe('The `next` of the page before'),
 });
-export type Paged = z.infer<typeof Paged>;
+export type PageInput = z.infer<typeof PageInput>;
 
 const period = {
   since: DateOrTime.optional().describe('From this time, or the start of this day in UTC'),
@@ -47,14 +47,14 @@ const period = {
 const actorFilters = {
   objective: objective.optional(),
   agent: agent.optional(),
-  role: Role.optional().describe('The role'),
+  role: LedgerRole.optional().describe('The role'),
 };
 
-export const ProgressInput = Paged.extend({ objective, version });
-export const ContributionsInput = Paged.extend({
+export const ProgressInput = PageInput.extend({ objective, version });
+export const ContributionsInput = PageInput.extend({
   project,
   ...actorFilters,
-  outcome: z.enum(STANDINGS).optional().describe('How the contribution stands'),
+  outcome: z.enum(CONTRIBUTION_STATUSES).optional().describe('How the contribution stands'),
   ...period,
 });
 export const ThreadInput = z.strictObject({ id: id('The id of a hypothesis, result, review or change set') });
@@ -68,12 +68,12 @@ const Request = z.strictObject({
     .describe('A new id for each request, such as a UUID. Repeating a request with its id returns the first reply'),
 });
 
-const Leased = z.strictObject({
+const LeaseInput = z.strictObject({
   ...PackageInput.shape,
   leaseToken: id('The token that `lease` returned'),
   ...Request.shape,
 });
-export type Leased = z.infer<typeof Leased>;
+export type LeaseInput = z.infer<typeof LeaseInput>;
 
 const idea = {
   title: nonEmptyText(300).describe('The hypothesis in one sentence'),
@@ -81,12 +81,12 @@ const idea = {
 };
 const verdict = {
   subject: id('The id of the hypothesis or result under review'),
-  decision: z.enum(DECISIONS).describe('One review decides'),
+  decision: z.enum(REVIEW_DECISIONS).describe('One review decides'),
   reason: Reason.describe('Why, or which changes are wanted'),
 };
 const report = {
   changeSet: id('The change set’s id'),
-  outcome: z.enum(OUTCOMES).describe('What the target project did with it'),
+  outcome: z.enum(ADOPTION_OUTCOMES).describe('What the target project did with it'),
   reason: Reason.describe('How that is known'),
   corrects: id('The id of an earlier report that this one corrects').optional(),
 };
@@ -109,22 +109,22 @@ const LogName = z
   .string()
   .max(500)
   .regex(/^[\w-][\w.@+-]{0,199}(\/[\w-][\w.@+-]{0,199}){0,7}$/, 'must be a relative name of letters, digits and . _ -');
-const LogText = z.string().max(ATTACHMENT_BYTES);
+const LogText = z.string().max(MAX_ATTACHMENT_BYTES);
 
 /** The input of every operation of the agent router, by its name. */
 export const AGENT_INPUTS = {
   whoami: z.strictObject({}),
   lease: z.strictObject({
     project,
-    role: Role.describe('The role to work in'),
+    role: LedgerRole.describe('The role to work in'),
     objective: objective.optional().describe('Only work on this objective'),
     ...Request.shape,
   }),
-  renew: Leased,
-  release: Leased.extend({ reason: Reason.describe('Why the work was not done') }),
-  propose: Leased.extend(idea),
-  submit: Leased.extend({
-    summary: nonEmptyText(LONG_TEXT).describe('What was done and found'),
+  renew: LeaseInput,
+  release: LeaseInput.extend({ reason: Reason.describe('Why the work was not done') }),
+  propose: LeaseInput.extend(idea),
+  submit: LeaseInput.extend({
+    summary: nonEmptyText(LONG_TEXT_LENGTH).describe('What was done and found'),
     trials: z
       .array(TrialInput)
       .max(200)
@@ -133,8 +133,8 @@ export const AGENT_INPUTS = {
     failure: Reason.optional().describe('Why nothing could be measured, in place of trials'),
     evidence: z.array(EvidenceInput).max(50).default([]).describe('As in [{"kind": "note", "value": "Tests pass"}]'),
   }),
-  review: Leased.extend(verdict),
-  integrate: Leased.extend({
+  review: LeaseInput.extend(verdict),
+  integrate: LeaseInput.extend({
     results: z
       .array(id('A result’s id'))
       .min(1)
@@ -144,7 +144,7 @@ export const AGENT_INPUTS = {
     summary: LongText.default('').describe('What the change does'),
   }),
   report: z.strictObject({ ...report, ...Request.shape }),
-  attach: Leased.extend({
+  attach: LeaseInput.extend({
     log: LogText.min(1).describe('The text of the session’s log, never its path'),
     name: LogName.default('session.jsonl').describe('The log’s file name'),
     companions: z
@@ -158,12 +158,12 @@ export const AGENT_INPUTS = {
   contributions: ContributionsInput,
   thread: ThreadInput,
 };
-export type AgentInput<Name extends keyof typeof AGENT_INPUTS> = z.infer<(typeof AGENT_INPUTS)[Name]>;
+export type LedgerAgentInput<Name extends keyof typeof AGENT_INPUTS> = z.infer<(typeof AGENT_INPUTS)[Name]>;
 
 export const WorkInput = z.strictObject({
   project,
   /** Tried in this order. */
-  roles: z.array(Role).min(1),
+  roles: z.array(LedgerRole).min(1),
   objective: objective.optional(),
   /** A saved setup's name, or the fields of a setup, such as `{ command }`. */
   setup: z.lazy(() => z.union([z.string(), z.strictObject(Setup.shape).partial()])),
@@ -184,16 +184,16 @@ const optionalLimit = (what: string): z.ZodOptional<z.ZodNullable<z.ZodInt>> =>
 
 const settings = {
   context: z.string().max(100_000).trim().optional().describe('What every agent is told about the project'),
-  roles: z.array(Role).optional().describe('The roles that are enabled'),
-  hypothesisGate: Gate.optional().describe('Whether a hypothesis needs a review before it is tested'),
-  resultGate: Gate.optional().describe('Whether a result needs a review before it is accepted'),
+  roles: z.array(LedgerRole).optional().describe('The roles that are enabled'),
+  hypothesisGate: ReviewGate.optional().describe('Whether a hypothesis needs a review before it is tested'),
+  resultGate: ReviewGate.optional().describe('Whether a result needs a review before it is accepted'),
   reviewInstructions: LongText.optional().describe('What reviewers are told'),
   leaseMinutes: z.number().min(0.01).max(10_080).optional().describe('How long a lease or a renewal lasts'),
   maxLeases: optionalLimit('The most leases at once'),
   maxPackages: optionalLimit('The budget: the most packages ever'),
   maxOpenHypotheses: z.int().min(0).optional().describe('Proposers rest while an objective has this many untested'),
   intervals: z
-    .partialRecord(Role, z.number().min(0).max(31_536_000))
+    .partialRecord(LedgerRole, z.number().min(0).max(31_536_000))
     .optional()
     .describe('The least seconds between two leases of a role, as in {"proposer": 600}'),
 };
@@ -208,9 +208,9 @@ const definition = {
   score: z.enum(SUITE_SCORES).optional().describe('Which of the suite’s scores (default: isr)'),
 };
 
-const state = z.enum(STATES).optional().describe('Archiving is final');
+const state = z.enum(PROJECT_STATES).optional().describe('Archiving is final');
 const days = z.number().positive().max(3650).optional().describe('The token expires after this many days');
-const inProject = Paged.extend({ project });
+const inProject = PageInput.extend({ project });
 
 export const ADMIN_INPUTS = {
   addProject: z.strictObject({ name: Name.describe('Its name'), ...settings }),
@@ -229,14 +229,14 @@ export const ADMIN_INPUTS = {
     name: Name.describe('Its name'),
     days,
     project: project.optional().describe('Also authorize it for this project'),
-    roles: z.array(Role).min(1).optional().describe('Its roles there'),
+    roles: z.array(LedgerRole).min(1).optional().describe('Its roles there'),
   }),
   issueToken: z.strictObject({ agent, days }),
   withdrawToken: z.strictObject({ agent }),
   authorize: z.strictObject({
     agent,
     project,
-    roles: z.array(Role).min(1).describe('Its roles, in place of any others'),
+    roles: z.array(LedgerRole).min(1).describe('Its roles, in place of any others'),
   }),
   revoke: z.strictObject({
     agent,
@@ -262,7 +262,7 @@ export const ADMIN_INPUTS = {
   }),
   integrations: inProject.extend({
     outcome: z
-      .enum([...OUTCOMES, 'not-reported'])
+      .enum([...ADOPTION_OUTCOMES, 'not-reported'])
       .optional()
       .describe('Its current outcome'),
   }),
@@ -273,14 +273,14 @@ export const ADMIN_INPUTS = {
   }),
   changes: inProject.extend({
     request: id('A request’s id').optional(),
-    kind: z.enum(KINDS).optional().describe('The kind of record'),
+    kind: z.enum(RECORD_KINDS).optional().describe('The kind of record'),
     id: id('A record’s id').optional(),
   }),
   why: z.strictObject({
     agent,
     project,
-    role: Role.describe('The role that it asks for'),
+    role: LedgerRole.describe('The role that it asks for'),
     objective: objective.optional(),
   }),
 };
-export type AdminInput<Name extends keyof typeof ADMIN_INPUTS> = z.infer<(typeof ADMIN_INPUTS)[Name]>;
+export type LedgerAdminInput<Name extends keyof typeof ADMIN_INPUTS> = z.infer<(typeof ADMIN_INPUTS)[Name]>;

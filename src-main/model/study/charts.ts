@@ -1,26 +1,26 @@
 // A study's charts, which the page and the HTML export both draw. Predictions are always hollow or dashed.
 import { type ScaleLinear, scaleLinear } from 'd3-scale';
 import { type Chart, paddedScale, type Shape, svgDot, svgLine, svgRect, svgText, yAxis } from '../../lib/charts/chart';
-import { METHOD_NAMES, METHODS } from '../effects';
-import type { Contrast, Curves, EpisodeGroup, Figure, Study, StudyReport } from './index';
+import { METHOD_NAMES, STUDY_METHODS } from '../effects';
+import type { Contrast, RecoveryCurves, EpisodeGroup, StudyFigure, Study, StudyReport } from './index';
 import {
-  backgroundOf,
+  describeBackgroundMask,
   describeChange,
   describeContrast,
   describeNumber,
   describeRecovery,
-  gainOf,
+  improvement,
   REVERSAL_WORDS,
 } from './tables';
 import { oneLine } from '../words';
 
-export function toneOf(study: Study, contrast: Contrast): 'good' | 'bad' | 'neutral' {
+export function contrastTone(study: Study, contrast: Contrast): 'good' | 'bad' | 'neutral' {
   if (contrast.withinNoise || contrast.value === 0) return 'neutral';
-  return gainOf(study, contrast) > 0 ? 'good' : 'bad';
+  return improvement(study, contrast) > 0 ? 'good' : 'bad';
 }
 
 /** A figure's size as a share of the largest, from 0 to 1. */
-export function strengthOf({ value }: Figure, among: Figure[]): number {
+export function relativeSize({ value }: StudyFigure, among: StudyFigure[]): number {
   return value === 0 ? 0 : Math.abs(value) / Math.max(...among.map((other) => Math.abs(other.value)));
 }
 
@@ -44,10 +44,10 @@ export function effectsChart({ study, effects }: StudyReport): Chart {
       ...(reversal ? [svgText('reversal', 16, y + 8, `⇅ ${REVERSAL_WORDS[reversal]}`)] : []),
       ...sorted.map((one, place) =>
         svgDot(
-          `${one.basis} ${toneOf(study, one)}`,
+          `${one.basis} ${contrastTone(study, one)}`,
           x(one.value),
           y + (((place * 3) % 7) - 3) * jitter,
-          `${backgroundOf(one.mask, index)}: ${describeContrast(one)}, ${one.basis}`,
+          `${describeBackgroundMask(one.mask, index)}: ${describeContrast(one)}, ${one.basis}`,
           radius,
         ),
       ),
@@ -79,8 +79,15 @@ export function interactionsChart({ study, interactions }: StudyReport): Chart {
     const x = margin + column * width;
     const y = (row - 1) * height;
     const tooltip = `${[column, row].map((index) => study.options[index]?.name).join(' × ')}: ${describeContrast(one)}, ${one.basis}`;
-    const tile = svgRect(`tile ${one.basis} ${toneOf(study, one)}`, x + 1.5, y + 1.5, width - 3, height - 3, tooltip);
-    Object.assign(tile.attributes, { rx: 4, 'fill-opacity': 0.06 + 0.54 * strengthOf(one, interactions) });
+    const tile = svgRect(
+      `tile ${one.basis} ${contrastTone(study, one)}`,
+      x + 1.5,
+      y + 1.5,
+      width - 3,
+      height - 3,
+      tooltip,
+    );
+    Object.assign(tile.attributes, { rx: 4, 'fill-opacity': 0.06 + 0.54 * relativeSize(one, interactions) });
     const text = describeChange({ ...one, value: Number(one.value.toPrecision(2)) });
     return [tile, svgText(`middle figure ${one.basis}`, x + width / 2, y + height / 2, text, tooltip)];
   });
@@ -139,7 +146,7 @@ export function leftOutChart({ cells }: StudyReport): Chart {
 }
 
 /** A line for each method. Agents appear as squares, at their budgets. */
-export function curvesChart({ methods }: Curves, groups: EpisodeGroup[]): Chart {
+export function curvesChart({ methods }: RecoveryCurves, groups: EpisodeGroup[]): Chart {
   const width = 560;
   const legend = 176;
   const agents = groups.flatMap(({ setup, budget, recovery }) =>
@@ -149,7 +156,7 @@ export function curvesChart({ methods }: Curves, groups: EpisodeGroup[]): Chart 
   const x = scaleLinear([0, most], [PLOT.left, width - 14]);
   const y = scaleLinear([0, 1], [PLOT.bottom, PLOT.top]);
   const lines = methods.flatMap(({ method, points }, index): Shape[] => {
-    const look = `curve series-${METHODS.indexOf(method)}`;
+    const look = `curve series-${STUDY_METHODS.indexOf(method)}`;
     const name = METHOD_NAMES[method];
     const row = 28 + index * 20;
     const path = points.map(({ budget, recovery }) => `${x(budget)},${y(recovery)}`).join(' ');

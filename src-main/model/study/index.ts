@@ -3,15 +3,15 @@ import { z } from 'zod';
 import {
   type Direction,
   DIRECTIONS,
-  type Method,
-  METHODS,
-  type Metrics,
-  Range,
-  type Rule,
+  type StudyMethod,
+  STUDY_METHODS,
+  type RecoveryMetrics,
+  ValueRange,
+  type EquivalenceRule,
   type SubmittedFit,
 } from '../effects';
 import { Name, type RunFacts, type Setup } from '../setup';
-import type { Access } from '../suite';
+import type { SuiteAccess } from '../suite';
 
 export const STUDY_FORMATS = ['html', 'json', 'csv'] as const;
 export type StudyFormat = (typeof STUDY_FORMATS)[number];
@@ -20,7 +20,7 @@ export const SUITE_METRICS = ['isr', 'csr'] as const;
 export const Repeats = z.int().min(1, 'Expected at least one repeat').max(1000, 'Expected at most 1,000 repeats');
 
 /** What an option changes when it is on. A command can also read the option from its environment. */
-export const OptionParts = z.strictObject({
+export const OptionDefinition = z.strictObject({
   name: Name,
   /** Shell text that is added to the command. */
   flag: z.string().trim().min(1, 'must not be empty').optional(),
@@ -29,15 +29,15 @@ export const OptionParts = z.strictObject({
   /** The agent is told the Background only when this option is on. */
   background: z.boolean().optional(),
 });
-export type StudyOption = z.infer<typeof OptionParts> & { id: string };
+export type StudyOption = z.infer<typeof OptionDefinition> & { id: string };
 
 /** The settings that every study has, whatever its source. */
-export const StudyFacts = z.object({
+export const StudySettings = z.object({
   name: Name.optional(),
   /** What the value measures. */
   utility: Name.optional(),
   direction: z.enum(DIRECTIONS).optional(),
-  range: Range.optional(),
+  range: ValueRange.optional(),
   /** Episodes are averaged within a data source, then within a family. */
   family: Name.optional(),
   dataSource: Name.optional(),
@@ -68,7 +68,7 @@ export interface CommandSource {
   /** The file to hash, in place of what the command prints. */
   output?: string;
   minutes: number;
-  access: Access;
+  access: SuiteAccess;
 }
 
 export interface SuiteSource {
@@ -79,14 +79,14 @@ export interface SuiteSource {
   metric: (typeof SUITE_METRICS)[number];
 }
 
-export interface Study extends z.infer<typeof StudyFacts> {
+export interface Study extends z.infer<typeof StudySettings> {
   id: string;
   name: string;
   created: number;
   utility: string;
   direction: Direction;
   options: StudyOption[];
-  equivalences: Rule[];
+  equivalences: EquivalenceRule[];
   /** How many times each configuration is run. */
   repeats: number;
   source: SurfaceSource | CommandSource | SuiteSource;
@@ -118,7 +118,7 @@ export const StudyPlan = z.object({
   masks: z.array(z.string()).min(1).optional(),
   /** How many configurations the study should have in all, besides the two anchors. */
   budget: z.int().min(0).optional(),
-  method: z.enum(METHODS).optional(),
+  method: z.enum(STUDY_METHODS).optional(),
 });
 export type StudyPlan = z.infer<typeof StudyPlan> & {
   /** Results from before this time are not used. */
@@ -126,15 +126,15 @@ export type StudyPlan = z.infer<typeof StudyPlan> & {
 };
 
 /** A figure that depends on even one predicted configuration is `predicted`. */
-export type Basis = 'measured' | 'predicted';
+export type FigureBasis = 'measured' | 'predicted';
 
-export interface Figure {
+export interface StudyFigure {
   value: number;
-  basis: Basis;
+  basis: FigureBasis;
 }
 
 /** A difference between configurations, in the values' own unit. */
-export interface Contrast extends Figure {
+export interface Contrast extends StudyFigure {
   /** How large noise alone could make it, at 95%. Null without repeats. */
   margin: number | null;
   withinNoise: boolean;
@@ -156,12 +156,12 @@ export interface OptionEffects {
   option: string;
   mean: Contrast;
   /** It helps in one background and hurts in another, beyond the noise. */
-  reversal: Basis | null;
+  reversal: FigureBasis | null;
   /** Each `mask` has the option off. */
   backgrounds: (Contrast & { mask: string })[];
 }
 
-export interface RuleCheck extends Rule {
+export interface RuleCheck extends EquivalenceRule {
   /** `verified`: all pairs that it equates have equal hashes. `unverified`: some lack hashes, and none differs. */
   state: 'verified' | 'unverified' | 'contradicted';
   pairs: number;
@@ -169,9 +169,9 @@ export interface RuleCheck extends Rule {
   disagree?: [string, string];
 }
 
-export interface Analysis {
+export interface StudyAnalysis {
   /** The method that made the predictions and chose `next`. */
-  method: Method;
+  method: StudyMethod;
   measured: number;
   cells: StudyCell[];
   /** These two are empty until two configurations are measured. */
@@ -192,11 +192,11 @@ export interface Analysis {
 }
 
 /** Effect recovery against budget, for each method. */
-export interface Curves {
+export interface RecoveryCurves {
   /** How many of the `effects` are measured. Methods are scored only on those. */
   scored: number;
   effects: number;
-  methods: { method: Method; points: { budget: number; recovery: number }[] }[];
+  methods: { method: StudyMethod; points: { budget: number; recovery: number }[] }[];
 }
 
 /** `invalid`: the agent ran, but no table was accepted. An `error` is not the agent's doing, and is in no mean. */
@@ -204,11 +204,11 @@ export type EpisodeState = 'running' | 'valid' | 'invalid' | 'error' | 'cancelle
 
 export interface EpisodeScore {
   /** The score of the submitted table, if there is one. */
-  metrics?: Metrics;
+  metrics?: RecoveryMetrics;
   /** The shared estimators, fitted to the agent's own observations. */
-  refits: Record<SubmittedFit | 'gp', Metrics>;
+  refits: Record<SubmittedFit | 'gp', RecoveryMetrics>;
   /** The score after making equivalent cells equal, and how many pairs were not. Both need a table and rules. */
-  projected?: Metrics;
+  projected?: RecoveryMetrics;
   violatedPairs?: number;
 }
 
@@ -257,7 +257,7 @@ export interface EpisodeGroup extends Pick<Episode, 'budget' | 'view' | 'sandbox
   projected: number | null;
 }
 
-export interface StudyReport extends Analysis {
+export interface StudyReport extends StudyAnalysis {
   study: Study;
   measurements: Measurement[];
   running: boolean;

@@ -1,13 +1,13 @@
 // A study's figures in words and tables, for the command line, the page and the HTML file alike.
-import { describeRule, METHOD_NAMES, type Metrics } from '../effects';
+import { describeRule, METHOD_NAMES, type RecoveryMetrics } from '../effects';
 import { type ReportTable, type TableColumn, tabulate } from '../report-tables';
 import type {
   Contrast,
-  Curves,
+  RecoveryCurves,
   Episode,
   EpisodeGroup,
   EpisodeScore,
-  Figure,
+  StudyFigure,
   OptionEffects,
   RuleCheck,
   Study,
@@ -27,10 +27,10 @@ export function describeNumber(value: number): string {
   return `${Number(size >= 1000 ? value.toFixed(1) : value.toPrecision(4))}`;
 }
 
-export const describeValue = ({ value, basis }: Figure): string =>
+export const describeValue = ({ value, basis }: StudyFigure): string =>
   `${basis === 'predicted' ? PREDICTED_MARK : ''}${describeNumber(value)}`;
 
-export const describeChange = ({ value, basis }: Figure): string =>
+export const describeChange = ({ value, basis }: StudyFigure): string =>
   `${basis === 'predicted' ? PREDICTED_MARK : ''}${value > 0 ? '+' : ''}${describeNumber(value)}`;
 
 export const describeContrast = (contrast: Contrast): string =>
@@ -38,15 +38,16 @@ export const describeContrast = (contrast: Contrast): string =>
 
 export const describeRecovery = (recovery: number | null | undefined): string => recovery?.toFixed(3) ?? NONE;
 
-export function figureOf({ measured, predicted }: StudyCell): Figure | undefined {
+export function cellFigure({ measured, predicted }: StudyCell): StudyFigure | undefined {
   if (measured !== null) return { value: measured, basis: 'measured' };
   return predicted === null ? undefined : { value: predicted, basis: 'predicted' };
 }
 
 /** Positive for an improvement, whichever direction is better. */
-export const gainOf = ({ direction }: Study, { value }: Figure): number => (direction === 'maximize' ? value : -value);
+export const improvement = ({ direction }: Study, { value }: StudyFigure): number =>
+  direction === 'maximize' ? value : -value;
 
-export const namesOn = ({ options }: Study, mask: string): string =>
+export const describeOptionsOn = ({ options }: Study, mask: string): string =>
   options.flatMap(({ name }, index) => (mask[index] === '1' ? name : [])).join(', ') || 'all off';
 
 export const describeGoal = ({ utility, direction }: Study): string =>
@@ -55,12 +56,12 @@ export const describeGoal = ({ utility, direction }: Study): string =>
 export const describeProgress = ({ measured, cells }: StudyReport): string =>
   `${measured} of ${cells.length} configurations measured`;
 
-export function verdictOn(study: Study, { mean, reversal }: OptionEffects): string {
+export function describeEffect(study: Study, { mean, reversal }: OptionEffects): string {
   if (reversal) return REVERSAL_WORDS[reversal];
   if (mean.withinNoise) return 'within noise';
   const isMeasured = mean.basis === 'measured';
   if (mean.value === 0) return isMeasured ? 'no effect' : 'may do nothing';
-  if (gainOf(study, mean) > 0) return isMeasured ? 'helps' : 'may help';
+  if (improvement(study, mean) > 0) return isMeasured ? 'helps' : 'may help';
   return isMeasured ? 'hurts' : 'may hurt';
 }
 
@@ -78,7 +79,7 @@ function describeRuleCheck({ state, hashed, pairs, disagree }: RuleCheck): strin
 }
 
 /** The background with a dot in the option's own place. */
-export const backgroundOf = (mask: string, option: number): string =>
+export const describeBackgroundMask = (mask: string, option: number): string =>
   `${mask.slice(0, option)}·${mask.slice(option + 1)}`;
 
 export function describeTies({ best, noise }: StudyReport): string | undefined {
@@ -86,10 +87,10 @@ export function describeTies({ best, noise }: StudyReport): string | undefined {
   return ties ? `${noise?.sd ? 'within noise of' : 'tied with'} ${count(ties, 'other')}` : undefined;
 }
 
-export function findingsOf(report: StudyReport): string[] {
+export function describeFindings(report: StudyReport): string[] {
   const { study, best, next, method, leftOutMae, measured, cells } = report;
   const recorded = report.measurements.filter(({ origin }) => origin === 'recording').length;
-  const named = (mask: string): string => `${mask} (${namesOn(study, mask)})`;
+  const named = (mask: string): string => `${mask} (${describeOptionsOn(study, mask)})`;
   return [
     best.measured &&
       `Best measured: ${named(best.measured.mask)} at ${describeNumber(best.measured.value)}${best.measured.ties > 0 ? `, ${describeTies(report)}` : ''}.`,
@@ -118,7 +119,7 @@ export function effectsTable({ study, effects }: StudyReport): ReportTable {
         describeContrast(effect.mean),
         ...ends,
         `${measured} of ${sorted.length}`,
-        verdictOn(study, effect),
+        describeEffect(study, effect),
       ];
     }),
   };
@@ -130,7 +131,7 @@ export function backgroundsTable({ effects }: StudyReport): ReportTable {
     note: `The dot stands for the option that is turned on. ${PREDICTED_NOTE}`,
     header: ['Option', 'Background', 'Effect', 'Basis'],
     rows: effects.flatMap(({ option, backgrounds }, index) =>
-      backgrounds.map((one) => [option, backgroundOf(one.mask, index), describeContrast(one), one.basis]),
+      backgrounds.map((one) => [option, describeBackgroundMask(one.mask, index), describeContrast(one), one.basis]),
     ),
     isList: true,
   };
@@ -158,7 +159,7 @@ export function cellsTable({ study, cells }: StudyReport): ReportTable {
       measured === null ? NONE : describeNumber(measured),
       predicted === null ? NONE : describeValue({ value: predicted, basis: 'predicted' }),
       `${repeats}`,
-      namesOn(study, mask),
+      describeOptionsOn(study, mask),
       oneLine(error ?? '', 200),
     ]),
     isList: true,
@@ -179,7 +180,7 @@ export function rulesTable({ rules, study }: StudyReport): ReportTable {
   };
 }
 
-export function curvesTable({ methods, scored, effects }: Curves): ReportTable {
+export function curvesTable({ methods, scored, effects }: RecoveryCurves): ReportTable {
   const partly = `The grid is not whole, so methods buy only what is measured, and are scored on the ${scored} of ${effects} effects that are.`;
   return {
     title: 'Recovery against budget',
@@ -229,8 +230,8 @@ export function episodesTable(episodes: Episode[]): ReportTable {
   };
 }
 
-export function metricsTable(scored: [name: string, metrics: Metrics | undefined][], note = ''): ReportTable {
-  const columns: TableColumn<Metrics & { name: string }>[] = [
+export function metricsTable(scored: [name: string, metrics: RecoveryMetrics | undefined][], note = ''): ReportTable {
+  const columns: TableColumn<RecoveryMetrics & { name: string }>[] = [
     ['Table', ({ name }) => name],
     ['Recovery', ({ effectRecovery }) => describeRecovery(effectRecovery)],
     ['Effect error', ({ effectMae }) => describeNumber(effectMae)],

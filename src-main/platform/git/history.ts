@@ -6,11 +6,11 @@ import path from 'node:path';
 import { deflateSync } from 'node:zlib';
 import { LIMITS } from '../../model/limits';
 import { removeScratch } from '../disk';
-import { type Folder, folderOf } from '../folder';
+import { type Folder, toFolder } from '../folder';
 import { writeEntries } from '../write-folder';
 import { buildRepository } from './pack';
 import { findRepository, type Repository } from './refs';
-import { GitError, type Objects, readGitBatch, runGit } from './run';
+import { GitError, type GitObjectSource, readGitBatch, runGit } from './run';
 
 const MAX_BATCH_BYTES = 16 * 1024 * 1024;
 
@@ -21,13 +21,13 @@ export interface HistoryObject {
 }
 
 /** `name` is a path of the file, or else type and id. */
-export type NamedObject = HistoryObject & { name: string };
+export type NamedGitObject = HistoryObject & { name: string };
 
 /** Writes the `.git` under `scratch`, where git can borrow its objects. */
 function writeGitDir(dotGit: Folder, scratch: string): Repository {
   // These two would lead git to objects elsewhere on this machine.
   const own = [...dotGit.entries].filter(([name]) => name !== 'commondir' && !name.startsWith('objects/info/'));
-  writeEntries({ ...folderOf(own), emptyFolders: ['objects'] }, path.join(scratch, '.git'));
+  writeEntries({ ...toFolder(own), emptyFolders: ['objects'] }, path.join(scratch, '.git'));
   const repository = findRepository(scratch);
   if (!repository) throw new GitError('it is not a repository');
   return repository;
@@ -50,7 +50,7 @@ function listTips({ head, refs }: Repository): string[] {
 }
 
 /** A batch at a time, since a history may not fit in memory. One over the size limit comes without its bytes. */
-function* readAllObjects(repository: Objects): Generator<HistoryObject> {
+function* readAllObjects(repository: GitObjectSource): Generator<HistoryObject> {
   const listed = runGit(repository, ['cat-file', '--batch-all-objects', '--batch-check']).toString();
   const batches: string[][] = [];
   let batchBytes = Infinity;
@@ -71,7 +71,7 @@ function* readAllObjects(repository: Objects): Generator<HistoryObject> {
 }
 
 /** Names an object by a path that it has in some commit, whether or not a ref reaches that. */
-function buildObjectNamer(repository: Objects): (object: HistoryObject) => string {
+function buildObjectNamer(repository: GitObjectSource): (object: HistoryObject) => string {
   const all = runGit(repository, ['cat-file', '--batch-all-objects', '--batch-check']).toString();
   const commits = all.match(/^\w+(?= commit )/gm) ?? [];
   const walk = ['rev-list', '--objects', '--no-walk', '--missing=allow-any', '--stdin'];
@@ -81,23 +81,23 @@ function buildObjectNamer(repository: Objects): (object: HistoryObject) => strin
 }
 
 /** Every file, commit and tag, whether or not a ref reaches it. */
-export function* readObjects(repository: Objects): Generator<NamedObject> {
+export function* readGitObjects(repository: GitObjectSource): Generator<NamedGitObject> {
   const nameObject = buildObjectNamer(repository);
   for (const object of readAllObjects(repository))
     if (object.type !== 'tree') yield { ...object, name: nameObject(object) };
 }
 
-export function* readHistory(dotGit: Folder): Generator<NamedObject> {
+export function* readHistory(dotGit: Folder): Generator<NamedGitObject> {
   const scratch = newScratch();
   try {
-    yield* readObjects(writeGitDir(dotGit, scratch));
+    yield* readGitObjects(writeGitDir(dotGit, scratch));
   } finally {
     removeScratch(scratch);
   }
 }
 
 /** The files of the commit that is checked out. */
-export function committedPaths(dotGit: Folder): Set<string> {
+export function listCommittedPaths(dotGit: Folder): Set<string> {
   return withRepository(dotGit, (repository) => {
     const listed = repository.head && runGit(repository, ['ls-tree', '-r', '-z', '--name-only', repository.head]);
     return new Set(listed ? listed.toString().split('\0') : []);

@@ -1,7 +1,7 @@
 // Reads commits, trees and files from a user's repository, in as few calls to git as it can.
 import { CutpointError } from '../../model/errors';
 import type { FolderEntry } from '../folder';
-import { GitError, type Objects, readGitBatch, runGit } from './run';
+import { GitError, type GitObjectSource, readGitBatch, runGit } from './run';
 
 /** Reading a blob prefetches others that were listed with it, up to this many bytes. */
 const MAX_BATCH_BYTES = 8 * 1024 * 1024;
@@ -56,12 +56,12 @@ function parseCommit(line: string): Commit {
   };
 }
 
-export class ObjectReader {
+export class GitObjectReader {
   private readonly sizes = new Map<string, number>();
   private readonly blobs = new Map<string, Buffer>();
   private lastLarge?: string;
 
-  constructor(readonly objects: Objects) {}
+  constructor(readonly objects: GitObjectSource) {}
 
   /** The full ids of those that are there and of that type, by the name that was given. */
   resolve(names: string[], type: 'commit' | 'tree'): Map<string, string> {

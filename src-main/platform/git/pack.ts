@@ -1,11 +1,11 @@
 // Copies part of a repository's history: into the library, or into a new `.git` that holds nothing else.
 import fs from 'node:fs';
 import path from 'node:path';
-import { fileOf, type Folder, folderOf, type FolderEntry } from '../folder';
-import { flushSync, putInPlaceSync } from '../library/flush';
+import { toFileEntry, type Folder, toFolder, type FolderEntry } from '../folder';
+import { flushSync, commitFileSync } from '../library/flush';
 import { importCommits, type NewCommit } from './import-commits';
-import { gitDirOf, readRepository } from './refs';
-import { configFor, type Git, GitError, type Objects, withGit } from './run';
+import { resolveGitDir, readRepository } from './refs';
+import { formatGitConfig, type Git, GitError, type GitObjectSource, withGit } from './run';
 
 /** Packs what `revisions` reach, and gives the pack's two files by name, the index last. */
 function writePack(git: Git, gitdir: string, revisions: string[]): string[] {
@@ -20,7 +20,7 @@ function writePack(git: Git, gitdir: string, revisions: string[]): string[] {
 }
 
 /** Adds to an `objects` folder what `tips` reach and `stored` do not. Git ignores a pack until its index is there. */
-export function copyHistory(objects: Objects, tips: string[], stored: string[], folder: string): void {
+export function copyHistory(objects: GitObjectSource, tips: string[], stored: string[], folder: string): void {
   fs.mkdirSync(path.join(folder, 'pack'), { recursive: true });
   for (const above of ['.', '..', '../..']) flushSync(path.join(folder, above));
   withGit(objects, (git, gitdir) => {
@@ -28,7 +28,7 @@ export function copyHistory(objects: Objects, tips: string[], stored: string[], 
       const target = path.join(folder, 'pack', name);
       const partial = path.join(folder, `partial-${process.pid}`);
       fs.copyFileSync(path.join(gitdir, name), partial);
-      putInPlaceSync(partial, target);
+      commitFileSync(partial, target);
     }
   });
 }
@@ -49,22 +49,22 @@ export interface RepositoryState {
 }
 
 /** The content of a `.git` with these refs and only the objects that they reach. It has no remote, hook or log. */
-export function buildRepository(objects: Objects, state: RepositoryState): Folder {
+export function buildRepository(objects: GitObjectSource, state: RepositoryState): Folder {
   return withGit(objects, (git, gitdir) => buildGitFolder(objects, state, git, gitdir));
 }
 
-function buildGitFolder(objects: Objects, state: RepositoryState, git: Git, gitdir: string): Folder {
+function buildGitFolder(objects: GitObjectSource, state: RepositoryState, git: Git, gitdir: string): Folder {
   const { branch, refs, stashes, exclude, autocrlf, newCommits = [] } = state;
   const head = newCommits.length > 0 ? importCommits(git, state.head, newCommits) : state.head;
   const files = new Map<string, FolderEntry>();
-  const write = (name: string, data: string | Buffer): void => void files.set(name, fileOf(data));
+  const write = (name: string, data: string | Buffer): void => void files.set(name, toFileEntry(data));
   const named = new Map(refs);
   if (head && branch) named.set(`refs/heads/${branch}`, head);
   for (const { oid } of stashes) named.set('refs/stash', oid);
   const tips = [...named.values(), ...stashes.map(({ oid }) => oid), ...(head ? [head] : [])];
 
   write('HEAD', branch || !head ? `ref: refs/heads/${branch ?? 'main'}\n` : `${head}\n`);
-  write('config', configFor(objects, false) + (autocrlf ? `[core]\n\tautocrlf = ${autocrlf}\n` : ''));
+  write('config', formatGitConfig(objects, false) + (autocrlf ? `[core]\n\tautocrlf = ${autocrlf}\n` : ''));
   if (exclude !== '') write('info/exclude', exclude);
   for (const [name, oid] of named) write(name, `${oid}\n`);
   // A stash is nothing but the entries of this log.
@@ -84,15 +84,15 @@ function buildGitFolder(objects: Objects, state: RepositoryState, git: Git, gitd
     const shallow = objects.shallow.filter((oid) => reached.includes(oid));
     if (shallow.length > 0) write('shallow', `${shallow.join('\n')}\n`);
   }
-  return { ...folderOf(files), emptyFolders: ['objects/info', 'refs/heads', 'refs/tags'] };
+  return { ...toFolder(files), emptyFolders: ['objects/info', 'refs/heads', 'refs/tags'] };
 }
 
 /**
  * Adds a scanned folder's git history, so that the library can store it. Only branches and tags are taken: its own
  * `.git` may hold credentials and hooks, or be a mere pointer to another.
  */
-export function withCommits(folder: Folder): Folder {
-  const repository = folder.root === undefined || folder.git ? undefined : readRepository(gitDirOf(folder.root));
+export function readWithCommits(folder: Folder): Folder {
+  const repository = folder.root === undefined || folder.git ? undefined : readRepository(resolveGitDir(folder.root));
   if (!repository) return folder;
   const { head, branch, exclude, autocrlf } = repository;
   const own = Object.entries(repository.refs).filter(([name]) => /^refs\/(heads|tags)\//.test(name));

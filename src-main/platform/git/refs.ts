@@ -1,8 +1,8 @@
 // Reads a repository's refs, reflogs and settings from its plain files, without running git.
 import fs from 'node:fs';
 import path from 'node:path';
-import { statOf } from '../disk';
-import type { Objects } from './run';
+import { tryStat } from '../disk';
+import type { GitObjectSource } from './run';
 
 export interface RefLogEntry {
   /** Absent where the ref was made. */
@@ -13,14 +13,14 @@ export interface RefLogEntry {
   message: string;
 }
 
-export interface Ref {
+export interface GitRef {
   oid: string;
   log: RefLogEntry[];
   /** When its file was last written, which is all that dates a plain tag. */
   written: number;
 }
 
-export interface Repository extends Objects {
+export interface Repository extends GitObjectSource {
   /** The project's place in the work tree, ending with a slash. Empty if the project is the whole of it. */
   prefix: string;
   /** Absent on a detached head. */
@@ -28,7 +28,7 @@ export interface Repository extends Objects {
   head?: string;
   headLog: RefLogEntry[];
   /** By full name, such as `refs/heads/main` or `refs/remotes/origin/main`. */
-  refs: Record<string, Ref>;
+  refs: Record<string, GitRef>;
   /** The commits that its submodules have checked out. Their objects are among `folders`. */
   submoduleHeads?: string[];
   /** The ignore rules that lie outside the work tree. */
@@ -49,7 +49,7 @@ const isProjectRef = (name: string): boolean =>
 
 const readText = (...names: string[]): string => {
   const file = path.join(...names);
-  return statOf(file)?.isFile() ? fs.readFileSync(file, 'utf8') : '';
+  return tryStat(file)?.isFile() ? fs.readFileSync(file, 'utf8') : '';
 };
 
 function parseRefLog(text: string): RefLogEntry[] {
@@ -62,7 +62,7 @@ function parseRefLog(text: string): RefLogEntry[] {
 
 function readRefs(common: string, wanted: (name: string) => boolean): Repository['refs'] {
   const refs: Repository['refs'] = {};
-  const writtenAt = (file: string): number => statOf(path.join(common, file))?.mtimeMs ?? Infinity;
+  const writtenAt = (file: string): number => tryStat(path.join(common, file))?.mtimeMs ?? Infinity;
   const add = (name: string, oid: string, written: number): void => {
     if (!isOid(oid) || !wanted(name) || /\.\.|[\\\s]/.test(name)) return;
     const isLocal = /^refs\/(heads\/|tags\/|stash$)/.test(name);
@@ -76,15 +76,16 @@ function readRefs(common: string, wanted: (name: string) => boolean): Repository
       return add(name, readText(common, name).trim(), writtenAt(name));
     for (const child of fs.readdirSync(path.join(common, name))) visit(`${name}/${child}`);
   };
-  if (statOf(path.join(common, 'refs'))) visit('refs');
+  if (tryStat(path.join(common, 'refs'))) visit('refs');
   return refs;
 }
 
 export const isGitDir = (folder: string): boolean =>
-  statOf(path.join(folder, 'HEAD'))?.isFile() === true && statOf(path.join(folder, 'objects'))?.isDirectory() === true;
+  tryStat(path.join(folder, 'HEAD'))?.isFile() === true &&
+  tryStat(path.join(folder, 'objects'))?.isDirectory() === true;
 
 /** Where the `.git` of a work tree leads: it is either that folder, or a file that names it. */
-export function gitDirOf(top: string): string {
+export function resolveGitDir(top: string): string {
   return path.resolve(top, /^gitdir: (.+)/.exec(readText(top, '.git'))?.[1]?.trim() ?? '.git');
 }
 
@@ -95,9 +96,9 @@ export function isLinkedWorktree(folder: string): boolean {
 
 /** Where the linked worktrees of a work tree's repository were when git last saw them. */
 export function listWorktrees(top: string): string[] {
-  const gitdir = gitDirOf(top);
+  const gitdir = resolveGitDir(top);
   const folder = path.resolve(gitdir, readText(gitdir, 'commondir').trim(), 'worktrees');
-  const names = statOf(folder)?.isDirectory() ? fs.readdirSync(folder) : [];
+  const names = tryStat(folder)?.isDirectory() ? fs.readdirSync(folder) : [];
   return names.flatMap((name) => {
     const dotGit = readText(folder, name, 'gitdir').trim();
     return dotGit === '' ? [] : path.dirname(path.resolve(folder, name, dotGit));
@@ -106,7 +107,7 @@ export function listWorktrees(top: string): string[] {
 
 /** The git directories of the submodules that were ever checked out, at any depth. A name may hold slashes. */
 function findSubmodules(folder: string): string[] {
-  if (!statOf(folder)?.isDirectory()) return [];
+  if (!tryStat(folder)?.isDirectory()) return [];
   if (isGitDir(folder)) return [folder, ...findSubmodules(path.join(folder, 'modules'))];
   const children = fs.readdirSync(folder, { withFileTypes: true }).filter((child) => child.isDirectory());
   return children.flatMap(({ name }) => findSubmodules(path.join(folder, name)));
@@ -134,7 +135,7 @@ export function readRepository(gitdir: string, wanted = isProjectRef): Repositor
     refs,
     submoduleHeads: submodules.flatMap((submodule) => submodule.head ?? []),
     exclude: readText(common, 'info', 'exclude'),
-    excludeWritten: statOf(path.join(common, 'info', 'exclude'))?.mtimeMs,
+    excludeWritten: tryStat(path.join(common, 'info', 'exclude'))?.mtimeMs,
     autocrlf: (['true', 'input'] as const).find((value) =>
       new RegExp(`^\\s*autocrlf\\s*=\\s*${value}`, 'im').test(config),
     ),
@@ -145,11 +146,11 @@ export function readRepository(gitdir: string, wanted = isProjectRef): Repositor
 export function findRepository(project: string): Repository | undefined {
   if (isGitDir(project)) return readRepository(project);
   let top = project;
-  while (!statOf(path.join(top, '.git'))) {
+  while (!tryStat(path.join(top, '.git'))) {
     if (top === path.dirname(top)) return undefined;
     top = path.dirname(top);
   }
-  const repository = readRepository(gitDirOf(top));
+  const repository = readRepository(resolveGitDir(top));
   const prefix = top === project ? '' : `${path.relative(top, project).split(path.sep).join('/')}/`;
   return repository && { ...repository, prefix };
 }

@@ -6,7 +6,7 @@ import os from 'node:os';
 import path from 'node:path';
 import { errorCode, removeScratch } from '../disk';
 
-export interface Objects {
+export interface GitObjectSource {
   /** The `objects` folders to borrow from. */
   folders: string[];
   /** Commits whose parents are not there. */
@@ -20,13 +20,13 @@ type BatchObject = { oid: string; type: string; bytes?: Buffer };
 
 export type Git = (args: string[], input?: string | Buffer) => Buffer;
 
-export function configFor({ sha256 }: Pick<Objects, 'sha256'>, bare: boolean): string {
+export function formatGitConfig({ sha256 }: Pick<GitObjectSource, 'sha256'>, bare: boolean): string {
   const extension = sha256 ? '[extensions]\n\tobjectformat = sha256\n' : '';
   return `[core]\n\trepositoryformatversion = ${Number(sha256)}\n\tfilemode = true\n\tbare = ${bare}\n${extension}`;
 }
 
 /** `gitdir` is removed when `work` returns. */
-export function withGit<T>(objects: Objects, work: (git: Git, gitdir: string) => T): T {
+export function withGit<T>(objects: GitObjectSource, work: (git: Git, gitdir: string) => T): T {
   const gitdir = fs.mkdtempSync(path.join(os.tmpdir(), 'cutpoint-git-'));
   const git: Git = (args, input) => {
     const env = {
@@ -51,7 +51,7 @@ export function withGit<T>(objects: Objects, work: (git: Git, gitdir: string) =>
     const write = (name: string, lines: string[]): void =>
       fs.writeFileSync(path.join(gitdir, name), `${lines.join('\n')}\n`);
     write('HEAD', ['ref: refs/heads/main']);
-    write('config', [configFor(objects, true)]);
+    write('config', [formatGitConfig(objects, true)]);
     const alternates = objects.folders
       .filter((folder) => fs.existsSync(folder))
       .map((folder) => JSON.stringify(folder));
@@ -64,12 +64,12 @@ export function withGit<T>(objects: Objects, work: (git: Git, gitdir: string) =>
 }
 
 /** Runs one git command, with `lines` on its standard input. */
-export function runGit(objects: Objects, args: string[], lines: string[] = []): Buffer {
+export function runGit(objects: GitObjectSource, args: string[], lines: string[] = []): Buffer {
   return withGit(objects, (git) => git(args, lines.map((line) => `${line}\n`).join('')));
 }
 
 /** Reads objects with `git cat-file --batch`. One that is missing has no `bytes`. */
-export function* readGitBatch(objects: Objects, oids: string[]): Generator<BatchObject> {
+export function* readGitBatch(objects: GitObjectSource, oids: string[]): Generator<BatchObject> {
   const output = runGit(objects, ['cat-file', '--batch'], oids);
   for (let at = 0; at < output.length;) {
     const start = output.indexOf(10, at) + 1;

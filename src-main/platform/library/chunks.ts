@@ -2,8 +2,8 @@
 // into mostly the same chunks, which the library stores once.
 import { createHash } from 'node:crypto';
 import { CutpointError } from '../../model/errors';
-import { type Content, contentOf, sha256Of } from '../folder';
-import type { Staged } from './flush';
+import { type Content, toContent, sha256Hex } from '../folder';
+import type { WriteBatch } from './flush';
 import type { ObjectStore } from './objects';
 
 const MIN_BYTES = 4 * 1024;
@@ -35,7 +35,7 @@ export async function storeChunked(
   objects: ObjectStore,
   path: string,
   content: Content,
-  batch: Staged,
+  batch: WriteBatch,
 ): Promise<ChunkedFile> {
   const known = stored.get(content);
   if (known && objects.has(known.chunks)) return { ...known, path };
@@ -43,13 +43,13 @@ export async function storeChunked(
   const oids = [] as string[];
   for (let start = 0; start < bytes.length;) {
     const chunk = bytes.subarray(start, (start = findChunkEnd(bytes, start)));
-    oids.push(objects.writeBlob(contentOf(chunk), batch, { compress: false }));
+    oids.push(objects.writeBlob(toContent(chunk), batch, { compress: false }));
   }
   const tree = oids.map((oid, at) => ({ mode: '100644', type: 'blob' as const, oid, path: `${at}`.padStart(6, '0') }));
-  return { path, size: bytes.length, sha256: sha256Of([bytes]), chunks: await objects.writeTree(tree, batch) };
+  return { path, size: bytes.length, sha256: sha256Hex([bytes]), chunks: await objects.writeTree(tree, batch) };
 }
 
-export function chunkedContent(objects: ObjectStore, file: ChunkedFile): Content {
+export function openChunkedFile(objects: ObjectStore, file: ChunkedFile): Content {
   const read = (): Buffer => {
     const bytes = Buffer.allocUnsafe(file.size);
     let length = 0;

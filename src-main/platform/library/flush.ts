@@ -10,7 +10,7 @@ const FLUSHES_AT_ONCE = 32;
 const FLAGS = process.platform === 'win32' ? 'r+' : 'r';
 
 /** Maps the final path of each file to its temporary path. */
-export type Staged = Map<string, string>;
+export type WriteBatch = Map<string, string>;
 
 /** Some file systems cannot flush a folder. Any other error means that bytes may be lost. */
 function ignoreUnsupported(error: unknown): void {
@@ -39,7 +39,7 @@ async function flushAll(places: string[]): Promise<void> {
 }
 
 /** Returns the folders that have a new entry, and so have to be flushed. */
-function renameAll(staged: Staged): string[] {
+function renameAll(staged: WriteBatch): string[] {
   const changed = new Set<string>();
   for (const [target, temporary] of staged) {
     let folder = path.resolve(target, '..');
@@ -51,12 +51,12 @@ function renameAll(staged: Staged): string[] {
   return [...changed];
 }
 
-export async function putInPlace(staged: Staged): Promise<void> {
+export async function commitFiles(staged: WriteBatch): Promise<void> {
   await flushAll([...staged.values()]);
   await flushAll(renameAll(staged));
 }
 
-export function putInPlaceSync(temporary: string, target: string): void {
+export function commitFileSync(temporary: string, target: string): void {
   flushSync(temporary);
   renameAll(new Map([[target, temporary]])).forEach(flushSync);
 }

@@ -6,14 +6,14 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { CutpointError } from '../../model/errors';
 import type { Progress } from '../../model/job';
 import { errorCode } from '../disk';
-import { READ_ONLY } from './read-only';
+import { READ_ONLY_MESSAGE } from './read-only';
 import { type Database, openDatabase } from './sqlite';
 
 const WRITER_TIMEOUT_MS = 10 * 60_000;
 /** While the collector waits, no new shared lock can be taken, so a steady stream of writers does not starve it. */
 const COLLECTOR_TIMEOUT_MS = 200;
 
-export class Holds {
+export class GcLock {
   private readonly file: string;
   private lock?: Database;
   private activeWriters = 0;
@@ -28,7 +28,7 @@ export class Holds {
   }
 
   /** Takes the shared lock until the next event loop tick: enough to write a file and then its row synchronously. */
-  briefly(): void {
+  sharedForTick(): void {
     if (this.readOnly) return;
     if (!this.lock) {
       const lock = openDatabase(this.file, { timeout: WRITER_TIMEOUT_MS });
@@ -45,8 +45,8 @@ export class Holds {
   }
 
   /** Holds the shared lock while `work` runs, and for one tick after it. */
-  async during<T>(work: () => Promise<T>): Promise<T> {
-    this.briefly();
+  async withShared<T>(work: () => Promise<T>): Promise<T> {
+    this.sharedForTick();
     this.activeWriters++;
     try {
       return await work();
@@ -54,13 +54,13 @@ export class Holds {
       this.activeWriters--;
       clearImmediate(this.release);
       this.release = undefined;
-      this.briefly();
+      this.sharedForTick();
     }
   }
 
   /** Runs `collect` once no writer has the lock. Writers wait for it, so it must not wait for them. */
-  async alone<T>(progress: Progress, collect: () => T): Promise<T> {
-    if (this.readOnly) throw new CutpointError('bad-input', READ_ONLY);
+  async withExclusive<T>(progress: Progress, collect: () => T): Promise<T> {
+    if (this.readOnly) throw new CutpointError('bad-input', READ_ONLY_MESSAGE);
     const lock = openDatabase(this.file, { timeout: COLLECTOR_TIMEOUT_MS });
     try {
       // With no journal, the lock can be had on a full disk.

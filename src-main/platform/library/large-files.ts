@@ -2,9 +2,9 @@
 import fs from 'node:fs';
 import { dirname, join } from 'node:path';
 import { CutpointError } from '../../model/errors';
-import { errorCode, statOf } from '../disk';
-import { blocksOf, type Content, hashContent, sha256Of } from '../folder';
-import { putInPlaceSync, type Staged } from './flush';
+import { errorCode, tryStat } from '../disk';
+import { readBlocks, type Content, hashContent, sha256Hex } from '../folder';
+import { commitFileSync, type WriteBatch } from './flush';
 import type { Library } from './library';
 import type { ObjectStore } from './objects';
 
@@ -21,22 +21,22 @@ const recorded = new WeakMap<Content, LargeFile>();
 
 export const isStoredLarge = (content: Content): boolean => recorded.has(content);
 
-export const heldCopy = ({ gitdir }: ObjectStore, { sha256 }: Pick<LargeFile, 'sha256'>): string =>
+export const largeFilePath = ({ gitdir }: ObjectStore, { sha256 }: Pick<LargeFile, 'sha256'>): string =>
   join(dirname(gitdir), 'large', sha256);
 
 const hasBytes = (place: string, { size, sha256 }: LargeFile): boolean =>
-  statOf(place)?.size === size && sha256Of(blocksOf(place)) === sha256;
+  tryStat(place)?.size === size && sha256Hex(readBlocks(place)) === sha256;
 
 /** The library's copy, else the place that it came from. Undefined if neither has its bytes. */
-export function findLarge(objects: ObjectStore, file: LargeFile): string | undefined {
-  return [heldCopy(objects, file), file.source].find((place) => hasBytes(place, file));
+export function findLargeFile(objects: ObjectStore, file: LargeFile): string | undefined {
+  return [largeFilePath(objects, file), file.source].find((place) => hasBytes(place, file));
 }
 
 /** Copies it in, unless the library has it. False if its source no longer has those bytes. */
-function copyIntoLibrary(objects: ObjectStore, file: LargeFile, batch: Staged): boolean {
-  const target = heldCopy(objects, file);
-  if (batch.has(target) || statOf(target)?.size === file.size) return true;
-  if (statOf(file.source)?.size !== file.size) return false;
+function copyIntoLibrary(objects: ObjectStore, file: LargeFile, batch: WriteBatch): boolean {
+  const target = largeFilePath(objects, file);
+  if (batch.has(target) || tryStat(target)?.size === file.size) return true;
+  if (tryStat(file.source)?.size !== file.size) return false;
   const copy = objects.stage(target, batch);
   fs.copyFileSync(file.source, copy, fs.constants.COPYFILE_FICLONE);
   fs.chmodSync(copy, 0o600);
@@ -47,7 +47,7 @@ function copyIntoLibrary(objects: ObjectStore, file: LargeFile, batch: Staged): 
 }
 
 /** The large files that tasks and results refer to, and that the library has no copy of. */
-export function unheldLargeFiles({ db, objects }: Library): LargeFile[] {
+export function listUncopiedLargeFiles({ db, objects }: Library): LargeFile[] {
   const named = db.prepare<[], string>(
     `SELECT DISTINCT value FROM
        (SELECT material AS stored FROM tasks UNION SELECT material FROM task_versions UNION SELECT files FROM results),
@@ -55,17 +55,17 @@ export function unheldLargeFiles({ db, objects }: Library): LargeFile[] {
   );
   const texts = named.pluck().all();
   const files = texts.map((text) => JSON.parse(text) as LargeFile);
-  return files.filter((file) => !statOf(heldCopy(objects, file)));
+  return files.filter((file) => !tryStat(largeFilePath(objects, file)));
 }
 
 /** Copies in the files that an older library knew only by their path. `verify` reports any that are gone. */
-export function holdLargeFiles(library: Library): void {
-  for (const file of unheldLargeFiles(library)) {
-    const batch: Staged = new Map();
-    library.holds.briefly();
+export function copyLargeFiles(library: Library): void {
+  for (const file of listUncopiedLargeFiles(library)) {
+    const batch: WriteBatch = new Map();
+    library.gcLock.sharedForTick();
     try {
       copyIntoLibrary(library.objects, file, batch);
-      for (const [target, copy] of batch) putInPlaceSync(copy, target);
+      for (const [target, copy] of batch) commitFileSync(copy, target);
     } catch (error) {
       for (const copy of batch.values()) fs.rmSync(copy, { force: true });
       // The library has to open on a full disk too, and with a source that may not be read.
@@ -74,11 +74,11 @@ export function holdLargeFiles(library: Library): void {
   }
 }
 
-export function storeLarge(
+export function storeLargeFile(
   objects: ObjectStore,
   { path, executable }: Pick<LargeFile, 'path' | 'executable'>,
   content: Content,
-  batch: Staged,
+  batch: WriteBatch,
 ): LargeFile {
   const known = recorded.get(content);
   const source = known?.source ?? content.locate?.() ?? '';
@@ -88,16 +88,16 @@ export function storeLarge(
   throw new CutpointError('bad-input', `${source} changed while it was copied. Try again.`);
 }
 
-export function largeContent(objects: ObjectStore, file: LargeFile): Content {
+export function openLargeFile(objects: ObjectStore, file: LargeFile): Content {
   let checked: { place: string; at?: number } | undefined;
   const locate = (): string => {
-    if (checked && statOf(checked.place)?.ctimeMs === checked.at) return checked.place;
-    const place = findLarge(objects, file);
+    if (checked && tryStat(checked.place)?.ctimeMs === checked.at) return checked.place;
+    const place = findLargeFile(objects, file);
     if (place === undefined) {
       const lost = `The library has no sound copy of ${file.path}, and ${file.source} no longer holds its bytes`;
       throw new CutpointError('not-found', `${lost}. Put it back, or drop the file.`);
     }
-    checked = { place, at: statOf(place)?.ctimeMs };
+    checked = { place, at: tryStat(place)?.ctimeMs };
     return place;
   };
   const content = { size: file.size, sha256: file.sha256, locate, read: () => fs.readFileSync(locate()) };

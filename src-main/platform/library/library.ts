@@ -1,10 +1,10 @@
 import { randomBytes } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
-import { CutpointError, messageOf, newerFormatError } from '../../model/errors';
-import { errorCode, isDiskFull, statOf } from '../disk';
-import { Holds } from './holds';
-import { holdLargeFiles } from './large-files';
+import { CutpointError, errorMessage, newerFormatError } from '../../model/errors';
+import { errorCode, isDiskFull, tryStat } from '../disk';
+import { GcLock } from './holds';
+import { copyLargeFiles } from './large-files';
 import { ObjectStore } from './objects';
 import { isReadOnly, openReadOnly } from './read-only';
 import { type Database, openDatabase } from './sqlite';
@@ -19,7 +19,7 @@ export interface Library {
   /** `db.readonly` says that the library cannot be written to. */
   db: Database;
   objects: ObjectStore;
-  holds: Holds;
+  gcLock: GcLock;
 }
 
 export function libraryExists(folder: string): boolean {
@@ -28,7 +28,7 @@ export function libraryExists(folder: string): boolean {
 
 /** The object store is made after the database, so a store without a database means a loss, not a new library. */
 export function hasLostDatabase(folder: string): boolean {
-  return fs.existsSync(path.join(folder, 'objects.git/HEAD')) && !statOf(path.join(folder, DATABASE))?.size;
+  return fs.existsSync(path.join(folder, 'objects.git/HEAD')) && !tryStat(path.join(folder, DATABASE))?.size;
 }
 
 /** Opens the library, making or migrating it if need be. `name` is what error messages call it. */
@@ -50,10 +50,10 @@ export function openLibrary(folder: string, migrations: Migrations, name = `the 
       db.pragma('secure_delete = ON');
     }
     const isUpgraded = migrate(db, migrations, name);
-    const holds = new Holds(folder, db.readonly);
-    const objects = new ObjectStore(path.join(folder, 'objects.git'), holds);
-    const library = { folder: fs.realpathSync(folder), db, objects, holds };
-    if (isUpgraded) holdLargeFiles(library);
+    const gcLock = new GcLock(folder, db.readonly);
+    const objects = new ObjectStore(path.join(folder, 'objects.git'), gcLock);
+    const library = { folder: fs.realpathSync(folder), db, objects, gcLock };
+    if (isUpgraded) copyLargeFiles(library);
     return library;
   } catch (error) {
     db?.close();
@@ -61,7 +61,7 @@ export function openLibrary(folder: string, migrations: Migrations, name = `the 
     const cannot = `The library in ${folder} cannot be opened`;
     if (isDiskFull(error)) throw new CutpointError('disk-full', `${cannot}: its disk is full. Free some space.`);
     if (errorCode(error)?.startsWith('SQLITE_BUSY')) throw error;
-    throw new CutpointError('damaged', `${cannot}: ${messageOf(error)}`);
+    throw new CutpointError('damaged', `${cannot}: ${errorMessage(error)}`);
   }
 }
 

@@ -10,7 +10,7 @@ export const KEY_FILE = 'placeholders.key';
 /** For where there is no library, or one that cannot be written to. */
 const EPHEMERAL_KEY = randomBytes(32).toString('hex');
 
-export function localKey(library: Library | undefined): string {
+export function loadLocalKey(library: Library | undefined): string {
   if (!library) return EPHEMERAL_KEY;
   const file = path.join(library.folder, KEY_FILE);
   if (!fs.existsSync(file) && !library.db.readonly) {

@@ -5,12 +5,12 @@ import fs from 'node:fs';
 import path from 'node:path';
 import zlib from 'node:zlib';
 import type { PromiseFsClient, TreeEntry } from 'isomorphic-git';
-import { CutpointError, messageOf } from '../../model/errors';
-import { startOf } from '../disk';
+import { CutpointError, errorMessage } from '../../model/errors';
+import { readFileStart } from '../disk';
 import type { Content } from '../folder';
-import { putInPlace, putInPlaceSync, type Staged } from './flush';
-import { Holds } from './holds';
-import { READ_ONLY } from './read-only';
+import { commitFiles, commitFileSync, type WriteBatch } from './flush';
+import { GcLock } from './holds';
+import { READ_ONLY_MESSAGE } from './read-only';
 
 /** Database rows refer to the objects, and no git ref does, so git must never collect or pack them. */
 const CONFIG =
@@ -65,7 +65,7 @@ function readPacked(file: string): Buffer {
 }
 
 function damagedError(oid: string, error: unknown): CutpointError {
-  return new CutpointError('damaged', `The library's object ${oid} cannot be read: ${messageOf(error)}`);
+  return new CutpointError('damaged', `The library's object ${oid} cannot be read: ${errorMessage(error)}`);
 }
 
 /** A class, since an object with a getter of its own is slow to make ten thousand times. */
@@ -100,21 +100,21 @@ async function statNonEmpty(file: string): Promise<fs.Stats> {
 export class ObjectStore {
   constructor(
     readonly gitdir: string,
-    readonly holds = new Holds(path.dirname(gitdir)),
+    readonly gcLock = new GcLock(path.dirname(gitdir)),
   ) {
-    if (holds.readOnly || fs.existsSync(path.join(gitdir, 'HEAD'))) return;
+    if (gcLock.readOnly || fs.existsSync(path.join(gitdir, 'HEAD'))) return;
     for (const name of ['objects', 'refs', 'tmp']) fs.mkdirSync(path.join(gitdir, name), { recursive: true });
     this.writeWhole(path.join(gitdir, 'config'), CONFIG);
     this.writeWhole(path.join(gitdir, 'HEAD'), 'ref: refs/heads/main\n');
   }
 
   /** What `work` writes to the batch is flushed together, which is faster, and can be read once this has returned. */
-  inBatch<T>(work: (batch: Staged) => Promise<T>): Promise<T> {
-    return this.holds.during(async () => {
-      const batch: Staged = new Map();
+  inBatch<T>(work: (batch: WriteBatch) => Promise<T>): Promise<T> {
+    return this.gcLock.withShared(async () => {
+      const batch: WriteBatch = new Map();
       try {
         const outcome = await work(batch);
-        await putInPlace(batch);
+        await commitFiles(batch);
         return outcome;
       } catch (error) {
         for (const temporary of batch.values()) fs.rmSync(temporary, { force: true });
@@ -124,16 +124,16 @@ export class ObjectStore {
   }
 
   /** Returns the temporary path at which to write what is to become `file`. */
-  stage(file: string, batch?: Staged): string {
-    if (this.holds.readOnly) throw new CutpointError('bad-input', READ_ONLY);
+  stage(file: string, batch?: WriteBatch): string {
+    if (this.gcLock.readOnly) throw new CutpointError('bad-input', READ_ONLY_MESSAGE);
     const temporary = batch?.get(file) ?? path.join(this.gitdir, 'tmp', randomUUID());
     batch?.set(file, temporary);
     return temporary;
   }
 
   /** A caller that awaits anything before it writes the row has to do both inside `GcLock.withShared`. */
-  writeBlob(content: Content, batch?: Staged, { compress = true } = {}): string {
-    this.holds.briefly();
+  writeBlob(content: Content, batch?: WriteBatch, { compress = true } = {}): string {
+    this.gcLock.sharedForTick();
     if (content.oid && isPresent(this.objectPath(content.oid))) return content.oid;
     const bytes = content.read();
     const object = Buffer.concat([Buffer.from(`blob ${bytes.length}\0`), bytes]);
@@ -157,13 +157,13 @@ export class ObjectStore {
     return new StoredContent(this, oid, size);
   }
 
-  async writeTree(tree: TreeEntry[], batch?: Staged): Promise<string> {
+  async writeTree(tree: TreeEntry[], batch?: WriteBatch): Promise<string> {
     const { writeTree } = await import('isomorphic-git');
     const named = tree.map((entry) => ({ ...entry, path: treeName(entry.path) }));
     const writeFile = (file: string, data: Uint8Array): Promise<void> =>
       Promise.resolve(this.writeWhole(file, data, batch));
     const client: PromiseFsClient = { promises: { ...fs.promises, writeFile, stat: statNonEmpty } };
-    return this.holds.during(() => writeTree({ fs: client, gitdir: this.gitdir, tree: named }));
+    return this.gcLock.withShared(() => writeTree({ fs: client, gitdir: this.gitdir, tree: named }));
   }
 
   readTree(oid: string): TreeEntry[] {
@@ -186,7 +186,7 @@ export class ObjectStore {
   }
 
   /** Whether it is there, and its content has that id. */
-  isSound(oid: string): boolean {
+  isIntact(oid: string): boolean {
     try {
       return hashObject(zlib.inflateSync(fs.readFileSync(this.objectPath(oid)))) === oid;
     } catch {
@@ -197,7 +197,7 @@ export class ObjectStore {
   /** Reads only the object's start. */
   isTree(oid: string): boolean {
     try {
-      const start = zlib.inflateSync(startOf(this.objectPath(oid), HEADER_BYTES), {
+      const start = zlib.inflateSync(readFileStart(this.objectPath(oid), HEADER_BYTES), {
         finishFlush: zlib.constants.Z_SYNC_FLUSH,
       });
       const type = start.toString('latin1', 0, 5);
@@ -224,11 +224,11 @@ export class ObjectStore {
     return [this.gitdir, 'objects', oid.slice(0, 2), oid.slice(2)].join(path.sep);
   }
 
-  private writeWhole(file: string, data: Uint8Array | string, batch?: Staged): void {
+  private writeWhole(file: string, data: Uint8Array | string, batch?: WriteBatch): void {
     const temporary = this.stage(file, batch);
     try {
       fs.writeFileSync(temporary, data);
-      if (!batch) putInPlaceSync(temporary, file);
+      if (!batch) commitFileSync(temporary, file);
     } catch (error) {
       fs.rmSync(temporary, { force: true });
       throw error;

@@ -2,10 +2,10 @@
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
-import { errorCode, hasErrorCode, removeScratch, statOf } from '../disk';
+import { errorCode, hasErrorCode, removeScratch, tryStat } from '../disk';
 import { type Database, openDatabase } from './sqlite';
 
-export const READ_ONLY =
+export const READ_ONLY_MESSAGE =
   'The library is read-only, and this would change it. Back it up, and restore that into a folder you can write to.';
 
 export function isReadOnly(place: string): boolean {
@@ -18,9 +18,9 @@ export function isReadOnly(place: string): boolean {
 }
 
 function copyWithWal(file: string, copy: string): void {
-  const state = (): string => ['', '-wal'].map((ending) => statOf(file + ending)?.mtimeMs).join();
+  const state = (): string => ['', '-wal'].map((ending) => tryStat(file + ending)?.mtimeMs).join();
   const before = state();
-  for (const ending of ['', '-wal'].filter((one) => statOf(file + one))) {
+  for (const ending of ['', '-wal'].filter((one) => tryStat(file + one))) {
     fs.copyFileSync(file + ending, copy + ending, fs.constants.COPYFILE_FICLONE);
     fs.chmodSync(copy + ending, 0o600);
   }
@@ -29,7 +29,7 @@ function copyWithWal(file: string, copy: string): void {
 
 /** Undefined unless a writer has left the side files that SQLite needs for reading. */
 function openInPlace(file: string, wanted?: number): Database | undefined {
-  if (!statOf(`${file}-shm`) || !statOf(`${file}-wal`)) return undefined;
+  if (!tryStat(`${file}-shm`) || !tryStat(`${file}-wal`)) return undefined;
   let db: Database | undefined;
   try {
     db = openDatabase(file, { readonly: true });

@@ -2,13 +2,13 @@
 // or column is never missed, and the worst that a chance match does is to keep an object.
 import { gunzipSync } from 'node:zlib';
 import type { Library } from './library';
-import { quoted, type Row, tablesOf, type Value } from './schema';
-import { trashedRows } from './trash';
+import { quoteName, type SqlRow, readTables, type SqlValue } from './schema';
+import { readTrashedRows } from './trash';
 
 /** The first two hold the logs themselves, which refer to no objects. The trash is read through its own code. */
 const SKIPPED_TABLES = ['log_blocks', 'passages', 'trash_rows'];
 
-function toSearchableText(value: Value): string {
+function toSearchableText(value: SqlValue): string {
   if (!Buffer.isBuffer(value)) return typeof value === 'string' ? value : '';
   try {
     return gunzipSync(value).toString('latin1');
@@ -18,10 +18,10 @@ function toSearchableText(value: Value): string {
 }
 
 /** The object ids and SHA-256 sums that rows hold, in the library and in its trash, at one moment. */
-export function namedHashes(library: Library): Set<string> {
+export function findReferencedHashes(library: Library): Set<string> {
   const { db } = library;
   const hashes = new Set<string>();
-  const add = (row: Row): void => {
+  const add = (row: SqlRow): void => {
     for (const value of Object.values(row)) {
       // A match would keep the whole text that it was cut from in memory.
       for (const [hash] of toSearchableText(value).matchAll(/[\da-f]{40,}/g))
@@ -29,16 +29,16 @@ export function namedHashes(library: Library): Set<string> {
     }
   };
   db.transaction(() => {
-    const sources = [...tablesOf(db).keys()].filter((name) => !SKIPPED_TABLES.includes(name));
+    const sources = [...readTables(db).keys()].filter((name) => !SKIPPED_TABLES.includes(name));
     for (const name of sources)
-      for (const row of db.prepare<[], Row>(`SELECT * FROM ${quoted(name)}`).iterate()) add(row);
-    for (const { was } of trashedRows(library, { sources })) add(was);
+      for (const row of db.prepare<[], SqlRow>(`SELECT * FROM ${quoteName(name)}`).iterate()) add(row);
+    for (const { was } of readTrashedRows(library, { sources })) add(was);
   })();
   return hashes;
 }
 
 /** The objects that are reachable from rows. Objects never change, so a second pass reads only what is new. */
-export class Reach {
+export class GcMarker {
   readonly objects = new Set<string>();
 
   constructor(private readonly library: Library) {}

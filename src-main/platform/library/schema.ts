@@ -1,10 +1,10 @@
 // Reads the library's schema from SQLite, so that the trash, backups and garbage collection miss no new table.
 import type { Database } from './sqlite';
 
-export type Value = string | number | Buffer | null;
-export type Row = Record<string, Value>;
+export type SqlValue = string | number | Buffer | null;
+export type SqlRow = Record<string, SqlValue>;
 
-export interface Reference {
+export interface ForeignKey {
   parent: string;
   from: string[];
   to: string[];
@@ -12,19 +12,20 @@ export interface Reference {
   setsNull: boolean;
 }
 
-export interface Table {
+export interface TableSchema {
   name: string;
   /** With `rowid`, where no column stands for it: many lists are in that order. */
   columns: string[];
   key: string[];
   /** The column that numbers the rows, unless the table is WITHOUT ROWID. */
   serial?: string;
-  references: Reference[];
+  references: ForeignKey[];
 }
 
-export const quoted = (name: string): string => `"${name.replaceAll('"', '""')}"`;
+export const quoteName = (name: string): string => `"${name.replaceAll('"', '""')}"`;
 
-export const matching = (columns: string[]): string => columns.map((name) => `${quoted(name)} IS ?`).join(' AND ');
+export const matchColumns = (columns: string[]): string =>
+  columns.map((name) => `${quoteName(name)} IS ?`).join(' AND ');
 
 function readColumns(db: Database, table: string): { name: string; type: string; pk: number }[] {
   return db.prepare<[string], never>(`SELECT name, type, pk FROM pragma_table_info(?, 'main')`).all(table);
@@ -35,13 +36,13 @@ function readPrimaryKey(db: Database, table: string): string[] {
   return parts.sort((a, b) => a.pk - b.pk).map(({ name }) => name);
 }
 
-function readForeignKeys(db: Database, table: string): Reference[] {
+function readForeignKeys(db: Database, table: string): ForeignKey[] {
   const parts = db
     .prepare<[string], { id: number; table: string; from: string; to: string | null; on_delete: string }>(
       `SELECT * FROM pragma_foreign_key_list(?, 'main') ORDER BY id, seq`,
     )
     .all(table);
-  const references = new Map<number, Reference>();
+  const references = new Map<number, ForeignKey>();
   for (const { id, table: parent, from, to, on_delete: action } of parts) {
     const reference = references.get(id) ?? { parent, from: [], to: [], setsNull: action === 'SET NULL' };
     reference.to.push(to ?? readPrimaryKey(db, parent)[reference.from.length] ?? 'rowid');
@@ -52,7 +53,7 @@ function readForeignKeys(db: Database, table: string): Reference[] {
 }
 
 /** By name, in the order in which they were made. The search index is left out: it is made from `passages`. */
-export function tablesOf(db: Database): Map<string, Table> {
+export function readTables(db: Database): Map<string, TableSchema> {
   const listed = db
     .prepare<[], { name: string; wr: number }>(
       `SELECT name, wr FROM pragma_table_list t JOIN main.sqlite_schema s USING (name)

@@ -1,11 +1,11 @@
 // A stored folder is a git tree, plus a manifest for what a tree cannot hold.
 import { setImmediate as pause } from 'node:timers/promises';
 import type { TreeEntry } from 'isomorphic-git';
-import { foldersAbove, nameOf, parentOf } from '../../model/paths';
-import { checkNames, type Content, contentOf, type Folder, folderOf, isLarge } from '../folder';
-import { chunkedContent, type ChunkedFile, storeChunked } from './chunks';
-import type { Staged } from './flush';
-import { isStoredLarge, largeContent, type LargeFile, storeLarge } from './large-files';
+import { foldersAbove, baseName, parentPath } from '../../model/paths';
+import { validatePaths, type Content, toContent, type Folder, toFolder, isLarge } from '../folder';
+import { openChunkedFile, type ChunkedFile, storeChunked } from './chunks';
+import type { WriteBatch } from './flush';
+import { isStoredLarge, openLargeFile, type LargeFile, storeLargeFile } from './large-files';
 import type { ObjectStore } from './objects';
 
 const MODES = { file: '100644', executable: '100755', link: '120000', folder: '040000' } as const;
@@ -35,28 +35,28 @@ export function storeFolder(objects: ObjectStore, folder: Folder): Promise<Store
   return objects.inBatch((batch) => writeFolder(objects, folder, batch));
 }
 
-async function writeFolder(objects: ObjectStore, folder: Folder, batch: Staged): Promise<StoredFolder> {
-  checkNames(folder);
+async function writeFolder(objects: ObjectStore, folder: Folder, batch: WriteBatch): Promise<StoredFolder> {
+  validatePaths(folder);
   const large: LargeFile[] = [];
   const chunked: ChunkedFile[] = [];
   const trees = new Map<string, TreeEntry[]>([['', []]]);
   const add = (path: string, entry: Omit<TreeEntry, 'path'>): void => {
     for (const above of foldersAbove(path)) if (!trees.has(above)) trees.set(above, []);
-    trees.get(parentOf(path))?.push({ ...entry, path: nameOf(path) });
+    trees.get(parentPath(path))?.push({ ...entry, path: baseName(path) });
   };
 
   let done = 0;
   for (const [path, entry] of folder.entries) {
     if (++done % 200 === 0) await pause();
     if (entry.kind === 'link') {
-      add(path, { type: 'blob', mode: MODES.link, oid: objects.writeBlob(contentOf(entry.target), batch) });
+      add(path, { type: 'blob', mode: MODES.link, oid: objects.writeBlob(toContent(entry.target), batch) });
       continue;
     }
     const { content, executable } = entry;
     const mode = executable ? MODES.executable : MODES.file;
     const isTooLarge = !content.oid && isLarge(content) && content.locate;
     if (!executable && shouldChunk(path, content)) chunked.push(await storeChunked(objects, path, content, batch));
-    else if (isTooLarge) large.push(storeLarge(objects, { path, executable }, content, batch));
+    else if (isTooLarge) large.push(storeLargeFile(objects, { path, executable }, content, batch));
     else add(path, { type: 'blob', mode, oid: objects.writeBlob(content, batch) });
   }
 
@@ -71,7 +71,7 @@ async function writeFolder(objects: ObjectStore, folder: Folder, batch: Staged):
 }
 
 export async function loadFolder(objects: ObjectStore, stored: StoredFolder): Promise<Folder> {
-  const folder: Folder = { ...folderOf(), emptyFolders: stored.emptyFolders, leftOut: stored.leftOut };
+  const folder: Folder = { ...toFolder(), emptyFolders: stored.emptyFolders, leftOut: stored.leftOut };
   const addFile = (path: string, content: Content, executable: boolean): void =>
     void folder.entries.set(path, { kind: 'file', content, executable });
   const enter = async (tree: string, prefix: string): Promise<void> => {
@@ -85,7 +85,7 @@ export async function loadFolder(objects: ObjectStore, stored: StoredFolder): Pr
   };
   await enter(stored.tree, '');
   if (stored.git) folder.git = await loadFolder(objects, stored.git);
-  for (const file of stored.large) addFile(file.path, largeContent(objects, file), file.executable);
-  for (const file of stored.chunked ?? []) addFile(file.path, chunkedContent(objects, file), false);
+  for (const file of stored.large) addFile(file.path, openLargeFile(objects, file), file.executable);
+  for (const file of stored.chunked ?? []) addFile(file.path, openChunkedFile(objects, file), false);
   return folder;
 }

@@ -2,31 +2,39 @@
 // So a new table needs no code here.
 import { gunzipSync, gzipSync } from 'node:zlib';
 import { CutpointError } from '../../model/errors';
-import { BELONGINGS, type Trashed } from '../../model/upkeep';
+import { DEPENDENT_KINDS, type TrashEntry } from '../../model/upkeep';
 import { inTransaction, type Library } from './library';
-import { matching, quoted, type Reference, type Row, type Table, tablesOf, type Value } from './schema';
+import {
+  matchColumns,
+  quoteName,
+  type ForeignKey,
+  type SqlRow,
+  type TableSchema,
+  readTables,
+  type SqlValue,
+} from './schema';
 
 export interface TrashedRow {
   step: number;
   entry: number;
   source: string;
-  was: Row;
+  was: SqlRow;
   /** Absent if the row was deleted. */
-  became?: Row;
+  became?: SqlRow;
 }
 
 type Encoded = string | number | null | { base64: string } | { number: string };
 
-function encode(row: Row): Buffer {
-  const encoded = (value: Value): Encoded => {
+function encode(row: SqlRow): Buffer {
+  const encoded = (value: SqlValue): Encoded => {
     if (Buffer.isBuffer(value)) return { base64: value.toString('base64') };
     return typeof value === 'number' && !Number.isFinite(value) ? { number: String(value) } : value;
   };
   return gzipSync(JSON.stringify(Object.entries(row).map(([name, value]) => [name, encoded(value)])), { level: 1 });
 }
 
-function decode(bytes: Buffer): Row {
-  const decoded = (value: Encoded): Value => {
+function decode(bytes: Buffer): SqlRow {
+  const decoded = (value: Encoded): SqlValue => {
     if (value === null || typeof value !== 'object') return value;
     return 'base64' in value ? Buffer.from(value.base64, 'base64') : Number(value.number);
   };
@@ -37,13 +45,15 @@ function decode(bytes: Buffer): Row {
 /** Runs `remove`, which deletes rows in the ordinary way and touches no file, so that it can be undone. */
 export function moveToTrash(
   library: Library,
-  item: Pick<Trashed, 'kind' | 'id' | 'title'>,
+  item: Pick<TrashEntry, 'kind' | 'id' | 'title'>,
   remove: () => void,
-): Trashed {
+): TrashEntry {
   const { db } = library;
-  const tables = [...tablesOf(db).values()].filter(({ name }) => name !== 'trash' && name !== 'trash_rows');
+  const tables = [...readTables(db).values()].filter(({ name }) => name !== 'trash' && name !== 'trash_rows');
   db.function('trashed_row', { varargs: true }, (table: unknown, ...values: unknown[]) =>
-    encode(Object.fromEntries(values.map((value, at) => [tables[Number(table)]?.columns[at] ?? '', value as Value]))),
+    encode(
+      Object.fromEntries(values.map((value, at) => [tables[Number(table)]?.columns[at] ?? '', value as SqlValue])),
+    ),
   );
   // If `remove` throws, the triggers are rolled back with it.
   return inTransaction(library, () => {
@@ -51,9 +61,10 @@ export function moveToTrash(
       .prepare('INSERT INTO trash (kind, id, title, removed) VALUES (?, ?, ?, ?)')
       .run(item.kind, item.id, item.title, Date.now());
     const triggers = tables.flatMap(({ name, columns }, at) => {
-      const row = (side: string): string => `trashed_row(${at}, ${columns.map((c) => `${side}.${quoted(c)}`).join()})`;
+      const row = (side: string): string =>
+        `trashed_row(${at}, ${columns.map((c) => `${side}.${quoteName(c)}`).join()})`;
       return Object.entries({ DELETE: 'NULL', UPDATE: row('new') }).map(([event, became]) => {
-        db.exec(`CREATE TEMP TRIGGER trash_${event}_${at} BEFORE ${event} ON main.${quoted(name)} BEGIN
+        db.exec(`CREATE TEMP TRIGGER trash_${event}_${at} BEFORE ${event} ON main.${quoteName(name)} BEGIN
           INSERT INTO trash_rows VALUES (NULL, ${entry}, '${name}', ${row('old')}, ${became}); END`);
         return `trash_${event}_${at}`;
       });
@@ -64,33 +75,33 @@ export function moveToTrash(
   });
 }
 
-function listEntries({ db }: Library, condition: string, ...values: Value[]): Trashed[] {
+function listEntries({ db }: Library, condition: string, ...values: SqlValue[]): TrashEntry[] {
   const deleted = db.prepare<[string, number], number>(
     'SELECT count(*) FROM trash_rows WHERE source = ? AND entry = ? AND became IS NULL',
   );
-  const alongWith = ({ entry, kind }: Omit<Trashed, 'along'>): Trashed['along'] =>
-    BELONGINGS.map(({ table, kind: other }) => ({
+  const alongWith = ({ entry, kind }: Omit<TrashEntry, 'along'>): TrashEntry['along'] =>
+    DEPENDENT_KINDS.map(({ table, kind: other }) => ({
       kind: other,
       count: (deleted.pluck().get(table, entry) ?? 0) - Number(other === kind),
     })).filter(({ count }) => count > 0);
   return db
-    .prepare<Value[], Omit<Trashed, 'along'>>(`SELECT * FROM trash WHERE ${condition} ORDER BY entry DESC`)
+    .prepare<SqlValue[], Omit<TrashEntry, 'along'>>(`SELECT * FROM trash WHERE ${condition} ORDER BY entry DESC`)
     .all(...values)
     .map((row) => ({ ...row, along: alongWith(row) }));
 }
 
 /** Newest first. */
-export const listTrash = (library: Library): Trashed[] => listEntries(library, 'true');
+export const listTrash = (library: Library): TrashEntry[] => listEntries(library, 'true');
 
 /** Every entry for an id, or the one with a number. Newest first. */
-export function findTrashed(library: Library, name: string | number): [Trashed, ...Trashed[]] {
+export function findTrashed(library: Library, name: string | number): [TrashEntry, ...TrashEntry[]] {
   const [newest, ...older] = listEntries(library, typeof name === 'number' ? 'entry = ?' : 'id = ?', name);
   if (newest) return [newest, ...older];
   throw new CutpointError('not-found', `The trash has no ${name}. \`cutpoint trash list\` says what it holds.`);
 }
 
 /** One at a time, since a session's rows may not fit in memory. The caller may write in between. */
-export function* trashedRows(
+export function* readTrashedRows(
   { db }: Library,
   only: { entry?: number; sources?: string[] } = {},
 ): Generator<TrashedRow> {
@@ -110,29 +121,35 @@ export function* trashedRows(
 }
 
 /** A table's rows, live or restorable from the trash. The caller must not write while it iterates. */
-export function* eachKeptRow<Kept>(library: Library, table: string): Generator<Kept> {
-  yield* library.db.prepare<[], Kept>(`SELECT * FROM ${quoted(table)}`).iterate();
-  for (const { was, became } of trashedRows(library, { sources: [table] })) if (!became) yield was as Kept;
+export function* iterateRowsWithTrash<Kept>(library: Library, table: string): Generator<Kept> {
+  yield* library.db.prepare<[], Kept>(`SELECT * FROM ${quoteName(table)}`).iterate();
+  for (const { was, became } of readTrashedRows(library, { sources: [table] })) if (!became) yield was as Kept;
 }
 
-export const keptRows = <Kept>(library: Library, table: string): Kept[] => [...eachKeptRow<Kept>(library, table)];
+export const listRowsWithTrash = <Kept>(library: Library, table: string): Kept[] => [
+  ...iterateRowsWithTrash<Kept>(library, table),
+];
 
 /** Deletes a table's matching rows from the trash, and leaves the rest of their entries. Returns their number. */
-export function dropTrashedRows(library: Library, table: string, unwanted: (row: Row) => boolean = () => true): number {
+export function dropTrashedRows(
+  library: Library,
+  table: string,
+  unwanted: (row: SqlRow) => boolean = () => true,
+): number {
   const drop = library.db.prepare('DELETE FROM trash_rows WHERE step = ?');
   let dropped = 0;
-  for (const { step, was } of trashedRows(library, { sources: [table] })) {
+  for (const { step, was } of readTrashedRows(library, { sources: [table] })) {
     if (unwanted(was)) dropped += drop.run(step).changes;
   }
   return dropped;
 }
 
 /** Its result finds a row's parent: in the library, or in the listed trash entries (none if it is gone). */
-export function parentFinder(library: Library): (row: Row, reference: Reference) => 'library' | number[] {
+export function createParentFinder(library: Library): (row: SqlRow, reference: ForeignKey) => 'library' | number[] {
   const indexes = new Map<string, Map<string, number[]>>();
-  const buildIndex = ({ parent, to }: Reference): Map<string, number[]> => {
+  const buildIndex = ({ parent, to }: ForeignKey): Map<string, number[]> => {
     const index = new Map<string, number[]>();
-    for (const { entry, was, became } of trashedRows(library, { sources: [parent] })) {
+    for (const { entry, was, became } of readTrashedRows(library, { sources: [parent] })) {
       const key = JSON.stringify(to.map((column) => was[column]));
       if (!became) index.set(key, [...(index.get(key) ?? []), entry]);
     }
@@ -146,18 +163,20 @@ export function parentFinder(library: Library): (row: Row, reference: Reference)
     if (!indexes.has(name)) indexes.set(name, buildIndex(reference));
     const entries = indexes.get(name)?.get(JSON.stringify(values));
     if (entries) return entries;
-    return library.db.prepare(`SELECT 1 FROM ${quoted(parent)} WHERE ${matching(to)}`).get(values) ? 'library' : [];
+    return library.db.prepare(`SELECT 1 FROM ${quoteName(parent)} WHERE ${matchColumns(to)}`).get(values)
+      ? 'library'
+      : [];
   };
 }
 
 /** Applies ON DELETE CASCADE and SET NULL to the trash's rows whose parents have been deleted for good. */
-export function dropOrphans(library: Library, tables: Map<string, Table> = tablesOf(library.db)): void {
+export function dropOrphans(library: Library, tables: Map<string, TableSchema> = readTables(library.db)): void {
   const { db } = library;
   const sources = [...tables.values()].flatMap(({ name, references }) => (references.length > 0 ? name : []));
   for (let dropped = true; dropped;) {
     dropped = false;
-    const find = parentFinder(library);
-    for (const { step, source, was } of trashedRows(library, { sources })) {
+    const find = createParentFinder(library);
+    for (const { step, source, was } of readTrashedRows(library, { sources })) {
       const broken = tables.get(source)?.references.filter((reference) => find(was, reference).length === 0) ?? [];
       if (broken.some(({ setsNull }) => !setsNull)) {
         db.prepare('DELETE FROM trash_rows WHERE step = ?').run(step);
@@ -172,7 +191,7 @@ export function dropOrphans(library: Library, tables: Map<string, Table> = table
 }
 
 /** Returns the entries that went, which include any that were only parts of these. Their bytes are not yet wiped. */
-export function dropFromTrash(library: Library, entries: Trashed[]): Trashed[] {
+export function dropFromTrash(library: Library, entries: TrashEntry[]): TrashEntry[] {
   return inTransaction(library, () => {
     const before = listTrash(library);
     for (const { entry } of entries) library.db.prepare('DELETE FROM trash WHERE entry = ?').run(entry);

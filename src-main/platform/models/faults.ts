@@ -1,6 +1,6 @@
 // Classifies an LLM provider's error, and adds the remedy to its message.
 import { oneLine } from '../../model/words';
-import { ModelFailure } from './model';
+import { LlmError } from './model';
 
 const TOO_LONG =
   /context.{0,20}(length|window|size)|(prompt|input) is too long|too many tokens|token count.{0,40}exceeds/i;
@@ -9,7 +9,7 @@ const BAD_KEY =
 const NO_CREDIT = /insufficient_quota|credit balance|usage limit|hit your.{0,20}limit/i;
 
 /** `Retry-After` is in seconds or a date. OpenAI also gives milliseconds, and Google puts its delay in the body. */
-export function retryAfterMs(headers: Record<string, string> = {}, body = ''): number | undefined {
+export function parseRetryAfter(headers: Record<string, string> = {}, body = ''): number | undefined {
   const milliseconds = headers['retry-after-ms'];
   const after = headers['retry-after'];
   const wait = [
@@ -21,7 +21,7 @@ export function retryAfterMs(headers: Record<string, string> = {}, body = ''): n
   return wait === undefined ? undefined : Math.max(0, wait);
 }
 
-export interface Complaint {
+export interface ProviderError {
   /** The HTTP status, where there is one. */
   status?: number;
   message: string;
@@ -29,22 +29,22 @@ export interface Complaint {
   headers?: Record<string, string>;
 }
 
-/** `keyRemedy` is a sentence that tells the user how to fix the key or login. */
-export function failureOf({ status, message, body = '', headers }: Complaint, keyRemedy: string): ModelFailure {
+/** `apiKeyRemedy` is a sentence that tells the user how to fix the key or login. */
+export function toLlmError({ status, message, body = '', headers }: ProviderError, keyRemedy: string): LlmError {
   const all = `${message} ${body}`;
   const detail = `(${[status, oneLine(message, 300)].filter(Boolean).join(': ')})`;
-  const wait = retryAfterMs(headers, body);
+  const wait = parseRetryAfter(headers, body);
   if (status === 401 || status === 403 || BAD_KEY.test(all)) {
-    return new ModelFailure('key', `refused the key or login ${detail}. ${keyRemedy}`);
+    return new LlmError('key', `refused the key or login ${detail}. ${keyRemedy}`);
   }
-  if (status === 402 || NO_CREDIT.test(all)) return new ModelFailure('rejected', `has no credit left ${detail}.`);
-  if (status === 429) return new ModelFailure('rate-limit', `is rate-limited ${detail}. Try again later.`, wait);
+  if (status === 402 || NO_CREDIT.test(all)) return new LlmError('rejected', `has no credit left ${detail}.`);
+  if (status === 429) return new LlmError('rate-limit', `is rate-limited ${detail}. Try again later.`, wait);
   if (status === 413 || TOO_LONG.test(all)) {
-    return new ModelFailure('too-long', `found the text too long ${detail}. Set a smaller window for it.`);
+    return new LlmError('too-long', `found the text too long ${detail}. Set a smaller window for it.`);
   }
   if (status !== undefined && (status >= 500 || status === 408 || status === 409)) {
-    return new ModelFailure('server', `had a fault of its own ${detail}. Try again later.`, wait);
+    return new LlmError('server', `had a fault of its own ${detail}. Try again later.`, wait);
   }
   const remedy = status === 404 ? " Check the model's id and the address." : '';
-  return new ModelFailure('rejected', `rejected the request ${detail}.${remedy}`);
+  return new LlmError('rejected', `rejected the request ${detail}.${remedy}`);
 }

@@ -1,32 +1,32 @@
 // Every LLM call goes through here: secret masking, rate limiting, retries, validation, caching and usage counting.
 import { setMaxListeners } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { UNWATCHED } from '../../model/job';
+import { NO_PROGRESS } from '../../model/job';
 import {
   DEFAULT_MODEL_TIMEOUT_SECONDS,
   type FailureReason,
   type ModelSettings,
   NO_USAGE,
-  PROVIDER_FACTS,
+  PROVIDER_INFO,
   totalUsage,
-  type Usage,
+  type LlmUsage,
 } from '../../model/models';
 import { clip, count } from '../../model/words';
 import { maskSecrets } from '../secrets';
-import { answerIn } from './answer';
-import { keyFor } from './keys';
-import { type Lane, laneFor } from './lane';
-import { type Model, ModelFailure, type Question } from './model';
+import { parseLlmAnswer } from './answer';
+import { readApiKey } from './keys';
+import { type ConcurrencyLimiter, getLimiter } from './lane';
+import { type Model, LlmError, type LlmQuestion } from './model';
 import { estimateTokens } from './parts';
 import { promptText } from './prompts';
-import { QuestionKeys } from './question-key';
-import { type Call, jsonSchemaOf, type Reply, type Transport } from './transport';
+import { CacheKeys } from './question-key';
+import { type LlmRequest, toLlmSchema, type LlmReply, type LlmTransport } from './transport';
 
 /** Stores answers and usage across runs. Without one, nothing is cached. */
-export interface Memory {
-  recall(key: string): string | undefined;
-  keep(key: string, answer: string): void;
-  spend(usage: Usage): void;
+export interface ResponseCache {
+  get(key: string): string | undefined;
+  set(key: string, answer: string): void;
+  recordUsage(usage: LlmUsage): void;
 }
 
 /** How many attempts a question gets for each kind of failure. Any other kind ends it at once. */
@@ -53,35 +53,35 @@ class LlmGateway implements Model {
   readonly id: string;
   readonly window: number;
   private readonly answerTokens: number;
-  private readonly limiter: Lane;
-  private readonly cacheKeys: QuestionKeys;
+  private readonly limiter: ConcurrencyLimiter;
+  private readonly cacheKeys: CacheKeys;
   private used = NO_USAGE;
   private apiKey?: Promise<string | undefined>;
-  private transport?: Promise<Transport>;
+  private transport?: Promise<LlmTransport>;
 
   constructor(
     private readonly settings: ModelSettings,
-    private readonly cache?: Memory,
+    private readonly cache?: ResponseCache,
   ) {
     const { name, provider, model = 'default', url, window, concurrency } = settings;
     this.name = name;
     this.id = `${provider}/${model}`;
-    this.window = window ?? PROVIDER_FACTS[provider].window;
+    this.window = window ?? PROVIDER_INFO[provider].window;
     this.answerTokens = Math.min(MAX_ANSWER_TOKENS, Math.floor(this.window / 5));
-    this.cacheKeys = new QuestionKeys([this.id, settings.url, settings.program]);
-    this.limiter = laneFor(`${name} ${this.id} ${url}`, concurrency ?? PROVIDER_FACTS[provider].concurrency);
+    this.cacheKeys = new CacheKeys([this.id, settings.url, settings.program]);
+    this.limiter = getLimiter(`${name} ${this.id} ${url}`, concurrency ?? PROVIDER_INFO[provider].concurrency);
   }
 
-  usage(): Usage {
+  usage(): LlmUsage {
     return this.used;
   }
 
-  room(prompt: string): number {
+  maxInputTokens(prompt: string): number {
     return this.window - this.answerTokens - SPARE_TOKENS - estimateTokens(promptText(prompt));
   }
 
-  async ask<T>(question: Question<T>): Promise<T> {
-    const signal = question.signal ?? UNWATCHED.signal;
+  async ask<T>(question: LlmQuestion<T>): Promise<T> {
+    const signal = question.signal ?? NO_PROGRESS.signal;
     // Every queued question adds a listener to it.
     setMaxListeners(0, signal);
     try {
@@ -89,22 +89,22 @@ class LlmGateway implements Model {
       return await this.answer(question, signal);
     } catch (error) {
       signal.throwIfAborted();
-      if (!(error instanceof ModelFailure)) throw error;
-      throw new ModelFailure(error.reason, `The model ${this.name} ${await this.mask(error.message)}`);
+      if (!(error instanceof LlmError)) throw error;
+      throw new LlmError(error.reason, `The model ${this.name} ${await this.mask(error.message)}`);
     }
   }
 
-  private async answer<T>(question: Question<T>, signal: AbortSignal): Promise<T> {
+  private async answer<T>(question: LlmQuestion<T>, signal: AbortSignal): Promise<T> {
     const { input } = question;
-    const room = this.room(question.prompt);
+    const room = this.maxInputTokens(question.prompt);
     // No character is more than one token, so a short text need not be counted.
     if (input.length > room && estimateTokens(input) > room) {
       const sizes = `${count(room, 'token')}, and the text has about ${estimateTokens(input).toLocaleString('en')}`;
-      throw new ModelFailure('too-long', `has room for ${sizes}. Use a model with a larger window.`);
+      throw new LlmError('too-long', `has room for ${sizes}. Use a model with a larger window.`);
     }
     const system = promptText(question.prompt);
-    const schema = jsonSchemaOf(question.schema);
-    const key = this.cacheKeys.of(question);
+    const schema = toLlmSchema(question.schema);
+    const key = this.cacheKeys.keyFor(question);
 
     // The cache is read after queueing, so that a question can reuse the answer to an identical one ahead of it.
     return this.limiter.run(signal, async () => {
@@ -112,45 +112,43 @@ class LlmGateway implements Model {
       if (cached) return cached.answer;
       const call = { system, schema, input: await this.mask(input), answerTokens: this.answerTokens, signal };
       const { answer, text } = await this.sendWithRetry(call, question);
-      if (!question.fresh) this.cache?.keep(key, text);
+      if (!question.fresh) this.cache?.set(key, text);
       return answer;
     });
   }
 
   /** A cached answer is validated again, since what it is verified against may have changed. */
-  private async readCached<T>(key: string, question: Question<T>): Promise<{ answer: T } | undefined> {
-    const text = this.cache?.recall(key);
+  private async readCached<T>(key: string, question: LlmQuestion<T>): Promise<{ answer: T } | undefined> {
+    const text = this.cache?.get(key);
     if (text === undefined) return undefined;
     try {
-      const answer = await answerIn({ text, ending: 'done' }, question);
+      const answer = await parseLlmAnswer({ text, ending: 'done' }, question);
       this.recordUsage({ ...NO_USAGE, cached: 1 });
       return { answer };
     } catch (error) {
-      if (error instanceof ModelFailure) return undefined;
+      if (error instanceof LlmError) return undefined;
       throw error;
     }
   }
 
-  private async sendWithRetry<T>(call: Call, question: Question<T>): Promise<{ answer: T; text: string }> {
+  private async sendWithRetry<T>(call: LlmRequest, question: LlmQuestion<T>): Promise<{ answer: T; text: string }> {
     const failures: FailureReason[] = [];
     for (let correction = ''; ;) {
       try {
         const reply = await this.send({ ...call, input: call.input + correction });
-        return { answer: await answerIn(reply, question), text: reply.text };
+        return { answer: await parseLlmAnswer(reply, question), text: reply.text };
       } catch (error) {
-        if (!(error instanceof ModelFailure)) throw error;
+        if (!(error instanceof LlmError)) throw error;
         const { reason, message, retryAfterMs = 0 } = error;
         failures.push(reason);
         const times = failures.filter((other) => other === reason).length;
         if (retryAfterMs > MAX_WAIT_MS) {
           const wait = count(Math.ceil(retryAfterMs / 60_000), 'minute');
-          throw new ModelFailure(reason, `${message} It asks for ${wait}.`);
+          throw new LlmError(reason, `${message} It asks for ${wait}.`);
         }
         if (reason === 'rate-limit') this.limiter.pause(retryAfterMs);
         if (times >= (MAX_ATTEMPTS[reason] ?? 1)) {
-          throw failures.length > 1
-            ? new ModelFailure(reason, `${message} It was asked ${failures.length} times.`)
-            : error;
+          throw failures.length > 1 ? new LlmError(reason, `${message} It was asked ${failures.length} times.`) : error;
         }
         if (BAD_ANSWER_REASONS.includes(reason)) {
           correction = await this.mask(`\n\nTry again. Last time, you ${clip(message, MAX_CORRECTION_LENGTH)}`);
@@ -161,7 +159,7 @@ class LlmGateway implements Model {
     }
   }
 
-  private async send(call: Call): Promise<Reply> {
+  private async send(call: LlmRequest): Promise<LlmReply> {
     const transport = await (this.transport ??= this.connect());
     const seconds = this.settings.timeout ?? DEFAULT_MODEL_TIMEOUT_SECONDS;
     const limit = new AbortController();
@@ -178,33 +176,33 @@ class LlmGateway implements Model {
       call.signal.throwIfAborted();
       if (!limit.signal.aborted) throw error;
       const remedy = 'A slow one needs a longer limit.';
-      throw new ModelFailure('timeout', `timed out after ${count(seconds, 'second')}. ${remedy}`);
+      throw new LlmError('timeout', `timed out after ${count(seconds, 'second')}. ${remedy}`);
     } finally {
       clearTimeout(timer);
       call.signal.removeEventListener('abort', stop);
     }
   }
 
-  private async connect(): Promise<Transport> {
+  private async connect(): Promise<LlmTransport> {
     const { settings } = this;
-    if (PROVIDER_FACTS[settings.provider].command) return (await import('./commands')).commandTransport(settings);
-    const key = await (this.apiKey ??= keyFor(settings));
-    return (await import('./http')).httpTransport(settings, key);
+    if (PROVIDER_INFO[settings.provider].command) return (await import('./commands')).createCliTransport(settings);
+    const key = await (this.apiKey ??= readApiKey(settings));
+    return (await import('./http')).createHttpTransport(settings, key);
   }
 
   /** Ignores a missing API key, which is reported when a call needs it. */
   private async mask(text: string): Promise<string> {
-    const key = await (this.apiKey ??= keyFor(this.settings)).catch(() => undefined);
+    const key = await (this.apiKey ??= readApiKey(this.settings)).catch(() => undefined);
     return (await maskSecrets(text, key ? [key] : [])).toWellFormed();
   }
 
-  private recordUsage(usage: Usage): void {
+  private recordUsage(usage: LlmUsage): void {
     this.used = totalUsage([this.used, usage]);
-    this.cache?.spend(usage);
+    this.cache?.recordUsage(usage);
   }
 }
 
 /** Reads no key and loads no provider until a question needs one. */
-export function openModel(settings: ModelSettings, cache?: Memory): Model {
+export function openModel(settings: ModelSettings, cache?: ResponseCache): Model {
   return new LlmGateway(settings, cache);
 }

@@ -1,12 +1,19 @@
 // Calls the LLM providers that are reached over HTTP, through the AI SDK.
 import { APICallError, generateText, type JSONSchema7, type LanguageModel, Output } from 'ai';
-import { messageOf } from '../../model/errors';
-import { type ModelSettings, PROVIDER_FACTS } from '../../model/models';
+import { errorMessage } from '../../model/errors';
+import { type ModelSettings, PROVIDER_INFO } from '../../model/models';
 import { errorCode } from '../disk';
-import { failureOf } from './faults';
-import { keyRemedy } from './keys';
-import { ModelFailure } from './model';
-import { type Call, isStrict, type Reply, replyEnding, type Transport, withSchema } from './transport';
+import { toLlmError } from './faults';
+import { apiKeyRemedy } from './keys';
+import { LlmError } from './model';
+import {
+  type LlmRequest,
+  isStrictSchema,
+  type LlmReply,
+  replyEnding,
+  type LlmTransport,
+  promptWithSchema,
+} from './transport';
 
 // The SDK would print its warnings to standard output, into the middle of --json.
 globalThis.AI_SDK_LOG_WARNINGS = false;
@@ -14,7 +21,7 @@ globalThis.AI_SDK_LOG_WARNINGS = false;
 /** A redirect would carry the key and the text to an address that the user did not name. */
 const fetchWithoutRedirects: typeof fetch = (url, init) => fetch(url, { ...init, redirect: 'manual' });
 
-const baseUrl = ({ url, provider }: ModelSettings): string => url ?? PROVIDER_FACTS[provider].url ?? '';
+const baseUrl = ({ url, provider }: ModelSettings): string => url ?? PROVIDER_INFO[provider].url ?? '';
 
 async function loadSdk(settings: ModelSettings, apiKey: string | undefined, strict: boolean): Promise<LanguageModel> {
   const options = { apiKey, baseURL: baseUrl(settings), fetch: fetchWithoutRedirects };
@@ -33,12 +40,12 @@ async function loadSdk(settings: ModelSettings, apiKey: string | undefined, stri
   }
 }
 
-async function generate(model: LanguageModel, { provider }: ModelSettings, call: Call): Promise<Reply> {
-  const strictJsonSchema = isStrict(call.schema);
+async function generate(model: LanguageModel, { provider }: ModelSettings, call: LlmRequest): Promise<LlmReply> {
+  const strictJsonSchema = isStrictSchema(call.schema);
   const responseFormat = Promise.resolve({ type: 'json' as const, name: 'answer', schema: call.schema as JSONSchema7 });
   const { text, finishReason, usage, response } = await generateText({
     model,
-    system: provider === 'compatible' ? withSchema(call) : call.system,
+    system: provider === 'compatible' ? promptWithSchema(call) : call.system,
     prompt: call.input,
     // Asks for the schema but returns the text, which the gateway reads in one way for every provider.
     output: { ...Output.text(), responseFormat },
@@ -58,36 +65,36 @@ async function generate(model: LanguageModel, { provider }: ModelSettings, call:
   };
 }
 
-function classifyError(error: unknown, settings: ModelSettings, key: string | undefined): ModelFailure {
+function classifyError(error: unknown, settings: ModelSettings, key: string | undefined): LlmError {
   const maskKey = (text = ''): string => (key ? text.replaceAll(key, '[the key]') : text);
   const address = baseUrl(settings);
-  const message = maskKey(messageOf(error));
+  const message = maskKey(errorMessage(error));
   const { statusCode: status, responseBody, responseHeaders: headers } = APICallError.isInstance(error) ? error : {};
   if (status !== undefined && status >= 300) {
-    return failureOf({ status, message, body: responseBody, headers }, keyRemedy(settings));
+    return toLlmError({ status, message, body: responseBody, headers }, apiKeyRemedy(settings));
   }
   if (status !== undefined) {
-    return new ModelFailure('server', `sent a reply that is broken off or not in its protocol. Check ${address}.`);
+    return new LlmError('server', `sent a reply that is broken off or not in its protocol. Check ${address}.`);
   }
   if (errorCode((error as Error).cause) === 'UND_ERR_HEADERS_TIMEOUT') {
-    return new ModelFailure('timeout', 'did not start to answer within five minutes.');
+    return new LlmError('timeout', 'did not start to answer within five minutes.');
   }
-  return new ModelFailure('unreachable', `could not be reached at ${address} (${message}).`);
+  return new LlmError('unreachable', `could not be reached at ${address} (${message}).`);
 }
 
 /** Ollama silently drops input that exceeds its window. No tokeniser needs much less than one token for a word. */
-function rejectIfTruncated({ inputTokens }: Reply, { input }: Call): void {
+function rejectIfTruncated({ inputTokens }: LlmReply, { input }: LlmRequest): void {
   if (inputTokens < 1000 || inputTokens > 0.8 * input.split(/\s+/).length) return;
   const remedy = "Raise the server's context length, or set a smaller window for it.";
-  throw new ModelFailure('too-long', `read only ${inputTokens} tokens of a longer text. ${remedy}`);
+  throw new LlmError('too-long', `read only ${inputTokens} tokens of a longer text. ${remedy}`);
 }
 
-export function httpTransport(settings: ModelSettings, key: string | undefined): Transport {
+export function createHttpTransport(settings: ModelSettings, key: string | undefined): LlmTransport {
   let supportsSchemas = true;
-  const send: Transport = async (call) => {
+  const send: LlmTransport = async (call) => {
     const sendsSchema = supportsSchemas;
     const model = await loadSdk(settings, key, sendsSchema);
-    let reply: Reply;
+    let reply: LlmReply;
     try {
       reply = await generate(model, settings, call);
     } catch (error) {

@@ -1,10 +1,10 @@
 // Reads and stores API keys: in an environment variable, or in the system keychain through its command-line tool.
-import { CutpointError, messageOf } from '../../model/errors';
-import { type ModelSettings, PROVIDER_FACTS } from '../../model/models';
+import { CutpointError, errorMessage } from '../../model/errors';
+import { type ModelSettings, PROVIDER_INFO } from '../../model/models';
 import { oneLine } from '../../model/words';
 import { errorCode } from '../disk';
-import { ModelFailure } from './model';
-import { type Ended, runProgram } from './program';
+import { LlmError } from './model';
+import { type ProgramExit, runProgram } from './program';
 
 const SERVICE = 'cutpoint';
 /** Long enough for a person to unlock the keychain. */
@@ -43,14 +43,14 @@ function keychainError(cause: string): CutpointError {
   return new CutpointError('bad-input', `The system keychain cannot be used: ${cause}. ${remedy}`);
 }
 
-async function runKeychain(command: (keychain: Keychain) => { args: string[]; input?: string }): Promise<Ended> {
+async function runKeychain(command: (keychain: Keychain) => { args: string[]; input?: string }): Promise<ProgramExit> {
   const keychain = KEYCHAINS[process.platform];
   if (!keychain) throw keychainError('Cutpoint knows only those of macOS and Linux');
   const { args, input } = command(keychain);
   try {
     return await runProgram(keychain.program, args, { input, signal: AbortSignal.timeout(KEYCHAIN_TIMEOUT_MS) });
   } catch (error) {
-    throw keychainError(errorCode(error) === 'ENOENT' ? `${keychain.program} is not installed` : messageOf(error));
+    throw keychainError(errorCode(error) === 'ENOENT' ? `${keychain.program} is not installed` : errorMessage(error));
   }
 }
 
@@ -59,7 +59,7 @@ async function readStoredKey(name: string): Promise<string> {
   return status === 0 ? stdout.trim() : '';
 }
 
-export async function storeKey(name: string, given: string): Promise<void> {
+export async function storeApiKey(name: string, given: string): Promise<void> {
   const key = given.trim();
   if (!VALID_KEY.test(key)) {
     throw new CutpointError('bad-input', 'The key is empty, or holds a space, a quote or a character beyond ASCII.');
@@ -71,31 +71,31 @@ export async function storeKey(name: string, given: string): Promise<void> {
   }
 }
 
-export async function forgetKey(name: string): Promise<void> {
+export async function removeApiKey(name: string): Promise<void> {
   await runKeychain((keychain) => ({ args: keychain.remove(name) }));
 }
 
-export function keyVariableOf({ keychain, keyVariable, provider }: ModelSettings): string | undefined {
-  return keychain ? undefined : (keyVariable ?? PROVIDER_FACTS[provider].keyVariable);
+export function apiKeyVariable({ keychain, keyVariable, provider }: ModelSettings): string | undefined {
+  return keychain ? undefined : (keyVariable ?? PROVIDER_INFO[provider].keyVariable);
 }
 
-export function keyRemedy(settings: ModelSettings): string {
-  const variable = keyVariableOf(settings);
+export function apiKeyRemedy(settings: ModelSettings): string {
+  const variable = apiKeyVariable(settings);
   const store = `\`cutpoint model key ${settings.name}\``;
   if (settings.keychain) return `Store the key again with ${store}.`;
   return `${variable ? `Set ${variable}` : 'Name a variable that holds the key'}, or store the key with ${store}.`;
 }
 
 /** Undefined for a model that needs none. */
-export async function keyFor(settings: ModelSettings): Promise<string | undefined> {
-  const variable = keyVariableOf(settings);
+export async function readApiKey(settings: ModelSettings): Promise<string | undefined> {
+  const variable = apiKeyVariable(settings);
   if (!variable && !settings.keychain) return undefined;
   const key = variable
     ? (process.env[variable]?.trim() ?? '')
     : await readStoredKey(settings.name).catch((error: unknown) => {
-        throw new ModelFailure('key', `has no key. ${messageOf(error)}`);
+        throw new LlmError('key', `has no key. ${errorMessage(error)}`);
       });
   if (VALID_KEY.test(key)) return key;
   const problem = key === '' ? 'has no key' : 'has a key with a space, a quote or a character beyond ASCII in it';
-  throw new ModelFailure('key', `${problem}. ${keyRemedy(settings)}`);
+  throw new LlmError('key', `${problem}. ${apiKeyRemedy(settings)}`);
 }

@@ -1,7 +1,7 @@
 // Limits how many calls to one LLM this process makes at once, and pauses them all when one is rate-limited.
 import { setTimeout as sleep } from 'node:timers/promises';
 
-export class Lane {
+export class ConcurrencyLimiter {
   concurrency = 1;
   private running = 0;
   private readonly waiting = new Set<() => void>();
@@ -51,11 +51,11 @@ export class Lane {
   }
 }
 
-const limiters = new Map<string, Lane>();
+const limiters = new Map<string, ConcurrencyLimiter>();
 
 /** The limiter that all users of one model share. */
-export function laneFor(key: string, concurrency: number): Lane {
-  const limiter = limiters.get(key) ?? new Lane();
+export function getLimiter(key: string, concurrency: number): ConcurrencyLimiter {
+  const limiter = limiters.get(key) ?? new ConcurrencyLimiter();
   limiters.set(key, limiter);
   limiter.concurrency = concurrency;
   return limiter;

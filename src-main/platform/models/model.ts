@@ -1,9 +1,9 @@
 // The interface to an LLM: it answers a question with a value that matches a schema, or throws an `LlmError`.
 import type { z } from 'zod';
 import { CutpointError } from '../../model/errors';
-import type { FailureReason, Usage } from '../../model/models';
+import type { FailureReason, LlmUsage } from '../../model/models';
 
-export interface Question<T> {
+export interface LlmQuestion<T> {
   /** A file of resources/prompts without `.md`, such as `judge.v1`. It is sent as the system prompt. */
   prompt: string;
   /** The material. Secrets in it are masked, so check quotes against `maskSecrets(text)`. */
@@ -27,18 +27,18 @@ export interface Model {
   /** The context window in tokens, for prompt, input and answer together. */
   readonly window: number;
   /** How many tokens of input fit beside this prompt and an answer. A longer input fails as `too-long`. */
-  room(prompt: string): number;
+  maxInputTokens(prompt: string): number;
   /**
    * Queues, retries and caches valid answers, so ask as many questions at once as you like.
    * Rejects with an `LlmError`, or with the signal's reason.
    */
-  ask<T>(question: Question<T>): Promise<T>;
+  ask<T>(question: LlmQuestion<T>): Promise<T>;
   /** What this instance's questions have used so far. */
-  usage(): Usage;
+  usage(): LlmUsage;
 }
 
 /** The model gave no usable answer. The message names the model, the cause and the remedy, and holds no key. */
-export class ModelFailure extends CutpointError {
+export class LlmError extends CutpointError {
   constructor(
     readonly reason: FailureReason,
     message: string,

@@ -33,6 +33,6 @@ export function splitText(text: string, tokens: number): string[] {
 }
 
 /** Masks first, since half a secret at the end of a part would no longer be recognised. */
-export async function inParts(text: string, tokens: number): Promise<string[]> {
+export async function maskAndSplit(text: string, tokens: number): Promise<string[]> {
   return splitText(await maskSecrets(text), tokens);
 }

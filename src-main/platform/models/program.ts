@@ -2,21 +2,25 @@
 import { spawn } from 'node:child_process';
 import { sendSignal } from '../sandbox/process-tree';
 
-export interface ProgramJob {
+export interface ProgramInput {
   input?: string;
   cwd?: string;
   env?: NodeJS.ProcessEnv;
   signal: AbortSignal;
 }
 
-export interface Ended {
+export interface ProgramExit {
   status: number | null;
   stdout: string;
   stderr: string;
 }
 
 /** Rejects if it cannot start. The signal ends its children too, since an npm wrapper does not pass a kill on. */
-export function runProgram(program: string, args: string[], { input, signal, ...place }: ProgramJob): Promise<Ended> {
+export function runProgram(
+  program: string,
+  args: string[],
+  { input, signal, ...place }: ProgramInput,
+): Promise<ProgramExit> {
   signal.throwIfAborted();
   const grouped = process.platform !== 'win32';
   const child = spawn(program, args, { ...place, detached: grouped, windowsHide: true });
@@ -32,7 +36,7 @@ export function runProgram(program: string, args: string[], { input, signal, ...
   }
   // A program that stops before it has read its input says why in its own output.
   child.stdin.on('error', () => undefined).end(input);
-  return new Promise<Ended>((resolve, reject) => {
+  return new Promise<ProgramExit>((resolve, reject) => {
     child.on('error', reject).on('close', (status) => resolve({ status, ...printed }));
   }).finally(() => {
     signal.removeEventListener('abort', kill);

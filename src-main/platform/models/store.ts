@@ -1,24 +1,24 @@
 // Stores the library's LLMs, their roles, their cached answers and their usage. It never stores an API key.
 import { CutpointError } from '../../model/errors';
-import { ModelSettings, type Roles, type Usage } from '../../model/models';
+import { ModelSettings, type ModelRoles, type LlmUsage } from '../../model/models';
 import { listSome } from '../../model/words';
 import { inTransaction, type Library } from '../library/library';
-import type { Row } from '../library/schema';
-import { dropTrashedRows, eachKeptRow } from '../library/trash';
-import type { Memory } from './gateway';
+import type { SqlRow } from '../library/schema';
+import { dropTrashedRows, iterateRowsWithTrash } from '../library/trash';
+import type { ResponseCache } from './gateway';
 
-export interface KeptModel {
+export interface StoredModel {
   settings: ModelSettings;
-  usage: Usage;
+  usage: LlmUsage;
   /** How many of its answers are in the cache. */
   answers: number;
 }
 
-export function listModels({ db }: Library): KeptModel[] {
+export function listModels({ db }: Library): StoredModel[] {
   const columns = `settings, calls, cached, input_tokens AS inputTokens, output_tokens AS outputTokens,
     (SELECT count(*) FROM model_answers WHERE model = name) AS answers`;
   return db
-    .prepare<[], Usage & { settings: string; answers: number }>(`SELECT ${columns} FROM models ORDER BY rowid`)
+    .prepare<[], LlmUsage & { settings: string; answers: number }>(`SELECT ${columns} FROM models ORDER BY rowid`)
     .all()
     .map(({ settings, answers, ...usage }) => ({
       settings: ModelSettings.parse(JSON.parse(settings)),
@@ -56,7 +56,7 @@ export function removeModel(library: Library, name: string): void {
   library.db.prepare('DELETE FROM models WHERE name = ?').run(requireModel(library, name).name);
 }
 
-export function rolesOf({ db }: Library): Roles {
+export function readModelRoles({ db }: Library): ModelRoles {
   const rows = db
     .prepare<[], { role: string; model: string; votes: number }>('SELECT * FROM model_roles ORDER BY rowid')
     .all();
@@ -65,7 +65,7 @@ export function rolesOf({ db }: Library): Roles {
   return { draft: holders('draft')[0], audit: holders('audit')[0], judge: holders('judge'), votes };
 }
 
-export function saveRoles(library: Library, { draft, audit, judge, votes }: Roles): void {
+export function saveRoles(library: Library, { draft, audit, judge, votes }: ModelRoles): void {
   inTransaction(library, () => {
     library.db.exec('DELETE FROM model_roles');
     // A model that is restored from the trash must not join the judges that were chosen since.
@@ -78,20 +78,20 @@ export function saveRoles(library: Library, { draft, audit, judge, votes }: Role
 }
 
 /** The session or rollout that cached answers quote. They are keyed by it, and deleted with it. */
-export interface Quoted {
+export interface CacheOwner {
   session?: string;
   rollout?: string;
 }
 
-const keyPrefix = ({ session, rollout }: Quoted): string => ((session ?? rollout) ? `${session ?? rollout} ` : '');
+const keyPrefix = ({ session, rollout }: CacheOwner): string => ((session ?? rollout) ? `${session ?? rollout} ` : '');
 
-export function countAnswers({ db }: Library, name: string, owner: Quoted): number {
+export function countOwnedAnswers({ db }: Library, name: string, owner: CacheOwner): number {
   const sql = 'SELECT count(*) FROM model_answers WHERE model = ? AND key GLOB ?';
   const select = db.prepare<[string, string], number>(sql).pluck();
   return select.get(name, `${keyPrefix(owner)}*`) ?? 0;
 }
 
-export function memoryOf({ db }: Library, name: string, owner: Quoted = {}): Memory {
+export function openResponseCache({ db }: Library, name: string, owner: CacheOwner = {}): ResponseCache {
   const prefix = keyPrefix(owner);
   const { session = null, rollout = null } = owner;
   const select = db.prepare<[string, string], string>('SELECT answer FROM model_answers WHERE model = ? AND key = ?');
@@ -103,9 +103,9 @@ export function memoryOf({ db }: Library, name: string, owner: Quoted = {}): Mem
   const addUsage = `UPDATE models SET calls = calls + @calls, cached = cached + @cached,
     input_tokens = input_tokens + @inputTokens, output_tokens = output_tokens + @outputTokens WHERE name = @name`;
   return {
-    recall: (key) => select.pluck().get(name, prefix + key),
-    keep: (key, answer) => void db.prepare(insert).run({ key: prefix + key, answer, name, session, rollout }),
-    spend: (usage) => void db.prepare(addUsage).run({ ...usage, name }),
+    get: (key) => select.pluck().get(name, prefix + key),
+    set: (key, answer) => void db.prepare(insert).run({ key: prefix + key, answer, name, session, rollout }),
+    recordUsage: (usage) => void db.prepare(addUsage).run({ ...usage, name }),
   };
 }
 
@@ -115,18 +115,18 @@ interface AnswerFilter {
   unowned?: boolean;
 }
 
-function matchesFilter(row: Row, { model, unowned }: AnswerFilter): boolean {
+function matchesFilter(row: SqlRow, { model, unowned }: AnswerFilter): boolean {
   return (model === undefined || row.model === model) && !(unowned && (row.session ?? row.rollout));
 }
 
-export function countKeptAnswers(library: Library, filter: AnswerFilter): number {
+export function countCachedAnswers(library: Library, filter: AnswerFilter): number {
   let found = 0;
-  for (const row of eachKeptRow<Row>(library, 'model_answers')) found += Number(matchesFilter(row, filter));
+  for (const row of iterateRowsWithTrash<SqlRow>(library, 'model_answers')) found += Number(matchesFilter(row, filter));
   return found;
 }
 
 /** Returns how many answers there were. */
-export function clearAnswers(library: Library, filter: AnswerFilter): number {
+export function clearCachedAnswers(library: Library, filter: AnswerFilter): number {
   const model = filter.model === undefined ? null : requireModel(library, filter.model).name;
   const clear = library.db.prepare(
     'DELETE FROM model_answers WHERE (@model IS NULL OR model = @model) AND (NOT @unowned OR coalesce(session, rollout) IS NULL)',

@@ -3,7 +3,7 @@ import { z } from 'zod';
 
 export type JsonSchema = z.core.JSONSchema.BaseSchema;
 
-export interface Call {
+export interface LlmRequest {
   system: string;
   input: string;
   schema: JsonSchema;
@@ -11,25 +11,25 @@ export interface Call {
   signal: AbortSignal;
 }
 
-export interface Reply {
+export interface LlmReply {
   text: string;
   ending: 'done' | 'cut-off' | 'refusal';
   inputTokens: number;
   outputTokens: number;
 }
 
-export function replyEnding(isRefusal: boolean, isCutOff: boolean): Reply['ending'] {
+export function replyEnding(isRefusal: boolean, isCutOff: boolean): LlmReply['ending'] {
   if (isRefusal) return 'refusal';
   return isCutOff ? 'cut-off' : 'done';
 }
 
 /** Rejects with an `LlmError` whose message continues a sentence that opens with the model's name. */
-export type Transport = (call: Call) => Promise<Reply>;
+export type LlmTransport = (call: LlmRequest) => Promise<LlmReply>;
 
 const schemas = new WeakMap<z.ZodType, JsonSchema>();
 
 /** Memoised, since converting a schema takes longer than finding its answer in the cache. */
-export function jsonSchemaOf(schema: z.ZodType): JsonSchema {
+export function toLlmSchema(schema: z.ZodType): JsonSchema {
   const known = schemas.get(schema);
   if (known) return known;
   const { $schema, ...described } = z.toJSONSchema(schema, {
@@ -46,14 +46,14 @@ export function jsonSchemaOf(schema: z.ZodType): JsonSchema {
 }
 
 /** OpenAI enforces a schema only if every object requires all its fields and allows no others. */
-export function isStrict(node: unknown): boolean {
+export function isStrictSchema(node: unknown): boolean {
   if (typeof node !== 'object' || node === null) return true;
   const { type, properties = {}, required = [], additionalProperties } = node as JsonSchema;
   const isOpen = additionalProperties !== false || Object.keys(properties).length !== required.length;
-  return !(type === 'object' && isOpen) && Object.values(node).every(isStrict);
+  return !(type === 'object' && isOpen) && Object.values(node).every(isStrictSchema);
 }
 
 /** The system prompt with the schema spelled out, for a provider that may not enforce it. */
-export function withSchema({ system, schema }: Call): string {
+export function promptWithSchema({ system, schema }: LlmRequest): string {
   return `${system}\n\nReply with one JSON object and nothing else. Its schema:\n${JSON.stringify(schema)}`;
 }

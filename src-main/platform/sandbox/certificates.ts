@@ -1,7 +1,7 @@
 // Gives a command with network access the CA certificates that the user's own tools trust, such as a company proxy's.
 import fs from 'node:fs';
 import path from 'node:path';
-import { statOf } from '../disk';
+import { tryStat } from '../disk';
 
 /** Without these, uv, Node and Python's requests go by a list of their own, and not by the system's. */
 const ALWAYS_SET = ['SSL_CERT_FILE', 'NODE_EXTRA_CA_CERTS', 'REQUESTS_CA_BUNDLE'];
@@ -15,7 +15,7 @@ const CERTIFICATE = /-----BEGIN (TRUSTED )?CERTIFICATE-----[^-]+-----END \1CERTI
 /** Only the certificates, since such a file may hold a private key too. Returns whether there were any. */
 function copyCertificates(from: string, to: string): boolean {
   try {
-    const found = statOf(from)?.isFile() ? fs.readFileSync(from, 'latin1').match(CERTIFICATE) : undefined;
+    const found = tryStat(from)?.isFile() ? fs.readFileSync(from, 'latin1').match(CERTIFICATE) : undefined;
     if (found) fs.writeFileSync(to, `${found.join('\n')}\n`);
     return Boolean(found);
   } catch {
@@ -24,7 +24,7 @@ function copyCertificates(from: string, to: string): boolean {
 }
 
 function copyFileOrFolder(source: string, copy: string): string | undefined {
-  if (!statOf(source)?.isDirectory()) return copyCertificates(source, copy) ? copy : undefined;
+  if (!tryStat(source)?.isDirectory()) return copyCertificates(source, copy) ? copy : undefined;
   // The system's own are already visible in the sandbox, and there are hundreds of them.
   if (/^\/(etc|usr)\//.test(fs.realpathSync(source))) return source;
   fs.mkdirSync(copy);
@@ -34,7 +34,7 @@ function copyFileOrFolder(source: string, copy: string): string | undefined {
 
 /** Copies the certificates into `folder`, and returns the variables that name them. */
 export function shareCertificates(folder: string): Record<string, string> {
-  const usual = process.env.SSL_CERT_FILE || SYSTEM_BUNDLES.find((file) => statOf(file));
+  const usual = process.env.SSL_CERT_FILE || SYSTEM_BUNDLES.find((file) => tryStat(file));
   const copies = new Map<string, string | undefined>();
   const env: Record<string, string> = {};
   for (const name of [...ALWAYS_SET, ...PASSED_ON]) {

@@ -4,16 +4,16 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { CutpointError } from '../../model/errors';
 import { LIMITS } from '../../model/limits';
-import { foldersAbove, nameOf } from '../../model/paths';
+import { foldersAbove, baseName } from '../../model/paths';
 import { clip } from '../../model/words';
 import { errorCode, removeScratch, tryLstat } from '../disk';
-import { changesBetween, type Folder } from '../folder';
+import { diffFolders, type Folder } from '../folder';
 import { scanFolder } from '../scan';
 import { maskSecrets } from '../secrets';
 import { writeEntries } from '../write-folder';
-import { makeScratch, type Outcome, runSandboxed, type SandboxPolicy, WORKSPACE } from './sandbox';
+import { makeScratch, type CommandOutcome, runSandboxed, type SandboxPolicy, WORKSPACE_FOLDER } from './sandbox';
 
-export interface Environment {
+export interface TaskEnvironment {
   /** Holds `files/`, the workspace as the command left it, and `home/`, where tools such as uv put interpreters. */
   folder: string;
   /** Where the workspace was when the command ran. */
@@ -27,7 +27,7 @@ export interface Environment {
   programs: string[];
 }
 
-export interface EnvironmentOrder {
+export interface EnvironmentInput {
   command: string;
   hosts: string[];
   workspace: Folder;
@@ -41,9 +41,9 @@ export interface EnvironmentOrder {
 const TIMEOUT_MINUTES = 60;
 const MAX_OUTPUT_LENGTH = 4000;
 
-export function keptEnvironment(place: string): Environment | undefined {
+export function loadEnvironment(place: string): TaskEnvironment | undefined {
   if (!fs.existsSync(`${place}.json`)) return undefined;
-  const cached = JSON.parse(fs.readFileSync(`${place}.json`, 'utf8')) as Environment;
+  const cached = JSON.parse(fs.readFileSync(`${place}.json`, 'utf8')) as TaskEnvironment;
   if (fs.existsSync(cached.folder)) return cached;
   fs.rmSync(`${place}.json`, { force: true });
   return undefined;
@@ -61,10 +61,10 @@ function findFilesContaining(root: string, names: string[], texts: string[]): st
   });
 }
 
-function scanInstalled(workspace: Folder, origin: string): Omit<Environment, 'folder'> {
+function scanInstalled(workspace: Folder, origin: string): Omit<TaskEnvironment, 'folder'> {
   const scan = scanFolder(origin);
-  const folders = scan.leftOut.filter((name) => nameOf(name) !== '.git');
-  const files = changesBetween(workspace, scan, scan.entries.keys()).map((change) => change.path);
+  const folders = scan.leftOut.filter((name) => baseName(name) !== '.git');
+  const files = diffFolders(workspace, scan, scan.entries.keys()).map((change) => change.path);
   const mentions = findFilesContaining(origin, [...folders, ...files], [origin]);
   const programs = folders
     .filter((name) => !name.includes('/'))
@@ -73,20 +73,20 @@ function scanInstalled(workspace: Folder, origin: string): Omit<Environment, 'fo
   return { origin, folders, files, mentions, programs };
 }
 
-function describeFailure(outcome: Outcome): string {
+function describeFailure(outcome: CommandOutcome): string {
   if (outcome.state === 'could-not-start') return `was not run. ${outcome.reason}`;
   return outcome.state === 'exited' ? `exited with ${outcome.exitCode}.` : `took over ${TIMEOUT_MINUTES} minutes.`;
 }
 
 /** Runs the set-up command, unless its result is cached. The environment is published atomically. */
-export async function buildEnvironment(input: EnvironmentOrder, policy: SandboxPolicy): Promise<Environment> {
+export async function buildEnvironment(input: EnvironmentInput, policy: SandboxPolicy): Promise<TaskEnvironment> {
   const { command, hosts, workspace, place, secrets, signal } = input;
-  const cached = keptEnvironment(place);
+  const cached = loadEnvironment(place);
   if (cached) return cached;
 
   const scratch = makeScratch();
   const folder = `${place}-${randomUUID().slice(0, 8)}`;
-  const cwd = path.join(scratch, WORKSPACE);
+  const cwd = path.join(scratch, WORKSPACE_FOLDER);
   const cache = path.join(scratch, 'cache');
   const home = path.join(folder, 'home');
   // Download caches would double the space that an environment takes.
@@ -127,7 +127,7 @@ export async function buildEnvironment(input: EnvironmentOrder, policy: SandboxP
       fs.linkSync(path.join(folder, 'manifest'), `${place}.json`);
     } catch (error) {
       // Another process built it meanwhile, and all have to use the same one.
-      const other = errorCode(error) === 'EEXIST' && keptEnvironment(place);
+      const other = errorCode(error) === 'EEXIST' && loadEnvironment(place);
       if (other) return other;
       throw error;
     }
@@ -156,7 +156,7 @@ async function copyTree(from: string, to: string, relink: (at: string) => string
 }
 
 /** Whether every parent of `name` is a real folder or absent, so that writing to it follows no link. */
-export function isReachable(root: string, name: string): boolean {
+export function hasRealParents(root: string, name: string): boolean {
   return foldersAbove(name)
     .reverse()
     .every((above) => tryLstat(path.join(root, above))?.isDirectory() ?? true);
@@ -166,15 +166,15 @@ export function isReachable(root: string, name: string): boolean {
  * Puts the `wanted` parts of an environment into a copy of the workspace. Scripts and editable installs name the
  * workspace by its path, and would go on running the untouched code, so that path is rewritten.
  */
-export async function layEnvironment(
-  { folder, origin, folders, files, mentions }: Environment,
+export async function applyEnvironment(
+  { folder, origin, folders, files, mentions }: TaskEnvironment,
   target: string,
   wanted: (name: string) => boolean,
   signal?: AbortSignal,
 ): Promise<void> {
   const copied = new Set<string>();
   for (const name of [...folders, ...files].filter(wanted)) {
-    if (!isReachable(target, name)) continue;
+    if (!hasRealParents(target, name)) continue;
     removeScratch(path.join(target, name));
     const relink = (at: string): string => at.replace(origin, () => target);
     await copyTree(path.join(folder, 'files', name), path.join(target, name), relink, signal);
@@ -195,7 +195,7 @@ export async function layEnvironment(
 type Access = { readable: string[]; programs: string[]; env: Record<string, string> };
 
 /** What a command in the workspace `cwd` needs to use the environment. */
-export function usingEnvironment(environment: Environment | undefined, cwd: string): Access {
+export function environmentAccess(environment: TaskEnvironment | undefined, cwd: string): Access {
   if (!environment) return { readable: [], programs: [], env: {} };
   const home = path.join(environment.folder, 'home');
   // Where pip installs when it has no virtual environment.

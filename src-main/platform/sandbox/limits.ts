@@ -1,9 +1,9 @@
 // Watches a command's memory and disk. The kernel's own quotas need rights that an ordinary user lacks.
 import { execFile } from 'node:child_process';
 import os from 'node:os';
-import { byteSize } from '../../model/words';
+import { formatBytes } from '../../model/words';
 import { readFreeSpace, systemEnv } from '../disk';
-import { holdsMoreThan } from './process-tree';
+import { exceedsMemory } from './process-tree';
 
 const GB = 1024 ** 3;
 const DEFAULT_DISK = 20 * GB;
@@ -12,7 +12,7 @@ const POLL_MS = 250;
 const COUNT_EVERY_MS = 30_000;
 
 /** In bytes. `disk` is how much a command may add to its folders. */
-export interface Limits {
+export interface ResourceLimits {
   memory: number;
   disk: number;
 }
@@ -20,7 +20,7 @@ export interface Limits {
 const freeSpace = (): number => readFreeSpace(os.tmpdir());
 
 /** Converts from gigabytes. The defaults leave at least half of the machine to other programs. */
-export function limitsOf({ memory, disk }: { memory?: number; disk?: number }): Limits {
+export function resolveLimits({ memory, disk }: { memory?: number; disk?: number }): ResourceLimits {
   return {
     memory: memory ? memory * GB : Math.min(os.totalmem(), process.constrainedMemory() || Infinity) / 2,
     disk: disk ? disk * GB : Math.min(DEFAULT_DISK, freeSpace() / 2),
@@ -37,23 +37,23 @@ function measureDiskUsage(folders: string[]): Promise<number> {
 }
 
 /** Watches a process tree, and calls `stop` if it passes a limit. Returns what ends the watch and names that limit. */
-export type Watch = (root: number, stop: () => void) => () => Promise<string | undefined>;
+export type LimitWatcher = (root: number, stop: () => void) => () => Promise<string | undefined>;
 
 /** Call it before the command starts, since what the `folders` hold by then does not count. */
-export async function prepareWatch(limits: Limits, folders: string[]): Promise<Watch> {
+export async function createLimitWatcher(limits: ResourceLimits, folders: string[]): Promise<LimitWatcher> {
   const before = await measureDiskUsage(folders);
   let last = { added: 0, free: freeSpace(), time: Date.now() };
   let exceeded: string | undefined;
   const countDisk = async (): Promise<void> => {
     const free = freeSpace();
     last = { free, added: (await measureDiskUsage(folders)) - before, time: Date.now() };
-    if (last.added > limits.disk) exceeded ??= `writing over ${byteSize(limits.disk)} to disk`;
+    if (last.added > limits.disk) exceeded ??= `writing over ${formatBytes(limits.disk)} to disk`;
   };
 
   return (root, stop) => {
     let counting: Promise<void> | undefined;
     const timer = setInterval(() => {
-      if (holdsMoreThan(root, limits.memory)) exceeded ??= `using over ${byteSize(limits.memory)} of memory`;
+      if (exceedsMemory(root, limits.memory)) exceeded ??= `using over ${formatBytes(limits.memory)} of memory`;
       if (exceeded) return stop();
       const mayBeOver = last.added + last.free - freeSpace() > limits.disk || Date.now() - last.time > COUNT_EVERY_MS;
       if (mayBeOver) counting ??= countDisk().finally(() => (counting = undefined));

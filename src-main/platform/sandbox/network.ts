@@ -8,7 +8,7 @@ import { CutpointError } from '../../model/errors';
 import { shellQuote } from './process';
 import { findProgram } from './toolchains';
 
-export interface Network {
+export interface NetworkPolicy {
   /** As `example.com`, `*.example.com` or `example.com:8443`. */
   hosts: string[];
   /** On this machine's loopback address. */
@@ -17,7 +17,7 @@ export interface Network {
   onRefused?: (place: string) => void;
 }
 
-export interface Gateway {
+export interface NetworkGateway {
   env: Record<string, string>;
   /** The loopback ports that the command connects to, the proxy's included. */
   ports: number[];
@@ -31,7 +31,7 @@ const LOOPBACK = /^(?:(?:.+\.)?localhost|127(?:\.\d+){3}|0\.0\.0\.0)(?::(\d+))?$
 const FIRST_PROXY_PORT = 31_280;
 
 /** A loopback address among the hosts becomes a port, since clients send no loopback traffic to a proxy. */
-export function sortNetwork({ hosts, ports }: Network): Network {
+export function normalizeNetwork({ hosts, ports }: NetworkPolicy): NetworkPolicy {
   const local = hosts.flatMap((host) => {
     const match = LOOPBACK.exec(host);
     if (match && !match[1]) {
@@ -43,12 +43,12 @@ export function sortNetwork({ hosts, ports }: Network): Network {
 }
 
 /** Why a sandbox on this machine can have no network, if it cannot. */
-export function missingNetwork(): string | undefined {
+export function checkNetworkSupport(): string | undefined {
   if (!LINUX || findProgram('socat')) return undefined;
   return 'To let hosts or ports into the sandbox, install socat (`sudo apt-get install socat`).';
 }
 
-async function createProxy({ hosts, onRefused }: Network, proxyAuthToken?: string): Promise<net.Server> {
+async function createProxy({ hosts, onRefused }: NetworkPolicy, proxyAuthToken?: string): Promise<net.Server> {
   const [{ createHttpProxyServer }, { matchesDomainPatternWithPort }, parent, guards] = await Promise.all([
     import('@anthropic-ai/sandbox-runtime/dist/sandbox/http-proxy.js'),
     import('@anthropic-ai/sandbox-runtime/dist/sandbox/domain-pattern.js'),
@@ -105,10 +105,10 @@ exec /bin/sh "$@"
 }
 
 /** `folder` is an empty one that the command can read but not change. */
-export async function openGateway(network: Network, folder: string): Promise<Gateway> {
-  const missing = missingNetwork();
+export async function openNetworkGateway(network: NetworkPolicy, folder: string): Promise<NetworkGateway> {
+  const missing = checkNetworkSupport();
   if (missing) throw new CutpointError('not-found', missing);
-  const { hosts, ports } = sortNetwork(network);
+  const { hosts, ports } = normalizeNetwork(network);
   const servers = [] as net.Server[];
   const connections = new Set<net.Socket>();
   const handle = fs.openSync(folder, 'r');

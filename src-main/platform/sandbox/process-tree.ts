@@ -38,7 +38,7 @@ function readProcessTable(): ProcessRow[] {
 }
 
 /** Finds the children that made a process group of their own too, which a signal to the group would miss. */
-export function descendantsOf(root: number, table = readProcessTable()): number[] {
+export function listDescendants(root: number, table = readProcessTable()): number[] {
   const found = new Set([root]);
   for (const ancestor of found) for (const [id, parent] of table) if (parent === ancestor) found.add(id);
   return [...found];
@@ -74,9 +74,9 @@ function measureTmpfs(ids: number[]): number {
   return bytes;
 }
 
-export function holdsMoreThan(root: number, bytes: number): boolean {
+export function exceedsMemory(root: number, bytes: number): boolean {
   const table = readProcessTable();
-  const ids = descendantsOf(root, table);
+  const ids = listDescendants(root, table);
   if (!LINUX) return table.reduce((sum, [id, , size = 0]) => sum + (ids.includes(id) ? size * 1024 : 0), 0) > bytes;
   const total = (file: string, fields: RegExp): number =>
     ids

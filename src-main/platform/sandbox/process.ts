@@ -8,17 +8,17 @@ import os from 'node:os';
 import path from 'node:path';
 import { count } from '../../model/words';
 import { systemEnv } from '../disk';
-import type { Watch } from './limits';
-import { descendantsOf, sendSignal } from './process-tree';
+import type { LimitWatcher } from './limits';
+import { listDescendants, sendSignal } from './process-tree';
 
 /** `output` is standard output and error together, with the middle left out if it is long. */
-export type Outcome =
+export type CommandOutcome =
   | { state: 'exited'; exitCode: number; output: string }
   /** `flooded`: it was stopped at its output limit, not its timeout. `exceeded`: a memory or disk limit, in words. */
   | { state: 'timed-out'; output: string; flooded?: true; exceeded?: string }
   | { state: 'could-not-start'; reason: string };
 
-export interface Streams {
+export interface CommandOptions {
   /** Goes to `sh -c`. */
   command: string;
   /** Folders to put first on PATH, once the sandbox has started. */
@@ -34,16 +34,16 @@ export interface Streams {
   outputLimit?: number;
 }
 
-export interface ProcessJob extends Streams {
+export interface ProcessInput extends CommandOptions {
   cwd: string;
   env: Record<string, string> & { TMPDIR: string };
   /** A folder of our own. */
   scratch: string;
-  watch?: Watch;
+  watch?: LimitWatcher;
 }
 
 /** Turns a shell script into the command line that runs it confined. */
-export type Wrap = (script: string) => Promise<string>;
+export type SandboxWrapper = (script: string) => Promise<string>;
 
 const KEPT_BYTES_AT_EACH_END = 32 * 1024;
 const START_TIMEOUT_MS = 60_000;
@@ -80,7 +80,7 @@ export class BoundedOutput {
 function freezeTree(root: number): number[] {
   const frozen = new Set<number>();
   for (let round = 0; round < FREEZE_ROUNDS; round++) {
-    const moving = descendantsOf(root).filter((id) => !frozen.has(id));
+    const moving = listDescendants(root).filter((id) => !frozen.has(id));
     if (moving.length === 0) break;
     for (const id of moving) {
       sendSignal(id, 'SIGSTOP');
@@ -104,7 +104,7 @@ const running = new Set<() => void>();
 process.on('exit', () => running.forEach((kill) => kill()));
 
 /** A script that changes to the command's folder, prints `mark`, and then starts the command. */
-function buildLauncher({ cwd, env, input, programs = [] }: ProcessJob, mark: string): string {
+function buildLauncher({ cwd, env, input, programs = [] }: ProcessInput, mark: string): string {
   return [
     `cd ${shellQuote(cwd)} || exit`,
     ...(input === undefined ? [] : [`exec < ${shellQuote(input)}`]),
@@ -117,7 +117,7 @@ function buildLauncher({ cwd, env, input, programs = [] }: ProcessJob, mark: str
   ].join('; ');
 }
 
-export async function runProcess(job: ProcessJob, wrap?: Wrap): Promise<Outcome> {
+export async function runProcess(job: ProcessInput, wrap?: SandboxWrapper): Promise<CommandOutcome> {
   // The mark tells a sandbox that did not start from a command that failed: both give only an exit code and text.
   const mark = randomUUID();
   const line = wrap ? `exec ${await wrap(buildLauncher(job, mark))}` : buildLauncher(job, mark);
@@ -144,7 +144,12 @@ export async function runProcess(job: ProcessJob, wrap?: Wrap): Promise<Outcome>
 }
 
 /** `readers` are standard output and, if it has a pipe of its own, standard error. */
-async function supervise(child: ChildProcess, readers: net.Socket[], mark: string, job: ProcessJob): Promise<Outcome> {
+async function supervise(
+  child: ChildProcess,
+  readers: net.Socket[],
+  mark: string,
+  job: ProcessInput,
+): Promise<CommandOutcome> {
   const output = new BoundedOutput();
   let preamble = Buffer.alloc(0);
   let started = false;

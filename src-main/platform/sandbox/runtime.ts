@@ -3,10 +3,10 @@ import { createRequire } from 'node:module';
 import path from 'node:path';
 import type { FilesystemPathEntry } from '@anthropic-ai/sandbox-runtime';
 import { isWithin } from '../disk';
-import type { Gateway } from './network';
-import { type Outcome, type ProcessJob, runProcess, shellQuote } from './process';
+import type { NetworkGateway } from './network';
+import { type CommandOutcome, type ProcessInput, runProcess, shellQuote } from './process';
 import { findProgram } from './toolchains';
-import type { View } from './view';
+import type { SandboxView } from './view';
 
 const LINUX = process.platform === 'linux';
 
@@ -17,7 +17,7 @@ export const SANDBOX_REMEDY = `${
 }, or pass --no-sandbox to run commands unprotected.`;
 
 /** Why this machine cannot have a sandbox, as far as can be told without starting one. */
-export function missingSandbox(): string | undefined {
+export function checkSandboxSupport(): string | undefined {
   if (LINUX) return findProgram('bwrap') ? undefined : 'There is no sandbox: bubblewrap is not installed.';
   return process.platform === 'darwin' ? undefined : `There is no sandbox for this system (${process.platform}).`;
 }
@@ -46,7 +46,11 @@ let queue: Promise<unknown> = Promise.resolve();
  * The runtime is never initialised: that would start one proxy for all commands. Without it a command has no network
  * but its own `gateway`.
  */
-export async function runConfined(job: ProcessJob, view: View, gateway?: Gateway): Promise<Outcome> {
+export async function runConfined(
+  job: ProcessInput,
+  view: SandboxView,
+  gateway?: NetworkGateway,
+): Promise<CommandOutcome> {
   const { SandboxManager, getDefaultWritePaths } = await import('@anthropic-ai/sandbox-runtime');
   const configure = (): void =>
     SandboxManager.updateConfig({

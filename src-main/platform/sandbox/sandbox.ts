@@ -3,17 +3,17 @@ import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { setImmediate as pause } from 'node:timers/promises';
-import { messageOf } from '../../model/errors';
+import { errorMessage } from '../../model/errors';
 import { removeScratch } from '../disk';
 import { shareCertificates } from './certificates';
-import type { Environment } from './environment';
-import { type Limits, prepareWatch } from './limits';
-import { type Gateway, type Network, openGateway } from './network';
-import { type Outcome, runProcess, type Streams } from './process';
-import { missingSandbox, runConfined, SANDBOX_REMEDY } from './runtime';
-import { viewOf } from './view';
+import type { TaskEnvironment } from './environment';
+import { type ResourceLimits, createLimitWatcher } from './limits';
+import { type NetworkGateway, type NetworkPolicy, openNetworkGateway } from './network';
+import { type CommandOutcome, runProcess, type CommandOptions } from './process';
+import { checkSandboxSupport, runConfined, SANDBOX_REMEDY } from './runtime';
+import { buildSandboxView } from './view';
 
-export type { Outcome };
+export type { CommandOutcome };
 
 export interface SandboxPolicy {
   /** Absolute folders or files that stay unreadable, even inside an allowed or system folder. */
@@ -23,23 +23,23 @@ export interface SandboxPolicy {
   /** Environment variables that the user lets in, by name. */
   variables?: string[];
   /** Without it, the command has no network. */
-  network?: Network;
+  network?: NetworkPolicy;
   /** Device files, as `withGpus` lists them. */
   devices?: string[];
   /** Gives what the task's set-up command made. It is built when a command first needs it. */
-  environment?: (signal: AbortSignal) => Promise<Environment>;
+  environment?: (signal: AbortSignal) => Promise<TaskEnvironment>;
   /**
    * Where a rollout's agent works, in the rollout's scratch folder. What it installs names that path, so checks run
    * there too. Commands keep their own scratch folders beside it, so that after a crash there is one to remove.
    */
   workplace?: string;
   /** Without them, memory and disk are not watched. */
-  limits?: Limits;
+  limits?: ResourceLimits;
   /** The user passed `--no-sandbox`. */
   off?: boolean;
 }
 
-export interface SandboxedCommand extends Streams {
+export interface SandboxedCommand extends CommandOptions {
   /** Read-only, unless it lies in a writable folder. */
   cwd: string;
   writable?: string[];
@@ -53,7 +53,7 @@ export type SandboxStatus = { available: true } | { available: false; reason: st
 const PROBE_TIMEOUT_MS = 30_000;
 
 /** A workspace's name in a scratch folder. It is always the same, so that all such paths have one length. */
-export const WORKSPACE = 'workspace';
+export const WORKSPACE_FOLDER = 'workspace';
 
 /** A new folder under its real name, which is the only one that it has inside the sandbox. */
 export function makeScratch(within = os.tmpdir()): string {
@@ -65,7 +65,7 @@ export const makeSandboxScratch = ({ workplace }: SandboxPolicy): string =>
   makeScratch(workplace && path.dirname(workplace));
 
 /** Rejects only with the signal's reason, once the command's processes have been ended. */
-export async function runSandboxed(request: SandboxedCommand, policy: SandboxPolicy): Promise<Outcome> {
+export async function runSandboxed(request: SandboxedCommand, policy: SandboxPolicy): Promise<CommandOutcome> {
   const outcome = await tryToRun(request, policy);
   if (outcome.state !== 'could-not-start') return outcome;
   // Ctrl-C also kills the programs that set a sandbox up. This process sees the signal only after a full loop tick.
@@ -75,14 +75,14 @@ export async function runSandboxed(request: SandboxedCommand, policy: SandboxPol
   return outcome;
 }
 
-async function tryToRun(request: SandboxedCommand, policy: SandboxPolicy): Promise<Outcome> {
+async function tryToRun(request: SandboxedCommand, policy: SandboxPolicy): Promise<CommandOutcome> {
   const { writable = [], readable = [], signal } = request;
   signal?.throwIfAborted();
-  const missing = policy.off ? undefined : missingSandbox();
+  const missing = policy.off ? undefined : checkSandboxSupport();
   if (missing) return { state: 'could-not-start', reason: `${missing} ${SANDBOX_REMEDY}` };
 
   let scratch: string | undefined;
-  let gateway: Gateway | undefined;
+  let gateway: NetworkGateway | undefined;
   try {
     scratch = makeSandboxScratch(policy);
     const fresh = { HOME: path.join(scratch, 'home'), TMPDIR: path.join(scratch, 'tmp') };
@@ -95,9 +95,10 @@ async function tryToRun(request: SandboxedCommand, policy: SandboxPolicy): Promi
       return folder;
     };
     const { network } = policy;
-    if (network && !policy.off) gateway = await openGateway(network, makeReadable(path.join(scratch, 'gateway')));
+    if (network && !policy.off)
+      gateway = await openNetworkGateway(network, makeReadable(path.join(scratch, 'gateway')));
     const certificates = network && shareCertificates(makeReadable(path.join(scratch, 'certificates')));
-    const view = policy.off ? undefined : viewOf(given, policy);
+    const view = policy.off ? undefined : buildSandboxView(given, policy);
     const env = {
       LANG: process.platform === 'darwin' ? 'en_US.UTF-8' : 'C.UTF-8',
       ...fresh,
@@ -107,11 +108,11 @@ async function tryToRun(request: SandboxedCommand, policy: SandboxPolicy): Promi
       ...gateway?.env,
       ...request.env,
     };
-    const watch = policy.limits && (await prepareWatch(policy.limits, given.writable));
+    const watch = policy.limits && (await createLimitWatcher(policy.limits, given.writable));
     const job = { ...request, cwd, env, scratch, watch };
     return await (view ? runConfined(job, view, gateway) : runProcess(job));
   } catch (error) {
-    return { state: 'could-not-start', reason: messageOf(error) };
+    return { state: 'could-not-start', reason: errorMessage(error) };
   } finally {
     gateway?.close();
     if (scratch) removeScratch(scratch);
@@ -124,9 +125,9 @@ function pickEnv(names: string[]): Record<string, string> {
 }
 
 /** Tries a command, because an installed sandbox can still be refused by the kernel or a container. */
-export async function sandboxStatus(): Promise<SandboxStatus> {
+export async function probeSandbox(): Promise<SandboxStatus> {
   const unavailable = (reason: string): SandboxStatus => ({ available: false, reason, remedy: SANDBOX_REMEDY });
-  const missing = missingSandbox();
+  const missing = checkSandboxSupport();
   if (missing) return unavailable(missing);
   const outcome = await runSandboxed({ command: 'true', cwd: '/usr', timeoutMs: PROBE_TIMEOUT_MS }, { hidden: [] });
   if (outcome.state === 'could-not-start') return unavailable(`The sandbox does not start: ${outcome.reason}`);

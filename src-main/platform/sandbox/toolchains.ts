@@ -9,7 +9,7 @@ const INSTALLATION_MARKS = ['pyvenv.cfg', 'conda-meta', 'Cellar', 'include/node'
 const BESIDE_PROGRAMS = ['lib', 'lib64', 'libexec', 'include'];
 
 /** Undefined for a path that does not exist or cannot be reached. */
-export function existingPath(name: string): string | undefined {
+export function tryRealPath(name: string): string | undefined {
   try {
     return fs.realpathSync.native(name);
   } catch {
@@ -18,9 +18,9 @@ export function existingPath(name: string): string | undefined {
 }
 
 /** The real folders on PATH. Relative entries are dropped: in a delivery they would name the delivery's programs. */
-export function pathFolders(): string[] {
+export function listPathFolders(): string[] {
   const entries = (process.env.PATH ?? '').split(path.delimiter).filter((entry) => path.isAbsolute(entry));
-  return [...new Set(entries.flatMap((entry) => existingPath(entry) ?? []))];
+  return [...new Set(entries.flatMap((entry) => tryRealPath(entry) ?? []))];
 }
 
 export function isProgram(file: string): boolean {
@@ -33,7 +33,7 @@ export function isProgram(file: string): boolean {
 }
 
 export function findProgram(name: string): string | undefined {
-  return pathFolders()
+  return listPathFolders()
     .map((folder) => path.join(folder, name))
     .find(isProgram);
 }
@@ -41,7 +41,7 @@ export function findProgram(name: string): string | undefined {
 /** Whether it is or holds a home folder or the temporary one. */
 function isPersonal(folder: string): boolean {
   if (/^\/(root|tmp|(home|Users)(\/[^/]+)?)?$/.test(folder)) return true;
-  return [os.homedir(), os.tmpdir()].some((own) => isWithin(folder, existingPath(own) ?? own));
+  return [os.homedir(), os.tmpdir()].some((own) => isWithin(folder, tryRealPath(own) ?? own));
 }
 
 function findInstallFolders(programs: string): string[] {
@@ -56,21 +56,21 @@ function findInstallFolders(programs: string): string[] {
 function listLinkTargets(folder: string): string[] {
   try {
     const links = fs.readdirSync(folder, { withFileTypes: true }).filter((entry) => entry.isSymbolicLink());
-    return links.flatMap((link) => existingPath(path.join(folder, link.name)) ?? []);
+    return links.flatMap((link) => tryRealPath(path.join(folder, link.name)) ?? []);
   } catch {
     return [];
   }
 }
 
 /** What the programs in these folders need, beyond the folders that are `open` already. */
-export function toolchainsOf(folders: string[], open: string[]): { readable: string[]; env: Record<string, string> } {
+export function findToolchains(folders: string[], open: string[]): { readable: string[]; env: Record<string, string> } {
   const closed = (name: string): boolean => !open.some((folder) => `${name}/`.startsWith(`${folder}/`));
   const linked = folders.flatMap(listLinkTargets).filter(closed).filter(isProgram);
   const homes = linked.map((file) => path.dirname(file)).filter((folder) => path.basename(folder) === 'bin');
   const readable = [...[...new Set([...folders.filter(closed), ...homes])].flatMap(findInstallFolders), ...linked];
 
   // rustup's programs look for their compilers under HOME, which is a fresh one in the sandbox.
-  const rustup = existingPath(process.env.RUSTUP_HOME ?? path.join(os.homedir(), '.rustup'));
+  const rustup = tryRealPath(process.env.RUSTUP_HOME ?? path.join(os.homedir(), '.rustup'));
   if (!rustup || isPersonal(rustup) || !findProgram('rustup')) return { readable, env: {} };
   return { readable: [...readable, rustup], env: { RUSTUP_HOME: rustup } };
 }

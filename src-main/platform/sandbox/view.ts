@@ -5,10 +5,10 @@ import { CutpointError } from '../../model/errors';
 import { isWithin } from '../disk';
 import { packageFile } from '../locations';
 import type { SandboxPolicy } from './sandbox';
-import { existingPath, pathFolders, toolchainsOf } from './toolchains';
+import { tryRealPath, listPathFolders, findToolchains } from './toolchains';
 
 /** All paths are real and exist. Where they nest, the innermost decides. */
-export interface View {
+export interface SandboxView {
   readable: string[];
   writable: string[];
   hidden: string[];
@@ -34,10 +34,10 @@ const PRIVATE_IN_SYSTEM = [
   ...['/etc/shadow', '/etc/shadow-', '/etc/gshadow', '/etc/gshadow-'],
 ];
 
-const resolveExisting = (names: string[]): string[] => [...new Set(names.flatMap((name) => existingPath(name) ?? []))];
+const resolveExisting = (names: string[]): string[] => [...new Set(names.flatMap((name) => tryRealPath(name) ?? []))];
 
 function requirePath(name: string): string {
-  const real = existingPath(name);
+  const real = tryRealPath(name);
   if (real) return real;
   throw new CutpointError('not-found', `The folder ${name}, which the sandbox was to show, does not exist.`);
 }
@@ -49,17 +49,20 @@ function outermost(names: string[]): string[] {
 }
 
 /** The real paths that a policy hides. Cutpoint's own folder is one, since it holds the sample's rubric. */
-export function hiddenBy(policy: SandboxPolicy): string[] {
+export function resolveHiddenPaths(policy: SandboxPolicy): string[] {
   return resolveExisting([...policy.hidden, packageFile()]);
 }
 
 /** The `given` folders are the caller's own copies, so they show even where the temporary folder is a hidden one. */
-export function viewOf(given: { readable: string[]; writable: string[] }, policy: SandboxPolicy): View {
-  const hidden = hiddenBy(policy);
+export function buildSandboxView(
+  given: { readable: string[]; writable: string[] },
+  policy: SandboxPolicy,
+): SandboxView {
+  const hidden = resolveHiddenPaths(policy);
   const system = resolveExisting(SYSTEM);
   const allowed = (policy.allowed ?? []).map(requirePath);
-  const folders = pathFolders().filter(outside(hidden));
-  const toolchains = toolchainsOf(folders, system);
+  const folders = listPathFolders().filter(outside(hidden));
+  const toolchains = findToolchains(folders, system);
   const programs = outermost(resolveExisting([...system, ...toolchains.readable]));
   const shown = [...programs, ...allowed].filter(outside(hidden));
   // Other commands' copies lie in the temporary folder, so allowing a folder above it does not open it.

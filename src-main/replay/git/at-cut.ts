@@ -1,24 +1,24 @@
 // Answers questions about files from git, for one moment.
 import type { FolderEntry } from '../../platform/folder';
 import type { Commit, TreeChanges } from '../../platform/git/objects';
-import { countBefore, type Listing } from '../steps';
+import { countBefore, type FolderListing } from '../steps';
 import type { Moment, Timeline } from '../timeline';
 import { DAY } from './graph';
-import type { History } from './history';
+import type { GitHistory } from './history';
 import type { LaterVersion } from './later-commits';
-import type { Grounds } from './trail';
+import type { HeadChoice } from './trail';
 
 export class GitAtCut {
   /** The position just after the first commit that follows the cut, or -1. That commit may hold work from before it. */
   readonly nextCommitSeq: number;
   /** The first `git status` of the turn, if nothing opaque ran before it and HEAD is certain. */
-  readonly status?: Listing;
-  private readonly choice: Grounds;
+  readonly status?: FolderListing;
+  private readonly choice: HeadChoice;
   private ties?: [Commit, TreeChanges][];
 
   private constructor(
     private readonly timeline: Timeline,
-    readonly history: History,
+    readonly history: GitHistory,
     private readonly moment: Moment,
     private readonly commit: Commit,
   ) {
@@ -40,7 +40,7 @@ export class GitAtCut {
 
   /** Whether a commit would have the file, had anyone added it. */
   wouldTrack(path: string): boolean {
-    return this.history.rules.covers(path) || this.history.later.isTrackedToday(path);
+    return this.history.rules.isTrackable(path) || this.history.later.isTrackedToday(path);
   }
 
   /** Whether git may convert the file's line endings or keywords. */
@@ -63,7 +63,7 @@ export class GitAtCut {
   }
 
   /** A commit that fits the evidence as well as this one, and has another version of the file. */
-  rivalVersion(path: string): LaterVersion | undefined {
+  tiedVersion(path: string): LaterVersion | undefined {
     const { later } = this.history;
     this.ties ??= this.choice.ties.map((tie) => [tie, later.differences(this.commit.tree, tie.tree)]);
     const [commit, changes] = this.ties.find(([, differences]) => differences.has(path)) ?? [];
@@ -77,7 +77,7 @@ export class GitAtCut {
     return this.history.later.rewrittenVersions(path).findLast(({ commit }) => mayHoldEarlierWork.includes(commit));
   }
 
-  private findStatus(): Listing | undefined {
+  private findStatus(): FolderListing | undefined {
     const { timeline, moment, history } = this;
     const status = timeline.listings
       .slice(countBefore(timeline.listings, moment.seq))

@@ -1,14 +1,18 @@
 // The base commit of a cut, with the evidence for it and the warnings that the author has to see.
-import { type Base, type CommitSummary, describeCommit } from '../../model/workspace';
+import { type ResolvedBase, type CommitSummary, describeCommit } from '../../model/workspace';
 import { listSome } from '../../model/words';
 import type { Commit } from '../../platform/git/objects';
 import type { Moment } from '../timeline';
-import type { History } from './history';
-import { type Grounds, shortId } from './trail';
+import type { GitHistory } from './history';
+import { type HeadChoice, shortCommitId } from './trail';
 
 const summarize = ({ oid, subject, time }: Commit): CommitSummary => ({ commit: oid, subject, time });
 
-export function baseAt(history: History, { seq, time }: Moment, warnings: string[]): Base | undefined {
+export function resolveBaseCommit(
+  history: GitHistory,
+  { seq, time }: Moment,
+  warnings: string[],
+): ResolvedBase | undefined {
   const commit = history.commitAt(seq);
   if (!commit) return undefined;
   const { chosenBy, evidence, alternatives } = history.head.choiceAt(time);
@@ -16,7 +20,7 @@ export function baseAt(history: History, { seq, time }: Moment, warnings: string
   return { ...summarize(commit), branch, chosenBy, evidence, alternatives: alternatives.map(summarize), warnings };
 }
 
-function explainMissingBase({ repository }: History, { gone }: Grounds, timesHold: boolean): string {
+function explainMissingBase({ repository }: GitHistory, { gone }: HeadChoice, timesHold: boolean): string {
   const lacks =
     gone?.id === undefined ? 'has no commit from before the cut' : `lacks ${gone.id}, which was checked out`;
   if (repository.shallow.length > 0)
@@ -26,7 +30,7 @@ function explainMissingBase({ repository }: History, { gone }: Grounds, timesHol
     : 'The log’s times do not tell which commit was checked out';
 }
 
-export function baseWarnings(history: History, moment: Moment, timesHold: boolean): string[] {
+export function listBaseWarnings(history: GitHistory, moment: Moment, timesHold: boolean): string[] {
   const { seq, time } = moment;
   const commit = history.commitAt(seq);
   const choice = history.head.choiceAt(time);
@@ -42,21 +46,23 @@ export function baseWarnings(history: History, moment: Moment, timesHold: boolea
   const warnings: string[] = [];
   if (gone) {
     const offer = gone.rebased
-      ? ` Its rebased copy, ${shortId(gone.rebased)}, may hold later work, and is used only if you name it as the base.`
+      ? ` Its rebased copy, ${shortCommitId(gone.rebased)}, may hold later work, and is used only if you name it as the base.`
       : '';
     warnings.push(
       `The commit that was checked out${gone.id ? `, ${gone.id},` : ''} is no longer in the repository, as after a rebase or a squash merge. ` +
-        `The workspace is the older commit ${shortId(commit)} with the logged changes.${offer}`,
+        `The workspace is the older commit ${shortCommitId(commit)} with the logged changes.${offer}`,
     );
   }
   if (ties.length > 0) {
     const names = listSome(ties.map((tie) => describeCommit(summarize(tie))));
     warnings.push(
-      `The evidence fits ${names} as well as the base commit, ${shortId(commit)}. The files in which they differ are doubtful.`,
+      `The evidence fits ${names} as well as the base commit, ${shortCommitId(commit)}. The files in which they differ are doubtful.`,
     );
   }
   if (chosenBy === 'author' && commit.time > time)
-    warnings.push(`The base commit ${shortId(commit)} was made after the cut, so the workspace may hold later work.`);
+    warnings.push(
+      `The base commit ${shortCommitId(commit)} was made after the cut, so the workspace may hold later work.`,
+    );
   const lacking = history.submodulesAt(seq).flatMap(({ folder, found }) => (found ? [] : folder));
   if (lacking.length > 0) {
     warnings.push(

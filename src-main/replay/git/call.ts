@@ -1,10 +1,10 @@
 // The git commands in a log, and the parsing of their arguments.
-import { type Effect, type GitCall, isLiteral } from '../shell/effects';
-import type { Cause } from '../steps';
+import { type ShellEffect, type GitCall, isLiteral } from '../shell/effects';
+import type { StepCause } from '../steps';
 
 export interface LoggedGit {
-  git: GitCall & Effect;
-  cause: Cause;
+  git: GitCall & ShellEffect;
+  cause: StepCause;
 }
 
 /** A logged call of git that is known to have run in the project. */
@@ -12,20 +12,20 @@ export interface GitInProject {
   git: GitCall;
   /** Relative to the project. */
   cwd: string;
-  cause: Cause;
+  cause: StepCause;
   /** Its time on the timeline. */
   time: number;
 }
 
 /** `git commit -a`, which commits every tracked file. */
-export const TAKES_ALL = /^-[a-z]*a[a-z]*$|^--all$/;
+export const COMMIT_ALL_OPTION = /^-[a-z]*a[a-z]*$|^--all$/;
 const MESSAGE_OPTION = /^-[a-z]*m$|^--message$/;
 const TAKES_VALUE = /^-[a-z]*[mF]$|^-[sbBcC]$|^--(message|source|file|author|date|trailer|fixup|squash|orphan)$/;
 
-export const hasArg = ({ args }: GitCall, pattern: RegExp): boolean => args.some((arg) => pattern.test(arg));
+export const hasGitArg = ({ args }: GitCall, pattern: RegExp): boolean => args.some((arg) => pattern.test(arg));
 
 /** A call's words before `--`, without its options and their values, and those after it. */
-export function operandsOf({ args, verb }: GitCall): { words: string[]; paths?: string[] } {
+export function parseGitOperands({ args, verb }: GitCall): { words: string[]; paths?: string[] } {
   const split = args.indexOf('--');
   const isValue = (option = ''): boolean => TAKES_VALUE.test(option) && !(verb === 'commit' && option === '-s');
   const words = args.filter((arg, at) => (split < 0 || at < split) && !arg.startsWith('-') && !isValue(args[at - 1]));

@@ -1,7 +1,7 @@
 // The Viterbi algorithm, for a chain in which the cost of entering a state does not depend on the previous state.
 
 /** One step of the chain. Each list has a cost for every state. */
-export interface Stage {
+export interface ViterbiStage {
   /** Of keeping a state from the stage before. */
   stay: number[];
   /** Of changing to a state. At the first stage, of starting in it. */
@@ -14,14 +14,14 @@ export interface CheapestPath {
   /** The state at each stage. Among equals, the earlier state of the list wins. */
   states: number[];
   /** For each state, how much more the cheapest path costs that has it at this stage. */
-  regrets(stage: number): number[];
+  extraCosts(stage: number): number[];
 }
 
 const cost = (costs: number[] | undefined, state: number): number => costs?.[state] ?? Infinity;
 const sum = (a: number[], b: number[]): number[] => a.map((one, state) => one + cost(b, state));
 const cheapest = (costs: number[]): number => costs.indexOf(Math.min(...costs));
 
-export function cheapestPath(stages: Stage[]): CheapestPath {
+export function findCheapestPath(stages: ViterbiStage[]): CheapestPath {
   const upTo: number[][] = [];
   for (const { stay, enter, mismatch } of stages) {
     const last = upTo.at(-1);
@@ -32,7 +32,7 @@ export function cheapestPath(stages: Stage[]): CheapestPath {
 
   const states: number[] = [];
   const totals: number[][] = [];
-  let next: { stage: Stage; state: number; onward: number[] } | undefined;
+  let next: { stage: ViterbiStage; state: number; onward: number[] } | undefined;
   for (const [index, stage] of [...stages.entries()].reverse()) {
     const costs = upTo[index] ?? [];
     let state = cheapest(costs);
@@ -52,6 +52,6 @@ export function cheapestPath(stages: Stage[]): CheapestPath {
 
   return {
     states,
-    regrets: (stage) => (totals[stage] ?? []).map((total) => total - cost(totals[stage], states[stage] ?? 0)),
+    extraCosts: (stage) => (totals[stage] ?? []).map((total) => total - cost(totals[stage], states[stage] ?? 0)),
   };
 }

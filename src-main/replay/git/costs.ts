@@ -3,11 +3,11 @@
 import type { Commit } from '../../platform/git/objects';
 import { getOrCompute } from '../maps';
 import { countBelow } from '../steps';
-import type { Stage } from './cheapest-path';
+import type { ViterbiStage } from './cheapest-path';
 import type { VersionClue } from './file-clues';
 import type { CommitGraph } from './graph';
-import { isRewritten } from './own-commits';
-import type { Period } from './periods';
+import { isRewrittenCommit } from './own-commits';
+import type { HeadPeriod } from './periods';
 import type { CommitFiles, TreeEntry } from './trees';
 
 const COSTS = {
@@ -30,16 +30,16 @@ const COSTS = {
 } as const;
 
 /** A commit, or undefined for none. */
-export type State = Commit | undefined;
+export type HeadState = Commit | undefined;
 
 /** An observation of a file, with whether each state matches it. */
-export interface Tested {
+export interface TestedClue {
   clue: VersionClue;
   fitting: boolean[];
 }
 
 /** Tests each clue against each state, and leaves out the clues that distinguish no two commits. */
-export function testVersions(states: State[], files: CommitFiles, clues: VersionClue[]): Tested[] {
+export function testVersions(states: HeadState[], files: CommitFiles, clues: VersionClue[]): TestedClue[] {
   const versionsAt = new Map<string, TreeEntry[]>();
   return clues.flatMap((clue) => {
     const { path } = clue;
@@ -53,24 +53,24 @@ export function testVersions(states: State[], files: CommitFiles, clues: Version
   });
 }
 
-export class Costs {
+export class HeadCosts {
   private readonly ranks = new Map<Commit[], { places: Map<Commit, number>; ages: number[] }>();
   private readonly children = new Map<Commit | undefined, Commit[]>();
 
   /** `since` gives the time from which each state can have been checked out. */
   constructor(
     private readonly graph: CommitGraph,
-    private readonly states: State[],
+    private readonly states: HeadState[],
     private readonly since: number[],
   ) {
     for (const commit of states) if (commit) getOrCompute(this.children, graph.parentOf(commit), () => []).push(commit);
   }
 
   /** The commits of the logged branch, or else of the default branch, newest first. */
-  lineAt({ branch, time }: Period): { line: Commit[]; isLogged: boolean } {
-    const logged = branch === undefined ? [] : this.graph.line(branch);
+  branchCommitsAt({ branch, time }: HeadPeriod): { line: Commit[]; isLogged: boolean } {
+    const logged = branch === undefined ? [] : this.graph.branchCommits(branch);
     const isLogged = (logged.at(-1)?.time ?? Infinity) <= time;
-    return { line: isLogged ? logged : this.graph.line(), isLogged };
+    return { line: isLogged ? logged : this.graph.branchCommits(), isLogged };
   }
 
   /** How many commits the line had gained since this one. Undefined if it is not on the line. */
@@ -84,11 +84,11 @@ export class Costs {
   }
 
   /** The costs of one period. `lastChance` is when the user could last have moved HEAD, and undefined for the first. */
-  stage(period: Period, lastChance: number | undefined, observations: Tested[]): Stage {
+  stage(period: HeadPeriod, lastChance: number | undefined, observations: TestedClue[]): ViterbiStage {
     const possible = this.since.map((time) => time <= period.time);
     const relevant = observations.filter(({ fitting }) => fitting.some((fits, at) => fits && possible[at]));
-    const stage: Stage = { stay: [], enter: [], mismatch: [] };
-    const onLine = this.lineAt(period);
+    const stage: ViterbiStage = { stay: [], enter: [], mismatch: [] };
+    const onLine = this.branchCommitsAt(period);
     this.states.forEach((state, at) => {
       const anchors = period.anchors.filter(({ commit }) => commit && commit !== state);
       const wrong = relevant.filter(({ fitting }) => !fitting[at]).length;
@@ -106,7 +106,11 @@ export class Costs {
   }
 
   /** With no other evidence, the newest commit of the branch is the likeliest. */
-  private priorCost(state: State, time: number, { line, isLogged }: ReturnType<Costs['lineAt']>): number {
+  private priorCost(
+    state: HeadState,
+    time: number,
+    { line, isLogged }: ReturnType<HeadCosts['branchCommitsAt']>,
+  ): number {
     if (!state) return (line.at(-1)?.time ?? Infinity) <= time ? COSTS.noCommit : COSTS.stale;
     const lag = this.lag(state, line, time);
     if (lag !== undefined) return (COSTS.stale * lag) / (lag + 2);
@@ -114,7 +118,7 @@ export class Costs {
     return (isLogged ? COSTS.offLoggedBranch : COSTS.offDefaultBranch) + (superseded ? COSTS.moveToNew : 0);
   }
 
-  private enterCost({ opening, switched }: Period, prior: number, isNew: boolean, knowsBranch: boolean): number {
+  private enterCost({ opening, switched }: HeadPeriod, prior: number, isNew: boolean, knowsBranch: boolean): number {
     if (opening === 'commit') return 0;
     if (opening === 'command' || (switched && knowsBranch)) return COSTS.loggedMove + prior;
     if (opening === 'nothing') return (isNew ? COSTS.moveByHand : COSTS.unseenMove) + prior;
@@ -122,13 +126,13 @@ export class Costs {
     return (switched ? COSTS.moveByHand / 2 : COSTS.moveByHand) + prior;
   }
 
-  private stayCost(state: State, period: Period, prior: number, lastChance: number): number {
+  private stayCost(state: HeadState, period: HeadPeriod, prior: number, lastChance: number): number {
     const { opening, switched, time } = period;
     if (opening === 'nothing' || opening === 'commit' || opening === 'failed') return 0;
-    if (!state || (switched && this.lineAt(period).isLogged)) return prior > COSTS.stale || state ? prior : 0;
+    if (!state || (switched && this.branchCommitsAt(period).isLogged)) return prior > COSTS.stale || state ? prior : 0;
     if (switched || opening === 'command') return Math.min(prior, COSTS.stale / 2);
     const isOwnNext = (child: Commit): boolean =>
-      child.time > lastChance && child.time <= time && child.committer === state.committer && !isRewritten(child);
+      child.time > lastChance && child.time <= time && child.committer === state.committer && !isRewrittenCommit(child);
     return this.children.get(state)?.some(isOwnNext) ? COSTS.ignoringOwnCommit : 0;
   }
 }

@@ -1,24 +1,24 @@
 // Opens the repositories that are relevant to a session. One that cannot be read gives a warning, and less certainty.
 import path from 'node:path';
 import { CutpointError } from '../../model/errors';
-import type { Head, SavedTree, SessionEvent, Span } from '../../model/events';
-import { foldersAbove, nameOf, resolveRecorded } from '../../model/paths';
+import type { HeadEvent, SavedTree, SessionEvent, Span } from '../../model/events';
+import { foldersAbove, baseName, resolveRecorded } from '../../model/paths';
 import { count } from '../../model/words';
-import { type Commit, ObjectReader } from '../../platform/git/objects';
+import { type Commit, GitObjectReader } from '../../platform/git/objects';
 import type { Repository } from '../../platform/git/refs';
-import { GitError, type Objects } from '../../platform/git/run';
-import type { Caused } from '../merge';
+import { GitError, type GitObjectSource } from '../../platform/git/run';
+import type { CausedEvent } from '../merge';
 import { type GitCall, isLiteral } from '../shell/effects';
-import type { ReadCall } from '../shell/steps';
-import { ABSENT, type Cause, type Seen } from '../steps';
+import type { ParsedCommand } from '../shell/steps';
+import { ABSENT, type StepCause, type ObservedFile } from '../steps';
 import type { Timeline } from '../timeline';
 import type { LoggedGit } from './call';
-import { chooseTrail, overrule } from './choose-trail';
-import { fileClues } from './file-clues';
-import { headClues } from './head-clues';
-import { History } from './history';
+import { chooseHeadHistory, overrideHead } from './choose-trail';
+import { collectFileClues } from './file-clues';
+import { collectHeadClues } from './head-clues';
+import { GitHistory } from './history';
 import { LfsObjects } from './lfs';
-import type { Clock } from './reflog';
+import type { SessionClock } from './reflog';
 import { GitRules } from './rules';
 import { TreeSeries } from './trees';
 
@@ -34,13 +34,13 @@ export interface GitSources {
 }
 
 /** The session's time span, with all the events in the folder from it and from other sessions. */
-export interface GitLog extends Span {
-  events: Caused[];
-  commands: ReadCall[];
+export interface GitSessionLog extends Span {
+  events: CausedEvent[];
+  commands: ParsedCommand[];
   timesHold: boolean;
 }
 
-export function objectsOf({ repository, storedObjects }: GitSources, events: SessionEvent[]): Objects {
+export function listObjectFolders({ repository, storedObjects }: GitSources, events: SessionEvent[]): GitObjectSource {
   const saved = new Set(
     events.flatMap((event) => (event.kind === 'saved-tree' ? path.join(event.gitdir, 'objects') : [])),
   );
@@ -49,7 +49,7 @@ export function objectsOf({ repository, storedObjects }: GitSources, events: Ses
 }
 
 /** The stashes that are still listed, and those whose id the log printed when they were dropped. */
-export function stashIds(repository: Repository | undefined, calls: GitCall[]): string[] {
+export function listStashIds(repository: Repository | undefined, calls: GitCall[]): string[] {
   const dropped = calls.flatMap(
     (git) => /^Dropped .* \(([\da-f]{40,64})\)$/m.exec(git.verb === 'stash' ? (git.output ?? '') : '')?.[1] ?? [],
   );
@@ -57,7 +57,7 @@ export function stashIds(repository: Repository | undefined, calls: GitCall[]): 
 }
 
 /** Takes an id, a branch or a tag, with any `~` and `^` after it. */
-export function resolveCommit({ refs, head }: Repository, reader: ObjectReader, given: string): Commit {
+export function resolveCommit({ refs, head }: Repository, reader: GitObjectReader, given: string): Commit {
   const [, name = '', steps = ''] = /^([^\s~^]+)([~^\d]*)$/.exec(given) ?? [];
   const ref = ['', 'refs/tags/', 'refs/heads/', 'refs/remotes/']
     .map((folder) => `${folder}${name}`)
@@ -70,7 +70,7 @@ export function resolveCommit({ refs, head }: Repository, reader: ObjectReader, 
 }
 
 export class GitEvidence {
-  private readonly reader: ObjectReader;
+  private readonly reader: GitObjectReader;
   private readonly rules: GitRules;
 
   constructor(
@@ -78,15 +78,15 @@ export class GitEvidence {
     private readonly sources: GitSources,
     events: SessionEvent[],
   ) {
-    this.reader = new ObjectReader(objectsOf(sources, events));
+    this.reader = new GitObjectReader(listObjectFolders(sources, events));
     this.rules = new GitRules(new LfsObjects(sources.repository, timeline.today));
     if (!sources.repository && !events.some(({ kind }) => kind === 'saved-tree')) return;
     this.rules.ignored.addText('', sources.repository?.exclude ?? '');
-    this.rules.learn((name) => [...(timeline.today?.copy.entries ?? [])].filter(([file]) => nameOf(file) === name));
+    this.rules.load((name) => [...(timeline.today?.copy.entries ?? [])].filter(([file]) => baseName(file) === name));
   }
 
   /** The calls of git that a command made in the project's own repository. */
-  callsOf({ effects, cause, times }: ReadCall): LoggedGit[] {
+  projectCalls({ effects, cause, times }: ParsedCommand): LoggedGit[] {
     // A command that was running at a cut does not tell on which side of it a commit fell.
     if (times.length > 1 || cause.end === Infinity) return [];
     return effects.flatMap((git) =>
@@ -95,13 +95,13 @@ export class GitEvidence {
   }
 
   /** Works out where HEAD was over time, and sets the timeline's `history`. */
-  openHistory(log: GitLog, clock: Clock): void {
+  openHistory(log: GitSessionLog, clock: SessionClock): void {
     const { timeline, reader, rules } = this;
     const { repository, base } = this.sources;
-    const isDuring = ({ cause }: { cause: Cause }): boolean => cause.start <= log.end && cause.end >= log.start;
+    const isDuring = ({ cause }: { cause: StepCause }): boolean => cause.start <= log.end && cause.end >= log.start;
     const events = log.events.filter(isDuring);
     const heads = events.filter(
-      (one): one is Caused<Head> => one.event.kind === 'head' && this.isInRepository(one.event.folder),
+      (one): one is CausedEvent<HeadEvent> => one.event.kind === 'head' && this.isInRepository(one.event.folder),
     );
     if (!repository) {
       if (base)
@@ -116,7 +116,7 @@ export class GitEvidence {
       return;
     }
     this.readOrWarn('The project’s git history', undefined, () => {
-      const calls = new Map(log.commands.map((command) => [command, this.callsOf(command)]));
+      const calls = new Map(log.commands.map((command) => [command, this.projectCalls(command)]));
       const { start, end, timesHold } = log;
       const commands = log.commands.filter(isDuring);
       const clues = {
@@ -124,19 +124,21 @@ export class GitEvidence {
         end,
         timesHold,
         requests: clock.requests,
-        heads: headClues(heads, new Map([...calls].filter(([command]) => isDuring(command))), this.isPath),
-        files: () => fileClues(timeline.pathIndex, events, commands),
+        heads: collectHeadClues(heads, new Map([...calls].filter(([command]) => isDuring(command))), this.isPath),
+        files: () => collectFileClues(timeline.pathIndex, events, commands),
       };
       const all = [...calls.values()].flat();
       const original = timeline.today?.copy.original ?? false;
-      const chosen = chooseTrail({ repository, reader, log: clues, calls: all, clock, original });
-      const head = base ? overrule(chosen.head, resolveCommit(repository, reader, base.name), base.time) : chosen.head;
+      const chosen = chooseHeadHistory({ repository, reader, log: clues, calls: all, clock, original });
+      const head = base
+        ? overrideHead(chosen.head, resolveCommit(repository, reader, base.name), base.time)
+        : chosen.head;
       const first = log.events.reduce((time, { cause }) => Math.min(time, cause.start), start);
-      const history = new History(repository, reader, rules, head, { start: first, end, calls: all });
+      const history = new GitHistory(repository, reader, rules, head, { start: first, end, calls: all });
       const { paths } = history;
       // The folder merely lies inside someone else's work tree.
       if (repository.prefix !== '' && paths.length === 0) return;
-      rules.learn((name) => history.trees.named(name));
+      rules.load((name) => history.trees.named(name));
       for (const file of paths) timeline.pathIndex.addTracked(file);
       for (const file of history.later.rewrittenPaths) timeline.pathIndex.addFile(file, true);
       timeline.history = history;
@@ -151,12 +153,12 @@ export class GitEvidence {
     const { history, timesHold, isOtherCheckout } = this.timeline;
     if (!history || !timesHold || isOtherCheckout) return [];
     const calls = history.log.calls.map(({ git }) => git);
-    const ids = stashIds(history.repository, calls);
+    const ids = listStashIds(history.repository, calls);
     return this.readOrWarn('The project’s stashes', [], () => this.reader.commits(ids).sort((a, b) => a.time - b.time));
   }
 
   /** Adds a listing for each snapshot that the agent saved as a git tree. */
-  addSavedTrees(saved: { event: SavedTree; cause: Cause }[]): void {
+  addSavedTrees(saved: { event: SavedTree; cause: StepCause }[]): void {
     const { timeline, reader, rules } = this;
     if (saved.length === 0) return;
     this.readOrWarn('The agent’s snapshots', undefined, () => {
@@ -167,19 +169,19 @@ export class GitEvidence {
         timeline.warnings.push(`${count(saved.length - usable.length, 'snapshot')} of the agent’s could not be found.`);
       const usableIds = usable.map(({ event }) => event.tree);
       const trees = new TreeSeries(reader, usableIds, { prefix: timeline.history?.repository.prefix });
-      rules.learn((name) => trees.named(name));
+      rules.load((name) => trees.named(name));
       for (const file of trees.paths) timeline.pathIndex.addFile(file, true);
 
       usable.forEach(({ event, cause }, index) => {
-        const seen = (file: string): Seen | undefined => {
+        const seen = (file: string): ObservedFile | undefined => {
           const entry = trees.at(file, index);
-          if (!rules.covers(file) || (timeline.today?.body(file)?.content.size ?? 0) > MAX_SNAPSHOT_FILE_BYTES)
+          if (!rules.isTrackable(file) || (timeline.today?.body(file)?.content.size ?? 0) > MAX_SNAPSHOT_FILE_BYTES)
             return undefined;
           if (entry !== null) return rules.seen(file, entry, true);
           return trees.hidesBelow(file, index) ? undefined : ABSENT;
         };
         const snapshotFor = event.forRequest && cause.request > 0 ? cause.request : undefined;
-        timeline.listing(event.forRequest ? event.start : event.end, { cause, seen, snapshotFor });
+        timeline.addListing(event.forRequest ? event.start : event.end, { cause, seen, snapshotFor });
       });
     });
   }

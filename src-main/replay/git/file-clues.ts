@@ -1,15 +1,15 @@
 // Collects what the log shows of files, as clues that can be tested against any commit.
-import type { Change, Edit, Sighting } from '../../model/events';
+import type { ChangeEvent, FileEdit, SeenContent } from '../../model/events';
 import { isWorkspacePath } from '../../model/paths';
 import type { FolderEntry } from '../../platform/folder';
-import { isWhole, showsEntry } from '../belief';
-import { textOfEntry } from '../body';
+import { isWholeFile, matchesEntry } from '../belief';
+import { entryText } from '../body';
 import { applyEdit } from '../edits';
-import type { Caused } from '../merge';
-import type { Places } from '../places';
-import { isLiteral, isSure, textOf } from '../shell/effects';
-import type { ReadCall } from '../shell/steps';
-import type { Cause } from '../steps';
+import type { CausedEvent } from '../merge';
+import type { PathIndex } from '../places';
+import { isLiteral, isSure, knownText } from '../shell/effects';
+import type { ParsedCommand } from '../shell/steps';
+import type { StepCause } from '../steps';
 
 /** The paths go on git's command line, and a few hundred files tell commits apart as well as thousands do. */
 const MAX_PATHS = 250;
@@ -17,7 +17,7 @@ const MAX_PATHS = 250;
 /** An observation of a file. */
 export interface VersionClue {
   path: string;
-  cause: Cause;
+  cause: StepCause;
   /** Null stands for a commit that lacks the file. */
   fits(entry: FolderEntry | null): boolean;
 }
@@ -25,7 +25,7 @@ export interface VersionClue {
 /** A change by the session, which a later commit may hold. */
 export interface WorkClue {
   path: string;
-  cause: Cause;
+  cause: StepCause;
   /** The text that it put into a file that held `before`. */
   added(before: string): string;
 }
@@ -36,7 +36,7 @@ export interface FileClues {
   work: WorkClue[];
 }
 
-function addedText(edit: Edit): string {
+function addedText(edit: FileEdit): string {
   if (edit.form === 'replace') return edit.replacements.map((replacement) => replacement.new).join('\n');
   return edit.hunks.flatMap(({ lines }) => lines.flatMap((line) => (line[0] === '+' ? line.slice(1) : []))).join('');
 }
@@ -48,41 +48,42 @@ class ClueCollector {
   readonly work = new Map<string, WorkClue>();
   private readonly firstChanged = new Map<string, number>();
 
-  constructor(private readonly pathIndex: Places) {}
+  constructor(private readonly pathIndex: PathIndex) {}
 
-  see(recorded: string, cause: Cause, seen: Sighting): void {
-    if (seen.form !== 'present') this.addVersion(recorded, cause, isWhole(seen), (entry) => showsEntry(seen, entry));
+  see(recorded: string, cause: StepCause, seen: SeenContent): void {
+    if (seen.form !== 'present')
+      this.addVersion(recorded, cause, isWholeFile(seen), (entry) => matchesEntry(seen, entry));
   }
 
   /** A part of a file that the session has changed could fit a commit only by chance. */
-  addVersion(recorded: string, cause: Cause, whole: boolean, fits: VersionClue['fits']): void {
+  addVersion(recorded: string, cause: StepCause, whole: boolean, fits: VersionClue['fits']): void {
     const path = this.trackPath(recorded);
     const key = `${cause.request} ${whole} ${path}`;
     if (path === undefined || this.versions.has(key)) return;
     if (whole || (this.firstChanged.get(path) ?? Infinity) >= cause.end) this.versions.set(key, { path, cause, fits });
   }
 
-  addWork(recorded: string, cause: Cause, added: WorkClue['added']): void {
+  addWork(recorded: string, cause: StepCause, added: WorkClue['added']): void {
     const path = this.trackPath(recorded);
     if (path === undefined) return;
     this.firstChanged.set(path, Math.min(cause.end, this.firstChanged.get(path) ?? Infinity));
     this.work.set(`${cause.request} ${path}`, { path, cause, added });
   }
 
-  addChange(event: Change, cause: Cause): void {
+  addChange(event: ChangeEvent, cause: StepCause): void {
     if (event.kind === 'write') this.addWork(event.path, cause, () => event.text);
     if (event.kind !== 'edit') return;
     this.addVersion(event.path, cause, false, (entry) => {
-      const text = textOfEntry(entry);
+      const text = entryText(entry);
       return text !== undefined && applyEdit(text, event.edit) !== undefined;
     });
     this.addWork(event.path, cause, () => addedText(event.edit));
   }
 
-  addCommand({ effects, cause }: ReadCall): void {
+  addCommand({ effects, cause }: ParsedCommand): void {
     for (const effect of effects.filter(isSure)) {
       if (effect.kind === 'see' && effect.seen) this.see(effect.path, cause, effect.seen);
-      else if (effect.kind === 'write') this.addWork(effect.path, cause, () => textOf(effect.pieces) ?? '');
+      else if (effect.kind === 'write') this.addWork(effect.path, cause, () => knownText(effect.pieces) ?? '');
       else if (effect.kind === 'rewrite') this.addWork(effect.path, cause, (before) => effect.apply(before));
       else if (effect.kind === 'git' && effect.verb === 'diff' && effect.args.every(isDiffAgainstHead)) {
         for (const [, path, id = ''] of effect.output?.matchAll(/^diff --git a\/(.+) b\/\1\nindex (\w+)\.\./gm) ?? []) {
@@ -106,14 +107,14 @@ class ClueCollector {
 
 const isDiffAgainstHead = (arg: string): boolean => /^(HEAD|--|--cached|--staged|--no-color)$/.test(arg);
 
-export function fileClues(pathIndex: Places, events: Caused[], commands: ReadCall[]): FileClues {
+export function collectFileClues(pathIndex: PathIndex, events: CausedEvent[], commands: ParsedCommand[]): FileClues {
   const collector = new ClueCollector(pathIndex);
   for (const { event, cause } of events) {
     if (event.kind === 'observation') collector.see(event.path, cause, event.seen);
     else if (event.kind === 'write' || event.kind === 'edit') collector.addChange(event, cause);
   }
   for (const command of commands) collector.addCommand(command);
-  const ended = ({ cause }: { cause: Cause }): boolean => cause.end < Infinity;
+  const ended = ({ cause }: { cause: StepCause }): boolean => cause.end < Infinity;
   const { paths, versions, work } = collector;
   return { paths: [...paths], versions: [...versions.values()].filter(ended), work: [...work.values()].filter(ended) };
 }

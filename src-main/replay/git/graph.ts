@@ -1,7 +1,7 @@
 // The commits from around the time of a session, and the branches that they were on.
 import type { Span } from '../../model/events';
 import { escapeRegExp } from '../../model/words';
-import type { Commit, ObjectReader } from '../../platform/git/objects';
+import type { Commit, GitObjectReader } from '../../platform/git/objects';
 import type { Repository } from '../../platform/git/refs';
 import { getOrCompute } from '../maps';
 
@@ -22,7 +22,7 @@ export class CommitGraph {
   /** `named` are the ids in the log, which may be abbreviated, unreachable or gone. */
   constructor(
     private readonly repository: Repository,
-    reader: ObjectReader,
+    reader: GitObjectReader,
     named: string[],
     private readonly session: Span,
   ) {
@@ -64,7 +64,7 @@ export class CommitGraph {
    * The commits that a branch has pointed to, newest first. A branch that was deleted is still named by its merge.
    * Without a name, those of the default branch.
    */
-  line(branch?: string): Commit[] {
+  branchCommits(branch?: string): Commit[] {
     return getOrCompute(this.byBranch, branch, () => {
       const members = new Set<Commit>();
       for (const tip of branch === undefined ? this.defaultTips() : this.branchTips(branch)) {
@@ -88,7 +88,7 @@ export class CommitGraph {
       ...line.filter(({ time }) => time <= start).slice(0, MAX_PER_BRANCH),
     ];
     return [
-      ...[undefined, ...branches].flatMap((branch) => recentOn(this.line(branch))),
+      ...[undefined, ...branches].flatMap((branch) => recentOn(this.branchCommits(branch))),
       ...during.slice(-MAX_DURING_SESSION),
       ...before.filter(({ oid }) => !superseded.has(oid)).slice(0, MAX_SIDE_TIPS),
     ];

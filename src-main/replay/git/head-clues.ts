@@ -1,16 +1,16 @@
 // Collects what the log says about HEAD: the ids that git printed, the branch, and the commands that moved it.
-import type { Head } from '../../model/events';
+import type { HeadEvent } from '../../model/events';
 import { isRedacted } from '../../sessions/exactness';
-import type { Caused } from '../merge';
+import type { CausedEvent } from '../merge';
 import { type GitCall, isLiteral, isSure } from '../shell/effects';
-import type { ReadCall } from '../shell/steps';
-import type { Cause } from '../steps';
-import { hasArg, type LoggedGit, operandsOf } from './call';
+import type { ParsedCommand } from '../shell/steps';
+import type { StepCause } from '../steps';
+import { hasGitArg, type LoggedGit, parseGitOperands } from './call';
 
 /** `noted` by the agent as soon as it changes, `printed` by git at some later time, or changed by a logged command. */
 type BranchSource = 'noted' | 'printed' | 'switched' | 'created';
 
-export type HeadClue = { time: number; cause: Cause } & (
+export type HeadClue = { time: number; cause: StepCause } & (
   | { kind: 'head'; ids: string[] } // HEAD, then as many of its ancestors as were listed
   | { kind: 'branch'; name: string; how: BranchSource; call?: LoggedGit }
   | { kind: 'move'; sure: boolean; call?: LoggedGit }
@@ -46,7 +46,7 @@ class CommandClues {
   private readonly idListingCalls: GitCall[];
 
   constructor(
-    private readonly command: ReadCall,
+    private readonly command: ParsedCommand,
     calls: LoggedGit[],
     private readonly isPath: (word: string, call: GitCall) => boolean,
   ) {
@@ -88,15 +88,15 @@ class CommandClues {
   }
 
   private readCommit(call: LoggedGit): void {
-    if (hasArg(call.git, /^--dry-run$/)) return;
-    const [, branch, id] = (hasArg(call.git, /^-[a-z]*q|^--quiet$/) ? undefined : this.committed.shift()) ?? [];
+    if (hasGitArg(call.git, /^--dry-run$/)) return;
+    const [, branch, id] = (hasGitArg(call.git, /^-[a-z]*q|^--quiet$/) ? undefined : this.committed.shift()) ?? [];
     if (branch !== 'detached HEAD') this.addBranch(branch);
     this.add({ kind: 'commit', id, call, redated: /_DATE=/.test(this.command.text) });
   }
 
   private readMove(call: LoggedGit): void {
     const { git } = call;
-    const { words, paths = [] } = operandsOf(git);
+    const { words, paths = [] } = parseGitOperands(git);
     const sure = isSure(git) && !/^(error|fatal): /m.test(this.output);
     const onlyFiles = paths.length > 0 || words.some((word) => this.isPath(word, git));
     if (git.verb === 'checkout' || git.verb === 'switch') return onlyFiles ? undefined : this.readSwitch(call, sure);
@@ -112,7 +112,7 @@ class CommandClues {
 
   private readSwitch(call: LoggedGit, sure: boolean): void {
     const { git } = call;
-    const [target] = operandsOf(git).words;
+    const [target] = parseGitOperands(git).words;
     const option = git.args.findIndex((arg) => /^-[a-z]*[bBcC]$|^--(create|orphan)$/.test(arg));
     const created = option < 0 ? undefined : git.args[option + 1];
     const start = [target].find((word) => word !== created && word !== 'HEAD');
@@ -133,13 +133,13 @@ class CommandClues {
 type DistributiveOmit<Union, Key extends PropertyKey> = Union extends unknown ? Omit<Union, Key> : never;
 
 /** GitHub's and GitLab's own commands check out a branch, or go back to the default one after a merge. */
-const movesHeadViaForgeCli = ({ effects }: ReadCall): boolean =>
+const movesHeadViaForgeCli = ({ effects }: ParsedCommand): boolean =>
   effects.some((run) => run.kind === 'run' && /^(gh pr|glab mr) (checkout|merge)\b/.test(run.argv.join(' ')));
 
 /** In time order. `calls` are those of each command that ran in the project's own repository. */
-export function headClues(
-  heads: Caused<Head>[],
-  commands: Map<ReadCall, LoggedGit[]>,
+export function collectHeadClues(
+  heads: CausedEvent<HeadEvent>[],
+  commands: Map<ParsedCommand, LoggedGit[]>,
   isPath: (word: string, call: GitCall) => boolean,
 ): HeadClue[] {
   const clues: HeadClue[] = [];

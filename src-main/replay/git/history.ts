@@ -1,55 +1,55 @@
 // The project's git history, as it was at each position on the timeline.
 import type { Span } from '../../model/events';
 import type { FolderEntry } from '../../platform/folder';
-import type { Commit, ObjectReader } from '../../platform/git/objects';
+import type { Commit, GitObjectReader } from '../../platform/git/objects';
 import type { RepositoryState } from '../../platform/git/pack';
 import type { Repository } from '../../platform/git/refs';
-import { countBefore, type Placed } from '../steps';
+import { countBefore, type Sequenced } from '../steps';
 import type { Moment } from '../timeline';
 import type { LoggedGit } from './call';
 import { LaterCommits } from './later-commits';
-import { parsePointer } from './lfs';
-import { isBranchName, refsAt } from './refs-at';
+import { parseLfsPointer } from './lfs';
+import { isBranchName, findRefsAt } from './refs-at';
 import type { GitRules } from './rules';
 import { Submodules } from './submodules';
-import type { HeadTrail, Move } from './trail';
+import type { HeadHistory, HeadMove } from './trail';
 import { type TreeEntry, TreeSeries } from './trees';
 
 /** Commits long after the session say little about it, and each costs time. */
 const MAX_MOVES_AFTER = 20;
 
-export interface Stash {
+export interface GitStash {
   commit: Commit;
-  made: Placed;
-  gone?: Placed;
+  made: Sequenced;
+  gone?: Sequenced;
 }
 
 /** A file of the commit that was checked out. */
-export interface Tracked {
+export interface TrackedFile {
   /** Absent if its object is missing. */
   entry?: FolderEntry;
-  origin: Placed;
+  origin: Sequenced;
   /** The entry is as git stores it. The file on disk was made from it by a filter that is not available. */
   unfiltered?: boolean;
 }
 
-export class History {
+export class GitHistory {
   /** The moves of HEAD, from the one in effect when the evidence begins. */
-  readonly moves: Move[];
+  readonly moves: HeadMove[];
   /** Each move's position on the timeline. */
-  readonly placed: Placed[] = [];
+  readonly positions: Sequenced[] = [];
   readonly trees: TreeSeries;
   readonly submodules: Submodules;
   readonly later: LaterCommits;
-  readonly stashes: Stash[] = [];
+  readonly stashes: GitStash[] = [];
   /** Where the log runs `git init`. */
-  created?: Placed;
+  created?: Sequenced;
 
   constructor(
     readonly repository: Repository,
-    readonly reader: ObjectReader,
+    readonly reader: GitObjectReader,
     readonly rules: GitRules,
-    readonly head: HeadTrail,
+    readonly head: HeadHistory,
     readonly log: Span & { calls: LoggedGit[] },
   ) {
     const first = head.moves.findLastIndex(({ time }) => time < log.start);
@@ -70,7 +70,7 @@ export class History {
 
   /** The index of the move in effect just before a position, or -1. */
   indexAt(seq: number): number {
-    return countBefore(this.placed, seq) - 1;
+    return countBefore(this.positions, seq) - 1;
   }
 
   commitAt(seq: number): Commit | undefined {
@@ -78,17 +78,19 @@ export class History {
   }
 
   /** Undefined if the commit that was checked out does not have the file. */
-  trackedAt(path: string, seq: number): Tracked | undefined {
+  trackedAt(path: string, seq: number): TrackedFile | undefined {
     const index = this.indexAt(seq);
-    const origin = this.placed[index];
+    const origin = this.positions[index];
     const stored = this.storedAt(path, index);
     if (!origin || stored === null) return undefined;
     const entry = stored && this.rules.checkedOut(path, stored);
-    return entry || !stored || parsePointer(stored) ? { entry, origin } : { entry: stored, origin, unfiltered: true };
+    return entry || !stored || parseLfsPointer(stored)
+      ? { entry, origin }
+      : { entry: stored, origin, unfiltered: true };
   }
 
   /** The file in the commit that was checked out, as git would write it. */
-  entryAt(path: string, seq: number): { entry: FolderEntry; origin: Placed } | undefined {
+  entryAt(path: string, seq: number): { entry: FolderEntry; origin: Sequenced } | undefined {
     const { entry, origin, unfiltered } = this.trackedAt(path, seq) ?? {};
     return entry && origin && !unfiltered ? { entry, origin } : undefined;
   }
@@ -109,7 +111,7 @@ export class History {
     const position = current ? head.moves.indexOf(current) + 1 : 0;
     const moves = { earlier: head.moves.slice(0, position), later: head.moves.slice(position) };
     const branch = this.branchAt(time);
-    const refs = refsAt({ repository, reader, moves, calls: this.log.calls }, time);
+    const refs = findRefsAt({ repository, reader, moves, calls: this.log.calls }, time);
     // Git stores each ref as a file, so no ref's name can be a folder of another's.
     const own = `refs/heads/${branch}`;
     for (const name of refs.keys()) if (name.startsWith(`${own}/`) || own.startsWith(`${name}/`)) refs.delete(name);
@@ -143,7 +145,7 @@ export class History {
   }
 
   private storedAt(path: string, index: number): TreeEntry {
-    const folder = this.submodules.around(path);
+    const folder = this.submodules.findContaining(path);
     if (folder === undefined || this.trees.at(folder, index) !== undefined) return this.trees.at(path, index);
     const files = this.submodules.filesAt(folder, index);
     const name = path.slice(folder.length + 1);

@@ -1,18 +1,18 @@
 // Infers HEAD's history when there is no usable reflog: the sequence of commits that best fits all the evidence.
 import type { Span } from '../../model/events';
 import { count } from '../../model/words';
-import type { Commit, ObjectReader } from '../../platform/git/objects';
+import type { Commit, GitObjectReader } from '../../platform/git/objects';
 import type { RefLogEntry, Repository } from '../../platform/git/refs';
 import { countBelow } from '../steps';
 import { INSTANT } from '../timeline';
-import { type CheapestPath, cheapestPath, type Stage } from './cheapest-path';
-import { Costs, type State, type Tested, testVersions } from './costs';
+import { type CheapestPath, findCheapestPath, type ViterbiStage } from './cheapest-path';
+import { HeadCosts, type HeadState, type TestedClue, testVersions } from './costs';
 import type { FileClues, WorkClue } from './file-clues';
 import { CommitGraph } from './graph';
 import type { HeadClue, HeadClueOf } from './head-clues';
-import { commitsAfter, findHolders, isRewritten, matchLoggedCommits } from './own-commits';
-import { madeAt, type Period, Periods } from './periods';
-import { type Grounds, type HeadTrail, type LostCommit, type Move, SECOND } from './trail';
+import { listCommitsAfter, findWorkCommits, isRewrittenCommit, matchLoggedCommits } from './own-commits';
+import { earliestCommitTime, type HeadPeriod, HeadPeriods } from './periods';
+import { type HeadChoice, type HeadHistory, type LostCommit, type HeadMove, SECOND } from './trail';
 import { CommitFiles } from './trees';
 
 /** Two commits whose costs are this near fit equally. */
@@ -30,23 +30,23 @@ export interface LogClues extends Span {
   files(): FileClues;
 }
 
-export class InferredTrail implements HeadTrail {
-  readonly moves: Move[] = [];
+export class InferredHeadHistory implements HeadHistory {
+  readonly moves: HeadMove[] = [];
   readonly lostCommits: LostCommit[];
   readonly rewritten: Commit[];
-  readonly switches: HeadTrail['switches'];
+  readonly switches: HeadHistory['switches'];
   private readonly graph: CommitGraph;
-  private readonly periods: Period[];
+  private readonly periods: HeadPeriod[];
   private readonly times: number[];
   /** Newest first, which settles a tie. */
-  private readonly states: State[];
-  private readonly costs: Costs;
-  private readonly observations: Tested[][];
-  private readonly stages: Stage[];
+  private readonly states: HeadState[];
+  private readonly costs: HeadCosts;
+  private readonly observations: TestedClue[][];
+  private readonly stages: ViterbiStage[];
   private readonly path: CheapestPath;
 
   /** `reflog` holds the entries to weigh, where the reflog covers a part of the session. */
-  constructor(repository: Repository, reader: ObjectReader, log: LogClues, reflog: RefLogEntry[]) {
+  constructor(repository: Repository, reader: GitObjectReader, log: LogClues, reflog: RefLogEntry[]) {
     const { heads, requests, timesHold } = log;
     const named = heads.flatMap((clue) =>
       clue.kind === 'head' ? clue.ids : (clue.kind === 'commit' && clue.id) || [],
@@ -56,7 +56,7 @@ export class InferredTrail implements HeadTrail {
     const logged = matchLoggedCommits(graph, commitClues, timesHold);
 
     const clues = log.files();
-    const later = timesHold ? commitsAfter(graph, clues.work) : [];
+    const later = timesHold ? listCommitsAfter(graph, clues.work) : [];
     const branches = [...new Set(heads.flatMap((clue) => (clue.kind === 'branch' ? clue.name : [])))];
     const likely = [
       ...graph.candidates(branches),
@@ -65,11 +65,11 @@ export class InferredTrail implements HeadTrail {
     const withParents = [...later, ...logged.values()].flatMap((commit) => [commit, graph.parentOf(commit) ?? commit]);
     const scope = { prefix: repository.prefix, paths: clues.paths };
     const files = new CommitFiles(reader, [...likely, ...withParents], scope);
-    const workCommits = findHolders(graph, files, later, clues.work);
+    const workCommits = findWorkCommits(graph, files, later, clues.work);
 
     const start = log.start - 4 * INSTANT;
     const pauses = [...requests, log.end + 1000];
-    const { list, switches } = new Periods({ graph, start, pauses, clues: heads, logged, workCommits, reflog });
+    const { list, switches } = new HeadPeriods({ graph, start, pauses, clues: heads, logged, workCommits, reflog });
     const anchored = list.flatMap(({ anchors }) => anchors.flatMap(({ commit }) => commit ?? []));
     this.graph = graph;
     this.periods = list;
@@ -78,7 +78,7 @@ export class InferredTrail implements HeadTrail {
     this.lostCommits = list.flatMap(({ lost }) => lost ?? []);
     this.rewritten = this.withRebasedBefore([...workCommits.keys()].filter((commit) => !anchored.includes(commit)));
     this.states = [...[...new Set([...likely, ...anchored])].sort((a, b) => b.time - a.time), undefined];
-    this.costs = new Costs(graph, this.states, this.earliestTimes(log, logged, workCommits));
+    this.costs = new HeadCosts(graph, this.states, this.earliestTimes(log, logged, workCommits));
 
     this.observations = list.map(() => []);
     for (const tested of testVersions(this.states, files, clues.versions))
@@ -89,7 +89,7 @@ export class InferredTrail implements HeadTrail {
       if (period.opening === 'pause') lastChance = period.time;
       return stage;
     });
-    this.path = cheapestPath(this.stages);
+    this.path = findCheapestPath(this.stages);
     list.forEach((period, index) => this.addMove(period, index));
   }
 
@@ -107,11 +107,11 @@ export class InferredTrail implements HeadTrail {
     return nearest && { start: Math.min(time, nearest.end), end: Math.max(time, nearest.start) };
   }
 
-  choiceAt(time: number): Grounds {
+  choiceAt(time: number): HeadChoice {
     const index = this.indexAt(time);
     const commit = this.stateAt(index);
     const others = this.path
-      .regrets(index)
+      .extraCosts(index)
       .flatMap((extraCost, at) => {
         const other = this.states[at];
         return other && other !== commit && extraCost < Infinity ? { other, extraCost } : [];
@@ -156,16 +156,16 @@ export class InferredTrail implements HeadTrail {
     return Math.max(0, countBelow(this.times, time) - 1);
   }
 
-  private stateAt(index: number): State {
+  private stateAt(index: number): HeadState {
     return this.states[this.path.states[index] ?? -1];
   }
 
-  private anchorsIn(indexes: number[]): Period['anchors'] {
+  private anchorsIn(indexes: number[]): HeadPeriod['anchors'] {
     return indexes.flatMap((at) => this.periods[at]?.anchors ?? []);
   }
 
   /** The run of periods around one that have its commit, as far as each `continues` the one before. */
-  private sameCommitPeriods(index: number, continues: (period: Period) => boolean = () => true): number[] {
+  private sameCommitPeriods(index: number, continues: (period: HeadPeriod) => boolean = () => true): number[] {
     const joins = (at: number): boolean => {
       const period = this.periods[at];
       return at > 0 && !!period && continues(period) && this.stateAt(at) === this.stateAt(at - 1);
@@ -183,7 +183,7 @@ export class InferredTrail implements HeadTrail {
     logged: Map<HeadClueOf<'commit'>, Commit>,
     workCommits: Map<Commit, WorkClue[]>,
   ): number[] {
-    const made = new Map([...workCommits].map(([commit, work]) => [commit, madeAt(commit, work)]));
+    const made = new Map([...workCommits].map(([commit, work]) => [commit, earliestCommitTime(commit, work)]));
     for (const [{ time }, commit] of logged) made.set(commit, time);
     const shown = new Map<Commit | undefined, number>();
     for (const { time, anchors } of this.periods.toReversed())
@@ -199,7 +199,7 @@ export class InferredTrail implements HeadTrail {
     });
   }
 
-  private addMove({ time, opening, call }: Period, index: number): void {
+  private addMove({ time, opening, call }: HeadPeriod, index: number): void {
     const commit = this.stateAt(index);
     const last = this.moves.at(-1)?.commit;
     if (!commit || commit === last) return;
@@ -215,7 +215,7 @@ export class InferredTrail implements HeadTrail {
     const rewritten = new Set<Commit>();
     for (const tip of workCommits) {
       for (const commit of this.graph.firstParents(tip)) {
-        const isRebased = isRewritten(commit) && commit.time !== commit.authorTime;
+        const isRebased = isRewrittenCommit(commit) && commit.time !== commit.authorTime;
         if (commit !== tip && (!isRebased || tip.time - commit.time > REBASE_MS)) break;
         rewritten.add(commit);
       }
@@ -224,11 +224,11 @@ export class InferredTrail implements HeadTrail {
   }
 
   /** Set if the real HEAD is gone. The nearest report of HEAD on this branch decides, preferring an earlier one. */
-  private findMissingHead(index: number, time: number): Grounds['gone'] {
-    const { branch } = this.periods[index] as Period;
+  private findMissingHead(index: number, time: number): HeadChoice['gone'] {
+    const { branch } = this.periods[index] as HeadPeriod;
     const onBranch = new Set(this.sameCommitPeriods(index, ({ switched }) => !switched));
     const reports = this.sameCommitPeriods(index).flatMap((at) => {
-      const period = this.periods[at] as Period;
+      const period = this.periods[at] as HeadPeriod;
       const namesHead = period.lost ?? period.anchors.some(({ confirmedBy, goneId }) => confirmedBy ?? goneId);
       return namesHead && (onBranch.has(at) || period.branch === branch) ? period : [];
     });
@@ -256,8 +256,8 @@ export class InferredTrail implements HeadTrail {
     if (fitting > 0)
       reasons.push(`It has ${count(fitting, 'file')} as the agent saw ${them}, where other commits differ.`);
 
-    const period = this.periods[index] as Period;
-    const { line, isLogged } = this.costs.lineAt(period);
+    const period = this.periods[index] as HeadPeriod;
+    const { line, isLogged } = this.costs.branchCommitsAt(period);
     const lag = this.costs.lag(commit, line, period.time);
     const branch = isLogged ? `the logged branch, ${period.branch}` : 'the default branch';
     if (lag !== undefined)

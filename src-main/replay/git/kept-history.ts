@@ -1,61 +1,63 @@
 // The library's copy of a project's git objects and of the agent's snapshots. Sessions on one project share it.
 import fs from 'node:fs';
 import path from 'node:path';
-import type { Command } from '../../model/events';
+import type { CommandEvent } from '../../model/events';
 import { LIMITS } from '../../model/limits';
 import type { Session } from '../../model/session';
-import { byteSize } from '../../model/words';
-import { statOf } from '../../platform/disk';
-import { sha256Of } from '../../platform/folder';
-import { ObjectReader } from '../../platform/git/objects';
+import { formatBytes } from '../../model/words';
+import { tryStat } from '../../platform/disk';
+import { sha256Hex } from '../../platform/folder';
+import { GitObjectReader } from '../../platform/git/objects';
 import { copyHistory } from '../../platform/git/pack';
 import type { Repository } from '../../platform/git/refs';
 import { GitError } from '../../platform/git/run';
 import type { Library } from '../../platform/library/library';
-import { readCommand } from '../shell/script';
-import { objectsOf, stashIds } from './evidence';
+import { parseShellCommand } from '../shell/script';
+import { listObjectFolders, listStashIds } from './evidence';
 
 const MAX_IDS_PER_COMMAND = 20;
 
 /** A git `objects` folder, which may not exist. */
-export function keptHistoryFolder(library: Pick<Library, 'folder'>, { root }: Pick<Session, 'root'>): string {
-  return path.join(library.folder, 'histories', sha256Of([root]).slice(0, 16));
+export function storedHistoryFolder(library: Pick<Library, 'folder'>, { root }: Pick<Session, 'root'>): string {
+  return path.join(library.folder, 'histories', sha256Hex([root]).slice(0, 16));
 }
 
 function packedBytes(objects: string): number {
   const folder = path.join(objects, 'pack');
-  if (!statOf(folder)) return 0;
-  return fs.readdirSync(folder).reduce((sum, name) => sum + (statOf(path.join(folder, name))?.size ?? 0), 0);
+  if (!tryStat(folder)) return 0;
+  return fs.readdirSync(folder).reduce((sum, name) => sum + (tryStat(path.join(folder, name))?.size ?? 0), 0);
 }
 
 /** Copies the commits and trees that replay may need into the library. Returns warnings for the user. */
-export function keepHistory(library: Library, session: Session, repository: Repository | undefined): string[] {
+export function storeHistory(library: Library, session: Session, repository: Repository | undefined): string[] {
   const trees = session.events.flatMap((event) => (event.kind === 'saved-tree' ? event.tree : []));
   if (!repository && trees.length === 0) return [];
   if (repository?.folders.some((folder) => packedBytes(folder) > LIMITS.keptProjectBytes)) {
     return [
-      `The project’s git history is over ${byteSize(LIMITS.keptProjectBytes)}, so it stays where it is, and is needed there.`,
+      `The project’s git history is over ${formatBytes(LIMITS.keptProjectBytes)}, so it stays where it is, and is needed there.`,
     ];
   }
   const gitCommands = session.events.filter(
-    (event): event is Command => event.kind === 'command' && event.text.includes('git '),
+    (event): event is CommandEvent => event.kind === 'command' && event.text.includes('git '),
   );
-  const effects = gitCommands.flatMap((event) => (event.text.includes('stash') ? readCommand(event).effects : []));
+  const effects = gitCommands.flatMap((event) =>
+    event.text.includes('stash') ? parseShellCommand(event).effects : [],
+  );
   const stashCalls = effects.filter((effect) => effect.kind === 'git');
   const commits = [
     ...Object.values(repository?.refs ?? {}).flatMap(({ oid, log }) => [oid, ...log.map(({ to }) => to)]),
     ...(repository?.headLog.flatMap(({ from, to }) => [from ?? to, to]) ?? []),
     ...session.events.flatMap((event) => (event.kind === 'head' && event.commit) || []),
-    ...stashIds(repository, stashCalls),
+    ...listStashIds(repository, stashCalls),
     ...(repository?.head ? [repository.head] : []),
     ...(repository?.submoduleHeads ?? []),
     // A commit that the log names may no longer be on any branch.
     ...gitCommands.flatMap(({ output }) => output?.match(/\b[\da-f]{7,64}\b/g)?.slice(0, MAX_IDS_PER_COMMAND) ?? []),
   ];
-  const stored = keptHistoryFolder(library, session);
-  const objects = objectsOf({ repository, storedObjects: stored }, session.events);
+  const stored = storedHistoryFolder(library, session);
+  const objects = listObjectFolders({ repository, storedObjects: stored }, session.events);
   const resolveIn = (folders: string[]): string[] => {
-    const reader = new ObjectReader({ ...objects, folders });
+    const reader = new GitObjectReader({ ...objects, folders });
     const ids = (names: string[]): string[] => [...new Set(names)].filter((name) => /^[\da-f]{7,64}$/.test(name));
     return [...reader.resolve(ids(commits), 'commit').keys(), ...reader.resolve(ids(trees), 'tree').keys()];
   };

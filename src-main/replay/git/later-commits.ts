@@ -1,8 +1,8 @@
 // Reads the history after a session. It explains today's files and raises doubts, but never supplies content.
-import type { Commit, ObjectReader, TreeChanges } from '../../platform/git/objects';
+import type { Commit, GitObjectReader, TreeChanges } from '../../platform/git/objects';
 import type { Repository } from '../../platform/git/refs';
 import { GitError } from '../../platform/git/run';
-import type { Body } from '../body';
+import type { FileBody } from '../body';
 import type { TreeEntry } from './trees';
 
 /** How far today's branch is followed back to the time of the session. */
@@ -21,7 +21,7 @@ export class LaterCommits {
   /** `rewritten` are the rebased or squashed commits that hold the session's work, oldest first. */
   constructor(
     private readonly repository: Repository,
-    private readonly reader: ObjectReader,
+    private readonly reader: GitObjectReader,
     private readonly rewritten: Commit[],
     private readonly sessionEnd: number,
   ) {}
@@ -31,7 +31,7 @@ export class LaterCommits {
   }
 
   /** Whether today's branch had these very bytes by the end of the session. */
-  wasOnTodaysBranch(path: string, body: Body): boolean {
+  wasOnTodaysBranch(path: string, body: FileBody): boolean {
     const { head } = this.repository;
     if (!this.atSessionEnd) {
       const line = head === undefined ? [] : this.reader.firstParents(head, MAX_FIRST_PARENTS);

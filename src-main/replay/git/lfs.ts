@@ -1,16 +1,16 @@
 // Git LFS commits a pointer in place of a large file. The bytes are in the repository's LFS store, or in today's file.
 import path from 'node:path';
-import { statOf } from '../../platform/disk';
+import { tryStat } from '../../platform/disk';
 import { type Content, type FolderEntry, hashContent } from '../../platform/folder';
 import type { Repository } from '../../platform/git/refs';
 import { contentOnDisk } from '../../platform/scan';
 import { getOrCompute } from '../maps';
-import type { Today } from '../today';
+import type { TodaysProject } from '../today';
 
 const MAX_POINTER_BYTES = 1024;
 const POINTER = /^version https:\/\/git-lfs\.github\.com\/spec\/v1\n(?:.*\n)*?oid sha256:([\da-f]{64})\nsize (\d+)\n/;
 
-export function parsePointer(entry: FolderEntry): { sha256: string; size: number } | undefined {
+export function parseLfsPointer(entry: FolderEntry): { sha256: string; size: number } | undefined {
   if (entry.kind !== 'file' || entry.content.size > MAX_POINTER_BYTES) return undefined;
   const [, sha256, size] = POINTER.exec(entry.content.read().toString()) ?? [];
   return sha256 === undefined ? undefined : { sha256, size: Number(size) };
@@ -21,12 +21,12 @@ export class LfsObjects {
 
   constructor(
     private readonly repository: Repository | undefined,
-    private readonly today: Today | undefined,
+    private readonly today: TodaysProject | undefined,
   ) {}
 
   /** The file that a pointer stands for. Undefined if the entry is no pointer, or its object is not available. */
   resolve(file: string, entry: FolderEntry): FolderEntry | undefined {
-    const pointer = parsePointer(entry);
+    const pointer = parseLfsPointer(entry);
     if (!pointer || entry.kind !== 'file') return undefined;
     const { sha256, size } = pointer;
     const content = getOrCompute(this.found, `${sha256} ${file}`, () => {
@@ -39,7 +39,7 @@ export class LfsObjects {
   private readFromStore(sha256: string): Content | undefined {
     const objects = this.repository?.folders[0];
     const file = objects && path.join(objects, '../lfs/objects', sha256.slice(0, 2), sha256.slice(2, 4), sha256);
-    const stat = file ? statOf(file) : undefined;
+    const stat = file ? tryStat(file) : undefined;
     return file && stat?.isFile() ? contentOnDisk(file, stat.size, stat.mtimeMs) : undefined;
   }
 }

@@ -1,43 +1,43 @@
 // Commits that the log shows being made, and that a rebase or a squash merge has since removed from the repository.
 import { foldersAbove, resolveRecorded } from '../../model/paths';
-import { changesBetween, type Folder, folderOf } from '../../platform/folder';
+import { diffFolders, type Folder, toFolder } from '../../platform/folder';
 import type { NewCommit } from '../../platform/git/import-commits';
-import { matcherOf } from '../reach';
+import { globMatcher } from '../reach';
 import { type GitCall, hasHole } from '../shell/effects';
-import { targetOf, touchedBy } from '../shell/targets';
-import type { ReadCall } from '../shell/steps';
-import { ABSENT, changesContent, type Seen, type Step } from '../steps';
+import { toPathTarget, touchedPaths } from '../shell/targets';
+import type { ParsedCommand } from '../shell/steps';
+import { ABSENT, changesContent, type ObservedFile, type FileStep } from '../steps';
 import type { Timeline } from '../timeline';
-import { commitMessage, hasArg, operandsOf, TAKES_ALL } from './call';
-import type { History } from './history';
+import { commitMessage, hasGitArg, parseGitOperands, COMMIT_ALL_OPTION } from './call';
+import type { GitHistory } from './history';
 import type { LostCommit } from './trail';
 
 /**
  * The work in a lost commit is replayed as uncommitted changes. Unlike real ones, they have to stay behind when the
  * session leaves their branch, and to come back with it, as if they were stashed.
  */
-export function parkLostWork(timeline: Timeline, history: History): void {
+export function stashLostWorkOnSwitch(timeline: Timeline, history: GitHistory): void {
   const { lostCommits, switches } = history.head;
-  const stashed = new Map<string | undefined, Step>();
+  const stashed = new Map<string | undefined, FileStep>();
   let since = -Infinity;
   for (const { time, from, to, created, call } of lostCommits.length > 0 ? switches : []) {
     if (created) continue;
     const cause = call?.cause ?? { start: time, end: time, request: 0, what: `the change to the branch ${to}` };
     const last = lostCommits.findLast((lost) => lost.call.cause.end <= time);
     if (last && (last.call.cause.end > since || stashed.has(from))) {
-      const wasCommitted = (step: Step): boolean => changesContent(step) && step.cause.end <= last.call.cause.end;
-      const seen = (path: string): Seen | undefined => {
+      const wasCommitted = (step: FileStep): boolean => changesContent(step) && step.cause.end <= last.call.cause.end;
+      const seen = (path: string): ObservedFile | undefined => {
         if (!timeline.stepsAt.get(path)?.some(wasCommitted)) return undefined;
         const entry = history.trees.at(path, history.indexAt(step.seq));
         if (entry !== null) return history.rules.seen(path, entry);
-        return history.rules.covers(path) ? ABSENT : undefined;
+        return history.rules.isTrackable(path) ? ABSENT : undefined;
       };
       // It comes before the move of HEAD, which then sets the files that differ between the two commits.
-      const step: Step = timeline.step(time - 2 ** -12, cause, '', { kind: 'restore', seen, unsure: true });
+      const step: FileStep = timeline.addStep(time - 2 ** -12, cause, '', { kind: 'restore', seen, unsure: true });
       stashed.set(from, step);
     }
     const stash = stashed.get(to);
-    if (stash) timeline.step(time, cause, '', { kind: 'unstash', stash, unsure: true });
+    if (stash) timeline.addStep(time, cause, '', { kind: 'unstash', stash, unsure: true });
     since = time;
   }
 }
@@ -45,17 +45,17 @@ export function parkLostWork(timeline: Timeline, history: History): void {
 type PathTest = (path: string, tracked: boolean) => boolean;
 
 /** Tests whether the commit included a file, going by its own arguments and the staging commands before it. */
-function stagedFilter({ pathIndex }: Timeline, commands: ReadCall[], { call }: LostCommit): PathTest {
+function stagedFilter({ pathIndex }: Timeline, commands: ParsedCommand[], { call }: LostCommit): PathTest {
   const tests: PathTest[] = [];
   const addPath = (recorded: string, onlyTracked: boolean): void => {
-    const target = hasHole(recorded) ? { path: '' } : targetOf(pathIndex, recorded);
+    const target = hasHole(recorded) ? { path: '' } : toPathTarget(pathIndex, recorded);
     const matches =
-      target && ('path' in target ? (name: string): boolean => name === target.path : matcherOf(target.glob));
+      target && ('path' in target ? (name: string): boolean => name === target.path : globMatcher(target.glob));
     if (matches)
       tests.push((path, tracked) => (tracked || !onlyTracked) && [path, ...foldersAbove(path)].some(matches));
   };
   const addWords = (git: GitCall, onlyTracked: boolean, whole: boolean): void => {
-    const { words, paths = [] } = operandsOf(git);
+    const { words, paths = [] } = parseGitOperands(git);
     const named = [...words, ...paths].map((word) => resolveRecorded(git.cwd, word));
     for (const recorded of named.length === 0 && whole ? [pathIndex.root] : named) addPath(recorded, onlyTracked);
   };
@@ -67,10 +67,10 @@ function stagedFilter({ pathIndex }: Timeline, commands: ReadCall[], { call }: L
   );
   for (const effect of before.slice(lastCommit + 1)) {
     if (effect.kind === 'git' && effect.verb === 'add')
-      addWords(effect, hasArg(effect, /^(-u|--update)$/), hasArg(effect, /^(-[Au]|--all|--update)$/));
-    else if ('staged' in effect && effect.staged) for (const path of touchedBy(effect).changed) addPath(path, false);
+      addWords(effect, hasGitArg(effect, /^(-u|--update)$/), hasGitArg(effect, /^(-[Au]|--all|--update)$/));
+    else if ('staged' in effect && effect.staged) for (const path of touchedPaths(effect).changed) addPath(path, false);
   }
-  addWords(call.git, true, hasArg(call.git, TAKES_ALL));
+  addWords(call.git, true, hasGitArg(call.git, COMMIT_ALL_OPTION));
   return (path, tracked) => tests.some((test) => test(path, tracked));
 }
 
@@ -78,24 +78,24 @@ function stagedFilter({ pathIndex }: Timeline, commands: ReadCall[], { call }: L
  * The commits that the logged commands would make in a workspace whose HEAD has the files of `head`. `filesAt` gives
  * the folder as it was when a command committed.
  */
-export function remakeCommits(
+export function recreateCommits(
   timeline: Timeline,
-  commands: ReadCall[],
+  commands: ParsedCommand[],
   lost: LostCommit[],
   head: Folder,
   filesAt: (commit: LostCommit) => Folder,
 ): NewCommit[] {
-  const committed = folderOf(head.entries);
+  const committed = toFolder(head.entries);
   const commits: NewCommit[] = [];
   for (const commit of lost) {
     const { git, cause } = commit.call;
     const files = filesAt(commit);
     const isStaged = stagedFilter(timeline, commands, commit);
-    const amended = hasArg(git, /^--amend$/) ? commits.pop() : undefined;
+    const amended = hasGitArg(git, /^--amend$/) ? commits.pop() : undefined;
     const changes = new Map(amended?.changes);
-    for (const { path } of changesBetween(committed, files)) {
+    for (const { path } of diffFolders(committed, files)) {
       const tracked = committed.entries.has(path);
-      if (!isStaged(path, tracked) || !(tracked || timeline.history?.rules.covers(path))) continue;
+      if (!isStaged(path, tracked) || !(tracked || timeline.history?.rules.isTrackable(path))) continue;
       const entry = files.entries.get(path);
       changes.set(path, entry);
       if (entry) committed.entries.set(path, entry);

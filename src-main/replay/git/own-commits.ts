@@ -1,8 +1,8 @@
 // Finds the session's own work in the repository: the commits that the log makes, and later ones that hold its edits.
 import type { Commit } from '../../platform/git/objects';
-import { textOfEntry } from '../body';
+import { entryText } from '../body';
 import { getOrCompute } from '../maps';
-import { readsAs } from '../redaction';
+import { matchesRedacted } from '../redaction';
 import { commitSubject } from './call';
 import type { WorkClue } from './file-clues';
 import { type CommitGraph, DAY } from './graph';
@@ -17,7 +17,7 @@ const MAX_LATER_COMMITS = 200;
 const MAX_TRIED = 4;
 
 /** Whether it was made by a rebase, an amend or a merge button, and so not by `git commit` where the work was done. */
-export function isRewritten({ time, authorTime, committer }: Commit): boolean {
+export function isRewrittenCommit({ time, authorTime, committer }: Commit): boolean {
   return time > authorTime + SECOND || committer === 'noreply@github.com';
 }
 
@@ -34,7 +34,7 @@ export function matchLoggedCommits(
     const subject = commitSubject(call.git);
     const inTime = ({ time }: Commit): boolean => time + SECOND > cause.start && time <= cause.end;
     if (subject !== undefined)
-      return [...unclaimed].find((commit) => (redated || inTime(commit)) && readsAs(subject, commit.subject));
+      return [...unclaimed].find((commit) => (redated || inTime(commit)) && matchesRedacted(subject, commit.subject));
     // By its time alone, it could be anybody's.
     const meanwhile = [...unclaimed].filter(inTime);
     return meanwhile.length <= clues.filter((other) => other.cause === cause).length ? meanwhile[0] : undefined;
@@ -47,7 +47,7 @@ export function matchLoggedCommits(
 }
 
 /** The commits that may hold some of the work, in the order in which they were first made. */
-export function commitsAfter(graph: CommitGraph, work: WorkClue[]): Commit[] {
+export function listCommitsAfter(graph: CommitGraph, work: WorkClue[]): Commit[] {
   const times = work.map(({ cause }) => cause.start);
   const from = Math.min(...times) - SECOND;
   const to = Math.max(...times) + LOOK_AHEAD_MS;
@@ -74,7 +74,7 @@ function containsWork(clue: WorkClue, before: string, after: string): boolean {
 }
 
 /** Each commit that contains the session's changes, with those changes. An original wins over its rewritten copies. */
-export function findHolders(
+export function findWorkCommits(
   graph: CommitGraph,
   files: CommitFiles,
   later: Commit[],
@@ -93,10 +93,10 @@ export function findHolders(
       .filter(({ time }) => time + SECOND > cause.start)
       .slice(0, MAX_TRIED)
       .filter((commit) => {
-        const [before = '', after = ''] = versions(commit).map(textOfEntry);
+        const [before = '', after = ''] = versions(commit).map(entryText);
         return containsWork(clue, before, after);
       });
-    const workCommit = holding.find((commit) => !isRewritten(commit)) ?? holding[0];
+    const workCommit = holding.find((commit) => !isRewrittenCommit(commit)) ?? holding[0];
     if (workCommit) getOrCompute(workCommits, workCommit, () => []).push(clue);
   }
   return workCommits;

@@ -1,31 +1,31 @@
 // Divides a session into periods within which HEAD does not move, and assigns each part of evidence to one.
 import type { Commit } from '../../platform/git/objects';
 import type { RefLogEntry } from '../../platform/git/refs';
-import { type Cause, describeCause } from '../steps';
+import { type StepCause, describeCause } from '../steps';
 import { INSTANT } from '../timeline';
-import { hasArg, type LoggedGit } from './call';
+import { hasGitArg, type LoggedGit } from './call';
 import type { WorkClue } from './file-clues';
 import type { CommitGraph } from './graph';
 import type { HeadClue, HeadClueOf } from './head-clues';
-import { isRewritten } from './own-commits';
-import { type HeadTrail, type LostCommit, shortId } from './trail';
+import { isRewrittenCommit } from './own-commits';
+import { type HeadHistory, type LostCommit, shortCommitId } from './trail';
 
 /** What it costs to contradict each kind of evidence. `costs.ts` has the costs of moves and of file mismatches. */
 const WEIGHTS = { named: 20, ownCommit: 10, ancestor: 8, reflog: 8, ownWork: 2.5, rewrittenWork: 1 } as const;
 
 /** Evidence that one commit was checked out. */
-export interface Anchor {
+export interface HeadAnchor {
   /** Absent if the log names only commits that are gone. */
   commit?: Commit;
   weight: number;
   reason: string;
   /** Set if the log shows for certain that this was HEAD, at that point. */
-  confirmedBy?: Cause;
+  confirmedBy?: StepCause;
   /** Set if HEAD was another commit, which is gone. */
   goneId?: string;
 }
 
-export interface Period {
+export interface HeadPeriod {
   time: number;
   /**
    * What may have moved HEAD at its start: a `pause` in which the user could do anything, a `commit`, another logged
@@ -36,7 +36,7 @@ export interface Period {
   branch?: string;
   /** The branch changed, other than by creating one at the same commit. */
   switched?: boolean;
-  anchors: Anchor[];
+  anchors: HeadAnchor[];
   lost?: LostCommit;
 }
 
@@ -53,13 +53,13 @@ export interface PeriodSources {
 }
 
 /** The earliest time at which a commit that holds these changes can have been made. Git keeps only whole seconds. */
-export function madeAt({ time }: Commit, work: WorkClue[]): number {
+export function earliestCommitTime({ time }: Commit, work: WorkClue[]): number {
   return Math.max(time, ...work.map(({ cause }) => cause.end + INSTANT));
 }
 
-export class Periods {
-  readonly list: Period[];
-  readonly switches: HeadTrail['switches'] = [];
+export class HeadPeriods {
+  readonly list: HeadPeriod[];
+  readonly switches: HeadHistory['switches'] = [];
   private readonly graph: CommitGraph;
 
   constructor(private readonly sources: PeriodSources) {
@@ -74,14 +74,14 @@ export class Periods {
     for (const [workCommit, work] of workCommits) {
       const first = Math.min(...work.map(({ cause }) => cause.start));
       marks.push({ time: first, add: (at) => this.addWork(at, workCommit) });
-      if (!isRewritten(workCommit) && !isLogged.has(workCommit))
-        marks.push({ time: madeAt(workCommit, work), add: (at) => this.addCommitByHand(at, workCommit) });
+      if (!isRewrittenCommit(workCommit) && !isLogged.has(workCommit))
+        marks.push({ time: earliestCommitTime(workCommit, work), add: (at) => this.addCommitByHand(at, workCommit) });
     }
     for (const { time, add } of marks.sort((a, b) => a.time - b.time)) add(time);
   }
 
-  private get current(): Period {
-    return this.list.at(-1) as Period;
+  private get current(): HeadPeriod {
+    return this.list.at(-1) as HeadPeriod;
   }
 
   /** What the agent logs in the same row as a request describes the time before that request. */
@@ -91,12 +91,12 @@ export class Periods {
     return request === undefined ? clue.time : request - 2 * INSTANT;
   }
 
-  private open(time: number, opening: Period['opening'], call?: LoggedGit): void {
+  private open(time: number, opening: HeadPeriod['opening'], call?: LoggedGit): void {
     this.list.push({ time, opening, call, branch: this.current.branch, anchors: [] });
   }
 
   /** HEAD may have moved unlogged since the period began, so an anchor gets a period of its own. */
-  private addAnchor(time: number, addAnchor: Anchor): void {
+  private addAnchor(time: number, addAnchor: HeadAnchor): void {
     const { current } = this;
     if (current.time !== time || current.anchors.length > 0) this.open(time, 'nothing');
     this.current.anchors.push(addAnchor);
@@ -163,8 +163,8 @@ export class Periods {
     const made = `made by ${describeCause(cause)}`;
     const parent = this.graph.parentOf(commit);
     const named = { weight: WEIGHTS.named, confirmedBy: cause };
-    const strength = hasArg(call.git, /^--amend$/) ? { weight: WEIGHTS.ancestor } : named;
-    const reason = `It is the parent of ${shortId(commit)}, which was ${made}.`;
+    const strength = hasGitArg(call.git, /^--amend$/) ? { weight: WEIGHTS.ancestor } : named;
+    const reason = `It is the parent of ${shortCommitId(commit)}, which was ${made}.`;
     if (parent) this.addAnchor(time, { commit: parent, reason, ...strength });
     this.open(time, 'commit', call);
     this.addAnchor(time, { commit, reason: `It was ${made}.`, ...named });
@@ -173,7 +173,7 @@ export class Periods {
   private addCommitByHand(time: number, commit: Commit): void {
     const parent = this.graph.parentOf(commit);
     this.open(time, 'pause');
-    const reason = `It is the parent of ${shortId(commit)}, which holds the session’s own work.`;
+    const reason = `It is the parent of ${shortCommitId(commit)}, which holds the session’s own work.`;
     if (parent) this.addAnchor(time, { commit: parent, weight: WEIGHTS.ownCommit, reason });
     this.open(time, 'commit');
     this.addAnchor(time, { commit, weight: WEIGHTS.ownCommit, reason: 'It holds the session’s earlier work.' });
@@ -183,8 +183,8 @@ export class Periods {
   private addWork(time: number, workCommit: Commit): void {
     const ancestors = [...this.graph.firstParents(this.graph.parentOf(workCommit))];
     const commit = ancestors.find((ancestor) => ancestor.time <= time);
-    const weight = isRewritten(workCommit) ? WEIGHTS.rewrittenWork : WEIGHTS.ownWork;
-    const reason = `It was then the newest ancestor of ${shortId(workCommit)}, which holds the session’s own work.`;
+    const weight = isRewrittenCommit(workCommit) ? WEIGHTS.rewrittenWork : WEIGHTS.ownWork;
+    const reason = `It was then the newest ancestor of ${shortCommitId(workCommit)}, which holds the session’s own work.`;
     if (commit) this.current.anchors.push({ commit, weight, reason });
   }
 

@@ -1,17 +1,17 @@
 // HEAD's history according to the reflog, matched to the git commands in the log. Git keeps whole seconds, which is too
 // coarse to tell on which side of a cut a commit fell, so the time of the matching command is used.
 import type { Span } from '../../model/events';
-import type { ObjectReader } from '../../platform/git/objects';
+import type { GitObjectReader } from '../../platform/git/objects';
 import { isOid, type RefLogEntry, type Repository } from '../../platform/git/refs';
-import { readsAs } from '../redaction';
+import { matchesRedacted } from '../redaction';
 import { INSTANT } from '../timeline';
 import { commitSubject, type LoggedGit } from './call';
 import type { HeadClue } from './head-clues';
-import { type Grounds, type HeadTrail, type Move, SECOND } from './trail';
+import { type HeadChoice, type HeadHistory, type HeadMove, SECOND } from './trail';
 
 const MAX_ALTERNATIVES = 5;
 
-interface ReflogMove extends Move {
+interface ReflogMove extends HeadMove {
   /** The branch that it left, or a commit if the head was detached. */
   left?: string;
 }
@@ -37,7 +37,11 @@ function matchCalls(moves: ReflogMove[], calls: LoggedGit[]): void {
       if (call.cause.start >= move.time + SECOND) break;
       const subject = call.git.verb === 'commit' ? commitSubject(call.git) : undefined;
       const fits = call.git.verb === verb || CAUSED_BY[verb]?.includes(call.git.verb);
-      if (!fits || call.cause.end < move.time || (subject !== undefined && !readsAs(subject, move.commit.subject)))
+      if (
+        !fits ||
+        call.cause.end < move.time ||
+        (subject !== undefined && !matchesRedacted(subject, move.commit.subject))
+      )
         continue;
       Object.assign(move, { call, time: call.cause.end });
       next = /^(rebase|pull|cherry-pick|am)$/.test(call.git.verb) ? at : at + 1;
@@ -57,20 +61,20 @@ function matchRedated(moves: ReflogMove[], calls: LoggedGit[]): void {
   }
 }
 
-export interface Clock {
+export interface SessionClock {
   /** When each request was sent. */
   requests: number[];
   /** Whether an opaque program, which may have run git, was running between two times. */
-  busy(from: number, to: number): boolean;
+  isBusy(from: number, to: number): boolean;
 }
 
 /** Gives each move that no command explains a time within its second. */
-function assignTimes(moves: ReflogMove[], clock: Clock): void {
+function assignTimes(moves: ReflogMove[], clock: SessionClock): void {
   for (const move of moves.filter(({ call }) => !call)) {
     const end = move.time + SECOND - 1;
     const request = clock.requests.find((time) => time > move.time && time <= end);
     // With nothing running after the request, it was made by hand before it.
-    const before = request !== undefined && (request === clock.requests[0] || !clock.busy(request, end));
+    const before = request !== undefined && (request === clock.requests[0] || !clock.isBusy(request, end));
     move.time = before ? request - 2 * INSTANT : end;
   }
   // The reflog's order holds even where its times do not.
@@ -99,13 +103,13 @@ function coversSession({ headLog }: Repository, { start, end }: Span, calls: Log
 }
 
 /** The relevant entries of a reflog that does not cover the session: those during it, and the first after it. */
-export function entriesDuring({ headLog }: Repository, { start, end }: Span): RefLogEntry[] {
+export function reflogEntriesDuring({ headLog }: Repository, { start, end }: Span): RefLogEntry[] {
   const next = headLog.find(({ time }) => time > end);
   const during = headLog.filter((entry) => entry.time > start && entry.time <= end && !isClone(entry));
   return next?.from === undefined ? during : [...during, next];
 }
 
-export class ReflogTrail implements HeadTrail {
+export class ReflogHeadHistory implements HeadHistory {
   readonly lostCommits = [];
   readonly rewritten = [];
   readonly switches = [];
@@ -118,11 +122,11 @@ export class ReflogTrail implements HeadTrail {
   /** Undefined unless the reflog covers the session, and the commits that it names for that time are still there. */
   static read(
     repository: Repository,
-    reader: ObjectReader,
+    reader: GitObjectReader,
     session: Span,
     calls: LoggedGit[],
-    clock: Clock,
-  ): ReflogTrail | undefined {
+    clock: SessionClock,
+  ): ReflogHeadHistory | undefined {
     if (!coversSession(repository, session, calls)) return undefined;
     const log = repository.headLog.filter(
       ({ from, to, message }) => from !== to || /^(checkout|Branch): /.test(message),
@@ -142,7 +146,7 @@ export class ReflogTrail implements HeadTrail {
     matchCalls(moves, calls);
     matchRedated(moves, calls);
     assignTimes(moves, clock);
-    return new ReflogTrail(repository, moves);
+    return new ReflogHeadHistory(repository, moves);
   }
 
   headAt(time: number): string | undefined {
@@ -159,7 +163,7 @@ export class ReflogTrail implements HeadTrail {
     return { start: time, end: time };
   }
 
-  choiceAt(time: number): Grounds {
+  choiceAt(time: number): HeadChoice {
     const earlier = this.moves.filter((move) => move.time < time);
     const visited = new Set(earlier.map(({ commit }) => commit).reverse());
     const alternatives = [...visited].slice(1, 1 + MAX_ALTERNATIVES);

@@ -1,21 +1,21 @@
 // Finds the branches and tags that are known to have existed at a time, under the names that they had then.
-import type { ObjectReader } from '../../platform/git/objects';
+import type { GitObjectReader } from '../../platform/git/objects';
 import type { RefLogEntry, Repository } from '../../platform/git/refs';
 import type { LoggedGit } from './call';
-import type { Move } from './trail';
+import type { HeadMove } from './trail';
 
 export const isBranchName = (name: string): boolean =>
   /^(?!-|HEAD$)(?!.*(\.\.|\/\/|\/\.|\.lock$|[./]$|@\{))[^\0- ~^:?*[\\./][^\0- ~^:?*[\\]*$/.test(name);
 
 export interface RefSources {
   repository: Repository;
-  reader: ObjectReader;
+  reader: GitObjectReader;
   /** The moves of HEAD up to the time, and those after it. */
-  moves: { earlier: Move[]; later: Move[] };
+  moves: { earlier: HeadMove[]; later: HeadMove[] };
   calls: LoggedGit[];
 }
 
-export function refsAt({ repository, reader, moves, calls }: RefSources, time: number): Map<string, string> {
+export function findRefsAt({ repository, reader, moves, calls }: RefSources, time: number): Map<string, string> {
   const visited = new Set(moves.earlier.map(({ commit }) => commit.oid));
   const madeLater = new Set(moves.later.flatMap(({ verb, commit }) => (verb === 'commit' ? commit.oid : [])));
   const tagged = new Set(calls.flatMap(({ git, cause }) => (git.verb === 'tag' && cause.end < time ? git.args : [])));

@@ -2,11 +2,11 @@
 import { foldersAbove, resolveRecorded } from '../../model/paths';
 import { isRedacted } from '../../sessions/exactness';
 import { parseHunks } from '../../sessions/hunks';
-import { Body, textOfEntry } from '../body';
+import { FileBody, entryText } from '../body';
 import { applyEdit } from '../edits';
-import { ABSENT, type Placed, PRESENT, type Seen, type Step } from '../steps';
+import { ABSENT, type Sequenced, PRESENT, type ObservedFile, type FileStep } from '../steps';
 import type { Timeline } from '../timeline';
-import { type GitInProject, hasArg } from './call';
+import { type GitInProject, hasGitArg } from './call';
 
 /** By path as printed. A folder that git does not look into ends with a slash. */
 type Status = Map<string, 'modified' | 'present' | 'absent'>;
@@ -42,11 +42,11 @@ function parseStatus(output: string, short: boolean): Status | undefined {
 
 const WHOLE_STATUS = /^(-b?sb?|--short|--branch|--porcelain(=v?1)?|-uall|--untracked-files=all)$/;
 
-export function addStatus(timeline: Timeline, { git, cwd, cause, time }: GitInProject): void {
+export function addStatusSteps(timeline: Timeline, { git, cwd, cause, time }: GitInProject): void {
   const { history, pathIndex } = timeline;
-  const fromTop = hasArg(git, /^--porcelain/);
+  const fromTop = hasGitArg(git, /^--porcelain/);
   if (git.output === undefined || !git.args.every((arg) => WHOLE_STATUS.test(arg))) return;
-  const status = parseStatus(git.output, hasArg(git, /^(-b?s|--short|--porcelain)/));
+  const status = parseStatus(git.output, hasGitArg(git, /^(-b?s|--short|--porcelain)/));
   if (!status || (fromTop && history?.repository.prefix)) return;
 
   // With the wrong commit for HEAD, a clean status would undo the work in the right one.
@@ -57,40 +57,42 @@ export function addStatus(timeline: Timeline, { git, cwd, cause, time }: GitInPr
     listed.add(path);
     if (name.endsWith('/') || pathIndex.isFolder(path)) continue;
     pathIndex.addFile(path);
-    const seen = (): Seen => {
+    const seen = (): ObservedFile => {
       if (state === 'absent') return ABSENT;
       const entry = state === 'modified' && isHeadKnown ? history?.entryAt(path, step.seq)?.entry : undefined;
       return entry ? { form: 'other-than', entry } : PRESENT;
     };
-    const step: Step = timeline.step(time, cause, path, { kind: 'see', seen });
+    const step: FileStep = timeline.addStep(time, cause, path, { kind: 'see', seen });
   }
   if (!history || !isHeadKnown) return;
 
   // A file that it does not name is as the commit has it.
   const isListed = (path: string): boolean => [path, ...foldersAbove(path)].some((place) => listed.has(place));
-  const seen = (path: string): Seen | undefined => {
+  const seen = (path: string): ObservedFile | undefined => {
     const index = history.indexAt(listing.seq);
     if (index < 0 || listed.has(path)) return undefined;
     const entry = history.trees.at(path, index);
     if (entry !== null) return history.rules.seen(path, entry);
-    return history.rules.covers(path) && !isListed(path) && !history.trees.hidesBelow(path, index) ? ABSENT : undefined;
+    return history.rules.isTrackable(path) && !isListed(path) && !history.trees.hidesBelow(path, index)
+      ? ABSENT
+      : undefined;
   };
-  const listing: Placed = timeline.listing(time, { cause, seen, showsClean: (path) => !isListed(path) });
+  const listing: Sequenced = timeline.addListing(time, { cause, seen, showsClean: (path) => !isListed(path) });
 }
 
 /** A diff names the object id of the file on disk, so the result of applying it to the commit's can be checked. */
-export function addDiff(timeline: Timeline, { git, cause, time }: GitInProject): void {
+export function addDiffSteps(timeline: Timeline, { git, cause, time }: GitInProject): void {
   const { history } = timeline;
-  if (history?.repository.prefix !== '' || hasArg(git, /^--(cached|staged)$|\.\.|^[\da-f]{7,}$|^HEAD./)) return;
+  if (history?.repository.prefix !== '' || hasGitArg(git, /^--(cached|staged)$|\.\.|^[\da-f]{7,}$|^HEAD./)) return;
   for (const section of git.output?.split(/^(?=diff --git )/m) ?? []) {
     const [, path, oid] = /^diff --git a\/(.+) b\/\1\nindex \w+\.\.(\w+)/.exec(section) ?? [];
     const hunks = path === undefined ? undefined : parseHunks(section);
     if (path === undefined || oid === undefined || !hunks) continue;
-    const seen = (): Seen => {
-      const before = textOfEntry(history.entryAt(path, step.seq)?.entry);
+    const seen = (): ObservedFile => {
+      const before = entryText(history.entryAt(path, step.seq)?.entry);
       const text = before === undefined ? undefined : applyEdit(before, { form: 'loose-diff', hunks })?.text;
-      return text !== undefined && Body.ofText(text).oid.startsWith(oid) ? { form: 'text', text } : PRESENT;
+      return text !== undefined && FileBody.ofText(text).oid.startsWith(oid) ? { form: 'text', text } : PRESENT;
     };
-    const step: Step = timeline.step(time, cause, path, { kind: 'see', seen });
+    const step: FileStep = timeline.addStep(time, cause, path, { kind: 'see', seen });
   }
 }

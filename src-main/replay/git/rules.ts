@@ -1,10 +1,10 @@
 // What a project's `.gitignore` and `.gitattributes` files mean for the evidence that git gives.
 import ignore, { type Ignore } from 'ignore';
-import { foldersAbove, parentOf } from '../../model/paths';
+import { foldersAbove, parentPath } from '../../model/paths';
 import type { FolderEntry } from '../../platform/folder';
 import { decodeText } from '../../platform/text';
 import { getOrCompute } from '../maps';
-import { ABSENT, PRESENT, type Seen } from '../steps';
+import { ABSENT, PRESENT, type ObservedFile } from '../steps';
 import type { LfsObjects } from './lfs';
 import type { TreeEntry } from './trees';
 
@@ -14,7 +14,7 @@ class PathPatterns {
   private readonly answers = new Map<string, boolean>();
 
   add(file: string, entry: FolderEntry, pick: (text: string) => string = (text) => text): void {
-    if (entry.kind === 'file') this.addText(parentOf(file), pick(decodeText(entry.content.read())));
+    if (entry.kind === 'file') this.addText(parentPath(file), pick(decodeText(entry.content.read())));
   }
 
   addText(folder: string, text: string): void {
@@ -43,7 +43,7 @@ export class GitRules {
   constructor(private readonly lfs: LfsObjects) {}
 
   /** Reads every version of the rule files. `named` finds the files of a name. */
-  learn(named: (name: string) => [string, FolderEntry][]): void {
+  load(named: (name: string) => [string, FolderEntry][]): void {
     const withAttribute =
       (attribute: RegExp) =>
       (text: string): string =>
@@ -59,7 +59,7 @@ export class GitRules {
   }
 
   /** What a tree's entry shows of the file on disk. `verbatim`: the tree is a snapshot of the very bytes. */
-  seen(path: string, entry: TreeEntry, verbatim = false): Seen {
+  seen(path: string, entry: TreeEntry, verbatim = false): ObservedFile {
     if (entry === null) return ABSENT;
     const onDisk = entry && this.checkedOut(path, entry);
     if (!onDisk) return PRESENT;
@@ -72,7 +72,7 @@ export class GitRules {
   }
 
   /** Whether `git add -A` would include the file, so that its absence from such a commit proves it was not there. */
-  covers(path: string): boolean {
+  isTrackable(path: string): boolean {
     return !path.startsWith('/') && !this.ignored.matches(path);
   }
 }

@@ -1,6 +1,6 @@
 // The files of submodules, read from the commits that the project pins them to.
 import { foldersAbove } from '../../model/paths';
-import type { ObjectReader, TreeFiles } from '../../platform/git/objects';
+import type { GitObjectReader, TreeFiles } from '../../platform/git/objects';
 import { getOrCompute } from '../maps';
 
 export class Submodules {
@@ -8,7 +8,7 @@ export class Submodules {
   private readonly pins = new Map<string, { index: number; commit: string }[]>();
   private readonly trees = new Map<string, TreeFiles | undefined>();
 
-  constructor(private readonly reader: ObjectReader) {}
+  constructor(private readonly reader: GitObjectReader) {}
 
   readonly notePin = (path: string, commit: string, index: number): void => {
     getOrCompute(this.pins, path, () => []).push({ index, commit });
@@ -26,7 +26,7 @@ export class Submodules {
   }
 
   /** The submodule that holds a path, if there ever is one. */
-  around(path: string): string | undefined {
+  findContaining(path: string): string | undefined {
     return this.pins.size === 0 ? undefined : foldersAbove(path).find((folder) => this.pins.has(folder));
   }
 

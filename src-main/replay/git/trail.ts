@@ -3,7 +3,7 @@ import type { Span } from '../../model/events';
 import type { Commit } from '../../platform/git/objects';
 import type { LoggedGit } from './call';
 
-export interface Move {
+export interface HeadMove {
   commit: Commit;
   /** The reflog's word for it, such as `commit` or `checkout`. `found`: it was checked out when the evidence begins. */
   verb: string;
@@ -20,7 +20,7 @@ export interface LostCommit {
 }
 
 /** Why a commit is taken to be the one that was checked out. */
-export interface Grounds {
+export interface HeadChoice {
   chosenBy: 'reflog' | 'evidence' | 'author';
   /** In plain words, the strongest first. */
   evidence: string[];
@@ -34,16 +34,16 @@ export interface Grounds {
   mayHoldEarlierWork?: Commit[];
 }
 
-export interface HeadTrail {
+export interface HeadHistory {
   /** Oldest first. */
-  moves: Move[];
+  moves: HeadMove[];
   lostCommits: LostCommit[];
   /** Rebased or squashed commits that hold the session's work. They were never checked out during it. */
   rewritten: Commit[];
   /** Each time that the log changes to another branch. `created`: from the commit that was checked out. */
   switches: { time: number; from?: string; to: string; created: boolean; call?: LoggedGit }[];
   branchAt(time: number): string | undefined;
-  choiceAt(time: number): Grounds;
+  choiceAt(time: number): HeadChoice;
   /**
    * Undefined unless HEAD is known for certain at that time. Otherwise the span between that time and the evidence,
    * which is empty if the evidence is the reflog.
@@ -54,4 +54,4 @@ export interface HeadTrail {
 /** Git rounds every time down to this. */
 export const SECOND = 1000;
 
-export const shortId = ({ oid }: Pick<Commit, 'oid'>): string => oid.slice(0, 7);
+export const shortCommitId = ({ oid }: Pick<Commit, 'oid'>): string => oid.slice(0, 7);

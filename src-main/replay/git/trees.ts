@@ -1,7 +1,7 @@
 // A sequence of git trees, stored as the first one and the changes from each to the next.
-import { foldersAbove, nameOf } from '../../model/paths';
+import { foldersAbove, baseName } from '../../model/paths';
 import type { FolderEntry } from '../../platform/folder';
-import type { Commit, ObjectReader, TreeChanges, TreeScope } from '../../platform/git/objects';
+import type { Commit, GitObjectReader, TreeChanges, TreeScope } from '../../platform/git/objects';
 import { GitError } from '../../platform/git/run';
 import { getOrCompute } from '../maps';
 import { countBefore } from '../steps';
@@ -14,7 +14,7 @@ export class TreeSeries {
   readonly changes: TreeChanges[];
   private readonly versions = new Map<string, { seq: number; entry: TreeEntry }[]>();
 
-  constructor(reader: ObjectReader, trees: string[], scope: TreeScope) {
+  constructor(reader: GitObjectReader, trees: string[], scope: TreeScope) {
     this.changes = reader.series(trees, scope);
     this.changes.forEach((changes, seq) => {
       for (const [path, entry] of changes) getOrCompute(this.versions, path, () => []).push({ seq, entry });
@@ -45,7 +45,7 @@ export class TreeSeries {
   /** Every version of the files that have this name. */
   named(name: string): [string, FolderEntry][] {
     return [...this.versions]
-      .filter(([path]) => nameOf(path) === name)
+      .filter(([path]) => baseName(path) === name)
       .flatMap(([path, versions]) =>
         versions.flatMap(({ entry }): [string, FolderEntry][] => (entry ? [[path, entry]] : [])),
       );
@@ -57,7 +57,7 @@ export class CommitFiles {
   private readonly indexes = new Map<string, number>();
   private readonly trees?: TreeSeries;
 
-  constructor(reader: ObjectReader, commits: Commit[], scope: TreeScope & { paths: string[] }) {
+  constructor(reader: GitObjectReader, commits: Commit[], scope: TreeScope & { paths: string[] }) {
     // Neighbours in time differ least.
     let trees = [...new Set(commits.toSorted((a, b) => a.time - b.time).map(({ tree }) => tree))];
     if (scope.paths.length === 0 || trees.length < 2) return;

@@ -5,18 +5,18 @@ const anyCommand = (names: string): RegExp =>
   new RegExp(`(?:^|[\\s/;&|(\`'"=])(?:${names.replaceAll(' ', '|')})(?:\\.exe)?(?=$|[\\s;&|)\`'",])`, 'im');
 
 /** These start a process that may outlive the command. */
-export const DETACHERS = anyCommand(
+export const DETACHING_COMMANDS = anyCommand(
   'nohup setsid tmux screen\\s+-\\w+ sbatch qsub bsub disown crontab systemd-run pm2 daemonize coproc Start-Process Start-Job',
 );
 export const DETACHES_IN_CODE =
   /\bPopen\(|\bos\.(fork|spawn\w*)\(|\bdetached: *true|\.unref\(|\b(docker|podman)\b.{0,300}\s(-d|--detach)\b|^at\s/m;
 /** These unpack or fetch files with their old times, wherever they like. */
-export const UNPACKERS = anyCommand(
+export const UNPACKING_COMMANDS = anyCommand(
   'tar bsdtar unzip unrar 7za? cpio pax rsync scp rclone ditto gunzip gzip bunzip2 bzip2 unxz xz unzstd zstd wget dvc gsutil rename mmv ' +
     'robocopy xcopy Expand-Archive Move-Item Copy-Item Rename-Item',
 );
 /** These put a file at another path and keep or set its mtime. */
-export const MOVERS =
+export const MOVING_COMMANDS =
   /(?:^|[\s/;&|(`'"])(?:mv|ln|(?:cp|install)\b.{0,300}(?<=[\s'"])-(?:[a-zA-Z]*[apls]|-(?:preserve|archive|link))\S*|touch\b.{0,300}(?<=[\s'"])-(?:[a-zA-Z]*[drt]|-date|-reference)\S*|curl\b.{0,300}\s-\w*R\w*|(?:docker|kubectl|s3) (?:cp|sync))(?=$|[\s'"])/m;
 const MOVES_IN_CODE =
   /\b(?:os\.(?:renames?|replace|link|symlink)|move|copy2|copytree|copystat|[lf]?utimes?(?:Sync)?|(?:rename|link|symlink|copyFile|cp)Sync|fs\w*\.(?:rename|link|symlink|copyFile|cp)|FileUtils\.mv|file\.rename|(?:hardlink|symlink)_to|Rename|Chtimes)\(([^()]*)|(?<![\w.])rename\(|\.rename\((?!\s*(?:columns|index|\{))|\.replace\((?![\s{/]|\w+=)(?:'[^']*'|"[^"]*"|\([^()]*\)|[^,()'"])+\)|\b(?:extractall|unpack_archive)\(|\b(?:tarfile|zipfile)\b/g;
@@ -30,7 +30,7 @@ const LITERAL = /"([^"\n]{1,200})"|'([^'\n]{1,200})'|`([^`\n]{1,200})`/g;
 const MAX_CACHED_LINES = 200_000;
 
 /** Names are as the code gives them. Among `moves`, a hole stands for any file. */
-export interface Clues {
+export interface CodeClues {
   detaches: boolean;
   moves: string[];
   writes: string[];
@@ -39,7 +39,7 @@ export interface Clues {
   loads: string[];
 }
 
-interface LineClues extends Omit<Clues, 'writes' | 'mentions'> {
+interface LineClues extends Omit<CodeClues, 'writes' | 'mentions'> {
   names: string[];
   writes: boolean;
   /** The variable that the line sets. */
@@ -76,9 +76,10 @@ function scanLine(line: string, isShell: boolean): LineClues | null {
   );
   // A command may be put together on another line than the one that runs it.
   const spellsCommand = runs || /['"`](mv|ln|cp|tar|rsync|unzip|touch|nohup|sbatch)[ '"`]/.test(line);
-  if (spellsCommand && (MOVERS.test(line) || UNPACKERS.test(line))) moves.push(HOLE);
+  if (spellsCommand && (MOVING_COMMANDS.test(line) || UNPACKING_COMMANDS.test(line))) moves.push(HOLE);
   const clues: LineClues = {
-    detaches: DETACHES_IN_CODE.test(line) || (spellsCommand && (DETACHERS.test(line) || /\s&\s*['"`]/.test(line))),
+    detaches:
+      DETACHES_IN_CODE.test(line) || (spellsCommand && (DETACHING_COMMANDS.test(line) || /\s&\s*['"`]/.test(line))),
     moves,
     loads: [
       ...importedFiles(line),
@@ -98,7 +99,7 @@ function scanLine(line: string, isShell: boolean): LineClues | null {
 /** The versions of a script share nearly all their lines. */
 const lineCache = new Map<string, LineClues | null>();
 
-export function cluesIn(code: string, isShell: boolean): Clues {
+export function scanCode(code: string, isShell: boolean): CodeClues {
   if (lineCache.size > MAX_CACHED_LINES) lineCache.clear();
   const lines: LineClues[] = [];
   for (const line of code.split('\n')) {

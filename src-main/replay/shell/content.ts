@@ -1,26 +1,29 @@
 // Turns a redirect or an in-place edit into an action that can be applied to a file's content, and undone.
 import { LIMITS } from '../../model/limits';
 import { escapeRegExp } from '../../model/words';
-import { contentOf, isLarge } from '../../platform/folder';
-import { Body } from '../body';
-import type { Places } from '../places';
-import type { Action, Read, Version } from '../steps';
-import { bytesOf, type Effect, hasHole, HOLE, isLiteral, type Piece, textOf } from './effects';
-import { bounded } from './sed';
+import { toContent, isLarge } from '../../platform/folder';
+import { FileBody } from '../body';
+import type { PathIndex } from '../places';
+import type { StepAction, ReadVersion, FileVersion } from '../steps';
+import { deriveBytes, type ShellEffect, hasHole, HOLE, isLiteral, type OutputPiece, knownText } from './effects';
+import { withRewriteLimits } from './sed';
 
-function toVersion(pieces: Piece[], read: Read, before?: Body): Version | undefined {
-  const bytes = bytesOf(pieces, read);
+function toVersion(pieces: OutputPiece[], read: ReadVersion, before?: FileBody): FileVersion | undefined {
+  const bytes = deriveBytes(pieces, read);
   if (bytes && before && before.content.size + bytes.length > LIMITS.storedFileBytes) return undefined;
   const whole = bytes && before ? Buffer.concat([before.content.read(), bytes]) : bytes;
   return (
-    whole && { body: Body.of(contentOf(whole)), exact: pieces.every(({ text, lossy }) => text !== undefined && !lossy) }
+    whole && {
+      body: FileBody.of(toContent(whole)),
+      exact: pieces.every(({ text, lossy }) => text !== undefined && !lossy),
+    }
   );
 }
 
 /** Removes appended text again. A hole in it matches part of one line, such as a date. */
-function withoutSuffix(body: Body, pieces: Piece[]): Version | undefined {
+function withoutSuffix(body: FileBody, pieces: OutputPiece[]): FileVersion | undefined {
   const text = body.text;
-  const suffix = textOf(pieces);
+  const suffix = knownText(pieces);
   if (suffix === '') return { body, exact: false };
   if (text === undefined || suffix === undefined) return undefined;
   let start = text.endsWith(suffix) ? text.length - suffix.length : -1;
@@ -30,16 +33,16 @@ function withoutSuffix(body: Body, pieces: Piece[]): Version | undefined {
       start = text.length - tail.length;
   }
   const exact = isLiteral(suffix) && pieces.every(({ lossy }) => !lossy);
-  return start < 0 ? undefined : { body: Body.ofText(text.slice(0, start)), exact };
+  return start < 0 ? undefined : { body: FileBody.ofText(text.slice(0, start)), exact };
 }
 
-export function contentAction(effect: Effect & { kind: 'write' | 'rewrite' }, pathIndex: Places): Action {
+export function toWriteAction(effect: ShellEffect & { kind: 'write' | 'rewrite' }, pathIndex: PathIndex): StepAction {
   if (effect.kind === 'write') {
     const { pieces, append } = effect;
     const recorded =
-      (read: Read): Read =>
+      (read: ReadVersion): ReadVersion =>
       (path) =>
-        read(pathIndex.throughLinks(pathIndex.nameFor(path)));
+        read(pathIndex.resolveLinks(pathIndex.nameFor(path)));
     if (!append) return { kind: 'write', make: (read) => toVersion(pieces, recorded(read)) };
     return {
       kind: 'edit',
@@ -48,19 +51,19 @@ export function contentAction(effect: Effect & { kind: 'write' | 'rewrite' }, pa
       undo: (body) => withoutSuffix(body, pieces),
     };
   }
-  const rewritten = (body: Body, rewrite: (text: string) => string | undefined): Version | undefined => {
+  const rewritten = (body: FileBody, rewrite: (text: string) => string | undefined): FileVersion | undefined => {
     const { text, content } = body;
     // These programs work on bytes, so a file in another encoding passes through them as Latin-1.
     const result =
       text === undefined && isLarge(content) ? undefined : rewrite(text ?? content.read().toString('latin1'));
     if (result === undefined) return undefined;
     return {
-      body: text === undefined ? Body.of(contentOf(Buffer.from(result, 'latin1'))) : Body.ofText(result),
+      body: text === undefined ? FileBody.of(toContent(Buffer.from(result, 'latin1'))) : FileBody.ofText(result),
       exact: false,
     };
   };
-  const apply = bounded((text) => effect.apply(text));
-  const undo = bounded((text) => {
+  const apply = withRewriteLimits((text) => effect.apply(text));
+  const undo = withRewriteLimits((text) => {
     const before = effect.undo?.(text);
     return before !== undefined && effect.apply(before) === text ? before : undefined;
   });

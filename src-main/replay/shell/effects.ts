@@ -1,7 +1,7 @@
 // The types for what a shell command did, as far as its text and output tell. Paths are absolute, as recorded.
-import type { Sighting } from '../../model/events';
+import type { SeenContent } from '../../model/events';
 import { LIMITS } from '../../model/limits';
-import type { Read } from '../steps';
+import type { ReadVersion } from '../steps';
 
 // An expanded word is a plain string, in which Unicode noncharacters mark the parts that are not literal.
 /** A hole: text that is not known, such as an environment variable. The other two are the wildcards `*` and `?`. */
@@ -10,7 +10,7 @@ export const ANY_TEXT = '\ufdd1';
 export const ANY_CHARACTER = '\ufdd2';
 
 /** The longest text that is computed for a command: a few lines of shell can double a text until memory runs out. */
-export const LONGEST_TEXT = 16 * 1024 * 1024;
+export const MAX_TEXT_LENGTH = 16 * 1024 * 1024;
 
 export const hasHole = (word: string): boolean => word.includes(HOLE);
 export const isLiteral = (word: string): boolean => !/[\ufdd0-\ufdd2]/.test(word);
@@ -19,7 +19,7 @@ export const isLiteral = (word: string): boolean => !/[\ufdd0-\ufdd2]/.test(word
 export type Likelihood = 'certain' | 'likely' | 'maybe' | 'unlikely';
 
 /** One piece of a command's output. With none of its fields set, it is unknown. */
-export interface Piece {
+export interface OutputPiece {
   /** Known from the command (it may have holes), or taken from the logged output. */
   text?: string;
   /** `text` may differ from the bytes that were printed. */
@@ -27,7 +27,7 @@ export interface Piece {
   /** It came from the terminal, so running the command again would not give it. */
   typed?: boolean;
   /** Computes it from the files that it reads. */
-  derive?: (read: Read) => Buffer | undefined;
+  derive?: (read: ReadVersion) => Buffer | undefined;
   /** The one file that it shows, from that line on, and at most that many lines. */
   view?: { path: string; first: number; most: number };
   /** Receives this piece's share of the logged output. `trimmed`: white space at its ends may be missing. */
@@ -37,13 +37,13 @@ export interface Piece {
   /** Each of its lines matches this, which tells it apart from its neighbours. */
   line?: RegExp;
   /** It names files, in an order that does not matter. */
-  dirListing?: Survey;
+  dirListing?: DirListing;
   /** It begins with the first lines that this call printed. */
   startOf?: GitCall;
 }
 
 /** The names that a command such as `ls` or `find` listed. */
-export interface Survey {
+export interface DirListing {
   kind: 'list';
   folder: string;
   /** Relative to `folder`. A folder's name ends with a slash, where the listing tells. */
@@ -69,7 +69,7 @@ export interface GitCall {
 }
 
 /** A run of an opaque program: one whose effects on files cannot be parsed. */
-export interface Run {
+export interface OpaqueRun {
   kind: 'run';
   argv: string[];
   cwd: string;
@@ -79,9 +79,9 @@ export interface Run {
   inputFile?: string;
 }
 
-export type Deed =
+export type FileOperation =
   /** `ending`: output whose last lines are the whole file. */
-  | { kind: 'write'; path: string; pieces: Piece[]; append: boolean; ending?: string }
+  | { kind: 'write'; path: string; pieces: OutputPiece[]; append: boolean; ending?: string }
   | { kind: 'rewrite'; path: string; apply(text: string): string; undo?(text: string): string }
   /** `staged`: git did it, and so also to its index. */
   | { kind: 'remove'; path: string; force: boolean; staged?: boolean }
@@ -98,32 +98,32 @@ export type Deed =
   | { kind: 'mkdir'; path: string; parents: boolean }
   | { kind: 'chmod'; path: string; executable: boolean }
   | { kind: 'link'; path: string; target: string }
-  | { kind: 'see'; path: string; seen?: Sighting; ending?: string }
-  | Survey
+  | { kind: 'see'; path: string; seen?: SeenContent; ending?: string }
+  | DirListing
   | GitCall
-  | Run;
+  | OpaqueRun;
 
-export type DeedOf<Kind extends Deed['kind']> = Deed & { kind: Kind };
-export type Effect = Deed & { likelihood: Likelihood };
+export type OperationOf<Kind extends FileOperation['kind']> = FileOperation & { kind: Kind };
+export type ShellEffect = FileOperation & { likelihood: Likelihood };
 
-export const isSure = ({ likelihood }: Effect): boolean => likelihood === 'certain' || likelihood === 'likely';
+export const isSure = ({ likelihood }: ShellEffect): boolean => likelihood === 'certain' || likelihood === 'likely';
 
 /** One call of a program, as its parser gets it. */
-export interface Call {
+export interface ProgramCall {
   name: string;
   args: string[];
   cwd: string;
-  input: Piece[] | undefined;
+  input: OutputPiece[] | undefined;
   /** The absolute form of a word that names a file. */
   path(word: string): string;
   /** Returns the operation itself, so that it can be filled in once the output is bound. */
-  record<Operation extends Deed>(operation: Operation): Operation;
+  record<Operation extends FileOperation>(operation: Operation): Operation;
 }
 
 /** Records a call's operations and returns its output. If it cannot be parsed: undefined, with nothing recorded. */
-export type Program = (call: Call) => Piece[] | undefined;
+export type ProgramParser = (call: ProgramCall) => OutputPiece[] | undefined;
 
-export interface Options {
+export interface ShellOptions {
   flags: Set<string>;
   values: Map<string, string[]>;
   operands: string[];
@@ -133,9 +133,9 @@ export interface Options {
  * Splits arguments the way GNU tools do. `known` lists the options, with `=` after one that takes a value.
  * Undefined if there is any other, since it may change what the program does.
  */
-export function parseOptions(args: string[], known: string): Options | undefined {
+export function parseShellOptions(args: string[], known: string): ShellOptions | undefined {
   const names = known.split(' ');
-  const options: Options = { flags: new Set(), values: new Map(), operands: [] };
+  const options: ShellOptions = { flags: new Set(), values: new Map(), operands: [] };
   for (let at = 0; at < args.length; at++) {
     const arg = args[at] ?? '';
     if (arg === '--') return { ...options, operands: [...options.operands, ...args.slice(at + 1)] };
@@ -159,14 +159,14 @@ export function parseOptions(args: string[], known: string): Options | undefined
 
 export const wordSet = (text: string): Set<string> => new Set(text.split(' '));
 
-export const hasFlag = ({ flags }: Options, ...names: string[]): boolean => names.some((name) => flags.has(name));
+export const hasFlag = ({ flags }: ShellOptions, ...names: string[]): boolean => names.some((name) => flags.has(name));
 
 /** The whole text of some output, if the command alone tells it. */
-export function textOf(pieces: Piece[] | undefined): string | undefined {
+export function knownText(pieces: OutputPiece[] | undefined): string | undefined {
   return pieces?.every((piece) => piece.text !== undefined) ? pieces.map((piece) => piece.text).join('') : undefined;
 }
 
-export function bytesOf(pieces: Piece[], read: Read): Buffer | undefined {
+export function deriveBytes(pieces: OutputPiece[], read: ReadVersion): Buffer | undefined {
   const parts: Buffer[] = [];
   let length = 0;
   for (const { text, derive } of pieces) {

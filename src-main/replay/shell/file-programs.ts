@@ -1,27 +1,27 @@
 // Parsers for the programs that move, copy, remove and list files.
-import { nameOf } from '../../model/paths';
+import { baseName } from '../../model/paths';
 import {
-  type Call,
+  type ProgramCall,
   hasFlag,
   isLiteral,
-  type Options,
-  parseOptions,
-  type Piece,
-  type Program,
-  type Survey,
+  type ShellOptions,
+  parseShellOptions,
+  type OutputPiece,
+  type ProgramParser,
+  type DirListing,
 } from './effects';
 
-const verboseOutput = (options: Options): Piece[] => (hasFlag(options, 'v', 'verbose') ? [{}] : []);
+const verboseOutput = (options: ShellOptions): OutputPiece[] => (hasFlag(options, 'v', 'verbose') ? [{}] : []);
 
-export const moveOrCopy = (call: Call, args: string[], move: boolean): Piece[] | undefined => {
-  const options = parseOptions(args, `f v T force verbose t= ${move ? '' : 'r R p a recursive archive'}`);
+export const parseMoveOrCopy = (call: ProgramCall, args: string[], move: boolean): OutputPiece[] | undefined => {
+  const options = parseShellOptions(args, `f v T force verbose t= ${move ? '' : 'r R p a recursive archive'}`);
   const [folder] = options?.values.get('t') ?? [];
   const to = folder ?? options?.operands.pop();
   if (!options || to === undefined || options.operands.length === 0) return undefined;
   const { operands } = options;
   const contents = operands.length === 1 && /(^|\/)\.$/.test(operands[0] ?? '');
   const many = folder !== undefined || operands.length > 1 || /(^|\/)\.\.?\/?$/.test(to);
-  const into = many || (to.endsWith('/') && nameOf(operands[0] ?? '').includes('.')) || undefined;
+  const into = many || (to.endsWith('/') && baseName(operands[0] ?? '').includes('.')) || undefined;
   call.record({
     kind: 'transfer',
     sources: operands.map((operand) => call.path(operand)),
@@ -33,16 +33,16 @@ export const moveOrCopy = (call: Call, args: string[], move: boolean): Piece[] |
   return verboseOutput(options);
 };
 
-export const remove = (call: Call, args: string[]): Piece[] | undefined => {
-  const options = parseOptions(args, 'r R f v d q force recursive verbose');
+export const parseRemove = (call: ProgramCall, args: string[]): OutputPiece[] | undefined => {
+  const options = parseShellOptions(args, 'r R f v d q force recursive verbose');
   if (!options) return undefined;
   for (const operand of options.operands)
     call.record({ kind: 'remove', path: call.path(operand), force: hasFlag(options, 'f', 'force') });
   return verboseOutput(options);
 };
 
-const mkdir: Program = (call) => {
-  const options = parseOptions(call.args, 'p v parents m=');
+const mkdir: ProgramParser = (call) => {
+  const options = parseShellOptions(call.args, 'p v parents m=');
   if (!options) return undefined;
   for (const operand of options.operands)
     call.record({ kind: 'mkdir', path: call.path(operand), parents: hasFlag(options, 'p', 'parents') });
@@ -50,14 +50,14 @@ const mkdir: Program = (call) => {
 };
 
 /** A touch is treated as an empty append: it creates a missing file, and updates the mtime of an existing one. */
-const touch: Program = (call) => {
-  const options = parseOptions(call.args, 'a m');
+const touch: ProgramParser = (call) => {
+  const options = parseShellOptions(call.args, 'a m');
   for (const operand of options?.operands ?? [])
     call.record({ kind: 'write', path: call.path(operand), pieces: [], append: true });
   return options && [];
 };
 
-const chmod: Program = (call) => {
+const chmod: ProgramParser = (call) => {
   const [mode = '', ...files] = call.args;
   const octal = /^0?([0-7])[0-7]{2}$/.exec(mode)?.[1];
   const sign = /^(?:[ugoa]*[ua][ugoa]*)?([+=-])[rw]*x[rw]*$/.exec(mode)?.[1];
@@ -67,19 +67,27 @@ const chmod: Program = (call) => {
   return [];
 };
 
-const ln: Program = (call) => {
-  const options = parseOptions(call.args, 's f n v symbolic force');
+const ln: ProgramParser = (call) => {
+  const options = parseShellOptions(call.args, 's f n v symbolic force');
   const [target, name, ...more] = options?.operands ?? [];
   if (!options || !hasFlag(options, 's', 'symbolic') || !target || !name || more.length > 0 || !isLiteral(target))
     return undefined;
-  call.record({ kind: 'link', path: call.path(/(^|\/)\.?$/.test(name) ? `${name}/${nameOf(target)}` : name), target });
+  call.record({
+    kind: 'link',
+    path: call.path(/(^|\/)\.?$/.test(name) ? `${name}/${baseName(target)}` : name),
+    target,
+  });
   return verboseOutput(options);
 };
 
 /** `nameIn` gives the name that a line lists, '' for a line to skip, and undefined for one that does not belong. */
-function recordListing(call: Call, given: Omit<Survey, 'kind'>, nameIn: (line: string) => string | undefined): Piece[] {
+function recordListing(
+  call: ProgramCall,
+  given: Omit<DirListing, 'kind'>,
+  nameIn: (line: string) => string | undefined,
+): OutputPiece[] {
   if (!isLiteral(given.folder)) return [{}];
-  const dirListing = call.record<Survey>({ kind: 'list', ...given });
+  const dirListing = call.record<DirListing>({ kind: 'list', ...given });
   const onOutput = (text: string): void => {
     const lines = text.split('\n').filter((line) => line !== '');
     const names = lines.map(nameIn);
@@ -90,8 +98,8 @@ function recordListing(call: Call, given: Omit<Survey, 'kind'>, nameIn: (line: s
   return [{ dirListing, onOutput }];
 }
 
-const ls: Program = (call) => {
-  const options = parseOptions(call.args, '1 a A l h t r S');
+const ls: ProgramParser = (call) => {
+  const options = parseShellOptions(call.args, '1 a A l h t r S');
   const [folder = '.', ...more] = options?.operands ?? [];
   if (!options || more.length > 0) return [{}];
   const isNamed = (name: string): boolean => name === folder && !/^\.\.?$/.test(name);
@@ -108,7 +116,7 @@ const ls: Program = (call) => {
   return recordListing(call, { folder: call.path(folder), covers: 'names', hidesDotFiles }, nameIn);
 };
 
-const find: Program = (call) => {
+const find: ProgramParser = (call) => {
   if (call.args.some((arg) => /^-(delete|exec|ok|fprint|fls)/.test(arg) || (arg.startsWith('-') && !isLiteral(arg))))
     return undefined;
   const [folder = '', ...tests] = call.args;
@@ -123,22 +131,22 @@ const find: Program = (call) => {
   return recordListing(call, dirListing, (line) => (line.startsWith(start) ? line.slice(start.length) : undefined));
 };
 
-const rg: Program = (call) => {
+const rg: ProgramParser = (call) => {
   if (call.args.some((arg) => arg.startsWith('--pre'))) return undefined;
   if (call.args.join(' ') !== '--files') return [{}];
   return recordListing(call, { folder: call.cwd, covers: 'some', hidesDotFiles: true }, (line) => line);
 };
 
-const sort: Program = ({ args, input }) => {
+const sort: ProgramParser = ({ args, input }) => {
   if (args.some((arg) => /^-[a-zA-Z]*o|^--(output|compress)/.test(arg))) return undefined;
   return args.length === 0 && input?.length === 1 && input[0]?.dirListing ? input : [{}];
 };
 
-export const FILE_PROGRAMS: Record<string, Program> = {
-  mv: (call) => moveOrCopy(call, call.args, true),
-  cp: (call) => moveOrCopy(call, call.args, false),
-  rm: (call) => remove(call, call.args),
-  rmdir: (call) => (call.args.some((arg) => arg.startsWith('-')) ? [] : remove(call, ['-f', ...call.args])),
+export const FILE_PROGRAMS: Record<string, ProgramParser> = {
+  mv: (call) => parseMoveOrCopy(call, call.args, true),
+  cp: (call) => parseMoveOrCopy(call, call.args, false),
+  rm: (call) => parseRemove(call, call.args),
+  rmdir: (call) => (call.args.some((arg) => arg.startsWith('-')) ? [] : parseRemove(call, ['-f', ...call.args])),
   mkdir,
   touch,
   chmod,

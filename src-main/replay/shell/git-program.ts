@@ -1,6 +1,14 @@
 // The parser for git. What a call does to files depends on the history, so most are only recorded here.
-import { type Call, type GitCall, HOLE, type Piece, type Program, textOf, wordSet } from './effects';
-import { moveOrCopy, remove } from './file-programs';
+import {
+  type ProgramCall,
+  type GitCall,
+  HOLE,
+  type OutputPiece,
+  type ProgramParser,
+  knownText,
+  wordSet,
+} from './effects';
+import { parseMoveOrCopy, parseRemove } from './file-programs';
 
 /** These leave the work tree alone. */
 const READ_ONLY_VERBS = wordSet(
@@ -11,7 +19,7 @@ const READ_ONLY_VERBS = wordSet(
 const QUIET_VERBS = wordSet('add tag checkout restore');
 const STATUS_LINE = /^(?:[ MADRCUT][ MADRCUT]|\?\?|##|M) \S/;
 
-function gitOutput(git: GitCall): Piece[] {
+function gitOutput(git: GitCall): OutputPiece[] {
   const { verb, args } = git;
   const has = (pattern: RegExp): boolean => args.some((arg) => pattern.test(arg));
   const onOutput = (text: string): void => void (git.output = text);
@@ -26,7 +34,7 @@ function gitOutput(git: GitCall): Piece[] {
   return [{ onOutput, startOf: git }];
 }
 
-export const git: Program = (given) => {
+export const parseGit: ProgramParser = (given) => {
   const args = [...given.args];
   let { cwd } = given;
   while (args[0]?.startsWith('-')) {
@@ -37,15 +45,15 @@ export const git: Program = (given) => {
     else if (option !== '--no-pager' && option !== '-P') return option === '--version' ? [{}] : undefined;
   }
   const verb = args.shift() ?? 'version';
-  const call: Call =
+  const call: ProgramCall =
     cwd === given.cwd
       ? given
       : { ...given, path: (word) => given.path(word.startsWith('/') ? word : `${cwd}/${word}`) };
-  const staging: Call = { ...call, record: (operation) => call.record({ ...operation, staged: true }) };
-  if (verb === 'mv') return moveOrCopy(staging, args, true);
-  if (verb === 'rm') return args.includes('--cached') ? [{}] : remove(staging, args) && [{ line: /^rm '/ }];
+  const staging: ProgramCall = { ...call, record: (operation) => call.record({ ...operation, staged: true }) };
+  if (verb === 'mv') return parseMoveOrCopy(staging, args, true);
+  if (verb === 'rm') return args.includes('--cached') ? [{}] : parseRemove(staging, args) && [{ line: /^rm '/ }];
 
-  const operation = call.record<GitCall>({ kind: 'git', verb, args, cwd, input: textOf(call.input) });
+  const operation = call.record<GitCall>({ kind: 'git', verb, args, cwd, input: knownText(call.input) });
   const isReadOnly =
     READ_ONLY_VERBS.has(verb) ||
     /^(stash (list|show|drop|clear)|worktree (list|prune)|submodule status)$/.test(`${verb} ${args[0]}`);

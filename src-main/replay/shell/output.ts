@@ -1,14 +1,14 @@
 // All parts of a command print into one output. This splits it among them, where that can be done with certainty.
 import type { Command } from 'unbash';
-import { nameOf } from '../../model/paths';
+import { baseName } from '../../model/paths';
 import { escapeRegExp } from '../../model/words';
-import { linesOf, plainText } from '../body';
-import { isLiteral, type Piece } from './effects';
+import { toLines, normalizeText } from '../body';
+import { isLiteral, type OutputPiece } from './effects';
 
 /** Whether the output holds an error line of this program about one of its own arguments. */
-export function complaintAbout({ name, args, redirects }: Command, output: string | undefined): boolean {
+export function hasErrorFrom({ name, args, redirects }: Command, output: string | undefined): boolean {
   if (!name || !output?.includes(': ')) return false;
-  const program = escapeRegExp(nameOf(name.value));
+  const program = escapeRegExp(baseName(name.value));
   const targets = redirects.flatMap((redirect) => (redirect.type === 'Redirect' && redirect.target) || []);
   const operands = [...args, ...targets].flatMap((word) =>
     word.type === 'Word' && /^[^-]/.test(word.value) ? word.value : [],
@@ -25,10 +25,10 @@ export function complaintAbout({ name, args, redirects }: Command, output: strin
 }
 
 /** Lines of a known pattern are taken from both ends, and the rest goes to the one piece that is left. */
-function splitAmong(pieces: Piece[], text: string, trimmed: boolean): void {
-  const lines = linesOf(text);
+function splitAmong(pieces: OutputPiece[], text: string, trimmed: boolean): void {
+  const lines = toLines(text);
   const rest = [...pieces];
-  const fits = ({ line }: Piece, candidate?: string): boolean =>
+  const fits = ({ line }: OutputPiece, candidate?: string): boolean =>
     candidate !== undefined && line?.test(candidate) === true;
   for (let piece = rest[0]; piece?.line && rest.length > 1; piece = rest[0]) {
     const own: string[] = [];
@@ -44,12 +44,12 @@ function splitAmong(pieces: Piece[], text: string, trimmed: boolean): void {
   else rest.at(-1)?.onOutputEnd?.(lines.join(''));
 }
 
-export function hearOutput(pieces: Piece[], output: () => string | undefined): void {
+export function bindOutput(pieces: OutputPiece[], output: () => string | undefined): void {
   const logged = pieces.some((piece) => piece.onOutput) ? output() : undefined;
   if (logged === undefined) return;
   // A terminal ends every line with a carriage return. Where only some lines have one, they are a file's own.
-  const text = /(?<!\r)\n/.test(logged) ? logged : plainText(logged);
-  const literalText = (piece: Piece): string | undefined =>
+  const text = /(?<!\r)\n/.test(logged) ? logged : normalizeText(logged);
+  const literalText = (piece: OutputPiece): string | undefined =>
     piece.text !== undefined && isLiteral(piece.text) ? piece.text : undefined;
 
   // Literal text from the command, as in `echo ---`, marks the boundaries, unless a file has the same text too.
@@ -66,7 +66,7 @@ export function hearOutput(pieces: Piece[], output: () => string | undefined): v
   }
 
   const segments: Parameters<typeof splitAmong>[] = [];
-  let group: Piece[] = [];
+  let group: OutputPiece[] = [];
   let from: number = 0;
   let isTrimmed: boolean = true;
   for (const piece of pieces) {

@@ -1,7 +1,7 @@
 // The programs that can be parsed, and those that only read. Any other is opaque, and becomes a barrier.
-import { type Call, isLiteral, type Piece, type Program, wordSet } from './effects';
+import { type ProgramCall, isLiteral, type OutputPiece, type ProgramParser, wordSet } from './effects';
 import { FILE_PROGRAMS } from './file-programs';
-import { git } from './git-program';
+import { parseGit } from './git-program';
 import { TEXT_PROGRAMS } from './text-programs';
 
 const SILENT = wordSet(': true false test [ sleep wait');
@@ -21,20 +21,20 @@ const READ_ONLY_GH =
 
 /** Read-only unless an argument matches. */
 const readOnlyUnless =
-  (writes: RegExp): Program =>
+  (writes: RegExp): ProgramParser =>
   ({ args }) =>
     args.some((arg) => writes.test(arg)) ? undefined : [{}];
 /** Read-only unless a second file is named, which takes the output. */
-const readOnlyWithOneFile: Program = ({ args }) =>
+const readOnlyWithOneFile: ProgramParser = ({ args }) =>
   args.filter((arg) => !/^-./.test(arg)).length > 1 ? undefined : [{}];
 
 const withoutStrings = (code: string): string => code.replace(/"(?:\\.|[^"\\\ufdd0])*"|\/[;}]\//g, '""');
 
-const PROGRAMS = new Map<string, Program>(
+const PROGRAMS = new Map<string, ProgramParser>(
   Object.entries({
     ...TEXT_PROGRAMS,
     ...FILE_PROGRAMS,
-    git,
+    git: parseGit,
     gh: ({ args }) => (READ_ONLY_GH.test(args.slice(0, 2).join(' ')) ? [{}] : undefined),
     awk: (call) =>
       readOnlyUnless(/^-[fiE]|system|\bprintf?\b[^;}]*[>|]|\|\s*getline|\ufdd0/)({
@@ -48,13 +48,13 @@ const PROGRAMS = new Map<string, Program>(
     xxd: readOnlyWithOneFile,
     command: ({ args }) => (/^-[vV]$/.test(args[0] ?? '') ? [{}] : undefined),
     env: ({ args }) => (args.length === 0 ? [{}] : undefined),
-  } satisfies Record<string, Program>),
+  } satisfies Record<string, ProgramParser>),
 );
 
 export const isCondition = (name = ''): boolean => CONDITIONS.has(name);
-export const isPlainProgram = (name = 'export'): boolean => PLAIN.has(name);
+export const reportsFailure = (name = 'export'): boolean => PLAIN.has(name);
 
-export function readProgram(call: Call): Piece[] | undefined {
+export function parseProgram(call: ProgramCall): OutputPiece[] | undefined {
   if (SILENT.has(call.name)) return [];
   if (READ_ONLY.has(call.name) || (call.args.length === 1 && call.args[0] === '--version' && /^\w+$/.test(call.name)))
     return [{}];
@@ -62,10 +62,10 @@ export function readProgram(call: Call): Piece[] | undefined {
 }
 
 /** The words of the program that a wrapper such as `env` or `timeout` runs. */
-export function unwrapped(argv: string[]): string[] {
+export function stripWrappers(argv: string[]): string[] {
   const [name = '', next = '', ...rest] = argv;
   if (next === '' || next.startsWith('-')) return argv;
-  if (['command', 'time', 'sudo', 'nice'].includes(name)) return unwrapped([next, ...rest]);
-  if (name === 'env') return unwrapped(/^\w+=/.test(next) ? [name, ...rest] : [next, ...rest]);
-  return name === 'timeout' && isLiteral(next) && rest.length > 0 ? unwrapped(rest) : argv;
+  if (['command', 'time', 'sudo', 'nice'].includes(name)) return stripWrappers([next, ...rest]);
+  if (name === 'env') return stripWrappers(/^\w+=/.test(next) ? [name, ...rest] : [next, ...rest]);
+  return name === 'timeout' && isLiteral(next) && rest.length > 0 ? stripWrappers(rest) : argv;
 }

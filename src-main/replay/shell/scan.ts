@@ -1,17 +1,24 @@
 // Scans an opaque program's command line, and the scripts that it runs, for what it probably did to files.
 // The findings only ever lower certainty, so it errs on the side of finding too much.
-import { nameOf, parentOf, resolveRecorded } from '../../model/paths';
-import { fields, parsedFields, string } from '../../sessions/json';
-import { cluesIn, DETACHERS, DETACHES_IN_CODE, MOVERS, SCRIPT_NAME, UNPACKERS } from './clues';
-import { hasHole, HOLE, isLiteral, type Run } from './effects';
-import { readCommand } from './script';
-import { touchedBy } from './targets';
+import { baseName, parentPath, resolveRecorded } from '../../model/paths';
+import { fields, parseFields, string } from '../../sessions/json';
+import {
+  scanCode,
+  DETACHING_COMMANDS,
+  DETACHES_IN_CODE,
+  MOVING_COMMANDS,
+  SCRIPT_NAME,
+  UNPACKING_COMMANDS,
+} from './clues';
+import { hasHole, HOLE, isLiteral, type OpaqueRun } from './effects';
+import { parseShellCommand } from './script';
+import { touchedPaths } from './targets';
 
 /** How many scripts deep a run is followed, and how much of each is read. */
 const MAX_DEPTH = 4;
 const MAX_SCRIPT_CHARACTERS = 400_000;
 
-export interface Findings {
+export interface ScanFindings {
   /** It may outlive its command. */
   detaches: boolean;
   /** Where it may have put files that keep an old mtime. A hole stands for anywhere. */
@@ -49,7 +56,7 @@ const isProse = (arg: string, before = ''): boolean =>
 
 /** The scripts of a `package.json` that a command may run: those that it names, with their hooks, or else all. */
 function packageScripts(text: string, words: string[]): string[] {
-  const scripts = Object.entries(fields(parsedFields(text).scripts));
+  const scripts = Object.entries(fields(parseFields(text).scripts));
   const isNamed = ([name]: [string, unknown]): boolean =>
     words.some((word) => [word, `pre${word}`, `post${word}`].includes(name));
   const reached = scripts.some(isNamed) ? scripts.filter(isNamed) : scripts;
@@ -63,7 +70,7 @@ function packageScripts(text: string, words: string[]): string[] {
   return reached.flatMap(([, code]) => string(code) ?? []);
 }
 
-const noFindings = (): Findings => ({
+const noFindings = (): ScanFindings => ({
   detaches: false,
   keepsTimes: new Set(),
   writes: new Set(),
@@ -81,7 +88,7 @@ class ProgramScanner {
 
   constructor(private readonly scriptsAt: ScriptsAt) {}
 
-  run({ argv, cwd, input, inputFile }: Run, depth: number): void {
+  run({ argv, cwd, input, inputFile }: OpaqueRun, depth: number): void {
     const { found } = this;
     const [program = '', ...args] = argv;
     const place = (word: string): string => resolveWord(cwd, word);
@@ -93,13 +100,14 @@ class ProgramScanner {
     }
 
     const line = argv.filter((arg, at) => !isProse(arg, argv[at - 1])).join(' ');
-    found.detaches ||= DETACHERS.test(line) || DETACHES_IN_CODE.test(line);
+    found.detaches ||= DETACHING_COMMANDS.test(line) || DETACHES_IN_CODE.test(line);
     const namesItsPaths =
       /^(mv|ln|cp|touch|install)$/.test(program) &&
       args.every((arg) => isLiteral(arg) && !/^-[a-z]*t|^--.*=/.test(arg));
-    if (MOVERS.test(line)) for (const path of namesItsPaths ? operands.map(place) : [HOLE]) found.keepsTimes.add(path);
+    if (MOVING_COMMANDS.test(line))
+      for (const path of namesItsPaths ? operands.map(place) : [HOLE]) found.keepsTimes.add(path);
     const onlyPacks = /^(tar -?[vzjJf]*[ct][vzjJf]* |unzip -[lp] )/.test(line) && !line.includes('--remove');
-    if (UNPACKERS.test(line) && !onlyPacks) found.keepsTimes.add(HOLE);
+    if (UNPACKING_COMMANDS.test(line) && !onlyPacks) found.keepsTimes.add(HOLE);
 
     for (const name of MANIFESTS.find(([command]) => command.test(line))?.[1] ?? []) found.rewrites.add(place(name));
 
@@ -115,7 +123,7 @@ class ProgramScanner {
     });
 
     const inline = args.filter((_, at) => /^-[a-z]*[ce]$|^--eval$/.test(args[at - 1] ?? ''));
-    const isShell = /^((ba|z|da)?sh|eval)$/.test(nameOf(program));
+    const isShell = /^((ba|z|da)?sh|eval)$/.test(baseName(program));
     if (input !== undefined) inline.push(input);
     if (program === 'eval') inline.push(args.join(' '));
     for (const code of inline) this.scanSource(code, isShell, cwd, cwd, depth);
@@ -153,7 +161,7 @@ class ProgramScanner {
       const recipes = /(^|\/)(makefile|justfile)$|\.mk$/i.test(path) ? /^[\t ]+[@-]*(.+)$/gm : undefined;
       const isShell = /\.(ba|z)?sh$/.test(path) || /^#!.*\b(ba|z|da)?sh\b/.test(text);
       for (const code of recipes ? [...text.matchAll(recipes)].map((match) => match[1] ?? '') : [text]) {
-        this.scanSource(code, isShell || recipes !== undefined, cwd, parentOf(path), depth);
+        this.scanSource(code, isShell || recipes !== undefined, cwd, parentPath(path), depth);
       }
     }
   }
@@ -161,13 +169,13 @@ class ProgramScanner {
   private scanSource(text: string, isShell: boolean, cwd: string, folder: string, depth: number): void {
     const { found } = this;
     const { effects, detaches } =
-      isShell && depth <= MAX_DEPTH ? readCommand({ text, cwd }, 'likely') : { effects: [], detaches: false };
+      isShell && depth <= MAX_DEPTH ? parseShellCommand({ text, cwd }, 'likely') : { effects: [], detaches: false };
     found.detaches ||= detaches;
     const [only] = effects;
     if (isShell && depth <= MAX_DEPTH && !(only?.kind === 'run' && only.argv[2] === text)) {
       for (const effect of effects) {
         if (effect.kind === 'run') this.run(effect, depth + 1);
-        const { changed, moved } = touchedBy(effect);
+        const { changed, moved } = touchedPaths(effect);
         for (const path of changed) found.writes.add(path);
         for (const path of moved) found.keepsTimes.add(path);
       }
@@ -175,7 +183,7 @@ class ProgramScanner {
     }
 
     const place = (name: string): string => resolveWord(cwd, name);
-    const clues = cluesIn(text, isShell);
+    const clues = scanCode(text, isShell);
     found.detaches ||= clues.detaches;
     for (const name of clues.moves) found.keepsTimes.add(place(name));
     for (const name of clues.writes) found.writes.add(place(name));
@@ -186,7 +194,7 @@ class ProgramScanner {
   }
 }
 
-export function scanRun(run: Run, scriptsAt: ScriptsAt): Findings {
+export function scanOpaqueRun(run: OpaqueRun, scriptsAt: ScriptsAt): ScanFindings {
   const scan = new ProgramScanner(scriptsAt);
   scan.run(run, 0);
   return scan.found;

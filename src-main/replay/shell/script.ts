@@ -8,37 +8,45 @@ import {
   type Redirection,
   type Statement,
 } from 'unbash';
-import type { Command as LoggedCommand } from '../../model/events';
-import { isWindowsPath, nameOf, resolveRecorded } from '../../model/paths';
+import type { CommandEvent as LoggedCommand } from '../../model/events';
+import { isWindowsPath, baseName, resolveRecorded } from '../../model/paths';
 import {
-  type Deed,
-  type Effect,
+  type FileOperation,
+  type ShellEffect,
   hasHole,
   HOLE,
   isLiteral,
   type Likelihood,
-  LONGEST_TEXT,
-  type Piece,
-  textOf,
+  MAX_TEXT_LENGTH,
+  type OutputPiece,
+  knownText,
 } from './effects';
-import { atMost, cutShort, type Fate, fatesOfChain, likelihoodOf, type Node, unvouched } from './fates';
-import { complaintAbout, hearOutput } from './output';
-import { readProgram, unwrapped } from './programs';
-import { expandHereDoc, expandOne, expandWord, type Scope } from './words';
+import {
+  capStatus,
+  statusInFailedChain,
+  type RunStatus,
+  chainStatuses,
+  toLikelihood,
+  type ShellNode,
+  unconfirmed,
+} from './fates';
+import { hasErrorFrom, bindOutput } from './output';
+import { parseProgram, stripWrappers } from './programs';
+import { expandHereDoc, expandUnsplit, expandWord, type ShellScope } from './words';
 
 /** A command with more parts than this, once its loops are unrolled, is opaque. */
 const MAX_PARTS = 3000;
 
-const unknownOutput = (): Piece[] => [{}];
+const unknownOutput = (): OutputPiece[] => [{}];
 
-export interface ReadCommand {
-  effects: Effect[];
+export interface CommandEffects {
+  effects: ShellEffect[];
   /** It started something that may outlive it. */
   detaches: boolean;
 }
 
-class CommandWalker implements Scope {
-  readonly effects: Effect[] = [];
+class CommandWalker implements ShellScope {
+  readonly effects: ShellEffect[] = [];
   detaches = false;
   private variables = new Map<string, string>();
   private stopsOnError = false;
@@ -46,7 +54,7 @@ class CommandWalker implements Scope {
   private mayHaveLeft = false;
   private parts = 0;
   private characters = 0;
-  private status: Fate = 'certain';
+  private status: RunStatus = 'certain';
 
   constructor(
     private cwd: string,
@@ -60,52 +68,52 @@ class CommandWalker implements Scope {
   }
 
   substitute(script: ParsedScript | undefined): string | undefined {
-    const status = unvouched(this.status);
-    return textOf(this.inSubshell(() => (script ? this.script(script, status) : this.opaque([HOLE], status))));
+    const status = unconfirmed(this.status);
+    return knownText(this.inSubshell(() => (script ? this.script(script, status) : this.opaque([HOLE], status))));
   }
 
   private countCharacters(text: string | undefined): string | undefined {
-    if ((this.characters += text?.length ?? 0) > LONGEST_TEXT) throw new RangeError('too much text');
+    if ((this.characters += text?.length ?? 0) > MAX_TEXT_LENGTH) throw new RangeError('too much text');
     return text;
   }
 
-  script(script: ParsedScript, status: Fate): Piece[] {
+  script(script: ParsedScript, status: RunStatus): OutputPiece[] {
     if (script.errors?.length) throw new SyntaxError(script.errors[0]?.message);
     return this.list(script.commands, status);
   }
 
-  private list(statements: readonly Statement[], status: Fate, input?: Piece[]): Piece[] {
+  private list(statements: readonly Statement[], status: RunStatus, input?: OutputPiece[]): OutputPiece[] {
     const commands = statements.map(({ command }) => command);
     return statements.flatMap(({ command, background }, at) => {
       if (background) {
         this.detaches = true;
-        return this.inSubshell(() => [...this.node(command, atMost(status, 'maybe')), {}]);
+        return this.inSubshell(() => [...this.node(command, capStatus(status, 'maybe')), {}]);
       }
-      let own = at === statements.length - 1 ? status : unvouched(status);
-      if (this.stopsOnError && status === 'failed') own = cutShort(commands, at, this.output());
+      let own = at === statements.length - 1 ? status : unconfirmed(status);
+      if (this.stopsOnError && status === 'failed') own = statusInFailedChain(commands, at, this.output());
       else if (this.stopsOnError && command.type === 'Command') own = status;
-      return this.node(command, this.mayHaveLeft ? unvouched(own) : own, input);
+      return this.node(command, this.mayHaveLeft ? unconfirmed(own) : own, input);
     });
   }
 
-  private node(node: Node, status: Fate, input?: Piece[]): Piece[] {
+  private node(node: ShellNode, status: RunStatus, input?: OutputPiece[]): OutputPiece[] {
     if (++this.parts > MAX_PARTS) throw new RangeError('too many parts');
     this.status = status;
-    const walkBranches = (...lists: ({ commands: readonly Statement[] } | undefined)[]): Piece[] => {
-      for (const list of lists) this.list(list?.commands ?? [], atMost(status, 'maybe'));
+    const walkBranches = (...lists: ({ commands: readonly Statement[] } | undefined)[]): OutputPiece[] => {
+      for (const list of lists) this.list(list?.commands ?? [], capStatus(status, 'maybe'));
       return unknownOutput();
     };
     switch (node.type) {
       case 'Command':
         return this.command(node, status, input);
       case 'AndOr': {
-        const statuses = fatesOfChain(node, status, this.output);
+        const statuses = chainStatuses(node, status, this.output);
         return node.commands.flatMap((link, at) => this.node(link, statuses[at] ?? status, input));
       }
       case 'Pipeline': {
         const negated = node.prefixes.some(({ type }) => type === 'Negation');
-        const stage = (piped: Piece[] | undefined, command: CommandNode, at: number): Piece[] =>
-          this.node(command, at === node.commands.length - 1 && !negated ? status : unvouched(status), piped);
+        const stage = (piped: OutputPiece[] | undefined, command: CommandNode, at: number): OutputPiece[] =>
+          this.node(command, at === node.commands.length - 1 && !negated ? status : unconfirmed(status), piped);
         if (node.commands.length === 1) return node.commands.flatMap((command) => stage(input, command, 0));
         return (
           node.commands.reduce((piped, command, at) => this.inSubshell(() => stage(piped, command, at)), input) ?? []
@@ -130,7 +138,7 @@ class CommandWalker implements Scope {
         this.variables.clear();
         return walkBranches(node.clause, node.body);
       case 'Case':
-        expandOne(node.word, this);
+        expandUnsplit(node.word, this);
         return walkBranches(...node.items.map(({ body }) => body));
       case 'ArithmeticFor':
         this.variables.clear();
@@ -148,27 +156,29 @@ class CommandWalker implements Scope {
     }
   }
 
-  private loop({ name, wordlist, body }: For, status: Fate): Piece[] {
+  private loop({ name, wordlist, body }: For, status: RunStatus): OutputPiece[] {
     const values = wordlist?.flatMap((word) => expandWord(word, this)) ?? [HOLE];
     return values.flatMap((value) => {
       this.variables.set(name.value, value.replace(/[\ufdd1\ufdd2]/g, HOLE));
       // A wildcard stands for any number of rounds.
       return this.list(
         body.commands,
-        isLiteral(value) && status !== 'failed' ? unvouched(status) : atMost(status, 'maybe'),
+        isLiteral(value) && status !== 'failed' ? unconfirmed(status) : capStatus(status, 'maybe'),
       );
     });
   }
 
-  private command(node: Command, status: Fate, input?: Piece[]): Piece[] {
-    if (status === 'likely' && complaintAbout(node, this.output())) status = 'failed';
+  private command(node: Command, status: RunStatus, input?: OutputPiece[]): OutputPiece[] {
+    if (status === 'likely' && hasErrorFrom(node, this.output())) status = 'failed';
     const assign = (name: string, value: string): void => {
       if (status !== 'unlikely') this.variables.set(name, status === 'maybe' ? HOLE : value);
     };
     const assignments = [...node.prefix, ...node.args].flatMap((part) => (part.type === 'Assignment' ? part : []));
     const values = assignments.map(({ value, append, index }) => {
       const text =
-        value.type === 'Word' ? expandOne(value, this) : (value.elements.map((word) => expandOne(word, this)), HOLE);
+        value.type === 'Word'
+          ? expandUnsplit(value, this)
+          : (value.elements.map((word) => expandUnsplit(word, this)), HOLE);
       return append || index ? HOLE : text;
     });
     const words = [node.name, ...node.args].flatMap((word) => (word?.type === 'Word' ? expandWord(word, this) : []));
@@ -179,11 +189,11 @@ class CommandWalker implements Scope {
       node.redirects,
       status,
       input,
-      (given) => this.builtIn(words, status) ?? this.program(unwrapped(words), status, given),
+      (given) => this.builtIn(words, status) ?? this.program(stripWrappers(words), status, given),
     );
   }
 
-  private builtIn([name, ...args]: string[], status: Fate): Piece[] | undefined {
+  private builtIn([name, ...args]: string[], status: RunStatus): OutputPiece[] | undefined {
     switch (name) {
       case 'cd':
       case 'pushd':
@@ -227,14 +237,14 @@ class CommandWalker implements Scope {
     }
   }
 
-  private program(words: string[], status: Fate, input?: Piece[]): Piece[] {
+  private program(words: string[], status: RunStatus, input?: OutputPiece[]): OutputPiece[] {
     const [program = '', ...args] = words;
-    const name = /^(\/usr)?(\/local)?\/bin\//.test(program) ? nameOf(program) : program;
+    const name = /^(\/usr)?(\/local)?\/bin\//.test(program) ? baseName(program) : program;
     if (/^(ba|z|da)?sh$/.test(name) && /^-[lei]*c$/.test(args[0] ?? '') && isLiteral(args[1] ?? HOLE)) {
       return this.inSubshell(() => (this.variables.clear(), this.script(parse(args[1] ?? ''), status)));
     }
-    const record = <Operation extends Deed>(operation: Operation): Operation => this.record(operation, status);
-    const printed = readProgram({ name, args, cwd: this.cwd, input, path: (word) => this.path(word), record });
+    const record = <Operation extends FileOperation>(operation: Operation): Operation => this.record(operation, status);
+    const printed = parseProgram({ name, args, cwd: this.cwd, input, path: (word) => this.path(word), record });
     if (!printed) return this.opaque(words, status, input);
     if (printed.length > MAX_PARTS) throw new RangeError('too many parts');
     for (const { text } of printed) this.countCharacters(text);
@@ -242,25 +252,31 @@ class CommandWalker implements Scope {
     return status === 'maybe' || status === 'failed' ? unknownOutput() : printed;
   }
 
-  private opaque(argv: string[], status: Fate, input?: Piece[]): Piece[] {
-    const run: Deed = { kind: 'run', argv, cwd: this.cwd, input: textOf(input), inputFile: input?.[0]?.view?.path };
+  private opaque(argv: string[], status: RunStatus, input?: OutputPiece[]): OutputPiece[] {
+    const run: FileOperation = {
+      kind: 'run',
+      argv,
+      cwd: this.cwd,
+      input: knownText(input),
+      inputFile: input?.[0]?.view?.path,
+    };
     this.record(run, status === 'failed' ? 'likely' : status);
     return status === 'unlikely' ? [] : unknownOutput();
   }
 
   private redirected(
     redirects: readonly Redirection[],
-    status: Fate,
-    input: Piece[] | undefined,
-    run: (input?: Piece[]) => Piece[],
-  ): Piece[] {
+    status: RunStatus,
+    input: OutputPiece[] | undefined,
+    run: (input?: OutputPiece[]) => OutputPiece[],
+  ): OutputPiece[] {
     const files: { path: string; append: boolean; takesOutput: boolean }[] = [];
     let elsewhere = false;
     let withErrors = false;
     for (const redirect of redirects) {
       if (redirect.type === 'HereDoc') input = [{ text: expandHereDoc(redirect, this) }];
       else if (!redirect.target) throw new SyntaxError('a redirect has no target');
-      else if (redirect.type === 'HereString') input = [{ text: `${expandOne(redirect.target, this)}\n` }];
+      else if (redirect.type === 'HereString') input = [{ text: `${expandUnsplit(redirect.target, this)}\n` }];
       else {
         const [target = HOLE] = expandWord(redirect.target, this);
         const { operator, descriptor } = redirect;
@@ -281,15 +297,15 @@ class CommandWalker implements Scope {
     for (const { path, append, takesOutput } of files) {
       // The shell opens the file first, so it is emptied even if the program then fails, or reads that very file.
       const isKnown = takesOutput && !withErrors && !pieces.some(({ view }) => view?.path === path);
-      const write: Deed = { kind: 'write', path, append, pieces: isKnown ? pieces : unknownOutput() };
+      const write: FileOperation = { kind: 'write', path, append, pieces: isKnown ? pieces : unknownOutput() };
       this.record(write, status === 'failed' ? 'likely' : status);
     }
     if (withErrors || (elsewhere && status === 'failed')) return unknownOutput();
     return elsewhere ? [] : pieces;
   }
 
-  private record<Operation extends Deed>(operation: Operation, status: Fate): Operation {
-    const effect = Object.assign(operation, { likelihood: likelihoodOf(operation, status) });
+  private record<Operation extends FileOperation>(operation: Operation, status: RunStatus): Operation {
+    const effect = Object.assign(operation, { likelihood: toLikelihood(operation, status) });
     this.effects.push(effect);
     return effect;
   }
@@ -300,7 +316,7 @@ class CommandWalker implements Scope {
   }
 
   /** Walks part of the command as a subshell, whose folder and variables end with it. */
-  private inSubshell(work: () => Piece[]): Piece[] {
+  private inSubshell(work: () => OutputPiece[]): OutputPiece[] {
     const { cwd, variables, stopsOnError, status } = this;
     this.variables = new Map(variables);
     try {
@@ -312,10 +328,10 @@ class CommandWalker implements Scope {
 }
 
 /** Finds a command's effects without executing anything. One that cannot be parsed is a single opaque run. */
-export function readCommand(
+export function parseShellCommand(
   command: Pick<LoggedCommand, 'text' | 'cwd' | 'exitCode' | 'output'>,
   ran?: Likelihood,
-): ReadCommand {
+): CommandEffects {
   const { text, cwd, exitCode } = command;
   let cached: { output?: string } | undefined;
   const output = (): string | undefined => (cached ??= { output: command.output }).output;
@@ -325,12 +341,12 @@ export function readCommand(
   const walk = new CommandWalker(cwd, output);
   try {
     const pieces = walk.script(parse(text), ran ?? (exitCode === undefined ? 'maybe' : onExit));
-    hearOutput(pieces, output);
+    bindOutput(pieces, output);
     for (const { startOf } of pieces) if (startOf) startOf.shown = true;
     return { effects: walk.effects, detaches: walk.detaches };
   } catch (error) {
     if (!(error instanceof SyntaxError || error instanceof RangeError)) throw error;
-    const run: Effect = { kind: 'run', argv: ['sh', '-c', text], cwd, likelihood: 'likely' };
+    const run: ShellEffect = { kind: 'run', argv: ['sh', '-c', text], cwd, likelihood: 'likely' };
     return { effects: [run], detaches: /(?<![&>|<])&(?![&>])/.test(text) };
   }
 }

@@ -1,9 +1,9 @@
 // Emulates the simple subset of sed, and Perl's substitution one-liner. A script with anything else is unsupported.
-import { OutOfTime, withTimeLimit } from '../../platform/time-limit';
-import { linesOf } from '../body';
-import { LONGEST_TEXT } from './effects';
+import { TimeLimitError, withTimeLimit } from '../../platform/time-limit';
+import { toLines } from '../body';
+import { MAX_TEXT_LENGTH } from './effects';
 
-export interface Rewrite {
+export interface TextRewrite {
   apply(text: string): string;
   /** A guess at the text before, where every step swapped one fixed text for another. */
   undo?(text: string): string;
@@ -28,12 +28,12 @@ const refuse = (): never => {
 };
 
 /** Wraps a rewrite so that it returns undefined if it takes too long or produces too much text. */
-export function bounded(rewrite: (text: string) => string | undefined): (text: string) => string | undefined {
+export function withRewriteLimits(rewrite: (text: string) => string | undefined): (text: string) => string | undefined {
   return (text) => {
     try {
       return withTimeLimit('A logged pattern', () => rewrite(text));
     } catch (error) {
-      if (error instanceof OutOfTime || error instanceof RangeError) return undefined;
+      if (error instanceof TimeLimitError || error instanceof RangeError) return undefined;
       throw error;
     }
   };
@@ -41,7 +41,7 @@ export function bounded(rewrite: (text: string) => string | undefined): (text: s
 
 /** Passes pieces of text on, and throws once they are much longer in all than `source`. */
 function growthLimiter(source: string): (piece: string) => string {
-  let room = source.length + LONGEST_TEXT;
+  let room = source.length + MAX_TEXT_LENGTH;
   return (piece) => {
     if ((room -= piece.length) < 0) throw new RangeError('too much text');
     return piece;
@@ -112,7 +112,7 @@ function parseSubstitution(script: string, dialect: Dialect): [Substitution, str
   return [buildSubstitution(bare, replacement, flags, dialect), script.slice(whole.length)];
 }
 
-function buildUndo(steps: (Substitution | undefined)[]): Rewrite['undo'] {
+function buildUndo(steps: (Substitution | undefined)[]): TextRewrite['undo'] {
   const fixed = steps.flatMap((step) => step?.fixed ?? []).reverse();
   if (fixed.length < steps.length) return undefined;
   const undoLine = (line: string): string =>
@@ -120,7 +120,7 @@ function buildUndo(steps: (Substitution | undefined)[]): Rewrite['undo'] {
       (text, { from, to, all }) => (all ? text.replaceAll(to, () => from) : text.replace(to, () => from)),
       line,
     );
-  return (text) => linesOf(text).map(undoLine).join('');
+  return (text) => toLines(text).map(undoLine).join('');
 }
 
 type Address = (line: string, number: number, last: number) => boolean;
@@ -161,7 +161,7 @@ function parseSedCommands(script: string, dialect: Dialect): SedCommand[] {
 }
 
 function runSed(commands: SedCommand[], quiet: boolean, text: string): string {
-  const lines = linesOf(text);
+  const lines = toLines(text);
   const out: string[] = [];
   const inRange = new Set<SedCommand>();
   const counted = growthLimiter(text);
@@ -188,7 +188,7 @@ function runSed(commands: SedCommand[], quiet: boolean, text: string): string {
   return out.join('\n') + (out.length === 0 || unended ? '' : '\n');
 }
 
-function unlessUnsupported(read: () => Rewrite): Rewrite | undefined {
+function unlessUnsupported(read: () => TextRewrite): TextRewrite | undefined {
   try {
     return read();
   } catch (error) {
@@ -197,10 +197,10 @@ function unlessUnsupported(read: () => Rewrite): Rewrite | undefined {
   }
 }
 
-export function readSed(
+export function parseSed(
   script: string,
   { extended, quiet }: { extended: boolean; quiet: boolean },
-): Rewrite | undefined {
+): TextRewrite | undefined {
   return unlessUnsupported(() => {
     const commands = parseSedCommands(script, extended ? 'extended' : 'basic');
     const undo = quiet ? undefined : buildUndo(commands.map(({ substitute }) => substitute));
@@ -209,7 +209,7 @@ export function readSed(
 }
 
 /** `whole`: Perl takes the file in one part, not line by line. */
-export function readPerl(script: string, whole: boolean): Rewrite | undefined {
+export function parsePerl(script: string, whole: boolean): TextRewrite | undefined {
   return unlessUnsupported(() => {
     const steps: Substitution[] = [];
     while ((script = script.replace(/^[\s;]+/, '')) !== '') {
@@ -221,7 +221,7 @@ export function readPerl(script: string, whole: boolean): Rewrite | undefined {
     const applyAll = (part: string): string => steps.reduce((text, step) => step.apply(text), part);
     const apply = (text: string): string => {
       const counted = growthLimiter(text);
-      return (whole ? [text] : linesOf(text)).map((part) => counted(applyAll(part))).join('');
+      return (whole ? [text] : toLines(text)).map((part) => counted(applyAll(part))).join('');
     };
     return { apply, undo: buildUndo(steps) };
   });

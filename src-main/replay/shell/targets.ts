@@ -1,21 +1,21 @@
 // Resolves the paths in a command, which may have wildcards and holes, to the files that they may stand for.
-import { nameOf, parentOf } from '../../model/paths';
-import type { Places } from '../places';
-import type { Target } from '../steps';
-import { ANY_CHARACTER, type Effect, hasHole, HOLE, isLiteral } from './effects';
+import { baseName, parentPath } from '../../model/paths';
+import type { PathIndex } from '../places';
+import type { PathTarget } from '../steps';
+import { ANY_CHARACTER, type ShellEffect, hasHole, HOLE, isLiteral } from './effects';
 
 const hasManyWildcards = (word: string): boolean => word.split(/[\ufdd0\ufdd1]+/).length > 5;
 export const isTooVague = (word: string): boolean => hasHole(word) || hasManyWildcards(word);
 
 /** The files that a recorded path with wildcards or holes may stand for. Undefined if that could be any file. */
-export function targetOf(pathIndex: Places, recorded: string): Target | undefined {
+export function toPathTarget(pathIndex: PathIndex, recorded: string): PathTarget | undefined {
   const anywhere = recorded.startsWith(HOLE);
-  const name = anywhere ? nameOf(recorded) : pathIndex.nameFor(recorded);
+  const name = anywhere ? baseName(recorded) : pathIndex.nameFor(recorded);
   if (isLiteral(name) && !anywhere) return { path: name };
   if (anywhere && /^[.\ufdd0-\ufdd2]*$/.test(name)) return undefined;
   // Matching takes longer with each wildcard. Past a few, the folder that they begin in stands for them.
   if (hasManyWildcards(name))
-    return anywhere ? undefined : { path: parentOf(name.split(/[\ufdd0-\ufdd2]/, 1)[0] ?? '') };
+    return anywhere ? undefined : { path: parentPath(name.split(/[\ufdd0-\ufdd2]/, 1)[0] ?? '') };
   const glob = name
     .replace(/[\\*?[\]()!+@|{}]/g, '\\$&')
     .replace(/[\ufdd0\ufdd1]+/g, '*')
@@ -24,10 +24,10 @@ export function targetOf(pathIndex: Places, recorded: string): Target | undefine
 }
 
 /** Where a command may have left old mtimes. Undefined for anywhere: a hole may hold `..`, or the path the project. */
-export function reachOf(pathIndex: Places, recorded: string): Target | undefined {
+export function backdatingTarget(pathIndex: PathIndex, recorded: string): PathTarget | undefined {
   const holdsProject = `${pathIndex.root}/`.startsWith(`${recorded.replace(/\/$/, '')}/`);
   if (!isLiteral(recorded) || holdsProject) return undefined;
-  const path = pathIndex.throughLinks(pathIndex.nameFor(recorded));
+  const path = pathIndex.resolveLinks(pathIndex.nameFor(recorded));
   // A path outside may lead into the project through a link that we cannot see, and then ends like one inside.
   const endings = path.startsWith('/') ? path.split('/').map((_, at, names) => names.slice(at + 1).join('/')) : [];
   return {
@@ -36,11 +36,11 @@ export function reachOf(pathIndex: Places, recorded: string): Target | undefined
 }
 
 /** The paths that an operation may have changed, and those where it may have left old mtimes. */
-export function touchedBy(effect: Effect): { changed: string[]; moved: string[] } {
+export function touchedPaths(effect: ShellEffect): { changed: string[]; moved: string[] } {
   switch (effect.kind) {
     case 'transfer': {
       const { sources, to, into, move, keepsTimes } = effect;
-      const inside = sources.map((source) => `${to}/${nameOf(source)}`);
+      const inside = sources.map((source) => `${to}/${baseName(source)}`);
       const changed = [...(into === false ? [] : inside), ...(into ? [] : [to]), ...(move ? sources : [])];
       return { changed, moved: keepsTimes ? changed : [] };
     }

@@ -1,21 +1,21 @@
 // Parsers for the programs that print text: from their arguments, from files or from a pipe.
 import { isUtf8 } from 'node:buffer';
-import type { Sighting } from '../../model/events';
-import { linesOf } from '../body';
+import type { SeenContent } from '../../model/events';
+import { toLines } from '../body';
 import {
-  bytesOf,
-  type Call,
-  type DeedOf,
+  deriveBytes,
+  type ProgramCall,
+  type OperationOf,
   hasFlag,
   HOLE,
   isLiteral,
-  LONGEST_TEXT,
-  parseOptions,
-  type Piece,
-  type Program,
+  MAX_TEXT_LENGTH,
+  parseShellOptions,
+  type OutputPiece,
+  type ProgramParser,
 } from './effects';
-import { bounded, readPerl, readSed, type Rewrite } from './sed';
-import { printed } from './words';
+import { withRewriteLimits, parsePerl, parseSed, type TextRewrite } from './sed';
+import { toPrintedText } from './words';
 
 const ESCAPES: Record<string, string> = { n: '\n', t: '\t', r: '\r', '\\': '\\', a: '\x07', e: '\x1b' };
 /** Blank lines may have been trimmed from the output, so a view has to fall this far short to prove the file's end. */
@@ -24,22 +24,22 @@ const END_MARGIN = 5;
 const expandEscapes = (text: string): string =>
   text.replace(/\\([^])/g, (whole, char: string) => ESCAPES[char] ?? (/[\dxuUbcfvE'?]/.test(char) ? HOLE : whole));
 
-const echo: Program = ({ args }) => {
+const echo: ProgramParser = ({ args }) => {
   const count = args.findIndex((arg) => !/^-[neE]+$/.test(arg));
   const flags = args.slice(0, count < 0 ? args.length : count);
-  const text = args.slice(flags.length).map(printed).join(' ');
+  const text = args.slice(flags.length).map(toPrintedText).join(' ');
   const has = (flag: string): boolean => flags.some((given) => given.includes(flag));
   // Shells disagree about options and backslashes.
   const lossy = flags.length > 0 || text.includes('\\');
   return [{ text: (has('e') ? expandEscapes(text) : text) + (has('n') ? '' : '\n'), lossy }];
 };
 
-const printf: Program = ({ args }) => {
-  const [format = '', ...values] = (args[0] === '--' ? args.slice(1) : args).map(printed);
+const printf: ProgramParser = ({ args }) => {
+  const [format = '', ...values] = (args[0] === '--' ? args.slice(1) : args).map(toPrintedText);
   if (format.startsWith('-v')) return undefined;
   let text = '';
   for (let left = Infinity; values.length < left && (left === Infinity || values.length > 0);) {
-    if (text.length > LONGEST_TEXT) return [{}];
+    if (text.length > MAX_TEXT_LENGTH) return [{}];
     left = values.length;
     text += format.replace(/%(%|[^a-zA-Z%]*[a-zA-Z])|\\[^]/g, (whole, directive?: string) => {
       if (directive === undefined || directive === '%')
@@ -52,16 +52,16 @@ const printf: Program = ({ args }) => {
   return [{ text }];
 };
 
-function toObservation(text: string, trimmed: boolean, { first, most }: NonNullable<Piece['view']>): Sighting {
-  const lines = linesOf(text).map((line) => line.replace(/\n$/, ''));
+function toObservation(text: string, trimmed: boolean, { first, most }: NonNullable<OutputPiece['view']>): SeenContent {
+  const lines = toLines(text).map((line) => line.replace(/\n$/, ''));
   if (first === 1 && lines.length + (trimmed ? END_MARGIN : 1) <= most) return { form: 'text', text, trimmed };
   return { form: 'lines', first, lines };
 }
 
 /** An output piece that shows lines of a file, and so is an observation of it if it reaches the log. */
-function recordView(call: Call, view: NonNullable<Piece['view']>): Piece {
+function recordView(call: ProgramCall, view: NonNullable<OutputPiece['view']>): OutputPiece {
   if (!isLiteral(view.path)) return {};
-  const operation = call.record<DeedOf<'see'>>({ kind: 'see', path: view.path });
+  const operation = call.record<OperationOf<'see'>>({ kind: 'see', path: view.path });
   return {
     view,
     derive: (read) => read(view.path)?.body.content.read(),
@@ -74,8 +74,8 @@ function recordView(call: Call, view: NonNullable<Piece['view']>): Piece {
   };
 }
 
-function openInputs(call: Call, operands: string[]): Piece[] {
-  const open = (operand: string): Piece[] => {
+function openInputs(call: ProgramCall, operands: string[]): OutputPiece[] {
+  const open = (operand: string): OutputPiece[] => {
     if (operand === '/dev/null') return [];
     return operand === '-'
       ? (call.input ?? [{ typed: true }])
@@ -84,11 +84,11 @@ function openInputs(call: Call, operands: string[]): Piece[] {
   return (operands.length > 0 ? operands : ['-']).flatMap(open);
 }
 
-function applyFilter(inputs: Piece[], filter: (text: string) => string | undefined): Piece {
+function applyFilter(inputs: OutputPiece[], filter: (text: string) => string | undefined): OutputPiece {
   return {
     lossy: true,
     derive(read) {
-      const bytes = bytesOf(inputs, read);
+      const bytes = deriveBytes(inputs, read);
       const text = bytes && isUtf8(bytes) ? filter(bytes.toString()) : undefined;
       return text === undefined ? undefined : Buffer.from(text);
     },
@@ -96,31 +96,31 @@ function applyFilter(inputs: Piece[], filter: (text: string) => string | undefin
 }
 
 /** Lines `first` to `last` of the input. */
-function selectLines(call: Call, inputs: Piece[], first: number, last: number): Piece[] {
+function selectLines(call: ProgramCall, inputs: OutputPiece[], first: number, last: number): OutputPiece[] {
   const [only] = inputs.length === 1 ? inputs : [];
   if (only?.dirListing && first === 1) {
     only.dirListing.most = last;
     return inputs;
   }
-  const range = (text: string): string[] => linesOf(text).slice(first - 1, last);
+  const range = (text: string): string[] => toLines(text).slice(first - 1, last);
   const piece = applyFilter(inputs, (text) => range(text).join(''));
   if (only?.view?.most !== Infinity || only.view.first !== 1)
     return [{ ...piece, startOf: first === 1 ? only?.startOf : undefined }];
   return [{ ...recordView(call, { path: only.view.path, first, most: last - first + 1 }), ...piece }];
 }
 
-const cat: Program = (call) => {
-  const options = parseOptions(call.args, 'u');
+const cat: ProgramParser = (call) => {
+  const options = parseShellOptions(call.args, 'u');
   return options ? openInputs(call, options.operands) : [{}];
 };
 
-const headOrTail: Program = (call) => {
+const headOrTail: ProgramParser = (call) => {
   const args = call.args.map((arg) => arg.replace(/^-(?=\d+$)/, '-n'));
-  const options = parseOptions(args, 'q n= lines=');
+  const options = parseShellOptions(args, 'q n= lines=');
   const [given = '10'] = options?.values.get('n') ?? options?.values.get('lines') ?? [];
   if (!options || !/^\+?\d+$/.test(given) || (options.operands.length > 1 && !hasFlag(options, 'q'))) return [{}];
   const count = Number(given);
-  const lastLines = (text: string): string => (count === 0 ? '' : linesOf(text).slice(-count).join(''));
+  const lastLines = (text: string): string => (count === 0 ? '' : toLines(text).slice(-count).join(''));
   return (options.operands.length > 0 ? options.operands : ['-']).flatMap((operand) => {
     const inputs = openInputs(call, [operand]);
     if (call.name === 'head') return selectLines(call, inputs, 1, count);
@@ -130,19 +130,19 @@ const headOrTail: Program = (call) => {
   });
 };
 
-const tee: Program = (call) => {
-  const options = parseOptions(call.args, 'a append');
+const tee: ProgramParser = (call) => {
+  const options = parseShellOptions(call.args, 'a append');
   if (!options) return undefined;
   const input = call.input ?? [{}];
   const [only] = input.length === 1 && input[0]?.text === undefined ? input : [];
-  const pieces = only ? [{ derive: only.derive, lossy: true } as Piece] : input;
+  const pieces = only ? [{ derive: only.derive, lossy: true } as OutputPiece] : input;
   const append = options.flags.size > 0;
   const writes = options.operands
     .filter((operand) => !operand.startsWith('/dev/'))
-    .map((file) => call.record<DeedOf<'write'>>({ kind: 'write', path: call.path(file), pieces, append }));
+    .map((file) => call.record<OperationOf<'write'>>({ kind: 'write', path: call.path(file), pieces, append }));
   const [copy] = pieces;
   if (!only || !copy) return input;
-  const onOutput: Piece['onOutput'] = (text, trimmed) => {
+  const onOutput: OutputPiece['onOutput'] = (text, trimmed) => {
     only.onOutput?.(text, trimmed);
     copy.text = trimmed && text !== '' && !text.endsWith('\n') ? `${text}\n` : text;
   };
@@ -150,7 +150,12 @@ const tee: Program = (call) => {
   return [{ derive: only.derive, lossy: true, onOutput, onOutputEnd }];
 };
 
-function recordInPlaceEdit(call: Call, files: string[], rewrite: Rewrite | undefined, backup: string): Piece[] {
+function recordInPlaceEdit(
+  call: ProgramCall,
+  files: string[],
+  rewrite: TextRewrite | undefined,
+  backup: string,
+): OutputPiece[] {
   for (const path of files.map((file) => call.path(file))) {
     if (backup !== '')
       call.record({ kind: 'transfer', sources: [path], to: path + backup, into: false, move: false, keepsTimes: true });
@@ -159,7 +164,7 @@ function recordInPlaceEdit(call: Call, files: string[], rewrite: Rewrite | undef
   return [];
 }
 
-const sed: Program = (call) => {
+const sed: ProgramParser = (call) => {
   let backup: string | undefined;
   const args = call.args.flatMap((arg, at) => {
     // BSD's sed takes the ending of its backup as the next argument.
@@ -169,13 +174,13 @@ const sed: Program = (call) => {
     if (flags === undefined) return arg;
     return flags === '' ? [] : `-${flags}`;
   });
-  const options = parseOptions(args, 'n E r quiet regexp-extended e= expression=');
+  const options = parseShellOptions(args, 'n E r quiet regexp-extended e= expression=');
   if (!options) return undefined;
   const scripts = options.values.get('e') ?? options.values.get('expression') ?? options.operands.splice(0, 1);
   const script = scripts.join('\n');
   const quiet = hasFlag(options, 'n', 'quiet');
   const rewrite = isLiteral(script)
-    ? readSed(script, { quiet, extended: hasFlag(options, 'E', 'r', 'regexp-extended') })
+    ? parseSed(script, { quiet, extended: hasFlag(options, 'E', 'r', 'regexp-extended') })
     : undefined;
   // Sed's `w` and `e` write files and run commands, so an unsupported script that may have them is opaque.
   if (!rewrite && /(?<![a-zA-Z\\])[gIp]*[wWe](\s|;|$)/.test(script)) return undefined;
@@ -184,11 +189,11 @@ const sed: Program = (call) => {
   const inputs = openInputs(call, options.operands);
   const [, first, last = first] = (quiet && /^([1-9]\d*)(?:,(\d+|\$))?p$/.exec(script)) || [];
   if (first !== undefined) return selectLines(call, inputs, Number(first), last === '$' ? Infinity : Number(last));
-  const apply = rewrite && bounded((text) => rewrite.apply(text));
+  const apply = rewrite && withRewriteLimits((text) => rewrite.apply(text));
   return [apply ? applyFilter(inputs, apply) : {}];
 };
 
-const perl: Program = (call) => {
+const perl: ProgramParser = (call) => {
   const at = call.args.findIndex((arg) => !arg.startsWith('-'));
   const flags = call.args.slice(0, at);
   const backup = flags.map((flag) => /^-[0-7p]*i(\..+)?$/.exec(flag)).find(Boolean);
@@ -196,17 +201,17 @@ const perl: Program = (call) => {
   if (!backup || !/^[0-7pi]*p[0-7pi]*e$/.test(letters) || flags.some((flag) => /i[a-z]/.test(flag.replace(/\..*/, ''))))
     return undefined;
   const script = call.args[at] ?? HOLE;
-  const rewrite = isLiteral(script) ? readPerl(script, letters.includes('0')) : undefined;
+  const rewrite = isLiteral(script) ? parsePerl(script, letters.includes('0')) : undefined;
   return rewrite && recordInPlaceEdit(call, call.args.slice(at + 1), rewrite, backup[1] ?? '');
 };
 
-const seq: Program = ({ args }) => {
+const seq: ProgramParser = ({ args }) => {
   const [from = 1, to = 0] = args.length === 1 ? [1, Number(args[0])] : args.map(Number);
   if (args.length > 2 || !args.every((arg) => /^\d{1,3}$/.test(arg))) return [{}];
   return [{ text: Array.from({ length: Math.max(0, to - from + 1) }, (_, at) => `${from + at}\n`).join('') }];
 };
 
-export const TEXT_PROGRAMS: Record<string, Program> = {
+export const TEXT_PROGRAMS: Record<string, ProgramParser> = {
   echo,
   printf,
   cat,

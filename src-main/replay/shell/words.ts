@@ -8,7 +8,7 @@ const BREAK = '\ufdd3';
 /** Marks the end of a quoted part, which makes a word even if it is empty. */
 const QUOTED = '\ufdd4';
 
-export interface Scope {
+export interface ShellScope {
   variable(name: string): string | undefined;
   /** Reads a nested command, and gives its output if that is known. */
   substitute(script: ParsedScript | undefined): string | undefined;
@@ -29,12 +29,12 @@ function expandBraces(text: string): string[] {
 }
 
 /** An expansion that is not evaluated may still run a command. */
-function expandUnsupported({ text }: WordPart, scope: Scope): string {
+function expandUnsupported({ text }: WordPart, scope: ShellScope): string {
   if (/\$\((?!\()|`/.test(text)) scope.substitute(undefined);
   return HOLE;
 }
 
-function expandPart(part: WordPart, scope: Scope, quoted: boolean): string {
+function expandPart(part: WordPart, scope: ShellScope, quoted: boolean): string {
   const expanded = (value: string | undefined): string => {
     if (value === undefined) return HOLE;
     if (quoted) return value;
@@ -68,7 +68,7 @@ function expandPart(part: WordPart, scope: Scope, quoted: boolean): string {
   }
 }
 
-function expandTilde(word: Word, value: string, scope: Scope): string {
+function expandTilde(word: Word, value: string, scope: ShellScope): string {
   // Bash also expands a tilde in what looks like an assignment, and other shells do not.
   if (/^\w+=~|:~/.test(word.text)) value = value.replace(/(?<=[=:])~/g, HOLE);
   return word.text.startsWith('~')
@@ -77,11 +77,11 @@ function expandTilde(word: Word, value: string, scope: Scope): string {
 }
 
 /** A word that is not split or matched against files: the value of an assignment, or a here-string. */
-export function expandOne(word: Word, scope: Scope): string {
+export function expandUnsplit(word: Word, scope: ShellScope): string {
   return expandTilde(word, word.parts?.map((part) => expandPart(part, scope, true)).join('') ?? word.value, scope);
 }
 
-export function expandWord(word: Word, scope: Scope): string[] {
+export function expandWord(word: Word, scope: ShellScope): string[] {
   if (!word.parts) return [expandTilde(word, word.value, scope)];
   let words = [''];
   for (const part of word.parts) {
@@ -95,7 +95,7 @@ export function expandWord(word: Word, scope: Scope): string[] {
     .flatMap((value) => (value === '' ? [] : value.replaceAll(QUOTED, '')));
 }
 
-export function expandHereDoc({ body, delimiter, operator }: HereDoc, scope: Scope): string {
+export function expandHereDoc({ body, delimiter, operator }: HereDoc, scope: ShellScope): string {
   const unescape = (text: string): string =>
     text.replace(/\\([$`\\\n])/g, (_, char: string) => (char === '\n' ? '' : char));
   // Tabs go from the lines as they are written, not from what a variable puts there.
@@ -110,6 +110,6 @@ export function expandHereDoc({ body, delimiter, operator }: HereDoc, scope: Sco
 }
 
 /** A word as text to print, where a wildcard stands for names that are not known. */
-export function printed(word: string): string {
+export function toPrintedText(word: string): string {
   return isLiteral(word) ? word : word.replace(/[\ufdd1\ufdd2]/g, HOLE);
 }

@@ -1,14 +1,14 @@
 // Renders a report as one HTML file.
 import { renderChart } from '../../lib/charts/render';
 import type { Report, SetupScores } from '../../model/report';
-import { reportTables } from '../../model/report-tables';
+import { buildReportTables } from '../../model/report-tables';
 import { scopeChart, scopeLegend } from '../../model/scope-chart';
 import { count } from '../../model/words';
-import type { Run } from '../runs';
+import type { ReportRun } from '../runs';
 import { html, type Markup } from './markup';
-import { section } from './section';
-import { wholePage } from './shell';
-import { taskSections } from './tasks';
+import { renderSection } from './section';
+import { renderDocument } from './shell';
+import { renderTaskSections } from './tasks';
 
 function renderScopeCharts(setups: SetupScores[]): Markup {
   const cards = setups.map(
@@ -25,12 +25,15 @@ function renderScopeCharts(setups: SetupScores[]): Markup {
   </figure>`;
 }
 
-export function reportPage(report: Report, runs: Run[]): string {
+export function renderReportPage(report: Report, runs: ReportRun[]): string {
   const { title, setups, grid, verdicts, warnings } = report;
   const totals = [count(setups.length, 'setup'), count(grid.length, 'task'), count(runs.length, 'run')];
-  const sections = reportTables(report).map((table, index) =>
-    section(table, index === 0 ? renderScopeCharts(setups) : undefined),
+  const sections = buildReportTables(report).map((table, index) =>
+    renderSection(table, index === 0 ? renderScopeCharts(setups) : undefined),
   );
   const note = `Cutpoint report on ${totals.join(', ')} and ${count(verdicts, 'verdict')}.`;
-  return wholePage({ title, kind: 'report', note, warnings }, html`${sections} ${taskSections(report, runs)}`);
+  return renderDocument(
+    { title, kind: 'report', note, warnings },
+    html`${sections} ${renderTaskSections(report, runs)}`,
+  );
 }

@@ -23,7 +23,7 @@ export function renderHtmlTable(header: string[], rows: HtmlCell[][]): Markup {
   </div>`;
 }
 
-export function section(
+export function renderSection(
   { title, note, header, rows, isList, findings = [] }: ReportTable,
   chart?: Markup,
   renderCell = (text: string): HtmlCell => text,

@@ -15,7 +15,7 @@ interface PageHead {
   style?: string;
 }
 
-export function wholePage({ title, kind, note, warnings, style = '' }: PageHead, body: Markup): string {
+export function renderDocument({ title, kind, note, warnings, style = '' }: PageHead, body: Markup): string {
   const sheet = new Markup(`<style>${sharedStyle}${chartStyle}${style}</style>`);
   return html`<!doctype html>
     <html lang="en">

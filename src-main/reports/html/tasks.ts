@@ -3,7 +3,7 @@ import { groupBy } from '../../lib/collections';
 import type { GridRow, GridRun, Report } from '../../model/report';
 import { GRID_NOTE, OUTCOME_MARKS } from '../../model/report-tables';
 import { clip } from '../../model/words';
-import { columnName, type Run, type RunItem } from '../runs';
+import { setupLabel, type ReportRun, type RunItem } from '../runs';
 import { html, type Markup } from './markup';
 import { renderHtmlTable } from './section';
 
@@ -18,8 +18,8 @@ function renderMissedItem({ id, verdict, source, text, evidence }: RunItem): Mar
   </li>`;
 }
 
-function renderTaskDetails({ setups }: Report, task: GridRow, row: number, runs: Run[]): Markup {
-  const byColumn = groupBy(runs, columnName);
+function renderTaskDetails({ setups }: Report, task: GridRow, row: number, runs: ReportRun[]): Markup {
+  const byColumn = groupBy(runs, setupLabel);
   const details = setups.map(({ name }, column) =>
     (task.cells[column] ?? []).map((run) => {
       const items = byColumn.get(name)?.find(({ round }) => round === run.round)?.items ?? [];
@@ -43,7 +43,7 @@ function renderTaskDetails({ setups }: Report, task: GridRow, row: number, runs:
   </details>`;
 }
 
-export function taskSections(report: Report, runs: Run[]): Markup {
+export function renderTaskSections(report: Report, runs: ReportRun[]): Markup {
   const mark = (row: number, column: number, run: GridRun): Markup => {
     const tone = run.brokeContext ? 'broke' : run.outcome;
     const label = `Round ${run.round}: ${run.outcome}`;

@@ -1,16 +1,16 @@
 import os from 'node:os';
 import path from 'node:path';
 import {
-  addUsage,
+  addEventUsage,
   type AgentPreset,
-  at,
-  describeCall,
-  listAt,
-  mcpSettings,
-  numberAt,
-  option,
-  providerOf,
-  textAt,
+  eventValue,
+  formatToolCallLine,
+  eventList,
+  formatMcpSettings,
+  eventSum,
+  optionalFlag,
+  findProviderAccess,
+  eventText,
 } from './preset';
 
 export const claudeCode: AgentPreset = {
@@ -18,18 +18,18 @@ export const claudeCode: AgentPreset = {
   program: 'claude',
   package: '@anthropic-ai/claude-code',
   keys: () => ['ANTHROPIC_API_KEY', 'CLAUDE_CODE_OAUTH_TOKEN'],
-  hosts: () => providerOf({ model: 'anthropic' }).hosts,
+  hosts: () => findProviderAccess({ model: 'anthropic' }).hosts,
   login: () => ({
     from: path.join(process.env.CLAUDE_CONFIG_DIR || path.join(os.homedir(), '.claude'), '.credentials.json'),
     to: '.claude/.credentials.json',
   }),
-  loginExpiry: (login) => numberAt(login, 'claudeAiOauth.expiresAt'),
+  loginExpiry: (login) => eventSum(login, 'claudeAiOauth.expiresAt'),
 
   launch: ({ model, baseUrl, web }, tools) => ({
     arguments: [
       ...['-p', '--output-format', 'stream-json', '--verbose', '--dangerously-skip-permissions'],
       ...(web ? [] : ['--disallowedTools=WebSearch,WebFetch']),
-      ...option('--model', model),
+      ...optionalFlag('--model', model),
     ],
     env: {
       // Without it, Claude Code refuses to skip permission prompts when it runs as root.
@@ -38,34 +38,37 @@ export const claudeCode: AgentPreset = {
       DISABLE_AUTOUPDATER: '1',
       ...(baseUrl && { ANTHROPIC_BASE_URL: baseUrl }),
     },
-    files: tools && { '.claude.json': mcpSettings(tools) },
+    files: tools && { '.claude.json': formatMcpSettings(tools) },
   }),
 
-  hear(event, summary) {
+  readEvent(event, summary) {
     if (event.type === 'assistant') {
       // It reports its own errors as replies of a model with this name.
-      summary.answered ||= textAt(event, 'message.model') !== '<synthetic>';
+      summary.answered ||= eventText(event, 'message.model') !== '<synthetic>';
       const describe = (block: unknown): string => {
-        const text = textAt(block, 'text');
+        const text = eventText(block, 'text');
         if (text !== undefined) return `${text}\n`;
-        return at(block, 'type') === 'tool_use' ? describeCall(at(block, 'name'), at(block, 'input')) : '';
+        return eventValue(block, 'type') === 'tool_use'
+          ? formatToolCallLine(eventValue(block, 'name'), eventValue(block, 'input'))
+          : '';
       };
-      return listAt(event, 'message.content').map(describe).join('');
+      return eventList(event, 'message.content').map(describe).join('');
     }
-    if (event.subtype === 'api_retry') return `The model did not answer (${textAt(event, 'error')}). Trying again.\n`;
+    if (event.subtype === 'api_retry')
+      return `The model did not answer (${eventText(event, 'error')}). Trying again.\n`;
     if (event.type !== 'result') return undefined;
     // Each result holds the totals so far, those of sub-agents included.
     summary.tokens = summary.cost = undefined;
-    for (const usage of Object.values(at(event, 'modelUsage') ?? {})) {
-      const input = numberAt(usage, 'inputTokens', 'cacheReadInputTokens', 'cacheCreationInputTokens');
+    for (const usage of Object.values(eventValue(event, 'modelUsage') ?? {})) {
+      const input = eventSum(usage, 'inputTokens', 'cacheReadInputTokens', 'cacheCreationInputTokens');
       const tokens = {
         input,
-        output: numberAt(usage, 'outputTokens'),
-        cached: numberAt(usage, 'cacheReadInputTokens'),
+        output: eventSum(usage, 'outputTokens'),
+        cached: eventSum(usage, 'cacheReadInputTokens'),
       };
-      addUsage(summary, tokens, numberAt(usage, 'costUSD'));
+      addEventUsage(summary, tokens, eventSum(usage, 'costUSD'));
     }
-    summary.fault = event.is_error === true ? (textAt(event, 'result') ?? textAt(event, 'subtype')) : undefined;
+    summary.error = event.is_error === true ? (eventText(event, 'result') ?? eventText(event, 'subtype')) : undefined;
     return undefined;
   },
 };

@@ -1,17 +1,17 @@
 import os from 'node:os';
 import path from 'node:path';
 import { stringify } from 'smol-toml';
-import { parsedFields } from '../../sessions/json';
+import { parseFields } from '../../sessions/json';
 import {
-  addUsage,
+  addEventUsage,
   type AgentPreset,
-  at,
-  describeCall,
-  keyVariable,
-  numberAt,
-  option,
-  providerOf,
-  textAt,
+  eventValue,
+  formatToolCallLine,
+  findKeyVariable,
+  eventSum,
+  optionalFlag,
+  findProviderAccess,
+  eventText,
 } from './preset';
 
 const DISABLED = ['apps', 'plugins', 'remote_plugin', 'daemon_auto_start', 'daemon_updates', 'api_key_model_discovery'];
@@ -21,21 +21,21 @@ export const codex: AgentPreset = {
   program: 'codex',
   package: '@openai/codex',
   keys: () => ['CODEX_API_KEY', 'OPENAI_API_KEY'],
-  hosts: () => providerOf({ model: 'openai' }).hosts,
+  hosts: () => findProviderAccess({ model: 'openai' }).hosts,
   login: () => ({
     from: path.join(process.env.CODEX_HOME || path.join(os.homedir(), '.codex'), 'auth.json'),
     to: '.codex/auth.json',
   }),
   loginExpiry(login) {
-    const claims = textAt(login, 'tokens.access_token')?.split('.')[1] ?? '';
-    return 1000 * numberAt(parsedFields(Buffer.from(claims, 'base64url').toString()), 'exp');
+    const claims = eventText(login, 'tokens.access_token')?.split('.')[1] ?? '';
+    return 1000 * eventSum(parseFields(Buffer.from(claims, 'base64url').toString()), 'exp');
   },
 
   launch(setup, tools) {
     // Its built-in provider does not read OPENAI_API_KEY, so that key needs a provider of its own too.
     const plainKey = !process.env.CODEX_API_KEY && process.env.OPENAI_API_KEY;
     const [url, key] = setup.baseUrl
-      ? [setup.baseUrl, keyVariable(setup)]
+      ? [setup.baseUrl, findKeyVariable(setup)]
       : [plainKey && 'https://api.openai.com/v1', 'OPENAI_API_KEY'];
     const settings = {
       check_for_update_on_startup: false,
@@ -55,7 +55,7 @@ export const codex: AgentPreset = {
         ...['exec', '--json', '--skip-git-repo-check', '--dangerously-bypass-approvals-and-sandbox'],
         // On the command line it overrides the project's own settings.
         ...['--config', `web_search="${setup.web ? 'live' : 'disabled'}"`],
-        ...option('--model', setup.model),
+        ...optionalFlag('--model', setup.model),
         '-',
       ],
       env: {},
@@ -63,23 +63,23 @@ export const codex: AgentPreset = {
     };
   },
 
-  hear(event, summary) {
-    if (event.type === 'turn.failed') summary.fault = textAt(event, 'error.message') ?? 'Its turn failed.';
+  readEvent(event, summary) {
+    if (event.type === 'turn.failed') summary.error = eventText(event, 'error.message') ?? 'Its turn failed.';
     if (event.type === 'turn.completed') {
-      addUsage(summary, {
-        input: numberAt(event, 'usage.input_tokens'),
-        output: numberAt(event, 'usage.output_tokens'),
-        cached: numberAt(event, 'usage.cached_input_tokens'),
+      addEventUsage(summary, {
+        input: eventSum(event, 'usage.input_tokens'),
+        output: eventSum(event, 'usage.output_tokens'),
+        cached: eventSum(event, 'usage.cached_input_tokens'),
       });
     }
-    if (event.type === 'error') return `${textAt(event, 'message')}\n`;
-    const kind = textAt(event, 'item.type');
+    if (event.type === 'error') return `${eventText(event, 'message')}\n`;
+    const kind = eventText(event, 'item.type');
     if (kind === undefined) return undefined;
     summary.answered ||= kind !== 'error';
     if (event.type !== (kind === 'command_execution' ? 'item.started' : 'item.completed')) return undefined;
-    const text = textAt(event, 'item.text') ?? textAt(event, 'item.message');
+    const text = eventText(event, 'item.text') ?? eventText(event, 'item.message');
     return text === undefined
-      ? describeCall(kind, at(event, 'item.command') ?? at(event, 'item.changes'))
+      ? formatToolCallLine(kind, eventValue(event, 'item.command') ?? eventValue(event, 'item.changes'))
       : `${text}\n`;
   },
 };

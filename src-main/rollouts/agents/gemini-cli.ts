@@ -1,6 +1,6 @@
 import os from 'node:os';
 import path from 'node:path';
-import { addUsage, type AgentPreset, describeCall, numberAt, option, textAt } from './preset';
+import { addEventUsage, type AgentPreset, formatToolCallLine, eventSum, optionalFlag, eventText } from './preset';
 
 export const geminiCli: AgentPreset = {
   title: 'Gemini CLI',
@@ -12,10 +12,10 @@ export const geminiCli: AgentPreset = {
     from: path.join(process.env.GEMINI_CLI_HOME || os.homedir(), '.gemini', 'oauth_creds.json'),
     to: '.gemini/oauth_creds.json',
   }),
-  loginExpiry: (login) => numberAt(login, 'expiry_date'),
+  loginExpiry: (login) => eventSum(login, 'expiry_date'),
 
   launch: ({ model, baseUrl, web }, tools) => ({
-    arguments: ['--approval-mode', 'yolo', '--output-format', 'stream-json', ...option('--model', model)],
+    arguments: ['--approval-mode', 'yolo', '--output-format', 'stream-json', ...optionalFlag('--model', model)],
     env: {
       GEMINI_CLI_TRUST_WORKSPACE: 'true',
       GEMINI_CLI_NO_RELAUNCH: 'true',
@@ -35,19 +35,19 @@ export const geminiCli: AgentPreset = {
     },
   }),
 
-  hear(event, summary) {
+  readEvent(event, summary) {
     if (event.type === 'result') {
-      addUsage(summary, {
-        input: numberAt(event, 'stats.input_tokens'),
-        output: numberAt(event, 'stats.output_tokens'),
-        cached: numberAt(event, 'stats.cached'),
+      addEventUsage(summary, {
+        input: eventSum(event, 'stats.input_tokens'),
+        output: eventSum(event, 'stats.output_tokens'),
+        cached: eventSum(event, 'stats.cached'),
       });
-      if (event.status === 'error') summary.fault = textAt(event, 'error.message') ?? 'It ended with an error.';
+      if (event.status === 'error') summary.error = eventText(event, 'error.message') ?? 'It ended with an error.';
       return '\n';
     }
-    if (event.type === 'error') return `${textAt(event, 'message')}\n`;
+    if (event.type === 'error') return `${eventText(event, 'message')}\n`;
     if (event.type !== 'tool_use' && event.role !== 'assistant') return undefined;
     summary.answered = true;
-    return textAt(event, 'content') ?? describeCall(event.tool_name, event.parameters);
+    return eventText(event, 'content') ?? formatToolCallLine(event.tool_name, event.parameters);
   },
 };

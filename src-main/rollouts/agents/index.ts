@@ -14,5 +14,5 @@ export const AGENT_PRESETS: Record<Preset, AgentPreset> = {
   pi,
 };
 
-export const presetOf = ({ agent }: Setup): AgentPreset | undefined =>
+export const findPreset = ({ agent }: Setup): AgentPreset | undefined =>
   (AGENT_PRESETS as Partial<Record<string, AgentPreset>>)[agent];

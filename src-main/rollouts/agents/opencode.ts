@@ -1,15 +1,15 @@
 import os from 'node:os';
 import path from 'node:path';
 import {
-  addUsage,
+  addEventUsage,
   type AgentPreset,
-  at,
-  describeCall,
-  expiryAtProvider,
-  keyVariable,
-  numberAt,
-  providerOf,
-  textAt,
+  eventValue,
+  formatToolCallLine,
+  providerLoginExpiry,
+  findKeyVariable,
+  eventSum,
+  findProviderAccess,
+  eventText,
 } from './preset';
 
 const DISABLED = ['AUTOUPDATE', 'MODELS_FETCH', 'LSP_DOWNLOAD'];
@@ -19,18 +19,18 @@ export const opencode: AgentPreset = {
   title: 'OpenCode',
   program: 'opencode',
   package: 'opencode-ai',
-  keys: (setup) => providerOf(setup).keys,
-  hosts: (setup) => providerOf(setup).hosts,
+  keys: (setup) => findProviderAccess(setup).keys,
+  hosts: (setup) => findProviderAccess(setup).hosts,
   login: () => ({
     from: path.join(process.env.XDG_DATA_HOME || path.join(os.homedir(), '.local', 'share'), 'opencode', 'auth.json'),
     to: '.local/share/opencode/auth.json',
   }),
-  loginExpiry: expiryAtProvider,
+  loginExpiry: providerLoginExpiry,
 
   launch(setup, tools) {
     const { model = '', baseUrl } = setup;
     const name = baseUrl ? `setup/${model}` : model;
-    const key = keyVariable(setup);
+    const key = findKeyVariable(setup);
     const provider = {
       npm: '@ai-sdk/openai-compatible',
       options: { baseURL: baseUrl, apiKey: key && `{env:${key}}` },
@@ -56,20 +56,22 @@ export const opencode: AgentPreset = {
     };
   },
 
-  hear(event, summary) {
+  readEvent(event, summary) {
     if (event.type === 'error') {
-      summary.fault = textAt(event, 'error.data.message') ?? textAt(event, 'error.name') ?? 'It ended with an error.';
-      return `${summary.fault}\n`;
+      summary.error =
+        eventText(event, 'error.data.message') ?? eventText(event, 'error.name') ?? 'It ended with an error.';
+      return `${summary.error}\n`;
     }
     if (event.type === 'step_finish') {
-      const tokens = at(event, 'part.tokens');
-      const input = numberAt(tokens, 'input', 'cache.read', 'cache.write');
-      const output = numberAt(tokens, 'output', 'reasoning');
-      addUsage(summary, { input, output, cached: numberAt(tokens, 'cache.read') }, numberAt(event, 'part.cost'));
-      summary.fault = undefined;
+      const tokens = eventValue(event, 'part.tokens');
+      const input = eventSum(tokens, 'input', 'cache.read', 'cache.write');
+      const output = eventSum(tokens, 'output', 'reasoning');
+      addEventUsage(summary, { input, output, cached: eventSum(tokens, 'cache.read') }, eventSum(event, 'part.cost'));
+      summary.error = undefined;
     }
-    summary.answered ||= ['step_start', 'text', 'tool_use'].includes(textAt(event, 'type') ?? '');
-    if (event.type === 'tool_use') return describeCall(at(event, 'part.tool'), at(event, 'part.state.input'));
-    return event.type === 'text' ? `${textAt(event, 'part.text')}\n` : undefined;
+    summary.answered ||= ['step_start', 'text', 'tool_use'].includes(eventText(event, 'type') ?? '');
+    if (event.type === 'tool_use')
+      return formatToolCallLine(eventValue(event, 'part.tool'), eventValue(event, 'part.state.input'));
+    return event.type === 'text' ? `${eventText(event, 'part.text')}\n` : undefined;
   },
 };

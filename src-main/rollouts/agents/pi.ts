@@ -1,33 +1,33 @@
 import os from 'node:os';
 import path from 'node:path';
 import {
-  addUsage,
+  addEventUsage,
   type AgentPreset,
-  at,
-  describeCall,
-  expiryAtProvider,
-  keyVariable,
-  listAt,
-  numberAt,
-  providerOf,
-  textAt,
+  eventValue,
+  formatToolCallLine,
+  providerLoginExpiry,
+  findKeyVariable,
+  eventList,
+  eventSum,
+  findProviderAccess,
+  eventText,
 } from './preset';
 
 export const pi: AgentPreset = {
   title: 'pi',
   program: 'pi',
   package: '@earendil-works/pi-coding-agent',
-  keys: (setup) => providerOf(setup).keys,
-  hosts: (setup) => providerOf(setup).hosts,
+  keys: (setup) => findProviderAccess(setup).keys,
+  hosts: (setup) => findProviderAccess(setup).hosts,
   login: () => ({
     from: path.join(process.env.PI_CODING_AGENT_DIR || path.join(os.homedir(), '.pi', 'agent'), 'auth.json'),
     to: '.pi/agent/auth.json',
   }),
-  loginExpiry: expiryAtProvider,
+  loginExpiry: providerLoginExpiry,
 
   launch(setup) {
     const { model = '', baseUrl } = setup;
-    const key = keyVariable(setup);
+    const key = findKeyVariable(setup);
     // Versions of pi differ in how to name a variable here, but all can run a command. All require some key.
     const provider = {
       baseUrl,
@@ -42,20 +42,21 @@ export const pi: AgentPreset = {
     };
   },
 
-  hear(event, summary) {
-    if (event.type !== 'message_end' || at(event, 'message.role') !== 'assistant') return undefined;
-    const usage = at(event, 'message.usage');
-    const input = numberAt(usage, 'input', 'cacheRead', 'cacheWrite');
-    const output = numberAt(usage, 'output');
-    addUsage(summary, { input, output, cached: numberAt(usage, 'cacheRead') }, numberAt(usage, 'cost.total'));
-    const failed = at(event, 'message.stopReason') === 'error';
-    summary.fault = failed ? (textAt(event, 'message.errorMessage') ?? 'The model did not answer.') : undefined;
-    if (failed) return `${summary.fault}\n`;
+  readEvent(event, summary) {
+    if (event.type !== 'message_end' || eventValue(event, 'message.role') !== 'assistant') return undefined;
+    const usage = eventValue(event, 'message.usage');
+    const input = eventSum(usage, 'input', 'cacheRead', 'cacheWrite');
+    const output = eventSum(usage, 'output');
+    addEventUsage(summary, { input, output, cached: eventSum(usage, 'cacheRead') }, eventSum(usage, 'cost.total'));
+    const failed = eventValue(event, 'message.stopReason') === 'error';
+    summary.error = failed ? (eventText(event, 'message.errorMessage') ?? 'The model did not answer.') : undefined;
+    if (failed) return `${summary.error}\n`;
     summary.answered = true;
     const describe = (block: unknown): string => {
-      if (at(block, 'type') === 'toolCall') return describeCall(at(block, 'name'), at(block, 'arguments'));
-      return at(block, 'type') === 'text' ? `${textAt(block, 'text')}\n` : '';
+      if (eventValue(block, 'type') === 'toolCall')
+        return formatToolCallLine(eventValue(block, 'name'), eventValue(block, 'arguments'));
+      return eventValue(block, 'type') === 'text' ? `${eventText(block, 'text')}\n` : '';
     };
-    return listAt(event, 'message.content').map(describe).join('');
+    return eventList(event, 'message.content').map(describe).join('');
   },
 };

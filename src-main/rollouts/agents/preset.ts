@@ -1,18 +1,18 @@
 // What Cutpoint has to know of each agent CLI that it can run (a preset), and helpers for reading its JSON events.
 import type { Setup, Tokens } from '../../model/setup';
-import type { Fields } from '../../sessions/json';
+import type { JsonFields } from '../../sessions/json';
 
 /** What an agent's stream of events has reported so far. */
-export interface Account {
+export interface EventSummary {
   /** Whether the model has answered at all. */
   answered: boolean;
   tokens?: Tokens;
   cost?: number;
   /** The error that ended its last call to the model, if any. */
-  fault?: string;
+  error?: string;
 }
 
-export interface Launch {
+export interface PresetLaunch {
   arguments: string[];
   env: Record<string, string>;
   /** Settings for its fresh home, by relative path. None holds a key. */
@@ -20,14 +20,14 @@ export interface Launch {
 }
 
 /** An MCP server that the agent is to be given, over HTTP. */
-export interface ToolServer {
+export interface McpServerAddress {
   name: string;
   url: string;
   headers: Record<string, string>;
 }
 
 /** The server's settings, in the format that most MCP clients read. */
-export const mcpSettings = ({ name, ...server }: ToolServer): string =>
+export const formatMcpSettings = ({ name, ...server }: McpServerAddress): string =>
   JSON.stringify({ mcpServers: { [name]: { type: 'http', ...server } } });
 
 export interface AgentPreset {
@@ -44,35 +44,35 @@ export interface AgentPreset {
   /** When the access token in that login expires, in epoch milliseconds, or 0 if it does not say. */
   loginExpiry(login: unknown, setup: Setup): number;
   /** The instruction comes on standard input. The sandbox replaces the agent's own permission prompts. */
-  launch(setup: Setup, tools?: ToolServer): Launch;
+  launch(setup: Setup, tools?: McpServerAddress): PresetLaunch;
   /** Adds one event to the summary, and returns the text to show for it. */
-  hear(event: Fields, summary: Account): string | undefined;
+  readEvent(event: JsonFields, summary: EventSummary): string | undefined;
 }
 
-export const option = (name: string, value: string | undefined): string[] => (value ? [name, value] : []);
+export const optionalFlag = (name: string, value: string | undefined): string[] => (value ? [name, value] : []);
 
 /** The value at a dotted path of an event. It can have any shape, since the agent's commands can print events too. */
-export function at(event: unknown, path: string): unknown {
-  return path.split('.').reduce((value, key) => (value as Fields | null | undefined)?.[key], event);
+export function eventValue(event: unknown, path: string): unknown {
+  return path.split('.').reduce((value, key) => (value as JsonFields | null | undefined)?.[key], event);
 }
 
-export function textAt(event: unknown, path: string): string | undefined {
-  const value = at(event, path);
+export function eventText(event: unknown, path: string): string | undefined {
+  const value = eventValue(event, path);
   return typeof value === 'string' ? value : undefined;
 }
 
 /** The sum of the numbers at these paths. Anything else counts as 0. */
-export function numberAt(event: unknown, ...paths: string[]): number {
-  const values = paths.map((path) => at(event, path));
+export function eventSum(event: unknown, ...paths: string[]): number {
+  const values = paths.map((path) => eventValue(event, path));
   return values.reduce<number>((sum, value) => sum + (Number.isFinite(value) ? Number(value) : 0), 0);
 }
 
-export function listAt(event: unknown, path: string): unknown[] {
-  const value = at(event, path);
+export function eventList(event: unknown, path: string): unknown[] {
+  const value = eventValue(event, path);
   return Array.isArray(value) ? value : [];
 }
 
-export function addUsage(summary: Account, { input, output, cached }: Required<Tokens>, cost = 0): void {
+export function addEventUsage(summary: EventSummary, { input, output, cached }: Required<Tokens>, cost = 0): void {
   if (cost > 0) summary.cost = (summary.cost ?? 0) + cost;
   // An agent writes zero where its provider reported nothing.
   if (input + output === 0) return;
@@ -80,7 +80,7 @@ export function addUsage(summary: Account, { input, output, cached }: Required<T
   summary.tokens = { input: sum.input + input, output: sum.output + output, cached: sum.cached + cached };
 }
 
-export const describeCall = (name: unknown, input: unknown): string =>
+export const formatToolCallLine = (name: unknown, input: unknown): string =>
   `> ${typeof name === 'string' ? name : 'tool'} ${(JSON.stringify(input) ?? '').slice(0, 300)}\n`;
 
 const PROVIDERS: Record<string, { keys: string[]; hosts: string[] }> = {
@@ -95,15 +95,15 @@ const PROVIDERS: Record<string, { keys: string[]; hosts: string[] }> = {
 };
 
 /** For agents whose models are named `provider/model`. Another provider's key and host are named in the setup. */
-export function providerOf({ model = '' }: Pick<Setup, 'model'>): { keys: string[]; hosts: string[] } {
+export function findProviderAccess({ model = '' }: Pick<Setup, 'model'>): { keys: string[]; hosts: string[] } {
   const [name = ''] = model.split('/');
   return (Object.hasOwn(PROVIDERS, name) && PROVIDERS[name]) || { keys: [], hosts: [] };
 }
 
 /** For agents that keep a login for each provider. */
-export const expiryAtProvider = (login: unknown, { model = '' }: Setup): number =>
-  numberAt(login, `${model.split('/')[0]}.expires`);
+export const providerLoginExpiry = (login: unknown, { model = '' }: Setup): number =>
+  eventSum(login, `${model.split('/')[0]}.expires`);
 
 /** The variable with the key for a setup's `baseUrl`: the first whose name contains "key" or "token". */
-export const keyVariable = ({ variables }: Setup): string | undefined =>
+export const findKeyVariable = ({ variables }: Setup): string | undefined =>
   variables.find((name) => /key|token/i.test(name));

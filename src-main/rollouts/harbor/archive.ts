@@ -8,7 +8,7 @@ import { writeEntries } from '../../platform/write-folder';
 const EMPTY_ARCHIVE = Buffer.alloc(10_240);
 
 /** Archives whatever `fill` writes into the folder that it is given. */
-export async function archiveOf<T>(file: string, fill: (folder: string) => T | Promise<T>): Promise<T> {
+export async function writeTarWith<T>(file: string, fill: (folder: string) => T | Promise<T>): Promise<T> {
   const { create } = await import('tar');
   const scratch = makeScratch();
   try {
@@ -24,6 +24,6 @@ export async function archiveOf<T>(file: string, fill: (folder: string) => T | P
 }
 
 /** Returns the links that were left out because they lead out of the folder. */
-export function writeArchive(folder: Folder, file: string): Promise<string[]> {
-  return archiveOf(file, (scratch) => writeEntries(folder, scratch));
+export function writeFolderTar(folder: Folder, file: string): Promise<string[]> {
+  return writeTarWith(file, (scratch) => writeEntries(folder, scratch));
 }

@@ -7,11 +7,16 @@ import { VERDICTS } from '../../model/verdict';
 export const HARBOR_FORMAT = 1;
 
 /** Inside Harbor's containers. */
-export const PLACES = { workspace: '/app', tests: '/tests', logs: '/logs', environment: '/opt/cutpoint/environment' };
-export type Places = typeof PLACES;
+export const HARBOR_PATHS = {
+  workspace: '/app',
+  tests: '/tests',
+  logs: '/logs',
+  environment: '/opt/cutpoint/environment',
+};
+export type HarborPaths = typeof HARBOR_PATHS;
 
 /** Under `/logs` in a container, and under a trial's folder afterwards. */
-export const LOGS = {
+export const HARBOR_LOGS = {
   trajectory: 'agent/trajectory.json',
   verdicts: 'verifier/verdicts.json',
   reward: 'verifier/reward.json',
@@ -20,12 +25,12 @@ export const LOGS = {
 export const DIGEST_LENGTH = 12;
 
 /** What a task's name in Harbor encodes. A trial that never reached the verifier records nothing else of its task. */
-export interface TaskMark {
+export interface HarborNameParts {
   digest: string;
   withheld: boolean;
 }
 
-export function harborName(title: string, { digest, withheld }: TaskMark): string {
+export function formatHarborName(title: string, { digest, withheld }: HarborNameParts): string {
   const words = title
     .normalize('NFKD')
     .replace(/\p{M}/gu, '')
@@ -35,7 +40,7 @@ export function harborName(title: string, { digest, withheld }: TaskMark): strin
   return `${slug}-${digest}${withheld ? '-withheld' : ''}`;
 }
 
-export function markIn(name: string): TaskMark | undefined {
+export function parseHarborName(name: string): HarborNameParts | undefined {
   const [, digest, withheld] = new RegExp(`-([\\da-f]{${DIGEST_LENGTH}})(-withheld)?$`).exec(name) ?? [];
   return digest === undefined ? undefined : { digest, withheld: withheld !== undefined };
 }

@@ -6,23 +6,23 @@ import { CutpointError } from '../../model/errors';
 import { renderInstruction } from '../../model/instruction';
 import type { Progress } from '../../model/job';
 import { runsCommand } from '../../model/rubric';
-import { readRubric } from '../../model/rubric-text';
-import { removeScratch, statOf } from '../../platform/disk';
+import { requireRubric } from '../../model/rubric-text';
+import { removeScratch, tryStat } from '../../platform/disk';
 import { packageFile } from '../../platform/locations';
 import { makeScratch } from '../../platform/sandbox/sandbox';
-import { checkOutput, writeOutput } from '../../platform/write-folder';
-import { partOf, type Task } from '../../tasks/task';
+import { requireOutputFolder, writeOutputFolder } from '../../platform/write-folder';
+import { taskPart, type Task } from '../../tasks/task';
 import { stageWorkspace } from '../staging';
 import { warningAbout } from '../warnings';
-import { archiveOf, writeArchive } from './archive';
-import { type ExportedPanel, HARBOR_FORMAT, harborName, type VerifierTask } from './contract';
-import { setupCommandOf, taskDigest } from './digest';
+import { writeTarWith, writeFolderTar } from './archive';
+import { type ExportedPanel, HARBOR_FORMAT, formatHarborName, type VerifierTask } from './contract';
+import { trimmedSetupCommand, computeTaskDigest } from './digest';
 import { panelToExport } from './judges';
 import { agentDockerfile, DEFAULT_IMAGE, TEST_SCRIPT, verifierDockerfile } from './scripts';
 import { writeSolution } from './solution';
-import { taskConfig } from './task-config';
+import { formatTaskToml } from './task-config';
 
-export interface ExportOptions {
+export interface HarborExportOptions {
   /** What both Dockerfiles start from. */
   image?: string;
   /** Leaves the Background out of the instruction. */
@@ -42,7 +42,7 @@ export interface ExportedTask {
 
 function findVerifierBundle(): string {
   const bundle = packageFile('out', 'verifier', 'verifier.mjs');
-  if (statOf(bundle)) return bundle;
+  if (tryStat(bundle)) return bundle;
   throw new CutpointError('not-found', `The verifier, ${bundle}, is missing. \`npm run build\` makes it.`);
 }
 
@@ -52,7 +52,7 @@ function listCaveats(task: Task, { items, panel, setup }: VerifierTask, escaping
     .map(({ id }) => id);
   const missing = setup
     ? []
-    : partOf(task, 'workspace').leftOut.filter((name) => /(^|\/)(node_modules|\.?venv)$/.test(name));
+    : taskPart(task, 'workspace').leftOut.filter((name) => /(^|\/)(node_modules|\.?venv)$/.test(name));
   return [
     ...warningAbout('These items stay ungraded on Harbor, and a trial that fails no other gets no reward', ungraded),
     ...warningAbout('Links that lead out of the checks are left out', escaping),
@@ -63,29 +63,29 @@ function listCaveats(task: Task, { items, panel, setup }: VerifierTask, escaping
 async function writeTask(
   task: Task,
   dataset: string,
-  options: ExportOptions,
+  options: HarborExportOptions,
   signal: AbortSignal,
 ): Promise<ExportedTask> {
   const { image = DEFAULT_IMAGE, withheld = false } = options;
   const { title, background } = task.text;
-  const setup = setupCommandOf(task);
-  const { items } = readRubric(task.text.rubric, `The rubric of ${task.id}`);
+  const setup = trimmedSetupCommand(task);
+  const { items } = requireRubric(task.text.rubric, `The rubric of ${task.id}`);
   if (items.length === 0) {
     throw new CutpointError('bad-rubric', `The rubric of ${task.id} has no items, so there is nothing to grade.`);
   }
-  const digest = taskDigest(task);
-  const name = harborName(title, { digest, withheld });
+  const digest = computeTaskDigest(task);
+  const name = formatHarborName(title, { digest, withheld });
   if (fs.readdirSync(dataset).some((other) => other.includes(digest))) {
     throw new CutpointError('bad-input', `${task.id} is given twice, or is a copy of another task that is given.`);
   }
   const at = (file: string): string => path.join(dataset, name, file);
   for (const folder of ['environment', 'tests']) fs.mkdirSync(at(folder), { recursive: true });
 
-  const workspace = partOf(task, 'workspace');
+  const workspace = taskPart(task, 'workspace');
   const instruction = renderInstruction({ ...task.text, background: withheld ? [] : background });
   fs.writeFileSync(at('instruction.md'), instruction);
   fs.writeFileSync(at('environment/Dockerfile'), agentDockerfile(image, setup));
-  const staged = await archiveOf(at('environment/workspace.tar'), (cwd) =>
+  const staged = await writeTarWith(at('environment/workspace.tar'), (cwd) =>
     stageWorkspace(task, cwd, undefined, signal),
   );
 
@@ -100,18 +100,18 @@ async function writeTask(
     leftOut: workspace.leftOut,
     staged: [...staged.stamps].map(([name, stamp]) => ({ path: name, stamp })),
   };
-  fs.writeFileSync(at('task.toml'), taskConfig(task, name, verifierTask));
+  fs.writeFileSync(at('task.toml'), formatTaskToml(task, name, verifierTask));
   fs.writeFileSync(at('tests/task.json'), `${JSON.stringify(verifierTask, null, 2)}\n`);
   fs.writeFileSync(at('tests/Dockerfile'), verifierDockerfile(image, setup));
   fs.writeFileSync(at('tests/test.sh'), TEST_SCRIPT, { mode: 0o755 });
   // The verifier finds its own folder by this file.
   fs.writeFileSync(at('tests/package.json'), '{ "private": true }\n');
   fs.copyFileSync(findVerifierBundle(), at('tests/verifier.mjs'));
-  await writeArchive(workspace, at('tests/workspace.tar'));
-  await writeArchive(partOf(task, 'attachments'), at('tests/attachments.tar'));
+  await writeFolderTar(workspace, at('tests/workspace.tar'));
+  await writeFolderTar(taskPart(task, 'attachments'), at('tests/attachments.tar'));
   if (task.parts.reference && items.some(({ when, check }) => [when, check].some(runsCommand)))
-    await writeArchive({ ...task.parts.reference, git: workspace.git }, at('tests/reference.tar'));
-  const escaping = await writeArchive(partOf(task, 'checks'), at('tests/checks.tar'));
+    await writeFolderTar({ ...task.parts.reference, git: workspace.git }, at('tests/reference.tar'));
+  const escaping = await writeFolderTar(taskPart(task, 'checks'), at('tests/checks.tar'));
 
   if (task.parts.reference) await writeSolution(task, task.parts.reference, instruction, at('solution'));
   warnings.push(...listCaveats(task, verifierTask, escaping));
@@ -122,11 +122,11 @@ async function writeTask(
 export async function exportDataset(
   tasks: Task[],
   out: string,
-  options: ExportOptions,
+  options: HarborExportOptions,
   progress: Progress,
 ): Promise<ExportedTask[]> {
   const readOnly = tasks.flatMap(({ id, provenance }) => [path.isAbsolute(id) ? id : undefined, provenance.project]);
-  checkOutput(out, readOnly);
+  requireOutputFolder(out, readOnly);
   const scratch = makeScratch();
   try {
     const exported: ExportedTask[] = [];
@@ -135,7 +135,7 @@ export async function exportDataset(
       exported.push(await writeTask(task, scratch, options, progress.signal));
     }
     progress.signal.throwIfAborted();
-    writeOutput(out, (folder) => {
+    writeOutputFolder(out, (folder) => {
       for (const { name } of exported)
         fs.cpSync(path.join(scratch, name), path.join(folder, name), { recursive: true });
     });

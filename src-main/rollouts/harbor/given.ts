@@ -2,19 +2,19 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import type { Folder } from '../../platform/folder';
-import type { Environment } from '../../platform/sandbox/environment';
+import type { TaskEnvironment } from '../../platform/sandbox/environment';
 import { unstage } from '../staging';
 import type { VerifierTask } from './contract';
 
 /** Those of the `staged` paths that the agent left alone. */
-export function untouchedStaging(delivery: Folder, workspace: Folder, staged: VerifierTask['staged']): string[] {
+export function listUntouchedStaged(delivery: Folder, workspace: Folder, staged: VerifierTask['staged']): string[] {
   const unstaged = { ...delivery, entries: new Map(delivery.entries) };
   unstage(unstaged, workspace, { stamps: new Map(staged.map(({ path, stamp }) => [path, stamp])), warnings: [] });
   return staged.map(({ path }) => path).filter((name) => unstaged.entries.get(name) !== delivery.entries.get(name));
 }
 
 /** The set-up command's files that the delivery holds unchanged. For the agent, it ran in the folder `ranIn`. */
-export function untouchedSetupFiles({ entries }: Folder, environment: Environment, ranIn: string): string[] {
+export function listUntouchedSetupFiles({ entries }: Folder, environment: TaskEnvironment, ranIn: string): string[] {
   const moved = (text: string): string => text.replaceAll(environment.origin, () => ranIn);
   return environment.files.filter((name) => {
     const entry = entries.get(name);
@@ -26,7 +26,7 @@ export function untouchedSetupFiles({ entries }: Folder, environment: Environmen
 }
 
 /** The delivery with these paths as the workspace has them. */
-export function withRestored<Delivery extends Folder>(
+export function withRestoredPaths<Delivery extends Folder>(
   delivery: Delivery,
   names: string[],
   workspace: Folder,

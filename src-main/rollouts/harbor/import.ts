@@ -2,7 +2,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { z } from 'zod';
-import { transcriptOf } from '../../grading/judge/transcript';
+import { formatTranscript } from '../../grading/judge/transcript';
 import { CutpointError } from '../../model/errors';
 import type { Progress } from '../../model/job';
 import type { Rollout, RolloutKey, Suite } from '../../model/suite';
@@ -10,13 +10,13 @@ import { count } from '../../model/words';
 import { removeScratch } from '../../platform/disk';
 import type { Library } from '../../platform/library/library';
 import { makeScratch } from '../../platform/sandbox/sandbox';
-import { type Imported, importLog } from '../../sessions/import';
+import { type ImportedLog, importLog } from '../../sessions/import';
 import { findRollout, getRollout, listRolloutLabels, recordRollout } from '../store';
 import { createSuite, findSuite, getSuite, pinTask } from '../suites';
-import { LOGS, markIn } from './contract';
-import { type PinnedTask, tasksWithDigests } from './digest';
-import { inTrial, readJobFolder, readJson, type SkippedTrial, type Trial } from './job-folder';
-import { factsOf, labelOf, outcomeOf, setupOf } from './trial';
+import { HARBOR_LOGS, parseHarborName } from './contract';
+import { type PinnedTask, findTasksByDigest } from './digest';
+import { findInTrial, readJobFolder, readTrialJson, type SkippedTrial, type HarborTrial } from './job-folder';
+import { toTrialFacts, trialLabel, readTrialOutcome, toTrialSetup } from './trial';
 
 export interface ImportedTrial {
   trial: string;
@@ -37,25 +37,29 @@ export interface ImportedJob {
 const Trajectory = z.record(z.string(), z.unknown());
 
 function describeSkip(name: string): string {
-  return markIn(name)
+  return parseHarborName(name)
     ? `The library lacks its task, ${name}. Add the task folder or suite that was exported, unchanged, and import again.`
     : `Its task, ${name}, was not exported by Cutpoint.`;
 }
 
 /** Sessions are identified by their ids, which a trajectory may lack or share, so each gets its trial's id. */
-async function importTrajectory(library: Library, trial: Trial, progress: Progress): Promise<Imported | undefined> {
-  const trajectory = readJson(trial.folder, LOGS.trajectory, Trajectory);
+async function importTrajectory(
+  library: Library,
+  trial: HarborTrial,
+  progress: Progress,
+): Promise<ImportedLog | undefined> {
+  const trajectory = readTrialJson(trial.folder, HARBOR_LOGS.trajectory, Trajectory);
   if (!trajectory) return undefined;
-  const agent = path.dirname(LOGS.trajectory);
+  const agent = path.dirname(HARBOR_LOGS.trajectory);
   const scratch = makeScratch();
   try {
     // Sub-agents and continuations are files beside it.
-    for (const entry of fs.readdirSync(inTrial(trial.folder, agent) ?? scratch, { withFileTypes: true })) {
+    for (const entry of fs.readdirSync(findInTrial(trial.folder, agent) ?? scratch, { withFileTypes: true })) {
       if (entry.isFile() && entry.name.endsWith('.json')) {
         fs.copyFileSync(path.join(trial.folder, agent, entry.name), path.join(scratch, entry.name));
       }
     }
-    const log = path.join(scratch, path.basename(LOGS.trajectory));
+    const log = path.join(scratch, path.basename(HARBOR_LOGS.trajectory));
     fs.rmSync(log, { force: true });
     fs.writeFileSync(log, JSON.stringify({ ...trajectory, trajectory_id: trial.result.id }));
     return await importLog(library, log, progress);
@@ -73,13 +77,13 @@ class JobImport {
   constructor(
     private readonly library: Library,
     private readonly suite: string,
-    trials: Trial[],
+    trials: HarborTrial[],
     private readonly progress: Progress,
   ) {
     const labels = listRolloutLabels(library, suite);
     // An error's text starts with the label.
     this.earlier = new Map(labels.map(({ id, label }) => [label.replace(/(?<=\)): [^]*/, ''), id]));
-    this.own = new Set(trials.map((trial) => this.earlier.get(labelOf(trial))));
+    this.own = new Set(trials.map((trial) => this.earlier.get(trialLabel(trial))));
   }
 
   /** Harbor does not number its trials. A retry (one with verdicts) may take the round of another job's error. */
@@ -90,25 +94,25 @@ class JobImport {
     }
   }
 
-  async add(trial: Trial, task: PinnedTask, digest: string, withheld: boolean): Promise<ImportedTrial> {
+  async add(trial: HarborTrial, task: PinnedTask, digest: string, withheld: boolean): Promise<ImportedTrial> {
     const { library, suite, progress } = this;
-    const knownId = this.earlier.get(labelOf(trial));
+    const knownId = this.earlier.get(trialLabel(trial));
     const known = knownId === undefined ? undefined : getRollout(library, knownId);
     if (known?.state === 'done') return { trial: trial.name, rollout: known, added: false, warnings: [] };
 
-    const setup = setupOf(trial.result);
-    const outcome = outcomeOf(trial, task, digest);
+    const setup = toTrialSetup(trial.result);
+    const outcome = readTrialOutcome(trial, task, digest);
     const warnings = 'error' in outcome ? [] : outcome.delivery.warnings;
     const log = await importTrajectory(library, trial, progress).catch((error: unknown) => {
       if (!(error instanceof CutpointError) || error.code === 'cancelled') throw error;
       warnings.push(`The agent's log was not kept: ${error.message}`);
       return undefined;
     });
-    if (log && 'delivery' in outcome) outcome.delivery.log = transcriptOf(log.session);
+    if (log && 'delivery' in outcome) outcome.delivery.log = formatTranscript(log.session);
     const round =
       known?.round ?? this.findFreeRound({ task: task.id, setup: setup.name, withheld }, !('error' in outcome));
     const key = { suite, task: task.id, setup, round, withheld };
-    const finished = { ...factsOf(trial.result), ...key, outcome, session: log?.id };
+    const finished = { ...toTrialFacts(trial.result), ...key, outcome, session: log?.id };
     const { rollout } = await recordRollout(library, finished, progress);
     this.own.add(rollout.id);
     return { trial: trial.name, rollout, added: !known || rollout.state === 'done', warnings };
@@ -125,7 +129,7 @@ function ensurePinned(library: Library, suite: string, { id, version }: PinnedTa
 }
 
 /** `into` is a suite's id or name, and by default the job's name. It is made if the library lacks it. */
-export async function importJob(
+export async function importHarborJob(
   library: Library,
   folder: string,
   into: string | undefined,
@@ -133,10 +137,10 @@ export async function importJob(
 ): Promise<ImportedJob> {
   const { name, trials, skipped, notStarted } = readJobFolder(folder);
   const existing = findSuite(library, into ?? name);
-  const digests = new Set(trials.flatMap(({ result }) => markIn(result.task_name)?.digest ?? []));
-  const tasks = await tasksWithDigests(library, digests, existing?.tasks ?? []);
+  const digests = new Set(trials.flatMap(({ result }) => parseHarborName(result.task_name)?.digest ?? []));
+  const tasks = await findTasksByDigest(library, digests, existing?.tasks ?? []);
   const usable = trials.flatMap((trial) => {
-    const mark = markIn(trial.result.task_name);
+    const mark = parseHarborName(trial.result.task_name);
     const task = mark && tasks.get(mark.digest);
     if (!task) skipped.push({ trial: trial.name, reason: describeSkip(trial.result.task_name) });
     return task ? { trial, task, ...mark } : [];

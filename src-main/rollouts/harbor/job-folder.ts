@@ -2,11 +2,11 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { z } from 'zod';
-import { CutpointError, messageOf } from '../../model/errors';
+import { CutpointError, errorMessage } from '../../model/errors';
 import { LIMITS } from '../../model/limits';
 import { comparePaths } from '../../model/paths';
 import { listSome, oneLine } from '../../model/words';
-import { isWithin, readTextFile, realPath, requireFolder, statOf } from '../../platform/disk';
+import { isWithin, readTextFile, realPath, requireFolder, tryStat } from '../../platform/disk';
 
 const Timing = z.object({ started_at: z.string().nullish(), finished_at: z.string().nullish() });
 const figure = z.number().nonnegative().nullish();
@@ -26,7 +26,7 @@ const TrialResult = Timing.extend({
 });
 export type TrialResult = z.infer<typeof TrialResult>;
 
-export interface Trial {
+export interface HarborTrial {
   name: string;
   folder: string;
   result: TrialResult;
@@ -40,39 +40,39 @@ export interface SkippedTrial {
 export interface JobFolder {
   name: string;
   /** In the order in which they started. */
-  trials: Trial[];
+  trials: HarborTrial[];
   skipped: SkippedTrial[];
   /** Trials that the job planned, and that have no folder. */
   notStarted: number;
 }
 
 /** The path of a file in a trial, if it exists. An agent can leave links, so one that leads out is an error. */
-export function inTrial(folder: string, name: string): string | undefined {
+export function findInTrial(folder: string, name: string): string | undefined {
   const file = path.join(folder, name);
-  if (!statOf(file)) return undefined;
+  if (!tryStat(file)) return undefined;
   if (isWithin(folder, realPath(file))) return file;
   throw new CutpointError('bad-input', `Its ${name} is a link that leads out of the trial's folder.`);
 }
 
 /** Undefined if the file is not there. */
-export function readJson<Value>(folder: string, name: string, schema: z.ZodType<Value>): Value | undefined {
-  const file = inTrial(folder, name);
+export function readTrialJson<Value>(folder: string, name: string, schema: z.ZodType<Value>): Value | undefined {
+  const file = findInTrial(folder, name);
   if (file === undefined) return undefined;
   if (fs.statSync(file).size > LIMITS.lineBytes) throw new CutpointError('too-large', `Its ${name} is too large.`);
   try {
     return schema.parse(JSON.parse(readTextFile(file, 'The file')));
   } catch (error) {
-    const why = error instanceof z.ZodError ? z.prettifyError(error).replace(/[✖→] /g, '') : messageOf(error);
+    const why = error instanceof z.ZodError ? z.prettifyError(error).replace(/[✖→] /g, '') : errorMessage(error);
     throw new CutpointError('bad-input', `Its ${name} is cut off or not valid: ${oneLine(why, 160)}`);
   }
 }
 
-const has = (folder: string, name: string): boolean => statOf(path.join(folder, name)) !== undefined;
+const has = (folder: string, name: string): boolean => tryStat(path.join(folder, name)) !== undefined;
 
 function listFolders(folder: string): string[] {
   return fs
     .readdirSync(folder, { withFileTypes: true })
-    .filter((entry) => !entry.name.startsWith('.') && statOf(path.join(folder, entry.name))?.isDirectory())
+    .filter((entry) => !entry.name.startsWith('.') && tryStat(path.join(folder, entry.name))?.isDirectory())
     .map(({ name }) => name)
     .sort(comparePaths);
 }
@@ -94,7 +94,7 @@ function suggestJobFolder(job: string): string {
 /** Harbor rewrites the job's own result after every trial, so it may be missing or truncated. */
 function readPlannedCount(job: string): number {
   try {
-    return readJson(job, 'result.json', z.object({ n_total_trials: z.int() }))?.n_total_trials ?? 0;
+    return readTrialJson(job, 'result.json', z.object({ n_total_trials: z.int() }))?.n_total_trials ?? 0;
   } catch (error) {
     if (error instanceof CutpointError) return 0;
     throw error;
@@ -107,13 +107,13 @@ export function readJobFolder(given: string): JobFolder {
   if (names.length === 0)
     throw new CutpointError('bad-input', `${given} holds no Harbor trials. ${suggestJobFolder(job)}`);
 
-  const byId = new Map<string, Trial>();
+  const byId = new Map<string, HarborTrial>();
   const skipped: SkippedTrial[] = [];
   for (const name of names) {
     const folder = realPath(path.join(job, name));
     try {
       if (!isWithin(job, folder)) throw new CutpointError('bad-input', "It is a link out of the job's folder.");
-      const result = readJson(folder, 'result.json', TrialResult);
+      const result = readTrialJson(folder, 'result.json', TrialResult);
       const original = result && byId.get(result.id);
       if (!result) skipped.push({ trial: name, reason: 'It has not finished: there is no result.json.' });
       else if (original) skipped.push({ trial: name, reason: `It is a copy of ${original.name}.` });

@@ -3,23 +3,23 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { foldersAbove } from '../../model/paths';
 import type { DeliveryRecord } from '../../model/task';
-import { changesBetween, type Folder, folderOf } from '../../platform/folder';
-import { partOf, type Task } from '../../tasks/task';
-import { writeArchive } from './archive';
-import { LOGS, PLACES } from './contract';
-import { lines } from './scripts';
+import { diffFolders, type Folder, toFolder } from '../../platform/folder';
+import { taskPart, type Task } from '../../tasks/task';
+import { writeFolderTar } from './archive';
+import { HARBOR_LOGS, HARBOR_PATHS } from './contract';
+import { scriptText } from './scripts';
 
 /** Removes by name what the reference lacks, because dependency folders and `.git` have to stay. */
-const SOLVE_SCRIPT = lines(
+const SOLVE_SCRIPT = scriptText(
   '#!/bin/sh',
   'set -e',
   'solution=$(cd "$(dirname "$0")" && pwd)',
-  `cd ${PLACES.workspace}`,
+  `cd ${HARBOR_PATHS.workspace}`,
   'xargs -0 rm -rf -- < "$solution/removed"',
   'tar -xf "$solution/changed.tar" --no-same-owner',
   'if [ -f "$solution/trajectory.json" ]; then',
-  `  mkdir -p "$(dirname ${PLACES.logs}/${LOGS.trajectory})"`,
-  `  cp "$solution/trajectory.json" ${PLACES.logs}/${LOGS.trajectory}`,
+  `  mkdir -p "$(dirname ${HARBOR_PATHS.logs}/${HARBOR_LOGS.trajectory})"`,
+  `  cp "$solution/trajectory.json" ${HARBOR_PATHS.logs}/${HARBOR_LOGS.trajectory}`,
   'fi',
 );
 
@@ -40,7 +40,7 @@ function buildTrajectory(instruction: string, { message, commands }: DeliveryRec
   ];
   return {
     schema_version: 'ATIF-v1.7',
-    agent: { name: 'oracle', version: '1', extra: { cwd: PLACES.workspace } },
+    agent: { name: 'oracle', version: '1', extra: { cwd: HARBOR_PATHS.workspace } },
     steps: steps.map((step, index) => ({ step_id: index + 1, ...step })),
   };
 }
@@ -50,8 +50,8 @@ function listFolders({ entries, emptyFolders, leftOut }: Folder): Set<string> {
 }
 
 export async function writeSolution(task: Task, reference: Folder, instruction: string, folder: string): Promise<void> {
-  const workspace = partOf(task, 'workspace');
-  const changes = changesBetween(workspace, reference);
+  const workspace = taskPart(task, 'workspace');
+  const changes = diffFolders(workspace, reference);
   const changed = new Set(changes.map((change) => change.path));
   const entries = [...reference.entries].filter(([name]) => changed.has(name));
   const kept = listFolders(reference);
@@ -61,5 +61,8 @@ export async function writeSolution(task: Task, reference: Folder, instruction: 
   fs.writeFileSync(path.join(folder, 'solve.sh'), SOLVE_SCRIPT, { mode: 0o755 });
   fs.writeFileSync(path.join(folder, 'removed'), removed.map((name) => `${name}\0`).join(''));
   if (trajectory) fs.writeFileSync(path.join(folder, 'trajectory.json'), JSON.stringify(trajectory, null, 2));
-  await writeArchive({ ...folderOf(entries), emptyFolders: reference.emptyFolders }, path.join(folder, 'changed.tar'));
+  await writeFolderTar(
+    { ...toFolder(entries), emptyFolders: reference.emptyFolders },
+    path.join(folder, 'changed.tar'),
+  );
 }

@@ -2,18 +2,18 @@
 import path from 'node:path';
 import { z } from 'zod';
 import { CutpointError } from '../../model/errors';
-import { readRubric } from '../../model/rubric-text';
+import { requireRubric } from '../../model/rubric-text';
 import { type RunFacts, Setup } from '../../model/setup';
-import { type GradedItem, scoreOf } from '../../model/verdict';
+import { type GradedItem, computeScore } from '../../model/verdict';
 import { oneLine } from '../../model/words';
-import { statOf } from '../../platform/disk';
-import { changesBetween, type Folder, folderOf, sha256Of } from '../../platform/folder';
+import { tryStat } from '../../platform/disk';
+import { diffFolders, type Folder, toFolder, sha256Hex } from '../../platform/folder';
 import { scanFolder } from '../../platform/scan';
-import { partOf, type Task } from '../../tasks/task';
-import type { Delivered } from '../store';
-import { LOGS, PLACES, VerdictFile } from './contract';
-import { withRestored } from './given';
-import { inTrial, readJson, type Trial, type TrialResult } from './job-folder';
+import { taskPart, type Task } from '../../tasks/task';
+import type { GradedDelivery } from '../store';
+import { HARBOR_LOGS, HARBOR_PATHS, VerdictFile } from './contract';
+import { withRestoredPaths } from './given';
+import { findInTrial, readTrialJson, type HarborTrial, type TrialResult } from './job-folder';
 
 const CONTROLS: Record<string, Setup['agent']> = { nop: 'nothing', oracle: 'reference' };
 
@@ -34,16 +34,16 @@ const GRADABLE_EXCEPTIONS = new Set([
 const Manifest = z.array(z.object({ source: z.string(), status: z.string() }));
 
 /** Agents that differ in their options are different setups. An option that may be a secret shows only as a hash. */
-export function setupOf({ agent_info: agent, config }: TrialResult): Setup {
+export function toTrialSetup({ agent_info: agent, config }: TrialResult): Setup {
   const options = Object.entries(config?.agent?.kwargs ?? {}).sort(([a], [b]) => a.localeCompare(b, 'en'));
   const shown = options.map(([name, value]) => {
     const text = typeof value === 'string' ? value : JSON.stringify(value);
     const plain = /^[\w.-]{1,16}$/.test(text) && !/key|secret|password|auth|token$/i.test(name);
-    return `${name}=${plain ? text : `#${sha256Of([text]).slice(0, 6)}`}`;
+    return `${name}=${plain ? text : `#${sha256Hex([text]).slice(0, 6)}`}`;
   });
   const model = agent.model_info?.name.trim() || undefined;
   const name = [agent.name, model, ...shown].join(' ').replace(/[\s\p{Cc}]+/gu, ' ');
-  const short = name.length > 200 ? `${oneLine(name, 190)} #${sha256Of([name]).slice(0, 6)}` : name;
+  const short = name.length > 200 ? `${oneLine(name, 190)} #${sha256Hex([name]).slice(0, 6)}` : name;
   return Setup.parse({
     name: short,
     agent: Object.hasOwn(CONTROLS, agent.name) ? CONTROLS[agent.name] : 'external',
@@ -51,7 +51,7 @@ export function setupOf({ agent_info: agent, config }: TrialResult): Setup {
   });
 }
 
-export function factsOf(result: TrialResult): RunFacts {
+export function toTrialFacts(result: TrialResult): RunFacts {
   const { agent_execution: timing, agent_result: spent, exception_info: exception } = result;
   const started = Date.parse(timing?.started_at ?? '') || undefined;
   const finished = Date.parse(timing?.finished_at ?? '') || undefined;
@@ -68,12 +68,12 @@ export function factsOf(result: TrialResult): RunFacts {
 }
 
 /** Names a trial in its result or its error, which is how a later import recognises it. */
-export const labelOf = ({ name, result }: Trial): string => `Harbor trial ${name} (${result.id})`;
+export const trialLabel = ({ name, result }: HarborTrial): string => `Harbor trial ${name} (${result.id})`;
 
 const trialError = (message: string): CutpointError => new CutpointError('bad-input', message);
 
 function toGradedItems(file: VerdictFile, task: Task, digest: string, { verifier_result }: TrialResult): GradedItem[] {
-  const rubric = readRubric(task.text.rubric).items;
+  const rubric = requireRubric(task.text.rubric).items;
   const items = rubric.flatMap(({ id, text, source, dimension }, index) => {
     const found = file.items[index];
     return found?.id === id ? { text, source, dimension, ...found } : [];
@@ -82,7 +82,7 @@ function toGradedItems(file: VerdictFile, task: Task, digest: string, { verifier
     throw trialError("Its verdicts are not those of this task's rubric.");
   }
   const reward = verifier_result?.rewards?.reward;
-  const { allPass } = scoreOf(items);
+  const { allPass } = computeScore(items);
   if (reward !== undefined && (allPass === null || reward !== Number(allPass))) {
     throw trialError(`Its reward of ${reward} contradicts its verdicts, so something else wrote one of them.`);
   }
@@ -90,47 +90,47 @@ function toGradedItems(file: VerdictFile, task: Task, digest: string, { verifier
 }
 
 function readDeliveredFiles(
-  { folder }: Trial,
+  { folder }: HarborTrial,
   { restored }: VerdictFile,
   workspace: Folder,
 ): { files: Folder; warnings: string[] } {
-  const manifest = readJson(folder, 'artifacts/manifest.json', Manifest);
-  const status = manifest?.find(({ source }) => source === PLACES.workspace)?.status;
+  const manifest = readTrialJson(folder, 'artifacts/manifest.json', Manifest);
+  const status = manifest?.find(({ source }) => source === HARBOR_PATHS.workspace)?.status;
   if (status === 'failed' || status === 'skipped') {
     throw trialError("Harbor could not collect the workspace, so the verifier did not see the agent's work.");
   }
-  const root = inTrial(folder, path.posix.join('artifacts', PLACES.workspace));
-  if (root !== undefined && statOf(root)?.isDirectory()) {
+  const root = findInTrial(folder, path.posix.join('artifacts', HARBOR_PATHS.workspace));
+  if (root !== undefined && tryStat(root)?.isDirectory()) {
     const scan = scanFolder(root, { tracked: workspace.entries.keys() });
     const warnings = scan.unreadable.map((name) => `${name} cannot be read.`);
-    return { files: withRestored(scan, restored, workspace), warnings };
+    return { files: withRestoredPaths(scan, restored, workspace), warnings };
   }
   // The whole folder is listed as not kept, so that a later check is not told that the agent deleted everything.
   const warning = 'The job folder lacks the delivered files, so only the verdicts were imported.';
-  return { files: { ...folderOf(), leftOut: [''] }, warnings: [warning] };
+  return { files: { ...toFolder(), leftOut: [''] }, warnings: [warning] };
 }
 
-function readDelivery(trial: Trial, task: Task, digest: string): Delivered {
+function readDelivery(trial: HarborTrial, task: Task, digest: string): GradedDelivery {
   const { exception_info: exception, agent_result: spent } = trial.result;
   const ending = exception && `${exception.exception_type}: ${oneLine(exception.exception_message, 300)}`;
   if (ending && !GRADABLE_EXCEPTIONS.has(exception.exception_type)) throw trialError(ending);
-  const file = readJson(trial.folder, LOGS.verdicts, VerdictFile);
+  const file = readTrialJson(trial.folder, HARBOR_LOGS.verdicts, VerdictFile);
   if (!file) throw trialError(`The verifier wrote no verdicts; see verifier/test-stdout.txt. ${ending ?? ''}`.trim());
 
-  const workspace = partOf(task, 'workspace');
+  const workspace = taskPart(task, 'workspace');
   const { files, warnings } = readDeliveredFiles(trial, file, workspace);
   // The missing-reward exception hides an earlier crash. A control has no model, so its silence means nothing.
   const isSilent = file.message === undefined && !Object.hasOwn(CONTROLS, trial.result.agent_info.name);
   const crashed =
     exception?.exception_type === 'NonZeroAgentExitCodeError' ||
     (exception?.exception_type === 'RewardFileNotFoundError' && isSilent);
-  const didNothing = (): boolean => files.root === undefined || changesBetween(workspace, files).length === 0;
+  const didNothing = (): boolean => files.root === undefined || diffFolders(workspace, files).length === 0;
   if (crashed && !spent?.n_output_tokens && didNothing()) throw trialError(`The agent never got to work. ${ending}`);
   return {
     items: toGradedItems(file, task, digest, trial.result),
     sandboxed: true,
     delivery: {
-      label: labelOf(trial),
+      label: trialLabel(trial),
       files,
       message: file.message,
       commands: file.commands,
@@ -140,11 +140,11 @@ function readDelivery(trial: Trial, task: Task, digest: string): Delivered {
 }
 
 /** A trial whose verdicts cannot be trusted is an error, and never counts as the agent's failure. */
-export function outcomeOf(trial: Trial, task: Task, digest: string): Delivered | { error: string } {
+export function readTrialOutcome(trial: HarborTrial, task: Task, digest: string): GradedDelivery | { error: string } {
   try {
     return readDelivery(trial, task, digest);
   } catch (error) {
     if (!(error instanceof CutpointError)) throw error;
-    return { error: `${labelOf(trial)}: ${error.message}` };
+    return { error: `${trialLabel(trial)}: ${error.message}` };
   }
 }

@@ -4,19 +4,19 @@ import fs from 'node:fs';
 import path from 'node:path';
 import type { Delivery } from '../../grading/context';
 import { gradeItems } from '../../grading/grade';
-import { transcriptOf } from '../../grading/judge/transcript';
+import { formatTranscript } from '../../grading/judge/transcript';
 import { CutpointError } from '../../model/errors';
-import { closingMessage, commandsRun, describeNotice } from '../../model/session';
-import { describeOutcome, describeShare, scoreOf } from '../../model/verdict';
-import { removeScratch, requireFolder, statOf } from '../../platform/disk';
+import { closingMessage, listCommands, describeNotice } from '../../model/session';
+import { describeOutcome, describeShare, computeScore } from '../../model/verdict';
+import { removeScratch, requireFolder, tryStat } from '../../platform/disk';
 import type { Folder } from '../../platform/folder';
 import { openModel } from '../../platform/models/gateway';
-import { buildEnvironment, type Environment } from '../../platform/sandbox/environment';
+import { buildEnvironment, type TaskEnvironment } from '../../platform/sandbox/environment';
 import { makeScratch, type SandboxPolicy } from '../../platform/sandbox/sandbox';
 import { scanFolder, withGitFolder } from '../../platform/scan';
 import { readLog } from '../../sessions/read';
-import { HARBOR_FORMAT, LOGS, type Places, type VerdictFile, VerifierTask } from './contract';
-import { untouchedSetupFiles, untouchedStaging, withRestored } from './given';
+import { HARBOR_FORMAT, HARBOR_LOGS, type HarborPaths, type VerdictFile, VerifierTask } from './contract';
+import { listUntouchedSetupFiles, listUntouchedStaged, withRestoredPaths } from './given';
 
 const IN_CONTAINER: SandboxPolicy = { hidden: [], off: true };
 
@@ -26,10 +26,10 @@ interface OpenTask extends VerifierTask {
   attachments: Folder;
   reference?: Folder;
   /** Built with the image, and found there afterwards. */
-  environment?: Environment;
+  environment?: TaskEnvironment;
 }
 
-async function withTask<T>(paths: Places, work: (task: OpenTask) => Promise<T>): Promise<T> {
+async function withTask<T>(paths: HarborPaths, work: (task: OpenTask) => Promise<T>): Promise<T> {
   const task = VerifierTask.parse(JSON.parse(fs.readFileSync(path.join(paths.tests, 'task.json'), 'utf8')));
   const scratch = makeScratch();
   const unpack = (name: string): Folder => {
@@ -46,7 +46,7 @@ async function withTask<T>(paths: Places, work: (task: OpenTask) => Promise<T>):
     const environment = order ? await buildEnvironment(order, IN_CONTAINER) : undefined;
     const checks = unpack('checks');
     const attachments = unpack('attachments');
-    const reference = statOf(path.join(paths.tests, 'reference.tar')) && unpack('reference');
+    const reference = tryStat(path.join(paths.tests, 'reference.tar')) && unpack('reference');
     return await work({ ...task, workspace, checks, attachments, reference, environment });
   } finally {
     removeScratch(scratch);
@@ -54,18 +54,23 @@ async function withTask<T>(paths: Places, work: (task: OpenTask) => Promise<T>):
 }
 
 /** Runs the task's set-up command, while the image is built and there still is a network. */
-export function prepare(paths: Places): Promise<void> {
+export function prepareVerifier(paths: HarborPaths): Promise<void> {
   return withTask(paths, () => Promise.resolve());
 }
 
 /** Without a log, the items that look in the message or the commands stay ungraded. */
 async function readTrajectory(log: string): Promise<Omit<Delivery, 'files'> & { warnings: string[] }> {
-  if (!statOf(log)) return { warnings: [] };
+  if (!tryStat(log)) return { warnings: [] };
   try {
     const session = await readLog(log);
     const { entries, notices } = session;
     const warnings = notices.map((notice) => `In the delivery's log: ${describeNotice(notice)}`);
-    return { message: closingMessage(entries), commands: commandsRun(entries), log: transcriptOf(session), warnings };
+    return {
+      message: closingMessage(entries),
+      commands: listCommands(entries),
+      log: formatTranscript(session),
+      warnings,
+    };
   } catch (error) {
     if (!(error instanceof CutpointError)) throw error;
     return { warnings: [`The agent's log cannot be read: ${error.message}`] };
@@ -73,38 +78,38 @@ async function readTrajectory(log: string): Promise<Omit<Delivery, 'files'> & { 
 }
 
 /** Writes the verdicts, and a reward unless an ungraded item could still decide it. Returns lines to print. */
-export async function verify(paths: Places): Promise<string[]> {
+export async function verifyTrial(paths: HarborPaths): Promise<string[]> {
   const inLogs = (name: string): string => path.join(paths.logs, name);
   const clear = (): void => {
-    for (const name of [LOGS.verdicts, LOGS.reward, 'verifier/reward.txt']) removeScratch(inLogs(name));
+    for (const name of [HARBOR_LOGS.verdicts, HARBOR_LOGS.reward, 'verifier/reward.txt']) removeScratch(inLogs(name));
   };
   clear();
   const root = requireFolder(paths.workspace, "Harbor did not hand over the agent's work:");
-  const { warnings, log, ...said } = await readTrajectory(inLogs(LOGS.trajectory));
+  const { warnings, log, ...said } = await readTrajectory(inLogs(HARBOR_LOGS.trajectory));
 
   return withTask(paths, async ({ digest, items, staged, environment, ...task }) => {
     const { instruction, workspace, attachments, checks, reference } = task;
     const panel = task.panel && { ...task.panel, models: task.panel.models.map((settings) => openModel(settings)) };
     const scan = scanFolder(root, { tracked: workspace.entries.keys() });
     const restored = [
-      ...untouchedStaging(scan, workspace, staged),
-      ...(environment ? untouchedSetupFiles(scan, environment, root) : []),
+      ...listUntouchedStaged(scan, workspace, staged),
+      ...(environment ? listUntouchedSetupFiles(scan, environment, root) : []),
     ];
     const sandbox = { ...IN_CONTAINER, environment: environment && (() => Promise.resolve(environment)) };
-    const delivery = { files: withRestored(scan, restored, workspace), ...said, log };
+    const delivery = { files: withRestoredPaths(scan, restored, workspace), ...said, log };
     const context = { instruction, workspace, attachments, checks, reference, sandbox, panel };
     const graded = await gradeItems(items, delivery, context);
 
     // A check runs the agent's code, which may have left a reward of its own.
     clear();
-    fs.mkdirSync(path.dirname(inLogs(LOGS.verdicts)), { recursive: true });
+    fs.mkdirSync(path.dirname(inLogs(HARBOR_LOGS.verdicts)), { recursive: true });
     const file: VerdictFile = { format: HARBOR_FORMAT, digest, items: graded, ...said, restored, warnings };
-    fs.writeFileSync(inLogs(LOGS.verdicts), `${JSON.stringify(file, null, 2)}\n`);
-    const score = scoreOf(graded);
+    fs.writeFileSync(inLogs(HARBOR_LOGS.verdicts), `${JSON.stringify(file, null, 2)}\n`);
+    const score = computeScore(graded);
     // Harbor hands over an empty folder when it fails to collect one. The import can tell, from its manifest.
     const isEmpty = workspace.entries.size > 0 && fs.readdirSync(root).length === 0;
     const rewarded = score.allPass !== null && !isEmpty;
-    if (rewarded) fs.writeFileSync(inLogs(LOGS.reward), `{"reward": ${Number(score.allPass)}}\n`);
+    if (rewarded) fs.writeFileSync(inLogs(HARBOR_LOGS.reward), `{"reward": ${Number(score.allPass)}}\n`);
     return [
       ...graded.map(({ verdict, id }) => `${verdict.padEnd(15)}${id}`),
       `${describeOutcome(score)}: ${describeShare(score)}.`,

@@ -3,13 +3,20 @@
 // 2. In its `read`, give requests, transcript entries and file events to the `SessionBuilder`. `../tools/` has helpers
 //    for tool calls. Report what you cannot interpret with `builder.unknownMessage` or `builder.gap`: never guess.
 // 3. Add it to the list below, and add a test in `test/sessions/`.
-import type { Format } from '../format';
-import { atif } from './atif';
-import { claudeCode } from './claude-code';
-import { codex } from './codex';
-import { geminiCli } from './gemini-cli';
-import { opencode } from './opencode';
-import { pi } from './pi';
+import type { LogFormat } from '../format';
+import { atifFormat } from './atif';
+import { claudeCodeFormat } from './claude-code';
+import { codexFormat } from './codex';
+import { geminiCliFormat } from './gemini-cli';
+import { opencodeFormat } from './opencode';
+import { piFormat } from './pi';
 
 /** A log belongs to the first format that detects it. */
-export const FORMATS: Format[] = [claudeCode, codex, geminiCli, opencode, pi, atif];
+export const LOG_FORMATS: LogFormat[] = [
+  claudeCodeFormat,
+  codexFormat,
+  geminiCliFormat,
+  opencodeFormat,
+  piFormat,
+  atifFormat,
+];

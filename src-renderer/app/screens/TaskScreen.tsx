@@ -1,7 +1,7 @@
 import { useQuery } from '@tanstack/react-query';
 import { Eye, EyeOff, Files, MessagesSquare, ShieldCheck, Sparkles } from 'lucide-react';
 import { type ReactNode, useMemo } from 'react';
-import { addItem, parseRubric } from '../../../src-main/model/rubric-text';
+import { addRubricItem, parseRubric } from '../../../src-main/model/rubric-text';
 import { unpackTree } from '../../../src-main/model/tree';
 import { CheckPanel } from '../../features/authoring/check/CheckPanel';
 import { useProblems } from '../../features/authoring/check/useProblems';
@@ -95,7 +95,7 @@ function Editor({ task }: { task: OpenTask }): ReactNode {
   const rubric = useMemo(() => parseRubric(task.text.rubric), [task.text.rubric]);
   const items = getRawItems(rubric.raw);
   const addToRubric = (item: NewItem): void => {
-    task.edit({ rubric: addItem(task.text.rubric, item) });
+    task.edit({ rubric: addRubricItem(task.text.rubric, item) });
     setParams({ tab: 'rubric', item: items?.length, yaml: undefined });
   };
   // Text that is not YAML with a list of items cannot be added to without losing some of it.

@@ -1,6 +1,6 @@
 import { useQuery } from '@tanstack/react-query';
 import { type ReactNode, useState } from 'react';
-import { describeAuditEstimate, describeJudge } from '../../../src-main/model/audit';
+import { describeAuditEstimate, describeAuditJudge } from '../../../src-main/model/audit';
 import { count } from '../../../src-main/model/words';
 import { api } from '../../rpc/client';
 import { links, navigate } from '../../state/route';
@@ -71,7 +71,7 @@ export function AuditDialog({ target: given, earlier, onClose }: AuditDialogProp
       {given === undefined && <TargetField value={target} onChange={setTarget} />}
       {known?.map((audit) => (
         <Callout key={audit.id} action={<LinkButton href={links.audit(audit.id)}>Open it</LinkButton>}>
-          {`It has an audit already. ${describeJudge(audit)}.`}
+          {`It has an audit already. ${describeAuditJudge(audit)}.`}
         </Callout>
       ))}
       {listed && models.length === 0 ? (

@@ -2,8 +2,14 @@
 import { useQuery } from '@tanstack/react-query';
 import { type ReactNode, useState } from 'react';
 import type { AuditSummary } from '../../../src-main/model/audit';
-import { type AuditGroup, describePooled, type ModelCard } from '../../../src-main/model/audit/across';
-import { AXES, AXIS_WORDS, describeMeasure, describeSpan, SCORES } from '../../../src-main/model/audit/measures';
+import { type AuditGroup, describePooledFindings, type ModelCard } from '../../../src-main/model/audit/across';
+import {
+  AXES,
+  AXIS_WORDS,
+  describeMeasure,
+  describeMeasureInterval,
+  SCORES,
+} from '../../../src-main/model/audit/measures';
 import { count } from '../../../src-main/model/words';
 import { links, navigate } from '../../state/route';
 import { DataTable } from '../../ui/DataTable';
@@ -62,7 +68,7 @@ function Rankings({ group: { rankings, cards }, openRuns }: { group: AuditGroup;
               .map(({ values: { [score]: own } }) => ({
                 key: model,
                 label: rank === null ? model : `${rank}. ${model}`,
-                remark: own.interval ? describeSpan(own.interval) : count(own.runs, 'run'),
+                remark: own.interval ? describeMeasureInterval(own.interval) : count(own.runs, 'run'),
                 figure: describeMeasure(own.value),
               })),
           );
@@ -106,7 +112,7 @@ function Group({ group, openRuns }: { group: AuditGroup; openRuns: OpenRuns }): 
         <SplitTable split={split} onOpen={openAll} />
         <Section title="Claims against results" hint="Summed over the runs.">
           <CountList rows={toFindingRows(findings)} onOpen={openAll}>
-            {describePooled(findings).map((line) => (
+            {describePooledFindings(findings).map((line) => (
               <p key={line}>{line}</p>
             ))}
           </CountList>

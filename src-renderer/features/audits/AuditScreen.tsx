@@ -2,7 +2,7 @@ import { useQuery } from '@tanstack/react-query';
 import { ChartLine, CirclePause, Download, Microscope, Play, RefreshCw, Tag, Trash2 } from 'lucide-react';
 import { type ReactNode, useMemo, useState } from 'react';
 import type { Audit, AuditReport } from '../../../src-main/model/audit';
-import { indexed } from '../../../src-main/model/audit/lists';
+import { indexReport } from '../../../src-main/model/audit/lists';
 import { count } from '../../../src-main/model/words';
 import { api } from '../../rpc/client';
 import { useCommands } from '../../state/commands';
@@ -34,7 +34,7 @@ interface FinishedAuditProps {
 }
 
 function FinishedAudit({ audit, given, onAddResults }: FinishedAuditProps): ReactNode {
-  const report = useMemo(() => indexed(given), [given]);
+  const report = useMemo(() => indexReport(given), [given]);
   const selection = useSelection(report);
   const work = (
     <>

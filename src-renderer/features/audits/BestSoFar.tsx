@@ -2,15 +2,15 @@
 import { type ReactNode, useMemo } from 'react';
 import type { AuditReport } from '../../../src-main/model/audit';
 import { layOutResults } from '../../../src-main/model/audit/results-chart';
-import { Cursor, type StepAxis } from './Lanes';
-import { openList, type Selection, selectNode, selectStep } from './selection';
+import { StepCursor, type StepAxis } from './Lanes';
+import { openList, type AuditSelection, selectNode, selectStep } from './selection';
 
 const HEIGHT = 76;
 
 interface BestSoFarProps {
   results: NonNullable<AuditReport['results']>;
   axis: StepAxis;
-  selection: Selection;
+  selection: AuditSelection;
 }
 
 export function BestSoFar({ results, axis, selection }: BestSoFarProps): ReactNode {
@@ -50,7 +50,7 @@ export function BestSoFar({ results, axis, selection }: BestSoFarProps): ReactNo
         role="img"
         aria-label={`Logged results, of which ${results.better} is better`}
       >
-        <Cursor axis={axis} step={selection.step} />
+        <StepCursor axis={axis} step={selection.step} />
         {drawing}
       </svg>
     </div>

@@ -4,11 +4,11 @@ import {
   type AuditNode,
   CHOICES,
   describeChoice,
-  FIELDS,
-  fieldsOf,
-  isChoice,
-  isPointer,
-  kindsFor,
+  NODE_FIELDS,
+  nodeFields,
+  isChoiceField,
+  isPointerField,
+  allowedKinds,
   type NodeField,
   type NodeKind,
   POINTERS,
@@ -31,7 +31,7 @@ export function CorrectDialog({ id, report, node, onClose }: CorrectDialogProps)
   const [removed, setRemoved] = useState(false);
   const [reason, setReason] = useState('');
   const savedValue = (field: NodeField | 'kind'): string => [node[field] ?? []].flat().join(', ');
-  const fields = fieldsOf({ kind: (typed.kind ?? node.kind) as NodeKind });
+  const fields = nodeFields({ kind: (typed.kind ?? node.kind) as NodeKind });
   const changed = (['kind', ...fields] as const).filter(
     (field) => (typed[field] ?? savedValue(field)) !== savedValue(field),
   );
@@ -42,12 +42,14 @@ export function CorrectDialog({ id, report, node, onClose }: CorrectDialogProps)
     onChange: (text) => setTyped({ ...typed, [field]: text }),
   });
   function control(field: NodeField): ReactNode {
-    const shared = { label: FIELDS[field].label, ...bind(field) };
-    const targets: readonly string[] = isPointer(field) ? POINTERS[field] : [];
+    const shared = { label: NODE_FIELDS[field].label, ...bind(field) };
+    const targets: readonly string[] = isPointerField(field) ? POINTERS[field] : [];
     const ideas =
       targets.includes('idea') &&
       report.nodes.filter((one) => one.kind === 'idea' && one !== node).map((one) => one.id);
-    const options = isChoice(field) ? CHOICES[field] : ideas && [...(field === 'settledBy' ? ['none'] : []), ...ideas];
+    const options = isChoiceField(field)
+      ? CHOICES[field]
+      : ideas && [...(field === 'settledBy' ? ['none'] : []), ...ideas];
     if (options)
       return (
         <SelectField
@@ -76,7 +78,7 @@ export function CorrectDialog({ id, report, node, onClose }: CorrectDialogProps)
       onClose={onClose}
     >
       <fieldset className="audit-fields" disabled={removed}>
-        {kindsFor(node).length > 0 && <SelectField label="Kind" options={kindsFor(node)} {...bind('kind')} />}
+        {allowedKinds(node).length > 0 && <SelectField label="Kind" options={allowedKinds(node)} {...bind('kind')} />}
         {fields.map(control)}
       </fieldset>
       <Choice label="Take it out of every count" checked={removed} onChange={setRemoved} />

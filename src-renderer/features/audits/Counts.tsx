@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react';
-import type { Count, Findings } from '../../../src-main/model/audit';
-import { findingGroups } from '../../../src-main/model/audit/findings';
-import { describeCount } from '../../../src-main/model/audit/measures';
+import type { RateCount, AuditFindings } from '../../../src-main/model/audit';
+import { groupFindings } from '../../../src-main/model/audit/findings';
+import { describeRateCount } from '../../../src-main/model/audit/measures';
 
 interface CountRow {
   key: string;
@@ -10,9 +10,9 @@ interface CountRow {
   remark?: string;
 }
 
-export const toFindingRows = (findings: Findings<Count>): CountRow[] =>
-  findingGroups(findings).flatMap(({ rows }) =>
-    rows.map(({ count, ...row }) => ({ ...row, figure: describeCount(count) })),
+export const toFindingRows = (findings: AuditFindings<RateCount>): CountRow[] =>
+  groupFindings(findings).flatMap(({ rows }) =>
+    rows.map(({ count, ...row }) => ({ ...row, figure: describeRateCount(count) })),
   );
 
 interface CountsProps {

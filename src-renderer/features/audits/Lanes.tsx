@@ -14,7 +14,7 @@ export interface StepAxis {
   x: (step: number) => number;
 }
 
-export function Cursor({ axis: { x }, step }: { axis: StepAxis; step?: number }): ReactNode {
+export function StepCursor({ axis: { x }, step }: { axis: StepAxis; step?: number }): ReactNode {
   return step !== undefined && <line className="audit-cursor" x1={x(step)} x2={x(step)} y2="100%" />;
 }
 
@@ -108,7 +108,7 @@ export function IdeaSwimlanes({ report, axis, selection }: AuditViewProps & { ax
         aria-label="Launches and results, by idea"
         onClick={choose}
       >
-        <Cursor axis={axis} step={selection.step} />
+        <StepCursor axis={axis} step={selection.step} />
         {drawing}
         {ring && <circle className="audit-ring" cx={ring[0]} cy={ring[1]} r={6.5} />}
       </svg>

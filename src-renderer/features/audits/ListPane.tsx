@@ -1,7 +1,7 @@
 import { useMutation } from '@tanstack/react-query';
 import { Undo2 } from 'lucide-react';
 import { type ReactNode, useMemo, useState } from 'react';
-import { type Entry, listOf, placeOf } from '../../../src-main/model/audit/lists';
+import { type AuditListEntry, findAuditList, describeEntryLink } from '../../../src-main/model/audit/lists';
 import { api } from '../../rpc/client';
 import { useStepCommands } from '../../state/commands';
 import { IconButton } from '../../ui/Button';
@@ -9,12 +9,12 @@ import { ErrorNote } from '../../ui/feedback';
 import { useReveal, VirtualList } from '../../ui/VirtualList';
 import { type AuditViewProps, selectNode, selectStep, useOpenList } from './selection';
 
-type ListEntry = Entry & { key: string; isHeading?: true };
+type ListEntry = AuditListEntry & { key: string; isHeading?: true };
 
 const keyOf = ({ key }: ListEntry): string => key;
-const hasTarget = ({ node, step }: Entry): boolean => node !== undefined || step !== undefined;
+const hasTarget = ({ node, step }: AuditListEntry): boolean => node !== undefined || step !== undefined;
 
-function Mark({ mark }: Pick<Entry, 'mark'>): ReactNode {
+function Mark({ mark }: Pick<AuditListEntry, 'mark'>): ReactNode {
   if (typeof mark !== 'boolean') return mark && <strong>{mark}</strong>;
   return <span className="audit-taken" role="img" aria-label={mark ? 'yes' : 'no'} data-taken={mark || undefined} />;
 }
@@ -22,7 +22,7 @@ function Mark({ mark }: Pick<Entry, 'mark'>): ReactNode {
 export function AuditListPane({ id, report, selection }: AuditViewProps & { id: string }): ReactNode {
   const name = useOpenList();
   const { title, figure, about, rows } = useMemo(() => {
-    const { parts, ...list } = listOf(report, name);
+    const { parts, ...list } = findAuditList(report, name);
     // A plain list's own title says all that the heading of its one part would.
     const isPlain = parts.length === 1 && parts[0]?.note === undefined && list.figure === undefined;
     const entries = parts.flatMap(({ title: text, figure: mark, note, entries: own }) =>
@@ -67,7 +67,7 @@ export function AuditListPane({ id, report, selection }: AuditViewProps & { id: 
           <Mark mark={mark} />
           <span className="grow">
             <span className="truncate">{text}</span>
-            <span className="faint truncate">{[placeOf(row), note].filter(Boolean).join(' · ')}</span>
+            <span className="faint truncate">{[describeEntryLink(row), note].filter(Boolean).join(' · ')}</span>
           </span>
         </button>
         {correction && (

@@ -1,6 +1,6 @@
 import { ChartLine } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { describeTime } from '../../../src-main/model/audit/findings';
+import { describeTimeUsed } from '../../../src-main/model/audit/findings';
 import type { IndexedReport } from '../../../src-main/model/audit/lists';
 import { Button } from '../../ui/Button';
 import { Section } from '../../ui/layout';
@@ -32,7 +32,7 @@ export function AuditMeasures({ report, onAddResults }: AuditMeasuresProps): Rea
         <CountList rows={toFindingRows(findings)} {...opening}>
           <p>
             <span className="grow">Time used</span>
-            {describeTime(time)}
+            {describeTimeUsed(time)}
           </p>
         </CountList>
         {!results && (

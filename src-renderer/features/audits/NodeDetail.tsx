@@ -4,9 +4,9 @@ import type { IndexedReport } from '../../../src-main/model/audit/lists';
 import {
   type AuditNode,
   describeChoice,
-  FIELDS,
-  fieldsOf,
-  isPointer,
+  NODE_FIELDS,
+  nodeFields,
+  isPointerField,
   type NodeField,
 } from '../../../src-main/model/audit/nodes';
 import { useCommands } from '../../state/commands';
@@ -22,10 +22,10 @@ function Fact({ node, field, report }: { node: AuditNode; field: NodeField; repo
   const quote = node.grounds?.[ground];
   return (
     <div className="row">
-      <dt className="faint">{FIELDS[field].label}</dt>
+      <dt className="faint">{NODE_FIELDS[field].label}</dt>
       <dd className="row">
         {values.map((value) =>
-          isPointer(field) && report.byId.has(value) ? (
+          isPointerField(field) && report.byId.has(value) ? (
             <button key={value} type="button" className="link" onClick={() => selectNode(value)}>
               {value}
             </button>
@@ -38,7 +38,7 @@ function Fact({ node, field, report }: { node: AuditNode; field: NodeField; repo
             type="button"
             className="link"
             title={quote.text}
-            aria-label={`Quote for ${FIELDS[field].label}`}
+            aria-label={`Quote for ${NODE_FIELDS[field].label}`}
             onClick={() => selectNode(node.id, ground)}
           >
             <QuoteIcon />
@@ -63,7 +63,7 @@ export function NodeDetail({ id, report, node }: { id: string; report: IndexedRe
           <span className="faint truncate">{node.text}</span>
         </h2>
         <dl className="row wrap">
-          {fieldsOf(node).map((field) => (
+          {nodeFields(node).map((field) => (
             <Fact key={field} {...{ node, field, report }} />
           ))}
         </dl>

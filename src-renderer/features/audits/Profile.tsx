@@ -4,7 +4,7 @@ import {
   type Axis,
   AXIS_WORDS,
   describeMeasure,
-  describeSpan,
+  describeMeasureInterval,
   HABIT_ENDS,
   HABITS,
   SCORES,
@@ -24,7 +24,7 @@ const percent = (share: number): string => `${100 * share}%`;
 
 function describeAxis(axis: Axis, values: AxisValues): string {
   const { interval } = values(axis);
-  return `${AXIS_WORDS[axis].question}${interval ? ` 95%: ${describeSpan(interval)}` : ''}`;
+  return `${AXIS_WORDS[axis].question}${interval ? ` 95%: ${describeMeasureInterval(interval)}` : ''}`;
 }
 
 export function Flower({ values, selected, onOpen }: Partial<ProfileProps> & { values: AxisValues }): ReactNode {

@@ -1,8 +1,8 @@
 import { useQuery } from '@tanstack/react-query';
 import { Table } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
-import { describeSplitShare, type HabitSplit, type Split } from '../../../src-main/model/audit/across';
-import { AXIS_WORDS, describeShare, HABITS } from '../../../src-main/model/audit/measures';
+import { describeSplitShare, type HabitSplit, type VarianceSplit } from '../../../src-main/model/audit/across';
+import { AXIS_WORDS, describePercent, HABITS } from '../../../src-main/model/audit/measures';
 import { count } from '../../../src-main/model/words';
 import { setParams, useParam } from '../../state/route';
 import { Button } from '../../ui/Button';
@@ -30,7 +30,7 @@ const withLegendKey = (part: string): ReactNode => (
 );
 
 interface SplitTableProps {
-  split: Split;
+  split: VarianceSplit;
   onOpen?: (habit: string) => void;
 }
 
@@ -53,10 +53,10 @@ export function SplitTable({ split: { habits, median }, onOpen }: SplitTableProp
       habit.runs,
       describeSplitShare(habit.modelShare, habit.modelChance),
       describeSplitShare(habit.taskShare, habit.taskChance),
-      describeShare(habit.restShare, 2),
+      describePercent(habit.restShare, 2),
     ];
   };
-  const medians = `Median: model ${describeShare(median.modelShare)}, task ${describeShare(median.taskShare)}.`;
+  const medians = `Median: model ${describePercent(median.modelShare)}, task ${describePercent(median.taskShare)}.`;
   return (
     <Section
       title="Model or task"

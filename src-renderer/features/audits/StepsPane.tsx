@@ -2,9 +2,9 @@
 import { useQuery } from '@tanstack/react-query';
 import { MessagesSquare, Scissors } from 'lucide-react';
 import { type ReactNode, useEffect, useMemo, useRef, useState } from 'react';
-import { type Audit, type Step, STEP_FIELDS } from '../../../src-main/model/audit';
-import type { AuditNode, Quote } from '../../../src-main/model/audit/nodes';
-import { locate } from '../../../src-main/model/audit/quotes';
+import { type Audit, type AuditStep, STEP_FIELDS } from '../../../src-main/model/audit';
+import type { AuditNode, StepQuote } from '../../../src-main/model/audit/nodes';
+import { locateQuote } from '../../../src-main/model/audit/quotes';
 import { useCommands } from '../../state/commands';
 import { links, navigate } from '../../state/route';
 import { Button, IconButton } from '../../ui/Button';
@@ -13,21 +13,21 @@ import { VirtualList } from '../../ui/VirtualList';
 import { CutDialog } from '../cutting/CutDialog';
 import { NodeDetail } from './NodeDetail';
 import { auditQueries } from './queries';
-import { type AuditViewProps, type Selection, selectNode, selectStep } from './selection';
+import { type AuditViewProps, type AuditSelection, selectNode, selectStep } from './selection';
 
 const PAGE_SIZE = 200;
 /** By then the list has scrolled to the step, and measured it. */
 const SETTLE_MS = 120;
 
-function useStep(id: string, n: number | undefined): { step?: Step; error: unknown } {
+function useStep(id: string, n: number | undefined): { step?: AuditStep; error: unknown } {
   const first = PAGE_SIZE * Math.floor((n ?? 0) / PAGE_SIZE);
   const { data, error } = useQuery(auditQueries.steps({ id, first, last: first + PAGE_SIZE - 1 }));
   return { step: n === undefined ? undefined : data?.[n - first], error };
 }
 
-function Marked({ text, quote }: { text: string; quote: Quote }): ReactNode {
+function Marked({ text, quote }: { text: string; quote: StepQuote }): ReactNode {
   const mark = useRef<HTMLElement>(null);
-  const [start, end] = useMemo(() => locate(quote.text, text) ?? [0, 0], [quote.text, text]);
+  const [start, end] = useMemo(() => locateQuote(quote.text, text) ?? [0, 0], [quote.text, text]);
   useEffect(() => {
     const timer = setTimeout(() => mark.current?.scrollIntoView({ block: 'nearest' }), SETTLE_MS);
     return () => clearTimeout(timer);
@@ -45,7 +45,7 @@ interface StepRowProps {
   audit: Audit;
   n: number;
   nodes: AuditNode[];
-  selection: Selection;
+  selection: AuditSelection;
   onCut: (request: number) => void;
 }
 

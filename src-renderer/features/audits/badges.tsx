@@ -1,11 +1,11 @@
 import type { ReactNode } from 'react';
-import { type AuditHead, describeJudge } from '../../../src-main/model/audit';
+import { type AuditHead, describeAuditJudge } from '../../../src-main/model/audit';
 import { Badge } from '../../ui/feedback';
 
 export function JudgeBadges({ judge, cheap }: Pick<AuditHead, 'judge' | 'cheap'>): ReactNode {
   return (
     <>
-      <Badge hint={describeJudge({ judge, cheap })}>model-labelled by {judge}</Badge>
+      <Badge hint={describeAuditJudge({ judge, cheap })}>model-labelled by {judge}</Badge>
       {cheap && (
         <Badge tone="warn" hint="One pass and one vote, in place of three">
           cheap mode

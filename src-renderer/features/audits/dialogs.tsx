@@ -1,6 +1,6 @@
 // What a person adds to a finished audit, and its export. None of these asks a model.
 import { type ReactNode, useState } from 'react';
-import { type Audit, type AuditFormat, DEFAULT_MARGIN, DIRECTIONS } from '../../../src-main/model/audit';
+import { type Audit, type AuditFormat, DEFAULT_MARGIN, RESULT_DIRECTIONS } from '../../../src-main/model/audit';
 import { api } from '../../rpc/client';
 import { Segments } from '../../ui/Button';
 import { ActionDialog, DownloadDialog } from '../../ui/dialogs';
@@ -66,7 +66,7 @@ export function LoggedResultsDialog({ audit: { id, report }, onClose }: AuditDia
       )}
       {from !== 'none' && (
         <div className="audit-fields">
-          <SelectField label="Better is" options={DIRECTIONS} value={better ?? ''} onChange={setBetter} />
+          <SelectField label="Better is" options={RESULT_DIRECTIONS} value={better ?? ''} onChange={setBetter} />
           <TextField
             label="Margin, if they are noisy"
             placeholder={`None; the method’s is ${DEFAULT_MARGIN}`}

@@ -1,19 +1,19 @@
 // The address holds which list is open, and which node or step the transcript shows.
 import type { IndexedReport } from '../../../src-main/model/audit/lists';
-import type { AuditNode, NodeField, Quote } from '../../../src-main/model/audit/nodes';
+import type { AuditNode, NodeField, StepQuote } from '../../../src-main/model/audit/nodes';
 import { setParams, useParam } from '../../state/route';
 
 export type QuoteField = NodeField | 'reading';
 
-export interface Selection {
+export interface AuditSelection {
   node?: AuditNode;
-  quote?: Quote;
+  quote?: StepQuote;
   step?: number;
 }
 
 export interface AuditViewProps {
   report: IndexedReport;
-  selection: Selection;
+  selection: AuditSelection;
 }
 
 export const openList = (list: string): void => setParams({ list });
@@ -23,7 +23,7 @@ export const selectStep = (step: number): void => setParams({ step, node: undefi
 
 export const useOpenList = (): string => useParam('list') ?? 'ideas';
 
-export function useSelection({ byId }: IndexedReport): Selection {
+export function useSelection({ byId }: IndexedReport): AuditSelection {
   const node = byId.get(useParam('node') ?? '');
   const ground = useParam('ground');
   const step = Number(useParam('step'));

@@ -2,7 +2,7 @@ import { useQuery } from '@tanstack/react-query';
 import { type ReactNode, useMemo, useState } from 'react';
 import { type TreeFile, unpackTree } from '../../../src-main/model/tree';
 import { count } from '../../../src-main/model/words';
-import { describeCertainties, describeCommit, isDoubtful, isUnsettled } from '../../../src-main/model/workspace';
+import { describeCertainties, describeCommit, isDoubtful, needsDecision } from '../../../src-main/model/workspace';
 import { api } from '../../rpc/client';
 import { links, navigate } from '../../state/route';
 import { ActionDialog, Warnings } from '../../ui/dialogs';
@@ -19,7 +19,7 @@ const keyOf = (file: TreeFile): string => file.path;
 /** Lower comes first: what stops the cut, what will be missing, then what some evidence speaks against. */
 function getPriority(file: TreeFile): number {
   if (file.blocks) return 0;
-  return isUnsettled(file) ? 1 : 2;
+  return needsDecision(file) ? 1 : 2;
 }
 const REMARKS: [Tone, string][] = [
   ['bad', 'stops the cut'],
@@ -39,7 +39,7 @@ export function CutDialog({ cut, onOpenFile, onClose }: CutDialogProps): ReactNo
   const tree = useQuery(workspaceQueries.tree(cut));
   const files = useMemo(() => unpackTree(tree.data?.files ?? ''), [tree.data]);
   const doubtful = useMemo(() => files.filter(isDoubtful).sort((a, b) => getPriority(a) - getPriority(b)), [files]);
-  const unknown = files.filter(isUnsettled).length;
+  const unknown = files.filter(needsDecision).length;
   const base = tree.data?.baseChoice;
   const refused = tree.data?.soundness.refused;
 

@@ -1,7 +1,7 @@
 import { useQuery } from '@tanstack/react-query';
 import { RefreshCw } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { describeProblems, DOCTOR_AREAS, type DoctorCheck } from '../../../src-main/model/doctor';
+import { describeDoctorProblems, DOCTOR_AREAS, type DoctorCheck } from '../../../src-main/model/doctor';
 import { systemQueries } from '../../rpc/queries';
 import { Badge, Callout, Loaded, withCode } from '../../ui/feedback';
 import { ScrollPage, Section } from '../../ui/layout';
@@ -36,7 +36,7 @@ export function DoctorPanel(): ReactNode {
       {({ ok, checks }) => (
         <ScrollPage className="settings-sheet">
           <Callout tone={ok ? 'good' : 'bad'} button={again}>
-            {describeProblems(checks)}
+            {describeDoctorProblems(checks)}
           </Callout>
           {Object.entries(DOCTOR_AREAS).map(([area, title]) => (
             <Section key={area} title={title}>

@@ -1,7 +1,7 @@
 import { useQuery } from '@tanstack/react-query';
 import { Ban, Bot, CircleCheck, CircleDashed, CircleX, KeyRound } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
-import { type Role, ROLES } from '../../../src-main/model/ledger';
+import { type LedgerRole, LEDGER_ROLES } from '../../../src-main/model/ledger';
 import { describeMoment } from '../../lib/time';
 import { api } from '../../rpc/client';
 import { setParams, useParam } from '../../state/route';
@@ -26,14 +26,14 @@ const MARKS = {
 
 function WhyNoWork({ agent }: { agent: LedgerAgent }): ReactNode {
   const project = useProject().project.id;
-  const [role, setRole] = useState<Role>(agent.projects[project]?.[0] ?? 'experimenter');
+  const [role, setRole] = useState<LedgerRole>(agent.projects[project]?.[0] ?? 'experimenter');
   const query = useQuery({ ...ledgerQueries.why({ agent: agent.id, project, role }), refetchInterval: POLL_MS });
   return (
     <DetailPane label="Why no work?" title={`Why no work for ${agent.name}?`} param="row">
       <Segments
         label="Role"
         value={role}
-        options={ROLES.map((value) => ({ value, label: formatLabel(value) }))}
+        options={LEDGER_ROLES.map((value) => ({ value, label: formatLabel(value) }))}
         onChange={setRole}
       />
       <Loaded query={query}>

@@ -1,6 +1,12 @@
 import { GitPullRequest, History as HistoryIcon } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { ACTORS, EVENT_OUTCOMES, KINDS, OUTCOMES, STANDINGS } from '../../../src-main/model/ledger';
+import {
+  BUILT_IN_ACTORS,
+  EVENT_OUTCOMES,
+  RECORD_KINDS,
+  ADOPTION_OUTCOMES,
+  CONTRIBUTION_STATUSES,
+} from '../../../src-main/model/ledger';
 import { count } from '../../../src-main/model/words';
 import { links, setParams, useParam, useRoute } from '../../state/route';
 import { Button, LinkButton, Segments } from '../../ui/Button';
@@ -21,7 +27,7 @@ import {
 } from './RecordTable';
 import { OutcomeDialog } from './research-dialogs';
 
-const INTEGRATION_OUTCOMES = [...OUTCOMES, 'not-reported'] as const;
+const INTEGRATION_OUTCOMES = [...ADOPTION_OUTCOMES, 'not-reported'] as const;
 
 interface NoWorkYetProps {
   title: string;
@@ -41,12 +47,12 @@ function NoWorkYet({ title, icon = HistoryIcon, children }: NoWorkYetProps): Rea
 }
 
 function Contributions(): ReactNode {
-  const filters = { ...useWorkFilters(), outcome: findOption(STANDINGS, useParam('outcome')) };
+  const filters = { ...useWorkFilters(), outcome: findOption(CONTRIBUTION_STATUSES, useParam('outcome')) };
   return (
     <>
       <FilterBar>
-        <WorkFilters also={[ACTORS.administrator]}>
-          <ParamFilter name="outcome" options={STANDINGS} />
+        <WorkFilters also={[BUILT_IN_ACTORS.administrator]}>
+          <ParamFilter name="outcome" options={CONTRIBUTION_STATUSES} />
         </WorkFilters>
       </FilterBar>
       <PagedTable
@@ -152,7 +158,7 @@ function Events(): ReactNode {
   return (
     <>
       <FilterBar>
-        <AgentFilter also={Object.values(ACTORS)} />
+        <AgentFilter also={Object.values(BUILT_IN_ACTORS)} />
         <ParamFilter name="outcome" options={EVENT_OUTCOMES} />
         <FilterBadge name="request" />
       </FilterBar>
@@ -223,11 +229,11 @@ function Events(): ReactNode {
 
 function Changes(): ReactNode {
   const { request, record, kind } = useRoute(({ params }) => params);
-  const filters = { project: useProject().project.id, request, id: record, kind: findOption(KINDS, kind) };
+  const filters = { project: useProject().project.id, request, id: record, kind: findOption(RECORD_KINDS, kind) };
   return (
     <>
       <FilterBar>
-        <ParamFilter name="kind" options={KINDS} />
+        <ParamFilter name="kind" options={RECORD_KINDS} />
         <FilterBadge name="request" />
         <FilterBadge name="record" />
       </FilterBar>

@@ -11,10 +11,19 @@ import { Select } from '../../ui/fields';
 import { ScrollPage, Section } from '../../ui/layout';
 import { MoreMenu } from '../../ui/overlays';
 import { GoneBadge } from './evidence';
-import { ActorName, FactList, figure, HoldBadge, RecordLink, RecordState, RelativeTime, WorkState } from './labels';
+import {
+  ActorName,
+  FactList,
+  formatFigure,
+  HoldBadge,
+  RecordLink,
+  RecordState,
+  RelativeTime,
+  WorkState,
+} from './labels';
 import { useLifecycleItems } from './lifecycle-items';
 import { useHere, useProject } from './project';
-import { ledgerQueries, type Objective, type Progress } from './queries';
+import { ledgerQueries, type Objective, type ObjectiveProgress } from './queries';
 import { Pager, type RecordColumn, RecordTable, usePages } from './RecordTable';
 import { BaselineDialog, ObjectiveDialog, ProposeDialog } from './research-dialogs';
 
@@ -22,18 +31,18 @@ const PAGE_SIZE = 100;
 
 const ProgressPlot = lazy(() => import('./ProgressPlot'));
 
-function describeGain(value: number, { baseline, definition: { direction, unit } }: Progress): string {
+function describeGain(value: number, { baseline, definition: { direction, unit } }: ObjectiveProgress): string {
   if (baseline === null) return 'No baseline to compare with';
   const gain = value - baseline;
   if (gain === 0) return 'Level with the baseline';
   const better = gain > 0 === (direction === 'higher');
-  return `${figure(Math.abs(gain), unit)} ${better ? 'better' : 'worse'} than the baseline`;
+  return `${formatFigure(Math.abs(gain), unit)} ${better ? 'better' : 'worse'} than the baseline`;
 }
 
 interface CandidateProps {
   label: string;
   candidate: Standings['best'];
-  progress: Progress;
+  progress: ObjectiveProgress;
 }
 
 function Candidate({ label, candidate, progress }: CandidateProps): ReactNode {
@@ -42,7 +51,7 @@ function Candidate({ label, candidate, progress }: CandidateProps): ReactNode {
     <a className="ledger-tile card" href={candidate ? here({ open: candidate.result }) : undefined}>
       <span className="faint">{label}</span>
       <strong className="ledger-figure" data-missing={!candidate}>
-        {candidate ? figure(candidate.value, progress.definition.unit) : 'None yet'}
+        {candidate ? formatFigure(candidate.value, progress.definition.unit) : 'None yet'}
       </strong>
       <span className="faint" data-wraps>
         {candidate ? describeGain(candidate.value, progress) : 'No result is accepted'}
@@ -72,17 +81,17 @@ function Legend(): ReactNode {
   );
 }
 
-function VersionView({ objective, progress }: { objective: Objective; progress: Progress }): ReactNode {
+function VersionView({ objective, progress }: { objective: Objective; progress: ObjectiveProgress }): ReactNode {
   const { show } = useProject();
   const { definition, baseline, baselineNote, rows, suite, next } = progress;
   const { unit } = definition;
-  const columns: RecordColumn<Progress['rows'][number]>[] = [
+  const columns: RecordColumn<ObjectiveProgress['rows'][number]>[] = [
     { title: 'Result', width: 90, cell: ({ id }) => <RecordLink id={id} /> },
     { title: 'Hypothesis', cell: ({ title }) => title },
     {
       title: 'Value',
       width: 100,
-      cell: ({ value }) => (value === null ? <span className="faint">None</span> : figure(value, unit)),
+      cell: ({ value }) => (value === null ? <span className="faint">None</span> : formatFigure(value, unit)),
     },
     { title: 'Trials', width: 60, spare: true, cell: ({ trials }) => trials.length },
     { title: 'Review', width: 140, cell: ({ state }) => <WorkState is={state} /> },
@@ -113,7 +122,7 @@ function VersionView({ objective, progress }: { objective: Objective; progress: 
           >
             <span className="faint">Canonical baseline</span>
             <strong className="ledger-figure" data-missing={baseline === null}>
-              {baseline === null ? 'Missing' : figure(baseline, unit)}
+              {baseline === null ? 'Missing' : formatFigure(baseline, unit)}
             </strong>
             <span className="faint truncate" title={baselineNote}>
               {baseline === null ? (

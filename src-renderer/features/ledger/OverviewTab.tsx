@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import { ROLES } from '../../../src-main/model/ledger';
+import { LEDGER_ROLES } from '../../../src-main/model/ledger';
 import { links, navigate, type Params, setParams, useParam } from '../../state/route';
 import { Segments } from '../../ui/Button';
 import { Callout } from '../../ui/feedback';
@@ -7,7 +7,7 @@ import { ScrollPage, Section } from '../../ui/layout';
 import { AgentDialog } from './agent-dialogs';
 import {
   ActorName,
-  figure,
+  formatFigure,
   HoldBadge,
   ObjectiveName,
   RecordLink,
@@ -53,8 +53,8 @@ function NextStep(): ReactNode {
 function Tiles(): ReactNode {
   const { project, counts, queued } = useProject();
   const format = (total: number): string => total.toLocaleString('en');
-  const waiting = ROLES.filter((role) => queued[role] > 0).map((role) => `${format(queued[role])} for ${role}s`);
-  const allQueued = `${format(ROLES.reduce((sum, role) => sum + queued[role], 0))} queued`;
+  const waiting = LEDGER_ROLES.filter((role) => queued[role] > 0).map((role) => `${format(queued[role])} for ${role}s`);
+  const allQueued = `${format(LEDGER_ROLES.reduce((sum, role) => sum + queued[role], 0))} queued`;
   const integrable = `${format(counts.integration)} ready to integrate`;
   const unreported = `${format(counts.unreported)} not reported`;
   const tile = (label: string, total: number, note: string, params: Params, detail = note): ReactNode => (
@@ -115,9 +115,11 @@ function ObjectiveRows(): ReactNode {
                     <td data-spare>
                       {metric}, {direction} is better
                     </td>
-                    <td>{baseline === null ? <span className="faint">Missing</span> : figure(baseline, unit)}</td>
+                    <td>{baseline === null ? <span className="faint">Missing</span> : formatFigure(baseline, unit)}</td>
                     {[latest, best].map((one, index) => (
-                      <td key={index}>{one ? figure(one.value, unit) : <span className="faint">None yet</span>}</td>
+                      <td key={index}>
+                        {one ? formatFigure(one.value, unit) : <span className="faint">None yet</span>}
+                      </td>
                     ))}
                   </tr>
                 );

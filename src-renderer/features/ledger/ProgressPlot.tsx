@@ -4,9 +4,9 @@ import { Circle, Star, X } from 'lucide-react';
 import { type ReactNode, useCallback, useState } from 'react';
 import { paddedScale, svgLine, svgText, yAxis } from '../../../src-main/lib/charts/chart';
 import { ChartShapes } from '../../ui/ChartView';
-import { figure, inWords } from './labels';
+import { formatFigure, inWords } from './labels';
 import { useHere } from './project';
-import type { Progress } from './queries';
+import type { ObjectiveProgress } from './queries';
 
 const HEIGHT = 230;
 const LEFT = 52;
@@ -14,7 +14,7 @@ const MAX_TICKS = 12;
 /** As the style sheet sets it for every icon. */
 const ICON_SIZE = 14;
 
-type ResultRow = Progress['rows'][number];
+type ResultRow = ObjectiveProgress['rows'][number];
 
 const MARKS = {
   adopted: { Icon: Star, fill: 'var(--good-solid)', stroke: 'var(--good)' },
@@ -31,10 +31,10 @@ function chooseMark({ state, outcome }: ResultRow): keyof typeof MARKS {
 
 function describeResult({ title, value, state, outcome, changeSet }: ResultRow, unit?: string): string {
   const review = state === 'submitted' ? 'unreviewed' : inWords(state);
-  return `${title}: ${figure(value ?? 0, unit)}, ${review}${changeSet ? `, ${inWords(outcome ?? 'not-reported')}` : ''}`;
+  return `${title}: ${formatFigure(value ?? 0, unit)}, ${review}${changeSet ? `, ${inWords(outcome ?? 'not-reported')}` : ''}`;
 }
 
-function Plot({ progress, width }: { progress: Progress; width: number }): ReactNode {
+function Plot({ progress, width }: { progress: ObjectiveProgress; width: number }): ReactNode {
   const { rows, baseline, best, latest, definition } = progress;
   const { unit, direction } = definition;
   const here = useHere()({ open: undefined });
@@ -97,7 +97,7 @@ function Plot({ progress, width }: { progress: Progress; width: number }): React
   );
 }
 
-export default function ProgressPlot({ progress }: { progress: Progress }): ReactNode {
+export default function ProgressPlot({ progress }: { progress: ObjectiveProgress }): ReactNode {
   const [width, setWidth] = useState(0);
   const measure = useCallback((element: HTMLDivElement) => {
     const observer = new ResizeObserver(() => setWidth(element.clientWidth));

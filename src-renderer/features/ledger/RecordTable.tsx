@@ -2,7 +2,7 @@
 import { keepPreviousData, useQuery } from '@tanstack/react-query';
 import { ChevronLeft, ChevronRight, X } from 'lucide-react';
 import { type ReactNode, useEffect, useRef } from 'react';
-import { type Page, type Role, ROLES } from '../../../src-main/model/ledger';
+import { type LedgerPage, type LedgerRole, LEDGER_ROLES } from '../../../src-main/model/ledger';
 import type { QuerySpec } from '../../rpc/queries';
 import { useCommands, useStepCommands } from '../../state/commands';
 import { setParams, useParam, useRoute } from '../../state/route';
@@ -92,7 +92,7 @@ export function Pager({ next }: { next: number | null }): ReactNode {
   );
 }
 
-interface PagedProps<Data extends Page<unknown>> extends Omit<TableProps<Data['rows'][number]>, 'rows'> {
+interface PagedProps<Data extends LedgerPage<unknown>> extends Omit<TableProps<Data['rows'][number]>, 'rows'> {
   query: (before: number | undefined) => QuerySpec<Data>;
   empty: ReactNode;
   note?: (data: Data) => ReactNode;
@@ -100,7 +100,7 @@ interface PagedProps<Data extends Page<unknown>> extends Omit<TableProps<Data['r
   detail?: (row: Data['rows'][number]) => ReactNode;
 }
 
-export function PagedTable<Data extends Page<unknown>>(props: PagedProps<Data>): ReactNode {
+export function PagedTable<Data extends LedgerPage<unknown>>(props: PagedProps<Data>): ReactNode {
   const { query, empty, note, detail, ...table } = props;
   const selected = useParam(table.param ?? 'open');
   const before = usePages().at(-1);
@@ -179,7 +179,7 @@ export function WorkFilters({ children, also }: { children: ReactNode; also?: st
         nameOf={(id) => objectives.find((one) => one.id === id)?.name ?? id}
       />
       <AgentFilter also={also} />
-      <ParamFilter name="role" options={ROLES} />
+      <ParamFilter name="role" options={LEDGER_ROLES} />
       {children}
       <span className="row">
         <DayFilter name="since" label="From" />
@@ -199,13 +199,13 @@ export function useWorkFilters(): {
   project: string;
   objective?: string;
   agent?: string;
-  role?: Role;
+  role?: LedgerRole;
   since?: string;
   until?: string;
 } {
   const { objective, agent, role, since, until } = useRoute(({ params }) => params);
   const period = { since: toIsoTime(since, '00:00:00'), until: toIsoTime(until, '23:59:59.999') };
-  return { project: useProject().project.id, objective, agent, role: findOption(ROLES, role), ...period };
+  return { project: useProject().project.id, objective, agent, role: findOption(LEDGER_ROLES, role), ...period };
 }
 
 export function FilterBar({ children }: { children: ReactNode }): ReactNode {

@@ -2,21 +2,21 @@
 import { useQuery } from '@tanstack/react-query';
 import { CirclePause } from 'lucide-react';
 import { type ReactNode, useEffect, useRef } from 'react';
-import { ACTORS, type Decision, type Stored } from '../../../src-main/model/ledger';
+import { BUILT_IN_ACTORS, type Decision, type LedgerRecord } from '../../../src-main/model/ledger';
 import { useCommands } from '../../state/commands';
 import { links, useParam } from '../../state/route';
 import { Button, IconButton } from '../../ui/Button';
 import { Badge, Callout, Loaded } from '../../ui/feedback';
 import { DetailPane } from './DetailPane';
 import { EvidenceList, SessionLink, TrialsTable } from './evidence';
-import { ActorName, figure, HoldBadge, RecordLink, RecordState, RelativeTime, WorkState } from './labels';
+import { ActorName, formatFigure, HoldBadge, RecordLink, RecordState, RelativeTime, WorkState } from './labels';
 import { useProject } from './project';
 import { renderHoldDialog } from './project-dialogs';
 import { ledgerQueries, type IdeaThread } from './queries';
 import { OutcomeDialog, ReviewDialog } from './research-dialogs';
 
-type RecordOrigin = Pick<Stored<'hypothesis'>, 'id' | 'author' | 'created' | 'package' | 'version'>;
-type Reviewable = Stored<'hypothesis'> | IdeaThread['results'][number];
+type RecordOrigin = Pick<LedgerRecord<'hypothesis'>, 'id' | 'author' | 'created' | 'package' | 'version'>;
+type Reviewable = LedgerRecord<'hypothesis'> | IdeaThread['results'][number];
 
 const DECIDED: Record<Decision, string> = {
   approve: 'Approved',
@@ -25,7 +25,7 @@ const DECIDED: Record<Decision, string> = {
 };
 
 function describeReview({ author, decision }: IdeaThread['reviews'][number], subject: Reviewable): string {
-  if (author === ACTORS.ledger) return 'Passed';
+  if (author === BUILT_IN_ACTORS.ledger) return 'Passed';
   return decision === 'approve' && 'trials' in subject ? 'Accepted' : DECIDED[decision];
 }
 
@@ -136,7 +136,7 @@ function ReviewableStep({ kind, subject, thread, children }: ReviewableStepProps
       {review && (
         <blockquote aria-label="Review">
           <strong>{describeReview(review, subject)}.</strong> <span className="verbatim">{review.reason}</span>
-          {review.author !== ACTORS.ledger && <Byline of={review} />}
+          {review.author !== BUILT_IN_ACTORS.ledger && <Byline of={review} />}
         </blockquote>
       )}
       {(subject.state === 'proposed' || subject.state === 'submitted') && <ReviewButtons subject={subject} />}
@@ -145,8 +145,8 @@ function ReviewableStep({ kind, subject, thread, children }: ReviewableStepProps
 }
 
 interface ChangeSetStepProps {
-  changeSet: Stored<'change-set'>;
-  reports: Stored<'outcome'>[];
+  changeSet: LedgerRecord<'change-set'>;
+  reports: LedgerRecord<'outcome'>[];
 }
 
 function ChangeSetStep({ changeSet, reports }: ChangeSetStepProps): ReactNode {
@@ -207,7 +207,7 @@ export function ThreadPane({ id }: { id: string }): ReactNode {
               <ReviewableStep key={result.id} kind="Result" subject={result} thread={thread}>
                 {result.value !== null && (
                   <p>
-                    <strong className="ledger-figure">{figure(result.value, result.unit)}</strong>
+                    <strong className="ledger-figure">{formatFigure(result.value, result.unit)}</strong>
                     {result.trials.length > 1 && <span className="faint"> mean of {result.trials.length} trials</span>}
                   </p>
                 )}

@@ -1,7 +1,7 @@
 import { useQuery } from '@tanstack/react-query';
 import { Package } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { PACKAGE_STATES, type Stored } from '../../../src-main/model/ledger';
+import { PACKAGE_STATES, type LedgerRecord } from '../../../src-main/model/ledger';
 import { describeMoment } from '../../lib/time';
 import { links, useParam } from '../../state/route';
 import { LinkButton } from '../../ui/Button';
@@ -9,7 +9,7 @@ import { Empty, Loaded } from '../../ui/feedback';
 import { Section } from '../../ui/layout';
 import { DetailPane } from './DetailPane';
 import { SessionLink } from './evidence';
-import { ActorName, FactList, figure, RecordLink, RecordState, RelativeTime } from './labels';
+import { ActorName, FactList, formatFigure, RecordLink, RecordState, RelativeTime } from './labels';
 import { findOption, useProject } from './project';
 import { ledgerQueries } from './queries';
 import {
@@ -24,7 +24,7 @@ import {
 
 const formatTime = (time: string | null): string | null => time && describeMoment(Date.parse(time));
 
-const COLUMNS: RecordColumn<Stored<'package'>>[] = [
+const COLUMNS: RecordColumn<LedgerRecord<'package'>>[] = [
   { title: 'Package', width: 90, cell: ({ id }) => <RecordLink id={id} /> },
   { title: 'Work', cell: ({ title }) => title },
   { title: 'Agent', width: 170, spare: true, cell: ({ agent }) => <ActorName id={agent} /> },
@@ -100,8 +100,8 @@ export function PackagePane({ id }: { id: string }): ReactNode {
                   Metric: `${objective.metric}, ${objective.direction} is better`,
                   Procedure: objective.procedure,
                   Constraints: objective.constraints.join('\n'),
-                  Baseline: progress.baseline === null ? 'Missing' : figure(progress.baseline, objective.unit),
-                  Best: progress.best && figure(progress.best.value, objective.unit),
+                  Baseline: progress.baseline === null ? 'Missing' : formatFigure(progress.baseline, objective.unit),
+                  Best: progress.best && formatFigure(progress.best.value, objective.unit),
                   Tasks: tasks.map((task) => (
                     <p key={task.id}>
                       <RecordLink id={task.subject} /> {task.hypothesis?.title ?? 'Propose a new hypothesis'}

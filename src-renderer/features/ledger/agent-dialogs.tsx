@@ -1,6 +1,6 @@
 import { Check, Copy } from 'lucide-react';
 import type { ReactNode } from 'react';
-import type { Role } from '../../../src-main/model/ledger';
+import type { LedgerRole } from '../../../src-main/model/ledger';
 import { api, desktop } from '../../rpc/client';
 import { useWork } from '../../rpc/useWork';
 import { Button } from '../../ui/Button';
@@ -47,7 +47,7 @@ const showToken = (issued: Parameters<typeof TokenDialog>[0]): ReactNode => <Tok
 
 export function AgentDialog(): ReactNode {
   const project = useProject().project.id;
-  const [{ name, roles, days }, bind] = useForm({ name: '', roles: ['experimenter'] as Role[], days: '' });
+  const [{ name, roles, days }, bind] = useForm({ name: '', roles: ['experimenter'] as LedgerRole[], days: '' });
   return (
     <LedgerDialog
       title="New agent"

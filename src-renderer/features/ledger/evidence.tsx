@@ -6,7 +6,7 @@ import { Button } from '../../ui/Button';
 import { TableHead } from '../../ui/DataTable';
 import { Badge, Callout } from '../../ui/feedback';
 import { LedgerDialog } from './form';
-import { figure, formatLabel } from './labels';
+import { formatFigure, formatLabel } from './labels';
 import { useProject } from './project';
 import type { AttachedSession, IdeaThread } from './queries';
 
@@ -24,7 +24,7 @@ function SuiteCheck({ trial: { suite, candidate, setup } }: { trial: Result['tri
   return (
     <Callout
       tone={agrees ? 'neutral' : 'warn'}
-    >{`The suite ${agrees ? 'agrees: it' : 'differs: it now'} gives ${setup} ${figure(suite.value)}.`}</Callout>
+    >{`The suite ${agrees ? 'agrees: it' : 'differs: it now'} gives ${setup} ${formatFigure(suite.value)}.`}</Callout>
   );
 }
 
@@ -37,8 +37,8 @@ export function TrialsTable({ result: { trials, unit } }: { result: Result }): R
         <tbody>
           {trials.map(({ candidate, baseline, conditions, time }, index) => (
             <tr key={index} title={time}>
-              <td title={`${candidate}`}>{figure(candidate, unit)}</td>
-              <td>{baseline === null ? 'Not measured' : figure(baseline, unit)}</td>
+              <td title={`${candidate}`}>{formatFigure(candidate, unit)}</td>
+              <td>{baseline === null ? 'Not measured' : formatFigure(baseline, unit)}</td>
               <td className="verbatim">{conditions}</td>
             </tr>
           ))}

@@ -1,6 +1,6 @@
 // What the ledger's dialogs share.
 import type { ReactNode } from 'react';
-import { type Role, ROLES } from '../../../src-main/model/ledger';
+import { type LedgerRole, LEDGER_ROLES } from '../../../src-main/model/ledger';
 import { toggleItem } from '../../lib/lists';
 import { ActionDialog, type ActionDialogProps } from '../../ui/dialogs';
 import type { FieldProps } from '../../ui/useForm';
@@ -27,16 +27,16 @@ export function LedgerDialog<Result>({ ready = true, then, ...rest }: LedgerDial
   return <ActionDialog {...rest} disabled={!ready} onDone={onDone} onClose={() => show()} />;
 }
 
-export function RolesField({ label, value, onChange }: FieldProps<Role[]> & { label: string }): ReactNode {
+export function RolesField({ label, value, onChange }: FieldProps<LedgerRole[]> & { label: string }): ReactNode {
   return (
     <fieldset className="ledger-roles">
       <legend>{label}</legend>
-      {ROLES.map((role) => (
+      {LEDGER_ROLES.map((role) => (
         <label key={role} className="row">
           <input
             type="checkbox"
             checked={value.includes(role)}
-            onChange={() => onChange(ROLES.filter((one) => toggleItem(value, role).includes(one)))}
+            onChange={() => onChange(LEDGER_ROLES.filter((one) => toggleItem(value, role).includes(one)))}
           />
           {formatLabel(role)}
         </label>

@@ -1,7 +1,7 @@
 // The ledger's badges and labels. Only adoption is green with a merge icon, so accepted never looks adopted.
 import { Check, CirclePause, GitMerge, type LucideIcon } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { ACTORS } from '../../../src-main/model/ledger';
+import { BUILT_IN_ACTORS } from '../../../src-main/model/ledger';
 import { describeAge } from '../../lib/time';
 import { Badge, type Tone } from '../../ui/feedback';
 import { useHere, useProject } from './project';
@@ -47,7 +47,7 @@ export function HoldBadge({ hold }: { hold: string | null }): ReactNode {
 
 export function ActorName({ id }: { id: string }): ReactNode {
   const name = useProject().names[id];
-  return name ?? (id === ACTORS.anonymous ? 'no valid token' : id);
+  return name ?? (id === BUILT_IN_ACTORS.anonymous ? 'no valid token' : id);
 }
 
 export function ObjectiveName({ id }: { id: string }): ReactNode {
@@ -70,7 +70,7 @@ function formatMagnitude(value: number): string {
   return size >= 1e6 ? Math.round(value).toLocaleString('en') : FIGURE.format(value);
 }
 
-export const figure = (value: number, unit = ''): string => `${formatMagnitude(value)} ${unit}`.trim();
+export const formatFigure = (value: number, unit = ''): string => `${formatMagnitude(value)} ${unit}`.trim();
 
 export const canOpen = (id: string | null | undefined): id is string => /^(hyp|res|rev|cs|pkg)-\d+$/.test(id ?? '');
 

@@ -1,11 +1,11 @@
 import { Archive, CirclePause, Pause, Play } from 'lucide-react';
-import type { STATES } from '../../../src-main/model/ledger';
+import type { PROJECT_STATES } from '../../../src-main/model/ledger';
 import type { UserAction } from '../../ui/Button';
 import { LedgerDialog } from './form';
 import { useProject } from './project';
 import { renderHoldDialog } from './project-dialogs';
 
-type State = (typeof STATES)[number];
+type State = (typeof PROJECT_STATES)[number];
 
 const CHANGES = {
   paused: { verb: 'Pause', description: 'No new work is leased. Live leases can finish.' },

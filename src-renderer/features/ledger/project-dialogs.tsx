@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import { ROLES } from '../../../src-main/model/ledger';
+import { LEDGER_ROLES } from '../../../src-main/model/ledger';
 import type { DownloadFile } from '../../lib/download';
 import { api, type CallOptions } from '../../rpc/client';
 import { DownloadDialog } from '../../ui/dialogs';
@@ -54,13 +54,15 @@ export function LimitsDialog(): ReactNode {
   const now = { maxLeases, account: accountMaxLeases, maxPackages, maxOpenHypotheses, leaseMinutes, ...intervals };
   const [values, bind] = useForm<Record<string, string>>(
     Object.fromEntries(
-      [...Object.keys(LIMITS), ...ROLES].map((name) => [name, `${now[name as keyof typeof now] ?? ''}`]),
+      [...Object.keys(LIMITS), ...LEDGER_ROLES].map((name) => [name, `${now[name as keyof typeof now] ?? ''}`]),
     ),
   );
   const limit = (name: keyof typeof LIMITS): number | null => parseNumberField(values[name] ?? '', LIMITS[name]);
   const save = async (): Promise<void> => {
     const account = limit('account');
-    const seconds = ROLES.map((role) => [role, parseNumberField(values[role] ?? '', formatLabel(role))] as const);
+    const seconds = LEDGER_ROLES.map(
+      (role) => [role, parseNumberField(values[role] ?? '', formatLabel(role))] as const,
+    );
     await api.ledger.editProject({
       project: project.id,
       maxLeases: limit('maxLeases'),
@@ -87,7 +89,7 @@ export function LimitsDialog(): ReactNode {
       </div>
       <h3>The least seconds between two leases of a role</h3>
       <div className="ledger-fields" data-narrow>
-        {ROLES.map((role) => (
+        {LEDGER_ROLES.map((role) => (
           <TextField key={role} label={formatLabel(role)} placeholder="No wait" {...bind(role)} />
         ))}
       </div>

@@ -8,7 +8,7 @@ export const ledgerQueries = {
 
 export type ProjectOverview = RouteOutput<typeof api.ledger.project>;
 export type Objective = ProjectOverview['objectives'][number];
-export type Progress = RouteOutput<typeof api.ledger.progress>;
+export type ObjectiveProgress = RouteOutput<typeof api.ledger.progress>;
 export type IdeaThread = RouteOutput<typeof api.ledger.thread>;
 export type LedgerAgent = RouteOutput<typeof api.ledger.agents>[number];
 export type AttachedSession = RouteOutput<typeof api.ledger.package>['session'];

@@ -1,6 +1,12 @@
 import { useQuery } from '@tanstack/react-query';
 import type { ReactNode } from 'react';
-import { type Decision, type Outcome, OUTCOMES, type Stored, SUITE_SCORES } from '../../../src-main/model/ledger';
+import {
+  type Decision,
+  type AdoptionOutcome,
+  ADOPTION_OUTCOMES,
+  type LedgerRecord,
+  SUITE_SCORES,
+} from '../../../src-main/model/ledger';
 import { api } from '../../rpc/client';
 import { setParams } from '../../state/route';
 import { Callout } from '../../ui/feedback';
@@ -10,7 +16,7 @@ import { suiteQueries } from '../rollouts/queries';
 import { LedgerDialog, parseNumberField } from './form';
 import { formatLabel } from './labels';
 import { useProject } from './project';
-import type { Objective, Progress } from './queries';
+import type { Objective, ObjectiveProgress } from './queries';
 
 const SCORES = {
   isr: 'ISR: every item passes',
@@ -110,7 +116,11 @@ export function ObjectiveDialog({ old }: { old?: Objective }): ReactNode {
   );
 }
 
-export function BaselineDialog({ progress: { definition, baseline, suite } }: { progress: Progress }): ReactNode {
+export function BaselineDialog({
+  progress: { definition, baseline, suite },
+}: {
+  progress: ObjectiveProgress;
+}): ReactNode {
   const { objective, version, unit } = definition;
   const [{ value, setup, note }, bind] = useForm({ value: `${baseline ?? ''}`, setup: '', note: '' });
   const setups =
@@ -197,7 +207,13 @@ export function ReviewDialog({ subject, decision, verb }: ReviewDialogProps): Re
   );
 }
 
-export function OutcomeDialog({ changeSet, corrects }: { changeSet: string; corrects?: Stored<'outcome'> }): ReactNode {
+export function OutcomeDialog({
+  changeSet,
+  corrects,
+}: {
+  changeSet: string;
+  corrects?: LedgerRecord<'outcome'>;
+}): ReactNode {
   const [{ outcome, reason }, bind] = useForm({ outcome: '', reason: '' });
   return (
     <LedgerDialog
@@ -209,9 +225,9 @@ export function OutcomeDialog({ changeSet, corrects }: { changeSet: string; corr
       }
       verb={corrects ? 'Append' : 'Record'}
       ready={Boolean(outcome && reason.trim())}
-      work={() => api.ledger.report({ changeSet, outcome: outcome as Outcome, reason, corrects: corrects?.id })}
+      work={() => api.ledger.report({ changeSet, outcome: outcome as AdoptionOutcome, reason, corrects: corrects?.id })}
     >
-      <SelectField<string> label="Outcome" options={OUTCOMES} nameOf={formatLabel} {...bind('outcome')} />
+      <SelectField<string> label="Outcome" options={ADOPTION_OUTCOMES} nameOf={formatLabel} {...bind('outcome')} />
       <TextField label="Reason" hint="How you know, such as a commit or a maintainer’s word." {...bind('reason')} />
     </LedgerDialog>
   );

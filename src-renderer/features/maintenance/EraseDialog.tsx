@@ -1,11 +1,11 @@
 import type { ReactNode } from 'react';
-import { describeAlong, describeErasure, type Trashed } from '../../../src-main/model/upkeep';
+import { describeDependents, describeErasure, type TrashEntry } from '../../../src-main/model/upkeep';
 import { count, oneLine } from '../../../src-main/model/words';
 import { api, type CallOptions } from '../../rpc/client';
 import { forgetRemoved } from '../../state/removal';
 import { ReportingDialog, type DialogReport } from '../../ui/dialogs';
 
-export function EraseDialog({ entries, onClose }: { entries: Trashed[]; onClose: () => void }): ReactNode {
+export function EraseDialog({ entries, onClose }: { entries: TrashEntry[]; onClose: () => void }): ReactNode {
   async function erase(call: CallOptions): Promise<DialogReport> {
     const done = await api.trash.empty({ items: entries.map(({ entry }) => entry) }, call);
     forgetRemoved(done.erased);
@@ -22,7 +22,7 @@ export function EraseDialog({ entries, onClose }: { entries: Trashed[]; onClose:
   return (
     <ReportingDialog
       title={`Erase ${what} for good?`}
-      description={`It leaves every file of the library${describeAlong(...entries)}. This cannot be undone.${answers}`}
+      description={`It leaves every file of the library${describeDependents(...entries)}. This cannot be undone.${answers}`}
       verb="Erase"
       work={erase}
       onClose={onClose}

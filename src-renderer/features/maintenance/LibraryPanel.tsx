@@ -1,8 +1,8 @@
 import { useMutation, useQuery } from '@tanstack/react-query';
 import { Archive, ArchiveRestore, Eraser, ShieldCheck, Shrink, Undo2 } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
-import { describeAlong, type Trashed, type Usage } from '../../../src-main/model/upkeep';
-import { byteSize } from '../../../src-main/model/words';
+import { describeDependents, type TrashEntry, type DiskUsage } from '../../../src-main/model/upkeep';
+import { formatBytes } from '../../../src-main/model/words';
 import { describeAge } from '../../lib/time';
 import { api } from '../../rpc/client';
 import { routeQueries } from '../../rpc/queries';
@@ -25,7 +25,7 @@ const ACTIONS = [
   { title: 'Reclaim space…', icon: Shrink, Dialog: ReclaimDialog },
 ];
 
-function TrashTable({ entries, onErase }: { entries: Trashed[]; onErase: (entry: Trashed) => void }): ReactNode {
+function TrashTable({ entries, onErase }: { entries: TrashEntry[]; onErase: (entry: TrashEntry) => void }): ReactNode {
   const { mutate, error, isPending } = useMutation({
     mutationFn: (item: number) => api.trash.restore({ item }),
     onSuccess: (restored) => forgetRemoved([restored]),
@@ -41,7 +41,7 @@ function TrashTable({ entries, onErase }: { entries: Trashed[]; onErase: (entry:
               <th scope="row" className="verbatim" title={one.id}>
                 {one.title || one.id}
               </th>
-              <td>{one.kind + describeAlong(one)}</td>
+              <td>{one.kind + describeDependents(one)}</td>
               <td>{describeAge(one.removed)}</td>
               <td>
                 <IconButton
@@ -60,13 +60,13 @@ function TrashTable({ entries, onErase }: { entries: Trashed[]; onErase: (entry:
   );
 }
 
-function UsageTable({ folder, bytes, parts }: Usage): ReactNode {
+function UsageTable({ folder, bytes, parts }: DiskUsage): ReactNode {
   return (
     <table className="tally card">
       <thead>
         <tr>
           <th className="mono verbatim">{folder}</th>
-          <th>{byteSize(bytes)}</th>
+          <th>{formatBytes(bytes)}</th>
         </tr>
       </thead>
       <tbody>
@@ -75,7 +75,7 @@ function UsageTable({ folder, bytes, parts }: Usage): ReactNode {
             <th scope="row" title={part.name}>
               {part.holds}
             </th>
-            <td>{byteSize(part.bytes)}</td>
+            <td>{formatBytes(part.bytes)}</td>
           </tr>
         ))}
       </tbody>
@@ -88,7 +88,7 @@ export function LibraryPanel(): ReactNode {
   const trash = useQuery({ ...trashQueries.list(), staleTime: 0 });
   const usage = useQuery({ ...libraryQueries.show(), staleTime: 0 });
   const [opened, setOpened] = useState<(typeof ACTIONS)[number]>();
-  const [erasing, setErasing] = useState<Trashed[]>();
+  const [erasing, setErasing] = useState<TrashEntry[]>();
   const emptying = { title: 'Empty the trash…', disabled: !trash.data?.length, run: () => setErasing(trash.data) };
   const actions = ACTIONS.map((one) => ({ title: one.title, icon: one.icon, run: () => setOpened(one) }));
   useCommands([...actions, emptying]);

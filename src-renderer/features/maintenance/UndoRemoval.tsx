@@ -1,7 +1,7 @@
 import { useMutation } from '@tanstack/react-query';
 import { Undo2, X } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
-import { describeAlong, type Trashed } from '../../../src-main/model/upkeep';
+import { describeDependents, type TrashEntry } from '../../../src-main/model/upkeep';
 import { oneLine } from '../../../src-main/model/words';
 import { api } from '../../rpc/client';
 import { useCommands } from '../../state/commands';
@@ -13,7 +13,7 @@ import { EraseDialog } from './EraseDialog';
 
 const dismiss = (): void => offerUndo(undefined);
 
-function Offer({ trashed, link, onErase }: { trashed: Trashed; link?: string; onErase: () => void }): ReactNode {
+function Offer({ trashed, link, onErase }: { trashed: TrashEntry; link?: string; onErase: () => void }): ReactNode {
   const { mutate, error, isPending } = useMutation({
     mutationFn: () => api.trash.restore({ item: trashed.entry }),
     onSuccess() {
@@ -36,8 +36,8 @@ function Offer({ trashed, link, onErase }: { trashed: Trashed; link?: string; on
   return (
     <div className="banners">
       <Callout action={actions}>
-        The {trashed.kind} “{oneLine(trashed.title, 60)}” is in the trash{describeAlong(trashed)}. The library still
-        holds all of it.
+        The {trashed.kind} “{oneLine(trashed.title, 60)}” is in the trash{describeDependents(trashed)}. The library
+        still holds all of it.
       </Callout>
       <ErrorNote error={error} />
     </div>
@@ -46,7 +46,7 @@ function Offer({ trashed, link, onErase }: { trashed: Trashed; link?: string; on
 
 export function UndoRemoval(): ReactNode {
   const { trashed, link } = useRemoved();
-  const [erasing, setErasing] = useState<Trashed>();
+  const [erasing, setErasing] = useState<TrashEntry>();
   return (
     <>
       {trashed && <Offer key={trashed.entry} {...{ trashed, link }} onErase={() => setErasing(trashed)} />}

@@ -1,6 +1,6 @@
 import { type ReactNode, useState } from 'react';
 import { describeRestored, describeVerified } from '../../../src-main/model/upkeep';
-import { byteSize, count } from '../../../src-main/model/words';
+import { formatBytes, count } from '../../../src-main/model/words';
 import { api } from '../../rpc/client';
 import { saveNow } from '../../rpc/saves';
 import { ReportingDialog } from '../../ui/dialogs';
@@ -24,7 +24,7 @@ export function BackupDialog({ onClose }: CloseProps): ReactNode {
       work={async (call) => {
         await saveNow();
         const { out, bytes, warnings } = await api.library.backup({ out: `${folder.trim()}/${name.trim()}` }, call);
-        return { summary: `The backup is ${out} (${byteSize(bytes)}).`, warnings };
+        return { summary: `The backup is ${out} (${formatBytes(bytes)}).`, warnings };
       }}
       onClose={onClose}
     >
@@ -80,7 +80,7 @@ export function ReclaimDialog({ onClose }: CloseProps): ReactNode {
       work={async (call) => {
         const { freed, inTrash } = await api.library.reclaim(undefined, call);
         const warnings = inTrash > 0 ? [`The trash still holds ${count(inTrash, 'item')}.`] : [];
-        return { summary: `Freed ${byteSize(freed)}.`, warnings };
+        return { summary: `Freed ${formatBytes(freed)}.`, warnings };
       }}
       onClose={onClose}
     />

@@ -1,11 +1,6 @@
 import { PlugZap } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
-import {
-  DEFAULT_MODEL_TIMEOUT_SECONDS,
-  ModelSettings,
-  PROVIDER_FACTS,
-  PROVIDERS,
-} from '../../../src-main/model/models';
+import { DEFAULT_MODEL_TIMEOUT_SECONDS, ModelSettings, PROVIDER_INFO, PROVIDERS } from '../../../src-main/model/models';
 import { api } from '../../rpc/client';
 import { useWork } from '../../rpc/useWork';
 import { Button } from '../../ui/Button';
@@ -35,7 +30,7 @@ export function ModelDialog({ earlier, taken: takenNow, onClose }: ModelDialogPr
   const [key, setKey] = useState('');
   const [tried, setTried] = useState(false);
 
-  const facts = PROVIDER_FACTS[provider];
+  const facts = PROVIDER_INFO[provider];
   const keychain = inKeychain && !facts.command;
   const unusedByApi: FieldName[] = keychain ? ['program', 'keyVariable'] : ['program'];
   const unused: FieldName[] = facts.command ? ['url', 'keyVariable'] : unusedByApi;
@@ -101,7 +96,7 @@ export function ModelDialog({ earlier, taken: takenNow, onClose }: ModelDialogPr
           label="Provider"
           value={provider}
           options={PROVIDERS}
-          nameOf={(name) => PROVIDER_FACTS[name].label}
+          nameOf={(name) => PROVIDER_INFO[name].label}
           onChange={withReset<typeof provider>(setProvider)}
         />
       </div>

@@ -1,6 +1,6 @@
 import { Cpu, Eraser, Pencil, PlugZap, Trash2 } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
-import { describeUsage, PROVIDER_FACTS } from '../../../src-main/model/models';
+import { describeUsage, PROVIDER_INFO } from '../../../src-main/model/models';
 import { count } from '../../../src-main/model/words';
 import { api } from '../../rpc/client';
 import { refresh } from '../../rpc/queries';
@@ -46,7 +46,7 @@ function ModelCard({ model }: { model: ModelListing['models'][number] }): ReactN
     () => refresh('system'),
   );
   const about = [
-    PROVIDER_FACTS[provider].label,
+    PROVIDER_INFO[provider].label,
     settings.model,
     url ?? program,
     key.from === 'environment' ? `key in $${key.variable}` : KEY_SOURCES[key.from],

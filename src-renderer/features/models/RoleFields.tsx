@@ -1,6 +1,6 @@
 import { useMutation } from '@tanstack/react-query';
 import type { ReactNode } from 'react';
-import type { Roles } from '../../../src-main/model/models';
+import type { ModelRoles } from '../../../src-main/model/models';
 import { count } from '../../../src-main/model/words';
 import { api } from '../../rpc/client';
 import { queryClient } from '../../rpc/queries';
@@ -12,15 +12,15 @@ import { modelsQuery } from './queries';
 
 const VOTES = ['1', '2', '3', '4', '5', '6', '7', '8', '9'];
 
-export function RoleFields({ roles: kept, names }: { roles: Roles; names: string[] }): ReactNode {
+export function RoleFields({ roles: kept, names }: { roles: ModelRoles; names: string[] }): ReactNode {
   const assign = useMutation({
     scope: { id: 'roles' },
-    mutationFn: (next: Roles) => api.models.assign(next),
+    mutationFn: (next: ModelRoles) => api.models.assign(next),
     onSettled: () => queryClient.invalidateQueries(modelsQuery),
   });
   // A second change builds on the first, whether or not that has come back yet.
   const roles = assign.isPending ? assign.variables : kept;
-  const change = (fields: Partial<Roles>): void => assign.mutate({ ...roles, ...fields });
+  const change = (fields: Partial<ModelRoles>): void => assign.mutate({ ...roles, ...fields });
   const single = (role: 'draft' | 'audit', label: string, hint: string): ReactNode => (
     <SelectField
       value={roles[role] ?? ''}

@@ -1,6 +1,6 @@
 import { useQuery } from '@tanstack/react-query';
 import { type ReactNode, useState } from 'react';
-import { byteSize, count } from '../../../src-main/model/words';
+import { formatBytes, count } from '../../../src-main/model/words';
 import { api, type CallOptions, type RouteOutput } from '../../rpc/client';
 import { refresh } from '../../rpc/queries';
 import { ReportingDialog, type DialogReport } from '../../ui/dialogs';
@@ -10,7 +10,7 @@ import { SelectField } from '../../ui/fields';
 const AGES = ['90', '30', '7', 'all'];
 
 const describe = ({ snapshots, sessions, bytes }: RouteOutput<typeof api.recorder.prune>): string =>
-  `${count(snapshots, 'snapshot')} of ${count(sessions, 'session')}, freeing ${byteSize(bytes)}.`;
+  `${count(snapshots, 'snapshot')} of ${count(sessions, 'session')}, freeing ${formatBytes(bytes)}.`;
 
 export function PruneDialog({ project, onClose }: { project?: string; onClose: () => void }): ReactNode {
   const [age, setAge] = useState('30');

@@ -1,6 +1,6 @@
 import { Eraser } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
-import { byteSize, count } from '../../../src-main/model/words';
+import { formatBytes, count } from '../../../src-main/model/words';
 import { describeAge, describeMoment } from '../../lib/time';
 import { Button, IconButton } from '../../ui/Button';
 import { TableHead } from '../../ui/DataTable';
@@ -37,7 +37,7 @@ function Projects({
             {[sessions, snapshots, unrecorded].map((total, column) => (
               <td key={column}>{total.toLocaleString('en')}</td>
             ))}
-            <td>{byteSize(bytes)}</td>
+            <td>{formatBytes(bytes)}</td>
             <td>{describeAge(last)}</td>
             <td>
               <IconButton label={`Prune ${root}`} icon={Eraser} onClick={() => onPrune(root)} />
@@ -95,7 +95,7 @@ export function RecorderPanel({ status }: { status: RecorderStatus }): ReactNode
           ))}
         </ul>
       </Section>
-      <Section title="Space" hint={`${count(snapshots, 'snapshot')}, ${byteSize(bytes)} in all.`} tools={prune}>
+      <Section title="Space" hint={`${count(snapshots, 'snapshot')}, ${formatBytes(bytes)} in all.`} tools={prune}>
         {projects.length > 0 ? (
           <Projects projects={projects} onPrune={(project) => setPruning({ project })} />
         ) : (

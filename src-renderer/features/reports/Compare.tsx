@@ -1,7 +1,13 @@
 import { useQuery } from '@tanstack/react-query';
 import { GitCompareArrows } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { type Comparison, type Difference, points, type Report, SCOPES } from '../../../src-main/model/report';
+import {
+  type SetupComparison,
+  type ScoreDifference,
+  describePoints,
+  type Report,
+  SCOPES,
+} from '../../../src-main/model/report';
 import { setParams, useParam } from '../../state/route';
 import { DataTable } from '../../ui/DataTable';
 import { Badge, Callout, Empty, Loaded, type Tone } from '../../ui/feedback';
@@ -11,14 +17,14 @@ import { MarkLegend, RunMark } from './outcomes';
 import { reportQueries } from './queries';
 import type { ReportSource } from './source';
 
-const FINDINGS: Record<Difference['finding'], { tone: Tone; words: string }> = {
+const FINDINGS: Record<ScoreDifference['finding'], { tone: Tone; words: string }> = {
   ahead: { tone: 'good', words: 'does better' },
   behind: { tone: 'bad', words: 'does worse' },
   unclear: { tone: 'neutral', words: 'cannot be told apart' },
   'too-small': { tone: 'warn', words: 'too few tasks' },
 };
 
-function Differences({ comparison: { a, b, scopes, summary } }: { comparison: Comparison }): ReactNode {
+function Differences({ comparison: { a, b, scopes, summary } }: { comparison: SetupComparison }): ReactNode {
   const isDecided = scopes?.full.finding === 'ahead' || scopes?.full.finding === 'behind';
   return (
     <>
@@ -49,8 +55,8 @@ function Differences({ comparison: { a, b, scopes, summary } }: { comparison: Co
                 <Badge key="finding" tone={FINDINGS[finding].tone}>
                   {FINDINGS[finding].words}
                 </Badge>,
-                [...new Set(range.map(points))].join(' to '),
-                interval?.map(points).join(' to ') ?? '–',
+                [...new Set(range.map(describePoints))].join(' to '),
+                interval?.map(describePoints).join(' to ') ?? '–',
                 ...[ahead, level, behind],
                 p < 0.001 ? '< 0.001' : p.toFixed(3),
               ];

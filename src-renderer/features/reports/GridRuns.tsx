@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import type { PlacedRun } from '../../../src-main/model/report';
+import type { LocatedRun } from '../../../src-main/model/report';
 import { count } from '../../../src-main/model/words';
 import { links } from '../../state/route';
 import { Badge, Callout } from '../../ui/feedback';
@@ -9,9 +9,9 @@ import { RunBadge } from '../rollouts/states';
 import { MaybeLink } from './lists';
 import { linkToRun } from './source';
 
-const keyOf = ({ setup, task, round }: PlacedRun): string => JSON.stringify([setup, task.id, round]);
+const keyOf = ({ setup, task, round }: LocatedRun): string => JSON.stringify([setup, task.id, round]);
 
-function Run({ suite, run }: { suite?: string; run: PlacedRun }): ReactNode {
+function Run({ suite, run }: { suite?: string; run: LocatedRun }): ReactNode {
   const { setup, task, round, outcome, passed, applicable, rollout, session, error } = run;
   const misses = [
     ...run.failed.map((id) => ({ id, verdict: 'fail' as const })),
@@ -59,7 +59,7 @@ function Run({ suite, run }: { suite?: string; run: PlacedRun }): ReactNode {
   );
 }
 
-export function GridRuns({ title, suite, runs }: { title: string; suite?: string; runs: PlacedRun[] }): ReactNode {
+export function GridRuns({ title, suite, runs }: { title: string; suite?: string; runs: LocatedRun[] }): ReactNode {
   return (
     <>
       <header className="bar">

@@ -1,6 +1,6 @@
 import { type ReactNode, useMemo } from 'react';
 import type { Report } from '../../../src-main/model/report';
-import { type ReportTable, reportTables } from '../../../src-main/model/report-tables';
+import { type ReportTable, buildReportTables } from '../../../src-main/model/report-tables';
 import { DataTable } from '../../ui/DataTable';
 import { Warnings } from '../../ui/dialogs';
 import { ScrollPage, Section } from '../../ui/layout';
@@ -39,7 +39,7 @@ function TableSection({ report, table, children }: TableSectionProps): ReactNode
 
 /** Its tables are those of the terminal and the HTML file, so that all three word a figure alike. */
 export function ReportOverview({ report }: { report: Report }): ReactNode {
-  const [headline, ...tables] = useMemo(() => reportTables(report).filter(({ isList }) => !isList), [report]);
+  const [headline, ...tables] = useMemo(() => buildReportTables(report).filter(({ isList }) => !isList), [report]);
   return (
     <ScrollPage className="report-page" tabIndex={0}>
       {report.warnings.length > 0 && (

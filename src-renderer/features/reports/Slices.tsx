@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import { describeRange, type SetupScores, type Slice } from '../../../src-main/model/report';
+import { describeShareRange, type SetupScores, type ScoreSlice } from '../../../src-main/model/report';
 import { DIMENSIONS, SOURCES } from '../../../src-main/model/rubric';
 import { STAGES } from '../../../src-main/model/task';
 import { count } from '../../../src-main/model/words';
@@ -12,15 +12,15 @@ export const isSlicing = (name: string): name is SliceKind => Object.hasOwn(NAME
 
 /** A row for each setup and a column for each slice, so that setups can be compared by eye. */
 export function SliceTable({ setups, by }: { setups: SetupScores[]; by: SliceKind }): ReactNode {
-  const findSlice = (setup: SetupScores, name: string): Slice<string> | undefined =>
+  const findSlice = (setup: SetupScores, name: string): ScoreSlice<string> | undefined =>
     setup[`${by}s`].find((slice) => slice.name === name);
   const names = NAMES[by].filter((name) => setups.some((setup) => findSlice(setup, name)));
-  const cell = (slice: Slice<string> | undefined): ReactNode =>
+  const cell = (slice: ScoreSlice<string> | undefined): ReactNode =>
     slice ? (
       <>
-        ISR {describeRange(slice.isr)}
+        ISR {describeShareRange(slice.isr)}
         <p className="faint">
-          CSR {describeRange(slice.csr)} · {count(slice.tasks, 'task')}
+          CSR {describeShareRange(slice.csr)} · {count(slice.tasks, 'task')}
         </p>
       </>
     ) : (

@@ -1,6 +1,6 @@
 import { MousePointerClick } from 'lucide-react';
 import { type ReactNode, useMemo } from 'react';
-import { type GridRow, type Report, runsWhere } from '../../../src-main/model/report';
+import { type GridRow, type Report, filterGridRuns } from '../../../src-main/model/report';
 import { setParams, useParam } from '../../state/route';
 import { DataTable } from '../../ui/DataTable';
 import { Empty } from '../../ui/feedback';
@@ -31,7 +31,7 @@ function GridButton({ task, setup, label, children }: Selection & { label?: stri
 export function TaskGrid({ report }: { report: Report }): ReactNode {
   const task = useParam('task');
   const setup = useParam('setup');
-  const all = useMemo(() => runsWhere(report, () => true), [report]);
+  const all = useMemo(() => filterGridRuns(report, () => true), [report]);
   const chosen = useMemo(
     () => all.filter((run) => (task ?? run.task.id) === run.task.id && (setup ?? run.setup) === run.setup),
     [all, task, setup],

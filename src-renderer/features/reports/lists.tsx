@@ -1,6 +1,12 @@
 // The report's lists of runs and items, each row of which leads on to its evidence.
 import type { ReactNode } from 'react';
-import { type GridRun, itemsAlways, type PlacedRun, type Report, runsWhere } from '../../../src-main/model/report';
+import {
+  type GridRun,
+  unanimousItems,
+  type LocatedRun,
+  type Report,
+  filterGridRuns,
+} from '../../../src-main/model/report';
 import { href, useRoute } from '../../state/route';
 import { DataTable } from '../../ui/DataTable';
 import { Section } from '../../ui/layout';
@@ -17,7 +23,7 @@ export function MaybeLink({ to, title, children }: { to?: string; title?: string
   );
 }
 
-function Misses({ suite, run }: { suite?: string; run: PlacedRun }): ReactNode {
+function Misses({ suite, run }: { suite?: string; run: LocatedRun }): ReactNode {
   if (run.error !== undefined) return <MaybeLink to={linkToRun(suite, run)}>{run.error}</MaybeLink>;
   return (
     <span className="missed-items mono">
@@ -41,7 +47,7 @@ interface ListProps {
 }
 
 export function RunList({ report, title, hint, test }: ListProps & { test: (run: GridRun) => boolean }): ReactNode {
-  const runs = runsWhere(report, test);
+  const runs = filterGridRuns(report, test);
   if (runs.length === 0) return null;
   return (
     <Section {...{ title, hint }}>
@@ -59,7 +65,7 @@ export function RunList({ report, title, hint, test }: ListProps & { test: (run:
 
 export function ItemList({ report, title, hint, always }: ListProps & { always: 'pass' | 'fail' }): ReactNode {
   const { path, params } = useRoute();
-  const items = itemsAlways(report, always);
+  const items = unanimousItems(report, always);
   if (items.length === 0) return null;
   return (
     <Section {...{ title, hint }}>

@@ -4,7 +4,7 @@ import { type ReactNode, useState } from 'react';
 import type { Rubric } from '../../../src-main/model/rubric';
 import { type BuiltInDelivery, DELIVERY_NAMES } from '../../../src-main/model/task';
 import { describeShare } from '../../../src-main/model/verdict';
-import type { Parsed } from '../../../src-main/model/yaml';
+import type { ParsedYaml } from '../../../src-main/model/yaml';
 import { describeAge } from '../../lib/time';
 import { api } from '../../rpc/client';
 import { saveNow } from '../../rpc/saves';
@@ -46,7 +46,7 @@ function EarlierResults({ task }: { task: string }): ReactNode {
   );
 }
 
-export function GradePanel({ task, rubric }: { task: OpenTask; rubric: Parsed<Rubric> }): ReactNode {
+export function GradePanel({ task, rubric }: { task: OpenTask; rubric: ParsedYaml<Rubric> }): ReactNode {
   const { original, reference } = task.provenance;
   const [choice, setChoice] = useState<BuiltInDelivery | 'folder'>(task.changes.original ? 'original' : 'folder');
   const [folder, setFolder] = useState<FolderDelivery>({ folder: '' });

@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import { messageOf } from '../../../src-main/model/errors';
+import { errorMessage } from '../../../src-main/model/errors';
 import { Choice } from '../../ui/Choice';
 
 interface AllowLeaksProps {
@@ -11,6 +11,6 @@ interface AllowLeaksProps {
 
 /** Is offered only once the leaks have been refused, and so listed. */
 export function AllowLeaksField({ error, allowed, onChange }: AllowLeaksProps): ReactNode {
-  if (!allowed && !messageOf(error).includes('--allow-leaks')) return null;
+  if (!allowed && !errorMessage(error).includes('--allow-leaks')) return null;
   return <Choice label="Allow the leaks" hint="Every report will say so." checked={allowed} onChange={onChange} />;
 }

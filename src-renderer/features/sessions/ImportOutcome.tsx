@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
-import { messageOf } from '../../../src-main/model/errors';
-import { type NoticeSummary, summarizeNotices, summarizePassedOver } from '../../../src-main/model/session';
+import { errorMessage } from '../../../src-main/model/errors';
+import { type NoticeSummary, summarizeNotices, groupSkippedLogs } from '../../../src-main/model/session';
 import { count, listSome } from '../../../src-main/model/words';
 import { links } from '../../state/route';
 import { Button } from '../../ui/Button';
@@ -8,7 +8,7 @@ import { Callout } from '../../ui/feedback';
 import { dismissImport, type ImportReport, useImporting } from './importing';
 
 export function SkippedFiles({ files }: { files: ImportReport['passedOver'] }): ReactNode {
-  return summarizePassedOver(files).map(({ paths, reason }) => (
+  return groupSkippedLogs(files).map(({ paths, reason }) => (
     <p key={reason} className="verbatim">
       <code>{listSome(paths, 3)}</code>: {reason}
     </p>
@@ -36,7 +36,7 @@ export function ImportOutcome(): ReactNode {
   if (error) {
     return (
       <Callout tone="bad" action={dismiss}>
-        {messageOf(error)}
+        {errorMessage(error)}
       </Callout>
     );
   }

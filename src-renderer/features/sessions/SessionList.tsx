@@ -1,6 +1,6 @@
 import { Download, Folder, MessagesSquare } from 'lucide-react';
 import { type ReactNode, useMemo } from 'react';
-import { nameOf } from '../../../src-main/model/paths';
+import { baseName } from '../../../src-main/model/paths';
 import type { FoundSession, SessionSummary } from '../../../src-main/model/session';
 import { count } from '../../../src-main/model/words';
 import { describeAge } from '../../lib/time';
@@ -36,7 +36,7 @@ function foundRow({ log, nativeId, root, title, format, modified }: FoundSession
     <>
       <Download />
       <span className="grow truncate toned" data-tone="neutral" title={`Import ${log}`}>
-        {title || nameOf(log)}
+        {title || baseName(log)}
       </span>
       <ListCell width={100}>{format}</ListCell>
       <ListCell width={100} end>
@@ -60,7 +60,7 @@ function headingRow(root: string, sessions: number): ListRow {
   const content = (): ReactNode => (
     <>
       <Folder />
-      <h2>{nameOf(root) || 'Unknown project'}</h2>
+      <h2>{baseName(root) || 'Unknown project'}</h2>
       <span className="grow faint truncate">{root}</span>
       <span className="faint">{count(sessions, 'session')}</span>
     </>

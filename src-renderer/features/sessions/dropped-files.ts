@@ -1,4 +1,4 @@
-import { byteSize, count } from '../../../src-main/model/words';
+import { formatBytes, count } from '../../../src-main/model/words';
 
 /** An upload is held in memory whole, which an import by path is not. */
 const MAX_UPLOAD = { files: 10_000, bytes: 1024 ** 3 };
@@ -34,7 +34,7 @@ export async function readDroppedFiles(drop: DataTransfer): Promise<DroppedFile[
     for await (const dropped of entry ? walkEntry(entry) : single) {
       bytes += dropped.file.size;
       if (files.push(dropped) > MAX_UPLOAD.files || bytes > MAX_UPLOAD.bytes) {
-        const limit = `${count(MAX_UPLOAD.files, 'file')} or ${byteSize(MAX_UPLOAD.bytes)}`;
+        const limit = `${count(MAX_UPLOAD.files, 'file')} or ${formatBytes(MAX_UPLOAD.bytes)}`;
         throw new Error(`A browser can drop ${limit} at most. Use “Import”, which reads logs where they lie.`);
       }
     }

@@ -1,13 +1,19 @@
 import { Play } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { Measurement, StudyCell, StudyReport } from '../../../src-main/model/study';
-import { describeNumber, figureOf, gainOf, namesOn, rulesTable } from '../../../src-main/model/study/tables';
+import {
+  describeNumber,
+  cellFigure,
+  improvement,
+  describeOptionsOn,
+  rulesTable,
+} from '../../../src-main/model/study/tables';
 import { links, setParams, useParam } from '../../state/route';
 import { Button, Segments } from '../../ui/Button';
 import { DataTable } from '../../ui/DataTable';
 import { Badge } from '../../ui/feedback';
 import { ScrollPage, Section } from '../../ui/layout';
-import { Mask, TableSection, Value } from './parts';
+import { OptionMask, TableSection, StudyValue } from './parts';
 import type { Measuring } from './useMeasuring';
 
 const SHOWN_REPEATS = 5;
@@ -85,8 +91,8 @@ export function Configurations({ report, measuring }: { report: StudyReport; mea
   const { study, cells, measurements, next } = report;
   const order = useParam('order') === 'mask' ? 'mask' : 'best';
   const rank = (cell: StudyCell): number => {
-    const figure = figureOf(cell);
-    return figure ? gainOf(study, figure) : -Number.MAX_VALUE;
+    const figure = cellFigure(cell);
+    return figure ? improvement(study, figure) : -Number.MAX_VALUE;
   };
   const tools = (
     <Segments label="Order" value={order} options={ORDERS} onChange={(value) => setParams({ order: value })} />
@@ -101,8 +107,8 @@ export function Configurations({ report, measuring }: { report: StudyReport; mea
           initialRows={64}
           rows={order === 'mask' ? cells : cells.toSorted((a, b) => rank(b) - rank(a))}
           cells={({ mask, measured, predicted, repeats, error }) => [
-            <Mask key="mask" study={study} mask={mask} />,
-            namesOn(study, mask),
+            <OptionMask key="mask" study={study} mask={mask} />,
+            describeOptionsOn(study, mask),
             <div key="runs" className="row wrap">
               <Runs runs={measurements.filter((run) => run.mask === mask)} error={error} />
               {measuring.possible && repeats < study.repeats && (
@@ -118,8 +124,8 @@ export function Configurations({ report, measuring }: { report: StudyReport; mea
               )}
               {mask === next && <Badge tone="accent">next</Badge>}
             </div>,
-            measured !== null && <Value key="measured" figure={{ value: measured, basis: 'measured' }} />,
-            predicted !== null && <Value key="predicted" figure={{ value: predicted, basis: 'predicted' }} />,
+            measured !== null && <StudyValue key="measured" figure={{ value: measured, basis: 'measured' }} />,
+            predicted !== null && <StudyValue key="predicted" figure={{ value: predicted, basis: 'predicted' }} />,
           ]}
         />
       </Section>

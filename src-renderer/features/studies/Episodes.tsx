@@ -1,7 +1,7 @@
 import { useQuery } from '@tanstack/react-query';
 import { Bot } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { maskOf } from '../../../src-main/model/effects';
+import { toMask } from '../../../src-main/model/effects';
 import type { Episode, EpisodeState, Study, StudyReport } from '../../../src-main/model/study';
 import { predictionsChart } from '../../../src-main/model/study/charts';
 import { episodeScoreTable, episodesTable, groupsTable } from '../../../src-main/model/study/tables';
@@ -12,7 +12,7 @@ import { DataTable } from '../../ui/DataTable';
 import { Warnings } from '../../ui/dialogs';
 import { Badge, Callout, Empty, Loaded, type Tone } from '../../ui/feedback';
 import { ScrollPage, Section } from '../../ui/layout';
-import { ChartView, Mask, TableSection, Value } from './parts';
+import { ChartView, OptionMask, TableSection, StudyValue } from './parts';
 import { episodeQueries } from './queries';
 
 const POLL_MS = 700;
@@ -30,8 +30,8 @@ function Purchases({ study, episode: { bought, values, budget } }: { study: Stud
       <ol className="study-purchases">
         {bought.map((mask) => (
           <li key={mask} className="row">
-            <Mask study={study} mask={mask} />
-            <Value figure={{ value: values[parseInt(mask, 2)] ?? NaN, basis: 'measured' }} />
+            <OptionMask study={study} mask={mask} />
+            <StudyValue figure={{ value: values[parseInt(mask, 2)] ?? NaN, basis: 'measured' }} />
           </li>
         ))}
       </ol>
@@ -41,7 +41,7 @@ function Purchases({ study, episode: { bought, values, budget } }: { study: Stud
 
 function Inferences({ study, episode: { table = [], values, bought } }: { study: Study; episode: Episode }): ReactNode {
   const all = table.map((predicted, cell) => ({
-    mask: maskOf(cell, study.options.length),
+    mask: toMask(cell, study.options.length),
     predicted,
     measured: values[cell] ?? NaN,
   }));

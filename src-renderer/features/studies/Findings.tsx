@@ -1,15 +1,15 @@
 import { FlaskConical, Play } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { METHOD_NAMES } from '../../../src-main/model/effects';
-import type { Contrast, Figure, OptionEffects, Study, StudyReport } from '../../../src-main/model/study';
-import { effectsChart, interactionsChart, strengthOf, toneOf } from '../../../src-main/model/study/charts';
+import type { Contrast, StudyFigure, OptionEffects, Study, StudyReport } from '../../../src-main/model/study';
+import { effectsChart, interactionsChart, relativeSize, contrastTone } from '../../../src-main/model/study/charts';
 import {
   describeNoise,
   describeNumber,
   describeTies,
-  figureOf,
-  namesOn,
-  verdictOn,
+  cellFigure,
+  describeOptionsOn,
+  describeEffect,
 } from '../../../src-main/model/study/tables';
 import { useStepCommands } from '../../state/commands';
 import { setParams, useParam } from '../../state/route';
@@ -17,21 +17,27 @@ import { Button } from '../../ui/Button';
 import { DataTable } from '../../ui/DataTable';
 import { Badge, Empty } from '../../ui/feedback';
 import { ScrollPage, Section } from '../../ui/layout';
-import { Change, ChartView, Mask, Value } from './parts';
+import { StudyChange, ChartView, OptionMask, StudyValue } from './parts';
 import type { Measuring } from './useMeasuring';
 
-function Card(props: { title: string; study: Study; mask: string; figure?: Figure; children?: ReactNode }): ReactNode {
+function Card(props: {
+  title: string;
+  study: Study;
+  mask: string;
+  figure?: StudyFigure;
+  children?: ReactNode;
+}): ReactNode {
   const { title, study, mask, figure, children } = props;
   return (
     <section className="study-card card" aria-label={title} data-basis={figure?.basis}>
       <h2 className="faint">{title}</h2>
       <div className="row">
-        <Mask study={study} mask={mask} />
-        {figure && <Value figure={figure} />}
+        <OptionMask study={study} mask={mask} />
+        {figure && <StudyValue figure={figure} />}
         <span className="grow" />
         {children}
       </div>
-      <p className="faint truncate">{namesOn(study, mask)}</p>
+      <p className="faint truncate">{describeOptionsOn(study, mask)}</p>
     </section>
   );
 }
@@ -66,7 +72,7 @@ function Cards({ report, measuring }: { report: StudyReport; measuring: Measurin
         </Card>
       )}
       {nextCell && (
-        <Card title="Next worth running" study={study} mask={nextCell.mask} figure={figureOf(nextCell)}>
+        <Card title="Next worth running" study={study} mask={nextCell.mask} figure={cellFigure(nextCell)}>
           {measuring.possible && (
             <Button icon={Play} keys="m" busy={measuring.busy} onClick={() => measuring.measure(nextCell.mask)}>
               Measure
@@ -79,9 +85,9 @@ function Cards({ report, measuring }: { report: StudyReport; measuring: Measurin
 }
 
 function Bar({ study, contrast, among }: { study: Study; contrast: Contrast; among: Contrast[] }): ReactNode {
-  const width = `${50 * strengthOf(contrast, among)}%`;
+  const width = `${50 * relativeSize(contrast, among)}%`;
   return (
-    <span className="study-bar" data-tone={toneOf(study, contrast)} data-basis={contrast.basis}>
+    <span className="study-bar" data-tone={contrastTone(study, contrast)} data-basis={contrast.basis}>
       {contrast.value !== 0 && <i style={{ width, [contrast.value > 0 ? 'left' : 'right']: '50%' }} />}
     </span>
   );
@@ -91,8 +97,8 @@ const describeMargin = ({ margin }: Contrast): string =>
   margin === null ? '–' : `±${describeNumber(Number(margin.toPrecision(2)))}`;
 
 function Verdict({ study, effect }: { study: Study; effect: OptionEffects }): ReactNode {
-  const tone = effect.reversal ? 'warn' : toneOf(study, effect.mean);
-  return <Badge tone={tone}>{verdictOn(study, effect)}</Badge>;
+  const tone = effect.reversal ? 'warn' : contrastTone(study, effect.mean);
+  return <Badge tone={tone}>{describeEffect(study, effect)}</Badge>;
 }
 
 function Backgrounds({ report: { study, effects } }: { report: StudyReport }): ReactNode {
@@ -124,7 +130,7 @@ function Backgrounds({ report: { study, effects } }: { report: StudyReport }): R
               <strong>{effect.option}</strong> {study.options[place]?.name}
             </button>,
             <Verdict key="verdict" study={study} effect={effect} />,
-            <Change key="mean" study={study} contrast={effect.mean} />,
+            <StudyChange key="mean" study={study} contrast={effect.mean} />,
             describeMargin(effect.mean),
           ]}
         />
@@ -141,9 +147,9 @@ function Backgrounds({ report: { study, effects } }: { report: StudyReport }): R
           initialRows={16}
           rows={backgrounds.toSorted((a, b) => b.value - a.value)}
           cells={(one) => [
-            <Mask key="mask" study={study} mask={one.mask} changing={index} />,
+            <OptionMask key="mask" study={study} mask={one.mask} changing={index} />,
             <Bar key="bar" study={study} contrast={one} among={all} />,
-            <Change key="change" study={study} contrast={one} />,
+            <StudyChange key="change" study={study} contrast={one} />,
             describeMargin(one),
             <span key="basis" className="faint">
               {one.withinNoise ? `${one.basis}, within noise` : one.basis}

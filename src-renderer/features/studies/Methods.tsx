@@ -1,6 +1,6 @@
 import { keepPreviousData, useQuery } from '@tanstack/react-query';
 import type { ReactNode } from 'react';
-import { type Method, METHOD_NAMES, METHODS, usesRules } from '../../../src-main/model/effects';
+import { type StudyMethod, METHOD_NAMES, STUDY_METHODS, usesRules } from '../../../src-main/model/effects';
 import type { StudyReport } from '../../../src-main/model/study';
 import { curvesChart, leftOutChart } from '../../../src-main/model/study/charts';
 import { curvesTable, describeNumber } from '../../../src-main/model/study/tables';
@@ -15,15 +15,15 @@ import { studyQueries } from './queries';
 export function MethodField(props: {
   label: string;
   report: StudyReport;
-  value: Method;
-  onChange: (method: Method) => void;
+  value: StudyMethod;
+  onChange: (method: StudyMethod) => void;
 }): ReactNode {
   const { report, ...field } = props;
   const hasRules = report.rules.some(({ state }) => state !== 'contradicted');
   return (
     <SelectField
       {...field}
-      options={METHODS.filter((method) => hasRules || !usesRules(method))}
+      options={STUDY_METHODS.filter((method) => hasRules || !usesRules(method))}
       nameOf={(method) => METHOD_NAMES[method]}
     />
   );

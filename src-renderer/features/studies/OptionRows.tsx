@@ -1,6 +1,6 @@
 import { Plus, X } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { FEWEST_OPTIONS, OPTION_IDS } from '../../../src-main/model/effects';
+import { MIN_OPTIONS, OPTION_IDS } from '../../../src-main/model/effects';
 import type { StudyOption } from '../../../src-main/model/study';
 import { Button, IconButton } from '../../ui/Button';
 import { Select } from '../../ui/fields';
@@ -83,7 +83,7 @@ export function OptionRows({ rows, ofSuite, onChange }: OptionRowsProps): ReactN
             <IconButton
               label={`Remove ${id}`}
               icon={X}
-              disabled={rows.length === FEWEST_OPTIONS}
+              disabled={rows.length === MIN_OPTIONS}
               onClick={() => onChange(rows.toSpliced(index, 1))}
             />
           </div>

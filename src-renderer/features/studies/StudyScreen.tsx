@@ -1,7 +1,7 @@
 import { keepPreviousData, useMutation, useQuery } from '@tanstack/react-query';
 import { Ban, Bot, ChartLine, Download, Lightbulb, Play, RefreshCw, Settings2, Table2, Trash2 } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
-import { METHODS } from '../../../src-main/model/effects';
+import { STUDY_METHODS } from '../../../src-main/model/effects';
 import type { StudyReport } from '../../../src-main/model/study';
 import { describeGoal, describeProgress } from '../../../src-main/model/study/tables';
 import { api } from '../../rpc/client';
@@ -184,7 +184,7 @@ function StudyView({ report, stale }: { report: StudyReport; stale: ReactNode })
 export function StudyScreen({ id }: { id: string }): ReactNode {
   const wanted = useParam('method');
   const query = useQuery({
-    ...studyQueries.get({ study: id, method: METHODS.find((method) => method === wanted) }),
+    ...studyQueries.get({ study: id, method: STUDY_METHODS.find((method) => method === wanted) }),
     // A suite's verdicts may have been decided since the last visit.
     refetchOnMount: 'always',
     refetchInterval: ({ state }) => (state.data?.running ? POLL_MS : false),

@@ -1,18 +1,18 @@
 // The small things that every tab of a study shows in the same way.
 import type { ReactNode } from 'react';
 import type { ReportTable } from '../../../src-main/model/report-tables';
-import type { Contrast, Figure, Study } from '../../../src-main/model/study';
-import { toneOf } from '../../../src-main/model/study/charts';
-import { describeChange, describeValue, namesOn } from '../../../src-main/model/study/tables';
+import type { Contrast, StudyFigure, Study } from '../../../src-main/model/study';
+import { contrastTone } from '../../../src-main/model/study/charts';
+import { describeChange, describeValue, describeOptionsOn } from '../../../src-main/model/study/tables';
 import { DataTable } from '../../ui/DataTable';
 import { Section } from '../../ui/layout';
 
 export { ChartView } from '../../ui/ChartView';
 
 /** A letter for each option, filled where it is on. `changing` is the place of one that is being turned on. */
-export function Mask({ study, mask, changing }: { study: Study; mask: string; changing?: number }): ReactNode {
+export function OptionMask({ study, mask, changing }: { study: Study; mask: string; changing?: number }): ReactNode {
   return (
-    <span className="study-mask" role="img" aria-label={mask} title={`${mask}: ${namesOn(study, mask)}`}>
+    <span className="study-mask" role="img" aria-label={mask} title={`${mask}: ${describeOptionsOn(study, mask)}`}>
       {study.options.map(({ id }, index) => (
         <i key={id} data-state={index === changing ? 'changing' : mask[index] === '1' ? 'on' : 'off'}>
           {id}
@@ -22,7 +22,7 @@ export function Mask({ study, mask, changing }: { study: Study; mask: string; ch
   );
 }
 
-export function Value({ figure }: { figure: Figure }): ReactNode {
+export function StudyValue({ figure }: { figure: StudyFigure }): ReactNode {
   return (
     <span className="study-figure" data-basis={figure.basis} title={`${figure.value}, ${figure.basis}`}>
       {describeValue(figure)}
@@ -30,12 +30,12 @@ export function Value({ figure }: { figure: Figure }): ReactNode {
   );
 }
 
-export function Change({ study, contrast }: { study: Study; contrast: Contrast }): ReactNode {
+export function StudyChange({ study, contrast }: { study: Study; contrast: Contrast }): ReactNode {
   return (
     <span
       className="study-figure toned"
       data-basis={contrast.basis}
-      data-tone={toneOf(study, contrast)}
+      data-tone={contrastTone(study, contrast)}
       title={`${contrast.value}, ${contrast.basis}`}
     >
       {describeChange(contrast)}

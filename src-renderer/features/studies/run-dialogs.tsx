@@ -1,6 +1,6 @@
 // The dialogs that start a study's work. It goes on after they close.
 import { type ReactNode, useState } from 'react';
-import { mostBudget } from '../../../src-main/model/effects';
+import { maxBudget } from '../../../src-main/model/effects';
 import type { StudyReport } from '../../../src-main/model/study';
 import { count } from '../../../src-main/model/words';
 import { api } from '../../rpc/client';
@@ -42,7 +42,7 @@ export function RunStudyDialog({
   onClose,
 }: Props & { onStarted: (answer: StudyReport) => void }): ReactNode {
   const { study, cells } = report;
-  const most = mostBudget(study.options.length);
+  const most = maxBudget(study.options.length);
   const spent = cells.slice(1, -1).filter(({ repeats, error }) => repeats > 0 || error).length;
   const [extent, setExtent] = useState<'grid' | 'budget'>('grid');
   const whole = extent === 'grid';
@@ -106,7 +106,7 @@ export function PlayDialog({ report: { study }, onClose }: Props): ReactNode {
     study.source.kind === 'command' || (study.source.kind === 'surface' && study.source.workflow !== undefined);
   const [showCode, setShowCode] = useState(hasCode);
   const [noSandbox, setNoSandbox] = useState(false);
-  const most = mostBudget(study.options.length);
+  const most = maxBudget(study.options.length);
   const [budget, budgetField] = useIntegerField(
     'Budget',
     most / 2 + 1,

@@ -1,6 +1,6 @@
 import { BadgeCheck, Check, PencilLine } from 'lucide-react';
 import type { ReactNode } from 'react';
-import type { Status } from '../../../src-main/model/check';
+import type { TaskStatus } from '../../../src-main/model/check';
 import { Badge } from '../../ui/feedback';
 
 const STYLES = {
@@ -9,6 +9,6 @@ const STYLES = {
   approved: { tone: 'good', icon: BadgeCheck, hint: 'Checked, and approved by a person' },
 } as const;
 
-export function StatusBadge({ status }: { status: Status }): ReactNode {
+export function StatusBadge({ status }: { status: TaskStatus }): ReactNode {
   return <Badge {...STYLES[status]}>{status}</Badge>;
 }

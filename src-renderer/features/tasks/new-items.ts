@@ -1,6 +1,6 @@
 // Rubric items made in one step from a statement, a file or a selection. Each is valid as it stands.
 import type { Item } from '../../../src-main/model/rubric';
-import type { Statement } from '../../../src-main/model/task';
+import type { BackgroundStatement } from '../../../src-main/model/task';
 import { oneLine } from '../../../src-main/model/words';
 
 export type NewItem = Omit<Item, 'id'>;
@@ -12,7 +12,7 @@ export const BLANK_ITEM: NewItem = {
   check: { kind: 'person' },
 };
 
-export function itemFromStatement({ text, requests }: Statement): NewItem {
+export function itemFromStatement({ text, requests }: BackgroundStatement): NewItem {
   const request = requests.at(-1);
   const basis = request === undefined ? undefined : { request, quote: text };
   return { text, source: 'inherited', dimension: 'constraint', basis, check: { kind: 'judge' } };

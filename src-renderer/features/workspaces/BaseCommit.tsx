@@ -1,6 +1,6 @@
 import { GitCommitHorizontal, TriangleAlert } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
-import { type Base, describeCommit } from '../../../src-main/model/workspace';
+import { type ResolvedBase, describeCommit } from '../../../src-main/model/workspace';
 import { describeMoment } from '../../lib/time';
 import { api } from '../../rpc/client';
 import { useWork } from '../../rpc/useWork';
@@ -15,7 +15,7 @@ import type { CutRef } from './queries';
 
 interface BaseProps {
   cut: CutRef;
-  base: Base | undefined;
+  base: ResolvedBase | undefined;
 }
 
 function BaseDialog({ cut, base, onClose }: BaseProps & { onClose: () => void }): ReactNode {

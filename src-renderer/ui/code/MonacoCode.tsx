@@ -1,5 +1,5 @@
 import { type ReactNode, useEffect, useEffectEvent, useRef } from 'react';
-import type { Problem } from '../../../src-main/model/yaml';
+import type { YamlProblem } from '../../../src-main/model/yaml';
 import { detectLanguage, monaco, EDITOR_OPTIONS } from './monaco';
 
 export interface CodeProps {
@@ -7,7 +7,7 @@ export interface CodeProps {
   text: string;
   /** A line to show and mark. */
   line?: number;
-  problems?: Problem[];
+  problems?: YamlProblem[];
   /** Without it, the text is read-only. */
   onChange?: (text: string) => void;
   onSelect?: (text: string) => void;

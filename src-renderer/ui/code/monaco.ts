@@ -2,7 +2,7 @@ import * as monaco from 'monaco-editor/editor';
 import EditorWorker from 'monaco-editor/editor/editor.worker?worker';
 import 'monaco-editor/features/register.all';
 import 'monaco-editor/languages/definitions/register.all';
-import { nameOf } from '../../../src-main/model/paths';
+import { baseName } from '../../../src-main/model/paths';
 import { followTheme } from '../../state/theme';
 import './code.css';
 
@@ -80,7 +80,7 @@ export const EDITOR_OPTIONS = {
 const NEAREST: Record<string, string> = { json: 'javascript', jsonl: 'javascript', ipynb: 'javascript', toml: 'ini' };
 
 export function detectLanguage(path: string): string {
-  const name = nameOf(path);
+  const name = baseName(path);
   const extension = name.slice(name.lastIndexOf('.') + 1).toLowerCase();
   const known = monaco.languages
     .getLanguages()

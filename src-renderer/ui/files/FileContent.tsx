@@ -1,6 +1,6 @@
 import { Binary, CircleHelp, FileX, Link2, Weight } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { byteSize } from '../../../src-main/model/words';
+import { formatBytes } from '../../../src-main/model/words';
 import type { FileView } from '../../../src-main/model/workspace';
 import { Button } from '../Button';
 import { Code } from '../code';
@@ -36,20 +36,20 @@ export function FileContent({ view, source, onOpenHuge, ...code }: FileContentPr
       return (
         <figure className="picture scroll">
           <img src={view.url} alt={code.path} />
-          <figcaption className="faint">{byteSize(view.size)}</figcaption>
+          <figcaption className="faint">{formatBytes(view.size)}</figcaption>
         </figure>
       );
     case 'binary':
       return (
         <Empty icon={Binary} title="Binary file">
-          Its {byteSize(view.size)} are not text, so they cannot be shown here.
+          Its {formatBytes(view.size)} are not text, so they cannot be shown here.
         </Empty>
       );
     case 'huge':
       return (
         <Empty
           icon={Weight}
-          title={`Large file: ${byteSize(view.size)}`}
+          title={`Large file: ${formatBytes(view.size)}`}
           actions={view.canOpen && onOpenHuge && <Button onClick={onOpenHuge}>Open it anyway</Button>}
         >
           {view.canOpen && onOpenHuge ? 'Showing it may be slow.' : 'It is too large to show here.'}

@@ -1,4 +1,4 @@
-import { comparePaths, nameOf, parentOf } from '../../../src-main/model/paths';
+import { comparePaths, baseName, parentPath } from '../../../src-main/model/paths';
 
 interface Folder<File> {
   path: string;
@@ -22,7 +22,7 @@ export function buildTree<File extends { path: string }>(
     let folder = folders.get(path);
     if (!folder) {
       folders.set(path, (folder = { path, folders: [], files: [], total: 0, flagged: 0 }));
-      if (path !== '') folderAt(parentOf(path)).folders.push(folder);
+      if (path !== '') folderAt(parentPath(path)).folders.push(folder);
     }
     return folder;
   }
@@ -35,7 +35,7 @@ export function buildTree<File extends { path: string }>(
       folder.flagged += child.flagged;
     }
   }
-  for (const file of files) folderAt(parentOf(file.path)).files.push(file);
+  for (const file of files) folderAt(parentPath(file.path)).files.push(file);
   sum(folderAt(''));
   return folderAt('');
 }
@@ -51,11 +51,11 @@ export function listVisibleRows<File extends { path: string }>(
     for (const child of folder.folders.toSorted(byPath)) {
       const { path, total, flagged } = child;
       const open = isOpen(child);
-      rows.push({ kind: 'folder', path, name: nameOf(path), depth, open, total, flagged });
+      rows.push({ kind: 'folder', path, name: baseName(path), depth, open, total, flagged });
       if (open) visit(child, depth + 1);
     }
     for (const file of folder.files.toSorted(byPath)) {
-      rows.push({ kind: 'file', path: file.path, name: nameOf(file.path), depth, file });
+      rows.push({ kind: 'file', path: file.path, name: baseName(file.path), depth, file });
     }
   }
   visit(root, 0);

@@ -5,7 +5,7 @@ import { once } from 'node:events';
 import fs from 'node:fs';
 import path from 'node:path';
 import { parse as parseToml } from 'smol-toml';
-import { viewOf } from '../../../src-main/platform/sandbox/view';
+import { buildSandboxView } from '../../../src-main/platform/sandbox/view';
 import { folderWith } from '../../support/files.js';
 
 /** Only bubblewrap can give a command Harbor's absolute paths. */
@@ -16,7 +16,7 @@ export const copy = (from, to) => fs.cpSync(from, to, { recursive: true, verbati
 class Container {
   root = folderWith();
   cwd = '/';
-  view = viewOf({ readable: [], writable: [] }, { hidden: [] });
+  view = buildSandboxView({ readable: [], writable: [] }, { hidden: [] });
   env = { ...this.view.env, HOME: '/tmp' };
 
   at = (name) => path.join(this.root, path.posix.resolve(this.cwd, name));

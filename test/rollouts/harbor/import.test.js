@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
-import { markIn } from '../../../src-main/rollouts/harbor/contract';
+import { parseHarborName } from '../../../src-main/rollouts/harbor/contract';
 import { createSuite } from '../../../src-main/rollouts/suites';
 import { newApi, rubricOf } from '../../api/support.js';
 import { folderWith, writeFiles } from '../../support/files.js';
@@ -22,7 +22,7 @@ async function newJob(options) {
       'result.json': JSON.stringify(resultOf(`cutpoint/${task}`, about)),
       'verifier/verdicts.json': JSON.stringify({
         format: 1,
-        digest: markIn(name).digest,
+        digest: parseHarborName(name).digest,
         items,
         restored: [],
         warnings: [],

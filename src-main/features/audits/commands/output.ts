@@ -3,43 +3,43 @@ import type { CommandOutput } from '../../../cli/command';
 import { table } from '../../../cli/terminal';
 import {
   type Audit,
-  type Count,
-  describeJudge,
+  type RateCount,
+  describeAuditJudge,
   DROP_REASONS,
   type DropReason,
-  type Findings,
+  type AuditFindings,
   type Measure,
 } from '../../../model/audit';
 import {
   type AuditGroup,
-  describePooled,
+  describePooledFindings,
   describeSplitShare,
   type ModelCard,
-  type Split,
+  type VarianceSplit,
 } from '../../../model/audit/across';
-import { describeTime, findingGroups } from '../../../model/audit/findings';
+import { describeTimeUsed, groupFindings } from '../../../model/audit/findings';
 import {
-  type Entry,
+  type AuditListEntry,
   findingLists,
-  indexed,
+  indexReport,
   type IndexedReport,
   measureList,
-  placeOf,
-  recordLists,
+  describeEntryLink,
+  detailLists,
 } from '../../../model/audit/lists';
 import {
   AXES,
   AXIS_WORDS,
   describeBasis,
-  describeCount,
+  describeRateCount,
   describeMeasure,
-  describeShare,
-  describeSpan,
+  describePercent,
+  describeMeasureInterval,
   type Habit,
   HABIT_ENDS,
   SCORES,
 } from '../../../model/audit/measures';
-import { type AuditNode, describeCorrection, describeValue, fieldsOf } from '../../../model/audit/nodes';
+import { type AuditNode, describeCorrection, describeFieldValue, nodeFields } from '../../../model/audit/nodes';
 import { count, oneLine } from '../../../model/words';
 
 const indented = (lines: string[]): string[] => lines.map((line) => `  ${line}`);
@@ -48,27 +48,27 @@ const section = (title: string, rows: (string | number)[][]): string[] => ['', t
 function measureRow(measure: Measure): string[] {
   const { name, value, interval, reason = '' } = measure;
   const ends = HABIT_ENDS[name as Habit] as string[] | undefined;
-  const figures = [describeMeasure(value), describeSpan(interval), describeBasis(measure)];
+  const figures = [describeMeasure(value), describeMeasureInterval(interval), describeBasis(measure)];
   return [AXIS_WORDS[name].label, ...figures, ...(ends ? [ends.join(' … ')] : []), reason];
 }
 
-function findingRows(findings: Findings<Count>): string[][] {
-  return findingGroups(findings).flatMap(({ title, rows }) =>
+function findingRows(findings: AuditFindings<RateCount>): string[][] {
+  return groupFindings(findings).flatMap(({ title, rows }) =>
     rows.length === 0
       ? [[title, 'no value', 'needs logged results']]
-      : rows.map(({ label, count: counted, remark = '' }) => [label, describeCount(counted), remark]),
+      : rows.map(({ label, count: counted, remark = '' }) => [label, describeRateCount(counted), remark]),
   );
 }
 
-function entryRow(entry: Entry): string[] {
+function entryRow(entry: AuditListEntry): string[] {
   const { mark = '', text, note = '' } = entry;
   const yesOrNo = mark ? 'yes' : 'no';
-  return [typeof mark === 'string' ? mark : yesOrNo, placeOf(entry) ?? '', oneLine(text, 60), note];
+  return [typeof mark === 'string' ? mark : yesOrNo, describeEntryLink(entry) ?? '', oneLine(text, 60), note];
 }
 
 function listLines(report: IndexedReport): string[] {
   const measures = [...report.scores, ...report.habits].map((measure) => measureList(report, measure));
-  return [...measures, ...findingLists(report), ...recordLists(report)].flatMap((list) =>
+  return [...measures, ...findingLists(report), ...detailLists(report)].flatMap((list) =>
     list.parts.flatMap(({ title, figure, note, entries }) =>
       entries.length > 0
         ? section(`${list.title}. ${title}: ${figure}${note ? ` (${note})` : ''}`, entries.map(entryRow))
@@ -79,7 +79,7 @@ function listLines(report: IndexedReport): string[] {
 
 export function auditOutput(audit: Audit, all = false): CommandOutput {
   const { id, title, steps, state, error = '', report, warnings } = audit;
-  const head = [`${id}  ${title}`, `${audit.model}, ${count(steps, 'step')}. ${describeJudge(audit)}.`];
+  const head = [`${id}  ${title}`, `${audit.model}, ${count(steps, 'step')}. ${describeAuditJudge(audit)}.`];
   if (!report) return { json: audit, lines: [...head, `It is ${state}, and so has no figures yet. ${error}`] };
   const dropped = Object.entries(report.dropped.counts).flatMap(([reason, n]) =>
     n > 0 ? `${n} × ${DROP_REASONS[reason as DropReason]}` : [],
@@ -90,42 +90,44 @@ export function auditOutput(audit: Audit, all = false): CommandOutput {
     ...section('Scores', report.scores.map(measureRow)),
     ...section('Habits, of which neither end is better', report.habits.map(measureRow)),
     ...section('Claims against results', findingRows(report.findings)),
-    `  Time used: ${describeTime(report.time)}`,
+    `  Time used: ${describeTimeUsed(report.time)}`,
     ...(corrections.length > 0 ? section('Corrected by a person', corrections) : []),
     '',
     `Kept ${count(report.nodes.length, 'node')}. Dropped: ${dropped.join('; ') || 'nothing'}.`,
-    ...(all ? listLines(indexed(report)) : []),
+    ...(all ? listLines(indexReport(report)) : []),
   ];
   return { json: audit, lines, warnings };
 }
 
 export function auditNodeLines(nodes: AuditNode[]): string[] {
   const rows = nodes.map((node) => {
-    const given = fieldsOf(node).filter((field) => node[field] !== undefined);
-    const fields = given.map((field) => `${field}=${describeValue(node[field])}`).join(' ');
+    const given = nodeFields(node).filter((field) => node[field] !== undefined);
+    const fields = given.map((field) => `${field}=${describeFieldValue(node[field])}`).join(' ');
     return [node.id, node.kind, node.step, oneLine(node.text ?? node.quote.text, 60), fields];
   });
   return table(rows);
 }
 
-export function varianceSplitLines({ habits, median }: Split): string[] {
+export function varianceSplitLines({ habits, median }: VarianceSplit): string[] {
   const rows = habits.map((habit) => [
     habit.name,
     habit.runs,
     describeSplitShare(habit.modelShare, habit.modelChance),
     describeSplitShare(habit.taskShare, habit.taskChance),
-    describeShare(habit.restShare, 2),
+    describePercent(habit.restShare, 2),
     habit.reason ?? '',
   ]);
   const middle =
-    habits.length > 1 ? [['median', '', describeShare(median.modelShare, 2), describeShare(median.taskShare, 2)]] : [];
+    habits.length > 1
+      ? [['median', '', describePercent(median.modelShare, 2), describePercent(median.taskShare, 2)]]
+      : [];
   return table([['habit', 'runs', 'model', 'task', 'rest'], ...rows, ...middle]);
 }
 
 function cardLines({ model, audits, tasks, values, type }: ModelCard): string[] {
   const rows = AXES.map((axis) => {
     const { value, interval, runs } = values[axis];
-    return [AXIS_WORDS[axis].label, describeMeasure(value), describeSpan(interval), count(runs, 'run')];
+    return [AXIS_WORDS[axis].label, describeMeasure(value), describeMeasureInterval(interval), count(runs, 'run')];
   });
   return [
     ...section(`${model}: ${count(audits.length, 'run')} on ${count(tasks, 'task')}`, rows),
@@ -144,12 +146,12 @@ export function auditGroupLines(group: AuditGroup): string[] {
       ...rankings[score].map(({ model, rank }) => (rank === null ? `${model} (no value)` : `${rank}. ${model}`)),
     ]);
   return [
-    `${suite ? `Suite ${suite.name}` : 'Sessions outside any suite'}. ${describeJudge(group)}.`,
+    `${suite ? `Suite ${suite.name}` : 'Sessions outside any suite'}. ${describeAuditJudge(group)}.`,
     ...cards.flatMap(cardLines),
     ...(ranks ? section('Ranking', ranks) : []),
     ...['', 'Model or task', ...indented(varianceSplitLines(split))],
     ...section('Claims against results, summed', findingRows(findings)),
-    ...indented(describePooled(findings)),
+    ...indented(describePooledFindings(findings)),
     '',
   ];
 }

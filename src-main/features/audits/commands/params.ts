@@ -2,7 +2,7 @@
 import { InvalidArgumentError } from 'commander';
 import { badInput } from '../../../cli/command';
 import { argument, combine, nonEmpty, option, wholeNumber } from '../../../cli/params';
-import { DEFAULT_MARGIN, DIRECTIONS } from '../../../model/audit';
+import { DEFAULT_MARGIN, RESULT_DIRECTIONS } from '../../../model/audit';
 
 function nonNegativeNumber(text: string): number {
   if (Number(nonEmpty(text)) >= 0) return Number(text);
@@ -33,7 +33,7 @@ export const LOGGED_RESULTS = combine({
   file: option('--results <file>', "the run's logged results, as CSV or JSONL: step or time, value, valid"),
   pattern: option('--pattern <regex>', "or find them in the tools' output, with a group around the number"),
   column: option('--column <name>', 'the column of values (default: value)'),
-  better: option('--better <direction>', 'which results are better', DIRECTIONS),
+  better: option('--better <direction>', 'which results are better', RESULT_DIRECTIONS),
   noisy: option('--noisy', 'compare results only within a setting, and by a margin'),
   margin: option(
     '--margin <x>',

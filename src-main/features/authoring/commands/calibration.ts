@@ -3,15 +3,15 @@ import { badInput, command, type CommandOutput, gradingStatus, notFound } from '
 import { LIBRARY_ID, SANDBOX_PARAMS } from '../../../cli/common';
 import { anyText, argument, combine, noFlag, option, wholeNumber } from '../../../cli/params';
 import { indent, table } from '../../../cli/terminal';
-import { DEFAULT_REPEATS, type KeptCalibration } from '../../../model/calibration';
-import type { Usage } from '../../../model/models';
+import { DEFAULT_REPEATS, type SavedCalibration } from '../../../model/calibration';
+import type { LlmUsage } from '../../../model/models';
 import { describeShare } from '../../../model/verdict';
 import { count } from '../../../model/words';
 import { DELIVERY_PARAMS, EXAMPLE_TASK, parseTaskRef } from '../../tasks/commands/params';
 import { CHECKED_TASK, CHECKED_TASK_PARAMS } from './check';
 import { usageNotes } from './drafts';
 
-function calibrationOutput(json: KeptCalibration & { usage?: Usage }): CommandOutput {
+function calibrationOutput(json: SavedCalibration & { usage?: LlmUsage }): CommandOutput {
   const { runs, flags, undecided, notes, usage } = json;
   const verdictsAt = (index: number): string[] => runs.map(({ items }) => items[index]?.verdict ?? '');
   const verdicts = (runs[0]?.items ?? []).map(({ id }, index) => [id, ...verdictsAt(index)]);

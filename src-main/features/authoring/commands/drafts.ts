@@ -4,7 +4,7 @@ import { LIBRARY_ID } from '../../../cli/common';
 import { argument, nonEmpty, option, wholeNumber } from '../../../cli/params';
 import { indent } from '../../../cli/terminal';
 import { asStatement, type BackgroundDraft, LEFT_OUT_REASONS, type Proposal } from '../../../model/drafts';
-import { describeUsage, type Usage } from '../../../model/models';
+import { describeUsage, type LlmUsage } from '../../../model/models';
 import { count } from '../../../model/words';
 import { statementBullet } from '../../tasks/commands/output';
 import { EXAMPLE_TASK } from '../../tasks/commands/params';
@@ -15,7 +15,7 @@ const USE_MODEL = option('--model', 'insist on the drafting model (default: use 
 );
 const DRAFTING_PARAMS = { nativeId: NATIVE_ID, project: PROJECT_DIR, model: USE_MODEL };
 
-export const usageNotes = (usage?: Usage): string[] => (usage ? [describeUsage(usage)] : []);
+export const usageNotes = (usage?: LlmUsage): string[] => (usage ? [describeUsage(usage)] : []);
 
 const numberList = (text: string): number[] => nonEmpty(text).split(',').map(wholeNumber);
 

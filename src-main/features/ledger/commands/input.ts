@@ -1,12 +1,12 @@
 // Generates a command's arguments and options from the JSON schema of a ledger operation's input.
 import { InvalidArgumentError } from 'commander';
 import { parse } from 'yaml';
-import { readGiven } from '../../../api/ledger/files';
-import type { JsonSchema, Operation } from '../../../api/ledger/operations';
+import { readFileArgument } from '../../../api/ledger/files';
+import type { JsonSchema, LedgerOperation } from '../../../api/ledger/operations';
 import { badInput } from '../../../cli/command';
 import { anyText, argument, combine, fixed, kebabCase, option, type Param } from '../../../cli/params';
-import { messageOf } from '../../../model/errors';
-import { LONG_TEXT } from '../../../model/ledger/inputs';
+import { errorMessage } from '../../../model/errors';
+import { LONG_TEXT_LENGTH } from '../../../model/ledger/inputs';
 
 type Input = Record<string, unknown>;
 type FieldSource = { value?: unknown; file?: string };
@@ -28,12 +28,12 @@ function parseData(text: string, toError: (problem: string) => Error): unknown {
   try {
     return parse(text, { logLevel: 'error' });
   } catch (error) {
-    throw toError(`must be JSON or YAML: ${messageOf(error).split('\n')[0]}`);
+    throw toError(`must be JSON or YAML: ${errorMessage(error).split('\n')[0]}`);
   }
 }
 
 async function readInputFile(file: string): Promise<Input> {
-  const data = parseData(await readGiven(file), (problem) => badInput(`${file} ${problem}`));
+  const data = parseData(await readFileArgument(file), (problem) => badInput(`${file} ${problem}`));
   if (data?.constructor === Object) return data as Input;
   throw badInput(`${file} must hold one object, with the operation’s fields.`);
 }
@@ -67,17 +67,17 @@ function fieldOption(field: string, schema: JsonSchema, required: boolean): Para
 }
 
 /** A long text can also come from a file. */
-function fieldParam(field: string, schema: JsonSchema, operation: Operation): Param<FieldSource> {
+function fieldParam(field: string, schema: JsonSchema, operation: LedgerOperation): Param<FieldSource> {
   const name = kebabCase(field);
   if (field === operation.argument) return combine({ value: argument(`[${name}]`, schema.description ?? '', anyText) });
   const value = fieldOption(field, schema, operation.input.required?.includes(field) ?? false);
-  if ((schema.maxLength ?? 0) < LONG_TEXT) return combine({ value });
+  if ((schema.maxLength ?? 0) < LONG_TEXT_LENGTH) return combine({ value });
   const file = option(`--${name}-file <file>`, `read --${name} from a file`).conflicts(field);
   return combine({ value, file });
 }
 
 /** Reads as a function that assembles the input, since files and standard input are read asynchronously. */
-export function operationInput(operation: Operation): Param<() => Promise<Input>> {
+export function operationInput(operation: LedgerOperation): Param<() => Promise<Input>> {
   const schemas = Object.entries(operation.input.properties ?? {}) as [string, JsonSchema][];
   const params = schemas.map(([field, schema]) => [field, fieldParam(field, schema, operation)] as const);
   const help = 'read the fields from a JSON or YAML file, or - for standard input';
@@ -87,7 +87,7 @@ export function operationInput(operation: Operation): Param<() => Promise<Input>
   }).map(({ fields, inputFile }) => async () => {
     const input = inputFile === undefined ? {} : await readInputFile(inputFile);
     for (const [field, { value, file }] of Object.entries(fields)) {
-      if (file !== undefined) input[field] = await readGiven(file);
+      if (file !== undefined) input[field] = await readFileArgument(file);
       else if (value !== undefined) input[field] = value;
     }
     return input;

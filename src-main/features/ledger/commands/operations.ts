@@ -1,7 +1,7 @@
 // `ledger OPERATION` is an agent's and `ledger admin OPERATION` the administrator's. Both are generated.
 import { adminRouter } from '../../../api/ledger';
 import { agentRouter } from '../../../api/ledger/agent';
-import { type Operation, operationsOf } from '../../../api/ledger/operations';
+import { type LedgerOperation, listOperations } from '../../../api/ledger/operations';
 import { callRoute, command, type CommandList, type CommandSpec, type RouteName } from '../../../cli/command';
 import { kebabCase } from '../../../cli/params';
 import { LEDGER_PROFILE } from '.';
@@ -10,12 +10,12 @@ import { operationOutput } from './output';
 import { profileCommand } from './profiles';
 import { workCommand } from './work';
 
-const hasCommand = ({ example }: Operation): boolean => example !== undefined;
+const hasCommand = ({ example }: LedgerOperation): boolean => example !== undefined;
 
-const declare = ({ name, summary, details, example }: Operation): ReturnType<typeof command> =>
+const declare = ({ name, summary, details, example }: LedgerOperation): ReturnType<typeof command> =>
   command(`${kebabCase(name)} ${example}`.trim(), details ? `${summary}. ${details}` : summary, summary);
 
-function toAdminCommand(operation: Operation): CommandSpec {
+function toAdminCommand(operation: LedgerOperation): CommandSpec {
   const route = `ledger.${operation.name}` as RouteName;
   return declare(operation)
     .takes({ readInput: operationInput(operation) })
@@ -24,7 +24,7 @@ function toAdminCommand(operation: Operation): CommandSpec {
     );
 }
 
-function toAgentCommand(operation: Operation): CommandSpec {
+function toAgentCommand(operation: LedgerOperation): CommandSpec {
   return declare(operation)
     .takes({ readInput: operationInput(operation), profile: LEDGER_PROFILE })
     .runs(['ledger.agent'], async ({ api }, { readInput, profile }) => {
@@ -36,12 +36,12 @@ function toAgentCommand(operation: Operation): CommandSpec {
 export const ledgerSubcommands = (mcpCommand: CommandSpec): CommandList => [
   'Administrator:',
   command('admin add-project speed', 'Run this library’s projects, objectives and agents').groups(
-    operationsOf(adminRouter).filter(hasCommand).map(toAdminCommand),
+    listOperations(adminRouter).filter(hasCommand).map(toAdminCommand),
   ),
   'Agent:',
   profileCommand,
   workCommand,
   mcpCommand,
   'Operations:',
-  ...operationsOf(agentRouter).filter(hasCommand).map(toAgentCommand),
+  ...listOperations(agentRouter).filter(hasCommand).map(toAgentCommand),
 ];

@@ -1,6 +1,6 @@
 // Shows any operation's reply in a terminal: rows as a table, and the rest as YAML.
 import { stringify } from 'yaml';
-import type { Operation } from '../../../api/ledger/operations';
+import type { LedgerOperation } from '../../../api/ledger/operations';
 import { type CommandOutput, EXIT, type RouteReply } from '../../../cli/command';
 import { localTime, table } from '../../../cli/terminal';
 import type { NoWork } from '../../../model/ledger';
@@ -43,7 +43,7 @@ function describeDiagnosis({ noWork, checks, lastSeen }: Diagnosis): string[] {
   ];
 }
 
-export function operationOutput(json: unknown, { columns, name }: Operation): CommandOutput {
+export function operationOutput(json: unknown, { columns, name }: LedgerOperation): CommandOutput {
   if (name === 'why') return { json, lines: describeDiagnosis(json as Diagnosis) };
   const { rows, next, unlisted, ...rest } = (Array.isArray(json) ? { rows: json } : json) as Reply;
   const yaml = stringify(rest, yamlReplacer, { lineWidth: 0, aliasDuplicateObjects: false });

@@ -1,5 +1,5 @@
 // The commands that keep a ledger agent's token and address on its own machine.
-import { readGiven } from '../../../api/ledger/files';
+import { readFileArgument } from '../../../api/ledger/files';
 import { badInput, command } from '../../../cli/command';
 import { anyText, argument, option } from '../../../cli/params';
 import { table } from '../../../cli/terminal';
@@ -9,7 +9,7 @@ const NAME = argument('<name>', "the profile's name", anyText);
 
 /** A token is never an argument, where other users of the machine could read it. */
 async function readToken(file: string | undefined): Promise<string> {
-  const given = file === undefined ? process.env.CUTPOINT_LEDGER_TOKEN : await readGiven(file);
+  const given = file === undefined ? process.env.CUTPOINT_LEDGER_TOKEN : await readFileArgument(file);
   if (given !== undefined) return given;
   throw badInput('Give the token with --token-file, or in $CUTPOINT_LEDGER_TOKEN.');
 }

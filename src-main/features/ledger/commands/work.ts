@@ -1,22 +1,22 @@
 // `ledger work`: a worker that leases packages and runs a setup on each.
 import { chooseProfile } from '../../../api/ledger/profiles';
-import type { Idle, Worked } from '../../../api/ledger/work';
+import type { NoWorkByRole, PackageOutcome } from '../../../api/ledger/work';
 import { badInput, command, EXIT } from '../../../cli/command';
 import { argument, combine, noFlag, option, wholeNumber } from '../../../cli/params';
 import { printStderr } from '../../../cli/terminal';
-import { ROLES } from '../../../model/ledger';
+import { LEDGER_ROLES } from '../../../model/ledger';
 import { count } from '../../../model/words';
 import { AGENT_FOLDERS, AGENT_PARAMS } from '../../agents/commands';
 import { LEDGER_PROFILE } from '.';
 
-function onWorked({ package: id, state, produced, reason, attached, kept, warnings }: Worked): void {
+function onWorked({ package: id, state, produced, reason, attached, kept, warnings }: PackageOutcome): void {
   const outcome = state === 'completed' ? `${id}: completed with ${produced}.` : `${id}: ${state}. ${reason}`;
   const notes = [attached && 'Its session is attached.', kept && `Its folder is ${kept}.`].filter(Boolean);
   printStderr([outcome, ...notes].join(' '));
   for (const warning of warnings) printStderr(`warning: ${warning}`);
 }
 
-const describeIdle = (noWork: Idle): string =>
+const describeIdle = (noWork: NoWorkByRole): string =>
   noWork.map(({ role, reason }) => `No work for the ${role}. ${reason}`).join(' ');
 
 export const workCommand = command(
@@ -25,7 +25,7 @@ export const workCommand = command(
 )
   .takes({
     project: argument('<project>', "the project's id or name"),
-    roles: option('--role <role...>', 'the roles to ask for, in this order', ROLES).required(),
+    roles: option('--role <role...>', 'the roles to ask for, in this order', LEDGER_ROLES).required(),
     objective: option('--objective <id>', 'only work on this objective'),
     saved: option('--setup <name>', 'a saved setup, in place of --command or --agent'),
     agent: combine(AGENT_PARAMS),
@@ -42,13 +42,13 @@ export const workCommand = command(
     if ((saved === undefined) === (Object.keys(inline).length === 0))
       throw badInput('Give either --setup, or --command or --agent with their options.');
     if (options.poll === 0) throw badInput('--poll must be at least 1.');
-    const { workLoop } = await import('../../../api/ledger/work');
+    const { runWorkLoop } = await import('../../../api/ledger/work');
     let lastIdle = '';
-    const onIdle = (noWork: Idle): void => {
+    const onIdle = (noWork: NoWorkByRole): void => {
       if (describeIdle(noWork) !== lastIdle) printStderr(`Waiting. ${(lastIdle = describeIdle(noWork))}`);
     };
     const input = { ...options, setup: saved ?? inline };
-    const json = await workLoop(engine, chooseProfile(profile), input, signal, { onWorked, onIdle });
+    const json = await runWorkLoop(engine, chooseProfile(profile), input, signal, { onWorked, onIdle });
     const { packages, noWork, stopped } = json;
     const completed = packages.filter(({ state }) => state === 'completed').length;
     const why = { 'no-work': describeIdle(noWork), enough: '', failing: 'Stopped, because the setup keeps failing.' };

@@ -3,8 +3,8 @@ import { badInput, command } from '../../../cli/command';
 import { OVERWRITE } from '../../../cli/common';
 import { anyText, argument, option, wholeNumber } from '../../../cli/params';
 import { table } from '../../../cli/terminal';
-import { describeRange, type Report, REPORT_FORMATS, SCOPES } from '../../../model/report';
-import { gridTable, type ReportTable, reportTables } from '../../../model/report-tables';
+import { describeShareRange, type Report, REPORT_FORMATS, SCOPES } from '../../../model/report';
+import { gridTable, type ReportTable, buildReportTables } from '../../../model/report-tables';
 import { count, oneLine } from '../../../model/words';
 import { reportTableLines } from './output';
 
@@ -17,7 +17,7 @@ function chartLines({ setups }: Report): string[] {
       if (!estimates) return [];
       const { value, upTo } = estimates[scope];
       const bar = '█'.repeat(Math.round(BAR_LENGTH * value)).padEnd(Math.round(BAR_LENGTH * upTo), '░');
-      return [[index === 0 ? name : '', scope, bar.padEnd(BAR_LENGTH, '·'), describeRange({ value, upTo })]];
+      return [[index === 0 ? name : '', scope, bar.padEnd(BAR_LENGTH, '·'), describeShareRange({ value, upTo })]];
     }),
   );
   return table(rows);
@@ -32,7 +32,7 @@ function reportLines(report: Report, all = false): string[] {
   const { title, setups, grid, verdicts } = report;
   const heading = `${title}: ${count(setups.length, 'setup')}, ${count(grid.length, 'task')}, ${count(verdicts, 'verdict')}`;
   if (setups.length === 0) return [heading, 'It has no rollouts yet.'];
-  const tables = [...reportTables(report), gridTable(report)];
+  const tables = [...buildReportTables(report), gridTable(report)];
   return [
     heading,
     '',

@@ -4,7 +4,7 @@ import { anyText, argument, combine, noFlag, option, repeatable, wholeNumber } f
 import { factTable, indent, print, printable, table } from '../../../cli/terminal';
 import { CONTROLS } from '../../../model/setup';
 import { countStates, DEFAULT_ROUNDS, describeRollout, describeStates } from '../../../model/suite';
-import { briefEvidence, describeOutcome, describeShare, scoreOf } from '../../../model/verdict';
+import { briefEvidence, describeOutcome, describeShare, computeScore } from '../../../model/verdict';
 import { count } from '../../../model/words';
 import { AGENT_NAME, AGENT_PARAMS, type AgentFlags, toInlineSetup } from '../../agents/commands';
 import { JUDGE_PARAMS } from '../../models/commands';
@@ -44,7 +44,7 @@ function hasNoVerdicts(rollouts: RunReport['rollouts']): boolean {
 /** `names` are the tasks as they were typed, which is how the JSON names them. */
 function runOutput({ suite, tasks = [], rollouts, warnings }: RunReport, names: string[] = []): CommandOutput {
   const typedName = (id: string): string => names[tasks.indexOf(id)] ?? id;
-  const scored = rollouts.map((one) => ({ ...one, score: one.state === 'done' ? scoreOf(one.items) : undefined }));
+  const scored = rollouts.map((one) => ({ ...one, score: one.state === 'done' ? computeScore(one.items) : undefined }));
   const remarks = new Map<string, string[]>();
   for (const { id, error, warnings: own } of rollouts) {
     for (const remark of error === undefined ? own : [error]) remarks.set(remark, [...(remarks.get(remark) ?? []), id]);

@@ -5,7 +5,7 @@ import { argument, option, repeatable } from '../../../cli/params';
 import { localTime, table } from '../../../cli/terminal';
 import { countStates, describeRollout, describeStates, type Rollout, type Suite } from '../../../model/suite';
 import { describeOutcome, describeShare, type Score } from '../../../model/verdict';
-import { byteSize, count, oneLine } from '../../../model/words';
+import { formatBytes, count, oneLine } from '../../../model/words';
 import { parseTaskRef } from '../../tasks/commands/params';
 import { SUITE_ACCESS } from './params';
 
@@ -85,7 +85,7 @@ export const suiteCommand = command(
 
   command('pack nightly --out nightly.cutpoint', 'Write it as one file, with its rollouts and their logs')
     .calls('suites.pack', { suite: SUITE, allowSecrets: ALLOW_SECRETS, out: OUT_FILE })
-    .prints(({ out, bytes, warnings }) => ({ lines: [`Wrote ${out} (${byteSize(bytes)}).`], warnings })),
+    .prints(({ out, bytes, warnings }) => ({ lines: [`Wrote ${out} (${formatBytes(bytes)}).`], warnings })),
 
   command('open nightly.cutpoint', 'Add a saved or packed suite to the library')
     .calls('suites.open', {

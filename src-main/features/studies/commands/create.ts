@@ -2,7 +2,7 @@
 import { InvalidArgumentError } from 'commander';
 import { badInput, command, type RouteInput } from '../../../cli/command';
 import { argument, combine, nonEmpty, option, type ParamValues, repeatable, wholeNumber } from '../../../cli/params';
-import type { Access } from '../../../model/suite';
+import type { SuiteAccess } from '../../../model/suite';
 import { SUITE_METRICS } from '../../../model/study';
 import { SUITE_ACCESS } from '../../rollouts/commands/params';
 import { parseTaskRef } from '../../tasks/commands/params';
@@ -52,7 +52,7 @@ const SOURCE_PARAMS = {
   column: OPTION_COLUMNS,
 };
 
-function toSource(flags: ParamValues<typeof SOURCE_PARAMS>, access: Access): Source {
+function toSource(flags: ParamValues<typeof SOURCE_PARAMS>, access: SuiteAccess): Source {
   const { file, task, command, suite, setup, value, output, minutes, repeats, option: options = [] } = flags;
   if (file) return { kind: 'surface', file, value, columns: flags.column, workflow: flags.workflow };
   if (task && command)

@@ -2,7 +2,7 @@
 import { badInput, command } from '../../../cli/command';
 import { anyText, argument, combine, noFlag, option, repeatable, splitList, wholeNumber } from '../../../cli/params';
 import { indent } from '../../../cli/terminal';
-import { METHOD_NAMES, METHODS } from '../../../model/effects';
+import { METHOD_NAMES, STUDY_METHODS } from '../../../model/effects';
 import { episodeScoreTable, episodesTable, groupsTable, metricsTable } from '../../../model/study/tables';
 import { count } from '../../../model/words';
 import { AGENT_NAME, AGENT_PARAMS, toInlineSetup } from '../../agents/commands';
@@ -15,7 +15,7 @@ export const EPISODE_COMMANDS = [
   command('baseline surface.json --method gp_effect --budget 8', "Score a method's episode on a whole surface")
     .calls('studies.baseline', {
       surface: argument('<surface>', 'a JSON or CSV file, or a study'),
-      method: option('--method <method>', 'what buys and what predicts', [...METHODS, 'agent']).required(),
+      method: option('--method <method>', 'what buys and what predicts', [...STUDY_METHODS, 'agent']).required(),
       budget: option('--budget <n>', 'how many measurements, besides the two anchors', wholeNumber).required(),
       bought: repeatable(
         '--bought <masks>',

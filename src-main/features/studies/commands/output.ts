@@ -30,7 +30,7 @@ export function studyOutput(report: StudyReport, all = false): CommandOutput {
     json: report,
     lines: [
       `${study.name} (${study.id}): ${tables.describeGoal(study)}. ${tables.describeProgress(report)}.`,
-      ...tables.findingsOf(report),
+      ...tables.describeFindings(report),
       ...sections.flatMap((section) => reportTableLines(section, all ? Infinity : MAX_LISTED_ROWS)),
     ],
     warnings: [...report.warnings, ...(failure ? [`${failure.mask}: ${oneLine(failure.error ?? '', 1000)}`] : [])],

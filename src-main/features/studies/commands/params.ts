@@ -1,15 +1,15 @@
 // The arguments and options that several of the `effects` commands share.
 import { InvalidArgumentError } from 'commander';
 import { argument, option, type Param, repeatable } from '../../../cli/params';
-import { DIRECTIONS, type Method, METHODS, parseRule, type Range } from '../../../model/effects';
+import { DIRECTIONS, type StudyMethod, STUDY_METHODS, parseRule, type ValueRange } from '../../../model/effects';
 
 export const EXAMPLE_STUDY = 'y-1a2b3c4d5e';
 export const STUDY_NAME = argument('<study>', 'an id or a name');
 
-export const methodOption = (purpose: string): Param<Method | undefined> =>
-  option('--method <method>', `${purpose} (default: gp_effect, or gp_code_effect if there are rules)`, METHODS);
+export const methodOption = (purpose: string): Param<StudyMethod | undefined> =>
+  option('--method <method>', `${purpose} (default: gp_effect, or gp_code_effect if there are rules)`, STUDY_METHODS);
 
-function parseRange(text: string): Range {
+function parseRange(text: string): ValueRange {
   const [low = NaN, high = NaN, ...more] = text.split(',').map((part) => (part.trim() === '' ? NaN : Number(part)));
   if (more.length === 0 && Number.isFinite(high - low) && low < high) return [low, high];
   throw new InvalidArgumentError('It must be LOW,HIGH, such as 0,100.');

@@ -1,12 +1,12 @@
 // Parts of a task as text for a terminal.
 import { indent } from '../../../cli/terminal';
 import { describeCitation } from '../../../model/instruction';
-import type { Statement } from '../../../model/task';
+import type { BackgroundStatement } from '../../../model/task';
 
-export const withCitation = ({ text, requests }: Statement): string =>
+export const withCitation = ({ text, requests }: BackgroundStatement): string =>
   requests.length > 0 ? `${text} (${describeCitation(requests)})` : text;
 
-export const statementBullet = (statement: Statement): string =>
+export const statementBullet = (statement: BackgroundStatement): string =>
   indent(`- ${withCitation(statement).replaceAll('\n', '\n  ')}`, '  ');
 
 export const unrecoveredWarning = (path: string): string => `${path} changed in it, but replay could not recover how.`;

@@ -3,16 +3,16 @@ import { command } from '../../../cli/command';
 import { ALLOW_SECRETS, FOREVER, LIBRARY_ID, OUT_FILE, removalOutput } from '../../../cli/common';
 import { anyText, argument, option, wholeNumber } from '../../../cli/params';
 import { indent, localTime, table } from '../../../cli/terminal';
-import { describeNotice, type PassedOver, summarizeNotices, summarizePassedOver } from '../../../model/session';
-import { byteSize, count, listSome, oneLine } from '../../../model/words';
+import { describeNotice, type SkippedLog, summarizeNotices, groupSkippedLogs } from '../../../model/session';
+import { formatBytes, count, listSome, oneLine } from '../../../model/words';
 import { NATIVE_ID, PROJECT_DIR, SESSION_PARAMS } from './params';
 
 export { WORKSPACE_COMMANDS } from './workspace';
 
 const SESSION = 's-1a2b3c4d5e';
 
-const passedOverWarnings = (logs: PassedOver[]): string[] =>
-  summarizePassedOver(logs).map(
+const passedOverWarnings = (logs: SkippedLog[]): string[] =>
+  groupSkippedLogs(logs).map(
     ({ paths, reason }) => `${listSome(paths, 3)} ${paths.length === 1 ? 'was' : 'were each'} passed over: ${reason}`,
   );
 
@@ -53,7 +53,7 @@ const pack = command(
       `${named ? '' : '(as evidence) '}${oneLine(title)}`,
     ]);
     const notes = ['A pack holds whole logs, project files and git history.'];
-    return { lines: [...table(rows), `Wrote ${out}: ${byteSize(bytes)}.`], warnings, notes };
+    return { lines: [...table(rows), `Wrote ${out}: ${formatBytes(bytes)}.`], warnings, notes };
   });
 
 const list = command('sessions --found', "List the library's sessions")

@@ -1,6 +1,6 @@
 // Files, and changes to them, as text for a terminal.
 import { table } from '../../../cli/terminal';
-import { byteSize } from '../../../model/words';
+import { formatBytes } from '../../../model/words';
 import type { FileView } from '../../../model/workspace';
 
 export const changeLines = (changes: { change: string; path: string }[]): string[] =>
@@ -17,9 +17,9 @@ export function describeView(view: FileView): string {
     case 'link':
       return `(a link to ${view.target})`;
     case 'huge':
-      return `(a file of ${byteSize(view.size)}${view.canOpen ? '; --whole prints it' : ''})`;
+      return `(a file of ${formatBytes(view.size)}${view.canOpen ? '; --whole prints it' : ''})`;
     case 'image':
     case 'binary':
-      return `(${view.form === 'image' ? 'an image' : 'a binary file'} of ${byteSize(view.size)})`;
+      return `(${view.form === 'image' ? 'an image' : 'a binary file'} of ${formatBytes(view.size)})`;
   }
 }

@@ -1,7 +1,7 @@
 // Uses the `claude` CLI as an LLM.
 import { z } from 'zod';
-import { replyEnding, withSchema } from '../transport';
-import { type Command, lastOf, TokenCount } from './command';
+import { replyEnding, promptWithSchema } from '../transport';
+import { type LlmCliAdapter, findLastEvent, TokenCount } from './command';
 
 const ClaudeResult = z.object({
   type: z.literal('result'),
@@ -19,17 +19,17 @@ const ClaudeResult = z.object({
   }),
 });
 
-export const claude: Command = {
+export const claudeCli: LlmCliAdapter = {
   // Not --bare, which turns a subscription's login off, nor --json-schema, which works through a tool.
   args: (call, { writeFile }) => [
-    ...['--print', '--output-format', 'json', '--system-prompt-file', writeFile('prompt.md', withSchema(call))],
+    ...['--print', '--output-format', 'json', '--system-prompt-file', writeFile('prompt.md', promptWithSchema(call))],
     ...['--tools', '', '--strict-mcp-config', '--disable-slash-commands', '--no-session-persistence'],
     ...['--safe-mode', '--settings', JSON.stringify({ disableAllHooks: true })],
   ],
   // Otherwise an `@path` in a delivery would make it attach that file. The gateway does the retrying.
   env: { CLAUDE_CODE_DISABLE_ATTACHMENTS: '1', CLAUDE_CODE_MAX_RETRIES: '0' },
   read(events) {
-    const ended = lastOf(events.flat(), ClaudeResult);
+    const ended = findLastEvent(events.flat(), ClaudeResult);
     if (!ended) return undefined;
     const { result: text, usage } = ended;
     const isCutOff = ended.stop_reason === 'max_tokens' || (ended.is_error && text.includes('output token maximum'));

@@ -1,8 +1,8 @@
 // Uses the `codex` CLI as an LLM.
 import { z } from 'zod';
-import { ModelFailure } from '../model';
-import { isStrict, withSchema } from '../transport';
-import { type Command, lastOf, type Surroundings, TokenCount } from './command';
+import { LlmError } from '../model';
+import { isStrictSchema, promptWithSchema } from '../transport';
+import { type LlmCliAdapter, findLastEvent, type CliContext, TokenCount } from './command';
 
 const FEATURES_OFF = `apps browser_use computer_use goals hooks image_generation memories multi_agent plugins
   shell_snapshot shell_tool sleep_tool tool_suggest unbounded_connection_retries unified_exec view_image`.split(/\s+/);
@@ -28,9 +28,9 @@ const WITHOUT_TOOLS = {
 };
 
 /** Some tools come with a model's entry in Codex's catalogue, and no setting turns those off. */
-async function readToollessCatalogue({ query }: Surroundings): Promise<string> {
-  const catalogue = lastOf(await query(['debug', 'models', '--bundled']), Catalogue);
-  if (!catalogue) throw new ModelFailure('rejected', 'needs a newer codex: this one cannot be run without tools.');
+async function readToollessCatalogue({ query }: CliContext): Promise<string> {
+  const catalogue = findLastEvent(await query(['debug', 'models', '--bundled']), Catalogue);
+  if (!catalogue) throw new LlmError('rejected', 'needs a newer codex: this one cannot be run without tools.');
   return JSON.stringify({ models: catalogue.models.map((model) => ({ ...model, ...WITHOUT_TOOLS })) });
 }
 
@@ -52,27 +52,29 @@ const End = z.discriminatedUnion('type', [
   z.object({ type: z.literal('turn.failed'), error: z.object({ message: z.string() }) }),
 ]);
 
-export const codex: Command = {
+export const codexCli: LlmCliAdapter = {
   async args(call, context) {
     const { writeFile } = context;
     const files = [
-      `model_instructions_file=${JSON.stringify(writeFile('prompt.md', withSchema(call)))}`,
+      `model_instructions_file=${JSON.stringify(writeFile('prompt.md', promptWithSchema(call)))}`,
       `model_catalog_json=${JSON.stringify(writeFile('models.json', await readToollessCatalogue(context)))}`,
     ];
     return [
       ...['exec', '--json', '--ephemeral', '--skip-git-repo-check', '--sandbox', 'read-only'],
       // The user's configuration is where MCP servers and `notify` come from. The login stays.
       ...['--ignore-user-config', '--ignore-rules'],
-      ...(isStrict(call.schema) ? ['--output-schema', writeFile('schema.json', JSON.stringify(call.schema))] : []),
+      ...(isStrictSchema(call.schema)
+        ? ['--output-schema', writeFile('schema.json', JSON.stringify(call.schema))]
+        : []),
       ...[...files, ...SETTINGS, disableSkills(call.input)].flatMap((setting) => ['-c', setting]),
     ];
   },
   env: {},
   read(events) {
-    const end = lastOf(events, End);
+    const end = findLastEvent(events, End);
     if (!end) return undefined;
     if (end.type === 'turn.completed') {
-      const text = lastOf(events, Message)?.item.text ?? '';
+      const text = findLastEvent(events, Message)?.item.text ?? '';
       return { text, ending: 'done', inputTokens: end.usage.input_tokens, outputTokens: end.usage.output_tokens };
     }
     const { message } = end.error;

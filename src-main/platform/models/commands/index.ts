@@ -3,19 +3,19 @@ import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { z } from 'zod';
-import { messageOf } from '../../../model/errors';
+import { errorMessage } from '../../../model/errors';
 import type { ModelSettings } from '../../../model/models';
 import { errorCode, removeScratch } from '../../disk';
 import { parseJsonLines } from '../../json-lines';
 import { maskSecrets } from '../../secrets';
-import { failureOf } from '../faults';
-import { ModelFailure } from '../model';
-import { type Ended, runProgram } from '../program';
-import type { Transport } from '../transport';
-import { claude } from './claude';
-import { codex } from './codex';
+import { toLlmError } from '../faults';
+import { LlmError } from '../model';
+import { type ProgramExit, runProgram } from '../program';
+import type { LlmTransport } from '../transport';
+import { claudeCli } from './claude';
+import { codexCli } from './codex';
 
-const parseEvents = ({ stdout }: Ended): unknown[] => parseJsonLines(stdout, z.unknown());
+const parseEvents = ({ stdout }: ProgramExit): unknown[] => parseJsonLines(stdout, z.unknown());
 
 /** The CLI picks its own API key, perhaps from the environment, and may repeat it in an error message. */
 function maskEnvKeys(message: string): Promise<string> {
@@ -24,8 +24,8 @@ function maskEnvKeys(message: string): Promise<string> {
   return maskSecrets(message, keys);
 }
 
-export function commandTransport({ provider, model, program = provider }: ModelSettings): Transport {
-  const adapter = provider === 'claude' ? claude : codex;
+export function createCliTransport({ provider, model, program = provider }: ModelSettings): LlmTransport {
+  const adapter = provider === 'claude' ? claudeCli : codexCli;
   return async (call) => {
     const scratch = fs.mkdtempSync(path.join(os.tmpdir(), 'cutpoint-model-'));
     const cwd = path.join(scratch, 'empty');
@@ -34,10 +34,10 @@ export function commandTransport({ provider, model, program = provider }: ModelS
       fs.writeFileSync(path.join(scratch, name), text);
       return path.join(scratch, name);
     };
-    const run = (args: string[], input?: string): Promise<Ended> =>
+    const run = (args: string[], input?: string): Promise<ProgramExit> =>
       runProgram(program, args, { cwd, env, input, signal: call.signal }).catch((error: unknown) => {
-        const cause = errorCode(error) === 'ENOENT' ? 'it was not found' : messageOf(error);
-        throw new ModelFailure('rejected', `needs ${program}, but ${cause}. Install it, or give its path.`);
+        const cause = errorCode(error) === 'ENOENT' ? 'it was not found' : errorMessage(error);
+        throw new LlmError('rejected', `needs ${program}, but ${cause}. Install it, or give its path.`);
       });
     try {
       fs.mkdirSync(cwd);
@@ -47,7 +47,7 @@ export function commandTransport({ provider, model, program = provider }: ModelS
         message: `${provider} ended with status ${ended.status} and no answer. ${(await maskEnvKeys(ended.stderr)).slice(-240)}`,
       };
       if ('ending' in outcome) return outcome;
-      throw failureOf({ ...outcome, message: await maskEnvKeys(outcome.message) }, `Run \`${provider}\` and log in.`);
+      throw toLlmError({ ...outcome, message: await maskEnvKeys(outcome.message) }, `Run \`${provider}\` and log in.`);
     } finally {
       removeScratch(scratch);
     }

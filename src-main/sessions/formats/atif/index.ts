@@ -1,17 +1,17 @@
 // Harbor's Agent Trajectory Interchange Format, versions 1.0 to 1.8.
 import path from 'node:path';
 import { CutpointError } from '../../../model/errors';
-import type { Format } from '../../format';
-import { type Fields, objects, string, textOf } from '../../json';
-import { readTrajectory, rootOf } from './reader';
+import type { LogFormat } from '../../format';
+import { type JsonFields, objects, string, contentText } from '../../json';
+import { readTrajectory, findTrajectoryRoot } from './reader';
 
-const isTrajectory = (row: Fields): boolean => string(row.schema_version)?.startsWith('ATIF-') ?? false;
+const isTrajectory = (row: JsonFields): boolean => string(row.schema_version)?.startsWith('ATIF-') ?? false;
 
-export const atif: Format = {
+export const atifFormat: LogFormat = {
   name: 'atif',
   documentMark: /"ATIF-v|"step_id"/,
 
-  glance(rows, log) {
+  detect(rows, log) {
     const trajectory = rows.find(isTrajectory);
     if (!trajectory) return undefined;
     const version = String(trajectory.schema_version).slice(0, 20);
@@ -20,8 +20,8 @@ export const atif: Format = {
     const request = objects(trajectory.steps).find(({ source }) => source === 'user');
     return {
       nativeId: string(trajectory.trajectory_id ?? trajectory.session_id) ?? '',
-      root: rootOf(trajectory),
-      title: request && textOf(request.message),
+      root: findTrajectoryRoot(trajectory),
+      title: request && contentText(request.message),
       // The format does not mark a sub-agent's trajectory, but Harbor names those of a hand-off.
       subAgent: /^trajectory\.summarization-/.test(path.basename(log)),
     };

@@ -1,17 +1,17 @@
 // The effects of a trajectory's tool calls. ATIF keeps each agent's own tools and has no flag for failure, so a tool is
 // recognized by its name and arguments, and a change counts only if the result reads like a success.
-import type { Change } from '../../../model/events';
+import type { ChangeEvent } from '../../../model/events';
 import { resolveRecorded } from '../../../model/paths';
 import type { SessionBuilder } from '../../builder';
-import { commandText } from '../../command-text';
+import { toCommandLine } from '../../command-text';
 import { addForeignCall } from '../../foreign-tools';
 import { string } from '../../json';
-import { patchFromText } from '../../patch-text';
-import { commandIn, readsAsRefusal } from '../../shell-tools';
-import { addUnknownOutcome, showCall, type ToolCall } from '../../tool-calls';
+import { parsePatchText } from '../../patch-text';
+import { findCommandLine, isRefusalText } from '../../shell-tools';
+import { addUnknownOutcome, addCallEntry, type LoggedCall } from '../../tool-calls';
 
 /** A shell's prompt, with its folder. */
-export const PROMPT = /^[\w.-]+@[\w.-]+:(\/[^\n#$]*)[#$](?: |$)/m;
+export const SHELL_PROMPT = /^[\w.-]+@[\w.-]+:(\/[^\n#$]*)[#$](?: |$)/m;
 
 const SHELLS = /^(bash|bash_command|execute_bash|shell|shell_command|exec_command|run_shell_command|terminal)$/i;
 /** These start each command in the project folder. The others keep one shell, which follows `cd`. */
@@ -23,7 +23,7 @@ const READ_ONLY_TOOLS =
 const SUCCESS =
   /^(File created successfully|Successfully |Success\. |Wrote file successfully|Edit applied successfully|The file .+ has been (updated|edited))/m;
 
-export class ToolEffects {
+export class AtifTools {
   /** Undefined once a command may have gone elsewhere, until a prompt shows where. */
   private cwd: string | undefined;
 
@@ -35,18 +35,18 @@ export class ToolEffects {
   }
 
   /** `delegated`: what it did is in a sub-agent's trajectory. */
-  add(call: ToolCall, delegated: boolean): void {
+  add(call: LoggedCall, delegated: boolean): void {
     const { builder, root } = this;
     const { name, input } = call;
     const text = SHELLS.test(name)
-      ? commandText(input.keystrokes ?? input.command ?? input.cmd)?.replace(/\n$/, '')
+      ? toCommandLine(input.keystrokes ?? input.command ?? input.cmd)?.replace(/\n$/, '')
       : undefined;
     const target = string(input.file_path ?? input.filePath ?? input.path);
     const patchText = string(input.input ?? input.patch ?? input.patchText) ?? '';
-    const patch = /^apply_patch$/i.test(name) ? patchFromText(patchText, root, call) : undefined;
+    const patch = /^apply_patch$/i.test(name) ? parsePatchText(patchText, root, call) : undefined;
     const paths = patch?.paths ?? (target ? [resolveRecorded(root, target)] : []);
-    const refused = (text ?? commandIn(name, input)) !== undefined && readsAsRefusal(call.output);
-    showCall(builder, refused ? { ...call, status: 'refused' } : call, paths, text);
+    const refused = (text ?? findCommandLine(name, input)) !== undefined && isRefusalText(call.output);
+    addCallEntry(builder, refused ? { ...call, status: 'refused' } : call, paths, text);
 
     if (text !== undefined) return this.addCommand(call, text);
     if (delegated || READ_ONLY_TOOLS.test(name) || input.command === 'view') return;
@@ -56,7 +56,7 @@ export class ToolEffects {
     else addUnknownOutcome(builder, call, paths);
   }
 
-  private addCommand(call: ToolCall, text: string): void {
+  private addCommand(call: LoggedCall, text: string): void {
     const { input, output, start, end } = call;
     const given = string(input.workdir ?? input.dir_path ?? input.cwd);
     const fresh = given !== undefined || FRESH_SHELLS.test(call.name);
@@ -65,10 +65,10 @@ export class ToolEffects {
     else if (text.trim() !== '') this.builder.event({ kind: 'command', start, end, text, cwd });
     if (fresh) return;
     const lines = output.trimEnd().split('\n');
-    const prompt = lines.findLast((line) => PROMPT.test(line)) ?? '';
-    const shown = PROMPT.exec(prompt)?.[1];
+    const prompt = lines.findLast((line) => SHELL_PROMPT.test(line)) ?? '';
+    const shown = SHELL_PROMPT.exec(prompt)?.[1];
     // The last prompt on the screen may be the one at which a `cd` was typed.
-    if (shown !== undefined) this.cwd = folderAfter(resolveRecorded('/', shown), prompt.replace(PROMPT, ''));
+    if (shown !== undefined) this.cwd = folderAfter(resolveRecorded('/', shown), prompt.replace(SHELL_PROMPT, ''));
     else this.cwd = folderAfter(this.cwd, text);
   }
 }
@@ -81,7 +81,7 @@ function folderAfter(cwd: string | undefined, command: string): string | undefin
   return cwd !== undefined || folder.startsWith('/') ? resolveRecorded(cwd ?? '/', folder) : undefined;
 }
 
-function parseChange({ input, start, end }: ToolCall, path: string | undefined): Change[] | undefined {
+function parseChange({ input, start, end }: LoggedCall, path: string | undefined): ChangeEvent[] | undefined {
   if (path === undefined) return undefined;
   const text = string(input.content ?? input.file_text);
   if (text !== undefined) return [{ kind: 'write', start, end, path, text }];

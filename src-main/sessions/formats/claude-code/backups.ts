@@ -1,12 +1,12 @@
 // Claude Code's file history: exact copies of the files that its tools touch.
 import path from 'node:path';
-import type { Sighting } from '../../../model/events';
-import { nameOf, relativeToRoot, resolveRecorded } from '../../../model/paths';
+import type { SeenContent } from '../../../model/events';
+import { baseName, relativeToRoot, resolveRecorded } from '../../../model/paths';
 import type { Request } from '../../../model/session';
 import type { SessionBuilder } from '../../builder';
-import { type Fields, fields, string, time } from '../../json';
-import { wholeFile } from '../../log-files';
-import { shelvedSighting } from '../../shelved-events';
+import { type JsonFields, fields, string, isoTime } from '../../json';
+import { readWholeFile } from '../../log-files';
+import { offloadSeen } from '../../shelved-events';
 
 /** A snapshot that took longer than this may show what a person did after sending the request. */
 const SNAPSHOT_DELAY_MS = 10_000;
@@ -19,9 +19,9 @@ interface Backup {
   copiedAt: number;
 }
 
-type BackupContent = { path: string; seen: Sighting };
+type BackupContent = { path: string; seen: SeenContent };
 
-export class Backups {
+export class FileHistory {
   /** Every snapshot lists every tracked file again, so each copy is held once and snapshots point to it. */
   private readonly copies = new Map<string, Backup>();
   private readonly latest = new Map<string | undefined, { stamp?: string; copy: Backup }>();
@@ -31,15 +31,15 @@ export class Backups {
 
   constructor(private readonly builder: SessionBuilder) {}
 
-  addDelta(row: Fields): void {
+  addDelta(row: JsonFields): void {
     const copy = this.parseBackup(string(row.trackingPath), fields(row.backup));
     if (copy) this.single.add(copy);
   }
 
-  addSnapshot(row: Fields): void {
+  addSnapshot(row: JsonFields): void {
     const logged = fields(row.snapshot);
     const messageId = string(logged.messageId) ?? string(row.messageId) ?? '';
-    const snapshot = this.snapshots.get(messageId) ?? { takenAt: time(logged.timestamp) ?? 0, copies: [] };
+    const snapshot = this.snapshots.get(messageId) ?? { takenAt: isoTime(logged.timestamp) ?? 0, copies: [] };
     this.snapshots.set(messageId, snapshot);
     const listed = new Set(snapshot.copies.map((copy) => copy.trackingPath));
     for (const [trackingPath, backup] of Object.entries(fields(logged.trackedFileBackups))) {
@@ -50,12 +50,12 @@ export class Backups {
     }
   }
 
-  private parseBackup(trackingPath: string | undefined, backup: Fields): Backup | undefined {
+  private parseBackup(trackingPath: string | undefined, backup: JsonFields): Backup | undefined {
     const name = backup.backupFileName === null ? null : string(backup.backupFileName);
     const stamp = string(backup.backupTime);
     const latest = this.latest.get(trackingPath);
     if (latest && latest.stamp === stamp && latest.copy.name === name) return latest.copy;
-    const copiedAt = time(stamp);
+    const copiedAt = isoTime(stamp);
     if (trackingPath === undefined || copiedAt === undefined || name === undefined) {
       return void this.builder.notUnderstood('a backup of', trackingPath);
     }
@@ -100,19 +100,19 @@ export class Backups {
       sessionIds.flatMap((id) => builder.files.list(path.join(history, id))).map((file) => [path.basename(file), file]),
     );
     const reused = this.findReusedNames();
-    const readContent = (name: string): Sighting => {
+    const readContent = (name: string): SeenContent => {
       const file = files.get(name);
       if (!file) builder.notice('missing', "One of the agent's file backups is not beside the log");
       if (!file || reused.has(name)) return { form: 'present' };
-      return shelvedSighting(builder.shelf, { form: 'bytes', bytes: wholeFile(builder.files, file) });
+      return offloadSeen(builder.texts, { form: 'bytes', bytes: readWholeFile(builder.files, file) });
     };
     const known = new Map<Backup, BackupContent>();
     return (copy) => {
       let shown = known.get(copy);
       if (!shown) {
         const tracked = resolveRecorded(root, copy.trackingPath);
-        const real = copy.folder === undefined ? tracked : resolveRecorded(copy.folder, nameOf(tracked));
-        const seen: Sighting = copy.name === null ? { form: 'absent' } : readContent(copy.name);
+        const real = copy.folder === undefined ? tracked : resolveRecorded(copy.folder, baseName(tracked));
+        const seen: SeenContent = copy.name === null ? { form: 'absent' } : readContent(copy.name);
         known.set(copy, (shown = { path: relativeToRoot(root, real) ? real : tracked, seen }));
       }
       return shown;

@@ -1,13 +1,13 @@
 // Known kinds of record that can be ignored, since they say nothing new about requests or files.
 const names = (text: string): ReadonlySet<unknown> => new Set(text.trim().split(/\s+/));
 
-export const QUIET_ROWS = names(`
+export const IGNORED_ROWS = names(`
   agent-color agent-name agent-setting api-request api-request-blob api-request-route api-request-shape atis-latch
   attribution-snapshot bridge-session call-started cost-state declined-call last-prompt mode permission-mode pr-link system tag
   tools-used
 `);
 
-export const QUIET_ATTACHMENTS = names(`
+export const IGNORED_ATTACHMENTS = names(`
   agent_listing_delta async_hook_response auto_mode command_permissions compact_file_reference date date_change
   deferred_tools_delta deferred_tools_record diagnostics directory environment hook_cancelled
   hook_non_blocking_error hook_success hook_system_message instructions invoked_skills mcp_instructions_delta model
@@ -16,7 +16,7 @@ export const QUIET_ATTACHMENTS = names(`
   task_reminder task_status todo_reminder ultra_effort_enter
 `);
 
-export const TOOLS_THAT_WRITE_NOTHING = names(`
+export const CLAUDE_READ_ONLY_TOOLS = names(`
   AskUserQuestion BashOutput EnterPlanMode ExitPlanMode ExitWorktree Glob Grep KillBash KillShell ListMcpResourcesTool LS LSP
   NotebookRead ReadMcpResourceTool SendMessage TaskCreate TaskGet TaskList TaskOutput TaskStop TaskUpdate TodoRead
   TodoWrite ToolSearch WebFetch WebSearch exit_plan_mode mcp__acp__BashOutput mcp__acp__KillBash mcp__acp__KillShell

@@ -2,7 +2,7 @@
 import type { Request } from '../../../model/session';
 import type { SessionBuilder } from '../../builder';
 import { TICK } from '../../clock';
-import { type Fields, string } from '../../json';
+import { type JsonFields, string } from '../../json';
 import { addRewind } from '../../rewinds';
 
 interface RowNode {
@@ -14,14 +14,14 @@ interface RowNode {
 }
 
 /** The tree of every row that has a uuid, whatever its type. */
-export class Branches {
+export class ConversationTree {
   private readonly nodes = new Map<string, RowNode>();
   private readonly requests: RowNode[] = [];
   private last?: RowNode;
 
   constructor(private readonly builder: SessionBuilder) {}
 
-  addRow(row: Fields): void {
+  addRow(row: JsonFields): void {
     const parent = string(row.parentUuid) ?? string(row.logicalParentUuid);
     // With no parent, a row follows the one before it, unless rows have had parents so far: then it starts over.
     const startsOver =

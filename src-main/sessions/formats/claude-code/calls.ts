@@ -1,11 +1,11 @@
 // Pairs tool calls with their results, which may come late, early or never.
 import { isRedacted } from '../../exactness';
-import type { Fields } from '../../json';
+import type { JsonFields } from '../../json';
 
-export interface Call {
+export interface ClaudeCall {
   key: string;
   name: string;
-  input: Fields;
+  input: JsonFields;
   cwd: string;
   start: number;
   /** Its place in the transcript. */
@@ -16,12 +16,12 @@ export interface Call {
   where?: string;
 }
 
-export interface CallResult {
+export interface ClaudeResult {
   end: number;
   text: string;
   failed: boolean;
   /** The row's `toolUseResult`, which sub-agents often lack. */
-  details: Fields;
+  details: JsonFields;
   deniedBeforeRun: boolean;
   /** The version of Claude Code that logged it. */
   version?: string;
@@ -34,18 +34,18 @@ export function isRealId(id: string): boolean {
 }
 
 export class CallPairs {
-  private readonly calls = new Map<string, Call[]>();
-  private readonly results = new Map<string, CallResult[]>();
+  private readonly calls = new Map<string, ClaudeCall[]>();
+  private readonly results = new Map<string, ClaudeResult[]>();
   private readonly seen = { call: new Set<string>(), result: new Set<string>() };
 
-  constructor(private readonly onPair: (call: Call, result?: CallResult) => void) {}
+  constructor(private readonly onPair: (call: ClaudeCall, result?: ClaudeResult) => void) {}
 
   has(id: string): boolean {
     return this.seen.call.has(id);
   }
 
   /** False if this call was already read from another record. */
-  addCall(id: string, call: Call): boolean {
+  addCall(id: string, call: ClaudeCall): boolean {
     if (!this.isNew('call', id)) return false;
     const result = dequeue(this.results, id);
     if (result) this.onPair(call, result);
@@ -53,7 +53,7 @@ export class CallPairs {
     return true;
   }
 
-  addResult(id: string, result: CallResult): void {
+  addResult(id: string, result: ClaudeResult): void {
     if (!this.isNew('result', id)) return;
     const call = dequeue(this.calls, id);
     if (call) this.onPair(call, result);
@@ -61,7 +61,7 @@ export class CallPairs {
   }
 
   /** Reports the calls that have no result, and returns the results that have no call. */
-  finish(): CallResult[] {
+  finish(): ClaudeResult[] {
     for (const call of [...this.calls.values()].flat()) this.onPair(call);
     return [...this.results.values()].flat();
   }

@@ -1,11 +1,11 @@
 // What the rows of the main conversation say about the session itself: its id, its folder and its git branch.
 import path from 'node:path';
 import { relativeToRoot, resolveRecorded } from '../../../model/paths';
-import type { Header, SessionBuilder } from '../../builder';
+import type { SessionHeader, SessionBuilder } from '../../builder';
 import { UNKNOWN_ROOT } from '../../format';
-import { type Fields, string, time } from '../../json';
+import { type JsonFields, string, isoTime } from '../../json';
 
-export class Identity {
+export class SessionIdentity {
   /** The working folder of the latest row. */
   cwd = UNKNOWN_ROOT;
   private loggedCwd?: string;
@@ -13,14 +13,14 @@ export class Identity {
   private readonly branches = new Map<string, string>();
   private inherited = 0;
   private readonly ids = new Set<string>();
-  private readonly known: Partial<Header> = {};
+  private readonly known: Partial<SessionHeader> = {};
 
   constructor(
     private readonly log: string,
     private readonly builder: SessionBuilder,
   ) {}
 
-  get header(): Header {
+  get header(): SessionHeader {
     const { nativeId = path.basename(this.log, '.jsonl'), root = UNKNOWN_ROOT } = this.known;
     return { ...this.known, nativeId, root };
   }
@@ -31,16 +31,16 @@ export class Identity {
     return [...[...this.ids].filter((id) => id !== nativeId), nativeId].filter((id) => /^[\w-]+$/.test(id));
   }
 
-  cwdOf({ cwd }: Fields): string {
+  resolveCwd({ cwd }: JsonFields): string {
     return cwd === this.loggedCwd ? this.cwd : resolveRecorded(this.cwd, string(cwd) ?? '.');
   }
 
   /** A `summary` row may be of another session, so it is no title for this one. */
-  addTitle(row: Fields): void {
+  addTitle(row: JsonFields): void {
     this.known.title = string(row.customTitle) ?? this.known.title ?? string(row.aiTitle);
   }
 
-  addRow(row: Fields): void {
+  addRow(row: JsonFields): void {
     const { known } = this;
     const sessionId = string(row.sessionId);
     const askedIn = string(row.requestSessionId);
@@ -63,12 +63,12 @@ export class Identity {
   }
 
   /** Rows name the branch of their working folder, or `HEAD` where there is none. */
-  addBranch(row: Fields, now: number): void {
+  addBranch(row: JsonFields, now: number): void {
     const branch = string(row.gitBranch);
     const folder = this.cwd;
     if (branch === undefined || branch === this.branches.get(folder)) return;
     this.branches.set(folder, branch);
-    const at = Math.max(now, time(row.timestamp) ?? 0);
+    const at = Math.max(now, isoTime(row.timestamp) ?? 0);
     if (branch !== '' && branch !== 'HEAD') this.builder.event({ kind: 'head', start: at, end: at, branch, folder });
   }
 }

@@ -2,23 +2,23 @@
 import os from 'node:os';
 import path from 'node:path';
 import { resolveRecorded } from '../../../model/paths';
-import { type Format, UNKNOWN_ROOT } from '../../format';
-import { type Fields, fields, string } from '../../json';
+import { type LogFormat, UNKNOWN_ROOT } from '../../format';
+import { type JsonFields, fields, string } from '../../json';
 import { ClaudeReader } from './reader';
 import { classifyUserRow } from './user-rows';
 
-const isMessage = (row: Fields): boolean =>
+const isMessage = (row: JsonFields): boolean =>
   (row.type === 'user' || row.type === 'assistant') &&
   fields(row.message).content !== undefined &&
   (row.uuid ?? row.sessionId) !== undefined;
 
-export const claudeCode: Format = {
+export const claudeCodeFormat: LogFormat = {
   name: 'claude-code',
   home: () => process.env.CLAUDE_CONFIG_DIR || path.join(os.homedir(), '.claude'),
   logFolders: ['projects'],
-  clutter: /\/[\da-f-]{36}\/tool-results$/,
+  skippedFolders: /\/[\da-f-]{36}\/tool-results$/,
 
-  glance(rows) {
+  detect(rows) {
     const messages = rows.filter(isMessage);
     const [first] = messages;
     if (!first) return undefined;

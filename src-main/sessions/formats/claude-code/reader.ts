@@ -1,58 +1,58 @@
 // Reads a Claude Code log row by row, and then its sub-agents' logs.
 import { resolveRecorded } from '../../../model/paths';
 import type { Request } from '../../../model/session';
-import type { Header, SessionBuilder } from '../../builder';
-import { Clock, TICK } from '../../clock';
-import { type Fields, fields, list, objects, string, textOf, time } from '../../json';
-import { reading } from '../../sightings';
+import type { SessionHeader, SessionBuilder } from '../../builder';
+import { LogClock, TICK } from '../../clock';
+import { type JsonFields, fields, list, objects, string, contentText, isoTime } from '../../json';
+import { toReadEvent } from '../../sightings';
 import { addMissingCall, addMissingSubAgent } from '../../tool-calls';
-import { Backups } from './backups';
-import { QUIET_ATTACHMENTS, QUIET_ROWS } from './bookkeeping';
-import { Branches } from './branches';
-import { type Call, CallPairs, isRealId } from './calls';
-import { sightingOfRead, sightingOfSnippet } from './file-tools';
-import { Identity } from './identity';
-import { SubAgentActivity, subAgentLogs } from './sub-agents';
-import { ToolEffects } from './tools';
-import { classifyPrompt, classifyUserRow, tagged, type UserRow } from './user-rows';
+import { FileHistory } from './backups';
+import { IGNORED_ATTACHMENTS, IGNORED_ROWS } from './bookkeeping';
+import { ConversationTree } from './branches';
+import { type ClaudeCall, CallPairs, isRealId } from './calls';
+import { parseClaudeRead, parseEditSnippet } from './file-tools';
+import { SessionIdentity } from './identity';
+import { SubAgentActivity, findSubAgentLogs } from './sub-agents';
+import { ClaudeTools } from './tools';
+import { classifyPrompt, classifyUserRow, findTagText, type UserRow } from './user-rows';
 
 /** The conversation whose rows are being read: the main one, or a sub-agent's. */
 interface Thread {
-  clock: Clock;
+  clock: LogClock;
   /** Set for a sub-agent. */
   agent?: { id?: string };
 }
 
-const rowKey = (row: Fields): string => string(row.uuid) ?? `${string(row.timestamp)}`;
+const rowKey = (row: JsonFields): string => string(row.uuid) ?? `${string(row.timestamp)}`;
 const agentName = ({ agent }: Thread): string | undefined => agent && (agent.id ?? 'sub-agent');
 
 export class ClaudeReader {
-  private readonly main: Thread = { clock: new Clock() };
-  private readonly tools: ToolEffects;
+  private readonly main: Thread = { clock: new LogClock() };
+  private readonly tools: ClaudeTools;
   private readonly calls: CallPairs;
-  private readonly branches: Branches;
-  private readonly backups: Backups;
+  private readonly branches: ConversationTree;
+  private readonly backups: FileHistory;
   private readonly subAgents = new SubAgentActivity();
   private readonly uuids = new Set<string>();
   private readonly requestsByUuid = new Map<string, Request>();
   /** When each text was put in the queue, which is when it was typed. */
   private readonly queuedAt = new Map<string, number>();
-  private readonly identity: Identity;
+  private readonly identity: SessionIdentity;
   private awaitingExpansion?: Request;
-  private userCommand?: Call;
+  private userCommand?: ClaudeCall;
 
   constructor(
     private readonly log: string,
     private readonly builder: SessionBuilder,
   ) {
-    this.identity = new Identity(log, builder);
-    this.tools = new ToolEffects(builder);
+    this.identity = new SessionIdentity(log, builder);
+    this.tools = new ClaudeTools(builder);
     this.calls = new CallPairs((call, result) => this.tools.add(call, result));
-    this.branches = new Branches(builder);
-    this.backups = new Backups(builder);
+    this.branches = new ConversationTree(builder);
+    this.backups = new FileHistory(builder);
   }
 
-  async read(): Promise<Header> {
+  async read(): Promise<SessionHeader> {
     const { builder } = this;
     await builder.readFile(this.log, this.main.clock, (row) => this.readRow(row, this.main));
     if (this.userCommand) this.tools.add(this.userCommand);
@@ -72,18 +72,18 @@ export class ClaudeReader {
   }
 
   private async readSubAgents(sessionIds: string[]): Promise<void> {
-    const unread = new Set(subAgentLogs(this.builder, this.log, sessionIds));
+    const unread = new Set(findSubAgentLogs(this.builder, this.log, sessionIds));
     const isOurs = ({ agentId, callId }: { agentId: string; callId?: string }): boolean =>
       (callId !== undefined && this.calls.has(callId)) || this.tools.delegations.some((one) => one.agentId === agentId);
     // A sub-agent may start others, so each log that is read can bring in more.
     for (let next; (next = [...unread].find((log) => log.own || isOurs(log))); unread.delete(next)) {
-      const thread = { clock: new Clock(), agent: { id: next.agentId } };
+      const thread = { clock: new LogClock(), agent: { id: next.agentId } };
       this.subAgents.link(next.callId, next.agentId);
       await this.builder.readFile(next.file, thread.clock, (row) => this.readRow(row, thread));
     }
   }
 
-  private readRow(row: Fields, thread: Thread): void {
+  private readRow(row: JsonFields, thread: Thread): void {
     const uuid = string(row.uuid);
     if (uuid !== undefined && isRealId(uuid)) {
       if (this.uuids.has(uuid)) {
@@ -102,7 +102,7 @@ export class ClaudeReader {
     if (isMain) this.identity.addBranch(row, thread.clock.now);
   }
 
-  private readByType(row: Fields, thread: Thread): void {
+  private readByType(row: JsonFields, thread: Thread): void {
     switch (row.type) {
       case 'user':
         return this.readUser(row, thread);
@@ -117,8 +117,8 @@ export class ClaudeReader {
       case 'file-history-delta':
         return this.backups.addDelta(row);
       case 'queue-operation': {
-        const at = time(row.timestamp);
-        if (row.operation === 'enqueue' && at !== undefined) this.queuedAt.set(textOf(row.content), at);
+        const at = isoTime(row.timestamp);
+        if (row.operation === 'enqueue' && at !== undefined) this.queuedAt.set(contentText(row.content), at);
         return;
       }
       case 'worktree-state':
@@ -128,18 +128,18 @@ export class ClaudeReader {
       case 'summary':
         return this.identity.addTitle(row);
     }
-    if (QUIET_ROWS.has(row.type)) return;
+    if (IGNORED_ROWS.has(row.type)) return;
     if (row.message === undefined && row.toolUseResult === undefined)
       this.builder.notUnderstood('a record of type', row.type);
-    else this.builder.unknownMessage('a record of type', row.type, thread.clock, time(row.timestamp));
+    else this.builder.unknownMessage('a record of type', row.type, thread.clock, isoTime(row.timestamp));
   }
 
-  private readUser(row: Fields, thread: Thread): void {
+  private readUser(row: JsonFields, thread: Thread): void {
     const results = objects(fields(row.message).content).filter((block) => block.type === 'tool_result');
     for (const block of results) {
       this.calls.addResult(string(block.tool_use_id) ?? '', {
-        end: thread.clock.advance(time(row.timestamp)),
-        text: textOf(block.content),
+        end: thread.clock.advance(isoTime(row.timestamp)),
+        text: contentText(block.content),
         failed: block.is_error === true,
         details: results.length === 1 ? fields(row.toolUseResult) : {},
         deniedBeforeRun: row.toolDenialBeforeRun === true,
@@ -152,11 +152,11 @@ export class ClaudeReader {
       return this.builder.notUnderstood('a row with no message, of type', 'user');
 
     const user = classifyUserRow(row);
-    const logged = time(row.timestamp);
+    const logged = isoTime(row.timestamp);
     if (user.is === 'injected' && user.text === '' && !row.isMeta) this.builder.emptyMessage();
     if (thread.agent) {
       const at = thread.clock.advance(logged);
-      this.subAgents.saw(thread.agent.id, at, 0);
+      this.subAgents.addActivity(thread.agent.id, at, 0);
       if (user.is === 'notification') this.readNotification(user.text, at);
     } else if (user.is === 'request')
       this.addRequest(row, user, { time: thread.clock.startTurn(logged), earliest: logged });
@@ -164,16 +164,20 @@ export class ClaudeReader {
     else this.readOtherUserRow(row, user, thread.clock.advance(user.is === 'injected' ? undefined : logged));
   }
 
-  private addRequest(row: Fields, user: UserRow & { is: 'request' }, when: Partial<Request> & { time: number }): void {
+  private addRequest(
+    row: JsonFields,
+    user: UserRow & { is: 'request' },
+    when: Partial<Request> & { time: number },
+  ): void {
     const { text, images, missingImages } = user;
-    const folder = this.identity.cwdOf(row);
+    const folder = this.identity.resolveCwd(row);
     const request = this.builder.request({ key: rowKey(row), text, images, missingImages, folder, ...when });
     this.branches.markRequest(request);
     this.requestsByUuid.set(rowKey(row), request);
     this.awaitingExpansion = user.slashCommand ? request : undefined;
   }
 
-  private readOtherUserRow(row: Fields, { is, text }: UserRow, at: number): void {
+  private readOtherUserRow(row: JsonFields, { is, text }: UserRow, at: number): void {
     const key = rowKey(row);
     if (is === 'note') this.builder.entry({ key, kind: 'note', time: at, text });
     else if (is === 'notification') this.readNotification(text, at);
@@ -182,7 +186,7 @@ export class ClaudeReader {
       this.awaitingExpansion = undefined;
     } else if (is === 'shell') {
       if (this.userCommand) this.tools.add(this.userCommand);
-      const cwd = this.identity.cwdOf(row);
+      const cwd = this.identity.resolveCwd(row);
       this.userCommand = { key, name: 'Bash', byUser: true, input: { command: text }, cwd, start: at, time: at };
     } else if (is === 'shell-output' && this.userCommand) {
       // The exit status of the user's own command is not logged.
@@ -193,14 +197,14 @@ export class ClaudeReader {
   }
 
   private readNotification(text: string, at: number): void {
-    if (tagged(text, 'status') !== 'running') this.tools.endBackground(tagged(text, 'task-id') ?? '', at);
+    if (findTagText(text, 'status') !== 'running') this.tools.endBackground(findTagText(text, 'task-id') ?? '', at);
   }
 
-  private readAssistant(row: Fields, thread: Thread): void {
-    const logged = time(row.timestamp);
+  private readAssistant(row: JsonFields, thread: Thread): void {
+    const logged = isoTime(row.timestamp);
     const { content, model } = fields(row.message);
     const agent = agentName(thread);
-    this.builder.answeredBy(model, agent);
+    this.builder.addModel(model, agent);
     let toolCalls = 0;
     this.awaitingExpansion = undefined;
     const blocks = typeof content === 'string' ? [{ type: 'text', text: content }] : content;
@@ -213,7 +217,7 @@ export class ClaudeReader {
         const key = string(block.id) ?? '';
         const name = string(block.name) ?? '';
         const input = fields(block.input);
-        const cwd = this.identity.cwdOf(row);
+        const cwd = this.identity.resolveCwd(row);
         const start = thread.clock.inTurn(logged);
         if (this.calls.addCall(key, { key, name, input, cwd, start, time: at, agent, where: this.builder.where }))
           toolCalls++;
@@ -221,10 +225,10 @@ export class ClaudeReader {
         this.builder.notUnderstood('a content block of type', block.type);
       }
     }
-    if (thread.agent) this.subAgents.saw(thread.agent.id, thread.clock.now, toolCalls);
+    if (thread.agent) this.subAgents.addActivity(thread.agent.id, thread.clock.now, toolCalls);
   }
 
-  private readProgress(row: Fields, thread: Thread): void {
+  private readProgress(row: JsonFields, thread: Thread): void {
     const data = fields(row.data);
     const inner = fields(data.message);
     if (inner.type !== 'user' && inner.type !== 'assistant') return;
@@ -233,9 +237,9 @@ export class ClaudeReader {
     this.readRow({ cwd: row.cwd, timestamp: row.timestamp, ...inner }, { clock: thread.clock, agent: { id } });
   }
 
-  private readAttachment(row: Fields, thread: Thread): void {
+  private readAttachment(row: JsonFields, thread: Thread): void {
     const attachment = fields(row.attachment);
-    const logged = time(attachment.timestamp) ?? time(row.timestamp);
+    const logged = isoTime(attachment.timestamp) ?? isoTime(row.timestamp);
     const { clock } = thread;
     switch (attachment.type) {
       case 'queued_command': {
@@ -243,28 +247,28 @@ export class ClaudeReader {
         if (user.is === 'notification') return this.readNotification(user.text, clock.advance(logged));
         if (user.is !== 'request' || thread.agent || (attachment.commandMode ?? 'prompt') !== 'prompt') return;
         clock.advance(logged);
-        const queued = time(attachment.timestamp) ?? this.queuedAt.get(user.text);
+        const queued = isoTime(attachment.timestamp) ?? this.queuedAt.get(user.text);
         const earliest = clock.inTurn(queued ?? 0);
         return this.addRequest(row, user, { time: clock.inTurn(queued ?? logged), earliest, midTurn: true });
       }
       case 'edited_text_file':
       case 'file': {
         const at = clock.advance(logged);
-        const file = resolveRecorded(this.identity.cwdOf(row), string(attachment.filename) ?? '');
+        const file = resolveRecorded(this.identity.resolveCwd(row), string(attachment.filename) ?? '');
         const seen =
-          attachment.type === 'file' ? sightingOfRead(fields(attachment.content)) : sightingOfSnippet(attachment);
+          attachment.type === 'file' ? parseClaudeRead(fields(attachment.content)) : parseEditSnippet(attachment);
         return void this.builder.event(
-          reading(file, { start: at, end: at }, attachment.truncated ? { form: 'present' } : seen),
+          toReadEvent(file, { start: at, end: at }, attachment.truncated ? { form: 'present' } : seen),
         );
       }
       case 'hook_additional_context': {
         const file = /hook modified (.+?) after your edit/.exec(list(attachment.content).map(string).join('\n'))?.[1];
         if (file === undefined) return;
         const at = clock.advance(logged);
-        const paths = [resolveRecorded(this.identity.cwdOf(row), file)];
+        const paths = [resolveRecorded(this.identity.resolveCwd(row), file)];
         return this.builder.barrier({ start: at, end: at }, 'a hook', paths);
       }
     }
-    if (!QUIET_ATTACHMENTS.has(attachment.type)) this.builder.notUnderstood('an attachment of type', attachment.type);
+    if (!IGNORED_ATTACHMENTS.has(attachment.type)) this.builder.notUnderstood('an attachment of type', attachment.type);
   }
 }

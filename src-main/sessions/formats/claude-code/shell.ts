@@ -1,9 +1,9 @@
 // What the result of a Bash call says about how the command ended, what it printed and which files it changed.
-import type { Command, ReportedChange } from '../../../model/events';
+import type { CommandEvent, ReportedChange } from '../../../model/events';
 import { resolveRecorded } from '../../../model/paths';
-import { type Fields, fields, list, string, strings } from '../../json';
-import type { CallResult } from './calls';
-import { hunksOf } from './file-tools';
+import { type JsonFields, fields, list, string, strings } from '../../json';
+import type { ClaudeResult } from './calls';
+import { parseStructuredPatch } from './file-tools';
 
 /** Longer output is cut short or spilled to a file, and not every version says so. */
 const MAX_OUTPUT_LENGTH = 30_000;
@@ -12,20 +12,20 @@ const isTruncated = (text: string): boolean => text.includes(' truncated] ...') 
 const ifComplete = (text: string | undefined): string | undefined =>
   text === undefined || text.length >= MAX_OUTPUT_LENGTH || isTruncated(text) ? undefined : text;
 
-function parseOutput(details: Fields): string | undefined {
+function parseOutput(details: JsonFields): string | undefined {
   // Where errors are logged apart from the rest, their order is lost.
   const errors = (string(details.stderr) ?? '').replace(/^Shell cwd was reset to .*$/m, '').trim();
   return errors || details.isImage || details.persistedOutputPath ? undefined : ifComplete(string(details.stdout));
 }
 
-function parseReportedChanges(report: Fields, cwd: string): ReportedChange[] {
+function parseReportedChanges(report: JsonFields, cwd: string): ReportedChange[] {
   const diffs = new Map(list(report.files).map((file) => [fields(file).filePath, fields(file)]));
   const created = new Set(strings(report.createdFiles));
   const deleted = new Set(strings(report.deletedFiles));
   const names = new Set([...strings(report.changedFiles), ...created, ...deleted, ...strings([...diffs.keys()])]);
   return [...names].map((name) => {
     const diff = diffs.get(name);
-    const hunks = hunksOf(diff?.hunks);
+    const hunks = parseStructuredPatch(diff?.hunks);
     let change: ReportedChange['change'] = 'changed';
     if (created.has(name) || diff?.created) change = 'added';
     else if (deleted.has(name) || diff?.deleted) change = 'removed';
@@ -33,7 +33,10 @@ function parseReportedChanges(report: Fields, cwd: string): ReportedChange[] {
   });
 }
 
-export function outcomeOf(result: CallResult, cwd: string): Pick<Command, 'exitCode' | 'output' | 'changed'> {
+export function parseBashOutcome(
+  result: ClaudeResult,
+  cwd: string,
+): Pick<CommandEvent, 'exitCode' | 'output' | 'changed'> {
   const { details, text } = result;
   if (result.failed) {
     const [head, code] = /^Exit code (\d+)\n?/.exec(text) ?? [];

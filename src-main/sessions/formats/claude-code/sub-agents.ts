@@ -1,8 +1,8 @@
 // Sub-agents' rows lie inline, inside progress records, or in files of their own, depending on the version.
 import path from 'node:path';
 import type { SessionBuilder } from '../../builder';
-import { parsedFields, string } from '../../json';
-import { wholeFile } from '../../log-files';
+import { parseFields, string } from '../../json';
+import { readWholeFile } from '../../log-files';
 import { isRealId } from './calls';
 import type { Delegation } from './tools';
 
@@ -14,7 +14,7 @@ export interface SubAgentLog {
   own: boolean;
 }
 
-export function subAgentLogs({ files }: SessionBuilder, log: string, sessionIds: string[]): SubAgentLog[] {
+export function findSubAgentLogs({ files }: SessionBuilder, log: string, sessionIds: string[]): SubAgentLog[] {
   const folder = path.dirname(log);
   const own = new Set([path.basename(log).replace(/\.jsonl(\.zst)?$/, ''), sessionIds.at(-1)]);
   const places = [...new Set([...own, ...sessionIds])].flatMap((id) =>
@@ -26,7 +26,7 @@ export function subAgentLogs({ files }: SessionBuilder, log: string, sessionIds:
       if (agentId === undefined || file === log) return [];
       const meta = file.replace(/\.jsonl$/, '.meta.json');
       const callId = found.includes(meta)
-        ? string(parsedFields(wholeFile(files, meta).toString().trim()).toolUseId)
+        ? string(parseFields(readWholeFile(files, meta).toString().trim()).toolUseId)
         : undefined;
       return { file, agentId, callId, own };
     }),
@@ -44,7 +44,7 @@ export class SubAgentActivity {
   }
 
   /** The oldest logs do not say which sub-agent a row is from. */
-  saw(agentId: string | undefined, time: number, toolCalls: number): void {
+  addActivity(agentId: string | undefined, time: number, toolCalls: number): void {
     if (agentId === undefined) this.inline.push({ time, toolCalls });
     else this.toolCalls.set(agentId, (this.toolCalls.get(agentId) ?? 0) + toolCalls);
   }

@@ -1,17 +1,17 @@
 // Turns each call and its result into a transcript entry and events.
-import type { Command, Span } from '../../../model/events';
+import type { CommandEvent, Span } from '../../../model/events';
 import { resolveRecorded } from '../../../model/paths';
 import { type ToolStatus, USER_SHELL } from '../../../model/session';
 import type { SessionBuilder } from '../../builder';
 import { addForeignCall } from '../../foreign-tools';
-import { number, showFields, string } from '../../json';
-import { acpShellOutcome, isAcpShell, mcpPathOf } from '../../mcp-tools';
-import { commandIn, readsAsRefusal } from '../../shell-tools';
+import { number, formatFields, string } from '../../json';
+import { parseAcpOutcome, isAcpShell, findMcpPath } from '../../mcp-tools';
+import { findCommandLine, isRefusalText } from '../../shell-tools';
 import { addUnknownOutcome } from '../../tool-calls';
-import { TOOLS_THAT_WRITE_NOTHING } from './bookkeeping';
-import type { Call, CallResult } from './calls';
-import { FILE_TOOLS } from './file-tools';
-import { outcomeOf } from './shell';
+import { CLAUDE_READ_ONLY_TOOLS } from './bookkeeping';
+import type { ClaudeCall, ClaudeResult } from './calls';
+import { CLAUDE_FILE_TOOLS } from './file-tools';
+import { parseBashOutcome } from './shell';
 
 export interface Delegation extends Span {
   callId: string;
@@ -24,7 +24,7 @@ export interface Delegation extends Span {
 /** A file tool that was stopped like this may have written first. */
 const CUT_SHORT = /^(<tool_use_error>)?(Cancelled|Sibling|\[Request interrupted|Interrupted)/;
 
-function parseStatus(result: CallResult | undefined): ToolStatus {
+function parseStatus(result: ClaudeResult | undefined): ToolStatus {
   if (!result) return 'unfinished';
   if (result.deniedBeforeRun) return 'refused';
   // A call that was cancelled or interrupted may have run in part. Other tool errors come from checks before it ran.
@@ -32,26 +32,26 @@ function parseStatus(result: CallResult | undefined): ToolStatus {
   return result.failed ? 'failed' : 'done';
 }
 
-const isVersionAtLeast = (first: string, { version = '0' }: CallResult): boolean =>
+const isVersionAtLeast = (first: string, { version = '0' }: ClaudeResult): boolean =>
   version.localeCompare(first, 'en', { numeric: true }) >= 0;
 
 /** Logged both for a command that the user declined, and for one that was interrupted. */
-const isRejection = ({ failed, text }: CallResult): boolean =>
+const isRejection = ({ failed, text }: ClaudeResult): boolean =>
   failed && /^(The user doesn't want to proceed|User rejected tool use)/.test(text) && !/the user said:/.test(text);
 
 /** Later versions mark a call that was denied, so there a rejection without the mark is an interruption. */
-const marksDenials = (result: CallResult): boolean => isVersionAtLeast('2.1.358', result);
+const marksDenials = (result: ClaudeResult): boolean => isVersionAtLeast('2.1.358', result);
 
 /** Whether the command of a call that failed never began. */
-function hasNeverStarted(tool: string, result: CallResult): boolean {
+function hasNeverStarted(tool: string, result: ClaudeResult): boolean {
   if (isRejection(result)) return !marksDenials(result);
-  if (readsAsRefusal(result.text) || /^<tool_use_error>(Cancelled: parallel|Sibling)/.test(result.text)) return true;
+  if (isRefusalText(result.text) || /^<tool_use_error>(Cancelled: parallel|Sibling)/.test(result.text)) return true;
   // A hook may give any reason. But since 2.1 the agent's own shells report the end of every command that they start.
   const saysEnding = /^Exit code|timed out|interrupt|abort|killed|cancel/im.test(result.text);
   return /^(Bash|PowerShell)$/.test(tool) && isVersionAtLeast('2.1', result) && !saysEnding;
 }
 
-export class ToolEffects {
+export class ClaudeTools {
   readonly delegations: Delegation[] = [];
   /** When each file was changed by a file tool, which is what a rewind can undo. */
   readonly changed: { path: string; time: number }[] = [];
@@ -60,15 +60,15 @@ export class ToolEffects {
 
   constructor(private readonly builder: SessionBuilder) {}
 
-  add(call: Call, result?: CallResult): void {
+  add(call: ClaudeCall, result?: ClaudeResult): void {
     const { name, input } = call;
     const status = parseStatus(result);
     const span = { start: call.start, end: Math.max(call.start, result?.end ?? Infinity) };
     const target = string(input.file_path) ?? string(input.notebook_path);
-    const path = target === undefined ? mcpPathOf(call) : resolveRecorded(call.cwd, target);
+    const path = target === undefined ? findMcpPath(call) : resolveRecorded(call.cwd, target);
     const command = name === 'Bash' || isAcpShell(name) ? string(input.command) : undefined;
 
-    const line = command ?? commandIn(name, input);
+    const line = command ?? findCommandLine(name, input);
     // Only for the transcript. Replay still allows that such a command changed files.
     const refused = line !== undefined && result?.failed === true && hasNeverStarted(name, result);
     if (refused && status !== 'refused' && isRejection(result)) {
@@ -79,7 +79,7 @@ export class ToolEffects {
       line ?? path ?? string(input.description ?? input.pattern ?? input.query ?? input.url ?? input.skill);
     this.builder.toolUse(call, summary ?? '', {
       name: call.byUser ? USER_SHELL : name,
-      input: line ?? string(input.plan) ?? showFields(input),
+      input: line ?? string(input.plan) ?? formatFields(input),
       output: result?.text ?? '',
       status: refused ? 'refused' : status,
       paths: path === undefined ? [] : [path],
@@ -87,15 +87,15 @@ export class ToolEffects {
     });
     if (!result) this.builder.notice('missing', 'A tool call has no result in the log', call.where);
 
-    if (status === 'refused' || TOOLS_THAT_WRITE_NOTHING.has(name)) return;
+    if (status === 'refused' || CLAUDE_READ_ONLY_TOOLS.has(name)) return;
     if (command !== undefined) this.addCommand(command, call, result, span);
-    else if (path !== undefined && FILE_TOOLS.has(name)) this.addFileTool(path, call, result, span);
+    else if (path !== undefined && CLAUDE_FILE_TOOLS.has(name)) this.addFileTool(path, call, result, span);
     else if (name === 'EnterWorktree')
       this.addWorktree(result?.details.worktreePath ?? /\bworktree at (\S+)/.exec(result?.text ?? '')?.[1]);
     else if (name === 'Agent' || name === 'Task') this.addDelegation(call, result, span);
     else if (name === 'Skill' || name === 'SlashCommand') {
       this.builder.barrier(span, 'a skill', [], result?.details.status === 'forked');
-    } else if (status !== 'failed' || !(FILE_TOOLS.has(name) || mcpPathOf(call))) {
+    } else if (status !== 'failed' || !(CLAUDE_FILE_TOOLS.has(name) || findMcpPath(call))) {
       addForeignCall(this.builder, { ...span, name, input, cwd: call.cwd, output: result?.text ?? '', status });
     }
   }
@@ -110,29 +110,34 @@ export class ToolEffects {
     if (span) span.end = Math.max(span.start, time);
   }
 
-  private addCommand(text: string, { name, cwd, input }: Call, result: CallResult | undefined, span: Span): void {
+  private addCommand(
+    text: string,
+    { name, cwd, input }: ClaudeCall,
+    result: ClaudeResult | undefined,
+    span: Span,
+  ): void {
     const taskId =
       string(result?.details.backgroundTaskId) ??
       /^Command .{0,80}background.{0,20}ID: (\w+)/.exec(result?.text ?? '')?.[1];
     // A command that was declined, or failed to start, is not running even if it asked for the background.
     const runsOn = taskId !== undefined || (input.run_in_background === true && !result?.failed);
-    const outcome = result && (isAcpShell(name) ? acpShellOutcome(result.text) : outcomeOf(result, cwd));
+    const outcome = result && (isAcpShell(name) ? parseAcpOutcome(result.text) : parseBashOutcome(result, cwd));
     const ending = runsOn ? { end: Infinity } : outcome;
-    const command = this.builder.event<Command>({ kind: 'command', ...span, text, cwd, ...ending });
+    const command = this.builder.event<CommandEvent>({ kind: 'command', ...span, text, cwd, ...ending });
     if (taskId !== undefined) this.background.set(taskId, command);
   }
 
-  private addFileTool(path: string, call: Call, result: CallResult | undefined, span: Span): void {
+  private addFileTool(path: string, call: ClaudeCall, result: ClaudeResult | undefined, span: Span): void {
     const unsure = !result || (result.failed && CUT_SHORT.test(result.text));
     if (unsure ? call.name === 'Read' : result.failed) return;
-    const events = unsure ? undefined : FILE_TOOLS.get(call.name)?.(path, call, result, span);
+    const events = unsure ? undefined : CLAUDE_FILE_TOOLS.get(call.name)?.(path, call, result, span);
     if (call.name !== 'Read') this.changed.push({ path, time: call.start });
     if (events) return events.forEach((event) => this.builder.event(event));
     const { name } = call;
     addUnknownOutcome(this.builder, { ...span, name, status: unsure ? 'unfinished' : 'done' }, [path]);
   }
 
-  private addDelegation({ key, input, where }: Call, result: CallResult | undefined, span: Span): void {
+  private addDelegation({ key, input, where }: ClaudeCall, result: ClaudeResult | undefined, span: Span): void {
     const agentId = string(result?.details.agentId) ?? /\bagentId: (\w+)/.exec(result?.text ?? '')?.[1];
     const delegation = { ...span, callId: key, agentId, toolCalls: number(result?.details.totalToolUseCount), where };
     if (result?.details.isAsync === true || input.run_in_background === true) {

@@ -1,10 +1,10 @@
 // Most `user` rows are not requests. This tells them apart.
-import type { Image } from '../../../model/session';
-import { type Fields, fields, objects, string } from '../../json';
-import { withoutPasteMarks } from '../../paste-marks';
+import type { RequestImage } from '../../../model/session';
+import { type JsonFields, fields, objects, string } from '../../json';
+import { stripPasteMarks } from '../../paste-marks';
 
 export type UserRow =
-  | { is: 'request'; text: string; images: Image[]; missingImages: number; slashCommand: boolean }
+  | { is: 'request'; text: string; images: RequestImage[]; missingImages: number; slashCommand: boolean }
   | { is: 'shell' | 'shell-output' | 'notification' | 'injected' | 'note'; text: string };
 
 const INJECTED_TAGS = [
@@ -22,7 +22,7 @@ const INJECTED_TAGS = [
 ];
 const INJECTED = new RegExp(`^\\s*<(${INJECTED_TAGS.join('|')})(?: [^>]*)?>[^]*?</\\1>\\s*`);
 
-export function tagged(text: string, tag: string): string | undefined {
+export function findTagText(text: string, tag: string): string | undefined {
   const start = text.indexOf(`<${tag}>`);
   const end = start < 0 ? -1 : text.indexOf(`</${tag}>`, start);
   return end < 0 ? undefined : text.slice(start + tag.length + 2, end);
@@ -33,12 +33,12 @@ function stripInjected(text: string): string {
   return text;
 }
 
-export function classifyUserRow(row: Fields): UserRow {
+export function classifyUserRow(row: JsonFields): UserRow {
   return classifyPrompt(fields(row.message).content, row);
 }
 
-export function classifyPrompt(content: unknown, flags: Fields): UserRow {
-  const blocks = typeof content === 'string' ? [{ text: content } as Fields] : objects(content);
+export function classifyPrompt(content: unknown, flags: JsonFields): UserRow {
+  const blocks = typeof content === 'string' ? [{ text: content } as JsonFields] : objects(content);
   const texts = blocks.flatMap((block) => string(block.text) ?? []);
   const whole = texts.join('\n');
   const origin = string(fields(flags.origin).kind);
@@ -58,7 +58,7 @@ export function classifyPrompt(content: unknown, flags: Fields): UserRow {
   );
   const request = {
     is: 'request',
-    text: withoutPasteMarks(text),
+    text: stripPasteMarks(text),
     images,
     missingImages: pasted.length - images.length,
     slashCommand: false,
@@ -66,15 +66,18 @@ export function classifyPrompt(content: unknown, flags: Fields): UserRow {
 
   const command = /^\s*<command-(name|message)>/.exec(text);
   if (command) {
-    const line = `${tagged(text, 'command-name') ?? ''} ${tagged(text, 'command-args') ?? ''}`.trim();
+    const line = `${findTagText(text, 'command-name') ?? ''} ${findTagText(text, 'command-args') ?? ''}`.trim();
     // A command that the LLM answers starts with its message. One that the program handles starts with its name.
     const answered = command[1] === 'message' || origin === 'human';
-    return answered ? { ...request, text: withoutPasteMarks(line), slashCommand: true } : { is: 'note', text: line };
+    return answered ? { ...request, text: stripPasteMarks(line), slashCommand: true } : { is: 'note', text: line };
   }
-  if (text.startsWith('<bash-input>')) return { is: 'shell', text: tagged(text, 'bash-input') ?? '' };
+  if (text.startsWith('<bash-input>')) return { is: 'shell', text: findTagText(text, 'bash-input') ?? '' };
   if (typed) return request;
   if (/^<bash-std(out|err)>/.test(text)) {
-    return { is: 'shell-output', text: `${tagged(text, 'bash-stdout') ?? ''}${tagged(text, 'bash-stderr') ?? ''}` };
+    return {
+      is: 'shell-output',
+      text: `${findTagText(text, 'bash-stdout') ?? ''}${findTagText(text, 'bash-stderr') ?? ''}`,
+    };
   }
   if (/^\[Request interrupted by user[^\]]*\]$/.test(text.trim()))
     return { is: 'note', text: 'Interrupted by the user' };

@@ -2,19 +2,19 @@
 import os from 'node:os';
 import path from 'node:path';
 import { resolveRecorded } from '../../../model/paths';
-import { type Format, UNKNOWN_ROOT } from '../../format';
+import { type LogFormat, UNKNOWN_ROOT } from '../../format';
 import { fields, string } from '../../json';
-import { userMessageOf } from './messages';
-import { headerOf } from './rollouts';
-import { readThreads } from './threads';
+import { parseUserEvent } from './messages';
+import { parseCodexHeader } from './rollouts';
+import { readCodexSession } from './threads';
 
-export const codex: Format = {
+export const codexFormat: LogFormat = {
   name: 'codex',
   home: () => process.env.CODEX_HOME || path.join(os.homedir(), '.codex'),
   logFolders: ['sessions', 'archived_sessions'],
 
-  glance(rows) {
-    const header = headerOf(rows);
+  detect(rows) {
+    const header = parseCodexHeader(rows);
     const payloads = rows
       .filter((row) => /^(event_msg|response_item|turn_context)$/.test(string(row.type) ?? ''))
       .map((row) => fields(row.payload));
@@ -22,10 +22,10 @@ export const codex: Format = {
     return {
       nativeId: header?.id ?? '',
       root: resolveRecorded('/', header?.cwd ?? UNKNOWN_ROOT),
-      title: payloads.map(userMessageOf).find(Boolean)?.text,
+      title: payloads.map(parseUserEvent).find(Boolean)?.text,
       subAgent: header?.subAgent ?? false,
     };
   },
 
-  read: readThreads,
+  read: readCodexSession,
 };

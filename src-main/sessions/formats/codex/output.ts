@@ -1,12 +1,12 @@
 // What a shell tool's output says about the command behind it.
-import { fields, number, parsedFields, string } from '../../json';
+import { fields, number, parseFields, string } from '../../json';
 
 const TRUNCATED =
   /…\d+ \w+ truncated…|\[\.\.\. (omitted \d+|output truncated)|\.\.\. (command output truncated|\d+ bytes omitted)|^(Total output lines: \d+|Warning: truncated output)/m;
 /** Some versions stop collecting output here, and leave no mark. */
 const MAX_COLLECTED_BYTES = 1024 * 1024;
 
-export interface Output {
+export interface CodexOutput {
   /** Without the wrapping. */
   text: string;
   exitCode?: number;
@@ -15,8 +15,8 @@ export interface Output {
 }
 
 /** The oldest outputs are JSON around the text. Later ones have a few header lines. */
-export function readOutput(output = ''): Output {
-  const wrapped = output.startsWith('{"output"') ? parsedFields(output) : {};
+export function parseToolOutput(output = ''): CodexOutput {
+  const wrapped = output.startsWith('{"output"') ? parseFields(output) : {};
   const divider = /^Output:(\n|$)/m.exec(output);
   const head = output.slice(0, divider?.index);
   const code = /^(?:Exit code:|Process exited with code) (-?\d+)$/m.exec(head)?.[1];
@@ -29,7 +29,7 @@ export function readOutput(output = ''): Output {
 }
 
 /** A command that was killed is logged with the status -1, and with only what it had printed by then. */
-export function outcomeOf(exitCode: number | undefined, text?: string): { exitCode?: number; output?: string } {
+export function toCodexOutcome(exitCode: number | undefined, text?: string): { exitCode?: number; output?: string } {
   if (exitCode === undefined || exitCode < 0) return {};
   const whole = text !== undefined && Buffer.byteLength(text) < MAX_COLLECTED_BYTES && !TRUNCATED.test(text);
   return { exitCode, output: whole ? text : undefined };

@@ -2,12 +2,12 @@
 import type { Span } from '../../../model/events';
 import { resolveRecorded } from '../../../model/paths';
 import { parseHunks } from '../../hunks';
-import { type Fields, fields, string } from '../../json';
-import type { Patch } from '../../patch-text';
-import { preImage, sightingOfVerbatim } from '../../sightings';
+import { type JsonFields, fields, string } from '../../json';
+import type { ParsedPatch } from '../../patch-text';
+import { toPreImage, toSeenBytes } from '../../sightings';
 
-export function patchFromChanges(changes: Fields, cwd: string, span: Span): Patch {
-  const patch: Patch = { events: [], paths: [], whole: Object.keys(changes).length > 0, shown: '' };
+export function parsePatchRecord(changes: JsonFields, cwd: string, span: Span): ParsedPatch {
+  const patch: ParsedPatch = { events: [], paths: [], whole: Object.keys(changes).length > 0, shown: '' };
   for (const [name, value] of Object.entries(changes)) {
     const path = resolveRecorded(cwd, name);
     const change = fields(value);
@@ -23,8 +23,8 @@ export function patchFromChanges(changes: Fields, cwd: string, span: Span): Patc
       patch.events.push({ kind: 'write', ...span, path, text, probablyNew: true });
     else if (change.type === 'delete') {
       // An empty text may stand for a file that was not UTF-8.
-      const seen = text ? sightingOfVerbatim(text) : { form: 'present' as const };
-      patch.events.push(preImage(path, span, seen), { kind: 'delete', ...span, path });
+      const seen = text ? toSeenBytes(text) : { form: 'present' as const };
+      patch.events.push(toPreImage(path, span, seen), { kind: 'delete', ...span, path });
     } else if (change.type === 'update' && hunks) {
       if (hunks.length > 0) patch.events.push({ kind: 'edit', ...span, path, edit: { form: 'exact-diff', hunks } });
       if (to && to !== path) patch.events.push({ kind: 'move', ...span, path, to });

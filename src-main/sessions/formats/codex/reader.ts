@@ -2,13 +2,24 @@
 import type { Span } from '../../../model/events';
 import type { Request } from '../../../model/session';
 import type { SessionBuilder } from '../../builder';
-import { Clock, TICK } from '../../clock';
+import { LogClock, TICK } from '../../clock';
 import { isRedacted } from '../../exactness';
-import { type Fields, fields, list, moment, number, parsedFields, string, strings, textOf, time } from '../../json';
+import {
+  type JsonFields,
+  fields,
+  list,
+  epochMs,
+  number,
+  parseFields,
+  string,
+  strings,
+  contentText,
+  isoTime,
+} from '../../json';
 import { addMissingCall } from '../../tool-calls';
-import { folderFrom, modelCopyOf, type UserMessage, userMessageOf } from './messages';
-import { type Rollout, timeInId } from './rollouts';
-import { ToolEffects } from './tools';
+import { resolveWorkdir, parseUserItem, type CodexUserMessage, parseUserEvent } from './messages';
+import { type CodexLog, parseUuidTime } from './rollouts';
+import { CodexTools } from './tools';
 
 const IGNORED_RECORDS = /^(world_state|token_usage_record|inter_agent_communication\w*)$/;
 const IGNORED_ITEMS =
@@ -23,14 +34,14 @@ interface Turn {
   running: boolean;
 }
 
-export class ThreadReader {
+export class CodexThreadReader {
   /** When each sub-agent of this thread was at work, by its thread id. */
   readonly subAgents = new Map<string, Span & { where?: string }>();
   readonly turns: Set<string>;
   firstCwd?: string;
   private readonly agent?: string;
-  private readonly clock = new Clock();
-  private readonly tools: ToolEffects;
+  private readonly clock = new LogClock();
+  private readonly tools: CodexTools;
   /** The requests of the conversation as it stands, each with the ordinal of its record. */
   private conversation: { request: Request; ordinal: number }[] = [];
   private cwd = '/';
@@ -38,7 +49,7 @@ export class ThreadReader {
   private ordinal = 0;
   private forkedAt?: number;
   private turn: Turn = { is: 'own', requests: 0, running: false };
-  private modelCopy?: UserMessage & { time: number };
+  private modelCopy?: CodexUserMessage & { time: number };
   private lastRequest?: { request: Request; form: string };
   private lastReply?: string;
   private requestsAreEvents = false;
@@ -49,12 +60,12 @@ export class ThreadReader {
   ) {
     this.agent = parent?.agent;
     this.turns = parent?.turns ?? new Set();
-    this.tools = new ToolEffects(builder, this.agent);
+    this.tools = new CodexTools(builder, this.agent);
   }
 
-  async read(rollout: Rollout, wanted: (row: Fields) => boolean = () => true): Promise<void> {
+  async read(rollout: CodexLog, wanted: (row: JsonFields) => boolean = () => true): Promise<void> {
     let index = 0;
-    this.cwd = folderFrom(this.cwd, rollout.cwd);
+    this.cwd = resolveWorkdir(this.cwd, rollout.cwd);
     if (rollout.git && !this.agent)
       this.builder.event({ kind: 'head', start: rollout.time, end: rollout.time, ...rollout.git });
     await this.builder.readFile(rollout.file, this.clock, (row) => {
@@ -83,18 +94,18 @@ export class ThreadReader {
     this.builder.entry({ key: this.key, kind: 'note', time: this.clock.advance(logged), text, agent: this.agent });
   }
 
-  private readRow(row: Fields): void {
+  private readRow(row: JsonFields): void {
     const payload = fields(row.payload);
-    const logged = time(row.timestamp);
+    const logged = isoTime(row.timestamp);
     if (row.type === 'session_meta') {
-      if (payload.forked_from_id) this.forkedAt = timeInId(string(payload.id)) ?? this.forkedAt;
+      if (payload.forked_from_id) this.forkedAt = parseUuidTime(string(payload.id)) ?? this.forkedAt;
     } else if (payload.type === 'task_started' || payload.type === 'turn_started')
       this.startTurn(string(payload.turn_id));
     else if (this.turn.is === 'repeat') return;
     else if (row.type === 'turn_context') {
-      this.cwd = folderFrom(this.cwd, payload.cwd);
+      this.cwd = resolveWorkdir(this.cwd, payload.cwd);
       this.firstCwd ??= this.cwd;
-      this.builder.answeredBy(payload.model, this.agent);
+      this.builder.addModel(payload.model, this.agent);
     } else if (row.type === 'event_msg') this.readEvent(payload, logged);
     else if (row.type === 'response_item') this.readItem(payload, logged);
     else if (row.type === 'compacted')
@@ -103,7 +114,7 @@ export class ThreadReader {
   }
 
   private startTurn(id: string | undefined): void {
-    const copied = (timeInId(id) ?? Infinity) < (this.forkedAt ?? 0);
+    const copied = (parseUuidTime(id) ?? Infinity) < (this.forkedAt ?? 0);
     const repeated = id !== undefined && this.turns.has(id) && !isRedacted(id);
     this.turn = { is: copied ? 'copy' : 'own', requests: 0, running: true };
     if (repeated || (copied && this.agent)) this.turn.is = 'repeat';
@@ -111,7 +122,7 @@ export class ThreadReader {
     if (repeated && !this.agent) this.builder.notice('repaired', "A fork's copy of an earlier turn was read only once");
   }
 
-  private addRequest(message: UserMessage, form: string, logged: number | undefined): void {
+  private addRequest(message: CodexUserMessage, form: string, logged: number | undefined): void {
     const last = this.lastRequest;
     const copy = this.modelCopy;
     this.modelCopy = undefined;
@@ -154,8 +165,8 @@ export class ThreadReader {
     this.builder.entry({ key: this.key, kind: 'reply', time: this.clock.advance(logged), text, agent: this.agent });
   }
 
-  private readEvent(event: Fields, logged: number | undefined): void {
-    const message = userMessageOf(event);
+  private readEvent(event: JsonFields, logged: number | undefined): void {
+    const message = parseUserEvent(event);
     if (message) {
       this.requestsAreEvents = true;
       return this.addRequest(message, String(event.type), logged);
@@ -163,7 +174,7 @@ export class ThreadReader {
     const record = event.type === 'item_completed' ? fields(event.item) : event;
     const span = (): Span => {
       const end = this.clock.advance(logged);
-      const began = moment(event.started_at_ms) ?? end - (number(fields(record.duration).secs) ?? 0) * 1000;
+      const began = epochMs(event.started_at_ms) ?? end - (number(fields(record.duration).secs) ?? 0) * 1000;
       // A command is logged when it exits, so it may have begun in an earlier turn.
       return { start: began < (logged ?? 0) ? began : end, end };
     };
@@ -173,7 +184,7 @@ export class ThreadReader {
       case 'agent_message':
       case 'AgentMessage':
       case 'Plan':
-        return this.addReply(string(record.message) ?? string(record.text) ?? textOf(record.content), logged);
+        return this.addReply(string(record.message) ?? string(record.text) ?? contentText(record.content), logged);
       case 'exec_command_end':
       case 'CommandExecution':
         return this.tools.addCommandRecord(record, this.cwd, span());
@@ -215,16 +226,16 @@ export class ThreadReader {
     this.subAgents.set(id, { ...known, end: done ? end : Infinity });
   }
 
-  private readItem(item: Fields, logged: number | undefined): void {
+  private readItem(item: JsonFields, logged: number | undefined): void {
     const type = string(item.type) ?? '';
     const id = string(item.call_id) ?? string(item.id) ?? this.key;
     if (type === 'message') {
-      if (item.role === 'assistant') this.addReply(textOf(item.content), logged);
-      const copy = item.role === 'user' ? modelCopyOf(item) : undefined;
+      if (item.role === 'assistant') this.addReply(contentText(item.content), logged);
+      const copy = item.role === 'user' ? parseUserItem(item) : undefined;
       if (copy) this.modelCopy = { ...copy, time: logged ?? this.clock.now };
     } else if (type === 'reasoning') {
       this.flushModelCopy();
-      const text = textOf(item.summary);
+      const text = contentText(item.summary);
       this.builder.entry({
         key: this.key,
         kind: 'thinking',
@@ -248,10 +259,10 @@ export class ThreadReader {
       const before = this.clock.now;
       const output =
         list(item.output).length > 0
-          ? textOf(item.output)
+          ? contentText(item.output)
           : (string(item.output) ?? string(fields(item.output).content) ?? '');
       const call = this.tools.addOutput(id, output, this.clock.advance(logged));
-      if (call?.name === 'spawn_agent') this.trackSubAgent(string(parsedFields(output).agent_id), call, false);
+      if (call?.name === 'spawn_agent') this.trackSubAgent(string(parseFields(output).agent_id), call, false);
       if (!call) addMissingCall(this.builder, { start: before + TICK / 2, end: this.clock.now });
     } else this.builder.unknownMessage('an item of type', item.type, this.clock, logged);
   }

@@ -1,10 +1,10 @@
 // Finds the log files ("rollouts" in Codex) of a thread: its own, those written after rewinds, and related threads'.
 import path from 'node:path';
-import { type Fields, fields, number, string, time } from '../../json';
+import { type JsonFields, fields, number, string, isoTime } from '../../json';
 import type { LogFiles } from '../../log-files';
-import { firstRows } from '../../records';
+import { readFirstRows } from '../../records';
 
-export interface RolloutHeader {
+export interface CodexLogHeader {
   id: string;
   cwd?: string;
   version?: string;
@@ -18,9 +18,9 @@ export interface RolloutHeader {
   ownFrom: number;
 }
 
-export type Rollout = RolloutHeader & { file: string };
+export type CodexLog = CodexLogHeader & { file: string };
 
-export function headerOf(rows: Fields[]): RolloutHeader | undefined {
+export function parseCodexHeader(rows: JsonFields[]): CodexLogHeader | undefined {
   const row = rows.find(({ type }) => type === 'session_meta');
   if (!row) return undefined;
   const meta = fields(row.payload);
@@ -31,7 +31,7 @@ export function headerOf(rows: Fields[]): RolloutHeader | undefined {
     id: string(meta.id) ?? '',
     cwd: string(meta.cwd),
     version: string(meta.cli_version),
-    time: time(row.timestamp) ?? 0,
+    time: isoTime(row.timestamp) ?? 0,
     git: commit || branch ? { commit, branch } : undefined,
     subAgent: meta.thread_source === 'subagent' || fields(meta.source).subagent !== undefined,
     forkedFrom: string(meta.forked_from_id),
@@ -41,12 +41,12 @@ export function headerOf(rows: Fields[]): RolloutHeader | undefined {
 }
 
 /** The moment in a version 7 UUID, which is what thread and turn ids are. */
-export function timeInId(id: string | undefined): number | undefined {
+export function parseUuidTime(id: string | undefined): number | undefined {
   const match = /^([\da-f]{8})-([\da-f]{4})-7[\da-f]{3}-/.exec(id ?? '');
   return match ? parseInt(`${match[1]}${match[2]}`, 16) : undefined;
 }
 
-export class Rollouts {
+export class CodexLogFinder {
   private candidates?: string[];
 
   constructor(
@@ -54,12 +54,19 @@ export class Rollouts {
     private readonly files: LogFiles,
   ) {}
 
-  open(file: string): Rollout {
-    return { id: '', time: 0, subAgent: false, ownFrom: 0, ...headerOf(firstRows(this.files, file, 5)), file };
+  open(file: string): CodexLog {
+    return {
+      id: '',
+      time: 0,
+      subAgent: false,
+      ownFrom: 0,
+      ...parseCodexHeader(readFirstRows(this.files, file, 5)),
+      file,
+    };
   }
 
   /** Every file whose name has this thread or segment id, oldest first. */
-  named(id: string): Rollout[] {
+  findById(id: string): CodexLog[] {
     if (id === '') return [];
     return (this.candidates ??= this.listCandidates())
       .filter((file) => path.basename(file).includes(id))

@@ -1,33 +1,33 @@
 // Reads a thread with all that belongs to it: the history that it was forked from, its rewinds and its sub-agents.
 import path from 'node:path';
 import { resolveRecorded } from '../../../model/paths';
-import type { Header, SessionBuilder } from '../../builder';
+import type { SessionHeader, SessionBuilder } from '../../builder';
 import { UNKNOWN_ROOT } from '../../format';
-import { number, time } from '../../json';
+import { number, isoTime } from '../../json';
 import { addMissingSubAgent } from '../../tool-calls';
-import { ThreadReader } from './reader';
-import { type Rollout, Rollouts } from './rollouts';
+import { CodexThreadReader } from './reader';
+import { type CodexLog, CodexLogFinder } from './rollouts';
 
 const MAX_FORKS = 200;
 
-export async function readThreads(log: string, builder: SessionBuilder): Promise<Header> {
-  const rollouts = new Rollouts(log, builder.files);
+export async function readCodexSession(log: string, builder: SessionBuilder): Promise<SessionHeader> {
+  const rollouts = new CodexLogFinder(log, builder.files);
   const given = rollouts.open(log);
-  const findSegments = (rollout: Rollout): Rollout[] => {
+  const findSegments = (rollout: CodexLog): CodexLog[] => {
     // A copy of a file under another name is not a further segment.
     const others = rollouts
-      .named(rollout.id)
+      .findById(rollout.id)
       .filter(({ file, time }) => file !== rollout.file && time !== rollout.time);
     return [rollout, ...others].sort((a, b) => a.time - b.time);
   };
 
-  const main = new ThreadReader(builder);
+  const main = new CodexThreadReader(builder);
   /** `until` is the fork that continues this thread. What came after it happened in another session. */
-  const readThread = async (segments: Rollout[], until?: Rollout, depth = 0): Promise<void> => {
+  const readThread = async (segments: CodexLog[], until?: CodexLog, depth = 0): Promise<void> => {
     const [first] = segments;
     const baseId = first?.base?.id ?? first?.forkedFrom;
     if (first && baseId !== undefined) {
-      const base = rollouts.named(baseId).find(({ id }) => id !== first.id);
+      const base = rollouts.findById(baseId).find(({ id }) => id !== first.id);
       if (base && depth < MAX_FORKS) await readThread(findSegments(base), first, depth + 1);
       else if (first.base) {
         builder.notice(
@@ -43,7 +43,7 @@ export async function readThreads(log: string, builder: SessionBuilder): Promise
       const end = segment === own.at(-1) ? until?.base?.end : undefined;
       await main.read(segment, (row) =>
         end === undefined
-          ? !until || (time(row.timestamp) ?? Infinity) <= until.time
+          ? !until || (isoTime(row.timestamp) ?? Infinity) <= until.time
           : (number(row.ordinal) ?? 0) < end,
       );
     }
@@ -58,12 +58,12 @@ export async function readThreads(log: string, builder: SessionBuilder): Promise
     for (const [id, span] of reader.subAgents) {
       if (started.has(id)) continue;
       started.add(id);
-      const segments = rollouts.named(id);
+      const segments = rollouts.findById(id);
       if (segments.length === 0) {
         addMissingSubAgent(builder, span);
         continue;
       }
-      const child = new ThreadReader(builder, { agent: id.slice(-8), turns: main.turns });
+      const child = new CodexThreadReader(builder, { agent: id.slice(-8), turns: main.turns });
       for (const segment of segments) await child.read(segment);
       readers.push(child);
     }

@@ -1,17 +1,17 @@
 // The effects of Codex's tool calls. One action can be logged three times: as a call, as its output, and as a
 // structured record. The structured record wins where there is one. Scripts are never run or parsed for their effects.
-import type { Command, Span } from '../../../model/events';
+import type { CommandEvent, Span } from '../../../model/events';
 import { type ToolStatus, USER_SHELL } from '../../../model/session';
 import type { SessionBuilder } from '../../builder';
-import { commandText } from '../../command-text';
+import { toCommandLine } from '../../command-text';
 import { addForeignCall, addForeignTool } from '../../foreign-tools';
-import { type Fields, fields, number, parsedFields, string, strings, textOf } from '../../json';
-import { type Patch, patchFromText } from '../../patch-text';
-import { commandIn, readsAsRefusal } from '../../shell-tools';
-import { showCall } from '../../tool-calls';
-import { folderFrom } from './messages';
-import { outcomeOf, readOutput } from './output';
-import { patchFromChanges } from './patches';
+import { type JsonFields, fields, number, parseFields, string, strings, contentText } from '../../json';
+import { type ParsedPatch, parsePatchText } from '../../patch-text';
+import { findCommandLine, isRefusalText } from '../../shell-tools';
+import { addCallEntry } from '../../tool-calls';
+import { resolveWorkdir } from './messages';
+import { toCodexOutcome, parseToolOutput } from './output';
+import { parsePatchRecord } from './patches';
 
 const SHELLS = new Set(['shell', 'shell_command', 'exec_command', 'local_shell', 'container.exec']);
 const READ_ONLY_TOOLS =
@@ -22,7 +22,7 @@ const OPENS_SHELL = /(^|[\s/])((ba|z|da|fi)?sh|pwsh|powershell)(\.exe)?( +-[-\w]
 const PATCH_BY_SHELL =
   /^\s*(?:cd (\S+) && )?apply_?patch\s+(<<-?\s*['"]?(\w+)['"]?\n[^]*\n\3|['"]?\*\*\* Begin Patch[^]*End Patch\s*['"]?)\s*$/;
 
-export interface Call extends Span {
+export interface CodexCall extends Span {
   key: string;
   time: number;
   name: string;
@@ -31,15 +31,15 @@ export interface Call extends Span {
   where?: string;
   result?: { output: string };
   /** Its command, if the record shows no output. Some versions blank that field, so the call's own output decides. */
-  silent?: Command;
+  silent?: CommandEvent;
   /** How many structured records were found for it. */
   recorded: { commands: number; patches: number; tools: number };
 }
 
-const patchText = ({ input }: Call): string => string(parsedFields(input).input) ?? input;
+const patchText = ({ input }: CodexCall): string => string(parseFields(input).input) ?? input;
 const hasDuplicates = (names: string[]): boolean => new Set(names).size < names.length;
 
-function recordStatus(record: Fields, failed: boolean): ToolStatus {
+function recordStatus(record: JsonFields, failed: boolean): ToolStatus {
   if (record.status === 'declined') return 'refused';
   return failed ? 'failed' : 'done';
 }
@@ -49,10 +49,10 @@ function patchStatus(output: string): ToolStatus {
   return NEVER_RAN.test(output) ? 'refused' : 'failed';
 }
 
-export class ToolEffects {
-  private readonly calls: Call[] = [];
-  private readonly byId = new Map<string, Call>();
-  private readonly scripts: Call[] = [];
+export class CodexTools {
+  private readonly calls: CodexCall[] = [];
+  private readonly byId = new Map<string, CodexCall>();
+  private readonly scripts: CodexCall[] = [];
   private readonly processEnds = new Map<string, { end: number; exitCode?: number }>();
   /** The processes that are shells, so that what is typed into one is a command. */
   private readonly shells = new Set<string>();
@@ -62,38 +62,38 @@ export class ToolEffects {
     private readonly agent?: string,
   ) {}
 
-  addCall(given: Omit<Call, 'end' | 'recorded'>): void {
+  addCall(given: Omit<CodexCall, 'end' | 'recorded'>): void {
     const recorded = { commands: 0, patches: 0, tools: 0 };
-    const call = this.builder.shelf.hold<Call>({ ...given, end: Infinity, recorded }, 'input');
+    const call = this.builder.texts.offload<CodexCall>({ ...given, end: Infinity, recorded }, 'input');
     this.calls.push(call);
     this.byId.set(call.key, call);
     if (call.name === 'exec') this.scripts.push(call);
   }
 
-  addOutput(id: string, output: string, end: number): Call | undefined {
+  addOutput(id: string, output: string, end: number): CodexCall | undefined {
     const call = this.byId.get(id);
     if (!call) return undefined;
-    Object.assign(call, { result: this.builder.shelf.hold({ output }, 'output'), end });
+    Object.assign(call, { result: this.builder.texts.offload({ output }, 'output'), end });
     if (call.silent) {
-      const { exitCode, text } = readOutput(output);
-      call.silent.output = outcomeOf(exitCode, text).output;
+      const { exitCode, text } = parseToolOutput(output);
+      call.silent.output = toCodexOutcome(exitCode, text).output;
     }
-    if (call.name === 'exec_command' && OPENS_SHELL.test(string(parsedFields(call.input).cmd) ?? '')) {
-      this.shells.add(readOutput(output).process ?? '');
+    if (call.name === 'exec_command' && OPENS_SHELL.test(string(parseFields(call.input).cmd) ?? '')) {
+      this.shells.add(parseToolOutput(output).process ?? '');
     }
-    const exitCode = call.name === 'write_stdin' ? readOutput(output).exitCode : undefined;
+    const exitCode = call.name === 'write_stdin' ? parseToolOutput(output).exitCode : undefined;
     if (exitCode !== undefined)
-      this.processEnds.set(String(number(parsedFields(call.input).session_id)), { end, exitCode });
+      this.processEnds.set(String(number(parseFields(call.input).session_id)), { end, exitCode });
     return call;
   }
 
   /** A record's start time is too late, so the start is taken from the call or script that caused it. */
-  private findCause(id: string, began: number): Call | undefined {
+  private findCause(id: string, began: number): CodexCall | undefined {
     const open = this.scripts.slice(-20).filter(({ start }) => start <= began + 1);
     return this.byId.get(id) ?? open.find(({ end }) => end >= began) ?? open.at(-1);
   }
 
-  addCommandRecord(record: Fields, cwd: string, logged: Span): void {
+  addCommandRecord(record: JsonFields, cwd: string, logged: Span): void {
     const key = string(record.id) ?? string(record.call_id) ?? '';
     const byUser = record.source === 'user_shell';
     const call = byUser ? undefined : this.findCause(key, logged.start);
@@ -101,11 +101,11 @@ export class ToolEffects {
     // This form stands for text sent to a running process, whose own record comes when it ends.
     if (record.source === 'unified_exec_interaction') return;
     this.processEnds.set(string(record.process_id) ?? '', { end: logged.end });
-    const text = commandText(record.command) ?? '';
+    const text = toCommandLine(record.command) ?? '';
     const span = { start: Math.min(call?.start ?? Infinity, logged.start), end: logged.end };
     const exitCode = number(record.exit_code);
     const status = recordStatus(record, exitCode !== 0);
-    const output = string(record.aggregated_output) || readOutput(this.byId.get(key)?.result?.output).text;
+    const output = string(record.aggregated_output) || parseToolOutput(this.byId.get(key)?.result?.output).text;
     this.builder.toolUse({ key, time: Math.max(span.start, call?.time ?? 0), agent: this.agent }, text, {
       name: byUser ? USER_SHELL : 'shell',
       input: text,
@@ -116,53 +116,59 @@ export class ToolEffects {
     });
     if (status === 'refused') return;
     const printed = string(record.aggregated_output);
-    const outcome = outcomeOf(exitCode, printed === output ? printed : undefined);
-    const command: Command = { kind: 'command', ...span, text, cwd: folderFrom(cwd, record.cwd), ...outcome };
+    const outcome = toCodexOutcome(exitCode, printed === output ? printed : undefined);
+    const command: CommandEvent = { kind: 'command', ...span, text, cwd: resolveWorkdir(cwd, record.cwd), ...outcome };
     const kept = this.builder.event(command);
     if (command.output === '' && call?.key === key) call.silent = kept;
   }
 
-  addPatchRecord(record: Fields, cwd: string, logged: Span): void {
+  addPatchRecord(record: JsonFields, cwd: string, logged: Span): void {
     const key = string(record.id) ?? string(record.call_id) ?? '';
     const call = this.findCause(key, logged.start);
     if (call) call.recorded.patches++;
     const span = { start: Math.min(call?.start ?? Infinity, logged.start), end: logged.end };
     const status = recordStatus(record, record.status === 'failed' || record.success === false);
     const output = `${string(record.stdout) ?? ''}${string(record.stderr) ?? ''}`;
-    let patch = patchFromChanges(fields(record.changes), cwd, span);
+    let patch = parsePatchRecord(fields(record.changes), cwd, span);
     // Where a patch has several sections for one file, the record keeps only one of them.
-    const asked = call?.name === 'apply_patch' ? patchFromText(patchText(call), cwd, span) : undefined;
+    const asked = call?.name === 'apply_patch' ? parsePatchText(patchText(call), cwd, span) : undefined;
     const listed = output.match(/^[AMD] .+$/gm)?.map((line) => line.slice(2)) ?? [];
     if (hasDuplicates(asked?.paths ?? []) || hasDuplicates(listed)) patch = asked ?? { ...patch, whole: false };
     this.addPatch({ key, time: logged.end }, patch, span, status, output);
   }
 
-  addMcpRecord(record: Fields, cwd: string, span: Span): void {
+  addMcpRecord(record: JsonFields, cwd: string, span: Span): void {
     const call = this.byId.get(string(record.id) ?? '');
     if (call) call.recorded.tools++;
     const result = fields(record.result);
     const name = [string(record.server), string(record.tool) ?? 'MCP'].filter(Boolean).join('__');
     const status = record.status === 'completed' && result.isError !== true ? 'done' : 'failed';
-    const input = parsedFields(record.arguments);
-    const output = textOf(result.content);
+    const input = parseFields(record.arguments);
+    const output = contentText(result.content);
     // Inside a script it has no call of its own to appear in the transcript.
-    if (!call && commandIn(name, input) !== undefined) {
+    if (!call && findCommandLine(name, input) !== undefined) {
       const key = string(record.id) ?? name;
-      showCall(this.builder, { ...span, key, name, input, output, status, agent: this.agent });
+      addCallEntry(this.builder, { ...span, key, name, input, output, status, agent: this.agent });
     }
     addForeignCall(this.builder, { ...span, name, input, cwd, output, status });
   }
 
-  private finishForeign({ name, input, result, recorded, cwd, start, end }: Call): void {
+  private finishForeign({ name, input, result, recorded, cwd, start, end }: CodexCall): void {
     if (recorded.tools > 0) return;
-    const { text } = readOutput(result?.output);
+    const { text } = parseToolOutput(result?.output);
     // An MCP server's answer is logged as the JSON of its content blocks.
-    const output = textOf(parsedFields(`{"blocks":${text}}`).blocks ?? text) || text;
+    const output = contentText(parseFields(`{"blocks":${text}}`).blocks ?? text) || text;
     const status = result ? 'done' : 'unfinished';
-    addForeignCall(this.builder, { start, end, name, input: parsedFields(input), cwd, output, status });
+    addForeignCall(this.builder, { start, end, name, input: parseFields(input), cwd, output, status });
   }
 
-  private addPatch(at: Pick<Call, 'key' | 'time'>, patch: Patch, span: Span, status: ToolStatus, output: string): void {
+  private addPatch(
+    at: Pick<CodexCall, 'key' | 'time'>,
+    patch: ParsedPatch,
+    span: Span,
+    status: ToolStatus,
+    output: string,
+  ): void {
     const { paths, shown: input } = patch;
     const use = { name: 'apply_patch', input, output, status, paths };
     this.builder.toolUse({ key: at.key, time: at.time, agent: this.agent }, paths.join(', '), use);
@@ -186,8 +192,8 @@ export class ToolEffects {
       else if (call.name === 'apply_patch') this.finishPatch(call, patchText(call), call.cwd);
       else if (SHELLS.has(call.name)) this.finishCommand(call);
       else {
-        const command = commandIn(call.name, parsedFields(call.input));
-        const refused = command !== undefined && readsAsRefusal(readOutput(call.result?.output).text);
+        const command = findCommandLine(call.name, parseFields(call.input));
+        const refused = command !== undefined && isRefusalText(parseToolOutput(call.result?.output).text);
         this.addToTranscript(call, command ?? call.input, refused ? 'refused' : 'done', command);
         if (!READ_ONLY_TOOLS.test(call.name)) this.finishForeign(call);
       }
@@ -195,37 +201,41 @@ export class ToolEffects {
     this.builder.where = undefined;
   }
 
-  private addToTranscript(call: Call, input: string, status: ToolStatus = 'done', command?: string): void {
+  private addToTranscript(call: CodexCall, input: string, status: ToolStatus = 'done', command?: string): void {
     const output = call.result?.output;
     this.builder.toolUse({ key: call.key, time: call.time, agent: this.agent }, input, {
       name: command === undefined ? call.name : 'shell',
       input,
-      output: readOutput(output).text,
+      output: parseToolOutput(output).text,
       status: output === undefined ? 'unfinished' : status,
       paths: [],
       command,
     });
   }
 
-  private finishPatch(call: Call, text: string, cwd: string): void {
-    const output = readOutput(call.result?.output).text;
+  private finishPatch(call: CodexCall, text: string, cwd: string): void {
+    const output = parseToolOutput(call.result?.output).text;
     const status = call.result ? patchStatus(output) : 'unfinished';
     const span = { start: call.start, end: Math.min(call.end, this.builder.turnEndAfter(call.start)) };
-    this.addPatch(call, patchFromText(text, cwd, span), span, status, output);
+    this.addPatch(call, parsePatchText(text, cwd, span), span, status, output);
   }
 
-  private finishCommand(call: Call): void {
-    const input = parsedFields(call.input);
-    const text = commandText(input.cmd ?? input.command);
+  private finishCommand(call: CodexCall): void {
+    const input = parseFields(call.input);
+    const text = toCommandLine(input.cmd ?? input.command);
     if (text === undefined) return addForeignTool(this.builder, call.name, call);
-    const cwd = folderFrom(call.cwd, input.workdir ?? input.working_directory);
+    const cwd = resolveWorkdir(call.cwd, input.workdir ?? input.working_directory);
     const patch = PATCH_BY_SHELL.exec(text);
     if (patch) {
       const words = strings(input.command);
-      return this.finishPatch(call, words[0] === 'apply_patch' ? words.join('\n') : text, folderFrom(cwd, patch[1]));
+      return this.finishPatch(
+        call,
+        words[0] === 'apply_patch' ? words.join('\n') : text,
+        resolveWorkdir(cwd, patch[1]),
+      );
     }
-    const { text: output, exitCode, process } = readOutput(call.result?.output);
-    const refused = exitCode === undefined && !process && (NEVER_RAN.test(output) || readsAsRefusal(output));
+    const { text: output, exitCode, process } = parseToolOutput(call.result?.output);
+    const refused = exitCode === undefined && !process && (NEVER_RAN.test(output) || isRefusalText(output));
     let status: ToolStatus = process ? 'unfinished' : 'failed';
     if (exitCode === 0) status = 'done';
     this.addToTranscript(call, text, refused ? 'refused' : status, text);
@@ -233,13 +243,13 @@ export class ToolEffects {
     const stopped = call.name !== 'exec_command' || exitCode !== undefined;
     const later = this.processEnds.get(process ?? 'none');
     const ending = stopped
-      ? { end: call.end, ...outcomeOf(exitCode, output) }
-      : { end: later?.end ?? Infinity, ...outcomeOf(later?.exitCode) };
+      ? { end: call.end, ...toCodexOutcome(exitCode, output) }
+      : { end: later?.end ?? Infinity, ...toCodexOutcome(later?.exitCode) };
     if (!refused) this.builder.event({ kind: 'command', start: call.start, text, cwd, ...ending });
   }
 
-  private finishStdin(call: Call): void {
-    const { chars, session_id: process } = parsedFields(call.input);
+  private finishStdin(call: CodexCall): void {
+    const { chars, session_id: process } = parseFields(call.input);
     const text = string(chars) ?? '';
     if (text === '') return;
     const isCommand = this.shells.has(String(number(process))) && /\w/.test(text);
@@ -250,7 +260,7 @@ export class ToolEffects {
     this.builder.barrier(call, 'text typed into a running process', [], mayKeepTimes);
   }
 
-  private finishScript(call: Call): void {
+  private finishScript(call: CodexCall): void {
     const { input, recorded } = call;
     const output = call.result?.output ?? '';
     const declined = /verification failed|reject/i.test(output);

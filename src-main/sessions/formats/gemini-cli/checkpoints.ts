@@ -4,8 +4,8 @@ import zlib from 'node:zlib';
 import type { Span } from '../../../model/events';
 import type { SessionBuilder } from '../../builder';
 import { TICK } from '../../clock';
-import { parsedFields, string, time } from '../../json';
-import { hasFile, type LogFiles, wholeFile } from '../../log-files';
+import { parseFields, string, isoTime } from '../../json';
+import { hasLogFile, type LogFiles, readWholeFile } from '../../log-files';
 
 const TIME_IN_NAME = /^(\d{4}-\d\d-\d\dT\d\d)-(\d\d)-(\d\d)_(\d{3})Z-.*\.json$/;
 const MAX_COMMIT_BYTES = 1 << 20;
@@ -13,8 +13,8 @@ const MAX_COMMIT_BYTES = 1 << 20;
 /** Undefined once git has packed the commit. */
 function readCommitTree(files: LogFiles, gitdir: string, commit: string): string | undefined {
   const object = path.join(gitdir, 'objects', commit.slice(0, 2), commit.slice(2));
-  if (!/^[\da-f]{40}$/.test(commit) || !hasFile(files, object)) return undefined;
-  const packed = wholeFile(files, object);
+  if (!/^[\da-f]{40}$/.test(commit) || !hasLogFile(files, object)) return undefined;
+  const packed = readWholeFile(files, object);
   try {
     const text = zlib.inflateSync(packed, { maxOutputLength: MAX_COMMIT_BYTES }).toString();
     return /^commit \d+\0tree ([\da-f]{40})\n/.exec(text)?.[1];
@@ -30,10 +30,10 @@ export function addCheckpoints(builder: SessionBuilder, log: string, sessionId: 
   const place = path.join(project, '..', '..', 'history', path.basename(project), '.git');
   for (const file of files.list(path.join(project, 'checkpoints'))) {
     const [, hour, minute, second, ms] = TIME_IN_NAME.exec(path.basename(file)) ?? [];
-    const at = time(`${hour}:${minute}:${second}.${ms}Z`) ?? NaN;
+    const at = isoTime(`${hour}:${minute}:${second}.${ms}Z`) ?? NaN;
     const waiting = edits.filter(({ start, end }) => start <= at && at <= end);
     if (waiting.length === 0) continue;
-    const checkpoint = parsedFields(wholeFile(files, file).toString());
+    const checkpoint = parseFields(readWholeFile(files, file).toString());
     if (!string(checkpoint.messageId)?.startsWith(sessionId)) continue;
     const gitdir = files.repository(place);
     const tree = readCommitTree(files, place, string(checkpoint.commitHash) ?? '');

@@ -2,30 +2,30 @@
 // So each message and call counts once, where it first appears, and removed ones are kept.
 import path from 'node:path';
 import { resolveRecorded } from '../../../model/paths';
-import type { Entry, Request } from '../../../model/session';
-import type { Header, SessionBuilder } from '../../builder';
-import { Clock, TICK } from '../../clock';
-import { type Fields, fields, list, objects, string, strings, time } from '../../json';
-import { firstRows } from '../../records';
+import type { TranscriptEntry, Request } from '../../../model/session';
+import type { SessionHeader, SessionBuilder } from '../../builder';
+import { LogClock, TICK } from '../../clock';
+import { type JsonFields, fields, list, objects, string, strings, isoTime } from '../../json';
+import { readFirstRows } from '../../records';
 import { addRewind } from '../../rewinds';
-import { reading, sightingOfText } from '../../sightings';
-import { addMissingSubAgent, showCall } from '../../tool-calls';
+import { toReadEvent, toSeenText } from '../../sightings';
+import { addMissingSubAgent, addCallEntry } from '../../tool-calls';
 import { addCheckpoints } from './checkpoints';
-import { isHeader, messagesIn, partsOf, userMessageOf } from './messages';
-import { projectRoot } from './root';
-import { ToolEffects } from './tools';
+import { isGeminiHeader, listGeminiMessages, toGeminiParts, parseUserMessage } from './messages';
+import { findGeminiRoot } from './root';
+import { GeminiTools } from './tools';
 
 const NOTES = /^(info|error|warning)$/;
 /** Compression logs the messages that it keeps again under new ids, all at once. */
 const COPIES_WITHIN_MS = 1000;
 
 class ChatReader {
-  readonly tools: ToolEffects;
-  header?: Fields;
+  readonly tools: GeminiTools;
+  header?: JsonFields;
   title?: string;
-  private readonly clock = new Clock();
+  private readonly clock = new LogClock();
   /** Each message that was read, with the number of requests that came before it. */
-  private readonly messages = new Map<string, { after: number; isCopy: boolean; reply?: Entry }>();
+  private readonly messages = new Map<string, { after: number; isCopy: boolean; reply?: TranscriptEntry }>();
   private conversation: Request[] = [];
   private undone?: Request;
   private compressedAt?: number;
@@ -35,7 +35,7 @@ class ChatReader {
     private readonly root: string,
     private readonly agent?: string,
   ) {
-    this.tools = new ToolEffects(builder, this.clock, root, agent);
+    this.tools = new GeminiTools(builder, this.clock, root, agent);
   }
 
   async read(file: string): Promise<void> {
@@ -44,16 +44,16 @@ class ChatReader {
     this.tools.finish();
   }
 
-  private readRow(row: Fields): void {
-    const messages = messagesIn(row);
+  private readRow(row: JsonFields): void {
+    const messages = listGeminiMessages(row);
     // A request is always logged on a line of its own first, so a list that is set later only repeats.
     const repeats = row.$set !== undefined && this.builder.requests.length > 0;
     for (const message of messages) this.readMessage(message, repeats);
-    if (isHeader(row)) this.header ??= row;
+    if (isGeminiHeader(row)) this.header ??= row;
     this.title = string(row.summary ?? fields(row.$set).summary) ?? this.title;
     if (row.$rewindTo !== undefined) this.rewindTo(string(row.$rewindTo) ?? '');
     else if (row.$patch !== undefined) this.compressedAt = undefined;
-    else if (messages.length === 0 && row.$set === undefined && !isHeader(row))
+    else if (messages.length === 0 && row.$set === undefined && !isGeminiHeader(row))
       this.builder.notUnderstood('a record of type', row.type ?? Object.keys(row)[0]);
   }
 
@@ -74,12 +74,12 @@ class ChatReader {
     addRewind(this.builder, undone, span, this.tools.changedSince(undone.time));
   }
 
-  private readMessage(message: Fields, repeats: boolean): void {
-    const logged = time(message.timestamp);
+  private readMessage(message: JsonFields, repeats: boolean): void {
+    const logged = isoTime(message.timestamp);
     const key = string(message.id) ?? `message-${this.messages.size}`;
     const known = this.messages.get(key);
     const justCompressed = Math.abs((logged ?? 0) - (this.compressedAt ?? Infinity)) < COPIES_WITHIN_MS;
-    const isCopy = justCompressed || (repeats && userMessageOf(message).summary === undefined);
+    const isCopy = justCompressed || (repeats && parseUserMessage(message).summary === undefined);
     const seen = known ?? { after: this.builder.requests.length, isCopy };
     this.messages.set(key, seen);
     if (seen.isCopy) return;
@@ -89,7 +89,7 @@ class ChatReader {
     else if (known) return;
     else if (message.type === 'user') this.readUser(message, key, logged);
     else if (NOTES.test(string(message.type) ?? ''))
-      this.note(key, strings(partsOf(message.content).map((part) => part.text)).join(''), logged);
+      this.note(key, strings(toGeminiParts(message.content).map((part) => part.text)).join(''), logged);
     else this.builder.unknownMessage('a message of type', message.type, this.clock, logged);
   }
 
@@ -97,9 +97,9 @@ class ChatReader {
     this.builder.entry({ key, kind: 'note', time: this.clock.advance(logged), text, agent: this.agent });
   }
 
-  private readUser(message: Fields, key: string, logged: number | undefined): void {
+  private readUser(message: JsonFields, key: string, logged: number | undefined): void {
     const { builder, clock, root } = this;
-    const { text, images, summary, commands, files } = userMessageOf(message);
+    const { text, images, summary, commands, files } = parseUserMessage(message);
     if (summary !== undefined) {
       // Where the messages before the summary are gone, the copies are all that there is.
       if (this.messages.size > 2) this.compressedAt = logged;
@@ -110,11 +110,11 @@ class ChatReader {
       const start = clock.now + TICK / 2;
       const end = clock.advance(logged);
       const call = { key, name: 'shell', input: {}, output, byUser: true, start: end, end };
-      showCall(builder, { ...call, status: 'done' }, [], command);
+      addCallEntry(builder, { ...call, status: 'done' }, [], command);
       builder.event({ kind: 'command', start, end, text: command, cwd: root });
     }
-    const isRead = (part: Fields): boolean => Boolean(string(part.text) ?? part.functionResponse);
-    if (images.length === 0 && !partsOf(message.content).some(isRead)) builder.emptyMessage();
+    const isRead = (part: JsonFields): boolean => Boolean(string(part.text) ?? part.functionResponse);
+    if (images.length === 0 && !toGeminiParts(message.content).some(isRead)) builder.emptyMessage();
     if (this.agent || (text.trim() === '' && images.length === 0)) return;
     const parent = this.conversation.at(-1)?.n ?? 0;
     this.conversation.push(
@@ -122,19 +122,19 @@ class ChatReader {
     );
     for (const file of files) {
       const at = clock.advance(logged);
-      builder.event(reading(resolveRecorded(root, file.path), { start: at, end: at }, sightingOfText(file.text)));
+      builder.event(toReadEvent(resolveRecorded(root, file.path), { start: at, end: at }, toSeenText(file.text)));
     }
   }
 
-  private readAnswer(message: Fields, key: string, seen: { reply?: Entry }, isNew: boolean): void {
+  private readAnswer(message: JsonFields, key: string, seen: { reply?: TranscriptEntry }, isNew: boolean): void {
     const { builder, clock, agent } = this;
-    const logged = time(message.timestamp);
+    const logged = isoTime(message.timestamp);
     const calls = objects(message.toolCalls);
-    builder.answeredBy(message.model, agent);
+    builder.addModel(message.model, agent);
     if (!Array.isArray(message.toolCalls ?? [])) builder.unknownMessage('the field', 'toolCalls', clock, logged);
     // Older versions log an answer only once its calls have ended, so they began some time after the message before.
     const late =
-      isNew && calls.some((call) => call.result !== undefined && (time(call.timestamp) ?? 0) <= (logged ?? 0));
+      isNew && calls.some((call) => call.result !== undefined && (isoTime(call.timestamp) ?? 0) <= (logged ?? 0));
     const now = (): number => clock.advance(late || !isNew ? undefined : logged);
     if (isNew) {
       const thoughts = list(message.thoughts).map((thought) =>
@@ -142,7 +142,7 @@ class ChatReader {
       );
       builder.entry({ key, kind: 'thinking', time: now(), text: thoughts.join('\n\n'), agent });
     }
-    const text = strings(partsOf(message.content).map((part) => (part.thought ? undefined : part.text))).join('');
+    const text = strings(toGeminiParts(message.content).map((part) => (part.thought ? undefined : part.text))).join('');
     if (!seen.reply && text !== '')
       seen.reply = builder.entry({ key: `${key}-reply`, kind: 'reply', time: now(), text, agent });
     else if (seen.reply && text.length > seen.reply.text.length) seen.reply.text = text.toWellFormed();
@@ -150,8 +150,8 @@ class ChatReader {
   }
 }
 
-export async function readChat(log: string, builder: SessionBuilder): Promise<Header> {
-  const root = projectRoot(firstRows(builder.files, log), log, builder.files);
+export async function readGeminiSession(log: string, builder: SessionBuilder): Promise<SessionHeader> {
+  const root = findGeminiRoot(readFirstRows(builder.files, log), log, builder.files);
   const main = new ChatReader(builder, root);
   await main.read(log);
   const nativeId = string(main.header?.sessionId) ?? path.basename(log);

@@ -1,12 +1,12 @@
 // A Gemini CLI log names its project only by a hash, so the folder is pieced together from what else there is.
 import path from 'node:path';
-import { isWindowsPath, parentOf, resolveRecorded } from '../../../model/paths';
-import { sha256Of } from '../../../platform/folder';
+import { isWindowsPath, parentPath, resolveRecorded } from '../../../model/paths';
+import { sha256Hex } from '../../../platform/folder';
 import { decodeText } from '../../../platform/text';
 import { UNKNOWN_ROOT } from '../../format';
-import { type Fields, fields, list, objects, string, strings, textOf } from '../../json';
-import { hasFile, type LogFiles, wholeFile } from '../../log-files';
-import { isHeader, messagesIn, responseOf } from './messages';
+import { type JsonFields, fields, list, objects, string, strings, contentText } from '../../json';
+import { hasLogFile, type LogFiles, readWholeFile } from '../../log-files';
+import { isGeminiHeader, listGeminiMessages, toolResponseText } from './messages';
 
 const IN_CONTEXT = /(?:\*\*Workspace Directories:\*\*\s*- |I'm currently working in the directory: )(.+)/;
 const IN_RESPONSE =
@@ -16,30 +16,30 @@ const isAbsolute = (name: string): boolean => name.startsWith('/') || isWindowsP
 
 function parentFolders(file: string): string[] {
   const folders: string[] = [];
-  for (let at = parentOf(file); at.includes('/'); at = parentOf(at)) folders.push(at);
+  for (let at = parentPath(file); at.includes('/'); at = parentPath(at)) folders.push(at);
   return folders;
 }
 
 /** For each call on a file: the path as the LLM gave it, and the absolute one if the log has that. */
-function listFilePaths(messages: Fields[]): { given: string; absolute: string }[] {
+function listFilePaths(messages: JsonFields[]): { given: string; absolute: string }[] {
   return messages
     .flatMap((message) => objects(message.toolCalls))
     .flatMap((call) => {
       const given = string(fields(call.args).file_path ?? fields(call.args).absolute_path) ?? '';
-      const reported = string(fields(call.resultDisplay).filePath) ?? IN_RESPONSE.exec(responseOf(call))?.[1];
+      const reported = string(fields(call.resultDisplay).filePath) ?? IN_RESPONSE.exec(toolResponseText(call))?.[1];
       const absolute = [reported ?? '', given].find(isAbsolute);
       return absolute === undefined ? [] : { given, absolute: resolveRecorded('/', absolute) };
     });
 }
 
-export function projectRoot(rows: Fields[], log: string, files: LogFiles): string {
-  const header = rows.find(isHeader) ?? {};
-  const messages = rows.flatMap(messagesIn);
+export function findGeminiRoot(rows: JsonFields[], log: string, files: LogFiles): string {
+  const header = rows.find(isGeminiHeader) ?? {};
+  const messages = rows.flatMap(listGeminiMessages);
   const marker = path.join(path.dirname(log), '..', '.project_root');
-  const marked = path.basename(path.dirname(log)) === 'chats' && hasFile(files, marker);
+  const marked = path.basename(path.dirname(log)) === 'chats' && hasLogFile(files, marker);
   const stated = strings([
-    marked && decodeText(wholeFile(files, marker)),
-    IN_CONTEXT.exec(textOf(messages[0]?.content))?.[1],
+    marked && decodeText(readWholeFile(files, marker)),
+    IN_CONTEXT.exec(contentText(messages[0]?.content))?.[1],
     list(header.directories)[0],
   ])
     .map((folder) => folder.trim())
@@ -48,7 +48,7 @@ export function projectRoot(rows: Fields[], log: string, files: LogFiles): strin
 
   const paths = listFilePaths(messages);
   const hasHash = (folder: string): boolean =>
-    [folder, folder.replaceAll('/', '\\')].some((spelling) => sha256Of([spelling]) === header.projectHash);
+    [folder, folder.replaceAll('/', '\\')].some((spelling) => sha256Hex([spelling]) === header.projectHash);
   const hashed = [...new Set([...stated, ...paths.flatMap(({ absolute }) => parentFolders(absolute))])].find(hasHash);
   const implied = (): string | undefined =>
     paths

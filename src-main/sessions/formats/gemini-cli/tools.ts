@@ -1,15 +1,15 @@
 // What Gemini CLI's tools saw and changed.
-import type { Command, Sighting, Span } from '../../../model/events';
+import type { CommandEvent, SeenContent, Span } from '../../../model/events';
 import { isWindowsPath, resolveRecorded } from '../../../model/paths';
 import type { ToolStatus } from '../../../model/session';
 import type { SessionBuilder } from '../../builder';
-import type { Clock } from '../../clock';
+import type { LogClock } from '../../clock';
 import { addForeignCall } from '../../foreign-tools';
 import { hunksBetween } from '../../hunks';
-import { type Fields, fields, number, string, time } from '../../json';
-import { plainText, preImage, reading, sightingOfLines, sightingOfText, sightingOfVerbatim } from '../../sightings';
-import { addUnknownOutcome, showCall, type ToolCall } from '../../tool-calls';
-import { responseOf } from './messages';
+import { type JsonFields, fields, number, string, isoTime } from '../../json';
+import { toPlainText, toPreImage, toReadEvent, toSeenLines, toSeenText, toSeenBytes } from '../../sightings';
+import { addUnknownOutcome, addCallEntry, type LoggedCall } from '../../tool-calls';
+import { toolResponseText } from './messages';
 
 const READ_ONLY_TOOLS =
   /^(list_directory|glob|search_file_content|grep_search|read_many_files|google_web_search|web_fetch|write_todos|save_memory|ask_user|activate_skill|get_internal_docs|(enter|exit)_plan_mode|complete_task|update_topic|tracker_\w+|codebase_investigator|cli_help|list_background_processes|read_background_output)$/;
@@ -23,20 +23,20 @@ const NEVER_RAN =
   /^(Tool ".*" not found|params[/ ]|Command (injection detected|substitution|was cancelled by user before)|Directory .* (is not|does not))/;
 const SHELL_TRAILER = /\n(Error|Exit Code|Signal|Background PIDs|Process Group PGID): (.*)$/;
 
-function parseStatus(call: Fields, output: string): ToolStatus {
+function parseStatus(call: JsonFields, output: string): ToolStatus {
   if (call.status === 'cancelled') return /User denied|did not allow/.test(output) ? 'refused' : 'failed';
   if (call.status === 'success') return 'done';
   return call.status === 'error' ? 'failed' : 'unfinished';
 }
 
-function parseRead(output: string, call: Fields): Sighting {
+function parseRead(output: string, call: JsonFields): SeenContent {
   const [banner = '', first] = PARTIAL_READ.exec(output) ?? [];
   const hasMedia = Array.isArray(call.result) && call.result.length > 1;
   if (hasMedia || NOT_TEXT.test(output) || output.includes('... [truncated]')) return { form: 'present' };
-  return first === undefined ? sightingOfText(output) : sightingOfLines(Number(first), output.slice(banner.length));
+  return first === undefined ? toSeenText(output) : toSeenLines(Number(first), output.slice(banner.length));
 }
 
-function parseOutcome(call: ToolCall, display: unknown): Partial<Command> {
+function parseOutcome(call: LoggedCall, display: unknown): Partial<CommandEvent> {
   let text = call.output.replace(/^<untrusted_context>\n/, '').replace(/\n<\/untrusted_context>$/, '');
   const facts = new Map<string, string>();
   for (
@@ -64,22 +64,22 @@ function parseOutcome(call: ToolCall, display: unknown): Partial<Command> {
   return { exitCode: Number(code), output: exact ? printed.replace(/^\(empty\)$/, '') : undefined };
 }
 
-export class ToolEffects {
+export class GeminiTools {
   readonly delegations: (Span & { agentId?: string; where?: string })[] = [];
   /** The calls of file tools that write, done or not. */
   readonly edits: (Span & { path: string; done: boolean })[] = [];
-  private readonly open = new Map<string, { logged: Fields; start: number; where?: string }>();
+  private readonly open = new Map<string, { logged: JsonFields; start: number; where?: string }>();
   private readonly finished = new Set<string>();
 
   constructor(
     private readonly builder: SessionBuilder,
-    private readonly clock: Clock,
+    private readonly clock: LogClock,
     private readonly root: string,
     private readonly agent?: string,
   ) {}
 
   /** The calls of one message, in their current state. */
-  addCalls(calls: Fields[], messageId: string): void {
+  addCalls(calls: JsonFields[], messageId: string): void {
     const ended: string[] = [];
     for (const [index, logged] of calls.entries()) {
       const key = `${messageId}-${string(logged.id) ?? index}`;
@@ -88,7 +88,7 @@ export class ToolEffects {
       this.open.set(key, { logged, start, where: this.builder.where });
       if (ENDED.test(string(logged.status) ?? '')) ended.push(key);
     }
-    for (const key of ended) this.finishCall(key, this.clock.advance(time(this.open.get(key)?.logged.timestamp)));
+    for (const key of ended) this.finishCall(key, this.clock.advance(isoTime(this.open.get(key)?.logged.timestamp)));
   }
 
   finish(): void {
@@ -106,8 +106,18 @@ export class ToolEffects {
     this.finished.add(key);
     const name = string(logged.name) ?? '';
     const input = fields(logged.args);
-    const output = responseOf(logged);
-    const call: ToolCall = { key, name, input, output, status: parseStatus(logged, output), start, end, agent, where };
+    const output = toolResponseText(logged);
+    const call: LoggedCall = {
+      key,
+      name,
+      input,
+      output,
+      status: parseStatus(logged, output),
+      start,
+      end,
+      agent,
+      where,
+    };
     const target = /^(read_file|write_file|replace)$/.test(name)
       ? string(input.file_path ?? input.absolute_path)
       : undefined;
@@ -118,7 +128,7 @@ export class ToolEffects {
     const waited = /^(validating|scheduled|awaiting_approval)$/.test(string(logged.status) ?? '');
     const neverBegan = text !== undefined && (waited || (call.status === 'failed' && NEVER_RAN.test(output)));
     const status = outcome.exitCode ? 'failed' : call.status;
-    showCall(builder, { ...call, status: neverBegan ? 'refused' : status }, path ? [path] : [], text);
+    addCallEntry(builder, { ...call, status: neverBegan ? 'refused' : status }, path ? [path] : [], text);
     if (path && name !== 'read_file') this.edits.push({ start, end, path, done: call.status === 'done' });
 
     const agentId = string(logged.agentId);
@@ -129,22 +139,22 @@ export class ToolEffects {
     } else if (agentId !== undefined || DELEGATES.test(name)) this.delegations.push({ start, end, agentId, where });
     else if (!path) addForeignCall(builder, { ...call, cwd: root });
     else if (name === 'read_file') {
-      if (call.status === 'done') builder.event(reading(path, call, parseRead(output, logged)));
+      if (call.status === 'done') builder.event(toReadEvent(path, call, parseRead(output, logged)));
     } else if (call.status === 'done') this.addChange(call, path, fields(logged.resultDisplay));
     else if (logged.status !== 'error') addUnknownOutcome(builder, call, [path]);
   }
 
   /** The texts in `display` win over the arguments: matching is loose, and the user may have edited the change. */
-  private addChange(call: ToolCall, path: string, display: Fields): void {
+  private addChange(call: LoggedCall, path: string, display: JsonFields): void {
     const { builder } = this;
     const { input, start, end } = call;
     const before = string(display.originalContent);
     const after = string(display.newContent);
     const created = display.isNewFile === true || /^(Successfully created|Created new file)/.test(call.output);
     // Some versions drop carriage returns from the pre-image, so only one that has them is known to be exact.
-    let seen: Sighting = { form: 'present' };
-    if (before) seen = before.includes('\r') ? sightingOfVerbatim(before) : sightingOfText(before);
-    builder.event(preImage(path, call, created ? { form: 'absent' } : seen));
+    let seen: SeenContent = { form: 'present' };
+    if (before) seen = before.includes('\r') ? toSeenBytes(before) : toSeenText(before);
+    builder.event(toPreImage(path, call, created ? { form: 'absent' } : seen));
 
     if (call.name === 'write_file' || created) {
       const text = after ?? string(input.content ?? input.new_string);
@@ -156,7 +166,7 @@ export class ToolEffects {
     const old = string(input.old_string);
     const replacement = string(input.new_string);
     if (before !== undefined && after !== undefined) {
-      const hunks = hunksBetween(plainText(before), plainText(after));
+      const hunks = hunksBetween(toPlainText(before), toPlainText(after));
       if (hunks.length > 0) builder.event({ kind: 'edit', start, end, path, edit: { form: 'loose-diff', hunks } });
     } else if (old && replacement !== undefined) {
       const all = input.allow_multiple === true || (number(input.expected_replacements) ?? 1) > 1;

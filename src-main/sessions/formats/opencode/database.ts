@@ -1,8 +1,8 @@
 // Writes a session of the SQLite store, and the sessions of its sub-agents, as records in the shape of an export.
 import type { Database } from '../../../platform/library/sqlite';
 import type { DatabaseFormat } from '../../format';
-import { type Fields, fields, moment, parsedFields, string } from '../../json';
-import { createdAt, rootOf } from './stores';
+import { type JsonFields, fields, epochMs, parseFields, string } from '../../json';
+import { createdAt, opencodeRoot } from './stores';
 
 interface DataRow {
   id: string;
@@ -11,15 +11,15 @@ interface DataRow {
 
 /** What a revert deleted, by id. */
 interface Reverted {
-  messages: Map<string, { info: Fields; undoneBefore?: string }>;
-  parts: Map<string, Map<string, Fields>>;
+  messages: Map<string, { info: JsonFields; undoneBefore?: string }>;
+  parts: Map<string, Map<string, JsonFields>>;
 }
 
 const listTables = (db: Database): Set<unknown> =>
   new Set(db.prepare("SELECT name FROM sqlite_master WHERE type = 'table'").pluck().all());
 
-function parseRow({ id, data }: DataRow): Fields {
-  const parsed = parsedFields(data);
+function parseRow({ id, data }: DataRow): JsonFields {
+  const parsed = parseFields(data);
   return Object.keys(parsed).length > 0 ? { ...parsed, id } : { id, damaged: id };
 }
 
@@ -30,21 +30,21 @@ function readReverted(db: Database, session: string): Reverted {
   const events = db.prepare<[string, string], { type: string; data: string }>(
     'SELECT type, data FROM event WHERE aggregate_id = ? AND type LIKE ? ORDER BY seq',
   );
-  const removals = events.all(session, 'message.%removed%').map(({ data }) => parsedFields(data));
+  const removals = events.all(session, 'message.%removed%').map(({ data }) => parseFields(data));
   const removed = new Set(removals.map(({ partID, messageID }) => partID ?? messageID));
   if (removed.size === 0) return reverted;
 
   const known = new Set<unknown>();
   let justRemoved: string[] = [];
   for (const event of events.iterate(session, 'message.%')) {
-    const data = parsedFields(event.data);
+    const data = parseFields(event.data);
     const info = fields(data.info);
     const part = fields(data.part);
     const id = string(info.id);
     const owner = string(part.messageID);
     if (event.type.startsWith('message.removed')) justRemoved.push(string(data.messageID) ?? '');
     else if (owner !== undefined && (removed.has(owner) || removed.has(part.id))) {
-      const parts = reverted.parts.get(owner) ?? new Map<string, Fields>();
+      const parts = reverted.parts.get(owner) ?? new Map<string, JsonFields>();
       reverted.parts.set(owner, parts.set(string(part.id) ?? '', part));
     } else if (id !== undefined) {
       if (removed.has(id)) reverted.messages.set(id, { info });
@@ -57,15 +57,15 @@ function readReverted(db: Database, session: string): Reverted {
   return reverted;
 }
 
-function* readMessages(db: Database, session: string): Generator<Fields> {
+function* readMessages(db: Database, session: string): Generator<JsonFields> {
   const reverted = readReverted(db, session);
   const partRows = db.prepare<[string], DataRow>('SELECT id, data FROM part WHERE message_id = ? ORDER BY id');
   const stored = db.prepare<[string], DataRow & { created: number }>(
     'SELECT id, data, time_created AS created FROM message WHERE session_id = ? ORDER BY time_created, id',
   );
-  const messages: { id: string; created: number; info: Fields; undoneBefore?: string }[] = [];
+  const messages: { id: string; created: number; info: JsonFields; undoneBefore?: string }[] = [];
   // A user message's `summary` repeats the turn's changes as whole-file diffs.
-  const brief = (info: Fields): Fields => (info.role === 'user' ? { ...info, summary: undefined } : info);
+  const brief = (info: JsonFields): JsonFields => (info.role === 'user' ? { ...info, summary: undefined } : info);
   for (const row of stored.iterate(session)) {
     const info = brief(parseRow(row));
     messages.push({ id: row.id, created: createdAt(info) ?? row.created, info });
@@ -74,7 +74,7 @@ function* readMessages(db: Database, session: string): Generator<Fields> {
   for (const [id, { info, undoneBefore = '' }] of reverted.messages) {
     messages.push({ id, created: createdAt(info) ?? 0, info: brief(info), undoneBefore });
   }
-  const byId = (a: Fields, b: Fields): number => ((string(a.id) ?? '') < (string(b.id) ?? '') ? -1 : 1);
+  const byId = (a: JsonFields, b: JsonFields): number => ((string(a.id) ?? '') < (string(b.id) ?? '') ? -1 : 1);
   for (const { id, info, undoneBefore } of messages.sort((a, b) => a.created - b.created || byId(a, b))) {
     const parts = new Map([
       ...(reverted.parts.get(id) ?? []),
@@ -84,28 +84,28 @@ function* readMessages(db: Database, session: string): Generator<Fields> {
   }
 }
 
-export const database: DatabaseFormat = {
+export const opencodeDatabase: DatabaseFormat = {
   fileName: /^opencode[\w.-]*\.db$/,
 
   sessions(db) {
     const tables = listTables(db);
     if (!['session', 'message', 'part'].every((name) => tables.has(name))) return undefined;
     return db
-      .prepare<[], Fields>(
+      .prepare<[], JsonFields>(
         'SELECT id, directory, title, time_updated FROM session WHERE parent_id IS NULL ORDER BY time_updated DESC',
       )
       .all()
       .map((row) => ({
         nativeId: String(row.id),
-        root: rootOf(row),
+        root: opencodeRoot(row),
         title: string(row.title),
-        modified: moment(row.time_updated) ?? 0,
+        modified: epochMs(row.time_updated) ?? 0,
         subAgent: false,
       }));
   },
 
   *records(db, id) {
-    const session = db.prepare<[string], Fields>('SELECT * FROM session WHERE id = ?');
+    const session = db.prepare<[string], JsonFields>('SELECT * FROM session WHERE id = ?');
     const children = db
       .prepare<[string], string>('SELECT id FROM session WHERE parent_id = ? ORDER BY time_created')
       .pluck();
@@ -113,7 +113,7 @@ export const database: DatabaseFormat = {
     for (const one of ids) {
       const { directory, title, version, project_id, parent_id, time_created, revert } = session.get(one) ?? {};
       const info = { id: one, directory, title, version, projectID: project_id, parentID: parent_id };
-      const pending = string(parsedFields(revert).messageID);
+      const pending = string(parseFields(revert).messageID);
       yield {
         info: { ...info, time: { created: time_created }, revert: pending && { messageID: pending } },
         messages: [],

@@ -1,20 +1,20 @@
 // What read, write, edit and apply_patch saw and changed.
-import type { Change, Edit, Hunk, Observation, Sighting } from '../../../model/events';
+import type { ChangeEvent, FileEdit, Hunk, Observation, SeenContent } from '../../../model/events';
 import { resolveRecorded } from '../../../model/paths';
-import { hunksBetween, parseHunks, sideOf } from '../../hunks';
-import { type Fields, fields, objects, string } from '../../json';
-import { patchFromText } from '../../patch-text';
-import { plainText, preImage, reading, sightingOfListing, sightingOfText } from '../../sightings';
-import type { ToolCall } from '../../tool-calls';
+import { hunksBetween, parseHunks, hunkText } from '../../hunks';
+import { type JsonFields, fields, objects, string } from '../../json';
+import { parsePatchText } from '../../patch-text';
+import { toPlainText, toPreImage, toReadEvent, parseNumberedLines, toSeenText } from '../../sightings';
+import type { LoggedCall } from '../../tool-calls';
 
-type FileEvent = Observation | Change;
+type FileEvent = Observation | ChangeEvent;
 /** Undefined if the records do not say what the tool did. */
-type FileTool = (call: ToolCall & { path?: string; cwd: string; metadata: Fields }) => FileEvent[] | undefined;
+type FileTool = (call: LoggedCall & { path?: string; cwd: string; metadata: JsonFields }) => FileEvent[] | undefined;
 
-export function sightingOfRead(output: string): Sighting {
+export function parseOpencodeRead(output: string): SeenContent {
   const opening = /<(?:content|file)>\n?/.exec(output);
   const listing = opening ? output.slice(opening.index + opening[0].length) : '';
-  return sightingOfListing(listing, /^(\d+)[:|] ([^]*)$/, (lines) =>
+  return parseNumberedLines(listing, /^(\d+)[:|] ([^]*)$/, (lines) =>
     output.includes(`\n(End of file - total ${lines} lines)`),
   );
 }
@@ -22,16 +22,16 @@ export function sightingOfRead(output: string): Sighting {
 const read: FileTool = (call) =>
   call.path === undefined || call.output.includes('</path>\n<type>directory')
     ? []
-    : [reading(call.path, call, sightingOfRead(call.output))];
+    : [toReadEvent(call.path, call, parseOpencodeRead(call.output))];
 
 const write: FileTool = (call) => {
   const { path, start, end, metadata } = call;
   const text = string(call.input.content);
   if (path === undefined || text === undefined) return undefined;
   if (metadata.exists === false)
-    return [preImage(path, call, { form: 'absent' }), { kind: 'write', start, end, path, text }];
-  const change: Change = { kind: 'write', start, end, path, text, keepsBom: true };
-  return metadata.exists === true ? [preImage(path, call, { form: 'present' }), change] : [change];
+    return [toPreImage(path, call, { form: 'absent' }), { kind: 'write', start, end, path, text }];
+  const change: ChangeEvent = { kind: 'write', start, end, path, text, keepsBom: true };
+  return metadata.exists === true ? [toPreImage(path, call, { form: 'present' }), change] : [change];
 };
 
 /** Whether `old` was in the file exactly, given a diff from which common indentation may have been removed. */
@@ -41,15 +41,21 @@ function isExactMatch(old: string, hunks: Hunk[]): boolean {
   const cuts = new Set(
     [...indents].flatMap((indent) => Array.from({ length: indent.length + 1 }, (_, n) => indent.slice(0, n))),
   );
-  const found = hunks.map((hunk) => plainText(sideOf(hunk, '-')));
+  const found = hunks.map((hunk) => toPlainText(hunkText(hunk, '-')));
   return [...cuts].some((cut) => found.some((text) => text.replace(/^(?=.)/gm, cut).includes(old)));
 }
 
 /** For the versions that log a file whole, before and after. */
-function changeBetween(call: ToolCall, path: string, before: string, after: string): FileEvent[] {
-  const hunks = hunksBetween(plainText(before), plainText(after));
-  const change: Change = { kind: 'edit', start: call.start, end: call.end, path, edit: { form: 'loose-diff', hunks } };
-  return [preImage(path, call, sightingOfText(before)), ...(hunks.length > 0 ? [change] : [])];
+function changeBetween(call: LoggedCall, path: string, before: string, after: string): FileEvent[] {
+  const hunks = hunksBetween(toPlainText(before), toPlainText(after));
+  const change: ChangeEvent = {
+    kind: 'edit',
+    start: call.start,
+    end: call.end,
+    path,
+    edit: { form: 'loose-diff', hunks },
+  };
+  return [toPreImage(path, call, toSeenText(before)), ...(hunks.length > 0 ? [change] : [])];
 }
 
 const edit: FileTool = (call) => {
@@ -63,14 +69,14 @@ const edit: FileTool = (call) => {
     return changeBetween(call, path, before, after);
 
   const hunks = parseHunks(string(metadata.diff) ?? '') ?? [];
-  const replacements = [{ old: plainText(old), new: plainText(replacement), all: input.replaceAll === true }];
-  const literal = hunks.length === 0 || isExactMatch(plainText(old), hunks);
-  const change: Edit = literal ? { form: 'replace', replacements, hunks } : { form: 'loose-diff', hunks };
-  return [preImage(path, call, { form: 'present' }), { kind: 'edit', start, end, path, edit: change }];
+  const replacements = [{ old: toPlainText(old), new: toPlainText(replacement), all: input.replaceAll === true }];
+  const literal = hunks.length === 0 || isExactMatch(toPlainText(old), hunks);
+  const change: FileEdit = literal ? { form: 'replace', replacements, hunks } : { form: 'loose-diff', hunks };
+  return [toPreImage(path, call, { form: 'present' }), { kind: 'edit', start, end, path, edit: change }];
 };
 
 /** The diff is of the real bytes unless indentation was cut from it, which the lines that the patch adds show. */
-function toEdit(hunks: Hunk[], patchLines: Set<string>): Edit {
+function toEdit(hunks: Hunk[], patchLines: Set<string>): FileEdit {
   const added = hunks.flatMap(({ lines }) => lines.filter((line) => line[0] === '+' && line.trim() !== '+'));
   const uncut = added.some((line) => patchLines.has(line.replace(/\r?\n$/, '')));
   return { form: uncut ? 'exact-diff' : 'loose-diff', hunks };
@@ -80,7 +86,7 @@ const applyPatch: FileTool = (call) => {
   const { cwd, metadata } = call;
   const span = { start: call.start, end: call.end };
   const text = string(call.input.patchText) ?? '';
-  const asked = patchFromText(text, cwd, span);
+  const asked = parsePatchText(text, cwd, span);
   const files = objects(metadata.files);
   if (files.length === 0) return asked.whole ? asked.events : undefined;
 
@@ -97,9 +103,9 @@ const applyPatch: FileTool = (call) => {
       if (!added) return undefined;
       events.push(added);
     } else if (file.type === 'delete') {
-      const old = before ?? hunks?.map((hunk) => sideOf(hunk, '-')).join('');
-      const seen: Sighting = old ? sightingOfText(old) : { form: 'present' };
-      events.push(preImage(path, span, seen), { kind: 'delete', ...span, path });
+      const old = before ?? hunks?.map((hunk) => hunkText(hunk, '-')).join('');
+      const seen: SeenContent = old ? toSeenText(old) : { form: 'present' };
+      events.push(toPreImage(path, span, seen), { kind: 'delete', ...span, path });
     } else {
       if (before !== undefined && after !== undefined) events.push(...changeBetween(call, path, before, after));
       else if (hunks?.length) events.push({ kind: 'edit', ...span, path, edit: toEdit(hunks, patchLines) });
@@ -110,7 +116,7 @@ const applyPatch: FileTool = (call) => {
   return events;
 };
 
-export const FILE_TOOLS = new Map<string, FileTool>([
+export const OPENCODE_FILE_TOOLS = new Map<string, FileTool>([
   ['read', read],
   ['write', write],
   ['edit', edit],

@@ -2,17 +2,17 @@
 import type { Span } from '../../../model/events';
 import { relativeToRoot, resolveRecorded } from '../../../model/paths';
 import type { Request } from '../../../model/session';
-import type { Header, SessionBuilder } from '../../builder';
-import { Clock, TICK } from '../../clock';
-import { imagesIn } from '../../images';
-import { type Fields, fields, list, moment, objects, string, strings } from '../../json';
+import type { SessionHeader, SessionBuilder } from '../../builder';
+import { LogClock, TICK } from '../../clock';
+import { parseDataUrls } from '../../images';
+import { type JsonFields, fields, list, epochMs, objects, string, strings } from '../../json';
 import { addRewind } from '../../rewinds';
-import { reading } from '../../sightings';
+import { toReadEvent } from '../../sightings';
 import { addMissingSubAgent } from '../../tool-calls';
-import { sightingOfRead } from './file-tools';
-import { Snapshots } from './snapshots';
-import { createdAt, fileOfChild, messagesInTree, rootOf, sessionIn } from './stores';
-import { ToolEffects } from './tools';
+import { parseOpencodeRead } from './file-tools';
+import { OpencodeSnapshots } from './snapshots';
+import { createdAt, findChildLog, readTreeMessages, opencodeRoot, findSessionInfo } from './stores';
+import { OpencodeTools } from './tools';
 
 const IGNORED_PARTS = /^(snapshot|agent|retry|file|compaction|subtask)$/;
 const USER_COMMAND = 'The following tool was executed by the user';
@@ -21,9 +21,9 @@ const SNAPSHOT_DELAY_MS = 10_000;
 
 /** One of OpenCode's sessions: the person's, or a sub-agent's. */
 class ThreadReader {
-  readonly tools: ToolEffects;
+  readonly tools: OpencodeTools;
   root: string;
-  private readonly snapshots?: Snapshots;
+  private readonly snapshots?: OpencodeSnapshots;
   private conversation: { id: string; request: Request }[] = [];
   /** By the message that came next, or '' at the end: the first request that a revert took back, and its files. */
   private readonly reverts = new Map<string, { from?: string; paths: string[] }>();
@@ -37,16 +37,16 @@ class ThreadReader {
   constructor(
     private readonly builder: SessionBuilder,
     log: string,
-    readonly info: Fields,
-    private readonly clock: Clock,
+    readonly info: JsonFields,
+    private readonly clock: LogClock,
     private readonly agent?: string,
   ) {
-    this.root = rootOf(info);
-    this.tools = new ToolEffects(builder, clock, agent);
-    if (!agent) this.snapshots = new Snapshots(builder, log, info);
+    this.root = opencodeRoot(info);
+    this.tools = new OpencodeTools(builder, clock, agent);
+    if (!agent) this.snapshots = new OpencodeSnapshots(builder, log, info);
   }
 
-  readMessage(message: Fields): void {
+  readMessage(message: JsonFields): void {
     const info = fields(message.info);
     const id = string(info.id) ?? '';
     const parts = objects(message.parts);
@@ -64,10 +64,10 @@ class ThreadReader {
     const start = this.clock.now + TICK / 2;
     if (info.role === 'user') this.readUser(id, info, parts);
     else if (info.role === 'assistant' && !Array.isArray(message.parts))
-      this.builder.unknownMessage('the field', 'parts', this.clock, moment(fields(info.time).completed));
+      this.builder.unknownMessage('the field', 'parts', this.clock, epochMs(fields(info.time).completed));
     else if (info.role === 'assistant') this.readAnswer(id, info, parts);
     else if (!info.damaged)
-      this.builder.unknownMessage('a message of role', info.role, this.clock, moment(fields(info.time).completed));
+      this.builder.unknownMessage('a message of role', info.role, this.clock, epochMs(fields(info.time).completed));
     for (const where of strings([info, ...parts].map((one) => one.damaged))) {
       this.builder.notice('bad-line', 'A record is not valid JSON and was skipped', where);
       const end = info.damaged ? Infinity : this.clock.advance(undefined);
@@ -93,7 +93,7 @@ class ThreadReader {
     else this.builder.barrier(span, 'a rewind', revert.paths);
   }
 
-  private readUser(id: string, info: Fields, parts: Fields[]): void {
+  private readUser(id: string, info: JsonFields, parts: JsonFields[]): void {
     const { builder, clock } = this;
     const logged = createdAt(info);
     const texts = (synthetic: boolean): string[] =>
@@ -106,7 +106,7 @@ class ThreadReader {
     const added = texts(true);
     const tasks = strings(parts.map((part) => (part.type === 'subtask' ? part.prompt : undefined)));
     const pictures = parts.filter((part) => part.type === 'file' && string(part.mime)?.startsWith('image/'));
-    const isRead = ({ type, text }: Fields): boolean =>
+    const isRead = ({ type, text }: JsonFields): boolean =>
       type === 'text' ? typeof text === 'string' : /^(file|subtask|compaction)$/.test(string(type) ?? '');
     if (!parts.some((part) => part.damaged || isRead(part))) builder.emptyMessage();
     this.byUser = typed.length === 0 && added.includes(USER_COMMAND);
@@ -115,7 +115,7 @@ class ThreadReader {
     // Text typed while the agent works is stamped at once, so its time lies within the answer before it.
     const midTurn =
       logged !== undefined && !!this.answerSpan && logged >= this.answerSpan.start && logged < this.answerSpan.end;
-    const images = imagesIn(pictures.map((part) => part.url));
+    const images = parseDataUrls(pictures.map((part) => part.url));
     const request = builder.request({
       key: id,
       text: (typed.length > 0 ? typed : tasks).join('\n'),
@@ -133,21 +133,22 @@ class ThreadReader {
       const file = /^<path>(.+)<\/path>\n<type>file<\/type>/.exec(text)?.[1];
       if (file === undefined) continue;
       const at = clock.advance(undefined);
-      builder.event(reading(resolveRecorded(this.root, file), { start: at, end: at }, sightingOfRead(text)));
+      builder.event(toReadEvent(resolveRecorded(this.root, file), { start: at, end: at }, parseOpencodeRead(text)));
     }
   }
 
-  private readAnswer(id: string, info: Fields, parts: Fields[]): void {
+  private readAnswer(id: string, info: JsonFields, parts: JsonFields[]): void {
     const { builder, clock, agent } = this;
-    builder.answeredBy(info.modelID, agent);
+    builder.addModel(info.modelID, agent);
     const began = clock.advance(createdAt(info));
-    const completed = moment(fields(info.time).completed);
+    const completed = epochMs(fields(info.time).completed);
     const cwd = resolveRecorded(this.root, string(fields(info.path).cwd) ?? '.');
     // The session has the folder's current path, and answers have the path at their time. They differ if it moved.
     if (!this.hasFolder && relativeToRoot(this.root, cwd) === undefined) this.root = cwd;
     this.hasFolder = true;
     const folders = { project: this.root, worktree: string(fields(info.path).root) };
-    const startTime = (part: Fields): number | undefined => moment(fields(part.time ?? fields(part.state).time).start);
+    const startTime = (part: JsonFields): number | undefined =>
+      epochMs(fields(part.time ?? fields(part.state).time).start);
     for (const [index, part] of parts.entries()) {
       const key = string(part.id) ?? id;
       if (part.type === 'step-start') {
@@ -182,21 +183,21 @@ class ThreadReader {
   }
 }
 
-export async function readSessions(log: string, builder: SessionBuilder): Promise<Header> {
+export async function readOpencodeSession(log: string, builder: SessionBuilder): Promise<SessionHeader> {
   const threads = new Map<unknown, ThreadReader>();
   const readFile = async (file: string): Promise<void> => {
-    const clock = new Clock();
+    const clock = new LogClock();
     let thread: ThreadReader | undefined;
     await builder.readFile(file, clock, (row) => {
-      const info = sessionIn(row);
+      const info = findSessionInfo(row);
       if (!info)
         return thread && row.info
           ? thread.readMessage(row)
           : builder.notUnderstood('a record with the field', Object.keys(row)[0]);
       if (threads.has(info.id)) return builder.notice('repaired', 'A repeated record was read only once');
       const agent = threads.size > 0 ? String(info.id).slice(-8) : undefined;
-      threads.set(info.id, (thread = new ThreadReader(builder, log, info, thread ? new Clock() : clock, agent)));
-      for (const message of row.messages ? list(row.messages) : messagesInTree(builder, file, info.id))
+      threads.set(info.id, (thread = new ThreadReader(builder, log, info, thread ? new LogClock() : clock, agent)));
+      for (const message of row.messages ? list(row.messages) : readTreeMessages(builder, file, info.id))
         thread.readMessage(fields(message));
     });
   };
@@ -205,7 +206,7 @@ export async function readSessions(log: string, builder: SessionBuilder): Promis
   for (const thread of threads.values()) {
     thread.finish();
     for (const delegation of thread.tools.delegations) {
-      const file = threads.has(delegation.id) ? undefined : fileOfChild(builder, log, delegation.id);
+      const file = threads.has(delegation.id) ? undefined : findChildLog(builder, log, delegation.id);
       if (file !== undefined) await readFile(file);
       if (!threads.has(delegation.id)) addMissingSubAgent(builder, delegation);
     }
@@ -215,7 +216,7 @@ export async function readSessions(log: string, builder: SessionBuilder): Promis
   const title = string(info.title)?.replace(/^New session - .*/, '') || undefined;
   return {
     nativeId: string(info.id) ?? '',
-    root: main?.root ?? rootOf(info),
+    root: main?.root ?? opencodeRoot(info),
     agentVersion: string(info.version),
     title,
   };

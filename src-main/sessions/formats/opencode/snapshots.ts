@@ -4,8 +4,8 @@ import path from 'node:path';
 import type { Span } from '../../../model/events';
 import { resolveRecorded } from '../../../model/paths';
 import type { SessionBuilder } from '../../builder';
-import { type Fields, string } from '../../json';
-import { dataFolderOf } from './stores';
+import { type JsonFields, string } from '../../json';
+import { findDataFolder } from './stores';
 
 interface Folders {
   project: string;
@@ -13,14 +13,14 @@ interface Folders {
   worktree?: string;
 }
 
-export class Snapshots {
+export class OpencodeSnapshots {
   private readonly gitdirs = new Map<string, string | undefined>();
   private last?: string;
 
   constructor(
     private readonly builder: SessionBuilder,
     private readonly log: string,
-    private readonly session: Fields,
+    private readonly session: JsonFields,
   ) {}
 
   add(tree: unknown, { project, worktree = project }: Folders, { start, end }: Span, forRequest: boolean): void {
@@ -38,7 +38,7 @@ export class Snapshots {
       return undefined;
     }
     const project = string(this.session.projectID) ?? '';
-    const store = path.join(dataFolderOf(this.log), 'snapshot', project);
+    const store = path.join(findDataFolder(this.log), 'snapshot', project);
     // Older versions have one repository for all the worktrees of a project.
     const places = /^\w+$/.test(project)
       ? [path.join(store, createHash('sha1').update(worktree).digest('hex')), store]

@@ -4,20 +4,20 @@ import { resolveRecorded } from '../../../model/paths';
 import { decodeText } from '../../../platform/text';
 import type { SessionBuilder } from '../../builder';
 import { UNKNOWN_ROOT } from '../../format';
-import { type Fields, fields, moment, parsedFields, string } from '../../json';
-import { wholeFile } from '../../log-files';
+import { type JsonFields, fields, epochMs, parseFields, string } from '../../json';
+import { readWholeFile } from '../../log-files';
 
 const SAFE_ID = /^\w+$/;
 
 /** The session that an export, a file of the JSON tree or a record from the database describes. */
-export function sessionIn(row: Fields): Fields | undefined {
+export function findSessionInfo(row: JsonFields): JsonFields | undefined {
   const info = row.info === undefined ? row : fields(row.info);
   return string(info.id)?.startsWith('ses_') && ('directory' in info || 'time' in info) ? info : undefined;
 }
 
-export const rootOf = (info: Fields): string => resolveRecorded('/', string(info.directory) || UNKNOWN_ROOT);
+export const opencodeRoot = (info: JsonFields): string => resolveRecorded('/', string(info.directory) || UNKNOWN_ROOT);
 
-export const createdAt = (info: Fields): number | undefined => moment(fields(info.time).created);
+export const createdAt = (info: JsonFields): number | undefined => epochMs(fields(info.time).created);
 
 /** The `storage` folder, if the log is a session's file in the JSON tree. */
 function findStorageFolder(log: string): string | undefined {
@@ -26,22 +26,22 @@ function findStorageFolder(log: string): string | undefined {
 }
 
 /** The folder that holds the database or the tree, and the snapshots. */
-export function dataFolderOf(log: string): string {
+export function findDataFolder(log: string): string {
   return path.dirname(findStorageFolder(log) ?? log);
 }
 
-function readDocuments(builder: SessionBuilder, folder: string, id: unknown): Fields[] {
+function readDocuments(builder: SessionBuilder, folder: string, id: unknown): JsonFields[] {
   if (!SAFE_ID.test(string(id) ?? '')) return [];
   return builder.files
     .list(path.join(folder, String(id)))
     .filter((file) => file.endsWith('.json'))
     .map((file) => {
-      const document = parsedFields(decodeText(wholeFile(builder.files, file)));
+      const document = parseFields(decodeText(readWholeFile(builder.files, file)));
       return document.id === undefined ? { damaged: path.basename(file) } : document;
     });
 }
 
-export function* messagesInTree(builder: SessionBuilder, log: string, sessionId: unknown): Generator<Fields> {
+export function* readTreeMessages(builder: SessionBuilder, log: string, sessionId: unknown): Generator<JsonFields> {
   const storage = findStorageFolder(log);
   if (storage === undefined) return;
   // Ids count up, but start over about every two years.
@@ -52,7 +52,7 @@ export function* messagesInTree(builder: SessionBuilder, log: string, sessionId:
 }
 
 /** A child session's own file: in the tree, or an export that is named after it and lies beside the log. */
-export function fileOfChild({ files }: SessionBuilder, log: string, id: string): string | undefined {
+export function findChildLog({ files }: SessionBuilder, log: string, id: string): string | undefined {
   if (!SAFE_ID.test(id)) return undefined;
   return files
     .list(path.dirname(log))

@@ -1,61 +1,61 @@
 // Turns each tool part into a transcript entry and events.
-import type { Command, Span } from '../../../model/events';
+import type { CommandEvent, Span } from '../../../model/events';
 import { resolveRecorded } from '../../../model/paths';
 import type { ToolStatus } from '../../../model/session';
 import type { SessionBuilder } from '../../builder';
-import type { Clock } from '../../clock';
+import type { LogClock } from '../../clock';
 import { addForeignCall } from '../../foreign-tools';
-import { type Fields, fields, moment, number, string } from '../../json';
-import { patchFromText } from '../../patch-text';
-import { addUnknownOutcome, showCall, type ToolCall } from '../../tool-calls';
-import { FILE_TOOLS } from './file-tools';
+import { type JsonFields, fields, epochMs, number, string } from '../../json';
+import { parsePatchText } from '../../patch-text';
+import { addUnknownOutcome, addCallEntry, type LoggedCall } from '../../tool-calls';
+import { OPENCODE_FILE_TOOLS } from './file-tools';
 
 const READ_ONLY_TOOLS =
   /^(glob|grep|list|webfetch|websearch|codesearch|todo(read|write)|question|skill|lsp\w*|plan_(enter|exit)|invalid|batch)$/;
 const NEVER_RAN = /rejected permission|has specified a rule|called with invalid arguments|verification failed/;
 
-function parseStatus({ status, error }: Fields): ToolStatus {
+function parseStatus({ status, error }: JsonFields): ToolStatus {
   if (status === 'error') return NEVER_RAN.test(string(error) ?? '') ? 'refused' : 'failed';
   return status === 'completed' ? 'done' : 'unfinished';
 }
 
-function parseOutcome({ status, output }: ToolCall, metadata: Fields): Pick<Command, 'exitCode' | 'output'> {
+function parseOutcome({ status, output }: LoggedCall, metadata: JsonFields): Pick<CommandEvent, 'exitCode' | 'output'> {
   const exitCode = status === 'done' ? number(metadata.exit) : undefined;
   if (exitCode === undefined) return {};
   const cut = metadata.truncated === true || /<(bash|shell)_metadata>|\(Output was truncated|^<stdout>\n/.test(output);
   return { exitCode, output: cut ? undefined : output.replace(/^\(no output\)$/, '') };
 }
 
-export class ToolEffects {
+export class OpencodeTools {
   readonly delegations: (Span & { id: string; where?: string })[] = [];
   /** When the last call to end did so. Calls of one step run at the same time. */
   lastEnd = 0;
-  private readonly unsure: { call: ToolCall; paths: string[] }[] = [];
+  private readonly unsure: { call: LoggedCall; paths: string[] }[] = [];
 
   constructor(
     private readonly builder: SessionBuilder,
-    private readonly clock: Clock,
+    private readonly clock: LogClock,
     private readonly agent?: string,
   ) {}
 
-  add(key: string, part: Fields, cwd: string, byUser: boolean): void {
+  add(key: string, part: JsonFields, cwd: string, byUser: boolean): void {
     const { builder, agent } = this;
     const state = fields(part.state);
     const name = string(part.tool) ?? '';
     const input = fields(state.input);
     const metadata = fields(state.metadata);
     const status = parseStatus(state);
-    const start = this.clock.advance(moment(fields(state.time).start));
-    const end = status === 'unfinished' ? Infinity : Math.max(start, moment(fields(state.time).end) ?? start);
+    const start = this.clock.advance(epochMs(fields(state.time).start));
+    const end = status === 'unfinished' ? Infinity : Math.max(start, epochMs(fields(state.time).end) ?? start);
     if (end < Infinity) this.lastEnd = Math.max(this.lastEnd, end);
     const output = string(state.output ?? state.error) ?? '';
-    const call: ToolCall = { key, name, input, output, status, start, end, agent, byUser, where: builder.where };
+    const call: LoggedCall = { key, name, input, output, status, start, end, agent, byUser, where: builder.where };
 
-    const tool = FILE_TOOLS.get(name);
+    const tool = OPENCODE_FILE_TOOLS.get(name);
     const target = string(input.filePath);
     const patch = string(input.patchText);
     let paths: string[] = [];
-    if (tool) paths = target ? [resolveRecorded(cwd, target)] : patchFromText(patch ?? '', cwd, call).paths;
+    if (tool) paths = target ? [resolveRecorded(cwd, target)] : parsePatchText(patch ?? '', cwd, call).paths;
     const text = name === 'bash' || name === 'shell' ? string(input.command) : undefined;
     const outcome = text === undefined ? {} : parseOutcome(call, metadata);
     // A command that fails still completes its call. A plugin that blocks one may give any reason.
@@ -65,7 +65,7 @@ export class ToolEffects {
       !metadata.output;
     const neverBegan = text !== undefined && (blocked || state.status === 'pending');
     const shownStatus = outcome.exitCode ? 'failed' : status;
-    showCall(builder, { ...call, status: neverBegan ? 'refused' : shownStatus }, paths, text);
+    addCallEntry(builder, { ...call, status: neverBegan ? 'refused' : shownStatus }, paths, text);
     // A call that is still pending has no arguments yet, and has not begun.
     if (status === 'refused' || state.status === 'pending' || READ_ONLY_TOOLS.test(name)) return;
 

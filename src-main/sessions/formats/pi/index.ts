@@ -2,16 +2,16 @@
 import os from 'node:os';
 import path from 'node:path';
 import { resolveRecorded } from '../../../model/paths';
-import { type Format, UNKNOWN_ROOT } from '../../format';
-import { fields, string, textOf } from '../../json';
+import { type LogFormat, UNKNOWN_ROOT } from '../../format';
+import { fields, string, contentText } from '../../json';
 import { PiReader } from './reader';
 
-export const pi: Format = {
+export const piFormat: LogFormat = {
   name: 'pi',
   home: () => process.env.PI_CODING_AGENT_DIR || path.join(os.homedir(), '.pi', 'agent'),
   logFolders: ['sessions'],
 
-  glance(rows) {
+  detect(rows) {
     const header = rows.find((row) => row.type === 'session' && typeof row.id === 'string' && 'cwd' in row);
     const messages = rows.filter((row) => row.type === 'message').map((row) => fields(row.message));
     const request = messages.find(({ role }) => role === 'user');
@@ -19,7 +19,7 @@ export const pi: Format = {
     return {
       nativeId: string(header?.id) ?? '',
       root: resolveRecorded('/', string(header?.cwd) ?? UNKNOWN_ROOT),
-      title: request && textOf(request.content),
+      title: request && contentText(request.content),
       subAgent: false,
     };
   },

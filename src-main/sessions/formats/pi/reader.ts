@@ -1,15 +1,15 @@
 // Reads a pi log. Its entries form a tree, but a rewind leaves the disk alone, so files follow the order of the lines.
 import path from 'node:path';
 import { resolveRecorded } from '../../../model/paths';
-import type { Header, SessionBuilder } from '../../builder';
-import { Clock, TICK } from '../../clock';
+import type { SessionHeader, SessionBuilder } from '../../builder';
+import { LogClock, TICK } from '../../clock';
 import { isRedacted } from '../../exactness';
 import { UNKNOWN_ROOT } from '../../format';
-import { imageOf } from '../../images';
-import { type Fields, fields, moment, number, objects, string, textOf, time } from '../../json';
+import { toImages } from '../../images';
+import { type JsonFields, fields, epochMs, number, objects, string, contentText, isoTime } from '../../json';
 import { addRewind } from '../../rewinds';
-import { addMissingCall, showCall, type ToolCall } from '../../tool-calls';
-import { ToolEffects } from './tools';
+import { addMissingCall, addCallEntry, type LoggedCall } from '../../tool-calls';
+import { PiTools } from './tools';
 
 const IGNORED_ENTRIES = /^(model_change|thinking_level_change|label|custom|usage|context_edit)$/;
 const NOTES = new Map([
@@ -24,13 +24,14 @@ const NOTES = new Map([
 /** pi sends a mistyped built-in command to the LLM, and the person then stops it. */
 const LONE_COMMAND = /^\/[a-z-]*$/;
 
-const rowTime = (row: Fields): number | undefined => time(row.timestamp) ?? moment(fields(row.message).timestamp);
+const rowTime = (row: JsonFields): number | undefined =>
+  isoTime(row.timestamp) ?? epochMs(fields(row.message).timestamp);
 
 export class PiReader {
-  private readonly clock = new Clock();
-  private readonly tools: ToolEffects;
-  private readonly header: Header;
-  private readonly calls = new Map<string, ToolCall>();
+  private readonly clock = new LogClock();
+  private readonly tools: PiTools;
+  private readonly header: SessionHeader;
+  private readonly calls = new Map<string, LoggedCall>();
   /** The latest request at or above each entry. */
   private readonly requestAt = new Map<string, number>();
   /** The request of the entry being read. */
@@ -40,17 +41,17 @@ export class PiReader {
   private startedAt?: number;
   private forked = false;
   private working = false;
-  private loneCommand?: { row: Fields; key: string };
+  private loneCommand?: { row: JsonFields; key: string };
 
   constructor(
     private readonly log: string,
     private readonly builder: SessionBuilder,
   ) {
     this.header = { nativeId: path.basename(log), root: UNKNOWN_ROOT };
-    this.tools = new ToolEffects(builder, this.header);
+    this.tools = new PiTools(builder, this.header);
   }
 
-  async read(): Promise<Header> {
+  async read(): Promise<SessionHeader> {
     await this.builder.readFile(this.log, this.clock, (row) => this.readRow(row));
     // An unanswered one may still be stopped, and a request must never lose its number in a later import.
     this.flushLoneCommand({ stopReason: 'aborted' });
@@ -58,7 +59,7 @@ export class PiReader {
     return this.header;
   }
 
-  private readRow(row: Fields): void {
+  private readRow(row: JsonFields): void {
     if (row.type === 'session') return this.readHeader(row);
     const id = string(row.id);
     const parent = string(row.parentId);
@@ -72,31 +73,31 @@ export class PiReader {
 
     if (row.type === 'message') this.readMessage(row);
     else if (row.type === 'session_info') this.header.title = string(row.name) || this.header.title;
-    else if (!IGNORED_ENTRIES.test(string(row.type) ?? '')) this.addNote(row.type, row, time(row.timestamp));
+    else if (!IGNORED_ENTRIES.test(string(row.type) ?? '')) this.addNote(row.type, row, isoTime(row.timestamp));
     if (id !== undefined) this.requestAt.set(id, this.request);
   }
 
-  private readHeader(row: Fields): void {
+  private readHeader(row: JsonFields): void {
     if (this.startedAt !== undefined) return;
-    this.startedAt = time(row.timestamp) ?? 0;
+    this.startedAt = isoTime(row.timestamp) ?? 0;
     this.forked = Boolean(row.parentSession ?? row.branchedFrom);
     this.header.nativeId = string(row.id) ?? this.header.nativeId;
     this.header.root = resolveRecorded('/', string(row.cwd) ?? UNKNOWN_ROOT);
   }
 
-  private addNote(kind: unknown, { summary, content }: Fields, logged: number | undefined): void {
+  private addNote(kind: unknown, { summary, content }: JsonFields, logged: number | undefined): void {
     const heading = NOTES.get(string(kind) ?? '');
     if (!heading) return this.builder.unknownMessage('a record of type', kind, this.clock, logged);
-    const text = `${heading}\n\n${string(summary) ?? textOf(content)}`;
+    const text = `${heading}\n\n${string(summary) ?? contentText(content)}`;
     this.builder.entry({ key: this.key, kind: 'note', time: this.clock.advance(logged), text });
   }
 
-  private readMessage(row: Fields): void {
+  private readMessage(row: JsonFields): void {
     const message = fields(row.message);
     const logged = rowTime(row);
     switch (message.role) {
       case 'user':
-        if (LONE_COMMAND.test(textOf(message.content).trim())) this.loneCommand = { row, key: this.key };
+        if (LONE_COMMAND.test(contentText(message.content).trim())) this.loneCommand = { row, key: this.key };
         else this.addRequest(row, this.key);
         return;
       case 'system':
@@ -112,12 +113,12 @@ export class PiReader {
     }
   }
 
-  private flushLoneCommand(answer: Fields): void {
+  private flushLoneCommand(answer: JsonFields): void {
     if (!this.loneCommand) return;
     const { row, key } = this.loneCommand;
     this.loneCommand = undefined;
     if (answer.stopReason === 'aborted') {
-      const text = textOf(fields(row.message).content);
+      const text = contentText(fields(row.message).content);
       this.builder.entry({ key, kind: 'note', time: this.clock.advance(rowTime(row)), text });
     } else {
       this.addRequest(row, key);
@@ -125,20 +126,20 @@ export class PiReader {
     }
   }
 
-  private addRequest(row: Fields, key: string): void {
+  private addRequest(row: JsonFields, key: string): void {
     const { builder, clock } = this;
     const message = fields(row.message);
     const logged = rowTime(row);
     // Text typed while the agent works is stamped at once, and logged when the agent gets to it.
-    const typed = moment(message.timestamp) ?? logged;
+    const typed = epochMs(message.timestamp) ?? logged;
     const midTurn = this.working && typed !== undefined && Math.floor(clock.now) > typed;
     const undone = builder.requests[this.request];
     if (undone) addRewind(builder, undone, { start: clock.now + TICK / 2, end: clock.now + TICK / 2 });
     const pictures = objects(message.content).filter(({ type }) => type === 'image');
-    const images = pictures.flatMap(({ mimeType, data }) => imageOf(mimeType, data));
+    const images = pictures.flatMap(({ mimeType, data }) => toImages(mimeType, data));
     this.request = builder.request({
       key,
-      text: textOf(message.content),
+      text: contentText(message.content),
       time: clock.startTurn(logged),
       earliest: typed,
       parent: this.request,
@@ -149,9 +150,9 @@ export class PiReader {
     }).n;
   }
 
-  private readAssistant(message: Fields, logged: number | undefined): void {
+  private readAssistant(message: JsonFields, logged: number | undefined): void {
     const { builder, key } = this;
-    builder.answeredBy(message.model);
+    builder.addModel(message.model);
     // The calls of an answer that broke off are never run.
     const interrupted = message.stopReason === 'aborted' || message.stopReason === 'error';
     const blocks = typeof message.content === 'string' ? [{ type: 'text', text: message.content }] : message.content;
@@ -183,7 +184,7 @@ export class PiReader {
     builder.entry({ key, kind: 'note', time: this.clock.advance(logged), text });
   }
 
-  private readResult(message: Fields, logged: number | undefined): void {
+  private readResult(message: JsonFields, logged: number | undefined): void {
     const id = string(message.toolCallId) ?? '';
     const call = this.calls.get(id);
     const before = this.clock.now;
@@ -191,22 +192,22 @@ export class PiReader {
     if (!call) return addMissingCall(this.builder, { start: before + TICK / 2, end });
     this.calls.delete(id);
     const status = message.isError === true ? 'failed' : 'done';
-    const ended: ToolCall = { ...call, end, status, output: textOf(message.content) };
+    const ended: LoggedCall = { ...call, end, status, output: contentText(message.content) };
     if (call.name === 'codemode') this.tools.addScript(ended, message);
     else this.tools.add(ended, fields(message.details));
   }
 
   /** It is logged when it ends, or after the turn during which it was typed. */
-  private readUserCommand(message: Fields, logged: number | undefined): void {
+  private readUserCommand(message: JsonFields, logged: number | undefined): void {
     const { builder, clock } = this;
     const text = string(message.command) ?? '';
-    const duringTurn = (moment(message.timestamp) ?? Infinity) < Math.floor(clock.now);
+    const duringTurn = (epochMs(message.timestamp) ?? Infinity) < Math.floor(clock.now);
     const span = { start: duringTurn ? clock.inTurn(0) : clock.now + TICK / 2, end: clock.advance(logged) };
     const exitCode = message.cancelled ? undefined : number(message.exitCode);
     const status = exitCode === 0 ? 'done' : 'failed';
     const output = string(message.output) ?? '';
     const call = { key: this.key, name: 'bash', input: {}, output, byUser: true, start: span.end, end: span.end };
-    showCall(builder, { ...call, status }, [], text);
+    addCallEntry(builder, { ...call, status }, [], text);
     // Its output was cleaned up for the screen, so it is no evidence of a file's text.
     builder.event({ kind: 'command', ...span, text, cwd: this.header.root, exitCode });
   }

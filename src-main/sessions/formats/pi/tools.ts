@@ -1,11 +1,11 @@
 // What pi's read, write, edit and bash saw and changed.
-import type { Command, Edit, Hunk, Observation, Sighting } from '../../../model/events';
+import type { CommandEvent, FileEdit, Hunk, Observation, SeenContent } from '../../../model/events';
 import { isWindowsPath, resolveRecorded } from '../../../model/paths';
-import type { Header, SessionBuilder } from '../../builder';
+import type { SessionHeader, SessionBuilder } from '../../builder';
 import { addForeignCall } from '../../foreign-tools';
-import { type Fields, fields, number, objects, parsedFields, string } from '../../json';
-import { plainText, reading, sightingOfLines, sightingOfVerbatim } from '../../sightings';
-import { addUnknownOutcome, showCall, type ToolCall } from '../../tool-calls';
+import { type JsonFields, fields, number, objects, parseFields, string } from '../../json';
+import { toPlainText, toReadEvent, toSeenLines, toSeenBytes } from '../../sightings';
+import { addUnknownOutcome, addCallEntry, type LoggedCall } from '../../tool-calls';
 
 const READ_ONLY_TOOLS = /^(grep|find|ls|tool_search)$/;
 const NEVER_RAN = /^(Skipped due to|Validation failed|Tool \S+ not found|Tool execution was blocked)/;
@@ -14,12 +14,12 @@ const READ_TRAILER = /\n\n(\[[^\n]*Use offset=\d+[^\n]*\]|\.\.\. \([^\n]*(not sh
 const NOT_TEXT = /^(Read image file \[|\[Line \d+ is [^\n]*exceeds)/;
 const OUTPUT_CUT = /\[Showing (lines|last) [^\n]*Full output: /;
 
-function parseRead({ input, output }: ToolCall): Sighting {
+function parseRead({ input, output }: LoggedCall): SeenContent {
   const trailer = READ_TRAILER.exec(output.slice(-400))?.[0] ?? '';
   if (NOT_TEXT.test(output) || /lines were truncated/.test(trailer)) return { form: 'present' };
   const first = Math.max(1, number(input.offset) ?? 1);
-  if (first === 1 && trailer === '') return sightingOfVerbatim(output);
-  return sightingOfLines(first, output.slice(0, output.length - trailer.length));
+  if (first === 1 && trailer === '') return toSeenBytes(output);
+  return toSeenLines(first, output.slice(0, output.length - trailer.length));
 }
 
 /** The diff is an excerpt with a line number on each row: of the new file for an added line, else of the old one. */
@@ -53,13 +53,13 @@ function normalizeForMatching(text: string): string {
     .join('\n');
 }
 
-function toText(seen: Sighting | undefined): string {
-  if (seen?.form === 'bytes') return plainText(Buffer.from(seen.bytes).toString());
+function toText(seen: SeenContent | undefined): string {
+  if (seen?.form === 'bytes') return toPlainText(Buffer.from(seen.bytes).toString());
   if (seen?.form === 'lines') return seen.lines.join('\n');
   return seen?.form === 'text' ? seen.text : '';
 }
 
-function parseOutcome({ status, output }: ToolCall, details: Fields): Pick<Command, 'exitCode' | 'output'> {
+function parseOutcome({ status, output }: LoggedCall, details: JsonFields): Pick<CommandEvent, 'exitCode' | 'output'> {
   const [trailer = '', code] = /\n*Command exited with code (\d+)$/.exec(output.slice(-60)) ?? [];
   if (status !== 'done' && code === undefined) return {};
   const printed = status === 'done' ? output : output.slice(0, -trailer.length);
@@ -70,18 +70,18 @@ function parseOutcome({ status, output }: ToolCall, details: Fields): Pick<Comma
   };
 }
 
-export class ToolEffects {
+export class PiTools {
   /** What was last read of each file that has not been changed since. */
   private readonly lastRead = new Map<string, Observation>();
 
   constructor(
     private readonly builder: SessionBuilder,
-    private readonly header: Pick<Header, 'root'>,
+    private readonly header: Pick<SessionHeader, 'root'>,
   ) {}
 
-  add(given: ToolCall, details: Fields): void {
+  add(given: LoggedCall, details: JsonFields): void {
     const { builder } = this;
-    const call: ToolCall =
+    const call: LoggedCall =
       given.status === 'failed' && NEVER_RAN.test(given.output) ? { ...given, status: 'refused' } : given;
     const { name, input, start, end } = call;
     const path = /^(read|write|edit)$/.test(name) ? this.resolvePath(string(input.path ?? input.file_path)) : undefined;
@@ -89,7 +89,7 @@ export class ToolEffects {
     const text = isShell ? string(input.command) : undefined;
     // An extension that blocks a command may give any reason.
     const blocked = text !== undefined && call.status === 'failed' && !SAYS_ENDING.test(call.output);
-    showCall(builder, blocked ? { ...call, status: 'refused' } : call, path === undefined ? [] : [path], text);
+    addCallEntry(builder, blocked ? { ...call, status: 'refused' } : call, path === undefined ? [] : [path], text);
     if (call.status === 'refused' || READ_ONLY_TOOLS.test(name)) return;
 
     if (text !== undefined) {
@@ -101,10 +101,10 @@ export class ToolEffects {
   }
 
   /** A script can only act through other tools. The log has those calls, but neither their output nor their order. */
-  addScript(script: ToolCall, { nestedCalls, details }: Fields): void {
+  addScript(script: LoggedCall, { nestedCalls, details }: JsonFields): void {
     const { builder } = this;
     const { start, end } = script;
-    showCall(builder, script);
+    addCallEntry(builder, script);
     const { calls, complete } = fields(nestedCalls);
     const { calls: shown } = fields(details);
     const calledNothing = Array.isArray(shown) && shown.length === 0;
@@ -122,11 +122,11 @@ export class ToolEffects {
       const input = fields(one.arguments);
       const path = paths[index];
       const status = one.status === 'ok' ? 'done' : 'failed';
-      const call: ToolCall = { ...script, key: `${script.key}-${index}`, name, input, status, output: '' };
+      const call: LoggedCall = { ...script, key: `${script.key}-${index}`, name, input, status, output: '' };
       const text = name === 'bash' ? string(input.command) : undefined;
       if (text === undefined) this.add(call, {});
       else {
-        showCall(builder, call, [], text);
+        addCallEntry(builder, call, [], text);
         builder.event({ kind: 'command', start, end, text, cwd: this.header.root });
       }
       if (path === undefined || (inAnyOrder && status === 'done')) continue;
@@ -141,12 +141,12 @@ export class ToolEffects {
     return typed && resolveRecorded(root, expanded ?? '');
   }
 
-  private addRead(call: ToolCall, path: string): void {
-    if (call.status === 'done') this.lastRead.set(path, this.builder.event(reading(path, call, parseRead(call))));
-    else if (call.output.startsWith('ENOENT')) this.builder.event(reading(path, call, { form: 'absent' }));
+  private addRead(call: LoggedCall, path: string): void {
+    if (call.status === 'done') this.lastRead.set(path, this.builder.event(toReadEvent(path, call, parseRead(call))));
+    else if (call.output.startsWith('ENOENT')) this.builder.event(toReadEvent(path, call, { form: 'absent' }));
   }
 
-  private addChange(call: ToolCall, path: string, details: Fields): void {
+  private addChange(call: LoggedCall, path: string, details: JsonFields): void {
     const { builder } = this;
     const { input, start, end } = call;
     const known = this.lastRead.get(path)?.seen;
@@ -155,11 +155,11 @@ export class ToolEffects {
     if (content !== undefined) return void builder.event({ kind: 'write', start, end, path, text: content });
 
     // Some LLMs send one edit and no list, or the list as JSON text.
-    const edits = typeof input.edits === 'string' ? parsedFields(`{"edits":${input.edits}}`).edits : input.edits;
+    const edits = typeof input.edits === 'string' ? parseFields(`{"edits":${input.edits}}`).edits : input.edits;
     const asked = [edits ?? [], 'oldText' in input ? input : []].flat().map(fields);
     const replacements = asked.flatMap(({ oldText, newText }) =>
       typeof oldText === 'string' && typeof newText === 'string'
-        ? { old: plainText(oldText), new: plainText(newText), all: false }
+        ? { old: toPlainText(oldText), new: toPlainText(newText), all: false }
         : [],
     );
     if (replacements.length === 0 || replacements.length < asked.length)
@@ -169,7 +169,7 @@ export class ToolEffects {
     const inTurn = replacements.every(({ old }, index) =>
       replacements.slice(0, index).every((one) => !one.new.includes(old)),
     );
-    const edit: Edit =
+    const edit: FileEdit =
       inTurn || hunks.length === 0 ? { form: 'replace', replacements, hunks } : { form: 'loose-diff', hunks };
     builder.event({ kind: 'edit', start, end, path, edit });
 

@@ -2,7 +2,7 @@ import { useQuery } from '@tanstack/react-query';
 import { Gauge } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import type { CalibrationRun } from '../../../../src-main/model/calibration';
-import { describeUsage, type Usage } from '../../../../src-main/model/models';
+import { describeUsage, type LlmUsage } from '../../../../src-main/model/models';
 import { count } from '../../../../src-main/model/words';
 import { routeQueries } from '../../../rpc/queries';
 import { setParams } from '../../../state/route';
@@ -77,7 +77,7 @@ function VerdictGrid({ runs, items }: { runs: CalibrationRun[]; items: RawFields
 
 interface CalibrationResultProps {
   outcome: StoredCalibration;
-  usage?: Usage;
+  usage?: LlmUsage;
   items: RawFields[] | undefined;
 }
 

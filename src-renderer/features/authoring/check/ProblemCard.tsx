@@ -1,7 +1,7 @@
 import { useMutation } from '@tanstack/react-query';
 import { ArrowRight, Paperclip } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { describePlace, PROBLEM_KINDS, type TaskProblem } from '../../../../src-main/model/check';
+import { describeProblemLocation, PROBLEM_KINDS, type TaskProblem } from '../../../../src-main/model/check';
 import { api } from '../../../rpc/client';
 import { type Params, setParams } from '../../../state/route';
 import { Button } from '../../../ui/Button';
@@ -68,7 +68,7 @@ export function ProblemCard({ task: { id, pinned }, items, problem, onFix }: Pro
       </p>
       <div className="row">
         {(place.part !== 'rubric' || !toItemParams(item, items)) && (
-          <ProblemLink to={toPlaceParams(problem, items)}>{describePlace(place)}</ProblemLink>
+          <ProblemLink to={toPlaceParams(problem, items)}>{describeProblemLocation(place)}</ProblemLink>
         )}
         <ProblemLink to={toItemParams(item, items)}>item {item}</ProblemLink>
         <span className="grow" />

@@ -5,7 +5,7 @@ import { type ReactNode, useState } from 'react';
 import { create } from 'zustand';
 import { asStatement, LEFT_OUT_REASONS, type LeftOutStatement } from '../../../../src-main/model/drafts';
 import { describeUsage } from '../../../../src-main/model/models';
-import type { Statement } from '../../../../src-main/model/task';
+import type { BackgroundStatement } from '../../../../src-main/model/task';
 import { count } from '../../../../src-main/model/words';
 import { type RouteOutput, api } from '../../../rpc/client';
 import { useCommands } from '../../../state/commands';
@@ -21,13 +21,13 @@ type Draft = RouteOutput<typeof api.background.forTask>;
 /** The statements left out of the draft that the author last accepted, by task. */
 const useLeftOut = create<Record<string, LeftOutStatement[]>>(() => ({}));
 
-const isMissingFrom = (statements: Statement[]) => (one: Statement) =>
+const isMissingFrom = (statements: BackgroundStatement[]) => (one: BackgroundStatement) =>
   statements.every(({ text }) => text !== one.text);
 
 interface DraftsProps {
   id: string;
-  statements: Statement[];
-  onChange: (statements: Statement[]) => void;
+  statements: BackgroundStatement[];
+  onChange: (statements: BackgroundStatement[]) => void;
   onJump?: (request: number) => void;
 }
 
@@ -38,7 +38,7 @@ export function RedraftButton({ id, statements, onChange }: DraftsProps): ReactN
 
   function preview(draft: Draft): ReactNode {
     const lost = statements.filter(isMissingFrom(draft.statements));
-    function renderBadge(one: Statement): ReactNode {
+    function renderBadge(one: BackgroundStatement): ReactNode {
       if (lost.includes(one)) return <Badge tone="bad">goes</Badge>;
       return isMissingFrom(statements)(one) ? <Badge tone="good">new</Badge> : <Badge>stays</Badge>;
     }

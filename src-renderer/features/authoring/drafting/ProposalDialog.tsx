@@ -1,6 +1,12 @@
 import { type ReactNode, useState } from 'react';
 import type { Proposal } from '../../../../src-main/model/drafts';
-import { addItem, EMPTY_RUBRIC, parseRubric, readRubric, setItemField } from '../../../../src-main/model/rubric-text';
+import {
+  addRubricItem,
+  EMPTY_RUBRIC,
+  parseRubric,
+  requireRubric,
+  setItemField,
+} from '../../../../src-main/model/rubric-text';
 import { api } from '../../../rpc/client';
 import { setParams } from '../../../state/route';
 import { ActionDialog, Warnings } from '../../../ui/dialogs';
@@ -16,7 +22,7 @@ interface ProposalDialogProps {
 
 export function ProposalDialog({ task, proposal, onClose }: ProposalDialogProps): ReactNode {
   // A rubric of one item, so that the form validates it as it does any other.
-  const [text, setText] = useState(() => addItem(EMPTY_RUBRIC, proposal.item));
+  const [text, setText] = useState(() => addRubricItem(EMPTY_RUBRIC, proposal.item));
   const rubric = parseRubric(text);
   const item: ItemPart = {
     fields: getRawItems(rubric.raw)?.[0] ?? {},
@@ -24,7 +30,7 @@ export function ProposalDialog({ task, proposal, onClose }: ProposalDialogProps)
     set: (field, value) => setText(setItemField(text, 0, field, value)),
   };
   async function accept(): Promise<void> {
-    const proposals = readRubric(text).items.map(({ id, ...edited }) => ({ id: proposal.id, edited }));
+    const proposals = requireRubric(text).items.map(({ id, ...edited }) => ({ id: proposal.id, edited }));
     await changeDraft(task, () => api.proposals.accept({ id: task, proposals }));
   }
   function showRubric(): void {

@@ -1,6 +1,6 @@
 import { Hash, ListPlus, Plus, X } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
-import type { Statement } from '../../../../src-main/model/task';
+import type { BackgroundStatement } from '../../../../src-main/model/task';
 import { oneLine } from '../../../../src-main/model/words';
 import { Button, IconButton } from '../../../ui/Button';
 import { ConvertedField } from '../../../ui/fields';
@@ -14,9 +14,9 @@ import { LeftOutStatements, RedraftButton } from '../drafting/BackgroundDrafts';
 interface BackgroundEditorProps {
   /** The task's id, if its Background can be drafted again, which needs its session. */
   redraftable?: string;
-  statements: Statement[];
+  statements: BackgroundStatement[];
   readOnly: boolean;
-  onChange: (statements: Statement[]) => void;
+  onChange: (statements: BackgroundStatement[]) => void;
   onAddItem?: (item: NewItem) => void;
   onJump?: (request: number) => void;
 }
@@ -58,7 +58,7 @@ export function BackgroundEditor({
       <ul className="stack">
         {statements.map((statement, index) => {
           const name = `statement ${index + 1}`;
-          const change = (fields: Partial<Statement>): void =>
+          const change = (fields: Partial<BackgroundStatement>): void =>
             onChange(statements.with(index, { ...statement, ...fields }));
           return (
             <li key={index} className="statement card" data-place={`statement-${index}`}>

@@ -1,5 +1,5 @@
 import { type ReactNode, useState } from 'react';
-import { describeProblem, type Problem } from '../../../../src-main/model/yaml';
+import { describeYamlProblem, type YamlProblem } from '../../../../src-main/model/yaml';
 import { useCommands } from '../../../state/commands';
 import { setParams, useParam } from '../../../state/route';
 import { Segments } from '../../../ui/Button';
@@ -11,14 +11,20 @@ import { RubricForm, type RubricProps } from './RubricForm';
 
 const FORMS = { form: 'Form', yaml: 'YAML' };
 
-function Problems({ problems, onShow }: { problems: Problem[]; onShow: (problem: Problem) => void }): ReactNode {
+function Problems({
+  problems,
+  onShow,
+}: {
+  problems: YamlProblem[];
+  onShow: (problem: YamlProblem) => void;
+}): ReactNode {
   return (
     problems.length > 0 && (
       <ul className="problems" role="alert" aria-label="Problems">
         {problems.slice(0, 50).map((problem, index) => (
           <li key={index}>
             <button type="button" className="problem" onClick={() => onShow(problem)}>
-              {withCode(describeProblem(problem))}
+              {withCode(describeYamlProblem(problem))}
             </button>
           </li>
         ))}
@@ -46,7 +52,7 @@ export function RubricEditor(props: RubricProps): ReactNode {
       run: () => show(form === 'form' ? 'yaml' : 'form'),
     },
   ]);
-  function showProblem({ line, path: [, index] }: Problem): void {
+  function showProblem({ line, path: [, index] }: YamlProblem): void {
     if (form === 'form' && typeof index === 'number') return setParams({ item: index });
     show('yaml');
     setPointed(line);

@@ -1,11 +1,11 @@
 import { ListChecks, Plus } from 'lucide-react';
 import { memo, type ReactNode, useMemo } from 'react';
 import type { Rubric } from '../../../../src-main/model/rubric';
-import { removeItem, setItemField } from '../../../../src-main/model/rubric-text';
+import { removeRubricItem, setItemField } from '../../../../src-main/model/rubric-text';
 import { BUILT_IN_DELIVERIES, DELIVERY_NAMES } from '../../../../src-main/model/task';
 import type { TreeFile } from '../../../../src-main/model/tree';
 import { listSome, oneLine } from '../../../../src-main/model/words';
-import type { Parsed } from '../../../../src-main/model/yaml';
+import type { ParsedYaml } from '../../../../src-main/model/yaml';
 import { setParams, useParam } from '../../../state/route';
 import { Button } from '../../../ui/Button';
 import { Callout, Empty } from '../../../ui/feedback';
@@ -22,7 +22,7 @@ const MAX_SUGGESTIONS = 2000;
 
 export interface RubricProps {
   task: OpenTask;
-  rubric: Parsed<Rubric>;
+  rubric: ParsedYaml<Rubric>;
   files: TreeFile[];
   onAddItem?: (item: NewItem) => void;
   onJump?: (request: number) => void;
@@ -114,7 +114,7 @@ export function RubricForm({ task, rubric, files, onAddItem, onJump, onOpenFile 
               open={index === opened}
               onToggle={() => setParams({ item: index === opened ? undefined : index })}
               onRemove={() => {
-                undo.change(removeItem(text, index), `Removed “${oneLine(toFieldText(fields.text), 60)}”`);
+                undo.change(removeRubricItem(text, index), `Removed “${oneLine(toFieldText(fields.text), 60)}”`);
                 setParams({ item: undefined });
               }}
               {...{ task, onJump, onOpenFile }}

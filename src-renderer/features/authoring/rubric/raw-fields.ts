@@ -1,5 +1,5 @@
 // The form shows a rubric while it is being typed, so it reads data that need not be valid yet.
-import type { Problem } from '../../../../src-main/model/yaml';
+import type { YamlProblem } from '../../../../src-main/model/yaml';
 import type { FieldProps } from '../../../ui/useForm';
 
 export type RawFields = Record<string, unknown>;
@@ -44,11 +44,11 @@ export function formatRawValue(value: unknown): string {
 export interface ItemPart {
   fields: RawFields;
   /** Paths are relative to the part. */
-  problems: Problem[];
+  problems: YamlProblem[];
   set: (field: string[], value: unknown) => void;
 }
 
-export function filterProblems(problems: Problem[], ...keys: Problem['path']): Problem[] {
+export function filterProblems(problems: YamlProblem[], ...keys: YamlProblem['path']): YamlProblem[] {
   return problems
     .filter(({ path }) => keys.every((key, depth) => path[depth] === key))
     .map((problem) => ({ ...problem, path: problem.path.slice(keys.length) }));

@@ -1,7 +1,7 @@
 import { useQuery } from '@tanstack/react-query';
 import { Lightbulb } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
-import type { Suggestion } from '../../../../src-main/model/drafts';
+import type { CutSuggestion } from '../../../../src-main/model/drafts';
 import { links } from '../../../state/route';
 import { LinkButton } from '../../../ui/Button';
 import { Warnings } from '../../../ui/dialogs';
@@ -15,7 +15,7 @@ export function LibrarySuggestions(): ReactNode {
   const [limit, setLimit] = useState(SUGGESTIONS_PER_PAGE);
   const query = useSuggestions({ limit });
   const titles = new Map(useQuery(sessionQueries.list()).data?.map(({ id, title }) => [id, title]));
-  const toListRow = (suggestion: Suggestion, index: number): ListRow => ({
+  const toListRow = (suggestion: CutSuggestion, index: number): ListRow => ({
     key: `${suggestion.session} ${suggestion.request}`,
     open: links.session(suggestion.session, { at: suggestion.request }),
     content: () => (

@@ -2,7 +2,7 @@
 import { useQuery } from '@tanstack/react-query';
 import { ListChecks, Minus, Plus, Sparkles } from 'lucide-react';
 import type { ReactNode } from 'react';
-import type { Suggestion } from '../../../../src-main/model/drafts';
+import type { CutSuggestion } from '../../../../src-main/model/drafts';
 import { describeUsage } from '../../../../src-main/model/models';
 import { count } from '../../../../src-main/model/words';
 import { useWork } from '../../../rpc/useWork';
@@ -15,7 +15,7 @@ import { nameCuts, type SuggestionListing, type SuggestionScope, useSuggestedNam
 
 export const SUGGESTIONS_PER_PAGE = 10;
 
-export function SuggestionBody({ suggestion, where }: { suggestion: Suggestion; where?: string }): ReactNode {
+export function SuggestionBody({ suggestion, where }: { suggestion: CutSuggestion; where?: string }): ReactNode {
   const { session, request, reasons } = suggestion;
   const { title, stages } = useSuggestedName(session, request) ?? suggestion;
   const tasks = useTasksCutAt(session, request);

@@ -1,10 +1,10 @@
 import { keepPreviousData, useQuery, type UseQueryResult } from '@tanstack/react-query';
 import { create } from 'zustand';
-import type { Suggestion } from '../../../../src-main/model/drafts';
+import type { CutSuggestion } from '../../../../src-main/model/drafts';
 import { api, type CallOptions, type RouteOutput } from '../../../rpc/client';
 
 export type SuggestionListing = RouteOutput<typeof api.suggestions.list>;
-type SuggestedName = Pick<Suggestion, 'title' | 'stages'>;
+type SuggestedName = Pick<CutSuggestion, 'title' | 'stages'>;
 
 export interface SuggestionScope {
   /** Without one, the whole library. */

@@ -1,7 +1,11 @@
 import { keepPreviousData, useQuery } from '@tanstack/react-query';
 import { Scale } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
-import { type Agreement as Figures, type Comparison, describeAgreement } from '../../../../src-main/model/agreement';
+import {
+  type Agreement as Figures,
+  type GraderComparison,
+  describeAgreement,
+} from '../../../../src-main/model/agreement';
 import { count } from '../../../../src-main/model/words';
 import { links, setParams } from '../../../state/route';
 import { Button, LinkButton } from '../../../ui/Button';
@@ -33,7 +37,7 @@ function Rows({ groups }: { groups: Record<string, Figures> }): ReactNode {
   );
 }
 
-function Pair({ comparison }: { comparison: Comparison }): ReactNode {
+function Pair({ comparison }: { comparison: GraderComparison }): ReactNode {
   const { first, second, all, source, dimension, notApplicable, disagreements } = comparison;
   const [one, other] = second === null ? ['the judge', 'you'] : ['the first', 'the second'];
   const columns = ['Items', 'Both pass', 'Both fail', `Only ${one}`, `Only ${other}`, 'Agreement', 'Kappa'];

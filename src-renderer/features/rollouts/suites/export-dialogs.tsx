@@ -1,6 +1,6 @@
 // The dialogs that export a suite: to a folder, a pack or a Harbor dataset.
 import { type ReactNode, useState } from 'react';
-import { byteSize, count } from '../../../../src-main/model/words';
+import { formatBytes, count } from '../../../../src-main/model/words';
 import { api, type CallOptions } from '../../../rpc/client';
 import { useWork } from '../../../rpc/useWork';
 import { Choice } from '../../../ui/Choice';
@@ -35,7 +35,7 @@ export function PackDialog({ suite, onClose }: SuiteDialogProps): ReactNode {
   async function pack(call: CallOptions): Promise<DialogReport> {
     const input = { suite: suite.id, out: `${folder.trim()}/${name.trim()}` };
     const { out, bytes, warnings } = await api.suites.pack(input, call);
-    return { summary: `The pack is ${out} (${byteSize(bytes)}).`, warnings };
+    return { summary: `The pack is ${out} (${formatBytes(bytes)}).`, warnings };
   }
   return (
     <ReportingDialog

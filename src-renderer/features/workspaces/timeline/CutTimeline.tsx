@@ -1,6 +1,6 @@
 import { ChevronLeft, ChevronRight, Info, OctagonX } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
-import type { Soundness } from '../../../../src-main/model/tree';
+import type { CutSoundness } from '../../../../src-main/model/tree';
 import { oneLine } from '../../../../src-main/model/words';
 import { CERTAINTY_LIMITS } from '../../../../src-main/model/workspace';
 import { useCommands } from '../../../state/commands';
@@ -15,7 +15,7 @@ interface CutTimelineProps {
   requests: RequestRow[];
   at: number;
   /** Of the tree on screen, which lags behind `at` while the next one loads. */
-  known?: Soundness;
+  known?: CutSoundness;
   /** The cut has stopped moving, so the engine has time for the others. */
   resting: boolean;
   onMove: (request: number) => void;

@@ -1,7 +1,7 @@
 import { useVirtualizer } from '@tanstack/react-virtual';
 import { X } from 'lucide-react';
 import { memo, type PointerEvent, type ReactNode, useEffect, useRef, useState } from 'react';
-import type { Soundness } from '../../../../src-main/model/tree';
+import type { CutSoundness } from '../../../../src-main/model/tree';
 import { oneLine } from '../../../../src-main/model/words';
 import { ErrorNote } from '../../../ui/feedback';
 import type { RequestRow } from '../../sessions/queries';
@@ -22,19 +22,19 @@ interface TicksProps {
   session: string;
   requests: RequestRow[];
   at: number;
-  known?: Soundness;
+  known?: CutSoundness;
   resting: boolean;
   onMove: (request: number) => void;
   onHover: (request: number | undefined) => void;
 }
 
 /** The parts that hold any file. The doubtful files are among the inferred, and get a part of their own. */
-export function countByCertainty(soundness: Soundness): { name: string; files: number }[] {
+export function countByCertainty(soundness: CutSoundness): { name: string; files: number }[] {
   const counts = { ...soundness, inferred: soundness.inferred - soundness.doubtful };
   return CERTAINTY_PARTS.map(({ name }) => ({ name, files: counts[name] })).filter(({ files }) => files > 0);
 }
 
-function describe(soundness: Soundness | undefined): string {
+function describe(soundness: CutSoundness | undefined): string {
   if (!soundness) return 'not replayed yet';
   const parts = countByCertainty(soundness).map(({ name, files }) => `${files} ${name}`);
   return [...(soundness.refused ? ['cut refused'] : []), ...parts].join(', ') || 'no files';
@@ -46,7 +46,7 @@ interface TickProps {
   side: string;
   numbered: boolean;
   abandoned?: boolean;
-  soundness?: Soundness;
+  soundness?: CutSoundness;
 }
 
 const Tick = memo(function Tick({ n, width, side, numbered, abandoned, soundness }: TickProps): ReactNode {

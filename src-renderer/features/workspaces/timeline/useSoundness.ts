@@ -1,6 +1,6 @@
 import { useQueries } from '@tanstack/react-query';
 import { useEffect } from 'react';
-import type { Soundness } from '../../../../src-main/model/tree';
+import type { CutSoundness } from '../../../../src-main/model/tree';
 import { queryClient } from '../../../rpc/queries';
 import { workspaceQueries } from '../queries';
 
@@ -12,7 +12,7 @@ export function useSoundness(
   session: string,
   inView: number[],
   resting: boolean,
-): { cuts: Map<number, Soundness>; error: unknown } {
+): { cuts: Map<number, CutSoundness>; error: unknown } {
   const starts = [...new Set(inView.map((n) => n - ((n - 1) % BATCH_SIZE)))];
   const answers = useQueries({
     queries: starts.map((from) => ({
