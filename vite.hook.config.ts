@@ -4,7 +4,7 @@ import { defineConfig } from 'vite';
 export default defineConfig({
   publicDir: false,
   build: {
-    ssr: 'src-main/recorder/hook.ts',
+    ssr: 'src-main/features/recorder/hook.ts',
     outDir: 'out/main',
     emptyOutDir: false,
     target: 'node20',

@@ -2,7 +2,7 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import path from 'node:path';
-import { auditJudge, quote } from '../test/audit/judge.js';
+import { auditJudge, quote } from '../test/audits/judge.js';
 import { ClaudeLog } from '../test/support/claude-log.js';
 import { startModelServer } from '../test/support/model-server.js';
 import { CLI, cutpoint, inScratch, inTurns } from './measure.js';

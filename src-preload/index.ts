@@ -1,6 +1,6 @@
 // The preload script: all that the sandboxed page gets of Electron, as `window.cutpoint`.
 import { contextBridge, ipcRenderer, type IpcRendererEvent, webUtils } from 'electron';
-import { CHANNELS, type DesktopBridge, type MenuCommand } from '../src-main/model/desktop';
+import { CHANNELS, type DesktopBridge, type MenuCommand } from '../src-main/rpc/shared/desktop';
 
 // The bridge cannot carry a port, but a message to the window can.
 ipcRenderer.on(CHANNELS.port, (event) => window.postMessage(CHANNELS.port, '*', event.ports));

@@ -8,8 +8,8 @@
 // The others have a body: `.takes(params).runs(routes, body)`. The router is known here only as a type, so the help
 // and errors of usage do not wait for it to load.
 import type { InferRouterInitialContext } from '@orpc/server';
-import type { Client, Router } from '../api/router';
-import { CutpointError } from '../model/errors';
+import type { Client, Router } from '../app/router';
+import { CutpointError } from '../lib/errors';
 import { combine, type Param, type ParamMap, type ParamValues } from './params';
 import { table } from './terminal';
 

@@ -1,6 +1,6 @@
 // What the commands of many features share: common options, and the output of a `remove` command.
 import { InvalidArgumentError } from 'commander';
-import { describeDependents, describeErasure, type Erasure, type Removal } from '../model/upkeep';
+import { describeDependents, describeErasure, type Erasure, type Removal } from '../platform/library/shared/trash';
 import type { CommandOutput } from './command';
 import { anyText, argument, noFlag, option, repeatable } from './params';
 

@@ -1,8 +1,8 @@
 // Registers commands with Commander, and runs one: loads the engine, and turns the outcome into output and a status.
 import { type Command, Option } from 'commander';
-import type { Client } from '../api/router';
-import { CutpointError, errorMessage } from '../model/errors';
-import type { Progress } from '../model/job';
+import type { Client } from '../app/router';
+import { CutpointError, errorMessage } from '../lib/errors';
+import type { Progress } from '../lib/progress';
 import { badInput, type ActionContext, type CommandList, type CommandOutput, type CommandSpec, EXIT } from './command';
 import { createProgressLine, print, printJson, printStderr } from './terminal';
 

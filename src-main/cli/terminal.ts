@@ -1,5 +1,5 @@
 // Everything that is printed passes through here, because logs, tasks and deliveries may hold terminal escapes.
-import type { Progress } from '../model/job';
+import type { Progress } from '../lib/progress';
 
 /** Control characters other than newline and tab, and Unicode's bidirectional overrides. */
 const UNSAFE = /[^\P{Cc}\n\t]|[\u202a-\u202e\u2066-\u2069]/gu;

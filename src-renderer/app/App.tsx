@@ -1,7 +1,7 @@
 import { Bug, Compass } from 'lucide-react';
 import { type ReactNode, useEffect } from 'react';
-import type { MenuCommand } from '../../src-main/model/desktop';
-import { errorMessage } from '../../src-main/model/errors';
+import type { MenuCommand } from '../../src-main/rpc/shared/desktop';
+import { errorMessage } from '../../src-main/lib/errors';
 import { UndoRemoval } from '../features/maintenance/UndoRemoval';
 import { chooseAndImport, importSample } from '../features/sessions/importing';
 import { desktop } from '../rpc/client';

@@ -1,6 +1,6 @@
 import { useMutation, useQuery } from '@tanstack/react-query';
 import type { ReactNode } from 'react';
-import type { Job } from '../../src-main/model/job';
+import type { Job } from '../../src-main/lib/progress';
 import { api } from '../rpc/client';
 import { routeQueries } from '../rpc/queries';
 import { Button } from '../ui/Button';

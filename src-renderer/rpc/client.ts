@@ -2,8 +2,8 @@
 import { type ClientLink, createORPCClient, ORPCError } from '@orpc/client';
 import { RPCLink as HttpLink } from '@orpc/client/fetch';
 import { RPCLink as PortLink } from '@orpc/client/message-port';
-import type { Client } from '../../src-main/api/router';
-import { CHANNELS, type DesktopBridge } from '../../src-main/model/desktop';
+import type { Client } from '../../src-main/app/router';
+import { CHANNELS, type DesktopBridge } from '../../src-main/rpc/shared/desktop';
 
 type Link = ClientLink<Record<never, never>>;
 

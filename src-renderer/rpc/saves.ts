@@ -1,7 +1,7 @@
 // Autosave: edits that are not yet in the library. They are kept outside React, so leaving a screen loses nothing.
 import { ORPCError } from '@orpc/client';
 import { create } from 'zustand';
-import { errorMessage } from '../../src-main/model/errors';
+import { errorMessage } from '../../src-main/lib/errors';
 
 const SAVE_AFTER_MS = 250;
 

@@ -1,6 +1,6 @@
 import { flushSync } from 'react-dom';
 import { create } from 'zustand';
-import type { Removal, TrashEntry } from '../../src-main/model/upkeep';
+import type { Removal, TrashEntry } from '../../src-main/platform/library/shared/trash';
 import { queryClient, withoutRefreshing } from '../rpc/queries';
 import { href, navigate, useRoute } from './route';
 

@@ -1,6 +1,6 @@
 import { TriangleAlert } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { count } from '../../src-main/model/words';
+import { count } from '../../src-main/lib/words';
 import { Button } from './Button';
 import { Warnings } from './dialogs';
 import { Popover } from './overlays';

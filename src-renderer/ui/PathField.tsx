@@ -1,7 +1,7 @@
 import { useQuery } from '@tanstack/react-query';
 import { FolderOpen } from 'lucide-react';
 import type { ReactNode } from 'react';
-import type { PathQuestion } from '../../src-main/model/desktop';
+import type { PathQuestion } from '../../src-main/rpc/shared/desktop';
 import { systemQueries } from '../rpc/queries';
 import { Button } from './Button';
 import { Field } from './fields';

@@ -3,7 +3,7 @@ import { keepPreviousData, useQuery } from '@tanstack/react-query';
 import { ArrowUp, File, Folder } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { create } from 'zustand';
-import type { PathQuestion } from '../../src-main/model/desktop';
+import type { PathQuestion } from '../../src-main/rpc/shared/desktop';
 import { desktop } from '../rpc/client';
 import { systemQueries } from '../rpc/queries';
 import { IconButton } from './Button';

@@ -1,6 +1,6 @@
 // The common kinds of dialog: do some work, report on it, ask for a path, export a file.
 import { type ReactNode, useState } from 'react';
-import type { PathQuestion } from '../../src-main/model/desktop';
+import type { PathQuestion } from '../../src-main/rpc/shared/desktop';
 import { download, type DownloadFile } from '../lib/download';
 import type { CallOptions } from '../rpc/client';
 import { useWork } from '../rpc/useWork';

@@ -1,7 +1,7 @@
 import type { UseQueryResult } from '@tanstack/react-query';
 import { CircleAlert, CircleCheck, Info, LoaderCircle, type LucideIcon, TriangleAlert } from 'lucide-react';
 import { Component, type ReactNode } from 'react';
-import { errorMessage } from '../../src-main/model/errors';
+import { errorMessage } from '../../src-main/lib/errors';
 import { retryFailed } from '../rpc/queries';
 import { links } from '../state/route';
 import { ActionButton, LinkButton, type UserAction } from './Button';

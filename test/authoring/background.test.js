@@ -1,11 +1,11 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { beforeAll, describe, expect, it } from 'vitest';
-import { draftBackgroundFromCues } from '../../src-main/authoring/background/follow';
-import { collectBeforeCut, quotableTextByRequest } from '../../src-main/authoring/background/past';
-import { containsQuote } from '../../src-main/authoring/language/words';
-import { readLog } from '../../src-main/sessions/read';
-import { newApi } from '../api/support.js';
+import { draftBackgroundFromCues } from '../../src-main/features/authoring/background/track-rules';
+import { collectBeforeCut, quotableTextByRequest } from '../../src-main/features/authoring/background/before-cut';
+import { containsQuote } from '../../src-main/features/authoring/language/words';
+import { readLog } from '../../src-main/features/sessions/read';
+import { newApi } from '../support/api.js';
 import { ClaudeLog } from '../support/claude-log.js';
 import { folderWith, unpackRecording } from '../support/files.js';
 import { fault } from '../support/model-server.js';

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { describe, expect, it, onTestFinished, vi } from 'vitest';
-import { newApi } from '../api/support.js';
+import { newApi } from '../support/api.js';
 import { newUser } from '../support/cli.js';
 import { folderWith, writeFiles } from '../support/files.js';
 import { item, rubricWith } from './support.js';

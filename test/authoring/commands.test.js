@@ -1,6 +1,6 @@
 import path from 'node:path';
 import { expect, it } from 'vitest';
-import { smallStudy } from '../api/support.js';
+import { smallStudy } from '../support/api.js';
 import { newUser } from '../support/cli.js';
 import { writeFiles } from '../support/files.js';
 import { item, rubricWith, SECRET } from './support.js';

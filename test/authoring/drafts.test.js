@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest';
-import { draftInstruction } from '../../src-main/authoring/instruction';
-import { readLog } from '../../src-main/sessions/read';
+import { draftInstruction } from '../../src-main/features/authoring/draft-instruction';
+import { readLog } from '../../src-main/features/sessions/read';
 import { ClaudeLog } from '../support/claude-log.js';
 
 const sessionOf = (log) => readLog(log.save());

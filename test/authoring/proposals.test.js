@@ -1,6 +1,6 @@
 import { expect, it } from 'vitest';
-import { requireRubric } from '../../src-main/model/rubric-text';
-import { newApi, RUBRIC, smallStudy } from '../api/support.js';
+import { requireRubric } from '../../src-main/features/grading/shared/rubric-text';
+import { newApi, RUBRIC, smallStudy } from '../support/api.js';
 import { scriptedDrafter } from './support.js';
 
 async function studyTask(request) {

@@ -1,10 +1,10 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { describe, expect, it } from 'vitest';
-import { listDraftWarnings } from '../../src-main/api/authoring/draft-warnings';
-import { loadTask } from '../../src-main/tasks/store';
-import { readTaskFolder } from '../../src-main/tasks/task-folder';
-import { newApi, RUBRIC, smallStudy } from '../api/support.js';
+import { listDraftWarnings } from '../../src-main/features/authoring/preflight';
+import { loadTask } from '../../src-main/features/tasks/store';
+import { readTaskFolder } from '../../src-main/features/tasks/task-folder';
+import { newApi, RUBRIC, smallStudy } from '../support/api.js';
 import { folderWith, writeFiles } from '../support/files.js';
 import { item, rubricWith } from './support.js';
 

@@ -2,7 +2,7 @@ import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 import { describe, expect, it } from 'vitest';
-import { newApi, rubricOf, smallStudy } from '../api/support.js';
+import { newApi, rubricOf, smallStudy } from '../support/api.js';
 import { runCommand, taskFolder } from '../rollouts/support.js';
 import { folderWith, readFiles, writeFiles } from '../support/files.js';
 import { item, rubricWith, scriptedDrafter, SECRET } from './support.js';

@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest';
-import { cutInsideWrite, newApi, smallStudy } from '../api/support.js';
+import { cutInsideWrite, newApi, smallStudy } from '../support/api.js';
 import { ClaudeLog } from '../support/claude-log.js';
 import { unpackRecording } from '../support/files.js';
 import { fault } from '../support/model-server.js';

@@ -1,7 +1,7 @@
 import { onTestFinished } from 'vitest';
-import { draftBackgroundFromCues } from '../../src-main/authoring/background/follow';
-import { collectBeforeCut } from '../../src-main/authoring/background/past';
-import { readLog } from '../../src-main/sessions/read';
+import { draftBackgroundFromCues } from '../../src-main/features/authoring/background/track-rules';
+import { collectBeforeCut } from '../../src-main/features/authoring/background/before-cut';
+import { readLog } from '../../src-main/features/sessions/read';
 import { ClaudeLog } from '../support/claude-log.js';
 import { startModelServer } from '../support/model-server.js';
 

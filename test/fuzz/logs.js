@@ -3,7 +3,7 @@ import path from 'node:path';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { openReplay } from '../support/replay.js';
-import { readLog } from '../../src-main/sessions/read';
+import { readLog } from '../../src-main/features/sessions/read';
 import { folderWith, unpackRecording } from '../support/files.js';
 import { asked, asLines, changesOf, eventsOf } from '../support/session-views.js';
 import { FILE, LAST_REQUEST, SMALL_LOGS } from './small-logs.js';

@@ -1,9 +1,9 @@
 import { createPatch } from 'diff';
 import fc from 'fast-check';
 import { describe, expect } from 'vitest';
-import { applyEdit, undoEdit } from '../../src-main/replay/edits';
-import { hunksBetween, parseHunks } from '../../src-main/sessions/hunks';
-import { parsePatchText } from '../../src-main/sessions/patch-text';
+import { applyEdit, undoEdit } from '../../src-main/features/replay/content/edits';
+import { hunksBetween, parseHunks } from '../../src-main/features/sessions/tools/hunks';
+import { parsePatchText } from '../../src-main/features/sessions/tools/patch-text';
 import { damaged, ending, joined, oneOf, textWith } from './support.js';
 
 const SYNTAX = [

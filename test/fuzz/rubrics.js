@@ -6,7 +6,7 @@ import {
   requireRubric,
   removeRubricItem,
   setItemField,
-} from '../../src-main/model/rubric-text';
+} from '../../src-main/features/grading/shared/rubric-text';
 import { damaged, ending, oneOf, resultOrRefusal, textWith } from './support.js';
 
 const RUBRIC = `# A comment that has to survive.

@@ -1,8 +1,8 @@
 import { describe, expect } from 'vitest';
 import { openLibrary } from '../../src-main/platform/library/library';
-import { NO_PROGRESS } from '../../src-main/model/job';
-import { importLog } from '../../src-main/sessions/import';
-import { searchSessions } from '../../src-main/sessions/search';
+import { NO_PROGRESS } from '../../src-main/lib/progress';
+import { importLog } from '../../src-main/features/sessions/store/import-log';
+import { searchSessions } from '../../src-main/features/sessions/store/search';
 import { ClaudeLog } from '../support/claude-log.js';
 import { folderWith } from '../support/files.js';
 import { ending, textWith } from './support.js';

@@ -1,8 +1,8 @@
 // What the fuzzed properties share. `CUTPOINT_TEST_SEED` picks other inputs than the usual ones.
 import fc from 'fast-check';
 import { test } from 'vitest';
-import { CutpointError } from '../../src-main/model/errors';
-import { withTimeLimit } from '../../src-main/platform/time-limit';
+import { CutpointError } from '../../src-main/lib/errors';
+import { withTimeLimit } from '../../src-main/lib/node/time-limit';
 
 const SEED = Number(process.env.CUTPOINT_TEST_SEED ?? 1);
 

@@ -1,13 +1,13 @@
 import fc from 'fast-check';
 import Papa from 'papaparse';
 import { describe, expect } from 'vitest';
-import { parseRunTable } from '../../src-main/audit/across/run-table';
-import { parseResultsFile } from '../../src-main/audit/results/logged';
-import { parseSurfaceTable } from '../../src-main/effects/surface-table';
-import { VERDICTS } from '../../src-main/model/verdict';
-import { escapeFormula, unescapeFormula } from '../../src-main/reports/cells';
-import { renderVerdictsCsv } from '../../src-main/reports/csv';
-import { parseVerdictTable } from '../../src-main/reports/verdict-table';
+import { parseRunTable } from '../../src-main/features/audits/comparison/run-table';
+import { parseResultsFile } from '../../src-main/features/audits/results/logged';
+import { parseSurfaceTable } from '../../src-main/features/studies/sources/surface-table';
+import { VERDICTS } from '../../src-main/features/grading/shared/verdict';
+import { escapeFormula, unescapeFormula } from '../../src-main/lib/tables/formula-escape';
+import { renderVerdictsCsv } from '../../src-main/features/reports/csv';
+import { parseVerdictTable } from '../../src-main/features/reports/verdict-table';
 import { damaged, oneOf, resultOrRefusal, textWith } from './support.js';
 
 const SYNTAX = ['"', '""', '","', ', "', '# ', 'sep=;', "'=", ';=', '\n=', '1,5', '%', 'NA'];

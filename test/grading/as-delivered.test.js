@@ -2,8 +2,8 @@ import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { briefEvidence } from '../../src-main/model/verdict';
-import { scanFolder } from '../../src-main/platform/scan';
+import { briefEvidence } from '../../src-main/features/grading/shared/verdict';
+import { scanFolder } from '../../src-main/platform/folders/scan';
 import { folderWith } from '../support/files';
 import { grade, inMemory, verdictOf } from './support';
 

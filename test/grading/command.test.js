@@ -2,8 +2,8 @@ import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { afterEach, describe, expect, test, vi } from 'vitest';
-import { toFileEntry } from '../../src-main/platform/folder';
-import { scanFolder } from '../../src-main/platform/scan';
+import { toFileEntry } from '../../src-main/platform/folders/folder';
+import { scanFolder } from '../../src-main/platform/folders/scan';
 import { folderWith, readFiles } from '../support/files';
 import { grade, gradeAll, itemOf, link, onDisk, verdictOf } from './support';
 

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import { afterEach, describe, expect, test, vi } from 'vitest';
-import { gradeItems } from '../../src-main/grading/grade';
-import { toFileEntry } from '../../src-main/platform/folder';
+import { gradeItems } from '../../src-main/features/grading/grade';
+import { toFileEntry } from '../../src-main/platform/folders/folder';
 import { grade, gradeAll, inMemory, itemOf, onDisk, verdictOf } from './support';
 
 afterEach(() => vi.restoreAllMocks());

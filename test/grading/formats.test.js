@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { compilePattern } from '../../src-main/model/pattern';
+import { compilePattern } from '../../src-main/lib/pattern';
 import { grade, verdictOf } from './support';
 
 describe('values', () => {

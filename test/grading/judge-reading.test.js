@@ -1,6 +1,6 @@
 import path from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { estimateTokens } from '../../src-main/platform/models/parts';
+import { estimateTokens } from '../../src-main/platform/llm/tokens';
 import { folderWith } from '../support/files.js';
 import { blockOf, fail, look, looksIn, pass, quote, unsure } from '../support/scripted-judge.js';
 import { judge, pdfOf, WORKSPACE } from './judge-support.js';

@@ -1,6 +1,6 @@
 import { onTestFinished } from 'vitest';
-import { gradeItems } from '../../src-main/grading/grade';
-import { openModel } from '../../src-main/platform/models/gateway';
+import { gradeItems } from '../../src-main/features/grading/grade';
+import { openModel } from '../../src-main/platform/llm/gateway';
 import { startModelServer } from '../support/model-server.js';
 import { scriptedJudge } from '../support/scripted-judge.js';
 import { inMemory, itemOf } from './support.js';

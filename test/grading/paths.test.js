@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { scanFolder } from '../../src-main/platform/scan';
+import { scanFolder } from '../../src-main/platform/folders/scan';
 import { folderWith } from '../support/files';
 import { grade, gradeAll, inMemory, itemOf, link, onDisk, verdictOf } from './support';
 

@@ -1,9 +1,9 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { gradeItems } from '../../src-main/grading/grade';
-import { Item } from '../../src-main/model/rubric';
-import { toFileEntry, toFolder } from '../../src-main/platform/folder';
-import { scanFolder } from '../../src-main/platform/scan';
+import { gradeItems } from '../../src-main/features/grading/grade';
+import { Item } from '../../src-main/features/grading/shared/rubric';
+import { toFileEntry, toFolder } from '../../src-main/platform/folders/folder';
+import { scanFolder } from '../../src-main/platform/folders/scan';
 import { folderWith } from '../support/files';
 
 export const link = (target) => ({ kind: 'link', target });

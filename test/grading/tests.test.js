@@ -1,11 +1,11 @@
 // The nine runners are in test/long/runners.long.js. These use unittest, node:test and JUnit XML, which need no install.
 import path from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { withTaskTests } from '../../src-main/grading/tests/restore';
+import { withTaskTests } from '../../src-main/features/grading/test-runners/restore';
 import { buildEnvironment } from '../../src-main/platform/sandbox/environment';
 import { newUser } from '../support/cli.js';
 import { folderWith } from '../support/files';
-import { rubricOf } from '../api/support.js';
+import { rubricOf } from '../support/api.js';
 import { grade, inMemory, link, onDisk, verdictOf } from './support';
 
 const UNITTEST = { kind: 'tests', run: 'python3 -m unittest discover tests' };

@@ -1,9 +1,9 @@
 // Who gets in where. The routes are read from the routers, so a new one is covered as soon as it exists.
 import { isProcedure } from '@orpc/server';
 import { expect, it } from 'vitest';
-import { router } from '../../src-main/api';
-import { agentRouter } from '../../src-main/api/ledger/agent';
-import { stateOf } from '../api/support.js';
+import { router } from '../../src-main/app';
+import { agentRouter } from '../../src-main/features/ledger/agent-api/router';
+import { stateOf } from '../support/api.js';
 import { heldBy, newProject, post, serving } from './support.js';
 
 const routesOf = (node, path = '') =>

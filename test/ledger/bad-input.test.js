@@ -1,7 +1,7 @@
 // Over HTTP. Each refusal has a stable code and a remedy, and leaves one audit event and no change.
 import { expect, it, onTestFinished, vi } from 'vitest';
-import { MAX_UNAUTHENTICATED_EVENTS } from '../../src-main/ledger/journal';
-import { MAX_LEDGER_BODY_BYTES } from '../../src-main/model/ledger/inputs';
+import { MAX_UNAUTHENTICATED_EVENTS } from '../../src-main/features/ledger/transactions';
+import { MAX_LEDGER_BODY_BYTES } from '../../src-main/features/ledger/shared/inputs';
 import { newProject, post, serving } from './support.js';
 
 const HOUR = 3_600_000;

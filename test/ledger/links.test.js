@@ -1,7 +1,7 @@
 // Where the ledger meets the rest of the library: suites' scores, evidence and sessions.
 import fs from 'node:fs';
 import { expect, it } from 'vitest';
-import { listRollouts } from '../../src-main/rollouts/store';
+import { listRollouts } from '../../src-main/features/rollouts/store';
 import { ClaudeLog } from '../support/claude-log.js';
 import { folderWith } from '../support/files.js';
 import { newProject } from './support.js';

@@ -3,7 +3,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import fc from 'fast-check';
 import { expect, vi } from 'vitest';
-import { connect, createEngine } from '../../src-main/api';
+import { connect, createEngine } from '../../src-main/app';
 import { folderWith } from '../support/files.js';
 import { ALL_ROLES, callsOf } from './support.js';
 

@@ -1,11 +1,11 @@
 // An agent's operations, the work loop and profiles, through the main router.
 import fs from 'node:fs';
 import { afterEach, expect, it } from 'vitest';
-import { connect } from '../../src-main/api';
-import { agentRouter } from '../../src-main/api/ledger/agent';
-import { profilesFolder } from '../../src-main/api/ledger/profiles';
-import { router } from '../../src-main/api/router';
-import { newApi } from '../api/support.js';
+import { connect } from '../../src-main/app';
+import { agentRouter } from '../../src-main/features/ledger/agent-api/router';
+import { profilesFolder } from '../../src-main/features/ledger/client/profiles';
+import { router } from '../../src-main/app/router';
+import { newApi } from '../support/api.js';
 import { heldBy, newProject, serving } from './support.js';
 
 afterEach(() => fs.rmSync(profilesFolder(), { recursive: true, force: true }));

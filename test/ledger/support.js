@@ -1,7 +1,7 @@
 import { onTestFinished } from 'vitest';
-import { handleAgentRequest } from '../../src-main/api/ledger/door';
+import { handleAgentRequest } from '../../src-main/features/ledger/agent-api/endpoint';
 import { startServer } from '../../src-main/hosts/browser/server';
-import { newApi } from '../api/support.js';
+import { newApi } from '../support/api.js';
 
 export const ALL_ROLES = ['proposer', 'experimenter', 'reviewer', 'integrator'];
 export const OBJECTIVE = { name: 'Faster', metric: 'Time', unit: 's', direction: 'lower' };

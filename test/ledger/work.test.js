@@ -2,7 +2,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, it, onTestFinished, vi } from 'vitest';
-import { saveProfile } from '../../src-main/api/ledger/profiles';
+import { saveProfile } from '../../src-main/features/ledger/client/profiles';
 import { ClaudeLog } from '../support/claude-log.js';
 import { newUser } from '../support/cli.js';
 import { folderWith, readFiles } from '../support/files.js';

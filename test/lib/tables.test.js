@@ -1,10 +1,10 @@
 // Every command that reads a user's table reads the same cells in the same way.
 import { describe, expect, it } from 'vitest';
-import { parseRunTable } from '../../src-main/audit/across/run-table';
-import { parseResultsFile } from '../../src-main/audit/results/logged';
-import { readSurface } from '../../src-main/effects/surface-file';
-import { parseVerdictTable } from '../../src-main/reports/verdict-table';
-import { fileWith } from '../effects/support.js';
+import { parseRunTable } from '../../src-main/features/audits/comparison/run-table';
+import { parseResultsFile } from '../../src-main/features/audits/results/logged';
+import { readSurface } from '../../src-main/features/studies/sources/surface-file';
+import { parseVerdictTable } from '../../src-main/features/reports/verdict-table';
+import { fileWith } from '../studies/support.js';
 import { newUser } from '../support/cli.js';
 
 const HEADER = 'A,B,model,task,step,value'.split(',');

@@ -5,7 +5,7 @@ import http from 'node:http';
 import os from 'node:os';
 import path from 'node:path';
 import { afterEach, expect, onTestFinished, test, vi } from 'vitest';
-import { newApi } from '../api/support.js';
+import { newApi } from '../support/api.js';
 import { installAgent, LIVE_AGENTS } from '../recorder/live/agents.js';
 import { startModel } from '../recorder/live/scripted-model.js';
 import { folderWith, writeFiles } from '../support/files.js';

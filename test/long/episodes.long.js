@@ -2,8 +2,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { afterEach, expect, it, vi } from 'vitest';
-import { newApi } from '../api/support.js';
-import { csvOf, fileWith, PLANTED, studyOf } from '../effects/support.js';
+import { newApi } from '../support/api.js';
+import { csvOf, fileWith, PLANTED, studyOf } from '../studies/support.js';
 import { installAgent, LIVE_AGENTS } from '../recorder/live/agents.js';
 import { startModel } from '../recorder/live/scripted-model.js';
 import { serve } from '../rollouts/support.js';

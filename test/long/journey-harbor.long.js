@@ -1,12 +1,12 @@
 // The sample, exported for Harbor, graded by its verifier and imported again.
 import path from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { Setup } from '../../src-main/model/setup';
-import { recordRollout } from '../../src-main/rollouts/store';
-import { createSuite } from '../../src-main/rollouts/suites';
-import { loadTask } from '../../src-main/tasks/store';
-import { builtInDelivery } from '../../src-main/tasks/task';
-import { newApi } from '../api/support.js';
+import { Setup } from '../../src-main/features/agents/shared/setup';
+import { recordRollout } from '../../src-main/features/rollouts/store';
+import { createSuite } from '../../src-main/features/rollouts/suite-store';
+import { loadTask } from '../../src-main/features/tasks/store';
+import { builtInDelivery } from '../../src-main/features/tasks/task';
+import { newApi } from '../support/api.js';
 import { copy, NO_BUBBLEWRAP, oracle, runTrial } from '../rollouts/harbor/containers.js';
 import { exported, verdictsOf } from '../rollouts/harbor/support.js';
 import { folderWith } from '../support/files.js';

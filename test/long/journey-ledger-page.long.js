@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import { expect, it } from 'vitest';
-import { newApi } from '../api/support.js';
+import { newApi } from '../support/api.js';
 import { heldBy, post, serving } from '../ledger/support.js';
 import { seriousProblems } from '../support/axe.js';
 import { button, chooseFromMenu, eventually, field, newPage, region, tab, textIn } from '../support/page.js';

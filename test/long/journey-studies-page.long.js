@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import { expect, it } from 'vitest';
-import { newApi } from '../api/support.js';
-import { csvOf, fileWith, PLANTED } from '../effects/support.js';
+import { newApi } from '../support/api.js';
+import { csvOf, fileWith, PLANTED } from '../studies/support.js';
 import { taskFolder } from '../rollouts/support.js';
 import { newUser } from '../support/cli.js';
 import { button, chooseFromMenu, eventually, field, openPage, region, tab, textIn } from '../support/page.js';

@@ -2,8 +2,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, it } from 'vitest';
-import { runWorkLoop } from '../../src-main/api/ledger/work';
-import { newApi } from '../api/support.js';
+import { runWorkLoop } from '../../src-main/features/ledger/worker/work-loop';
+import { newApi } from '../support/api.js';
 import { newProject } from '../ledger/support.js';
 import { RECORDINGS, unpackRecording } from '../support/files.js';
 

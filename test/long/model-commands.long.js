@@ -4,7 +4,7 @@ import net from 'node:net';
 import os from 'node:os';
 import path from 'node:path';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
-import { openModel } from '../../src-main/platform/models/gateway';
+import { openModel } from '../../src-main/platform/llm/gateway';
 import { shellQuote } from '../../src-main/platform/sandbox/process';
 import { programOf, QUESTION } from '../models/programs.js';
 import { installAgent, LIVE_AGENTS } from '../recorder/live/agents.js';

@@ -2,8 +2,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { beforeAll, describe, expect, it } from 'vitest';
-import { requireRubric } from '../../src-main/model/rubric-text';
-import { newApi } from '../api/support.js';
+import { requireRubric } from '../../src-main/features/grading/shared/rubric-text';
+import { newApi } from '../support/api.js';
 import { newUser } from '../support/cli.js';
 import { folderWith, readFiles, writeFiles } from '../support/files.js';
 

@@ -2,7 +2,7 @@
 // CUTPOINT_TEST_SHOTS names a folder for a picture of each.
 import path from 'node:path';
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
-import { rubricOf } from '../api/support.js';
+import { rubricOf } from '../support/api.js';
 import { smallSession } from '../renderer/project.js';
 import { atRest, screensOf, walk } from '../renderer/walk.js';
 import { seriousProblems } from '../support/axe.js';

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
-import { router } from '../../src-main/api';
+import { router } from '../../src-main/app';
 import { expectScriptToWork, outputOf, typeCheck } from '../hosts/scripts/support.js';
 import { CLI } from '../support/cli.js';
 import { folderWith, ROOT } from '../support/files.js';

@@ -1,6 +1,6 @@
 import path from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
-import { rubricOf, smallStudy } from '../api/support.js';
+import { rubricOf, smallStudy } from '../support/api.js';
 import { newUser } from '../support/cli.js';
 import { folderWith, ROOT } from '../support/files.js';
 import { fault, KEY_VARIABLE, startModelServer } from '../support/model-server.js';

@@ -2,7 +2,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { openModel } from '../../src-main/platform/models/gateway';
+import { openModel } from '../../src-main/platform/llm/gateway';
 import { folderWith } from '../support/files.js';
 import { programOf, QUESTION } from './programs.js';
 

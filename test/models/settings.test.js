@@ -1,9 +1,9 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
-import { openModelForRole } from '../../src-main/api/models/model-access';
-import { openResponseCache } from '../../src-main/platform/models/store';
-import { newApi } from '../api/support.js';
+import { openModelForRole } from '../../src-main/features/models/open-model';
+import { openResponseCache } from '../../src-main/features/models/store';
+import { newApi } from '../support/api.js';
 import { folderWith, readFiles } from '../support/files.js';
 import { KEY, KEY_VARIABLE, startModelServer } from '../support/model-server.js';
 

@@ -1,9 +1,9 @@
 import { gzipSync } from 'node:zlib';
 import { expect, test } from 'vitest';
-import { findPersonalValues } from '../../src-main/authoring/check/private-values';
-import { findCredentials } from '../../src-main/platform/credential-files';
-import { maskFile, findFileSecrets } from '../../src-main/platform/file-secrets';
-import { toContent } from '../../src-main/platform/folder';
+import { findPersonalValues } from '../../src-main/features/authoring/check/private-values';
+import { findCredentials } from '../../src-main/platform/secrets/credential-files';
+import { maskFile, findFileSecrets } from '../../src-main/platform/secrets/file-secrets';
+import { toContent } from '../../src-main/platform/folders/folder';
 import { SECRET } from '../authoring/support.js';
 
 const KEY = 'Vb4TnK8wYd3HsF6jPg5RuA1e';

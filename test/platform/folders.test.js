@@ -2,10 +2,10 @@ import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { requireFile, requireFolder } from '../../src-main/platform/disk';
-import { diffFolders, toFileEntry, toFolder } from '../../src-main/platform/folder';
-import { scanFolder } from '../../src-main/platform/scan';
-import { requireOutputFolder, writeEntries, writeOutputFolder } from '../../src-main/platform/write-folder';
+import { requireFile, requireFolder } from '../../src-main/lib/node/disk';
+import { diffFolders, toFileEntry, toFolder } from '../../src-main/platform/folders/folder';
+import { scanFolder } from '../../src-main/platform/folders/scan';
+import { requireOutputFolder, writeEntries, writeOutputFolder } from '../../src-main/platform/folders/write-folder';
 import { folderWith, readFiles, writeFiles } from '../support/files';
 
 const link = (target) => ({ kind: 'link', target });

@@ -5,7 +5,7 @@ import path from 'node:path';
 import { promisify } from 'node:util';
 import { build } from 'vite';
 import { beforeAll, describe, expect, onTestFinished, test } from 'vitest';
-import { MIGRATIONS } from '../../src-main/api/migrations';
+import { MIGRATIONS } from '../../src-main/app/migrations';
 import { cancelJob, runJob, listRunningJobs } from '../../src-main/platform/jobs';
 import { inTransaction, libraryExists, openLibrary } from '../../src-main/platform/library/library';
 import { folderWith, readFiles, ROOT } from '../support/files';

@@ -3,11 +3,11 @@ import { createHash } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
-import { LIMITS } from '../../src-main/model/limits';
-import { diffFolders, toContent, toFileEntry, toFolder } from '../../src-main/platform/folder';
+import { LIMITS } from '../../src-main/lib/limits';
+import { diffFolders, toContent, toFileEntry, toFolder } from '../../src-main/platform/folders/folder';
 import { ObjectStore } from '../../src-main/platform/library/objects';
 import { loadFolder, storeFolder } from '../../src-main/platform/library/stored-folder';
-import { scanFolder } from '../../src-main/platform/scan';
+import { scanFolder } from '../../src-main/platform/folders/scan';
 import { folderWith } from '../support/files';
 
 const newStore = () => new ObjectStore(path.join(folderWith(), 'objects.git'));

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { findSecrets, maskSecrets } from '../../src-main/platform/secrets';
+import { findSecrets, maskSecrets } from '../../src-main/platform/secrets/secrets';
 
 const random = (length) => 'q7Zr2LmX9cVb4TnK8wYd3HsF6jPg5RuA1eNi0'.repeat(9).slice(0, length);
 const pem = (edge) => `-----${edge} RSA PRIVATE` + ' KEY-----';

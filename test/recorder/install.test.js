@@ -2,9 +2,9 @@ import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 import { afterEach, beforeEach, describe, expect, test, vi } from 'vitest';
-import { formatHookCommand, parseHookCommand } from '../../src-main/recorder/command';
-import { installHooks, uninstallHooks } from '../../src-main/recorder/install';
-import { readRecorderStatus } from '../../src-main/recorder/status';
+import { formatHookCommand, parseHookCommand } from '../../src-main/features/recorder/agents/hook-command';
+import { installHooks, uninstallHooks } from '../../src-main/features/recorder/agents/install';
+import { readRecorderStatus } from '../../src-main/features/recorder/status';
 import { folderWith, readFiles, writeFiles } from '../support/files.js';
 import { stateOnDisk } from './folder-state.js';
 

@@ -1,11 +1,11 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { afterEach, describe, expect, test, vi } from 'vitest';
-import { addPackedSnapshots, listSnapshotFiles } from '../../src-main/recorder/carry';
-import { pruneSnapshots } from '../../src-main/recorder/prune';
-import { readRecorderStatus } from '../../src-main/recorder/status';
-import { hashBytes, SnapshotStore } from '../../src-main/recorder/store';
-import { tryPruneLock, acquireWriteLock } from '../../src-main/recorder/turns';
+import { addPackedSnapshots, listSnapshotFiles } from '../../src-main/features/recorder/pack-snapshots';
+import { pruneSnapshots } from '../../src-main/features/recorder/prune';
+import { readRecorderStatus } from '../../src-main/features/recorder/status';
+import { hashBytes, SnapshotStore } from '../../src-main/features/recorder/store/snapshot-store';
+import { tryPruneLock, acquireWriteLock } from '../../src-main/features/recorder/store/locks';
 import { folderWith, readFiles, writeFiles } from '../support/files.js';
 import { Recording, runningOut } from './recording.js';
 

@@ -1,9 +1,9 @@
 // Runs the hook in this process with a clock of the test's own, and reads back what it recorded.
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { recordPrompt } from '../../src-main/recorder/record';
-import { listRecordedCuts } from '../../src-main/recorder/snapshots';
-import { readRecorderStatus } from '../../src-main/recorder/status';
+import { recordPrompt } from '../../src-main/features/recorder/capture/record-prompt';
+import { listRecordedCuts } from '../../src-main/features/recorder/cuts/list-cuts';
+import { readRecorderStatus } from '../../src-main/features/recorder/status';
 import { folderWith, writeFiles } from '../support/files.js';
 import { stateOfCut } from './folder-state.js';
 

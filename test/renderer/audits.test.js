@@ -1,7 +1,7 @@
 import { expect, it, onTestFinished } from 'vitest';
-import { EXAMPLE, exampleLog, RESULTS_CSV } from '../audit/example.js';
-import { auditJudge } from '../audit/judge.js';
-import { fileWith } from '../audit/support.js';
+import { EXAMPLE, exampleLog, RESULTS_CSV } from '../audits/example.js';
+import { auditJudge } from '../audits/judge.js';
+import { fileWith } from '../audits/support.js';
 import { seriousProblems } from '../support/axe.js';
 import { newUser } from '../support/cli.js';
 import { fault, startModelServer } from '../support/model-server.js';

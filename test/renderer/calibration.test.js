@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest';
-import { RUBRIC, smallStudy } from '../api/support.js';
+import { RUBRIC, smallStudy } from '../support/api.js';
 import { newUser } from '../support/cli.js';
 import { folderWith } from '../support/files.js';
 import { button, field, openPage, region, textIn } from '../support/page.js';

@@ -1,6 +1,6 @@
 import { expect, it } from 'vitest';
-import { CHECK_KINDS } from '../../src-main/model/rubric';
-import { rubricOf } from '../api/support.js';
+import { CHECK_KINDS } from '../../src-main/features/grading/shared/rubric';
+import { rubricOf } from '../support/api.js';
 import { newUser } from '../support/cli.js';
 import { folderWith } from '../support/files.js';
 import {

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, it, onTestFinished } from 'vitest';
-import { parseHarborName } from '../../src-main/rollouts/harbor/contract';
+import { parseHarborName } from '../../src-main/features/rollouts/harbor/contract';
 import { newTrialFolder, resultOf } from '../rollouts/harbor/containers.js';
 import { taskFolder, trajectory } from '../rollouts/harbor/support.js';
 import { leakingTask } from '../rollouts/support.js';

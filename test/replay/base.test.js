@@ -1,6 +1,6 @@
 // Finding the commit that was checked out, in a clone that has moved on and has no reflog to tell.
 import { describe, expect, it } from 'vitest';
-import { readLog } from '../../src-main/sessions/read';
+import { readLog } from '../../src-main/features/sessions/read';
 import { CodexLog } from '../support/codex-log.js';
 import { openReplay } from '../support/replay.js';
 import { checkOut, cloneOf, COMMIT, repository } from './repositories.js';

@@ -1,9 +1,9 @@
 import { describe, expect, it } from 'vitest';
-import { NO_PROGRESS } from '../../src-main/model/job';
+import { NO_PROGRESS } from '../../src-main/lib/progress';
 import { openReplay } from '../support/replay.js';
-import { withRerunFiles } from '../../src-main/replay/remade';
-import { planRerun, rerunCommands } from '../../src-main/replay/rerun';
-import { readLog } from '../../src-main/sessions/read';
+import { withRerunFiles } from '../../src-main/features/replay/store/rerun-files';
+import { planRerun, rerunCommands } from '../../src-main/features/replay/rerun';
+import { readLog } from '../../src-main/features/sessions/read';
 import { ClaudeLog } from '../support/claude-log.js';
 import { fileOf, Stage, textsOf } from './stage.js';
 

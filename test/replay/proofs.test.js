@@ -2,11 +2,11 @@
 import fs from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { describe, expect, it } from 'vitest';
-import { scanFolder } from '../../src-main/platform/scan';
+import { scanFolder } from '../../src-main/platform/folders/scan';
 import { openReplay } from '../support/replay.js';
-import { Replay } from '../../src-main/replay/replay';
-import { findWorkFolders } from '../../src-main/replay/work-folders';
-import { readLog } from '../../src-main/sessions/read';
+import { Replay } from '../../src-main/features/replay/replay';
+import { findWorkFolders } from '../../src-main/features/replay/work-folders';
+import { readLog } from '../../src-main/features/sessions/read';
 import { ClaudeLog } from '../support/claude-log.js';
 import { CodexLog } from '../support/codex-log.js';
 import { folderWith } from '../support/files.js';

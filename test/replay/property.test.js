@@ -1,7 +1,7 @@
 // `CUTPOINT_TEST_HISTORIES=1000 npm test -- property` plays more of them, and `CUTPOINT_TEST_SEED` says where to start.
 import { describe, expect, it } from 'vitest';
-import { recordPrompt } from '../../src-main/recorder/record';
-import { toWorkspaceFile } from '../../src-main/replay/workspace';
+import { recordPrompt } from '../../src-main/features/recorder/capture/record-prompt';
+import { toWorkspaceFile } from '../../src-main/features/replay/workspace';
 import { playHistory, playWithLaterWork } from './histories.js';
 import { checkOut, cloneOf, gitIn } from './repositories.js';
 import { falselyVerified, textsOf } from './stage.js';

@@ -2,7 +2,7 @@
 import { createHash } from 'node:crypto';
 import { describe, expect, it } from 'vitest';
 import { openReplay } from '../support/replay.js';
-import { readLog } from '../../src-main/sessions/read';
+import { readLog } from '../../src-main/features/sessions/read';
 import { RECORDINGS, unpackRecording } from '../support/files.js';
 
 const hashOf = ({ entry }) => entry && createHash('sha256').update(entry.content.read()).digest('hex');

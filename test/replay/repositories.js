@@ -1,7 +1,7 @@
 // Sessions in git repositories, and the clones that replay is then given in their place.
 import { execFileSync } from 'node:child_process';
-import { writeEntries } from '../../src-main/platform/write-folder';
-import { workspaceFiles } from '../../src-main/replay/workspace';
+import { writeEntries } from '../../src-main/platform/folders/write-folder';
+import { workspaceFiles } from '../../src-main/features/replay/workspace';
 import { folderWith } from '../support/files.js';
 import { Stage } from './stage.js';
 

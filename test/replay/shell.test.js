@@ -1,7 +1,7 @@
 // Each command runs in a real shell. Replay then has to tell, from the log alone, what it left behind.
 import { describe, expect, it } from 'vitest';
-import { HOLE, isLiteral, knownText } from '../../src-main/replay/shell/effects';
-import { parseShellCommand } from '../../src-main/replay/shell/script';
+import { HOLE, isLiteral, knownText } from '../../src-main/features/replay/shell/effects';
+import { parseShellCommand } from '../../src-main/features/replay/shell/parse-command';
 import { fileOf, Stage, textsOf } from './stage.js';
 
 const FILES = {

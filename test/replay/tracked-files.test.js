@@ -3,7 +3,7 @@ import { createHash } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
 import { describe, expect, it } from 'vitest';
-import { readLog } from '../../src-main/sessions/read';
+import { readLog } from '../../src-main/features/sessions/read';
 import { ClaudeLog } from '../support/claude-log.js';
 import { folderWith, writeFiles } from '../support/files.js';
 import { cloneOf, COMMIT, repository } from './repositories.js';

@@ -1,8 +1,8 @@
 // Which folder a request's workspace is, and which folders may stand for it.
 import fs from 'node:fs';
 import { describe, expect, it } from 'vitest';
-import { findWorkFolders } from '../../src-main/replay/work-folders';
-import { readLog } from '../../src-main/sessions/read';
+import { findWorkFolders } from '../../src-main/features/replay/work-folders';
+import { readLog } from '../../src-main/features/sessions/read';
 import { ClaudeLog } from '../support/claude-log.js';
 import { folderWith } from '../support/files.js';
 import { openReplay } from '../support/replay.js';

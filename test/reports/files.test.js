@@ -3,20 +3,20 @@ import path from 'node:path';
 import { pathToFileURL } from 'node:url';
 import Papa from 'papaparse';
 import { describe, expect, test, vi } from 'vitest';
-import { REPORT_FORMATS } from '../../src-main/model/report';
-import { withoutItemText } from '../../src-main/reports/hide-items';
-import { renderReport } from '../../src-main/reports/render';
-import { buildReport } from '../../src-main/reports/report';
-import { decodeText } from '../../src-main/platform/text';
+import { REPORT_FORMATS } from '../../src-main/features/reports/shared/report';
+import { withoutItemText } from '../../src-main/features/reports/hide-items';
+import { renderReport } from '../../src-main/features/reports/render';
+import { buildReport } from '../../src-main/features/reports/build';
+import { decodeText } from '../../src-main/lib/node/text';
 import { newUser } from '../support/cli.js';
 import { folderWith } from '../support/files.js';
 import { newPage } from '../support/page.js';
 import { FIXTURE, HEADER, reportOfText, runsOf, setOf } from './support.js';
 
 // Vitest blanks every style sheet.
-vi.mock('../../src-main/reports/html/page.css?raw', async () => {
+vi.mock('../../src-main/features/reports/html/page.css?raw', async () => {
   const { readFileSync } = await import('node:fs');
-  return { default: readFileSync(new URL('../../src-main/reports/html/page.css', import.meta.url), 'utf8') };
+  return { default: readFileSync(new URL('../../src-main/features/reports/html/page.css', import.meta.url), 'utf8') };
 });
 
 const render = (set, format) => renderReport(buildReport(set), set, format).text;

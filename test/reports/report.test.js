@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
-import { unanimousItems, filterGridRuns } from '../../src-main/model/report';
-import { buildReportTables } from '../../src-main/model/report-tables';
-import { buildReport } from '../../src-main/reports/report';
+import { unanimousItems, filterGridRuns } from '../../src-main/features/reports/shared/report';
+import { buildReportTables } from '../../src-main/features/reports/shared/report-tables';
+import { buildReport } from '../../src-main/features/reports/build';
 import { alike, fixtureReport, reportOf, runsOf, setOf } from './support.js';
 
 const near = (value) => expect.closeTo(value, 10);

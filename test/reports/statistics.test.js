@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
-import { describeFraction, describePoints } from '../../src-main/model/report';
-import { bootstrapInterval, chanceOfAll, sampleSd, seededRandom, signTest } from '../../src-main/reports/statistics';
+import { describeFraction, describePoints } from '../../src-main/features/reports/shared/report';
+import { bootstrapInterval, chanceOfAll, sampleSd, seededRandom, signTest } from '../../src-main/lib/statistics';
 
 const coins = (ones, zeros) => [...Array(ones).fill(1), ...Array(zeros).fill(0)];
 const interval = (values, seed = 1) => bootstrapInterval(values, [0, 1], seed);

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { buildReport } from '../../src-main/reports/report';
-import { parseVerdictTable } from '../../src-main/reports/verdict-table';
+import { buildReport } from '../../src-main/features/reports/build';
+import { parseVerdictTable } from '../../src-main/features/reports/verdict-table';
 import { ROOT } from '../support/files.js';
 
 export const FIXTURE = path.join(ROOT, 'fixtures/reports/verdicts.csv');

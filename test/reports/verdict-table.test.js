@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import { describe, expect, test } from 'vitest';
-import { decodeText } from '../../src-main/platform/text';
+import { decodeText } from '../../src-main/lib/node/text';
 import { FIXTURE, HEADER, reportOfText } from './support.js';
 
 const [, ...all] = fs.readFileSync(FIXTURE, 'utf8').trim().split('\n');

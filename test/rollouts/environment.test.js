@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { newApi } from '../api/support.js';
+import { newApi } from '../support/api.js';
 import { folderWith } from '../support/files.js';
 import { get, runCommand, serve, taskFolder, verdictsOf } from './support.js';
 

@@ -1,9 +1,9 @@
 import os from 'node:os';
 import { afterEach, expect, onTestFinished, test, vi } from 'vitest';
-import { Setup } from '../../src-main/model/setup';
-import { KeyMasker, findSecretsInEnv } from '../../src-main/rollouts/keys';
-import { prepareLaunch } from '../../src-main/rollouts/launch';
-import { newApi } from '../api/support.js';
+import { Setup } from '../../src-main/features/agents/shared/setup';
+import { KeyMasker, findSecretsInEnv } from '../../src-main/platform/secrets/key-masker';
+import { prepareLaunch } from '../../src-main/features/agents/launch';
+import { newApi } from '../support/api.js';
 import { ClaudeLog } from '../support/claude-log.js';
 import { readFiles, writeFiles } from '../support/files.js';
 import { startModelServer } from '../support/model-server.js';

@@ -1,8 +1,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
-import { parseHarborName } from '../../src-main/rollouts/harbor/contract';
-import { newApi } from '../api/support.js';
+import { parseHarborName } from '../../src-main/features/rollouts/harbor/contract';
+import { newApi } from '../support/api.js';
 import { folderWith, writeFiles } from '../support/files.js';
 import { newTrialFolder, resultOf } from './harbor/containers.js';
 import { leakingTask } from './support.js';

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { newApi } from '../api/support.js';
+import { newApi } from '../support/api.js';
 import { folderWith } from '../support/files.js';
 import { leakingTask, runCommand, taskFolder } from './support.js';
 

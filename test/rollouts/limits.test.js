@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { newApi } from '../api/support.js';
+import { newApi } from '../support/api.js';
 import { runCommand, taskFolder } from './support.js';
 
 const holding = (megabytes, then = 'time.sleep(600)') =>

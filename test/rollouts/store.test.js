@@ -1,14 +1,14 @@
 import { beforeEach, expect, test } from 'vitest';
-import { Setup } from '../../src-main/model/setup';
-import { Provenance } from '../../src-main/model/task';
-import { toFileEntry, toFolder } from '../../src-main/platform/folder';
+import { Setup } from '../../src-main/features/agents/shared/setup';
+import { Provenance } from '../../src-main/features/tasks/shared/task';
+import { toFileEntry, toFolder } from '../../src-main/platform/folders/folder';
 import { runJob } from '../../src-main/platform/jobs';
 import { openLibrary } from '../../src-main/platform/library/library';
-import { RolloutClaims, planRollouts } from '../../src-main/rollouts/queue';
-import { listRollouts, recordRollout } from '../../src-main/rollouts/store';
-import { createSuite, getSuite, listSuites } from '../../src-main/rollouts/suites';
-import { decideItem, deleteResult, getResult, listResults } from '../../src-main/tasks/results';
-import { createTask, deleteTask } from '../../src-main/tasks/store';
+import { RolloutClaims, planRollouts } from '../../src-main/features/rollouts/queue-store';
+import { listRollouts, recordRollout } from '../../src-main/features/rollouts/store';
+import { createSuite, getSuite, listSuites } from '../../src-main/features/rollouts/suite-store';
+import { decideItem, deleteResult, getResult, listResults } from '../../src-main/features/results/store';
+import { createTask, deleteTask } from '../../src-main/features/tasks/store';
 import { ClaudeLog } from '../support/claude-log.js';
 import { folderWith } from '../support/files.js';
 

@@ -2,7 +2,7 @@ import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 import { describe, expect, onTestFinished, test } from 'vitest';
-import { newApi, rubricOf } from '../api/support.js';
+import { newApi, rubricOf } from '../support/api.js';
 import { ClaudeLog } from '../support/claude-log.js';
 import { folderWith, writeFiles } from '../support/files.js';
 import { startModelServer } from '../support/model-server.js';

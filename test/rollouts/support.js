@@ -1,6 +1,6 @@
 import http from 'node:http';
 import { onTestFinished } from 'vitest';
-import { rubricOf } from '../api/support.js';
+import { rubricOf } from '../support/api.js';
 import { folderWith } from '../support/files.js';
 
 export const INSTRUCTION = '## Background\n\n- The seed stays 42. (request 1)\n\n## Request\n\nWrite done.txt.\n';

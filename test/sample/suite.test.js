@@ -1,5 +1,5 @@
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { newApi } from '../api/support.js';
+import { newApi } from '../support/api.js';
 import { folderWith } from '../support/files.js';
 import { sampleLibrary } from '../support/sample.js';
 

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { closingMessage, listCommands } from '../../src-main/model/session';
+import { closingMessage, listCommands } from '../../src-main/features/sessions/shared/session';
 import { asked, changesOf, eventsOf, readSaved } from '../support/session-views.js';
 
 const user = (message, more) => ({ source: 'user', message, ...more });

@@ -1,8 +1,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { hashPrompt } from '../../src-main/recorder/marks';
-import { readLog } from '../../src-main/sessions/read';
+import { hashPrompt } from '../../src-main/features/recorder/store/marks';
+import { readLog } from '../../src-main/features/sessions/read';
 import { ClaudeLog } from '../support/claude-log.js';
 import { folderWith, writeFiles } from '../support/files.js';
 import { asked, changesOf, eventsOf, noticed, seenIn } from '../support/session-views.js';

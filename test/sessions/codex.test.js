@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import { describe, expect, test } from 'vitest';
-import { readLog } from '../../src-main/sessions/read';
+import { readLog } from '../../src-main/features/sessions/read';
 import { CodexLog, idAt } from '../support/codex-log.js';
 import { folderWith } from '../support/files.js';
 import { asked, asLines, changesOf, eventsOf, noticed, readSaved, zstdFrame } from '../support/session-views.js';

@@ -1,7 +1,7 @@
 // Every command here says whether it ran.
 import { expect, test } from 'vitest';
-import { listCommands } from '../../src-main/model/session';
-import { readLog } from '../../src-main/sessions/read';
+import { listCommands } from '../../src-main/features/sessions/shared/session';
+import { readLog } from '../../src-main/features/sessions/read';
 import { ClaudeLog } from '../support/claude-log.js';
 import { CodexLog } from '../support/codex-log.js';
 import { OpenCodeLog } from '../support/opencode-log.js';

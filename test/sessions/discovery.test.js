@@ -2,9 +2,13 @@ import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
-import { agentHomes, defaultLogFolders, SessionFinder } from '../../src-main/sessions/discovery';
-import { readLog } from '../../src-main/sessions/read';
-import { watchLogs } from '../../src-main/sessions/watch';
+import {
+  agentHomes,
+  defaultLogFolders,
+  SessionFinder,
+} from '../../src-main/features/sessions/discovery/session-finder';
+import { readLog } from '../../src-main/features/sessions/read';
+import { watchLogs } from '../../src-main/features/sessions/discovery/watch';
 import { ClaudeLog } from '../support/claude-log.js';
 import { CodexLog } from '../support/codex-log.js';
 import { folderWith, unpackRecording, writeFiles } from '../support/files.js';

@@ -2,7 +2,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { describe, expect, it } from 'vitest';
-import { newApi } from '../api/support.js';
+import { newApi } from '../support/api.js';
 import { cloneOf, gitIn, repository } from '../replay/repositories.js';
 import { ClaudeLog } from '../support/claude-log.js';
 import { newUser } from '../support/cli.js';

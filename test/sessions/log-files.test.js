@@ -2,9 +2,9 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { LIMITS } from '../../src-main/model/limits';
-import { readLogLines } from '../../src-main/sessions/lines';
-import { readLog } from '../../src-main/sessions/read';
+import { LIMITS } from '../../src-main/lib/limits';
+import { readLogLines } from '../../src-main/features/sessions/files/lines';
+import { readLog } from '../../src-main/features/sessions/read';
 import { ClaudeLog } from '../support/claude-log.js';
 import { folderWith, unpackRecording } from '../support/files.js';
 import { asked, asLines, changesOf, eventsOf, noticed, readSaved, saved, zstdFrame } from '../support/session-views.js';

@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { readLog } from '../../src-main/sessions/read';
+import { readLog } from '../../src-main/features/sessions/read';
 import { textsOf } from '../replay/stage.js';
 import { ClaudeLog } from '../support/claude-log.js';
 import { openReplay } from '../support/replay.js';

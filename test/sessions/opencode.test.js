@@ -4,7 +4,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { openDatabase } from '../../src-main/platform/library/sqlite';
-import { readLog } from '../../src-main/sessions/read';
+import { readLog } from '../../src-main/features/sessions/read';
 import { folderWith, readFiles, ROOT, unpackRecording } from '../support/files.js';
 import { openCodeDatabase, OpenCodeLog } from '../support/opencode-log.js';
 import { asked, changesOf, eventsOf, noticed, seenIn } from '../support/session-views.js';

@@ -4,12 +4,12 @@ import { createHash } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { NO_PROGRESS } from '../../src-main/model/job';
+import { NO_PROGRESS } from '../../src-main/lib/progress';
 import { openLibrary } from '../../src-main/platform/library/library';
-import { hunkText } from '../../src-main/sessions/hunks';
-import { importLog } from '../../src-main/sessions/import';
-import { readLog } from '../../src-main/sessions/read';
-import { getSession, loadSession } from '../../src-main/sessions/store';
+import { hunkText } from '../../src-main/features/sessions/tools/hunks';
+import { importLog } from '../../src-main/features/sessions/store/import-log';
+import { readLog } from '../../src-main/features/sessions/read';
+import { getSession, loadSession } from '../../src-main/features/sessions/store/store';
 import { folderWith, readFiles, RECORDINGS, unpackRecording } from '../support/files.js';
 import { asked, eventsOf } from '../support/session-views.js';
 

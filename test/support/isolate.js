@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { afterAll, inject } from 'vitest';
-import { removeScratch } from '../../src-main/platform/disk';
+import { removeScratch } from '../../src-main/lib/node/disk';
 
 const KEPT = /^(PATH|SystemRoot|NODE_ENV|VITEST.*|CUTPOINT_TEST_.*)$/;
 

@@ -1,4 +1,4 @@
-import { SessionReplays } from '../../src-main/replay/open';
+import { SessionReplays } from '../../src-main/features/replay/session-replays';
 import { folderWith } from './files.js';
 
 /** The replay of the folder in which request `n` was worked. `base` overrules the commit that was checked out then. */

@@ -1,6 +1,6 @@
 // Short views of a session that was read, and ways to save a log, for the tests of readers.
 import path from 'node:path';
-import { readLog } from '../../src-main/sessions/read';
+import { readLog } from '../../src-main/features/sessions/read';
 import { folderWith } from './files.js';
 
 export const asLines = (rows) => rows.map((row) => `${JSON.stringify(row)}\n`).join('');

@@ -2,7 +2,7 @@
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
-import { removeScratch } from '../../src-main/platform/disk';
+import { removeScratch } from '../../src-main/lib/node/disk';
 
 export default function setup({ provide }) {
   const folder = fs.mkdtempSync(path.join(os.tmpdir(), 'cutpoint-tests-'));

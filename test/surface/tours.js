@@ -2,8 +2,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { onTestFinished } from 'vitest';
-import { EXAMPLE, exampleLog, RESULTS_CSV, VARIANCE } from '../audit/example.js';
-import { auditJudge } from '../audit/judge.js';
+import { EXAMPLE, exampleLog, RESULTS_CSV, VARIANCE } from '../audits/example.js';
+import { auditJudge } from '../audits/judge.js';
 import { newTrialFolder, resultOf } from '../rollouts/harbor/containers.js';
 import { ClaudeLog } from '../support/claude-log.js';
 import { folderWith, ROOT, writeFiles } from '../support/files.js';

@@ -1,8 +1,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { describe, expect, it } from 'vitest';
-import { readTaskFolder, writeTaskFolder } from '../../src-main/tasks/task-folder';
-import { RUBRIC } from '../api/support.js';
+import { readTaskFolder, writeTaskFolder } from '../../src-main/features/tasks/task-folder';
+import { RUBRIC } from '../support/api.js';
 import { folderWith, readFiles } from '../support/files.js';
 
 const BY_HAND = {

@@ -3,9 +3,9 @@ import { badInput, command, notFound } from '../../cli/command';
 import { ALLOW_SECRETS, LIBRARY_ID, SANDBOX_PARAMS } from '../../cli/common';
 import { anyText, argument, combine, option, wholeNumber } from '../../cli/params';
 import { indent } from '../../cli/terminal';
-import { BUILT_IN_DELIVERIES, DELIVERY_NAMES } from '../../model/task';
-import { count, listSome } from '../../model/words';
-import { CERTAINTY_LIMITS, describeBase } from '../../model/workspace';
+import { BUILT_IN_DELIVERIES, DELIVERY_NAMES } from '../tasks/shared/task';
+import { count, listSome } from '../../lib/words';
+import { CERTAINTY_LIMITS, describeBase } from '../replay/shared/workspace';
 import { statementBullet, unrecoveredWarning } from '../tasks/commands/output';
 import { DELIVERY_PARAMS, EXAMPLE_TASK } from '../tasks/commands/params';
 import { CUT_PARAMS, REPAIR_PARAMS } from '../workspaces/commands/params';
@@ -58,7 +58,7 @@ export const CUTTING_SUBCOMMANDS = [
   command(`try ${EXAMPLE_TASK} split-seed`, "Show what an item gives on each of the task's own deliveries")
     .takes({ id: LIBRARY_ID, name: argument('<item>', "the item's id", anyText), ...SANDBOX_PARAMS })
     .runs(['tasks.get', 'tasks.tryItem'], async ({ api }, { id, name, ...sandbox }) => {
-      const { requireRubric } = await import('../../model/rubric-text');
+      const { requireRubric } = await import('../grading/shared/rubric-text');
       const item = requireRubric((await api.tasks.get({ id })).text.rubric).items.find((one) => one.id === name);
       if (!item) throw notFound(`The rubric has no item ${name}.`);
       const findings = await api.tasks.tryItem({ id, item, ...sandbox });

@@ -2,7 +2,7 @@
 import { command, EXIT } from '../../cli/command';
 import { option } from '../../cli/params';
 import { table } from '../../cli/terminal';
-import { describeDoctorProblems, DOCTOR_AREAS, type DoctorCheck } from '../../model/doctor';
+import { describeDoctorProblems, DOCTOR_AREAS, type DoctorCheck } from './shared/diagnosis';
 
 function checkLines(checks: DoctorCheck[]): string[] {
   const sections = Object.entries(DOCTOR_AREAS).flatMap(([area, title]) => {

@@ -3,7 +3,7 @@ import { badInput, command } from '../../cli/command';
 import { SANDBOX_PARAMS } from '../../cli/common';
 import { anyText, argument, option, repeatable } from '../../cli/params';
 import { factTable } from '../../cli/terminal';
-import { listSome } from '../../model/words';
+import { listSome } from '../../lib/words';
 import { EXAMPLE_TASK, parseTaskRef } from '../tasks/commands/params';
 
 const TASK_PARAMS = argument('<task>', 'a library id or a task folder').map(parseTaskRef).fields('task', 'version');

@@ -5,9 +5,9 @@ import { badInput, command, type CommandOutput, EXIT, gradingStatus, type RouteR
 import { FOREVER, removalOutput } from '../../cli/common';
 import { anyText, argument, nonEmpty, option, repeatable, wholeNumber } from '../../cli/params';
 import { indent, table } from '../../cli/terminal';
-import { type AgreementBreakdown, describeAgreement } from '../../model/agreement';
-import { describeUsage, PROVIDERS, MODEL_ROLES } from '../../model/models';
-import { count, oneLine } from '../../model/words';
+import { type AgreementBreakdown, describeAgreement } from '../results/shared/agreement';
+import { describeUsage, PROVIDERS, MODEL_ROLES } from '../../platform/llm/shared/settings';
+import { count, oneLine } from '../../lib/words';
 
 /** The options of every command that asks an LLM judge. */
 export const JUDGE_PARAMS = {

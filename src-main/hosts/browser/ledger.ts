@@ -1,9 +1,9 @@
 // The ledger's HTTP API for agents, under /api. It accepts only an agent's token, which is valid nowhere else.
 import type http from 'node:http';
-import type { Engine } from '../../api/engine';
-import { handleAgentRequest } from '../../api/ledger/door';
-import { errorMessage } from '../../model/errors';
-import { LedgerError, REFUSALS } from '../../model/ledger/errors';
+import type { Engine } from '../../rpc/engine';
+import { handleAgentRequest } from '../../features/ledger/agent-api/endpoint';
+import { errorMessage } from '../../lib/errors';
+import { LedgerError, REFUSALS } from '../../features/ledger/shared/errors';
 
 export const LEDGER_API_PATH = /^\/api(\/|$)/;
 const OPERATIONS = '/api/ledger/';
@@ -39,7 +39,9 @@ export async function handleLedgerHttp(
   };
   try {
     if (pathname === OPENAPI && ['GET', 'HEAD'].includes(request.method ?? '')) {
-      document ??= import('../../api/ledger/openapi').then(({ buildOpenApiDocument }) => buildOpenApiDocument());
+      document ??= import('../../features/ledger/agent-api/openapi').then(({ buildOpenApiDocument }) =>
+        buildOpenApiDocument(),
+      );
       return send(200, await document);
     }
     const isOperation = request.method === 'POST' && pathname.startsWith(OPERATIONS);

@@ -51,7 +51,7 @@ Start with:
   cutpoint serve --open`;
 
 const loadEngine: EngineLoader = async (library) => {
-  const { connect, createEngine } = await import('../../api');
+  const { connect, createEngine } = await import('../../app');
   const engine = createEngine({ library });
   return { engine, connect: (report, signal) => connect({ engine, report }, signal) };
 };

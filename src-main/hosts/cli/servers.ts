@@ -4,7 +4,7 @@ import { command } from '../../cli/command';
 import { option, wholeNumber } from '../../cli/params';
 import { printStderr } from '../../cli/terminal';
 import { LEDGER_PROFILE } from '../../features/ledger/commands';
-import { errorMessage } from '../../model/errors';
+import { errorMessage } from '../../lib/errors';
 
 async function openBrowser(url: string): Promise<void> {
   try {
@@ -28,7 +28,7 @@ export const serveCommand = command(
     // A library that cannot be opened is reported here, not on a page that then cannot work.
     const { folder } = engine.library;
     const server = await startServer({ engine, port });
-    (await import('../../api')).startFollowing(engine);
+    (await import('../../app')).startFollowing(engine);
     const notes = [`The address holds the access token for ${folder}. Ctrl-C stops the server.`];
     printOutput({ json: { url: server.url }, lines: [server.url], notes });
     if (open) void openBrowser(server.url);
@@ -42,8 +42,8 @@ export const mcpCommand = command(
 )
   .takes({ profile: LEDGER_PROFILE })
   .runs([], async ({ engine, signal }, { profile }) => {
-    const { createAgentClient } = await import('../../api/ledger/client');
-    const { chooseProfile } = await import('../../api/ledger/profiles');
+    const { createAgentClient } = await import('../../features/ledger/client/client');
+    const { chooseProfile } = await import('../../features/ledger/client/profiles');
     const call = createAgentClient(engine, chooseProfile(profile), signal);
     await (await import('../mcp/server')).serveLedgerTools(call, signal);
   });

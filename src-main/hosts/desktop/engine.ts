@@ -1,6 +1,6 @@
 // The entry point of the utility process: the router, served on each port that the main process hands over.
 import { RPCHandler } from '@orpc/server/message-port';
-import { createEngine, router, startFollowing } from '../../api';
+import { createEngine, router, startFollowing } from '../../app';
 
 // Electron would otherwise read an `.asar` file in a workspace as a folder. So this script must be packaged unpacked.
 process.noAsar = true;

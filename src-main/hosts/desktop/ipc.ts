@@ -2,7 +2,7 @@
 import path from 'node:path';
 import { app, BrowserWindow, dialog, ipcMain, type OpenDialogOptions, type WebFrameMain } from 'electron';
 import { z } from 'zod';
-import { CHANNELS, PATH_KINDS, type PathQuestion } from '../../model/desktop';
+import { CHANNELS, PATH_KINDS, type PathQuestion } from '../../rpc/shared/desktop';
 import type { EngineProcess } from './engine-process';
 import { isOwnPage } from './protocol';
 

@@ -2,7 +2,7 @@
 import path from 'node:path';
 import { isatty } from 'node:tty';
 import { app, BrowserWindow, dialog, Menu } from 'electron';
-import { errorMessage } from '../../model/errors';
+import { errorMessage } from '../../lib/errors';
 import { EngineProcess } from './engine-process';
 import { handlePageIpc } from './ipc';
 import { buildMenu } from './menu';

@@ -1,6 +1,6 @@
 // The application menu. Its own items only send a command to the page.
 import { type BrowserWindow, Menu, type MenuItemConstructorOptions } from 'electron';
-import { CHANNELS, type MenuCommand } from '../../model/desktop';
+import { CHANNELS, type MenuCommand } from '../../rpc/shared/desktop';
 
 export function buildMenu(showWindow: () => BrowserWindow): Menu {
   const mac = process.platform === 'darwin';

@@ -1,7 +1,7 @@
 // What `import … from 'cutpoint'` gives: the router that the window and the command line call, in this process.
 import { ORPCError } from '@orpc/server';
-import { type Client, connect, createEngine } from '../../api';
-import { CutpointError, type ErrorCode } from '../../model/errors';
+import { type Client, connect, createEngine } from '../../app';
+import { CutpointError, type ErrorCode } from '../../lib/errors';
 
 export interface Options {
   /** The library's folder. By default `$CUTPOINT_LIBRARY`, else the system's data folder. */

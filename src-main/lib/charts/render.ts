@@ -1,5 +1,5 @@
 // Renders a chart as inline SVG, for an HTML export. The page has `ChartView` for the same job.
-import { html, Markup } from '../../reports/html/markup';
+import { html, Markup } from '../html/markup';
 import type { Chart, Shape } from './chart';
 
 function renderShape({ tag, look, attributes, text, tooltip }: Shape): Markup {

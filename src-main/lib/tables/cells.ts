@@ -1,8 +1,8 @@
 // What the text of a cell means: a name, a missing value or a number. All commands that read a user's table agree here.
 import { stripVTControlCharacters } from 'node:util';
-import { TableCell, type DecimalMark } from '../../grading/table';
-import { CutpointError } from '../../model/errors';
-import { unescapeFormula } from '../../reports/cells';
+import { TableCell, type DecimalMark } from './read-table';
+import { CutpointError } from '../errors';
+import { unescapeFormula } from './formula-escape';
 
 /** For comparing names: drops case, and the spaces, dashes and underscores between words. */
 export const normalizeName = (text: string): string =>

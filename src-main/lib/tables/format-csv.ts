@@ -1,6 +1,6 @@
 // Writes CSV that is safe to open in a spreadsheet.
 import Papa from 'papaparse';
-import { escapeFormula } from '../../reports/cells';
+import { escapeFormula } from './formula-escape';
 
 export type CsvCell = string | number | null | undefined;
 

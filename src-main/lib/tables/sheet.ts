@@ -1,8 +1,8 @@
 // The one reader for tables that users supply. It finds the header and the columns, and its errors name the row.
-import { type DecimalMark, parseTable, type ParsedTable } from '../../grading/table';
-import type { TableRow } from '../../grading/table-header';
-import { CutpointError, errorMessage } from '../../model/errors';
-import { listSome, oneLine } from '../../model/words';
+import { type DecimalMark, parseTable, type ParsedTable } from './read-table';
+import type { TableRow } from './header';
+import { CutpointError, errorMessage } from '../errors';
+import { listSome, oneLine } from '../words';
 import { normalizeName, isMissingNumber, parseNumbers } from './cells';
 
 export type SheetRow = TableRow;

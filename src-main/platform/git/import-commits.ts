@@ -1,5 +1,5 @@
 // Makes commits from files in memory, with `git fast-import`.
-import type { FolderEntry } from '../folder';
+import type { FolderEntry } from '../folders/folder';
 import type { Git } from './run';
 
 export interface NewCommit {

@@ -1,6 +1,6 @@
 // Reads commits, trees and files from a user's repository, in as few calls to git as it can.
-import { CutpointError } from '../../model/errors';
-import type { FolderEntry } from '../folder';
+import { CutpointError } from '../../lib/errors';
+import type { FolderEntry } from '../folders/folder';
 import { GitError, type GitObjectSource, readGitBatch, runGit } from './run';
 
 /** Reading a blob prefetches others that were listed with it, up to this many bytes. */

@@ -1,7 +1,7 @@
 // Copies part of a repository's history: into the library, or into a new `.git` that holds nothing else.
 import fs from 'node:fs';
 import path from 'node:path';
-import { toFileEntry, type Folder, toFolder, type FolderEntry } from '../folder';
+import { toFileEntry, type Folder, toFolder, type FolderEntry } from '../folders/folder';
 import { flushSync, commitFileSync } from '../library/flush';
 import { importCommits, type NewCommit } from './import-commits';
 import { resolveGitDir, readRepository } from './refs';

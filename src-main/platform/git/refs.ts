@@ -1,7 +1,7 @@
 // Reads a repository's refs, reflogs and settings from its plain files, without running git.
 import fs from 'node:fs';
 import path from 'node:path';
-import { tryStat } from '../disk';
+import { tryStat } from '../../lib/node/disk';
 import type { GitObjectSource } from './run';
 
 export interface RefLogEntry {

@@ -4,7 +4,7 @@ import { spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
-import { errorCode, removeScratch } from '../disk';
+import { errorCode, removeScratch } from '../../lib/node/disk';
 
 export interface GitObjectSource {
   /** The `objects` folders to borrow from. */

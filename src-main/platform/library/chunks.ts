@@ -1,8 +1,8 @@
 // Content-defined chunking of git packs. The packs of two cuts of a project differ in only a few places, so they split
 // into mostly the same chunks, which the library stores once.
 import { createHash } from 'node:crypto';
-import { CutpointError } from '../../model/errors';
-import { type Content, toContent, sha256Hex } from '../folder';
+import { CutpointError } from '../../lib/errors';
+import { type Content, toContent, sha256Hex } from '../folders/folder';
 import type { WriteBatch } from './flush';
 import type { ObjectStore } from './objects';
 

@@ -2,7 +2,7 @@
 // a temporary name, flushed (fsync) and renamed, and then its folder is flushed.
 import fs from 'node:fs';
 import path from 'node:path';
-import { hasErrorCode } from '../disk';
+import { hasErrorCode } from '../../lib/node/disk';
 
 /** Concurrent flushes are merged by the disk, which is faster. */
 const FLUSHES_AT_ONCE = 32;

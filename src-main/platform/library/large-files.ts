@@ -1,9 +1,9 @@
 // A file that is too large to be a git object is kept as it is, in `large/` under its SHA-256.
 import fs from 'node:fs';
 import { dirname, join } from 'node:path';
-import { CutpointError } from '../../model/errors';
-import { errorCode, tryStat } from '../disk';
-import { readBlocks, type Content, hashContent, sha256Hex } from '../folder';
+import { CutpointError } from '../../lib/errors';
+import { errorCode, tryStat } from '../../lib/node/disk';
+import { readBlocks, type Content, hashContent, sha256Hex } from '../folders/folder';
 import { commitFileSync, type WriteBatch } from './flush';
 import type { Library } from './library';
 import type { ObjectStore } from './objects';

@@ -1,9 +1,9 @@
 import { randomBytes } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
-import { CutpointError, errorMessage, newerFormatError } from '../../model/errors';
-import { errorCode, isDiskFull, tryStat } from '../disk';
-import { GcLock } from './holds';
+import { CutpointError, errorMessage, newerFormatError } from '../../lib/errors';
+import { errorCode, isDiskFull, tryStat } from '../../lib/node/disk';
+import { GcLock } from './gc-lock';
 import { copyLargeFiles } from './large-files';
 import { ObjectStore } from './objects';
 import { isReadOnly, openReadOnly } from './read-only';

@@ -2,7 +2,7 @@
 import { randomBytes } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
-import { errorCode } from '../disk';
+import { errorCode } from '../../lib/node/disk';
 import type { Library } from './library';
 
 export const KEY_FILE = 'placeholders.key';

@@ -5,11 +5,11 @@ import fs from 'node:fs';
 import path from 'node:path';
 import zlib from 'node:zlib';
 import type { PromiseFsClient, TreeEntry } from 'isomorphic-git';
-import { CutpointError, errorMessage } from '../../model/errors';
-import { readFileStart } from '../disk';
-import type { Content } from '../folder';
+import { CutpointError, errorMessage } from '../../lib/errors';
+import { readFileStart } from '../../lib/node/disk';
+import type { Content } from '../folders/folder';
 import { commitFiles, commitFileSync, type WriteBatch } from './flush';
-import { GcLock } from './holds';
+import { GcLock } from './gc-lock';
 import { READ_ONLY_MESSAGE } from './read-only';
 
 /** Database rows refer to the objects, and no git ref does, so git must never collect or pack them. */

@@ -2,7 +2,7 @@
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
-import { errorCode, hasErrorCode, removeScratch, tryStat } from '../disk';
+import { errorCode, hasErrorCode, removeScratch, tryStat } from '../../lib/node/disk';
 import { type Database, openDatabase } from './sqlite';
 
 export const READ_ONLY_MESSAGE =

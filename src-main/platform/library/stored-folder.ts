@@ -1,8 +1,8 @@
 // A stored folder is a git tree, plus a manifest for what a tree cannot hold.
 import { setImmediate as pause } from 'node:timers/promises';
 import type { TreeEntry } from 'isomorphic-git';
-import { foldersAbove, baseName, parentPath } from '../../model/paths';
-import { validatePaths, type Content, toContent, type Folder, toFolder, isLarge } from '../folder';
+import { foldersAbove, baseName, parentPath } from '../../lib/paths';
+import { validatePaths, type Content, toContent, type Folder, toFolder, isLarge } from '../folders/folder';
 import { openChunkedFile, type ChunkedFile, storeChunked } from './chunks';
 import type { WriteBatch } from './flush';
 import { isStoredLarge, openLargeFile, type LargeFile, storeLargeFile } from './large-files';

@@ -1,8 +1,8 @@
 // The trash records every row that a removal deleted or changed, cascades included, through temporary SQLite triggers.
 // So a new table needs no code here.
 import { gunzipSync, gzipSync } from 'node:zlib';
-import { CutpointError } from '../../model/errors';
-import { DEPENDENT_KINDS, type TrashEntry } from '../../model/upkeep';
+import { CutpointError } from '../../lib/errors';
+import { DEPENDENT_KINDS, type TrashEntry } from './shared/trash';
 import { inTransaction, type Library } from './library';
 import {
   matchColumns,

@@ -1,7 +1,7 @@
 // Gives a command with network access the CA certificates that the user's own tools trust, such as a company proxy's.
 import fs from 'node:fs';
 import path from 'node:path';
-import { tryStat } from '../disk';
+import { tryStat } from '../../lib/node/disk';
 
 /** Without these, uv, Node and Python's requests go by a list of their own, and not by the system's. */
 const ALWAYS_SET = ['SSL_CERT_FILE', 'NODE_EXTRA_CA_CERTS', 'REQUESTS_CA_BUNDLE'];

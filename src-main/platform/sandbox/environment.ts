@@ -2,15 +2,15 @@
 import { randomUUID } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
-import { CutpointError } from '../../model/errors';
-import { LIMITS } from '../../model/limits';
-import { foldersAbove, baseName } from '../../model/paths';
-import { clip } from '../../model/words';
-import { errorCode, removeScratch, tryLstat } from '../disk';
-import { diffFolders, type Folder } from '../folder';
-import { scanFolder } from '../scan';
-import { maskSecrets } from '../secrets';
-import { writeEntries } from '../write-folder';
+import { CutpointError } from '../../lib/errors';
+import { LIMITS } from '../../lib/limits';
+import { foldersAbove, baseName } from '../../lib/paths';
+import { clip } from '../../lib/words';
+import { errorCode, removeScratch, tryLstat } from '../../lib/node/disk';
+import { diffFolders, type Folder } from '../folders/folder';
+import { scanFolder } from '../folders/scan';
+import { maskSecrets } from '../secrets/secrets';
+import { writeEntries } from '../folders/write-folder';
 import { makeScratch, type CommandOutcome, runSandboxed, type SandboxPolicy, WORKSPACE_FOLDER } from './sandbox';
 
 export interface TaskEnvironment {

@@ -1,7 +1,7 @@
 // What a command needs to use this machine's graphics cards.
 import fs from 'node:fs';
 import path from 'node:path';
-import { CutpointError } from '../../model/errors';
+import { CutpointError } from '../../lib/errors';
 import type { SandboxPolicy } from './sandbox';
 
 /** NVIDIA's, AMD's, any vendor's render nodes, and WSL's. */

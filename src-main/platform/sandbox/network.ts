@@ -4,7 +4,7 @@ import { once } from 'node:events';
 import fs from 'node:fs';
 import net from 'node:net';
 import path from 'node:path';
-import { CutpointError } from '../../model/errors';
+import { CutpointError } from '../../lib/errors';
 import { shellQuote } from './process';
 import { findProgram } from './toolchains';
 

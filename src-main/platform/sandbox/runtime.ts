@@ -2,7 +2,7 @@
 import { createRequire } from 'node:module';
 import path from 'node:path';
 import type { FilesystemPathEntry } from '@anthropic-ai/sandbox-runtime';
-import { isWithin } from '../disk';
+import { isWithin } from '../../lib/node/disk';
 import type { NetworkGateway } from './network';
 import { type CommandOutcome, type ProcessInput, runProcess, shellQuote } from './process';
 import { findProgram } from './toolchains';

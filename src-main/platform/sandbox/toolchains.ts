@@ -2,7 +2,7 @@
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
-import { isWithin } from '../disk';
+import { isWithin } from '../../lib/node/disk';
 
 /** Files that mark a folder as holding an installation and nothing else: venv, conda, Homebrew, Node, a JDK, Go. */
 const INSTALLATION_MARKS = ['pyvenv.cfg', 'conda-meta', 'Cellar', 'include/node', 'jmods', 'pkg/tool'];

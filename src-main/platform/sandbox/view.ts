@@ -1,8 +1,8 @@
 // Decides which paths a sandboxed command can read and write. Everything that is not listed is out of its reach.
 import os from 'node:os';
 import path from 'node:path';
-import { CutpointError } from '../../model/errors';
-import { isWithin } from '../disk';
+import { CutpointError } from '../../lib/errors';
+import { isWithin } from '../../lib/node/disk';
 import { packageFile } from '../locations';
 import type { SandboxPolicy } from './sandbox';
 import { tryRealPath, listPathFolders, findToolchains } from './toolchains';

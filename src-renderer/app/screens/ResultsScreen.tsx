@@ -1,7 +1,7 @@
 import { useQuery } from '@tanstack/react-query';
 import { Bot, ChevronDown, ClipboardCheck, FolderInput, Layers, Package, Ship, Table } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
-import type { SuiteSummary } from '../../../src-main/model/suite';
+import type { SuiteSummary } from '../../../src-main/features/rollouts/shared/suite';
 import { SetupDialog } from '../../features/agents/SetupDialog';
 import { SetupList } from '../../features/agents/SetupList';
 import { VerdictTableDialog } from '../../features/reports/TableScreen';

@@ -1,7 +1,7 @@
 import { useQuery } from '@tanstack/react-query';
 import { ChevronDown, Download, File, Folder, FolderGit2, Lightbulb } from 'lucide-react';
 import { type ReactNode, useRef } from 'react';
-import { count } from '../../../src-main/model/words';
+import { count } from '../../../src-main/lib/words';
 import { LibrarySuggestions } from '../../features/authoring/suggestions/LibrarySuggestions';
 import { FirstRun } from '../../features/sessions/FirstRun';
 import { chooseAndImport, useImporting } from '../../features/sessions/importing';

@@ -1,7 +1,7 @@
 import { useQuery } from '@tanstack/react-query';
 import { ListChecks, Play, SquareTerminal } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
-import { count } from '../../../src-main/model/words';
+import { count } from '../../../src-main/lib/words';
 import { AuditDialog } from '../../features/audits/AuditDialog';
 import { reportQueries } from '../../features/reports/queries';
 import { buildReportTabs, REPORT_COMMANDS } from '../../features/reports/tabs';

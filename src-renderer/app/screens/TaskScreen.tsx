@@ -1,8 +1,8 @@
 import { useQuery } from '@tanstack/react-query';
 import { Eye, EyeOff, Files, MessagesSquare, ShieldCheck, Sparkles } from 'lucide-react';
 import { type ReactNode, useMemo } from 'react';
-import { addRubricItem, parseRubric } from '../../../src-main/model/rubric-text';
-import { unpackTree } from '../../../src-main/model/tree';
+import { addRubricItem, parseRubric } from '../../../src-main/features/grading/shared/rubric-text';
+import { unpackTree } from '../../../src-main/features/replay/shared/file-tree';
 import { CheckPanel } from '../../features/authoring/check/CheckPanel';
 import { useProblems } from '../../features/authoring/check/useProblems';
 import { proposalQueries, ProposalsPanel } from '../../features/authoring/drafting/Proposals';

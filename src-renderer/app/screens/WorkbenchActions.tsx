@@ -1,7 +1,7 @@
 import { FilePlus, FolderCog, FolderOutput, Microscope, RotateCw, Scissors, Trash2 } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
-import type { TreeFile } from '../../../src-main/model/tree';
-import { describeCertainties } from '../../../src-main/model/workspace';
+import type { TreeFile } from '../../../src-main/features/replay/shared/file-tree';
+import { describeCertainties } from '../../../src-main/features/replay/shared/workspace';
 import { AuditDialog } from '../../features/audits/AuditDialog';
 import { CutDialog } from '../../features/cutting/CutDialog';
 import type { SessionDetail } from '../../features/sessions/queries';

@@ -1,6 +1,6 @@
 import { useQuery } from '@tanstack/react-query';
 import { type ReactNode, useState } from 'react';
-import { DEFAULT_MINUTES, PRESETS, type Setup } from '../../../src-main/model/setup';
+import { DEFAULT_MINUTES, PRESETS, type Setup } from '../../../src-main/features/agents/shared/setup';
 import { api } from '../../rpc/client';
 import { useWork } from '../../rpc/useWork';
 import { Choice } from '../../ui/Choice';

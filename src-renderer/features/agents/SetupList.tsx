@@ -1,7 +1,7 @@
 import { useQuery } from '@tanstack/react-query';
 import { Copy, Pencil, Plus, Trash2 } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
-import { isControl } from '../../../src-main/model/setup';
+import { isControl } from '../../../src-main/features/agents/shared/setup';
 import { api } from '../../rpc/client';
 import { offerUndo } from '../../state/removal';
 import { Button, IconButton } from '../../ui/Button';

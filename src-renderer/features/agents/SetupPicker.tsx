@@ -1,7 +1,7 @@
 import { useQuery } from '@tanstack/react-query';
 import { Plus } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
-import { isControl } from '../../../src-main/model/setup';
+import { isControl } from '../../../src-main/features/agents/shared/setup';
 import { toggleItem } from '../../lib/lists';
 import { Button } from '../../ui/Button';
 import { Choice } from '../../ui/Choice';

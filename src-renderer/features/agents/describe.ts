@@ -1,5 +1,5 @@
-import type { Setup } from '../../../src-main/model/setup';
-import { oneLine } from '../../../src-main/model/words';
+import type { Setup } from '../../../src-main/features/agents/shared/setup';
+import { oneLine } from '../../../src-main/lib/words';
 
 /** A script that starts with a comment is described by that. */
 export function describeSetup({ agent, model, command }: Setup): string {

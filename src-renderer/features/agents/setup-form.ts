@@ -1,5 +1,5 @@
 // A setup as it is typed into a form, and back.
-import { Setup } from '../../../src-main/model/setup';
+import { Setup } from '../../../src-main/features/agents/shared/setup';
 import { splitTrimmedLines, splitWords } from '../../lib/lists';
 
 export type SetupForm = Record<Exclude<keyof Setup, 'gpus' | 'web' | 'agent'>, string> &

@@ -1,7 +1,7 @@
 import { useQuery } from '@tanstack/react-query';
 import { type ReactNode, useState } from 'react';
-import { describeAuditEstimate, describeAuditJudge } from '../../../src-main/model/audit';
-import { count } from '../../../src-main/model/words';
+import { describeAuditEstimate, describeAuditJudge } from '../../../src-main/features/audits/shared';
+import { count } from '../../../src-main/lib/words';
 import { api } from '../../rpc/client';
 import { links, navigate } from '../../state/route';
 import { LinkButton } from '../../ui/Button';

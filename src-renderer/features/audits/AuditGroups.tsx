@@ -1,16 +1,20 @@
 // Audits grouped by suite and judge: a card for each model, rankings, and the variance split between model and task.
 import { useQuery } from '@tanstack/react-query';
 import { type ReactNode, useState } from 'react';
-import type { AuditSummary } from '../../../src-main/model/audit';
-import { type AuditGroup, describePooledFindings, type ModelCard } from '../../../src-main/model/audit/across';
+import type { AuditSummary } from '../../../src-main/features/audits/shared';
+import {
+  type AuditGroup,
+  describePooledFindings,
+  type ModelCard,
+} from '../../../src-main/features/audits/shared/comparison';
 import {
   AXES,
   AXIS_WORDS,
   describeMeasure,
   describeMeasureInterval,
   SCORES,
-} from '../../../src-main/model/audit/measures';
-import { count } from '../../../src-main/model/words';
+} from '../../../src-main/features/audits/shared/measures';
+import { count } from '../../../src-main/lib/words';
 import { links, navigate } from '../../state/route';
 import { DataTable } from '../../ui/DataTable';
 import { Warnings } from '../../ui/dialogs';

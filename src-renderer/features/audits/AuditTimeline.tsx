@@ -1,7 +1,7 @@
 // The best result so far, over a swimlane for each idea. Both share one axis of steps.
 import { ChevronLeft, ChevronRight } from 'lucide-react';
 import { type ReactNode, useCallback, useMemo, useState } from 'react';
-import { RESULT_MARKS } from '../../../src-main/model/audit/shapes';
+import { RESULT_MARKS } from '../../../src-main/features/audits/shared/shapes';
 import { IconButton, Segments } from '../../ui/Button';
 import { BestSoFar } from './BestSoFar';
 import { IdeaSwimlanes, type StepAxis } from './Lanes';

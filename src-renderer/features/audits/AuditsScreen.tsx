@@ -1,9 +1,9 @@
 import { useQuery } from '@tanstack/react-query';
 import { Flower2, List, Microscope, Table } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
-import type { AuditSummary } from '../../../src-main/model/audit';
-import { AXIS_WORDS, describeMeasure, SCORES } from '../../../src-main/model/audit/measures';
-import { count } from '../../../src-main/model/words';
+import type { AuditSummary } from '../../../src-main/features/audits/shared';
+import { AXIS_WORDS, describeMeasure, SCORES } from '../../../src-main/features/audits/shared/measures';
+import { count } from '../../../src-main/lib/words';
 import { links } from '../../state/route';
 import { useCreateButton } from '../../ui/Button';
 import { Empty, Loaded } from '../../ui/feedback';

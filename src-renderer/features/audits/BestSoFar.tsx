@@ -1,7 +1,7 @@
 // The chart of a run's logged results, on the timeline's axis of steps.
 import { type ReactNode, useMemo } from 'react';
-import type { AuditReport } from '../../../src-main/model/audit';
-import { layOutResults } from '../../../src-main/model/audit/results-chart';
+import type { AuditReport } from '../../../src-main/features/audits/shared';
+import { layOutResults } from '../../../src-main/features/audits/shared/results-chart';
 import { StepCursor, type StepAxis } from './Lanes';
 import { openList, type AuditSelection, selectNode, selectStep } from './selection';
 

@@ -1,5 +1,5 @@
 import { type ReactNode, useState } from 'react';
-import type { IndexedReport } from '../../../src-main/model/audit/lists';
+import type { IndexedReport } from '../../../src-main/features/audits/shared/lists';
 import {
   type AuditNode,
   CHOICES,
@@ -12,8 +12,8 @@ import {
   type NodeField,
   type NodeKind,
   POINTERS,
-} from '../../../src-main/model/audit/nodes';
-import { oneLine } from '../../../src-main/model/words';
+} from '../../../src-main/features/audits/shared/nodes';
+import { oneLine } from '../../../src-main/lib/words';
 import { api } from '../../rpc/client';
 import { Choice } from '../../ui/Choice';
 import { ActionDialog } from '../../ui/dialogs';

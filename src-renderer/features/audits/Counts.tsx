@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react';
-import type { RateCount, AuditFindings } from '../../../src-main/model/audit';
-import { groupFindings } from '../../../src-main/model/audit/findings';
-import { describeRateCount } from '../../../src-main/model/audit/measures';
+import type { RateCount, AuditFindings } from '../../../src-main/features/audits/shared';
+import { groupFindings } from '../../../src-main/features/audits/shared/findings';
+import { describeRateCount } from '../../../src-main/features/audits/shared/measures';
 
 interface CountRow {
   key: string;

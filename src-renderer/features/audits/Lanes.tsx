@@ -1,7 +1,7 @@
 import { type MouseEvent, type ReactNode, useMemo } from 'react';
-import type { IndexedReport } from '../../../src-main/model/audit/lists';
-import { type AuditNode, isStance } from '../../../src-main/model/audit/nodes';
-import { oneLine } from '../../../src-main/model/words';
+import type { IndexedReport } from '../../../src-main/features/audits/shared/lists';
+import { type AuditNode, isStance } from '../../../src-main/features/audits/shared/nodes';
+import { oneLine } from '../../../src-main/lib/words';
 import { type AuditViewProps, openList, selectNode, selectStep, useOpenList } from './selection';
 
 const ROW_HEIGHT = 14;

@@ -1,7 +1,7 @@
 import { ChartLine } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { describeTimeUsed } from '../../../src-main/model/audit/findings';
-import type { IndexedReport } from '../../../src-main/model/audit/lists';
+import { describeTimeUsed } from '../../../src-main/features/audits/shared/findings';
+import type { IndexedReport } from '../../../src-main/features/audits/shared/lists';
 import { Button } from '../../ui/Button';
 import { Section } from '../../ui/layout';
 import { CountList, toFindingRows } from './Counts';

@@ -1,6 +1,6 @@
 import { Pencil, Quote as QuoteIcon } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
-import type { IndexedReport } from '../../../src-main/model/audit/lists';
+import type { IndexedReport } from '../../../src-main/features/audits/shared/lists';
 import {
   type AuditNode,
   describeChoice,
@@ -8,7 +8,7 @@ import {
   nodeFields,
   isPointerField,
   type NodeField,
-} from '../../../src-main/model/audit/nodes';
+} from '../../../src-main/features/audits/shared/nodes';
 import { useCommands } from '../../state/commands';
 import { ActionButton } from '../../ui/Button';
 import { Badge } from '../../ui/feedback';

@@ -8,9 +8,9 @@ import {
   HABIT_ENDS,
   HABITS,
   SCORES,
-} from '../../../src-main/model/audit/measures';
-import { PETAL_LENGTH, petalAngle, petalPath } from '../../../src-main/model/audit/shapes';
-import type { Interval } from '../../../src-main/model/report';
+} from '../../../src-main/features/audits/shared/measures';
+import { PETAL_LENGTH, petalAngle, petalPath } from '../../../src-main/features/audits/shared/shapes';
+import type { Interval } from '../../../src-main/features/reports/shared/report';
 
 export type AxisValues = (axis: Axis) => { value: number | null; interval?: Interval | null };
 

@@ -1,9 +1,13 @@
 import { useQuery } from '@tanstack/react-query';
 import { Table } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
-import { describeSplitShare, type HabitSplit, type VarianceSplit } from '../../../src-main/model/audit/across';
-import { AXIS_WORDS, describePercent, HABITS } from '../../../src-main/model/audit/measures';
-import { count } from '../../../src-main/model/words';
+import {
+  describeSplitShare,
+  type HabitSplit,
+  type VarianceSplit,
+} from '../../../src-main/features/audits/shared/comparison';
+import { AXIS_WORDS, describePercent, HABITS } from '../../../src-main/features/audits/shared/measures';
+import { count } from '../../../src-main/lib/words';
 import { setParams, useParam } from '../../state/route';
 import { Button } from '../../ui/Button';
 import { DataTable } from '../../ui/DataTable';

@@ -2,9 +2,9 @@
 import { useQuery } from '@tanstack/react-query';
 import { MessagesSquare, Scissors } from 'lucide-react';
 import { type ReactNode, useEffect, useMemo, useRef, useState } from 'react';
-import { type Audit, type AuditStep, STEP_FIELDS } from '../../../src-main/model/audit';
-import type { AuditNode, StepQuote } from '../../../src-main/model/audit/nodes';
-import { locateQuote } from '../../../src-main/model/audit/quotes';
+import { type Audit, type AuditStep, STEP_FIELDS } from '../../../src-main/features/audits/shared';
+import type { AuditNode, StepQuote } from '../../../src-main/features/audits/shared/nodes';
+import { locateQuote } from '../../../src-main/features/audits/shared/quotes';
 import { useCommands } from '../../state/commands';
 import { links, navigate } from '../../state/route';
 import { Button, IconButton } from '../../ui/Button';

@@ -1,6 +1,11 @@
 // What a person adds to a finished audit, and its export. None of these asks a model.
 import { type ReactNode, useState } from 'react';
-import { type Audit, type AuditFormat, DEFAULT_MARGIN, RESULT_DIRECTIONS } from '../../../src-main/model/audit';
+import {
+  type Audit,
+  type AuditFormat,
+  DEFAULT_MARGIN,
+  RESULT_DIRECTIONS,
+} from '../../../src-main/features/audits/shared';
 import { api } from '../../rpc/client';
 import { Segments } from '../../ui/Button';
 import { ActionDialog, DownloadDialog } from '../../ui/dialogs';

@@ -1,6 +1,6 @@
 // The address holds which list is open, and which node or step the transcript shows.
-import type { IndexedReport } from '../../../src-main/model/audit/lists';
-import type { AuditNode, NodeField, StepQuote } from '../../../src-main/model/audit/nodes';
+import type { IndexedReport } from '../../../src-main/features/audits/shared/lists';
+import type { AuditNode, NodeField, StepQuote } from '../../../src-main/features/audits/shared/nodes';
 import { setParams, useParam } from '../../state/route';
 
 export type QuoteField = NodeField | 'reading';

@@ -1,8 +1,13 @@
 import { useQuery } from '@tanstack/react-query';
 import { type ReactNode, useMemo, useState } from 'react';
-import { type TreeFile, unpackTree } from '../../../src-main/model/tree';
-import { count } from '../../../src-main/model/words';
-import { describeCertainties, describeCommit, isDoubtful, needsDecision } from '../../../src-main/model/workspace';
+import { type TreeFile, unpackTree } from '../../../src-main/features/replay/shared/file-tree';
+import { count } from '../../../src-main/lib/words';
+import {
+  describeCertainties,
+  describeCommit,
+  isDoubtful,
+  needsDecision,
+} from '../../../src-main/features/replay/shared/workspace';
 import { api } from '../../rpc/client';
 import { links, navigate } from '../../state/route';
 import { ActionDialog, Warnings } from '../../ui/dialogs';

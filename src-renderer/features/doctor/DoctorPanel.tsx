@@ -1,7 +1,11 @@
 import { useQuery } from '@tanstack/react-query';
 import { RefreshCw } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { describeDoctorProblems, DOCTOR_AREAS, type DoctorCheck } from '../../../src-main/model/doctor';
+import {
+  describeDoctorProblems,
+  DOCTOR_AREAS,
+  type DoctorCheck,
+} from '../../../src-main/features/doctor/shared/diagnosis';
 import { systemQueries } from '../../rpc/queries';
 import { Badge, Callout, Loaded, withCode } from '../../ui/feedback';
 import { ScrollPage, Section } from '../../ui/layout';

@@ -1,7 +1,7 @@
 import { useMutation, useQuery } from '@tanstack/react-query';
 import { Play } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { listSome } from '../../../src-main/model/words';
+import { listSome } from '../../../src-main/lib/words';
 import { splitWords } from '../../lib/lists';
 import { api } from '../../rpc/client';
 import { routeQueries } from '../../rpc/queries';

@@ -1,7 +1,7 @@
 import { Split } from 'lucide-react';
 import type { ReactNode } from 'react';
-import type { Vote } from '../../../src-main/model/verdict';
-import { count } from '../../../src-main/model/words';
+import type { Vote } from '../../../src-main/features/grading/shared/verdict';
+import { count } from '../../../src-main/lib/words';
 import { Badge, withCode } from '../../ui/feedback';
 import { VerdictMark } from './verdicts';
 

@@ -1,6 +1,6 @@
 import { Check, CircleDashed, Minus, X } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { describeOutcome, type Score, type Verdict } from '../../../src-main/model/verdict';
+import { describeOutcome, type Score, type Verdict } from '../../../src-main/features/grading/shared/verdict';
 import { Badge } from '../../ui/feedback';
 
 const STYLES = {

@@ -6,8 +6,8 @@ import {
   RECORD_KINDS,
   ADOPTION_OUTCOMES,
   CONTRIBUTION_STATUSES,
-} from '../../../src-main/model/ledger';
-import { count } from '../../../src-main/model/words';
+} from '../../../src-main/features/ledger/shared';
+import { count } from '../../../src-main/lib/words';
 import { links, setParams, useParam, useRoute } from '../../state/route';
 import { Button, LinkButton, Segments } from '../../ui/Button';
 import { Badge, Callout, Empty } from '../../ui/feedback';

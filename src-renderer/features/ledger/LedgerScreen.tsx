@@ -1,7 +1,7 @@
 import { useQuery } from '@tanstack/react-query';
 import { BookOpenText } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
-import { count } from '../../../src-main/model/words';
+import { count } from '../../../src-main/lib/words';
 import { api, type RouteOutput } from '../../rpc/client';
 import { useWork } from '../../rpc/useWork';
 import { links, navigate } from '../../state/route';

@@ -2,7 +2,7 @@
 import { useQuery } from '@tanstack/react-query';
 import { CirclePause } from 'lucide-react';
 import { type ReactNode, useEffect, useRef } from 'react';
-import { BUILT_IN_ACTORS, type Decision, type LedgerRecord } from '../../../src-main/model/ledger';
+import { BUILT_IN_ACTORS, type Decision, type LedgerRecord } from '../../../src-main/features/ledger/shared';
 import { useCommands } from '../../state/commands';
 import { links, useParam } from '../../state/route';
 import { Button, IconButton } from '../../ui/Button';

@@ -6,7 +6,7 @@ import {
   ADOPTION_OUTCOMES,
   type LedgerRecord,
   SUITE_SCORES,
-} from '../../../src-main/model/ledger';
+} from '../../../src-main/features/ledger/shared';
 import { api } from '../../rpc/client';
 import { setParams } from '../../state/route';
 import { Callout } from '../../ui/feedback';

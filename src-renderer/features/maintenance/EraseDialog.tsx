@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
-import { describeDependents, describeErasure, type TrashEntry } from '../../../src-main/model/upkeep';
-import { count, oneLine } from '../../../src-main/model/words';
+import { describeDependents, describeErasure, type TrashEntry } from '../../../src-main/platform/library/shared/trash';
+import { count, oneLine } from '../../../src-main/lib/words';
 import { api, type CallOptions } from '../../rpc/client';
 import { forgetRemoved } from '../../state/removal';
 import { ReportingDialog, type DialogReport } from '../../ui/dialogs';

@@ -1,8 +1,8 @@
 import { useMutation, useQuery } from '@tanstack/react-query';
 import { Archive, ArchiveRestore, Eraser, ShieldCheck, Shrink, Undo2 } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
-import { describeDependents, type TrashEntry, type DiskUsage } from '../../../src-main/model/upkeep';
-import { formatBytes } from '../../../src-main/model/words';
+import { describeDependents, type TrashEntry, type DiskUsage } from '../../../src-main/platform/library/shared/trash';
+import { formatBytes } from '../../../src-main/lib/words';
 import { describeAge } from '../../lib/time';
 import { api } from '../../rpc/client';
 import { routeQueries } from '../../rpc/queries';

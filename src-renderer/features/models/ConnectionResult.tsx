@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import { describeUsage } from '../../../src-main/model/models';
+import { describeUsage } from '../../../src-main/platform/llm/shared/settings';
 import type { RouteOutput, api } from '../../rpc/client';
 import { Callout } from '../../ui/feedback';
 

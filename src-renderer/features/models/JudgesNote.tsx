@@ -1,6 +1,6 @@
 import { useQuery } from '@tanstack/react-query';
 import type { ReactNode } from 'react';
-import { count } from '../../../src-main/model/words';
+import { count } from '../../../src-main/lib/words';
 import { links } from '../../state/route';
 import { ErrorNote } from '../../ui/feedback';
 import { modelsQuery } from './queries';

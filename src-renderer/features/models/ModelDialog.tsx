@@ -1,6 +1,11 @@
 import { PlugZap } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
-import { DEFAULT_MODEL_TIMEOUT_SECONDS, ModelSettings, PROVIDER_INFO, PROVIDERS } from '../../../src-main/model/models';
+import {
+  DEFAULT_MODEL_TIMEOUT_SECONDS,
+  ModelSettings,
+  PROVIDER_INFO,
+  PROVIDERS,
+} from '../../../src-main/platform/llm/shared/settings';
 import { api } from '../../rpc/client';
 import { useWork } from '../../rpc/useWork';
 import { Button } from '../../ui/Button';

@@ -1,6 +1,6 @@
 import { useQuery } from '@tanstack/react-query';
 import { type ReactNode, useState } from 'react';
-import { formatBytes, count } from '../../../src-main/model/words';
+import { formatBytes, count } from '../../../src-main/lib/words';
 import { api, type CallOptions, type RouteOutput } from '../../rpc/client';
 import { refresh } from '../../rpc/queries';
 import { ReportingDialog, type DialogReport } from '../../ui/dialogs';

@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import type { WorkspaceFile } from '../../../src-main/model/workspace';
+import type { WorkspaceFile } from '../../../src-main/features/replay/shared/workspace';
 import { Badge, Callout, withCode } from '../../ui/feedback';
 import { Citations } from '../sessions/Citations';
 import { CertaintyBadge } from './certainty';

@@ -1,6 +1,6 @@
 import { CircleAlert, CircleCheck, CircleDashed, CircleHelp, CircleSlash, CircleUser, OctagonX } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { isDoubtful, type WorkspaceFile } from '../../../src-main/model/workspace';
+import { isDoubtful, type WorkspaceFile } from '../../../src-main/features/replay/shared/workspace';
 import { Badge } from '../../ui/feedback';
 
 type CertaintyFacts = Pick<WorkspaceFile, 'certainty' | 'decision' | 'conflict' | 'doubtful' | 'changedLater'> & {

@@ -7,7 +7,7 @@ import {
   describePoints,
   type Report,
   SCOPES,
-} from '../../../src-main/model/report';
+} from '../../../src-main/features/reports/shared/report';
 import { setParams, useParam } from '../../state/route';
 import { DataTable } from '../../ui/DataTable';
 import { Badge, Callout, Empty, Loaded, type Tone } from '../../ui/feedback';

@@ -1,9 +1,9 @@
 // The top of a report: a card for each setup, with its pass rate in each scope.
 import { ChevronRight } from 'lucide-react';
 import type { ReactNode } from 'react';
-import type { SetupScores } from '../../../src-main/model/report';
-import { scopeChart, scopeLegend } from '../../../src-main/model/scope-chart';
-import { count } from '../../../src-main/model/words';
+import type { SetupScores } from '../../../src-main/features/reports/shared/report';
+import { scopeChart, scopeLegend } from '../../../src-main/features/reports/shared/scope-chart';
+import { count } from '../../../src-main/lib/words';
 import { href, useRoute } from '../../state/route';
 import { ChartShapes, ChartView } from '../../ui/ChartView';
 import { Badge } from '../../ui/feedback';

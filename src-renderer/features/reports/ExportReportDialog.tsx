@@ -1,5 +1,5 @@
 import { type ReactNode, useState } from 'react';
-import type { ReportFormat } from '../../../src-main/model/report';
+import type { ReportFormat } from '../../../src-main/features/reports/shared/report';
 import { api } from '../../rpc/client';
 import { Choice } from '../../ui/Choice';
 import { DownloadDialog } from '../../ui/dialogs';

@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
-import type { LocatedRun } from '../../../src-main/model/report';
-import { count } from '../../../src-main/model/words';
+import type { LocatedRun } from '../../../src-main/features/reports/shared/report';
+import { count } from '../../../src-main/lib/words';
 import { links } from '../../state/route';
 import { Badge, Callout } from '../../ui/feedback';
 import { VirtualList } from '../../ui/VirtualList';

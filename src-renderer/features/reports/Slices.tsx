@@ -1,8 +1,12 @@
 import type { ReactNode } from 'react';
-import { describeShareRange, type SetupScores, type ScoreSlice } from '../../../src-main/model/report';
-import { DIMENSIONS, SOURCES } from '../../../src-main/model/rubric';
-import { STAGES } from '../../../src-main/model/task';
-import { count } from '../../../src-main/model/words';
+import {
+  describeShareRange,
+  type SetupScores,
+  type ScoreSlice,
+} from '../../../src-main/features/reports/shared/report';
+import { DIMENSIONS, SOURCES } from '../../../src-main/features/grading/shared/rubric';
+import { STAGES } from '../../../src-main/features/tasks/shared/task';
+import { count } from '../../../src-main/lib/words';
 import { DataTable } from '../../ui/DataTable';
 
 const NAMES = { stage: STAGES, dimension: DIMENSIONS, source: SOURCES };

@@ -1,7 +1,7 @@
 import { useQuery } from '@tanstack/react-query';
 import { Download, RefreshCw } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
-import { count } from '../../../src-main/model/words';
+import { count } from '../../../src-main/lib/words';
 import { api } from '../../rpc/client';
 import { useCommands } from '../../state/commands';
 import { links, navigate } from '../../state/route';

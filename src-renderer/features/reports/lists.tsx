@@ -6,7 +6,7 @@ import {
   type LocatedRun,
   type Report,
   filterGridRuns,
-} from '../../../src-main/model/report';
+} from '../../../src-main/features/reports/shared/report';
 import { href, useRoute } from '../../state/route';
 import { DataTable } from '../../ui/DataTable';
 import { Section } from '../../ui/layout';

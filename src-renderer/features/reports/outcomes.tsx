@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import type { GridRun } from '../../../src-main/model/report';
+import type { GridRun } from '../../../src-main/features/reports/shared/report';
 import { RUN_STYLES } from '../rollouts/states';
 
 export function RunMark({ run }: { run: Pick<GridRun, 'outcome' | 'brokeContext'> & { round?: number } }): ReactNode {

@@ -1,4 +1,4 @@
-import type { GridRun } from '../../../src-main/model/report';
+import type { GridRun } from '../../../src-main/features/reports/shared/report';
 import { links } from '../../state/route';
 
 /** What a report is made from: a suite of the library, or the path of a verdict table. */

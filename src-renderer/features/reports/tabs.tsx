@@ -1,7 +1,7 @@
 import type { UseQueryResult } from '@tanstack/react-query';
 import { ChartColumnDecreasing, GitCompareArrows, Grid3x3 } from 'lucide-react';
 import type { ReactNode } from 'react';
-import type { Report } from '../../../src-main/model/report';
+import type { Report } from '../../../src-main/features/reports/shared/report';
 import type { Command } from '../../state/commands';
 import { setParams } from '../../state/route';
 import { Loaded } from '../../ui/feedback';

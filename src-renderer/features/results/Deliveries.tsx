@@ -1,7 +1,7 @@
 import { useQuery } from '@tanstack/react-query';
 import { ClipboardCheck } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { describeShare } from '../../../src-main/model/verdict';
+import { describeShare } from '../../../src-main/features/grading/shared/verdict';
 import { describeAge } from '../../lib/time';
 import { links } from '../../state/route';
 import { LinkButton } from '../../ui/Button';

@@ -1,10 +1,10 @@
 import { useMutation, useMutationState, useQuery } from '@tanstack/react-query';
 import { Play } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
-import type { Rubric } from '../../../src-main/model/rubric';
-import { type BuiltInDelivery, DELIVERY_NAMES } from '../../../src-main/model/task';
-import { describeShare } from '../../../src-main/model/verdict';
-import type { ParsedYaml } from '../../../src-main/model/yaml';
+import type { Rubric } from '../../../src-main/features/grading/shared/rubric';
+import { type BuiltInDelivery, DELIVERY_NAMES } from '../../../src-main/features/tasks/shared/task';
+import { describeShare } from '../../../src-main/features/grading/shared/verdict';
+import type { ParsedYaml } from '../../../src-main/lib/yaml';
 import { describeAge } from '../../lib/time';
 import { api } from '../../rpc/client';
 import { saveNow } from '../../rpc/saves';

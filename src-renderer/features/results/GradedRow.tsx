@@ -1,7 +1,7 @@
 import { useMutation } from '@tanstack/react-query';
 import { UserRound } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
-import type { Decision, GradedItem } from '../../../src-main/model/verdict';
+import type { Decision, GradedItem } from '../../../src-main/features/grading/shared/verdict';
 import { describeMoment } from '../../lib/time';
 import { api } from '../../rpc/client';
 import { useCommands } from '../../state/commands';

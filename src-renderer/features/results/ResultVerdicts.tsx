@@ -1,5 +1,5 @@
 import { type ReactNode, useState } from 'react';
-import type { GradedItem } from '../../../src-main/model/verdict';
+import type { GradedItem } from '../../../src-main/features/grading/shared/verdict';
 import { useCommands, useStepCommands } from '../../state/commands';
 import { setParams, useParam } from '../../state/route';
 import { Warnings } from '../../ui/dialogs';

@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import { describeOutcome, describeShare, type Score } from '../../../src-main/model/verdict';
+import { describeOutcome, describeShare, type Score } from '../../../src-main/features/grading/shared/verdict';
 import { getScoreStyle, ShareBar } from '../grading/verdicts';
 
 function Misses({ by, misses }: { by: string; misses: Record<string, number> }): ReactNode {

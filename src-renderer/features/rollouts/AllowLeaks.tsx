@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import { errorMessage } from '../../../src-main/model/errors';
+import { errorMessage } from '../../../src-main/lib/errors';
 import { Choice } from '../../ui/Choice';
 
 interface AllowLeaksProps {

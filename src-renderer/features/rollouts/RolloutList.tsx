@@ -1,5 +1,5 @@
 import { type ReactNode, useState } from 'react';
-import { describeRollout } from '../../../src-main/model/suite';
+import { describeRollout } from '../../../src-main/features/rollouts/shared/suite';
 import { useStepCommands } from '../../state/commands';
 import { setParams, useParam } from '../../state/route';
 import { Badge } from '../../ui/feedback';

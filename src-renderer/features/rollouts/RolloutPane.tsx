@@ -1,10 +1,10 @@
 import { useMutation, useQuery } from '@tanstack/react-query';
 import { Ban, ClipboardCheck, MessagesSquare, Microscope, Play, RotateCw } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
-import type { RunFacts } from '../../../src-main/model/setup';
-import { describeRollout } from '../../../src-main/model/suite';
-import { describeShare } from '../../../src-main/model/verdict';
-import { count } from '../../../src-main/model/words';
+import type { RunFacts } from '../../../src-main/features/agents/shared/setup';
+import { describeRollout } from '../../../src-main/features/rollouts/shared/suite';
+import { describeShare } from '../../../src-main/features/grading/shared/verdict';
+import { count } from '../../../src-main/lib/words';
 import { api } from '../../rpc/client';
 import { links } from '../../state/route';
 import { Button, LinkButton } from '../../ui/Button';

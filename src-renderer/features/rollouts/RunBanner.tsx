@@ -1,8 +1,8 @@
 import { useMutation } from '@tanstack/react-query';
 import { Ban, Play, RotateCw } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
-import { countStates, describeStates } from '../../../src-main/model/suite';
-import { count } from '../../../src-main/model/words';
+import { countStates, describeStates } from '../../../src-main/features/rollouts/shared/suite';
+import { count } from '../../../src-main/lib/words';
 import { api } from '../../rpc/client';
 import { useCommands } from '../../state/commands';
 import { Callout, ErrorNote } from '../../ui/feedback';

@@ -1,6 +1,6 @@
 import { type ReactNode, useState } from 'react';
-import { DEFAULT_ROUNDS } from '../../../src-main/model/suite';
-import { count } from '../../../src-main/model/words';
+import { DEFAULT_ROUNDS } from '../../../src-main/features/rollouts/shared/suite';
+import { count } from '../../../src-main/lib/words';
 import { api } from '../../rpc/client';
 import { useWork } from '../../rpc/useWork';
 import { setParams } from '../../state/route';

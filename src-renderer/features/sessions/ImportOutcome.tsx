@@ -1,7 +1,11 @@
 import type { ReactNode } from 'react';
-import { errorMessage } from '../../../src-main/model/errors';
-import { type NoticeSummary, summarizeNotices, groupSkippedLogs } from '../../../src-main/model/session';
-import { count, listSome } from '../../../src-main/model/words';
+import { errorMessage } from '../../../src-main/lib/errors';
+import {
+  type NoticeSummary,
+  summarizeNotices,
+  groupSkippedLogs,
+} from '../../../src-main/features/sessions/shared/session';
+import { count, listSome } from '../../../src-main/lib/words';
 import { links } from '../../state/route';
 import { Button } from '../../ui/Button';
 import { Callout } from '../../ui/feedback';

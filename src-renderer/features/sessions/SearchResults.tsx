@@ -1,7 +1,7 @@
 import { keepPreviousData, useQuery } from '@tanstack/react-query';
 import { SearchX } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { count, escapeRegExp } from '../../../src-main/model/words';
+import { count, escapeRegExp } from '../../../src-main/lib/words';
 import { useDebounced } from '../../lib/useDebounced';
 import { links, setParams } from '../../state/route';
 import { Button } from '../../ui/Button';

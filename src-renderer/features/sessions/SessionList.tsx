@@ -1,8 +1,8 @@
 import { Download, Folder, MessagesSquare } from 'lucide-react';
 import { type ReactNode, useMemo } from 'react';
-import { baseName } from '../../../src-main/model/paths';
-import type { FoundSession, SessionSummary } from '../../../src-main/model/session';
-import { count } from '../../../src-main/model/words';
+import { baseName } from '../../../src-main/lib/paths';
+import type { FoundSession, SessionSummary } from '../../../src-main/features/sessions/shared/session';
+import { count } from '../../../src-main/lib/words';
 import { describeAge } from '../../lib/time';
 import { links } from '../../state/route';
 import { ListCell, type ListRow, RowList } from '../../ui/RowList';

@@ -1,7 +1,7 @@
 import { TriangleAlert } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { describeNotice, isActionable, type Notice } from '../../../src-main/model/session';
-import { count } from '../../../src-main/model/words';
+import { describeNotice, isActionable, type Notice } from '../../../src-main/features/sessions/shared/session';
+import { count } from '../../../src-main/lib/words';
 import { Badge } from '../../ui/feedback';
 
 export function ScriptedBadge(): ReactNode {

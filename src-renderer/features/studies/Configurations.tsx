@@ -1,13 +1,13 @@
 import { Play } from 'lucide-react';
 import type { ReactNode } from 'react';
-import type { Measurement, StudyCell, StudyReport } from '../../../src-main/model/study';
+import type { Measurement, StudyCell, StudyReport } from '../../../src-main/features/studies/shared';
 import {
   describeNumber,
   cellFigure,
   improvement,
   describeOptionsOn,
   rulesTable,
-} from '../../../src-main/model/study/tables';
+} from '../../../src-main/features/studies/shared/tables';
 import { links, setParams, useParam } from '../../state/route';
 import { Button, Segments } from '../../ui/Button';
 import { DataTable } from '../../ui/DataTable';

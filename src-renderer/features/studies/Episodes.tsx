@@ -1,11 +1,11 @@
 import { useQuery } from '@tanstack/react-query';
 import { Bot } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { toMask } from '../../../src-main/model/effects';
-import type { Episode, EpisodeState, Study, StudyReport } from '../../../src-main/model/study';
-import { predictionsChart } from '../../../src-main/model/study/charts';
-import { episodeScoreTable, episodesTable, groupsTable } from '../../../src-main/model/study/tables';
-import { count } from '../../../src-main/model/words';
+import { toMask } from '../../../src-main/features/studies/shared/configurations';
+import type { Episode, EpisodeState, Study, StudyReport } from '../../../src-main/features/studies/shared';
+import { predictionsChart } from '../../../src-main/features/studies/shared/charts';
+import { episodeScoreTable, episodesTable, groupsTable } from '../../../src-main/features/studies/shared/tables';
+import { count } from '../../../src-main/lib/words';
 import { useStepCommands } from '../../state/commands';
 import { links, setParams, useParam } from '../../state/route';
 import { DataTable } from '../../ui/DataTable';

@@ -1,8 +1,19 @@
 import { FlaskConical, Play } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { METHOD_NAMES } from '../../../src-main/model/effects';
-import type { Contrast, StudyFigure, OptionEffects, Study, StudyReport } from '../../../src-main/model/study';
-import { effectsChart, interactionsChart, relativeSize, contrastTone } from '../../../src-main/model/study/charts';
+import { METHOD_NAMES } from '../../../src-main/features/studies/shared/configurations';
+import type {
+  Contrast,
+  StudyFigure,
+  OptionEffects,
+  Study,
+  StudyReport,
+} from '../../../src-main/features/studies/shared';
+import {
+  effectsChart,
+  interactionsChart,
+  relativeSize,
+  contrastTone,
+} from '../../../src-main/features/studies/shared/charts';
 import {
   describeNoise,
   describeNumber,
@@ -10,7 +21,7 @@ import {
   cellFigure,
   describeOptionsOn,
   describeEffect,
-} from '../../../src-main/model/study/tables';
+} from '../../../src-main/features/studies/shared/tables';
 import { useStepCommands } from '../../state/commands';
 import { setParams, useParam } from '../../state/route';
 import { Button } from '../../ui/Button';

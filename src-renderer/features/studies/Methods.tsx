@@ -1,9 +1,14 @@
 import { keepPreviousData, useQuery } from '@tanstack/react-query';
 import type { ReactNode } from 'react';
-import { type StudyMethod, METHOD_NAMES, STUDY_METHODS, usesRules } from '../../../src-main/model/effects';
-import type { StudyReport } from '../../../src-main/model/study';
-import { curvesChart, leftOutChart } from '../../../src-main/model/study/charts';
-import { curvesTable, describeNumber } from '../../../src-main/model/study/tables';
+import {
+  type StudyMethod,
+  METHOD_NAMES,
+  STUDY_METHODS,
+  usesRules,
+} from '../../../src-main/features/studies/shared/configurations';
+import type { StudyReport } from '../../../src-main/features/studies/shared';
+import { curvesChart, leftOutChart } from '../../../src-main/features/studies/shared/charts';
+import { curvesTable, describeNumber } from '../../../src-main/features/studies/shared/tables';
 import { setParams } from '../../state/route';
 import { DataTable } from '../../ui/DataTable';
 import { Callout, Loaded } from '../../ui/feedback';

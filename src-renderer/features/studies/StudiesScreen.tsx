@@ -1,8 +1,8 @@
 import { useQuery } from '@tanstack/react-query';
 import { Bot, FlaskConical } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
-import { groupsTable } from '../../../src-main/model/study/tables';
-import { count } from '../../../src-main/model/words';
+import { groupsTable } from '../../../src-main/features/studies/shared/tables';
+import { count } from '../../../src-main/lib/words';
 import { describeAge } from '../../lib/time';
 import type { api, RouteOutput } from '../../rpc/client';
 import { links } from '../../state/route';

@@ -1,6 +1,6 @@
 import { useQuery } from '@tanstack/react-query';
 import { type ReactNode, useState } from 'react';
-import { oneLine } from '../../../src-main/model/words';
+import { oneLine } from '../../../src-main/lib/words';
 import { api } from '../../rpc/client';
 import { Button, Segments } from '../../ui/Button';
 import { ActionDialog } from '../../ui/dialogs';

@@ -1,6 +1,6 @@
 import { BadgeCheck, Check, PencilLine } from 'lucide-react';
 import type { ReactNode } from 'react';
-import type { TaskStatus } from '../../../src-main/model/check';
+import type { TaskStatus } from '../../../src-main/features/authoring/shared/check';
 import { Badge } from '../../ui/feedback';
 
 const STYLES = {

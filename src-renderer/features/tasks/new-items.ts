@@ -1,7 +1,7 @@
 // Rubric items made in one step from a statement, a file or a selection. Each is valid as it stands.
-import type { Item } from '../../../src-main/model/rubric';
-import type { BackgroundStatement } from '../../../src-main/model/task';
-import { oneLine } from '../../../src-main/model/words';
+import type { Item } from '../../../src-main/features/grading/shared/rubric';
+import type { BackgroundStatement } from '../../../src-main/features/tasks/shared/task';
+import { oneLine } from '../../../src-main/lib/words';
 
 export type NewItem = Omit<Item, 'id'>;
 

@@ -1,5 +1,5 @@
 import { useQuery, type UseQueryResult } from '@tanstack/react-query';
-import type { TaskText } from '../../../src-main/model/task';
+import type { TaskText } from '../../../src-main/features/tasks/shared/task';
 import { api, type RouteOutput } from '../../rpc/client';
 import { queryClient } from '../../rpc/queries';
 import { type ConflictChoice, getEditBase, saveNow, saveSoon, setEditBase, useSaves } from '../../rpc/saves';

@@ -1,8 +1,8 @@
 import { useMutation } from '@tanstack/react-query';
 import { Undo2 } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
-import { count } from '../../../src-main/model/words';
-import { type FileView, isDoubtful, type WorkspaceFile } from '../../../src-main/model/workspace';
+import { count } from '../../../src-main/lib/words';
+import { type FileView, isDoubtful, type WorkspaceFile } from '../../../src-main/features/replay/shared/workspace';
 import { api } from '../../rpc/client';
 import { Button } from '../../ui/Button';
 import { ErrorNote } from '../../ui/feedback';

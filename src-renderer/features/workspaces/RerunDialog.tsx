@@ -1,6 +1,6 @@
 import { useQuery } from '@tanstack/react-query';
 import { type ReactNode, useState } from 'react';
-import { count, listSome } from '../../../src-main/model/words';
+import { count, listSome } from '../../../src-main/lib/words';
 import { api } from '../../rpc/client';
 import { useWork } from '../../rpc/useWork';
 import { ReportDialog } from '../../ui/dialogs';

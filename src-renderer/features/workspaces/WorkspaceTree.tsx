@@ -1,8 +1,8 @@
 import { Pencil } from 'lucide-react';
 import { memo, type ReactNode, useMemo, useRef, useState } from 'react';
-import type { TreeFile } from '../../../src-main/model/tree';
-import { count, listSome } from '../../../src-main/model/words';
-import { type FileChange, isDoubtful } from '../../../src-main/model/workspace';
+import type { TreeFile } from '../../../src-main/features/replay/shared/file-tree';
+import { count, listSome } from '../../../src-main/lib/words';
+import { type FileChange, isDoubtful } from '../../../src-main/features/replay/shared/workspace';
 import { matchAllWords } from '../../lib/lists';
 import { useCommands } from '../../state/commands';
 import { Segments } from '../../ui/Button';

@@ -1,5 +1,5 @@
 import { type ReactNode, useEffect, useEffectEvent, useRef } from 'react';
-import type { YamlProblem } from '../../../src-main/model/yaml';
+import type { YamlProblem } from '../../../src-main/lib/yaml';
 import { detectLanguage, monaco, EDITOR_OPTIONS } from './monaco';
 
 export interface CodeProps {

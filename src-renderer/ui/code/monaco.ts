@@ -2,7 +2,7 @@ import * as monaco from 'monaco-editor/editor';
 import EditorWorker from 'monaco-editor/editor/editor.worker?worker';
 import 'monaco-editor/features/register.all';
 import 'monaco-editor/languages/definitions/register.all';
-import { baseName } from '../../../src-main/model/paths';
+import { baseName } from '../../../src-main/lib/paths';
 import { followTheme } from '../../state/theme';
 import './code.css';
 

@@ -1,6 +1,6 @@
 import { ChevronDown, ChevronRight } from 'lucide-react';
 import { type KeyboardEvent, type ReactNode, useId, useMemo, useState } from 'react';
-import { count } from '../../../src-main/model/words';
+import { count } from '../../../src-main/lib/words';
 import { useReveal, VirtualList } from '../VirtualList';
 import { buildTree, listVisibleRows, type TreeRow } from './tree-rows';
 

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { describe, expect, it } from 'vitest';
-import { AT_CUT, cutInsideWrite, RUBRIC, smallStudy, stateOf } from '../../api/support.js';
+import { AT_CUT, cutInsideWrite, RUBRIC, smallStudy, stateOf } from '../../support/api.js';
 import { ClaudeLog } from '../../support/claude-log.js';
 import { newUser } from '../../support/cli.js';
 import { folderWith, readFiles, writeFiles } from '../../support/files.js';

@@ -3,8 +3,8 @@ import fs from 'node:fs';
 import http from 'node:http';
 import path from 'node:path';
 import { beforeAll, describe, expect, it, onTestFinished } from 'vitest';
-import { CERTAINTY_LIMITS } from '../../../src-main/model/workspace';
-import { AT_CUT, RUBRIC, rubricOf, smallStudy } from '../../api/support.js';
+import { CERTAINTY_LIMITS } from '../../../src-main/features/replay/shared/workspace';
+import { AT_CUT, RUBRIC, rubricOf, smallStudy } from '../../support/api.js';
 import { newUser } from '../../support/cli.js';
 import { folderWith, readFiles, writeFiles } from '../../support/files.js';
 

@@ -4,7 +4,7 @@ import { once } from 'node:events';
 import fs from 'node:fs';
 import path from 'node:path';
 import { describe, expect, it, onTestFinished } from 'vitest';
-import { newApi, rubricOf, smallStudy } from '../../api/support.js';
+import { newApi, rubricOf, smallStudy } from '../../support/api.js';
 import { ClaudeLog } from '../../support/claude-log.js';
 import { CLI, newUser } from '../../support/cli.js';
 import { folderWith, ROOT } from '../../support/files.js';

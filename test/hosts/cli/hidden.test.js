@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import http from 'node:http';
 import path from 'node:path';
 import { expect, it, onTestFinished } from 'vitest';
-import { rubricOf, smallStudy } from '../../api/support.js';
+import { rubricOf, smallStudy } from '../../support/api.js';
 import { newUser } from '../../support/cli.js';
 import { folderWith, writeFiles } from '../../support/files.js';
 

@@ -1,7 +1,7 @@
 // Whatever can be done in the window can be done from the command line.
 import { isProcedure } from '@orpc/server';
 import { expect, it } from 'vitest';
-import { router } from '../../../src-main/api/router.ts';
+import { router } from '../../../src-main/app/router.ts';
 import { COMMANDS } from '../../../src-main/hosts/cli/program.ts';
 
 /** The routes that have no command, each with the reason. */

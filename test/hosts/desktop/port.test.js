@@ -3,7 +3,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, it, onTestFinished, vi } from 'vitest';
-import { CHANNELS } from '../../../src-main/model/desktop';
+import { CHANNELS } from '../../../src-main/rpc/shared/desktop';
 import { ClaudeLog } from '../../support/claude-log.js';
 import { CLI } from '../../support/cli.js';
 import { folderWith } from '../../support/files.js';

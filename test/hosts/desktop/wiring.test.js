@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { afterEach, describe, expect, it, vi } from 'vitest';
 import { withShellPath } from '../../../src-main/hosts/desktop/shell-path';
-import { CHANNELS } from '../../../src-main/model/desktop';
+import { CHANNELS } from '../../../src-main/rpc/shared/desktop';
 import { folderWith } from '../../support/files.js';
 import { electronStandIn } from './electron-stand-in.js';
 

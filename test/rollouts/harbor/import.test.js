@@ -1,9 +1,9 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
-import { parseHarborName } from '../../../src-main/rollouts/harbor/contract';
-import { createSuite } from '../../../src-main/rollouts/suites';
-import { newApi, rubricOf } from '../../api/support.js';
+import { parseHarborName } from '../../../src-main/features/rollouts/harbor/contract';
+import { createSuite } from '../../../src-main/features/rollouts/suite-store';
+import { newApi, rubricOf } from '../../support/api.js';
 import { folderWith, writeFiles } from '../../support/files.js';
 import { newTrialFolder, resultOf } from './containers.js';
 import { exported, taskFolder, trajectory } from './support.js';

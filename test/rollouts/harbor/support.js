@@ -1,5 +1,5 @@
 import path from 'node:path';
-import { rubricOf } from '../../api/support.js';
+import { rubricOf } from '../../support/api.js';
 import { folderWith } from '../../support/files.js';
 
 export const INSTRUCTION = '## Background\n\n- The seed stays 42. (request 1)\n\n## Request\n\nMake it print 2.\n';

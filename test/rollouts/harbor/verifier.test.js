@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { describe, expect, onTestFinished, test } from 'vitest';
-import { newApi } from '../../api/support.js';
+import { newApi } from '../../support/api.js';
 import { writeFiles } from '../../support/files.js';
 import { KEY, KEY_VARIABLE, startModelServer } from '../../support/model-server.js';
 import { pass, quote, scriptedJudge } from '../../support/scripted-judge.js';

@@ -9,15 +9,15 @@ import {
   type DropReason,
   type AuditFindings,
   type Measure,
-} from '../../../model/audit';
+} from '../shared';
 import {
   type AuditGroup,
   describePooledFindings,
   describeSplitShare,
   type ModelCard,
   type VarianceSplit,
-} from '../../../model/audit/across';
-import { describeTimeUsed, groupFindings } from '../../../model/audit/findings';
+} from '../shared/comparison';
+import { describeTimeUsed, groupFindings } from '../shared/findings';
 import {
   type AuditListEntry,
   findingLists,
@@ -26,7 +26,7 @@ import {
   measureList,
   describeEntryLink,
   detailLists,
-} from '../../../model/audit/lists';
+} from '../shared/lists';
 import {
   AXES,
   AXIS_WORDS,
@@ -38,9 +38,9 @@ import {
   type Habit,
   HABIT_ENDS,
   SCORES,
-} from '../../../model/audit/measures';
-import { type AuditNode, describeCorrection, describeFieldValue, nodeFields } from '../../../model/audit/nodes';
-import { count, oneLine } from '../../../model/words';
+} from '../shared/measures';
+import { type AuditNode, describeCorrection, describeFieldValue, nodeFields } from '../shared/nodes';
+import { count, oneLine } from '../../../lib/words';
 
 const indented = (lines: string[]): string[] => lines.map((line) => `  ${line}`);
 const section = (title: string, rows: (string | number)[][]): string[] => ['', title, ...indented(table(rows))];

@@ -3,8 +3,8 @@ import { badInput, command, EXIT, type Printed } from '../../../cli/command';
 import { LIBRARY_ID } from '../../../cli/common';
 import { anyText, argument, option } from '../../../cli/params';
 import { indent, table } from '../../../cli/terminal';
-import type { CheckReport, TaskProblem } from '../../../model/check';
-import { count } from '../../../model/words';
+import type { CheckReport, TaskProblem } from '../shared/check';
+import { count } from '../../../lib/words';
 import { EXAMPLE_TASK, parseTaskRef } from '../../tasks/commands/params';
 
 export const CHECKED_TASK = argument('<task>', 'a library id (ID@N for version N) or a task folder');

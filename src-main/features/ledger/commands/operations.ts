@@ -1,7 +1,7 @@
 // `ledger OPERATION` is an agent's and `ledger admin OPERATION` the administrator's. Both are generated.
-import { adminRouter } from '../../../api/ledger';
-import { agentRouter } from '../../../api/ledger/agent';
-import { type LedgerOperation, listOperations } from '../../../api/ledger/operations';
+import { adminRouter } from '../routes';
+import { agentRouter } from '../agent-api/router';
+import { type LedgerOperation, listOperations } from '../agent-api/operations';
 import { callRoute, command, type CommandList, type CommandSpec, type RouteName } from '../../../cli/command';
 import { kebabCase } from '../../../cli/params';
 import { LEDGER_PROFILE } from '.';

@@ -1,5 +1,5 @@
 // The commands that keep a ledger agent's token and address on its own machine.
-import { readFileArgument } from '../../../api/ledger/files';
+import { readFileArgument } from './read-file';
 import { badInput, command } from '../../../cli/command';
 import { anyText, argument, option } from '../../../cli/params';
 import { table } from '../../../cli/terminal';

@@ -1,11 +1,11 @@
 // `ledger work`: a worker that leases packages and runs a setup on each.
-import { chooseProfile } from '../../../api/ledger/profiles';
-import type { NoWorkByRole, PackageOutcome } from '../../../api/ledger/work';
+import { chooseProfile } from '../client/profiles';
+import type { NoWorkByRole, PackageOutcome } from '../worker/work-loop';
 import { badInput, command, EXIT } from '../../../cli/command';
 import { argument, combine, noFlag, option, wholeNumber } from '../../../cli/params';
 import { printStderr } from '../../../cli/terminal';
-import { LEDGER_ROLES } from '../../../model/ledger';
-import { count } from '../../../model/words';
+import { LEDGER_ROLES } from '../shared';
+import { count } from '../../../lib/words';
 import { AGENT_FOLDERS, AGENT_PARAMS } from '../../agents/commands';
 import { LEDGER_PROFILE } from '.';
 
@@ -42,7 +42,7 @@ export const workCommand = command(
     if ((saved === undefined) === (Object.keys(inline).length === 0))
       throw badInput('Give either --setup, or --command or --agent with their options.');
     if (options.poll === 0) throw badInput('--poll must be at least 1.');
-    const { runWorkLoop } = await import('../../../api/ledger/work');
+    const { runWorkLoop } = await import('../worker/work-loop');
     let lastIdle = '';
     const onIdle = (noWork: NoWorkByRole): void => {
       if (describeIdle(noWork) !== lastIdle) printStderr(`Waiting. ${(lastIdle = describeIdle(noWork))}`);

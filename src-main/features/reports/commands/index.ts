@@ -3,9 +3,9 @@ import { badInput, command } from '../../../cli/command';
 import { OVERWRITE } from '../../../cli/common';
 import { anyText, argument, option, wholeNumber } from '../../../cli/params';
 import { table } from '../../../cli/terminal';
-import { describeShareRange, type Report, REPORT_FORMATS, SCOPES } from '../../../model/report';
-import { gridTable, type ReportTable, buildReportTables } from '../../../model/report-tables';
-import { count, oneLine } from '../../../model/words';
+import { describeShareRange, type Report, REPORT_FORMATS, SCOPES } from '../shared/report';
+import { gridTable, type ReportTable, buildReportTables } from '../shared/report-tables';
+import { count, oneLine } from '../../../lib/words';
 import { reportTableLines } from './output';
 
 const BAR_LENGTH = 40;

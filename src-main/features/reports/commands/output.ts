@@ -1,6 +1,6 @@
 // A report's tables as lines of a terminal.
 import { table } from '../../../cli/terminal';
-import type { ReportTable } from '../../../model/report-tables';
+import type { ReportTable } from '../shared/report-tables';
 
 /** A titled table, or nothing if it has no rows. A list is cut off after `max` rows. */
 export function reportTableLines(source: ReportTable, max = Infinity): string[] {

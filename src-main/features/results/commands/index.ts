@@ -11,8 +11,8 @@ import {
 import { FOREVER, removalOutput, SANDBOX_PARAMS } from '../../../cli/common';
 import { anyText, argument, combine, option } from '../../../cli/params';
 import { indent, localTime, printStderr, table } from '../../../cli/terminal';
-import { describeEstimate, describeUsage } from '../../../model/models';
-import { BUILT_IN_DELIVERIES } from '../../../model/task';
+import { describeEstimate, describeUsage } from '../../../platform/llm/shared/settings';
+import { BUILT_IN_DELIVERIES } from '../../tasks/shared/task';
 import {
   briefEvidence,
   describeOutcome,
@@ -20,7 +20,7 @@ import {
   describeVote,
   REGRADE_SCOPES,
   type Result,
-} from '../../../model/verdict';
+} from '../../grading/shared/verdict';
 import { JUDGE_PARAMS } from '../../models/commands';
 import { DELIVERY_PARAMS, EXAMPLE_TASK, parseTaskRef } from '../../tasks/commands/params';
 import { changeLines, describeView } from '../../workspaces/commands/output';

@@ -2,7 +2,7 @@
 import { command } from '../../../cli/command';
 import { anyText, argument, option, wholeNumber } from '../../../cli/params';
 import { indent, table } from '../../../cli/terminal';
-import { count } from '../../../model/words';
+import { count } from '../../../lib/words';
 import { breakdownLines } from '../../models/commands';
 import { changeLines } from '../../workspaces/commands/output';
 

@@ -2,10 +2,10 @@
 import { badInput, command, type CommandOutput, EXIT, type RouteInput, type RouteReply } from '../../../cli/command';
 import { anyText, argument, combine, noFlag, option, repeatable, wholeNumber } from '../../../cli/params';
 import { factTable, indent, print, printable, table } from '../../../cli/terminal';
-import { CONTROLS } from '../../../model/setup';
-import { countStates, DEFAULT_ROUNDS, describeRollout, describeStates } from '../../../model/suite';
-import { briefEvidence, describeOutcome, describeShare, computeScore } from '../../../model/verdict';
-import { count } from '../../../model/words';
+import { CONTROLS } from '../../agents/shared/setup';
+import { countStates, DEFAULT_ROUNDS, describeRollout, describeStates } from '../shared/suite';
+import { briefEvidence, describeOutcome, describeShare, computeScore } from '../../grading/shared/verdict';
+import { count } from '../../../lib/words';
 import { AGENT_NAME, AGENT_PARAMS, type AgentFlags, toInlineSetup } from '../../agents/commands';
 import { JUDGE_PARAMS } from '../../models/commands';
 import { parseTaskRef } from '../../tasks/commands/params';

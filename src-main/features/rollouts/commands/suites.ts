@@ -3,9 +3,9 @@ import { command, type CommandOutput } from '../../../cli/command';
 import { ALLOW_SECRETS, FOREVER, OUT_DIR, OUT_FILE, removalOutput } from '../../../cli/common';
 import { argument, option, repeatable } from '../../../cli/params';
 import { localTime, table } from '../../../cli/terminal';
-import { countStates, describeRollout, describeStates, type Rollout, type Suite } from '../../../model/suite';
-import { describeOutcome, describeShare, type Score } from '../../../model/verdict';
-import { formatBytes, count, oneLine } from '../../../model/words';
+import { countStates, describeRollout, describeStates, type Rollout, type Suite } from '../shared/suite';
+import { describeOutcome, describeShare, type Score } from '../../grading/shared/verdict';
+import { formatBytes, count, oneLine } from '../../../lib/words';
 import { parseTaskRef } from '../../tasks/commands/params';
 import { SUITE_ACCESS } from './params';
 

@@ -2,8 +2,8 @@
 import { InvalidArgumentError } from 'commander';
 import { badInput, command, type RouteInput } from '../../../cli/command';
 import { argument, combine, nonEmpty, option, type ParamValues, repeatable, wholeNumber } from '../../../cli/params';
-import type { SuiteAccess } from '../../../model/suite';
-import { SUITE_METRICS } from '../../../model/study';
+import type { SuiteAccess } from '../../rollouts/shared/suite';
+import { SUITE_METRICS } from '../shared';
 import { SUITE_ACCESS } from '../../rollouts/commands/params';
 import { parseTaskRef } from '../../tasks/commands/params';
 import { studyOutput } from './output';

@@ -1,8 +1,8 @@
 // A study as lines of a terminal.
 import type { CommandOutput } from '../../../cli/command';
-import type { StudyReport } from '../../../model/study';
-import * as tables from '../../../model/study/tables';
-import { oneLine } from '../../../model/words';
+import type { StudyReport } from '../shared';
+import * as tables from '../shared/tables';
+import { oneLine } from '../../../lib/words';
 import { reportTableLines } from '../../reports/commands/output';
 
 const MAX_LISTED_ROWS = 16;

@@ -3,8 +3,8 @@ import { command } from '../../../cli/command';
 import { ALLOW_SECRETS, FOREVER, LIBRARY_ID, OUT_FILE, removalOutput } from '../../../cli/common';
 import { anyText, argument, option, wholeNumber } from '../../../cli/params';
 import { indent, localTime, table } from '../../../cli/terminal';
-import { describeNotice, type SkippedLog, summarizeNotices, groupSkippedLogs } from '../../../model/session';
-import { formatBytes, count, listSome, oneLine } from '../../../model/words';
+import { describeNotice, type SkippedLog, summarizeNotices, groupSkippedLogs } from '../../sessions/shared/session';
+import { formatBytes, count, listSome, oneLine } from '../../../lib/words';
 import { NATIVE_ID, PROJECT_DIR, SESSION_PARAMS } from './params';
 
 export { WORKSPACE_COMMANDS } from './workspace';

@@ -3,10 +3,10 @@ import { badInput, command, notFound } from '../../../cli/command';
 import { OUT_DIR, SANDBOX_PARAMS } from '../../../cli/common';
 import { anyText, argument, combine, fixed, option, wholeNumber } from '../../../cli/params';
 import { indent, table } from '../../../cli/terminal';
-import { renderInstruction } from '../../../model/instruction';
-import { unpackTree } from '../../../model/tree';
-import { count, listSome } from '../../../model/words';
-import { CERTAINTY_LIMITS, describeBase, describeCertainties, describeCommit } from '../../../model/workspace';
+import { renderInstruction } from '../../tasks/shared/instruction';
+import { unpackTree } from '../../replay/shared/file-tree';
+import { count, listSome } from '../../../lib/words';
+import { CERTAINTY_LIMITS, describeBase, describeCertainties, describeCommit } from '../../replay/shared/workspace';
 import { changeLines, describeView } from './output';
 import { BASE_COMMIT, CUT_PARAMS, REPAIR_PARAMS, REPLAY_PARAMS, WHOLE_TEXT, workspacePath } from './params';
 

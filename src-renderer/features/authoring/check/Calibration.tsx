@@ -1,9 +1,9 @@
 import { useQuery } from '@tanstack/react-query';
 import { Gauge } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
-import type { CalibrationRun } from '../../../../src-main/model/calibration';
-import { describeUsage, type LlmUsage } from '../../../../src-main/model/models';
-import { count } from '../../../../src-main/model/words';
+import type { CalibrationRun } from '../../../../src-main/features/authoring/shared/calibration';
+import { describeUsage, type LlmUsage } from '../../../../src-main/platform/llm/shared/settings';
+import { count } from '../../../../src-main/lib/words';
 import { routeQueries } from '../../../rpc/queries';
 import { setParams } from '../../../state/route';
 import { Button } from '../../../ui/Button';

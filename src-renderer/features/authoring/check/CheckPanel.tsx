@@ -1,8 +1,8 @@
 import { useMutation } from '@tanstack/react-query';
 import { BadgeCheck, LoaderCircle } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
-import type { TaskProblem } from '../../../../src-main/model/check';
-import { count } from '../../../../src-main/model/words';
+import type { TaskProblem } from '../../../../src-main/features/authoring/shared/check';
+import { count } from '../../../../src-main/lib/words';
 import { api } from '../../../rpc/client';
 import { useCommands } from '../../../state/commands';
 import { ActionButton, Button } from '../../../ui/Button';

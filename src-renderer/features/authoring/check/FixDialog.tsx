@@ -1,7 +1,7 @@
 // The dialogs that fix or dismiss a problem. They outlive the problem's card, so that their report is seen.
 import { type ReactNode, useState } from 'react';
-import type { TaskProblem } from '../../../../src-main/model/check';
-import { count, listSome } from '../../../../src-main/model/words';
+import type { TaskProblem } from '../../../../src-main/features/authoring/shared/check';
+import { count, listSome } from '../../../../src-main/lib/words';
 import { api, type CallOptions } from '../../../rpc/client';
 import { Segments } from '../../../ui/Button';
 import { ActionDialog, ReportingDialog, type DialogReport } from '../../../ui/dialogs';

@@ -1,7 +1,11 @@
 import { useMutation } from '@tanstack/react-query';
 import { ArrowRight, Paperclip } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { describeProblemLocation, PROBLEM_KINDS, type TaskProblem } from '../../../../src-main/model/check';
+import {
+  describeProblemLocation,
+  PROBLEM_KINDS,
+  type TaskProblem,
+} from '../../../../src-main/features/authoring/shared/check';
 import { api } from '../../../rpc/client';
 import { type Params, setParams } from '../../../state/route';
 import { Button } from '../../../ui/Button';

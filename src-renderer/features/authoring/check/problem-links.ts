@@ -1,4 +1,4 @@
-import type { TaskProblem } from '../../../../src-main/model/check';
+import type { TaskProblem } from '../../../../src-main/features/authoring/shared/check';
 import type { Params } from '../../../state/route';
 import type { RawFields } from '../rubric/raw-fields';
 

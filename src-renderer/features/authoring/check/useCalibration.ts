@@ -1,7 +1,7 @@
 // The engine stores a calibration's result. A run in progress is kept here, since the author may leave the panel.
 import { useQuery } from '@tanstack/react-query';
 import { create } from 'zustand';
-import type { LlmUsage } from '../../../../src-main/model/models';
+import type { LlmUsage } from '../../../../src-main/platform/llm/shared/settings';
 import { api, type RouteInput, type RouteOutput } from '../../../rpc/client';
 import { routeQueries } from '../../../rpc/queries';
 import { saveNow } from '../../../rpc/saves';

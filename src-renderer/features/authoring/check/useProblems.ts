@@ -1,5 +1,5 @@
 import { useQuery, type UseQueryResult } from '@tanstack/react-query';
-import type { CheckReport } from '../../../../src-main/model/check';
+import type { CheckReport } from '../../../../src-main/features/authoring/shared/check';
 import { useDebounced } from '../../../lib/useDebounced';
 import { routeQueries } from '../../../rpc/queries';
 import { useSaves } from '../../../rpc/saves';

@@ -3,10 +3,14 @@ import { useQuery } from '@tanstack/react-query';
 import { Sparkles, Undo2 } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { create } from 'zustand';
-import { asStatement, LEFT_OUT_REASONS, type LeftOutStatement } from '../../../../src-main/model/drafts';
-import { describeUsage } from '../../../../src-main/model/models';
-import type { BackgroundStatement } from '../../../../src-main/model/task';
-import { count } from '../../../../src-main/model/words';
+import {
+  asStatement,
+  LEFT_OUT_REASONS,
+  type LeftOutStatement,
+} from '../../../../src-main/features/authoring/shared/drafts';
+import { describeUsage } from '../../../../src-main/platform/llm/shared/settings';
+import type { BackgroundStatement } from '../../../../src-main/features/tasks/shared/task';
+import { count } from '../../../../src-main/lib/words';
 import { type RouteOutput, api } from '../../../rpc/client';
 import { useCommands } from '../../../state/commands';
 import { Button } from '../../../ui/Button';

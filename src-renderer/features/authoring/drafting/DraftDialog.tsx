@@ -1,6 +1,6 @@
 import { useQuery } from '@tanstack/react-query';
 import { type ReactNode, useState } from 'react';
-import { count } from '../../../../src-main/model/words';
+import { count } from '../../../../src-main/lib/words';
 import { api, type CallOptions, type RouteInput } from '../../../rpc/client';
 import { saveNow } from '../../../rpc/saves';
 import { useWork } from '../../../rpc/useWork';

@@ -1,12 +1,12 @@
 import { type ReactNode, useState } from 'react';
-import type { Proposal } from '../../../../src-main/model/drafts';
+import type { Proposal } from '../../../../src-main/features/authoring/shared/drafts';
 import {
   addRubricItem,
   EMPTY_RUBRIC,
   parseRubric,
   requireRubric,
   setItemField,
-} from '../../../../src-main/model/rubric-text';
+} from '../../../../src-main/features/grading/shared/rubric-text';
 import { api } from '../../../rpc/client';
 import { setParams } from '../../../state/route';
 import { ActionDialog, Warnings } from '../../../ui/dialogs';

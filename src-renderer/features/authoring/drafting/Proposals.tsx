@@ -1,9 +1,9 @@
 import { useMutation, type UseQueryResult } from '@tanstack/react-query';
 import { Check, Pencil, Sparkles, X } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
-import type { Proposal } from '../../../../src-main/model/drafts';
-import { describeUsage } from '../../../../src-main/model/models';
-import { count } from '../../../../src-main/model/words';
+import type { Proposal } from '../../../../src-main/features/authoring/shared/drafts';
+import { describeUsage } from '../../../../src-main/platform/llm/shared/settings';
+import { count } from '../../../../src-main/lib/words';
 import { api, type RouteOutput } from '../../../rpc/client';
 import { routeQueries } from '../../../rpc/queries';
 import { useCommands } from '../../../state/commands';

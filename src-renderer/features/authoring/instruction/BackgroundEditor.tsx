@@ -1,7 +1,7 @@
 import { Hash, ListPlus, Plus, X } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
-import type { BackgroundStatement } from '../../../../src-main/model/task';
-import { oneLine } from '../../../../src-main/model/words';
+import type { BackgroundStatement } from '../../../../src-main/features/tasks/shared/task';
+import { oneLine } from '../../../../src-main/lib/words';
 import { Button, IconButton } from '../../../ui/Button';
 import { ConvertedField } from '../../../ui/fields';
 import { Section } from '../../../ui/layout';

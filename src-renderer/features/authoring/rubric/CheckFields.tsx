@@ -4,7 +4,7 @@ import {
   CHECK_KINDS,
   DEFAULT_TESTS_TIMEOUT_SECONDS,
   DEFAULT_TIMEOUT_SECONDS,
-} from '../../../../src-main/model/rubric';
+} from '../../../../src-main/features/grading/shared/rubric';
 import { splitTrimmedLines } from '../../../lib/lists';
 import { ConvertedField, SelectField, TextField } from '../../../ui/fields';
 import { CHECK_KIND_INFO, convertCheck } from './check-kinds';

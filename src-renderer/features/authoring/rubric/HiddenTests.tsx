@@ -1,6 +1,6 @@
 import { useMutation } from '@tanstack/react-query';
 import type { ReactNode } from 'react';
-import { listSome } from '../../../../src-main/model/words';
+import { listSome } from '../../../../src-main/lib/words';
 import { api } from '../../../rpc/client';
 import { Button } from '../../../ui/Button';
 import { ErrorNote } from '../../../ui/feedback';

@@ -1,7 +1,7 @@
 import { CircleAlert, Ellipsis } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { BUILT_IN_DELIVERIES, DELIVERY_NAMES } from '../../../../src-main/model/task';
-import { count } from '../../../../src-main/model/words';
+import { BUILT_IN_DELIVERIES, DELIVERY_NAMES } from '../../../../src-main/features/tasks/shared/task';
+import { count } from '../../../../src-main/lib/words';
 import { Badge, ErrorNote } from '../../../ui/feedback';
 import { scrollIntoView } from '../../../ui/VirtualList';
 import { VerdictBadge, VerdictMark } from '../../grading/verdicts';

@@ -1,6 +1,6 @@
 import { Plus, Trash2, X } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { DIMENSIONS, type Item, SOURCES } from '../../../../src-main/model/rubric';
+import { DIMENSIONS, type Item, SOURCES } from '../../../../src-main/features/grading/shared/rubric';
 import { Button, IconButton } from '../../../ui/Button';
 import { ConvertedField, SelectField, TextField } from '../../../ui/fields';
 import { Citations } from '../../sessions/Citations';

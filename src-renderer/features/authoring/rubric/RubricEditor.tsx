@@ -1,5 +1,5 @@
 import { type ReactNode, useState } from 'react';
-import { describeYamlProblem, type YamlProblem } from '../../../../src-main/model/yaml';
+import { describeYamlProblem, type YamlProblem } from '../../../../src-main/lib/yaml';
 import { useCommands } from '../../../state/commands';
 import { setParams, useParam } from '../../../state/route';
 import { Segments } from '../../../ui/Button';

@@ -1,11 +1,11 @@
 import { ListChecks, Plus } from 'lucide-react';
 import { memo, type ReactNode, useMemo } from 'react';
-import type { Rubric } from '../../../../src-main/model/rubric';
-import { removeRubricItem, setItemField } from '../../../../src-main/model/rubric-text';
-import { BUILT_IN_DELIVERIES, DELIVERY_NAMES } from '../../../../src-main/model/task';
-import type { TreeFile } from '../../../../src-main/model/tree';
-import { listSome, oneLine } from '../../../../src-main/model/words';
-import type { ParsedYaml } from '../../../../src-main/model/yaml';
+import type { Rubric } from '../../../../src-main/features/grading/shared/rubric';
+import { removeRubricItem, setItemField } from '../../../../src-main/features/grading/shared/rubric-text';
+import { BUILT_IN_DELIVERIES, DELIVERY_NAMES } from '../../../../src-main/features/tasks/shared/task';
+import type { TreeFile } from '../../../../src-main/features/replay/shared/file-tree';
+import { listSome, oneLine } from '../../../../src-main/lib/words';
+import type { ParsedYaml } from '../../../../src-main/lib/yaml';
 import { setParams, useParam } from '../../../state/route';
 import { Button } from '../../../ui/Button';
 import { Callout, Empty } from '../../../ui/feedback';

@@ -1,4 +1,4 @@
-import type { Check } from '../../../../src-main/model/rubric';
+import type { Check } from '../../../../src-main/features/grading/shared/rubric';
 import type { RawFields } from './raw-fields';
 
 interface KindOfCheck {

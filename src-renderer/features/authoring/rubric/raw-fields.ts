@@ -1,5 +1,5 @@
 // The form shows a rubric while it is being typed, so it reads data that need not be valid yet.
-import type { YamlProblem } from '../../../../src-main/model/yaml';
+import type { YamlProblem } from '../../../../src-main/lib/yaml';
 import type { FieldProps } from '../../../ui/useForm';
 
 export type RawFields = Record<string, unknown>;

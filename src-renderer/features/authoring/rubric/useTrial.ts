@@ -1,6 +1,6 @@
 import { useQuery } from '@tanstack/react-query';
 import { z } from 'zod';
-import { Check, type Item, runsCommand } from '../../../../src-main/model/rubric';
+import { Check, type Item, runsCommand } from '../../../../src-main/features/grading/shared/rubric';
 import { createSerialQueue } from '../../../lib/serial-queue';
 import { useDebounced } from '../../../lib/useDebounced';
 import { api, type RouteInput, type RouteOutput } from '../../../rpc/client';

@@ -1,7 +1,7 @@
 import { useQuery } from '@tanstack/react-query';
 import { Lightbulb } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
-import type { CutSuggestion } from '../../../../src-main/model/drafts';
+import type { CutSuggestion } from '../../../../src-main/features/authoring/shared/drafts';
 import { links } from '../../../state/route';
 import { LinkButton } from '../../../ui/Button';
 import { Warnings } from '../../../ui/dialogs';

@@ -2,9 +2,9 @@
 import { useQuery } from '@tanstack/react-query';
 import { ListChecks, Minus, Plus, Sparkles } from 'lucide-react';
 import type { ReactNode } from 'react';
-import type { CutSuggestion } from '../../../../src-main/model/drafts';
-import { describeUsage } from '../../../../src-main/model/models';
-import { count } from '../../../../src-main/model/words';
+import type { CutSuggestion } from '../../../../src-main/features/authoring/shared/drafts';
+import { describeUsage } from '../../../../src-main/platform/llm/shared/settings';
+import { count } from '../../../../src-main/lib/words';
 import { useWork } from '../../../rpc/useWork';
 import { Button } from '../../../ui/Button';
 import { Warnings } from '../../../ui/dialogs';

@@ -1,6 +1,6 @@
 import { keepPreviousData, useQuery, type UseQueryResult } from '@tanstack/react-query';
 import { create } from 'zustand';
-import type { CutSuggestion } from '../../../../src-main/model/drafts';
+import type { CutSuggestion } from '../../../../src-main/features/authoring/shared/drafts';
 import { api, type CallOptions, type RouteOutput } from '../../../rpc/client';
 
 export type SuggestionListing = RouteOutput<typeof api.suggestions.list>;

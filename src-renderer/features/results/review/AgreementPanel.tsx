@@ -5,8 +5,8 @@ import {
   type Agreement as Figures,
   type GraderComparison,
   describeAgreement,
-} from '../../../../src-main/model/agreement';
-import { count } from '../../../../src-main/model/words';
+} from '../../../../src-main/features/results/shared/agreement';
+import { count } from '../../../../src-main/lib/words';
 import { links, setParams } from '../../../state/route';
 import { Button, LinkButton } from '../../../ui/Button';
 import { TableHead } from '../../../ui/DataTable';

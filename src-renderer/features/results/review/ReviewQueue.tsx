@@ -1,8 +1,8 @@
 import { Circle, ClipboardCheck } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
-import type { ReviewEntry } from '../../../../src-main/model/agreement';
-import type { Decision } from '../../../../src-main/model/verdict';
-import { count } from '../../../../src-main/model/words';
+import type { ReviewEntry } from '../../../../src-main/features/results/shared/agreement';
+import type { Decision } from '../../../../src-main/features/grading/shared/verdict';
+import { count } from '../../../../src-main/lib/words';
 import { useStepCommands } from '../../../state/commands';
 import { links, setParams } from '../../../state/route';
 import { Button, LinkButton } from '../../../ui/Button';

@@ -1,7 +1,7 @@
 import { Layers, Plus } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { describeStates, type SuiteSummary } from '../../../../src-main/model/suite';
-import { count } from '../../../../src-main/model/words';
+import { describeStates, type SuiteSummary } from '../../../../src-main/features/rollouts/shared/suite';
+import { count } from '../../../../src-main/lib/words';
 import { describeAge } from '../../../lib/time';
 import { links } from '../../../state/route';
 import { Button } from '../../../ui/Button';

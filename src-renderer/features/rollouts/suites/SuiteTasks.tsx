@@ -1,7 +1,7 @@
 import { useMutation } from '@tanstack/react-query';
 import { ListChecks, Plus, X } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
-import { count } from '../../../../src-main/model/words';
+import { count } from '../../../../src-main/lib/words';
 import { api } from '../../../rpc/client';
 import { offerUndo } from '../../../state/removal';
 import { links } from '../../../state/route';

@@ -1,6 +1,6 @@
 // The dialogs that export a suite: to a folder, a pack or a Harbor dataset.
 import { type ReactNode, useState } from 'react';
-import { formatBytes, count } from '../../../../src-main/model/words';
+import { formatBytes, count } from '../../../../src-main/lib/words';
 import { api, type CallOptions } from '../../../rpc/client';
 import { useWork } from '../../../rpc/useWork';
 import { Choice } from '../../../ui/Choice';

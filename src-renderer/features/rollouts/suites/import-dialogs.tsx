@@ -1,6 +1,6 @@
 // The dialogs that import a suite: from a pack, a folder or a Harbor job.
 import type { ReactNode } from 'react';
-import { count } from '../../../../src-main/model/words';
+import { count } from '../../../../src-main/lib/words';
 import { api } from '../../../rpc/client';
 import { links } from '../../../state/route';
 import { PathDialog } from '../../../ui/dialogs';

@@ -1,7 +1,7 @@
 import { useQuery } from '@tanstack/react-query';
 import { ChevronDown, ChevronRight } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { relativeToRoot, withRelativePaths } from '../../../../src-main/model/paths';
+import { relativeToRoot, withRelativePaths } from '../../../../src-main/lib/paths';
 import { Badge, Loaded } from '../../../ui/feedback';
 import { sessionQueries } from '../queries';
 import type { FoldableEntryProps } from './entries';

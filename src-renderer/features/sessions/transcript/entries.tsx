@@ -1,7 +1,7 @@
 import { useQuery } from '@tanstack/react-query';
 import { Brain, Scissors } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { oneLine } from '../../../../src-main/model/words';
+import { oneLine } from '../../../../src-main/lib/words';
 import { describeMoment } from '../../../lib/time';
 import { IconButton } from '../../../ui/Button';
 import { Badge, Loaded } from '../../../ui/feedback';

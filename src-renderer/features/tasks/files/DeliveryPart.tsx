@@ -1,7 +1,7 @@
 import { PackageOpen } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
-import { DELIVERY_NAMES } from '../../../../src-main/model/task';
-import { listSome } from '../../../../src-main/model/words';
+import { DELIVERY_NAMES } from '../../../../src-main/features/tasks/shared/task';
+import { listSome } from '../../../../src-main/lib/words';
 import { Callout, Empty, Loaded } from '../../../ui/feedback';
 import { FileBar } from '../../../ui/files/FileBar';
 import { FileDiff } from '../../../ui/files/FileDiff';

@@ -1,6 +1,6 @@
 import { FileText, ListPlus } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
-import type { TreeFile } from '../../../../src-main/model/tree';
+import type { TreeFile } from '../../../../src-main/features/replay/shared/file-tree';
 import { api } from '../../../rpc/client';
 import { useCommands } from '../../../state/commands';
 import { useParam } from '../../../state/route';

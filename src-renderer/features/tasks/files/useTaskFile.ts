@@ -1,5 +1,5 @@
 import { keepPreviousData, useQuery, type UseQueryResult } from '@tanstack/react-query';
-import type { TaskPart } from '../../../../src-main/model/task';
+import type { TaskPart } from '../../../../src-main/features/tasks/shared/task';
 import type { RouteOutput } from '../../../rpc/client';
 import { taskQueries } from '../queries';
 import type { OpenTask } from '../useTask';

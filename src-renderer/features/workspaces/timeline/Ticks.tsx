@@ -1,8 +1,8 @@
 import { useVirtualizer } from '@tanstack/react-virtual';
 import { X } from 'lucide-react';
 import { memo, type PointerEvent, type ReactNode, useEffect, useRef, useState } from 'react';
-import type { CutSoundness } from '../../../../src-main/model/tree';
-import { oneLine } from '../../../../src-main/model/words';
+import type { CutSoundness } from '../../../../src-main/features/replay/shared/file-tree';
+import { oneLine } from '../../../../src-main/lib/words';
 import { ErrorNote } from '../../../ui/feedback';
 import type { RequestRow } from '../../sessions/queries';
 import { compareToCut } from '../../sessions/transcript/useTranscriptPosition';

@@ -1,6 +1,6 @@
 import { useQueries } from '@tanstack/react-query';
 import { useEffect } from 'react';
-import type { CutSoundness } from '../../../../src-main/model/tree';
+import type { CutSoundness } from '../../../../src-main/features/replay/shared/file-tree';
 import { queryClient } from '../../../rpc/queries';
 import { workspaceQueries } from '../queries';
 

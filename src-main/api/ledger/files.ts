@@ -1,8 +1,0 @@
-import { buffer } from 'node:stream/consumers';
-import { readTextFile } from '../../platform/disk';
-import { decodeText, withLineFeeds } from '../../platform/text';
-
-/** The text of a file that a command names, in whatever encoding. `-` is standard input. */
-export async function readFileArgument(file: string): Promise<string> {
-  return withLineFeeds(file === '-' ? decodeText(await buffer(process.stdin)) : readTextFile(file, 'The file'));
-}

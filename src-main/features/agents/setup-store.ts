@@ -1,0 +1,75 @@
+// The setups that the user has defined, and the two controls that every library has.
+import { CutpointError } from '../../lib/errors';
+import { CONTROLS, isControl, Setup } from './shared/setup';
+import { requireFolder } from '../../lib/node/disk';
+import type { Library } from '../../platform/library/library';
+import { normalizeNetwork } from '../../platform/sandbox/network';
+import { findSecrets } from '../../platform/secrets/secrets';
+import { findSecretsInEnv } from '../../platform/secrets/key-masker';
+
+const BUILT_IN = CONTROLS.map((agent) => Setup.parse({ name: agent, agent }));
+
+export function listSetups({ db }: Library): Setup[] {
+  const own = db.prepare<[], string>('SELECT definition FROM setups ORDER BY name').pluck().all();
+  return [...own.map((text) => Setup.parse(JSON.parse(text))), ...BUILT_IN];
+}
+
+export function findSetup(library: Library, name: string): Setup | undefined {
+  return listSetups(library).find((setup) => setup.name === name);
+}
+
+export function getSetup(library: Library, name: string): Setup {
+  const setup = findSetup(library, name);
+  if (setup) return setup;
+  throw new CutpointError('not-found', `The library has no setup ${name}. \`cutpoint setup list\` lists them.`);
+}
+
+/** Returns the setup with its folders made absolute, if it is one that may be stored and run. */
+export async function validateSetup(setup: Setup): Promise<Setup> {
+  if (isControl(setup) || setup.agent === 'external') {
+    throw new CutpointError('bad-input', `A setup needs a preset or a command, and ${setup.agent} is neither.`);
+  }
+  if (BUILT_IN.some(({ name }) => name === setup.name)) {
+    throw new CutpointError('bad-input', `${setup.name} is a built-in control. Choose another name.`);
+  }
+  if (setup.agent === 'opencode' || setup.agent === 'pi') {
+    if (!setup.model) throw new CutpointError('bad-input', `The ${setup.agent} preset needs a model.`);
+  }
+  if (setup.baseUrl !== undefined && !URL.canParse(setup.baseUrl)) {
+    throw new CutpointError('bad-input', `${setup.baseUrl} is not an address.`);
+  }
+  const text = [setup.name, setup.command, setup.model, setup.baseUrl].join('\n');
+  const [secret] = await findSecrets(text, await findSecretsInEnv(setup.variables));
+  if (secret) {
+    throw new CutpointError(
+      'bad-input',
+      `The setup has a secret written in it (${secret.kind}), and setups are stored. Put it in a variable, and give that variable's name.`,
+    );
+  }
+  normalizeNetwork(setup);
+  return { ...setup, allow: setup.allow.map((folder) => requireFolder(folder, 'The allowed folder')) };
+}
+
+/** Returns false, and changes nothing, if a setup has that name already. */
+export function addSetupIfAbsent({ db }: Library, setup: Setup): boolean {
+  return db.prepare('INSERT OR IGNORE INTO setups VALUES (?, ?)').run(setup.name, JSON.stringify(setup)).changes > 0;
+}
+
+export async function saveSetup(library: Library, given: Setup, { replace = false } = {}): Promise<Setup> {
+  const setup = await validateSetup(given);
+  if (addSetupIfAbsent(library, setup)) return setup;
+  if (!replace) {
+    throw new CutpointError(
+      'bad-input',
+      `There is a setup named ${setup.name} already. Edit it, or choose another name.`,
+    );
+  }
+  library.db.prepare('UPDATE setups SET definition = ? WHERE name = ?').run(JSON.stringify(setup), setup.name);
+  return setup;
+}
+
+/** Suites keep their own copy of it. */
+export function deleteSetup(library: Library, name: string): void {
+  if (isControl(getSetup(library, name))) throw new CutpointError('bad-input', `${name} is a built-in control.`);
+  library.db.prepare('DELETE FROM setups WHERE name = ?').run(name);
+}

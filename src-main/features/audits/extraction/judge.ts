@@ -1,0 +1,70 @@
+// The LLM judge as an audit uses it, and the limits that keep every call to one size.
+import type { z } from 'zod';
+import { CutpointError } from '../../../lib/errors';
+import { count } from '../../../lib/words';
+import type { Model } from '../../../platform/llm/model';
+
+export const EXTRACT_PROMPT = 'audit-extract.v1';
+/** The characters of material in one call: a window of 24,000, and half as much about the log before it. */
+const MAX_CALL_SIZE = 36_000;
+const MIN_CALL_SIZE = 8000;
+/** Characters reserved for the delimiters of blocks, and for the rules that open a list of questions. */
+const OVERHEAD = 1200;
+
+export interface AuditRequest<T> {
+  prompt: string;
+  input: string;
+  schema: z.ZodType<T>;
+  /** The numbers of the window's steps, or the ids of the items. */
+  about: string[];
+}
+
+export interface AuditJudge {
+  /** The most characters of material in one call. */
+  size: number;
+  /** Passes over the log, and votes on a question. */
+  votes: number;
+  /** How many requests may be in flight. */
+  concurrency: number;
+  ask<T>(request: AuditRequest<T>, vote: number): Promise<T>;
+}
+
+export const countVotes = (cheap: boolean): number => (cheap ? 1 : 3);
+export const majority = (votes: number): number => Math.floor(votes / 2) + 1;
+
+/** The characters that fit into one call. Each counts as a token, as in Chinese, so that no text can be too long. */
+export function auditCallSize(model?: Model): number {
+  const size = Math.min(MAX_CALL_SIZE, (model?.maxInputTokens(EXTRACT_PROMPT) ?? Infinity) - OVERHEAD);
+  if (!model || size >= MIN_CALL_SIZE) return size;
+  const window = `The model ${model.name} has a window of ${count(model.window, 'token')}`;
+  throw new CutpointError('bad-input', `${window}, and an audit needs 16,000. Give it a larger one, or use another.`);
+}
+
+/**
+ * Works through the items, `width` at a time. After a failure nothing more is started, but what is under way may
+ * finish: it has been paid for, and the cache keeps it.
+ */
+export async function inParallel<T, R>(
+  items: readonly T[],
+  width: number,
+  work: (item: T, hasFailed: () => boolean) => Promise<R>,
+): Promise<R[]> {
+  const results: R[] = [];
+  const failures: unknown[] = [];
+  const queue = items.entries();
+  const hasFailed = (): boolean => failures.length > 0;
+  const worker = async (): Promise<void> => {
+    for (const [place, item] of queue) {
+      if (hasFailed()) return;
+      results[place] = await work(item, hasFailed);
+    }
+  };
+  await Promise.all(Array.from({ length: width }, () => worker().catch((error: unknown) => failures.push(error))));
+  if (hasFailed()) throw failures[0];
+  return results;
+}
+
+export const mapVotes = <R>(
+  { votes }: AuditJudge,
+  work: (vote: number, hasFailed: () => boolean) => Promise<R>,
+): Promise<R[]> => inParallel([...Array(votes).keys()], votes, work);

@@ -1,0 +1,34 @@
+import { CutpointError } from '../../lib/errors';
+import { isWorkspacePath } from '../../lib/paths';
+import { type Folder, type FolderEntry, toFolder } from '../../platform/folders/folder';
+import type { Task } from '../tasks/task';
+import { createPathFinder } from './mentions';
+
+/** Puts a file or folder among the attachments, and tells the agent what it stands for. Returns its name there. */
+export function addAttachment(task: Task, place: string, content: FolderEntry | Folder): string {
+  const attachments = (task.parts.attachments ??= toFolder());
+  const last =
+    place
+      .replace(/[?#].*|[\\/]+$/g, '')
+      .split(/[\\/]/)
+      .at(-1) ?? '';
+  const wanted = isWorkspacePath(last) ? last : 'attachment';
+  const find = createPathFinder(attachments);
+  let name = wanted;
+  for (let n = 2; find(name).includes(name); n++) name = `${n}-${wanted}`;
+
+  const entries =
+    'kind' in content
+      ? [[name, content] as const]
+      : [...content.entries].map(([path, entry]) => [`${name}/${path}`, entry] as const);
+  if (entries.length === 0) throw new CutpointError('bad-input', `The folder given for ${place} holds no file.`);
+  for (const [path, entry] of entries) attachments.entries.set(path, entry);
+
+  const { provenance, text } = task;
+  provenance.outside = [
+    ...(provenance.outside ?? []).filter((other) => other.place !== place),
+    { place, attached: name },
+  ];
+  text.environment = `${text.environment.trimEnd()}\n\nA copy of ${place} is at attachments/${name}.`.trimStart();
+  return name;
+}

@@ -1,0 +1,175 @@
+// Everything that the Background may be drafted from. A drafter never gets the session, so it cannot read past the cut.
+import type { SessionEvent } from '../../sessions/shared/events';
+import { baseName, relativeToRoot, withRelativePaths } from '../../../lib/paths';
+import {
+  type TranscriptEntry,
+  type Request,
+  requestAt,
+  requestsBefore,
+  type Session,
+} from '../../sessions/shared/session';
+import type { Folder } from '../../../platform/folders/folder';
+import { decodeText } from '../../../lib/node/text';
+import { hasChangedFiles, estimateWork } from '../request-work';
+import { type UserAnswer, parseUserAnswers, parseApprovedPlan, isResponseTo } from './dialogue';
+
+export interface DialogueTurn {
+  n: number;
+  text: string;
+  /** The agent's last words in the turn. */
+  reply: string;
+  /** What the person told the agent through its tools. */
+  answers: UserAnswer[];
+  approvedPlans: string[];
+  changedFiles: boolean;
+}
+
+export interface MemoryFile {
+  path: string;
+  text: string;
+  /** Otherwise it lay in the agent's own folder, and only the Background can pass it on. */
+  inWorkspace: boolean;
+}
+
+export interface EarlierRequest {
+  title: string;
+  n: number;
+  text: string;
+  time: number;
+}
+
+export interface BeforeCut {
+  turns: DialogueTurn[];
+  memory: MemoryFile[];
+  earlier: EarlierRequest[];
+}
+
+export type OtherSession = Pick<Session, 'requests' | 'timesHold'>;
+
+export interface Surroundings {
+  /** At the cut. */
+  workspace?: Folder;
+  /** Other sessions on the project, whenever they were held. */
+  others?: OtherSession[];
+}
+
+const MEMORY_NAME = /^(?:(?:CLAUDE|AGENTS|GEMINI)(?:\.local|\.override)?\.md|\.cursorrules|copilot-instructions\.md)$/;
+const MEMORY_PLACE = /^(?:\.claude\/|\.github\/)?[^/]+$/;
+const OWN_MEMORY = /\/\.\w+\/(?:.*\/)?memor(?:y|ies)\/[^/]+\.md$/;
+
+/** Whether agents read this file of a workspace for standing instructions. */
+export const isMemoryPath = (path: string): boolean => MEMORY_PLACE.test(path) && MEMORY_NAME.test(baseName(path));
+
+/** What is the same at every cut. It is cached, since each move of the cut needs it again. */
+interface SessionIndex {
+  entries: Map<number, TranscriptEntry[]>;
+  memoryEvents: (SessionEvent & { path: string })[];
+  /** Turns that no cut falls into. */
+  wholeTurns: Map<number, DialogueTurn>;
+}
+const sessionIndexes = new WeakMap<Session, SessionIndex>();
+
+function indexSession(session: Session): SessionIndex {
+  let index = sessionIndexes.get(session);
+  if (!index) {
+    const entries = new Map<number, TranscriptEntry[]>();
+    for (const entry of session.entries.filter(({ agent }) => !agent)) {
+      if (!entries.get(entry.request)?.push(entry)) entries.set(entry.request, [entry]);
+    }
+    const isMemory = (path: string): boolean =>
+      (MEMORY_NAME.test(baseName(path)) || OWN_MEMORY.test(path)) && !relativeToRoot(session.root, path);
+    const memoryEvents = session.events.filter((event) => 'path' in event).filter(({ path }) => isMemory(path));
+    sessionIndexes.set(session, (index = { entries, memoryEvents, wholeTurns: new Map() }));
+  }
+  return index;
+}
+
+/** The entries of the last turn that came before the cut. */
+function entriesBefore({ timesHold }: Session, entries: TranscriptEntry[], cut: Request): TranscriptEntry[] {
+  const before = entries.filter(({ time }) => !timesHold || time <= cut.time);
+  // A call that was still open when the request was typed got its result after the cut.
+  while (cut.midTurn && before.at(-1)?.kind === 'tool') before.pop();
+  return before;
+}
+
+function memoryFiles(session: Session, cut: Request, workspace?: Folder): MemoryFile[] {
+  const own = new Map<string, string>();
+  for (const event of indexSession(session).memoryEvents) {
+    if (event.end >= cut.earliest) continue;
+    const text = own.get(event.path);
+    if (event.kind === 'write') own.set(event.path, event.text);
+    else if (event.kind === 'observation') {
+      if (event.seen.form === 'text') own.set(event.path, event.seen.text);
+    } else if (event.kind === 'edit' && event.edit.form === 'replace' && text !== undefined) {
+      const edited = event.edit.replacements.reduce((now, change) => now.replace(change.old, () => change.new), text);
+      own.set(event.path, edited);
+    } else own.delete(event.path);
+  }
+  const files = [...own].map(([path, text]) => ({ path: baseName(path), text, inWorkspace: false }));
+  for (const [path, entry] of workspace?.entries ?? []) {
+    if (entry.kind === 'file' && isMemoryPath(path))
+      files.push({ path, text: decodeText(entry.content.read()), inWorkspace: true });
+  }
+  return files;
+}
+
+/** Only times can place another session's requests before the cut. A fork repeats this session's own. */
+function earlierRequests(session: Session, cut: Request, others: OtherSession[]): EarlierRequest[] {
+  if (!session.timesHold) return [];
+  const own = new Set(session.requests.map(({ text }) => text));
+  return others
+    .filter(({ timesHold }) => timesHold)
+    .flatMap(({ requests }) => {
+      const before = requests.filter(
+        ({ time, abandoned, text }) => time < cut.earliest && !abandoned && !own.has(text),
+      );
+      // A session's own title may have been written after the cut.
+      const title = `the session of ${new Date(before[0]?.time ?? 0).toISOString().slice(0, 10)}`;
+      return before.map(({ n, text, time }) => ({ title, n, time, text: withRelativePaths(text, session.root) }));
+    })
+    .sort((a, b) => a.time - b.time);
+}
+
+export function collectBeforeCut(
+  session: Session,
+  n: number,
+  { workspace, others = [] }: Surroundings = {},
+): BeforeCut {
+  const cut = requestAt(session, n);
+  const { entries, wholeTurns } = indexSession(session);
+  const work = estimateWork(session);
+  const relative = (text: string): string => withRelativePaths(text, session.root);
+  const toTurn = ({ n: at, text }: Request, own: TranscriptEntry[]): DialogueTurn => {
+    const tools = own.flatMap(({ tool }) => tool ?? []);
+    return {
+      n: at,
+      text: relative(text),
+      reply: relative(own.findLast(({ kind }) => kind === 'reply')?.text ?? ''),
+      answers: tools
+        .flatMap(parseUserAnswers)
+        .map((pair) => ({ question: relative(pair.question), answer: relative(pair.answer) })),
+      approvedPlans: tools.flatMap((tool) => parseApprovedPlan(tool) ?? []).map(relative),
+      changedFiles: hasChangedFiles(work[at - 1]),
+    };
+  };
+  const turns = requestsBefore(session, n).map((request) => {
+    const own = entries.get(request.n) ?? [];
+    if (request.n === n - 1) return toTurn(request, entriesBefore(session, own, cut));
+    const turn = wholeTurns.get(request.n) ?? toTurn(request, own);
+    wholeTurns.set(request.n, turn);
+    return turn;
+  });
+  return { turns, memory: memoryFiles(session, cut, workspace), earlier: earlierRequests(session, cut, others) };
+}
+
+/** Everything that a citation of each request may quote: its words, what it answered, and what was agreed in its turn. */
+export function quotableTextByRequest(turns: DialogueTurn[]): Map<number, string> {
+  return new Map(
+    turns.map(({ n, text, answers, approvedPlans }, at) => {
+      const before = turns[at - 1]?.reply ?? '';
+      const asked = answers.flatMap(({ question, answer }) => [question, answer]);
+      const passages = [text, isResponseTo(text, before) ? before : '', ...asked, ...approvedPlans];
+      return [n, passages.filter(Boolean).join('\n\n')];
+    }),
+  );
+}

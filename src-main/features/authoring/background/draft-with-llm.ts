@@ -1,0 +1,124 @@
+// The Background as a model drafts it. Code checks every citation, and what fails is left out.
+import { z } from 'zod';
+import { type BackgroundDraft, type Citation, type DraftStatement, LEFT_OUT_REASONS } from '../shared/drafts';
+import type { Progress } from '../../../lib/progress';
+import { oneLine } from '../../../lib/words';
+import { type Model, LlmError } from '../../../platform/llm/model';
+import { estimateTokens, maskAndSplit } from '../../../platform/llm/tokens';
+import { maskSecrets } from '../../../platform/secrets/secrets';
+import { askWithOneCorrection } from '../ask-with-correction';
+import { containsQuote } from '../language/words';
+import { withSourceNote } from './track-rules';
+import { type BeforeCut, quotableTextByRequest } from './before-cut';
+
+const PROMPT = 'background.v1';
+
+const Answer = z.object({
+  statements: z.array(
+    z.object({
+      text: z.string(),
+      state: z.enum(['in-force', 'superseded', 'finished', 'plan']),
+      endedIn: z.number().nullable(),
+      citations: z.array(z.object({ source: z.string(), quote: z.string() })),
+    }),
+  ),
+});
+type Drafted = z.infer<typeof Answer>['statements'][number];
+
+interface Source {
+  shown: string;
+  /** What a statement that is in force may quote. One that is left out may also quote `shown`. */
+  binding: string;
+  /** The person's own words. */
+  own?: string;
+  place: Omit<Citation, 'quote'>;
+}
+
+function collectSources({ turns, memory, earlier }: BeforeCut): Map<string, Source> {
+  const sources = new Map<string, Source>();
+  for (const { path, text } of memory)
+    sources.set(`file ${path}`, { shown: text, binding: text, place: { file: path } });
+  earlier.forEach(({ title, n, text }, at) =>
+    sources.set(`earlier session ${at + 1}`, { shown: text, binding: text, place: { session: { title, request: n } } }),
+  );
+  const said = quotableTextByRequest(turns);
+  for (const { n, text, answers, approvedPlans, changedFiles, reply } of turns) {
+    const shown = [
+      `Person: ${text}`,
+      ...answers.map(({ question, answer }) => `Agent asked: ${question}\nPerson answered: ${answer}`),
+      ...approvedPlans.map((plan) => `Person approved this plan: ${plan}`),
+      `Agent, having changed ${changedFiles ? 'files' : 'no file'}: ${reply}`,
+    ].join('\n');
+    sources.set(`request ${n}`, { shown, binding: said.get(n) ?? text, own: text, place: { request: n } });
+  }
+  return sources;
+}
+
+async function findCitationError(
+  { text, state, citations }: Drafted,
+  sources: Map<string, Source>,
+): Promise<string | undefined> {
+  if (text.trim() === '') return 'A statement is empty.';
+  if (citations.length === 0) return `“${oneLine(text)}” cites nothing.`;
+  for (const { source, quote } of citations) {
+    const found = sources.get(source);
+    if (!found) return `There is no “${oneLine(source)}” before the cut.`;
+    const held = state === 'in-force' ? found.binding : `${found.binding}\n${found.shown}`;
+    if (!containsQuote(held, quote) && !containsQuote(await maskSecrets(held), quote))
+      return `In ${source}, the person neither said nor accepted “${oneLine(quote, 160)}”.`;
+  }
+  return undefined;
+}
+
+function toStatement({ text, citations: given }: Drafted, sources: Map<string, Source>): DraftStatement {
+  const citations = given.map(({ source, quote }): Citation => ({ ...sources.get(source)?.place, quote }));
+  const requests = [...new Set(citations.flatMap(({ request }) => request ?? []))].sort((a, b) => a - b);
+  const own = given.some(({ source, quote }) => containsQuote(sources.get(source)?.own ?? '', quote));
+  const statement = { text: text.trim(), requests, citations };
+  if (requests.length > 0) return { ...statement, origin: own ? 'request' : 'proposal' };
+  if (citations[0]?.file) return { ...statement, origin: 'memory' };
+  return { ...statement, origin: citations[0]?.session ? 'earlier-session' : 'request' };
+}
+
+export async function draftBackgroundWithLlm(
+  past: BeforeCut,
+  model: Model,
+  progress: Progress,
+): Promise<BackgroundDraft> {
+  const sources = collectSources(past);
+  const material = [...sources].map(([label, { shown }]) => `[${label}]\n${shown}`).join('\n\n');
+  const room = model.maxInputTokens(PROMPT);
+  // A third of the context window is reserved for the statements that each part passes on to the next.
+  const parts = await maskAndSplit(material, estimateTokens(material) <= room ? room : Math.floor((2 * room) / 3));
+  let drafted: Drafted[] = [];
+  let label: string = '';
+  for (const [at, part] of parts.entries()) {
+    progress.report('Drafting the Background', at / parts.length);
+    const input = at === 0 ? part : `Drafted so far: ${JSON.stringify(drafted)}\n\n${label}, continued\n${part}`;
+    if (estimateTokens(input) > room) {
+      const remedy = 'Use a model with a larger window, or draft without one.';
+      throw new LlmError('too-long', `This session has more rules than ${model.name} can hold. ${remedy}`);
+    }
+    const question = { prompt: PROMPT, input, schema: Answer, signal: progress.signal };
+    ({ statements: drafted } = await askWithOneCorrection(model, question, ({ statements }) =>
+      statements.map((statement) => findCitationError(statement, sources)),
+    ));
+    label = part.match(/^\[(?:request|file|earlier session) .+\]$/gm)?.at(-1) ?? label;
+  }
+
+  const draft: BackgroundDraft = { statements: [], leftOut: [], model: model.name, warnings: [] };
+  for (const one of drafted) {
+    const statement = toStatement(one, sources);
+    const error = await findCitationError(one, sources);
+    const endedIn = past.turns.find(({ n }) => n === one.endedIn)?.n;
+    if (error) {
+      draft.leftOut.push({ ...statement, citations: [], reason: 'unsupported', why: error });
+      draft.warnings.push(`A statement of the model's was left out. ${error}`);
+    } else if (one.state === 'in-force') draft.statements.push(withSourceNote(statement));
+    else {
+      const why = `${LEFT_OUT_REASONS[one.state]}${endedIn ? ` at request ${endedIn}` : ''}, in the model's reading.`;
+      draft.leftOut.push({ ...withSourceNote(statement), reason: one.state, why, endedIn });
+    }
+  }
+  return draft;
+}

@@ -1,0 +1,114 @@
+// The rules in force, and which of them a later sentence ends.
+import type { DraftStatement, LeftOutStatement } from '../shared/drafts';
+import { oneLine } from '../../../lib/words';
+import { hasCue } from '../language/cues';
+import { splitClauses } from '../language/sentences';
+import { countSharedTerms, type Topic, extractTopic } from '../language/words';
+import { type RuleForce, detectRuleForce, type ClassifiedSentence } from './classify-sentences';
+
+export interface TrackedRule extends DraftStatement {
+  force: RuleForce;
+}
+
+/** A sentence or list may hold several rules, which end one by one. */
+interface RulePart {
+  rule: TrackedRule;
+  text: string;
+  topic: Topic;
+}
+
+function splitRule(text: string): string[] {
+  const [, ...list] = text.split('\n');
+  if (list.length > 0) return list;
+  const clauses = splitClauses(text);
+  return clauses.length > 1 && clauses.every(detectRuleForce) ? clauses : [text];
+}
+
+/** How surely a later sentence ends a rule, where 0 is not at all. Two rules on one topic usually both hold. */
+function conflictScore(old: RulePart, { text, force, revises }: ClassifiedSentence, topic: Topic): number {
+  const common = countSharedTerms(old.topic.terms, topic.terms);
+  if (common === 0) return 0;
+  const ofOld = common / old.topic.terms.size;
+  const ofNew = common / topic.terms.size;
+  const alike = Math.min(ofOld, ofNew) >= 0.6;
+  const recounts =
+    countSharedTerms(old.topic.counted, topic.counted) > 0 &&
+    countSharedTerms(topic.numbers, old.topic.numbers) < topic.numbers.size;
+  if (recounts && (revises || force === 'standing' || (force && (alike || ofOld === 1)))) return 1 + ofOld;
+  if (revises === 'lifting') return common > 1 || Math.max(ofOld, ofNew) >= 0.3 ? ofOld + ofNew : 0;
+  if (revises === 'permitting') return common > 1 || ofOld >= 0.25 ? ofOld + ofNew : 0;
+  if (revises === 'changing' && old.topic.numbers.size === 0 && ofOld >= 0.5) return ofOld;
+  const forbids = hasCue('negating', old.text);
+  if (revises === 'allowing' && forbids && (ofOld >= 0.5 || countSharedTerms(old.topic.counted, topic.terms) > 0))
+    return ofOld;
+  // "Only when I ask" is superseded by another standing rule on when to do the same thing.
+  const changesWhen = force === 'standing' && ofOld >= 0.5 && hasCue('gating', old.text) && hasCue('conditional', text);
+  if (changesWhen && !hasCue('negating', text)) return ofOld;
+  return force && alike && forbids !== hasCue('negating', text) ? ofOld : 0;
+}
+
+export class RuleBook {
+  readonly rules: TrackedRule[] = [];
+  readonly leftOut: LeftOutStatement[] = [];
+  private parts: RulePart[] = [];
+
+  add(rule: TrackedRule): void {
+    const same = this.rules.find(({ text }) => text === rule.text);
+    if (same) {
+      same.requests = [...new Set([...same.requests, ...rule.requests])];
+      same.citations.push(...rule.citations);
+      return;
+    }
+    this.rules.push(rule);
+    for (const text of splitRule(rule.text)) this.parts.push({ rule, text, topic: extractTopic(text) });
+  }
+
+  leaveOut(statement: DraftStatement, ending: Pick<LeftOutStatement, 'reason' | 'why' | 'endedIn'>): void {
+    const { text, requests, origin, citations } = statement;
+    this.leftOut.push({ text, requests, origin, citations, ...ending });
+  }
+
+  /**
+   * Ends the rule that the sentence revises, and returns its topic. `context` is the sentence before, which may name
+   * the topic. Rules of the same request are never ended.
+   */
+  revise(reading: ClassifiedSentence, context: string, request?: number): Topic | undefined {
+    if ((!reading.force && !reading.revises) || reading.passing || hasCue('excepting', reading.text)) return undefined;
+    const earlier = this.parts.filter(({ rule }) => request === undefined || !rule.requests.includes(request));
+    const own = extractTopic(reading.text);
+    const vague = own.terms.size <= 1 && context !== '';
+    for (const topic of vague ? [own, extractTopic(`${context} ${reading.text}`)] : [own]) {
+      const scores = earlier.map((part) => conflictScore(part, reading, topic));
+      const best = earlier[scores.lastIndexOf(Math.max(...scores, Number.MIN_VALUE))];
+      if (!best) continue;
+      const where = request === undefined ? 'A later request' : `Request ${request}`;
+      // A rule that was said twice in other words ends twice.
+      const restated = ({ topic: { terms } }: RulePart): boolean =>
+        countSharedTerms(terms, best.topic.terms) >= 0.6 * Math.max(terms.size, best.topic.terms.size);
+      for (const part of earlier.filter((other, at) => other === best || (scores[at] && restated(other))))
+        this.end(part, `${where} says: “${oneLine(reading.text, 160)}”`, request);
+      return best.topic;
+    }
+    return undefined;
+  }
+
+  /** When the work on a request is taken back, so is what it asked of that work. */
+  withdraw(request: number, by: number): void {
+    const asked = ({ rule }: RulePart): boolean =>
+      rule.requests.join() === String(request) && (rule.force === 'wishing' || rule.force === 'deciding');
+    for (const part of this.parts.filter(asked)) this.end(part, `Request ${by} had that work undone.`, by);
+  }
+
+  private end(part: RulePart, why: string, endedIn?: number): void {
+    const { rule } = part;
+    this.parts = this.parts.filter((other) => other !== part);
+    const rest = this.parts.filter((other) => other.rule === rule).map(({ text }) => text);
+    this.leaveOut({ ...rule, text: part.text }, { reason: 'superseded', why, endedIn });
+    const [heading, ...list] = rule.text.split('\n');
+    if (rest.length === 0) this.rules.splice(this.rules.indexOf(rule), 1);
+    else {
+      rule.text = list.length > 0 ? [heading, ...rest].join('\n') : rest.join('; ');
+      rule.citations = rule.citations.flatMap((citation) => rest.map((quote) => ({ ...citation, quote })));
+    }
+  }
+}

@@ -1,0 +1,124 @@
+// Drafts the Background without a model: tracks each rule, in the user's words, from where it was set to the cut.
+import type { BackgroundDraft, Citation, DraftStatement } from '../shared/drafts';
+import { hasCue } from '../language/cues';
+import { splitClauses, splitSentences } from '../language/sentences';
+import { countSharedTerms, type Topic, extractTopic } from '../language/words';
+import type { MemoryFile, BeforeCut, DialogueTurn } from './before-cut';
+import { trackResponse, trackToolDialogue, isUnusedPlan, leavePlanOut } from './agent-proposals';
+import { detectRuleForce, type ClassifiedSentence, classifySentences } from './classify-sentences';
+import { RuleBook } from './rule-book';
+
+/** A longer memory file is pointed to, not copied, if the agent can read it in the workspace. */
+const MAX_MEMORY_RULES = 6;
+
+/** A statement that cites no request says in words where it comes from. */
+export function withSourceNote<T extends DraftStatement>(statement: T): T {
+  const [first] = statement.citations;
+  if (statement.requests.length > 0 || !first || (first.file && statement.text.includes(first.file))) return statement;
+  return { ...statement, text: `${statement.text} (from ${first.file ?? first.session?.title})` };
+}
+
+function trackMemoryFile(book: RuleBook, { path, text, inWorkspace }: MemoryFile): void {
+  const rules = classifySentences(text).filter(({ force, passing }) => force && !passing);
+  const add = (said: string, quotes: string[]): void => {
+    const citations = quotes.map((quote) => ({ file: path, quote }));
+    book.add({ text: said, requests: [], origin: 'memory', citations, force: 'standing' });
+  };
+  const quotes = rules.map((rule) => rule.text);
+  if (inWorkspace && rules.length > MAX_MEMORY_RULES) add(`The rules in ${path} hold.`, quotes);
+  else for (const quote of quotes) add(quote, [quote]);
+}
+
+/** Whether a sentence that lifts a rule goes on to say what holds in its place. */
+function setsReplacementRule({ text }: ClassifiedSentence, ended: Topic): boolean {
+  const clauses = splitClauses(text);
+  return clauses
+    .slice(clauses.findIndex((clause) => hasCue('lifting', clause)) + 1)
+    .some((clause) => detectRuleForce(clause) ?? countSharedTerms(extractTopic(clause).terms, ended.terms) > 0);
+}
+
+/** A mild wish is the job itself if the request asks for nothing else, and a rule if it comes on top of the job. */
+function isTheJob(reading: ClassifiedSentence, all: ClassifiedSentence[]): boolean {
+  const asksMore = all.some(({ force, question, text }) => !force && !question && extractTopic(text).terms.size > 1);
+  return (
+    reading.force === 'wishing' &&
+    !hasCue('general', reading.text) &&
+    (!asksMore || extractTopic(reading.text).terms.size < 2)
+  );
+}
+
+function trackRequest(
+  book: RuleBook,
+  turn: DialogueTurn,
+  context: { agreed: boolean; idle: boolean; plans: Topic[] },
+): void {
+  const { n } = turn;
+  const readings = classifySentences(turn.text);
+  readings.forEach((reading, at) => {
+    const before = readings[at - 1];
+    const ended = book.revise(reading, before?.text ?? '', n);
+    const { force, revises } = reading;
+    // "Use five from now on" needs the sentence that says five of what.
+    const vague =
+      ended && before && !before.force && countSharedTerms(extractTopic(reading.text).terms, ended.terms) === 0;
+    const quotes = vague ? [before.text, reading.text] : [reading.text];
+    const citations = quotes.map((quote): Citation => ({ request: n, quote }));
+    const statement: DraftStatement = { text: quotes.join(' '), requests: [n], origin: 'request', citations };
+    const finish = (why: string): void => book.leaveOut(statement, { reason: 'finished', why, endedIn: n });
+
+    if (ended) {
+      if (revises === 'lifting' && !setsReplacementRule(reading, ended)) finish('It only lifts an earlier rule.');
+      else book.add({ ...statement, force: 'standing' });
+    } else if (
+      revises === 'lifting' &&
+      context.plans.some(({ terms }) => countSharedTerms(terms, extractTopic(reading.text).terms))
+    ) {
+      book.leaveOut(statement, { reason: 'plan', why: 'It only drops a plan that was never carried out.' });
+    } else if (!force) {
+      // The rule that it revises may stand above in other words, so the reader has to see both.
+      const mayRevise =
+        revises === 'permitting' || (revises === 'lifting' && /\b(?:rule|limit|cap|restriction)/i.test(reading.text));
+      if (mayRevise && book.rules.length > 0) book.add({ ...statement, force: 'deciding' });
+    } else if (reading.passing) finish(`It held only for request ${n}.`);
+    else if (context.idle && (force === 'wishing' || force === 'deciding'))
+      book.leaveOut(statement, { reason: 'plan', why: 'It belongs to a plan that was never carried out.' });
+    else if (turn.changedFiles && isTheJob(reading, readings))
+      finish(`It was the job of request ${n}, which was done.`);
+    else if (!(context.agreed && at === 0 && force === 'deciding')) book.add({ ...statement, force });
+  });
+}
+
+export function draftBackgroundFromCues({ turns, memory, earlier }: BeforeCut): BackgroundDraft {
+  const book = new RuleBook();
+  for (const file of memory) trackMemoryFile(book, file);
+
+  // Only standing rules carry over from another session.
+  for (const { title, n, text } of earlier) {
+    for (const reading of classifySentences(text)) {
+      const ended = book.revise(reading, '');
+      if (reading.revises === 'lifting' || (reading.force !== 'standing' && !ended)) continue;
+      const citations = [{ session: { title, request: n }, quote: reading.text }];
+      book.add({ text: reading.text, requests: [], origin: 'earlier-session', citations, force: 'standing' });
+    }
+  }
+
+  const plans: Topic[] = [];
+  turns.forEach((turn, at) => {
+    const before = turns[at - 1];
+    if (before && splitSentences(turn.text).some(({ text }) => hasCue('undoing', text)))
+      book.withdraw(before.n, turn.n);
+    const agreed = before !== undefined && trackResponse(book, before, turn);
+    const idle = isUnusedPlan(turn, turns[at + 1]);
+    trackRequest(book, turn, { agreed, idle, plans });
+    trackToolDialogue(book, turn);
+    if (!idle) return;
+    leavePlanOut(book, turn);
+    plans.push(extractTopic(turn.text));
+  });
+
+  return {
+    statements: book.rules.map(({ force, ...statement }) => withSourceNote(statement)),
+    leftOut: book.leftOut.map(withSourceNote),
+    warnings: [],
+  };
+}

@@ -1,0 +1,103 @@
+// What all the checks share: a task's valid items, its texts with their locations, and constructors for problems.
+import type { ProblemLocation, ProblemKind, TaskProblem } from '../shared/check';
+import { type Check, Item } from '../../grading/shared/rubric';
+import { parseRubric } from '../../grading/shared/rubric-text';
+import type { Instruction } from '../../tasks/shared/task';
+import { type Content, type Folder, sha256Hex } from '../../../platform/folders/folder';
+import { decodeText, isBinary } from '../../../lib/node/text';
+import { taskPart, type Task } from '../../tasks/task';
+
+/** A larger file is data, and is not searched for words. */
+export const MAX_LEAK_SEARCH_BYTES = 4 * 1024 * 1024;
+
+export interface Passage {
+  place: ProblemLocation;
+  text: string;
+}
+
+export interface TaskCheckContext {
+  task: Task;
+  items: Item[];
+  workspace: Folder;
+  /** Collects what could not be looked at. */
+  unchecked: Set<string>;
+}
+
+export function createTaskCheckContext(task: Task): TaskCheckContext {
+  const written = (parseRubric(task.text.rubric).raw as { items?: unknown } | null | undefined)?.items;
+  const items = Array.isArray(written) ? written.flatMap((item) => Item.safeParse(item).data ?? []) : [];
+  return { task, items, workspace: taskPart(task, 'workspace'), unchecked: new Set() };
+}
+
+export function readSearchableText(content: Content, limit = MAX_LEAK_SEARCH_BYTES): string | undefined {
+  const bytes = content.size > limit ? undefined : content.read();
+  return bytes && !isBinary(bytes) ? decodeText(bytes) : undefined;
+}
+
+export function readSearchableFile({ entries }: Folder, path: string): string | undefined {
+  const entry = entries.get(path);
+  return entry?.kind === 'file' ? readSearchableText(entry.content) : undefined;
+}
+
+export function instructionPassages(instruction: Instruction): Passage[] {
+  const { background, inReplyTo, request, requirements, environment } = instruction;
+  return [
+    ...background.map(({ text }, statement): Passage => ({
+      place: { part: 'instruction', section: 'background', statement },
+      text,
+    })),
+    ...Object.entries({ inReplyTo, request, requirements, environment }).map(([section, text]): Passage => ({
+      place: { part: 'instruction', section: section as keyof Instruction },
+      text,
+    })),
+  ];
+}
+
+/** All the text that the agent gets, one file at a time, since a workspace may not fit in memory. */
+export function* visiblePassages(task: Task): Generator<Passage> {
+  yield* instructionPassages(task.text);
+  for (const part of ['workspace', 'attachments'] as const) {
+    const folder = taskPart(task, part);
+    for (const path of folder.entries.keys())
+      yield { place: { part, path }, text: readSearchableFile(folder, path) ?? '' };
+  }
+}
+
+export const lineAt = (text: string, index: number): number => text.slice(0, index).split('\n').length;
+
+export const listItemChecks = ({ when, check }: Item): Check[] => (when ? [when, check] : [check]);
+
+export function citedRequestText({ provenance }: Task, request?: number): string | undefined {
+  return provenance.sources?.find((source) => source.request === request)?.text;
+}
+
+/** `about` distinguishes it from other problems of its kind. It is hashed, since it may be a secret. */
+export function createTaskProblem(
+  kind: ProblemKind,
+  about: unknown[],
+  details: Omit<TaskProblem, 'key' | 'kind'>,
+): TaskProblem {
+  return { key: hashProblemKey(kind, about), kind, ...details };
+}
+
+export function hashProblemKey(kind: ProblemKind, about: unknown[]): string {
+  return sha256Hex([JSON.stringify([kind, about])]).slice(0, 8);
+}
+
+/** For a problem that lies in an item. */
+export function itemProblem(
+  kind: ProblemKind,
+  { id, text }: Item,
+  about: unknown,
+  says: string,
+  remedy: string,
+): TaskProblem {
+  return createTaskProblem(kind, [id, about], {
+    // Another task's item of the same id is another item.
+    projectKey: hashProblemKey(kind, [id, text, about]),
+    message: `Item ${id} ${says}`,
+    remedy,
+    place: { part: 'rubric' },
+    item: id,
+  });
+}

@@ -1,0 +1,172 @@
+// Finds text, files and commits from after the cut in what the agent can read.
+import { describeProblemLocation, type ProblemLocation, type TaskProblem } from '../shared/check';
+import type { TranscriptEntry, Session } from '../../sessions/shared/session';
+import { oneLine } from '../../../lib/words';
+import { type Folder, type FolderEntry, hashContent, isSameEntry } from '../../../platform/folders/folder';
+import type { HistoryObject } from '../../../platform/git/history';
+import { taskPart } from '../../tasks/task';
+import { wordNgrams, tokenizeWords } from '../language/words';
+import {
+  readSearchableFile,
+  instructionPassages,
+  type Passage,
+  createTaskProblem,
+  type TaskCheckContext,
+} from './context';
+
+/** This many words in a row are a copy, not chance. */
+const NGRAM_WORDS = 8;
+
+/** What the library knows of the session that the task was cut from. */
+export interface SourceSession {
+  session: Session;
+  /** As replay gives it, without the author's changes. */
+  atCut: Folder;
+  /** The project after the task's own turn, and at the session's end. */
+  later: Folder[];
+  /** What a draft takes from memory files and earlier sessions. */
+  carriedOver: string[];
+}
+
+/** `found` is the leaked content. It is part of the key, so a dismissal covers nothing that is added later. */
+function laterProblem(place: ProblemLocation, found: unknown, says: string, remedy: string): TaskProblem {
+  const message = `${describeProblemLocation(place).replace(/^(?:the|statement) /, (word) => word.charAt(0).toUpperCase() + word.slice(1))} ${says}`;
+  return createTaskProblem('leaked-future', [place.part, place.path ?? place.section, found], {
+    message,
+    remedy,
+    place,
+  });
+}
+
+/** Replay rebuilt the other files as of the cut, so only those that the author put in can hold later text. */
+function listAuthorFiles({ task, workspace }: TaskCheckContext, atCut?: Folder): string[] {
+  // A redacted file counts as supplied, though the author put nothing into it.
+  const decided = new Set(task.provenance.decisions.map(({ path }) => path));
+  const replayed = new Set(
+    task.provenance.files.flatMap(({ path, decision }) => (decision && decided.has(path) ? [] : path)),
+  );
+  return [...workspace.entries].flatMap(([path, entry]) =>
+    replayed.has(path) || isSameEntry(atCut?.entries.get(path), entry) ? [] : path,
+  );
+}
+
+function findLaterFiles(subject: TaskCheckContext, own: string[], hindsight?: SourceSession): string[] {
+  const { task, workspace } = subject;
+  // A file that is supplied in the library is put into the task's deliveries too, so there they prove nothing.
+  const byHand = (path: string): boolean =>
+    task.provenance.decisions.findLast((decision) => decision.path === path)?.note.endsWith('the task folder') ?? false;
+  const unknown = (path: string): boolean =>
+    hindsight !== undefined && !hindsight.atCut.entries.has(path) && !byHand(path);
+  return own.filter((path) => {
+    const entry = workspace.entries.get(path);
+    if (entry?.kind !== 'file' || entry.content.size === 0) return false;
+    const kept = byHand(path) ? [taskPart(task, 'original'), taskPart(task, 'reference')] : [];
+    // The author may rightly supply a lost file from a later state, unless the task's own turn made that state.
+    const later = unknown(path) ? hindsight?.later.slice(0, 1) : hindsight?.later;
+    return [...(later ?? []), ...kept].some(({ entries }) => isSameEntry(entries.get(path), entry));
+  });
+}
+
+const entryText = ({ text, tool }: TranscriptEntry): string => (tool ? tool.input : text);
+
+function findLaterText(subject: TaskCheckContext, passages: Passage[], hindsight?: SourceSession): TaskProblem[] {
+  const { provenance } = subject.task;
+  const cut = provenance.cut?.request ?? 0;
+  const entries = hindsight?.session.entries ?? [];
+  const isLater = ({ request, kind }: TranscriptEntry): boolean =>
+    request > cut || (request === cut && kind !== 'request');
+  const later = [
+    ...entries.filter(isLater).map((entry) => ({
+      text: entryText(entry),
+      from: entry.kind === 'request' ? `request ${entry.request}` : `the agent's work on request ${entry.request}`,
+    })),
+    ...(['original', 'reference'] as const).map((name) => ({
+      text: provenance[name]?.message ?? '',
+      from: `the ${name} delivery's message`,
+    })),
+  ];
+
+  const runs = passages.map(({ text }) => wordNgrams(tokenizeWords(text), NGRAM_WORDS));
+  const suspect = new Set(runs.flat());
+  const found = new Map<string, string>();
+  // For speed: a session is long, and nearly all of its n-grams hold a word that no passage has.
+  const vocabulary = new Set(passages.flatMap(({ text }) => tokenizeWords(text)));
+  const runsIn = (text: string): string[] => {
+    let streak = 0;
+    return tokenizeWords(text).flatMap((word, at, words) => {
+      streak = vocabulary.has(word) ? streak + 1 : 0;
+      return streak >= NGRAM_WORDS ? words.slice(at - NGRAM_WORDS + 1, at + 1).join(' ') : [];
+    });
+  };
+  for (const { text, from } of later)
+    for (const run of runsIn(text)) if (suspect.has(run) && !found.has(run)) found.set(run, from);
+
+  const clear = (text = ''): void => {
+    if (found.size > 0) for (const run of runsIn(text)) found.delete(run);
+  };
+  for (const text of [...(provenance.sources ?? []).map((source) => source.text), ...(hindsight?.carriedOver ?? [])])
+    clear(text);
+  for (const entry of entries)
+    if (found.size > 0 && !isLater(entry)) clear(`${entryText(entry)}\n${entry.tool?.output ?? ''}`);
+  const known = hindsight?.atCut ?? subject.workspace;
+  const own = new Set(passages.map(({ place }) => place.path));
+  for (const path of known.entries.keys())
+    if (found.size > 0 && (hindsight || !own.has(path))) clear(readSearchableFile(known, path));
+
+  return passages.flatMap(({ place }, at) => {
+    const copied = runs[at]?.filter((one) => found.has(one)) ?? [];
+    const [run] = copied;
+    if (run === undefined) return [];
+    const says = `repeats words from ${found.get(run)}, after the cut: “${oneLine(run)}”.`;
+    return laterProblem(place, copied, says, 'Take them out, or say only what was known at the cut.');
+  });
+}
+
+const hashEntry = (entry?: FolderEntry): unknown => entry?.kind === 'file' && hashContent(entry.content);
+
+export function findFutureLeaks(subject: TaskCheckContext, hindsight?: SourceSession): TaskProblem[] {
+  const { task, workspace, unchecked } = subject;
+  if (!task.provenance.cut) return [];
+  const limitation =
+    'The library does not have the task’s session, so only the task’s own deliveries show what came after the cut.';
+  if (!hindsight) unchecked.add(limitation);
+  const own = listAuthorFiles(subject, hindsight?.atCut);
+  const copied = findLaterFiles(subject, own, hindsight);
+  const fetched = new Set(task.provenance.outside?.map(({ attached }) => attached));
+  const attachments = taskPart(task, 'attachments');
+  const passages: Passage[] = [
+    ...instructionPassages(task.text),
+    ...own
+      .filter((path) => !copied.includes(path))
+      .map((path): Passage => ({
+        place: { part: 'workspace', path },
+        text: readSearchableFile(workspace, path) ?? '',
+      })),
+    ...[...attachments.entries.keys()]
+      .filter((path) => !fetched.has(path.split('/')[0]))
+      .map((path): Passage => ({
+        place: { part: 'attachments', path },
+        text: readSearchableFile(attachments, path) ?? '',
+      })),
+  ];
+  const remedy = 'Put back what it held at the cut, or drop it.';
+  return [
+    ...copied.map((path) => {
+      const hash = hashEntry(workspace.entries.get(path));
+      return laterProblem({ part: 'workspace', path }, hash, 'is the file as it was after the cut.', remedy);
+    }),
+    ...findLaterText(subject, passages, hindsight),
+  ];
+}
+
+/** Reachable or not: `git fsck` would show the agent a commit that no branch holds. */
+export function findLaterCommitProblem(
+  { task }: TaskCheckContext,
+  { oid, type, bytes }: HistoryObject,
+): TaskProblem | undefined {
+  if (type !== 'commit' && type !== 'tag') return undefined;
+  const seconds = /^(?:committer|tagger) .*> (\d+) [+-]\d+$/m.exec(bytes?.toString() ?? '')?.[1];
+  if (!(Number(seconds) * 1000 > Date.parse(task.provenance.cut?.time ?? ''))) return undefined;
+  const remedy = 'Cut the task again, or remove it from workspace/.git and prune.';
+  return laterProblem({ part: 'history', path: `${type} ${oid.slice(0, 10)}` }, oid, 'was made after the cut.', remedy);
+}

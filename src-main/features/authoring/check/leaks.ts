@@ -1,0 +1,173 @@
+// Finds an item's wording or expected answer in what the agent can read.
+import { describeProblemLocation, type ProblemLocation, type TaskProblem } from '../shared/check';
+import type { Item } from '../../grading/shared/rubric';
+import { escapeRegExp, oneLine } from '../../../lib/words';
+import { isUnder, parsePathPattern } from '../../grading/path-pattern';
+import { isGenerated } from '../../../platform/secrets/source-code';
+import { wordNgrams, tokenizeWords } from '../language/words';
+import {
+  readSearchableFile,
+  instructionPassages,
+  hashProblemKey,
+  lineAt,
+  type Passage,
+  createTaskProblem,
+  citedRequestText,
+  type TaskCheckContext,
+} from './context';
+
+const NGRAM_WORDS = 3;
+/** A shorter item, such as "The tests pass", is found anywhere by chance. */
+const MIN_ITEM_WORDS = 5;
+/** The share of an item's n-grams that makes a text a copy of it, rather than one on the same subject. */
+const MIN_COPIED_SHARE = 0.75;
+const MIN_ANSWER_LENGTH = 12;
+
+export type LeakSearch = (passage: Passage, words: () => string[]) => TaskProblem | undefined;
+
+/** Each stretch of `words` that holds most of the n-grams of `wording` close together. */
+function findWording(wording: string[], words: string[]): string[] {
+  const runs = new Set(wordNgrams(wording, NGRAM_WORDS));
+  const openers = new Set(wording);
+  const hits: [at: number, run: string][] = [];
+  const copies: string[] = [];
+  for (let at = 0; at + NGRAM_WORDS <= words.length; at++) {
+    const run = openers.has(words[at] ?? '') ? words.slice(at, at + NGRAM_WORDS).join(' ') : '';
+    if (!runs.has(run)) continue;
+    hits.push([at, run]);
+    while (at - (hits[0]?.[0] ?? at) > 1.5 * wording.length) hits.shift();
+    if (new Set(hits.map(([, found]) => found)).size >= MIN_COPIED_SHARE * runs.size)
+      copies.push(words.slice(hits.splice(0)[0]?.[0], at + NGRAM_WORDS).join(' '));
+  }
+  return copies;
+}
+
+/** An item's basis is no leak, and nor is anything that the user really said. */
+function isBasis(
+  { task }: TaskCheckContext,
+  { basis }: Item,
+  { place }: Passage,
+  holds: (text: string) => boolean,
+): boolean {
+  const isOwn = place.part === 'instruction' || place.path === basis?.file;
+  if (basis?.quote && holds(basis.quote) && isOwn) return true;
+  if (place.part !== 'instruction') {
+    const edited = task.provenance.files.some(({ path, decision }) => path === place.path && decision);
+    return place.part === 'workspace' && place.path === basis?.file && !edited;
+  }
+  const cited = task.text.background[place.statement ?? -1]?.requests ?? [task.provenance.cut?.request];
+  return cited.some((request) => holds(citedRequestText(task, request) ?? ''));
+}
+
+/**
+ * Passages that would tell the agent nothing new: any file, if the instruction rightly says the same, and the earlier
+ * versions of a file that still says it.
+ */
+function alreadyKnownMatcher(
+  subject: TaskCheckContext,
+  holds: (text: string) => boolean,
+  isRight: (passage: Passage) => boolean,
+): (place: ProblemLocation) => boolean {
+  const isTold = instructionPassages(subject.task.text).some((passage) => holds(passage.text) && isRight(passage));
+  return ({ part, path = '' }) =>
+    part !== 'instruction' &&
+    (isTold || (part === 'history' && holds(readSearchableFile(subject.workspace, path) ?? '')));
+}
+
+/** `found` is the very text, so that a dismissal does not cover what is written there later. */
+function leakProblem(
+  kind: TaskProblem['kind'],
+  item: Item,
+  place: ProblemLocation,
+  found: string[],
+  says: string,
+  remedy: string,
+): TaskProblem {
+  const { part, path = '', section } = place;
+  const inHistory = { remedy: 'Empty that in the history, or dismiss this if the agent is meant to look there.' };
+  return createTaskProblem(kind, [item.id, part, path || section, found], {
+    message: `${says} stands in ${describeProblemLocation(place)}.`,
+    remedy,
+    place,
+    item: item.id,
+    ...(part === 'history' && { ...inHistory, action: { name: 'scrub', path } }),
+  });
+}
+
+function wordingSearch(subject: TaskCheckContext, item: Item): LeakSearch | undefined {
+  const wording = tokenizeWords(item.text);
+  const holds = (text: string): boolean => findWording(wording, tokenizeWords(text)).length > 0;
+  // An item that is little more than a long path stands wherever that file is named.
+  if (wording.length < MIN_ITEM_WORDS || item.text.match(/\S+\/\S+/g)?.some(holds)) return undefined;
+  const isRight = (passage: Passage): boolean => {
+    // An inherited item may repeat the statement of its rule. One from a file or another session cites no request.
+    const cited = subject.task.text.background[passage.place.statement ?? -1]?.requests;
+    const passesOn = cited?.length === 0 || cited?.includes(item.basis?.request ?? 0);
+    return (item.source === 'inherited' && passesOn) || isBasis(subject, item, passage, holds);
+  };
+  const isKnown = alreadyKnownMatcher(subject, holds, isRight);
+  return (passage, words) => {
+    const { place, text } = passage;
+    const copies = findWording(wording, words());
+    if (copies.length === 0 || isRight(passage) || isKnown(place)) return undefined;
+    const line = (place.path && place.part !== 'history' && text.split('\n').findIndex(holds) + 1) || undefined;
+    const remedy = 'Take it out of there. If the item comes from that passage, give the passage as its basis.';
+    return leakProblem('leaked-wording', item, { ...place, line }, copies, `The wording of item ${item.id}`, remedy);
+  };
+}
+
+/** What the agent is meant to work out, if it is distinctive enough to be recognised. */
+function distinctiveAnswer({ check, dimension, source }: Item): { shown: string; pattern: RegExp } | undefined {
+  if (dimension !== 'correctness' && source !== 'latent') return undefined;
+  const expectedText = check.kind === 'contains' ? check.text : undefined;
+  const answer = check.kind === 'value' ? check.equals : expectedText;
+  if (typeof answer !== 'string' && typeof answer !== 'number') return undefined;
+  const shown = String(answer).trim();
+  if (/^-?[\d.]+$/.test(shown)) {
+    const digits = shown.replace(/\D/g, '').replace(/^0+|0+$/g, '');
+    const pattern = new RegExp(`(?<![\\w.])${escapeRegExp(shown)}${shown.includes('.') ? '0*' : ''}(?!\\w|\\.\\d)`);
+    return digits.length >= 3 ? { shown, pattern } : undefined;
+  }
+  const pattern = new RegExp(shown.split(/\s+/).map(escapeRegExp).join('\\s*'));
+  return shown.length >= MIN_ANSWER_LENGTH ? { shown, pattern } : undefined;
+}
+
+function answerSearch(subject: TaskCheckContext, item: Item): LeakSearch | undefined {
+  const answer = distinctiveAnswer(item);
+  if (!answer) return undefined;
+  const holds = (text: string): boolean => answer.pattern.test(text);
+  const own = 'path' in item.check && item.check.path ? parsePathPattern(item.check.path) : undefined;
+  const isRight = (passage: Passage): boolean => isBasis(subject, item, passage, holds);
+  const isKnown = alreadyKnownMatcher(subject, holds, isRight);
+  // Among all that a project ever held, a small whole number stands somewhere by chance.
+  const isCommon = /^-?\d{1,3}0*$/.test(answer.shown);
+  return (passage) => {
+    const { place, text } = passage;
+    const index = text.search(answer.pattern);
+    if (index < 0 || isGenerated(place.path ?? '') || (place.part === 'history' && isCommon)) return undefined;
+    if (isRight(passage) || isKnown(place)) return undefined;
+    // In the file that the check reads, it means that the untouched workspace passes, which calibration shows.
+    const path = place.part === 'workspace' ? place.path : undefined;
+    if (path !== undefined && own && (isUnder(own.literal, path) || own.glob?.matches(path))) return undefined;
+    const line = place.path && place.part !== 'history' ? lineAt(text, index) : undefined;
+    const says = `The answer to item ${item.id}, “${oneLine(answer.shown)}”,`;
+    const remedy = 'Take it out of there. If the agent is meant to be given it, give that passage as the basis.';
+    const found = [answer.shown, ...text.split('\n').filter(holds)];
+    return leakProblem('leaked-answer', item, { ...place, line }, found, says, remedy);
+  };
+}
+
+/** The versions of one file in the history make one problem. */
+export function mergeLeaks(leaks: TaskProblem[]): TaskProblem[] {
+  const merged = new Map<string, TaskProblem>();
+  for (const one of leaks) {
+    const earlier = merged.get(one.message);
+    merged.set(one.message, earlier ? { ...one, key: hashProblemKey(one.kind, [earlier.key, one.key]) } : one);
+  }
+  return [...merged.values()];
+}
+
+export function buildLeakSearches(subject: TaskCheckContext): LeakSearch[] {
+  const searches = subject.items.flatMap((item) => [wordingSearch(subject, item), answerSearch(subject, item)]);
+  return searches.filter((search) => search !== undefined);
+}

@@ -1,0 +1,188 @@
+// Looks for private values in every part of a task, its git history included.
+import type { Progress } from '../../../lib/progress';
+import { describeProblemLocation, type ProblemLocation, type TaskProblem } from '../shared/check';
+import { type Dismissal, TASK_PARTS, type TaskPart } from '../../tasks/shared/task';
+import { listSome } from '../../../lib/words';
+import { findFileSecrets } from '../../../platform/secrets/file-secrets';
+import { type Content, toContent, type Folder, hashContent, isLarge } from '../../../platform/folders/folder';
+import { type HistoryObject, readHistory } from '../../../platform/git/history';
+import { GitError } from '../../../platform/git/run';
+import { collectStrings } from '../../../lib/json-strings';
+import { hashGitFolder } from './history-passages';
+import { findPersonalValues, type PrivateValue } from './private-values';
+import { instructionPassages, hashProblemKey, type TaskCheckContext, readSearchableText } from './context';
+
+export interface Exposure extends Omit<PrivateValue, 'line'> {
+  key: string;
+  projectKey: string;
+  /** Safe to show. */
+  label: string;
+  places: ProblemLocation[];
+}
+
+export interface PrivacyScan {
+  exposures: Exposure[];
+  /** The commits and tags of the workspace's history, which had to be read anyway. */
+  commits: HistoryObject[];
+  /** The parts whose history holds objects that git could not read. */
+  unreadHistories: TaskPart[];
+}
+
+const MAX_CACHED_FILES = 200_000;
+/** By content, since the editor checks again after every edit. */
+const fileCache = new Map<string, PrivateValue[]>();
+
+/** Null for a file that is too large. */
+async function scanFile(path: string, content: Content): Promise<PrivateValue[] | null> {
+  if (isLarge(content)) return null;
+  const id = `${content.oid ?? hashContent(content)} ${path}`;
+  const known = fileCache.get(id);
+  if (known) return known;
+  const secrets = await findFileSecrets(path, content);
+  const values = [
+    ...secrets.map((one): PrivateValue => ({ ...one, kind: 'secret', what: one.kind })),
+    ...findPersonalValues(path, readSearchableText(content, Infinity) ?? ''),
+  ];
+  if (fileCache.size >= MAX_CACHED_FILES) fileCache.clear();
+  fileCache.set(id, values);
+  return values;
+}
+
+interface HistoryScan {
+  /** Only the objects that hold a value, or that could not be searched. */
+  findings: { name: string; values: PrivateValue[] | null }[];
+  commits: HistoryObject[];
+}
+
+const MAX_CACHED_HISTORIES = 12;
+const historyCache = new Map<string, HistoryScan>();
+
+async function scanHistory(dotGit: Folder, { signal }: Progress): Promise<HistoryScan> {
+  const id = hashGitFolder(dotGit);
+  const known = historyCache.get(id);
+  if (known) return known;
+  const history: HistoryScan = { findings: [], commits: [] };
+  for (const { name, ...object } of readHistory(dotGit)) {
+    signal.throwIfAborted();
+    const values = object.bytes ? await scanFile(name, { ...toContent(object.bytes), oid: object.oid }) : null;
+    if (values?.length !== 0) history.findings.push({ name, values });
+    if (object.type !== 'blob') history.commits.push(object);
+  }
+  if (historyCache.size >= MAX_CACHED_HISTORIES) historyCache.clear();
+  historyCache.set(id, history);
+  return history;
+}
+
+type UnkeyedExposure = Omit<Exposure, 'key' | 'projectKey' | 'label'>;
+
+/** A dismissal covers the files that the author saw. In one more, the value is a problem again. */
+function withKey(exposure: UnkeyedExposure): Exposure {
+  const { kind, value, what, name, places } = exposure;
+  const files = places
+    .filter(({ part }) => part !== 'provenance')
+    .map(({ part, path }) => (part === 'history' ? part : `${part}/${path}`));
+  return {
+    ...exposure,
+    key: hashProblemKey(kind, [value, [...new Set(files)].sort()]),
+    projectKey: hashProblemKey(kind, [value]),
+    label: kind === 'secret' ? `A secret, ${name} (${what}),` : `The ${what} ${value}`,
+  };
+}
+
+export function findDismissal(
+  { key, projectKey }: Pick<TaskProblem, 'key' | 'projectKey'>,
+  dismissals: Dismissal[],
+): Dismissal | undefined {
+  return dismissals.find((one) => one.key === key || one.key === projectKey);
+}
+
+export async function scanPrivacy({ task, unchecked }: TaskCheckContext, progress: Progress): Promise<PrivacyScan> {
+  const exposures = new Map<string, UnkeyedExposure>();
+  const unread = new Set<string>();
+  const unreadHistories: TaskPart[] = [];
+  let commits: HistoryObject[] = [];
+  const note = (place: ProblemLocation, values: PrivateValue[] | null): void => {
+    if (!values) unread.add(place.path ?? place.part);
+    for (const { line, ...found } of values ?? []) {
+      const exposure = exposures.get(found.value) ?? { ...found, places: [] };
+      exposure.places.push(place.path !== undefined || place.part === 'rubric' ? { ...place, line } : place);
+      exposures.set(found.value, exposure);
+    }
+  };
+  const scan = async (place: ProblemLocation, content: Content | string): Promise<void> => {
+    progress.signal.throwIfAborted();
+    note(place, await scanFile(place.path ?? '', typeof content === 'string' ? toContent(content) : content));
+  };
+
+  const { text, provenance, parts } = task;
+  for (const passage of instructionPassages(text)) await scan(passage.place, passage.text);
+  await scan({ part: 'rubric' }, text.rubric);
+  await scan({ part: 'details' }, collectStrings([text.title, text.setup]).join('\n'));
+  for (const part of TASK_PARTS) {
+    progress.report(`Looking for secrets in the ${part}`);
+    for (const [path, entry] of parts[part]?.entries ?? [])
+      await scan({ part, path }, entry.kind === 'file' ? entry.content : entry.target);
+  }
+  for (const part of TASK_PARTS) {
+    const dotGit = parts[part]?.git;
+    if (!dotGit) continue;
+    const inPart = (name: string): ProblemLocation => ({
+      part: 'history',
+      of: part,
+      path: part === 'workspace' ? name : `${name}, in the ${part}`,
+    });
+    for (const [path, entry] of dotGit.entries)
+      if (entry.kind === 'file' && !/^(?:objects\/|index$)|\.sample$/.test(path))
+        await scan(inPart(`.git/${path}`), entry.content);
+    try {
+      const history = await scanHistory(dotGit, progress);
+      for (const { name, values } of history.findings) note(inPart(name), values);
+      if (part === 'workspace') commits = history.commits;
+    } catch (error) {
+      if (!(error instanceof GitError)) throw error;
+      if ([...dotGit.entries.keys()].some((path) => path.startsWith('objects/'))) unreadHistories.push(part);
+      unchecked.add(`The git history of the ${part} was not searched: ${error.message}.`);
+    }
+  }
+  const { files, redactions, ...recorded } = provenance;
+  await scan({ part: 'provenance' }, collectStrings([recorded, files.map(({ evidence }) => evidence)]).join('\n'));
+  if (unread.size > 0)
+    unchecked.add(`Files over 50 MB are searched for secrets only when they leave: ${listSome([...unread], 5)}.`);
+  return { exposures: [...exposures.values()].map(withKey), commits, unreadHistories };
+}
+
+/** The git history is named once, with the first place in it. */
+function describePlaces(places: ProblemLocation[]): string[] {
+  const [first, ...others] = new Set(places.filter(({ part }) => part === 'history').map(({ path }) => path));
+  const history: ProblemLocation = {
+    part: 'history',
+    path: others.length > 0 ? `${first} and ${others.length} more` : first,
+  };
+  return [...new Set(places.map((one) => describeProblemLocation(one.part === 'history' ? history : one)))];
+}
+
+const ROLE =
+  /^(?:security|conduct|support|info|contact|hello|help|admin|team|sales|privacy|legal|abuse|dev|opensource)@/i;
+const CREDITS =
+  /(?:^|\/)(?:package\.json|pyproject\.toml|setup\.(?:py|cfg)|Cargo\.toml|DESCRIPTION|CITATION\.cff|\.mailmap|(?:README|LICEN[CS]E|AUTHORS|CONTRIBUT|MAINTAINERS|CODE|SECURITY|NOTICE)[\w.]*)$/;
+
+/** A home folder harms nobody while the task stays here, and nor does an address that the project itself gives out. */
+function mattersLocally({ kind, value, places }: Exposure): boolean {
+  if (kind !== 'email') return kind === 'secret';
+  if (ROLE.test(value) || places.some(({ part }) => part === 'history')) return false;
+  return places.some(({ part, path = '' }) => part !== 'provenance' && part !== 'original' && !CREDITS.test(path));
+}
+
+export function privacyProblems(exposures: Exposure[]): { local: TaskProblem[]; sharing: TaskProblem[] } {
+  const problems = { local: [] as TaskProblem[], sharing: [] as TaskProblem[] };
+  for (const exposure of exposures) {
+    const { key, projectKey, kind, label, places } = exposure;
+    const [place = { part: 'provenance' }] = places;
+    const remedy =
+      kind === 'secret' ? 'Redact the task, and revoke the secret if the task was ever shared.' : 'Redact the task.';
+    const message = `${label} stands in ${listSome(describePlaces(places), 3)}.`;
+    const problem: TaskProblem = { key, projectKey, kind, message, remedy, place, action: { name: 'redact' } };
+    problems[mattersLocally(exposure) ? 'local' : 'sharing'].push(problem);
+  }
+  return problems;
+}

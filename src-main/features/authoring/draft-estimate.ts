@@ -1,0 +1,52 @@
+// Estimates a draft's calls and tokens, by drafting with a stand-in model that only counts them.
+import { collectBeforeCut } from './background/before-cut';
+import { draftBackgroundWithLlm } from './background/draft-with-llm';
+import { proposeItemsWithLlm } from './rubric/propose-with-llm';
+import { CutpointError } from '../../lib/errors';
+import type { Progress } from '../../lib/progress';
+import { NO_USAGE, type LlmUsage } from '../../platform/llm/shared/settings';
+import type { Model } from '../../platform/llm/model';
+import { estimateTokens } from '../../platform/llm/tokens';
+import { promptText } from '../../platform/llm/prompts';
+import { loadTask } from '../tasks/store';
+import type { Engine } from '../../rpc/engine';
+import { openModelForRole } from '../models/open-model';
+import { readSurroundings } from './surroundings';
+import { openTaskOrigin, requireTaskOrigin } from '../tasks/find-task';
+import { laterFeedback } from './draft-task';
+
+/** Has the real model's context window, so that the input is split the same way. Every answer is an empty list. */
+function toCountingModel(model: Model): Model {
+  const used = { ...NO_USAGE };
+  return {
+    name: model.name,
+    id: model.id,
+    window: model.window,
+    maxInputTokens: (prompt) => model.maxInputTokens(prompt),
+    usage: () => used,
+    ask({ prompt, input, schema }) {
+      used.calls += 1;
+      used.inputTokens += estimateTokens(promptText(prompt)) + estimateTokens(input);
+      return Promise.resolve(schema.parse({ statements: [], items: [] }));
+    },
+  };
+}
+
+export async function estimateDraft(
+  engine: Engine,
+  { id, of }: { id: string; of: 'background' | 'items' },
+  progress: Progress,
+): Promise<Pick<LlmUsage, 'calls' | 'inputTokens'>> {
+  const drafter = openModelForRole(engine, 'draft');
+  const task = await loadTask(engine.library, id);
+  if (!drafter) throw new CutpointError('bad-input', 'No model is set up to draft. Add one with `cutpoint model add`.');
+  const model = toCountingModel(drafter);
+  if (of === 'items')
+    await proposeItemsWithLlm(task, laterFeedback(await openTaskOrigin(engine, task)), model, progress);
+  else {
+    const { open, at } = await requireTaskOrigin(engine, task);
+    await draftBackgroundWithLlm(collectBeforeCut(open.session, at, await readSurroundings(open, at)), model, progress);
+  }
+  const { calls, inputTokens } = model.usage();
+  return { calls, inputTokens };
+}

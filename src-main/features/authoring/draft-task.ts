@@ -1,0 +1,72 @@
+// Drafts of a Background and of rubric items. Neither changes a task until the author accepts it.
+import { z } from 'zod';
+import { draftBackgroundFromCues } from './background/track-rules';
+import { collectBeforeCut } from './background/before-cut';
+import { draftBackgroundWithLlm } from './background/draft-with-llm';
+import { flagProposals } from './rubric/flag-proposals';
+import { proposeItemsFromCues } from './rubric/propose-items';
+import { proposeItemsWithLlm } from './rubric/propose-with-llm';
+import { addProposals, listProposals } from './store';
+import type { BackgroundDraft, Proposal } from './shared/drafts';
+import { CutpointError } from '../../lib/errors';
+import type { Progress } from '../../lib/progress';
+import type { LlmUsage } from '../../platform/llm/shared/settings';
+import type { Request } from '../sessions/shared/session';
+import type { Model } from '../../platform/llm/model';
+import { loadTask } from '../tasks/store';
+import type { Engine } from '../../rpc/engine';
+import { openModelForRole } from '../models/open-model';
+import { runAsJob, type RouteCall } from '../../rpc/procedure';
+import { readSurroundings } from './surroundings';
+import { openTaskOrigin, type TaskOrigin } from '../tasks/find-task';
+
+/** How many of the requests after a task's own may still be feedback on it. */
+const FEEDBACK_REQUESTS = 5;
+
+/** By default the library's drafting model is used if there is one. `true` requires it, and `false` does without. */
+export const DrafterInput = z.object({ model: z.boolean().optional() });
+type DrafterInput = z.infer<typeof DrafterInput>;
+
+export function openDrafter(engine: Engine, { model }: DrafterInput): Model | undefined {
+  const drafter = model === false ? undefined : openModelForRole(engine, 'draft');
+  if (drafter || !model) return drafter;
+  throw new CutpointError(
+    'bad-input',
+    'No model is set up to draft. Add one with `cutpoint model add`, or do without.',
+  );
+}
+
+/** Only an LLM's draft is a job. The rule-based one is quick, and is asked for at every move of the cut. */
+export async function draftBackground(
+  call: RouteCall<DrafterInput>,
+  { open, at }: TaskOrigin,
+): Promise<BackgroundDraft & { usage?: LlmUsage }> {
+  const model = openDrafter(call.context.engine, call.input);
+  const past = collectBeforeCut(open.session, at, await readSurroundings(open, at));
+  if (!model) return draftBackgroundFromCues(past);
+  const draft = await runAsJob(call, 'Drafting the Background', (progress) =>
+    draftBackgroundWithLlm(past, model, progress),
+  );
+  return { ...draft, usage: model.usage() };
+}
+
+export function laterFeedback(origin: TaskOrigin | undefined): Request[] {
+  return origin?.open.session.requests.slice(origin.at, origin.at + FEEDBACK_REQUESTS) ?? [];
+}
+
+export async function proposeItems(
+  engine: Engine,
+  input: DrafterInput & { id: string },
+  progress: Progress,
+): Promise<{ added: number; warnings: string[]; usage?: LlmUsage; proposals: Proposal[] }> {
+  const model = openDrafter(engine, input);
+  const task = await loadTask(engine.library, input.id);
+  const origin = model && (await openTaskOrigin(engine, task));
+  const { items, warnings } = model
+    ? await proposeItemsWithLlm(task, laterFeedback(origin), model, progress)
+    : { items: proposeItemsFromCues(task), warnings: [] };
+  if (model && !origin)
+    warnings.push('The library does not have the task’s session, so the model saw no later feedback.');
+  const added = addProposals(engine.library, input.id, await flagProposals(task, items, progress), model?.name);
+  return { added, warnings, usage: model?.usage(), proposals: listProposals(engine.library, input.id) };
+}

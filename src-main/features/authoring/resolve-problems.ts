@@ -1,0 +1,128 @@
+// Resolving a task's problems without editing it by hand: by dismissing them, redacting, or attaching a missing file.
+import { z } from 'zod';
+import { dismissInProject, listProjectDismissals, findTaskProject } from './dismissal-store';
+import { findOutsideContent } from './session-evidence';
+import { type RedactionOutcome, redactTask } from './redact';
+import { readLibraryTaskStatus } from '../tasks/status';
+import { deleteUnrejectedProposals } from './store';
+import type { TaskProblem } from './shared/check';
+import { CutpointError } from '../../lib/errors';
+import { type Progress, NO_PROGRESS } from '../../lib/progress';
+import { listSome } from '../../lib/words';
+import { requireFolder, tryStat } from '../../lib/node/disk';
+import { toFileEntry, type Folder, type FolderEntry } from '../../platform/folders/folder';
+import { inTransaction } from '../../platform/library/library';
+import { loadLocalKey } from '../../platform/library/local-key';
+import { scanFolder } from '../../platform/folders/scan';
+import { readFullTaskFolder } from '../rollouts/suite-folder';
+import { changeTaskFolder } from '../tasks/change-folder';
+import { changeTask, listTasks, loadTask, rememberTaskFolder, listTaskVersions } from '../tasks/store';
+import type { Task } from '../tasks/task';
+import type { Engine } from '../../rpc/engine';
+import { fileOnDisk } from '../replay/store/decision-input';
+import { isTaskId, openTaskOrigin } from '../tasks/find-task';
+import { runCheck } from './run-check';
+
+export const DismissInput = z.object({
+  /** A library id or a task folder. */
+  id: z.string().min(1),
+  /** One problem's key, or several. */
+  key: z.union([z.string(), z.array(z.string()).min(1)]),
+  reason: z.string().trim().min(1, 'A dismissal needs a reason').nullable(),
+  /** For every task of the same project, those to come included. */
+  project: z.boolean().optional(),
+});
+
+/** Edits the draft of a library task, or a task folder in place. */
+export function changeNamedTask<T>(engine: Engine, id: string, edit: (task: Task) => T | Promise<T>): Promise<T> {
+  return isTaskId(id) ? changeTask(engine.library, id, edit) : changeTaskFolder(readFullTaskFolder(id), edit);
+}
+
+async function requireDismissable(engine: Engine, id: string, keys: string[]): Promise<TaskProblem[]> {
+  const { problems, sharing, dismissed } = await runCheck(engine, { task: id }, NO_PROGRESS);
+  return keys.map((key) => {
+    const found = [...problems, ...sharing, ...dismissed].find((problem) => problem.key === key);
+    if (!found)
+      throw new CutpointError('not-found', `Task ${id} has no problem ${key}. \`cutpoint check ${id}\` lists them.`);
+    if (found.binding)
+      throw new CutpointError('bad-input', `This problem cannot be dismissed. ${found.message} ${found.remedy}`);
+    return found;
+  });
+}
+
+/** After a project-wide dismissal is withdrawn, a task that passed only because of it becomes a draft again. */
+async function recheckProject(engine: Engine, project: string): Promise<void> {
+  const { library } = engine;
+  for (const { id } of listTasks(library)) {
+    if (findTaskProject(library, await loadTask(library, id)) !== project) continue;
+    for (const version of [undefined, ...listTaskVersions(library, id).map((one) => one.version)])
+      if (readLibraryTaskStatus(library, id, version) !== 'draft')
+        await runCheck(engine, { task: id, version }, NO_PROGRESS, 'checked');
+  }
+}
+
+export async function dismissProblems(
+  engine: Engine,
+  { id, key, reason, project: wide }: z.infer<typeof DismissInput>,
+): Promise<void> {
+  const { library } = engine;
+  const keys = [...new Set([key].flat())];
+  const problems = await requireDismissable(engine, id, keys);
+  const task = isTaskId(id) ? await loadTask(library, id) : readFullTaskFolder(id);
+  const project = findTaskProject(library, task);
+  if (wide && project === undefined)
+    throw new CutpointError('bad-input', `${id} was not cut from a project. Dismiss the problem for the task alone.`);
+  if (project !== undefined && (wide || reason === null)) {
+    const changed = inTransaction(library, () =>
+      problems.filter((one) => dismissInProject(library, project, one.projectKey ?? one.key, reason)),
+    );
+    if (reason === null && changed.length > 0) await recheckProject(engine, project);
+  }
+  if (reason === null ? !task.provenance.dismissed?.some((one) => keys.includes(one.key)) : wide) return;
+  await changeNamedTask(engine, id, ({ provenance }) => {
+    const others = (provenance.dismissed ?? []).filter((dismissal) => !keys.includes(dismissal.key));
+    provenance.dismissed = reason === null ? others : [...others, ...keys.map((one) => ({ key: one, reason }))];
+  });
+}
+
+export async function redactNamedTask(
+  engine: Engine,
+  { id }: { id: string },
+  progress: Progress,
+): Promise<RedactionOutcome> {
+  const library = isTaskId(id) ? engine.library : engine.existingLibrary;
+  const { redactions, warnings } = await changeNamedTask(engine, id, (task) => {
+    // The provenance may no longer say where the project lies, and sandboxes must still hide it.
+    for (const folder of [task.provenance.project, task.provenance.session?.root])
+      if (library && folder !== undefined && tryStat(folder)) rememberTaskFolder(library, folder);
+    return redactTask(task, listProjectDismissals(library, task), loadLocalKey(library), progress);
+  });
+  if (redactions.length === 0 || !library || !isTaskId(id)) return { redactions, warnings };
+  deleteUnrejectedProposals(library, id);
+  const last = listTaskVersions(library, id).length;
+  const earlier = last === 1 ? 'Version 1' : `Versions 1 to ${last}`;
+  const kept = `${earlier}, folders written earlier and the session's log still hold these values.`;
+  return { redactions, warnings: [...warnings, kept] };
+}
+
+/** A log or task folder is untrusted, so a path that it names is never opened. The author says where the bytes are. */
+export async function readOutsideContent(
+  engine: Engine,
+  id: string,
+  place: string,
+  from?: string,
+): Promise<FolderEntry | Folder> {
+  if (from !== undefined) {
+    if (!tryStat(from)?.isDirectory()) return fileOnDisk(from, 'The file to attach');
+    const scan = scanFolder(requireFolder(from, 'The folder to attach'));
+    if (scan.unreadable.length === 0) return scan;
+    throw new CutpointError('bad-input', `In ${from}, ${listSome(scan.unreadable)} cannot be read.`);
+  }
+  const origin = await openTaskOrigin(engine, await loadTask(engine.library, id));
+  const seen = origin && findOutsideContent(origin.open.session, origin.at, place);
+  if (seen !== undefined) return toFileEntry(seen);
+  throw new CutpointError(
+    'not-found',
+    `The log does not hold all of ${place}. Give the file or folder to attach for it.`,
+  );
+}

@@ -1,0 +1,84 @@
+// Runs `check` on a task, with what its session shows happened after the cut, and records the status that it earns.
+import { checkTask } from './check/check-task';
+import type { SourceSession } from './check/future-leaks';
+import { listProjectDismissals } from './dismissal-store';
+import { draftInstruction } from './draft-instruction';
+import { saveStatus, readTaskStatus } from '../tasks/status';
+import type { CheckReport, TaskStatus } from './shared/check';
+import { CutpointError } from '../../lib/errors';
+import type { Progress } from '../../lib/progress';
+import { count } from '../../lib/words';
+import { inTransaction } from '../../platform/library/library';
+import { workspaceFiles } from '../replay/workspace';
+import { sealTask, hashTask } from '../tasks/store';
+import { chosenBaseCommit, type Task } from '../tasks/task';
+import type { Engine } from '../../rpc/engine';
+import { readSurroundings } from './surroundings';
+import { isTaskId, openTaskOrigin, type TaskInput } from '../tasks/find-task';
+import { findStampedTask, requireCalibrated } from './run-calibration';
+
+async function readHindsight(engine: Engine, task: Task): Promise<SourceSession | undefined> {
+  const origin = await openTaskOrigin(engine, task);
+  if (!origin) return undefined;
+  const { open, at } = origin;
+  const { session } = open;
+  const replay = await open.replay(at, { base: chosenBaseCommit(task) });
+  const { background } = draftInstruction(session, at, await readSurroundings(open, at));
+  return {
+    session,
+    atCut: workspaceFiles(replay.at(at)),
+    later: [replay.after(at), replay.after(session.requests.length)].map(workspaceFiles),
+    carriedOver: background.map(({ text }) => text),
+  };
+}
+
+export async function findProblems(
+  engine: Engine,
+  task: Task,
+  progress: Progress,
+): Promise<Omit<CheckReport, 'status'>> {
+  const unread: string[] = [];
+  // A task stands on its own, so a session that can no longer be read must not stop it from being checked or run.
+  const hindsight = await readHindsight(engine, task).catch((error: unknown) => {
+    if (!(error instanceof CutpointError) || error.code === 'cancelled') throw error;
+    unread.push(`The task’s session cannot be read. ${error.message}`);
+    return undefined;
+  });
+  const report = await checkTask(task, hindsight, progress, listProjectDismissals(engine.existingLibrary, task));
+  return { ...report, unchecked: [...unread, ...report.unchecked] };
+}
+
+/** `earns` is the status that the task gets if it has no problems. Without it, nothing is recorded. */
+export async function runCheck(
+  engine: Engine,
+  input: TaskInput,
+  progress: Progress,
+  earns?: TaskStatus,
+): Promise<CheckReport> {
+  const library = earns === 'approved' ? engine.library : engine.existingLibrary;
+  const { task, stamped } = await findStampedTask(engine, input);
+  const report = await findProblems(engine, task, progress);
+  const clean = report.problems.length === 0;
+  if (earns === 'approved' && !clean) {
+    const lines = report.problems.slice(0, 10).map(({ message }) => `\n  ${message}`);
+    const remedy = `Mend or dismiss its ${count(report.problems.length, 'problem')} first`;
+    throw new CutpointError('bad-input', `${input.task} cannot be approved. ${remedy}:${lines.join('')}`);
+  }
+  if (earns === 'approved')
+    report.unchecked.push(...(await requireCalibrated(engine, { task, stamped }, input.task, progress)));
+  if (!library || !stamped) return { ...report, status: earns && clean ? earns : 'draft' };
+
+  return inTransaction(library, () => {
+    const was = readTaskStatus(library, stamped);
+    const earned = clean ? earns : 'draft';
+    const status = !earns || (clean && was === 'approved') ? was : (earned ?? was);
+    if (earns === 'approved' && isTaskId(input.task) && input.version === undefined) {
+      if (hashTask(library, input.task) !== stamped.stamp)
+        throw new CutpointError('bad-input', `${input.task} was edited while it was checked. Approve it again.`);
+      sealTask(library, input.task);
+    }
+    if (library.db.readonly && earns !== 'approved') return { ...report, status: clean ? was : 'draft' };
+    if (status !== was) saveStatus(library, stamped, status);
+    return { ...report, status };
+  });
+}

@@ -1,0 +1,87 @@
+// What a task keeps of its session, so that `check` needs neither the log nor the library.
+import { relativeToRoot, resolveRecorded, withRelativePaths } from '../../lib/paths';
+import { type TranscriptEntry, requestAt, type Session, type ToolUse, turnEntries } from '../sessions/shared/session';
+import type { Provenance } from '../tasks/shared/task';
+import { collectBeforeCut, quotableTextByRequest } from './background/before-cut';
+import { findAnsweredReply } from './draft-instruction';
+import { OUTSIDE_PATH, WEB_ADDRESS } from './mentions';
+
+/** Every machine has these, or the agent brings its own. A published log may have the folder's name redacted. */
+const SYSTEM_PATH =
+  /^\/(?:dev|proc|sys|usr|s?bin|lib\w*|etc|nix|System|Library|opt\/homebrew)(?:\/|$)|\/\.REDACTED|\/\.(?:claude|codex|gemini|pi|agents|cursor|opencode|bun|rustup|m2|gradle|conda|cache|config|local|npm|cargo|nvm|pyenv|venv)(?:\/|$)|\/(?:node_modules|site-packages|go\/(?:pkg|bin))(?:\/|$)/;
+/** In a command, a word that starts with a slash is as often a pattern or a route. These are folders. */
+const FOLDERS =
+  /^(?:\/(?:home|Users|root|mnt|media|Volumes|data\w*|scratch|srv|opt|nfs|gpfs|lustre|shared?|work\w*|projects?|storage)\/|[A-Z]:|~|\.\.)/;
+const FETCHING_TOOL = /fetch|browse|open_?(?:url|page)/i;
+const FETCHING_COMMAND = /\b(?:curl|wget|aria2c|git clone)\b[^\n;|&]*/g;
+const LOOPBACK = /^https?:\/\/(?:localhost|127\.|0\.0\.0\.0|\[::1\])/;
+const HEREDOC = /<<-?\s*['"]?(\w+)['"]?[^]*?^\s*\1$/gm;
+
+function placesUsedBy({ name, input, paths, command, status }: ToolUse, root: string): string[] {
+  if (status !== 'done') return [];
+  const line = (command ?? '').replace(HEREDOC, '').replace(/>>?\s*\S+/g, '');
+  const fetched = FETCHING_TOOL.test(name) ? input : (line.match(FETCHING_COMMAND) ?? []).join('\n');
+  // After a `cd`, a relative path may well stay inside the project. In quotes it is most likely an import to search for.
+  const named = (
+    line.replace(/(['"]).*?\1/g, (quoted) => (quoted.includes('../') ? '' : quoted)).match(OUTSIDE_PATH) ?? []
+  )
+    .filter(
+      (path) => (FOLDERS.test(path) || /^\/tmp\/.+\//.test(path)) && !(path.startsWith('..') && /\bcd /.test(line)),
+    )
+    .map((path) => (path.startsWith('~') ? (/^\/(?:home|Users)\/[^/]+/.exec(root)?.[0] ?? '~') + path.slice(1) : path))
+    .map((path) => (path.startsWith('~') ? path : resolveRecorded(root, path)));
+  return [
+    ...[...paths, ...named].filter(
+      (path) =>
+        relativeToRoot(root, path) === undefined && relativeToRoot(path, root) === undefined && !SYSTEM_PATH.test(path),
+    ),
+    ...(fetched.match(WEB_ADDRESS) ?? []).filter((url) => !LOOPBACK.test(url)),
+  ];
+}
+
+/** The files, folders and addresses outside the project that the agent read for request `n`, and had not made itself. */
+export function listOutsideReads(session: Session, n: number): string[] {
+  const turn = turnEntries(session, n);
+  const { time } = requestAt(session, n);
+  const made = new Set(
+    session.events.flatMap((event) =>
+      event.kind === 'write' && event.start >= time && event.start <= (turn.at(-1)?.time ?? 0) ? event.path : [],
+    ),
+  );
+  const needed = new Set<string>();
+  for (const tool of turn.flatMap((entry) => entry.tool ?? [])) {
+    for (const [, target = ''] of tool.command?.matchAll(/(?:>|\bmkdir(?: -p)?| -o)\s*["']?(\/[^\s"']+)/g) ?? [])
+      made.add(target);
+    for (const place of placesUsedBy(tool, session.root))
+      if (![...made].some((own) => relativeToRoot(own, place) !== undefined)) needed.add(place);
+  }
+  return [...needed];
+}
+
+/** What the log shows of an outside place: a file that was read whole, or what a fetch returned. */
+export function findOutsideContent(session: Session, n: number, place: string): Uint8Array | string | undefined {
+  const turn = turnEntries(session, n);
+  const { time } = requestAt(session, n);
+  for (const event of session.events) {
+    if (event.kind !== 'observation' || event.path !== place || event.start < time) continue;
+    if (event.start > (turn.at(-1)?.time ?? 0)) continue;
+    if (event.seen.form === 'bytes') return event.seen.bytes;
+    if (event.seen.form === 'text') return event.seen.text;
+  }
+  const fetches = ({ tool }: TranscriptEntry): boolean =>
+    tool?.status === 'done' && FETCHING_TOOL.test(tool.name) && placesUsedBy(tool, session.root).join() === place;
+  return turn.find(fetches)?.tool?.output;
+}
+
+export function collectSessionEvidence(session: Session, n: number): Pick<Provenance, 'sources' | 'outside'> {
+  const request = requestAt(session, n);
+  const own = [request.text, request.expansion, findAnsweredReply(session, request)].filter(Boolean).join('\n\n');
+  const sources = quotableTextByRequest(collectBeforeCut(session, n).turns).set(
+    n,
+    withRelativePaths(own, session.root),
+  );
+  return {
+    sources: [...sources].map(([at, text]) => ({ request: at, text })),
+    outside: listOutsideReads(session, n).map((place) => ({ place })),
+  };
+}

@@ -1,0 +1,79 @@
+// What the machine drafts for an author to decide on: cuts, a Background and rubric items.
+import type { Item } from '../../grading/shared/rubric';
+import type { BackgroundStatement, TaskText } from '../../tasks/shared/task';
+import type { CutSoundness } from '../../replay/shared/file-tree';
+
+/** A quote that code has verified, and its source: a request of this session, a memory file or an earlier session. */
+export interface Citation {
+  quote: string;
+  request?: number;
+  file?: string;
+  session?: { title: string; request: number };
+}
+
+export interface DraftStatement extends BackgroundStatement {
+  origin: 'request' | 'proposal' | 'answer' | 'memory' | 'earlier-session';
+  citations: Citation[];
+}
+
+export const LEFT_OUT_REASONS = {
+  superseded: 'Superseded',
+  finished: 'Finished',
+  plan: 'A plan never carried out',
+  unsupported: 'Not backed by its quotes',
+} as const;
+
+export interface LeftOutStatement extends DraftStatement {
+  reason: keyof typeof LEFT_OUT_REASONS;
+  /** In plain words. */
+  why: string;
+  /** The request that ended it. */
+  endedIn?: number;
+}
+
+export interface BackgroundDraft {
+  statements: DraftStatement[];
+  leftOut: LeftOutStatement[];
+  /** Absent if no model drafted it. */
+  model?: string;
+  warnings: string[];
+}
+
+export const asStatement = ({ text, requests }: BackgroundStatement): BackgroundStatement => ({ text, requests });
+
+export interface CutReason {
+  kind: 'work' | 'rules' | 'corrected' | 'workspace' | 'context';
+  text: string;
+  /** What it adds to the score. Below 0, it speaks against the cut. */
+  points: number;
+}
+
+export interface CutSuggestion {
+  session: string;
+  request: number;
+  /** The start of the request, unless a model named it. */
+  title: string;
+  stages: TaskText['stages'];
+  score: number;
+  reasons: CutReason[];
+  /** The request that corrected the result. The cut after that one makes a good reference. */
+  correctedIn?: number;
+  soundness?: CutSoundness;
+  /** Tasks that were cut here already. */
+  tasks: string[];
+}
+
+export const PROPOSAL_STATES = ['open', 'accepted', 'rejected'] as const;
+
+export interface ProposedItem {
+  item: Omit<Item, 'id'>;
+  /** What code found wrong with it. */
+  flags: string[];
+}
+
+export interface Proposal extends ProposedItem {
+  id: number;
+  state: (typeof PROPOSAL_STATES)[number];
+  /** Absent if no model drafted it. */
+  model?: string;
+}

@@ -1,0 +1,104 @@
+import { z } from 'zod';
+import { version } from '../../../package.json';
+import { loadCachedCandidates } from './store';
+import { compareCutCandidates, rankCutCandidates, nameCut, SOUNDNESS_POINTS, withSoundness } from './rank-cuts';
+import type { CutSuggestion } from './shared/drafts';
+import { CutpointError } from '../../lib/errors';
+import type { Progress } from '../../lib/progress';
+import type { LlmUsage } from '../../platform/llm/shared/settings';
+import { countCertainties } from '../replay/shared/file-tree';
+import { LlmError } from '../../platform/llm/model';
+import { listSessions } from '../sessions/store/store';
+import { listTasks } from '../tasks/store';
+import type { Engine } from '../../rpc/engine';
+import { openSession, type OpenSession, SessionInput } from '../workspaces/open-session';
+import { openDrafter, DrafterInput } from './draft-task';
+
+export const SuggestInput = SessionInput.partial().extend({
+  limit: z.int().positive().default(10),
+  ...DrafterInput.shape,
+});
+
+export interface Suggestions {
+  suggestions: CutSuggestion[];
+  /** How many requests were candidates. */
+  total: number;
+  warnings: string[];
+  usage?: LlmUsage;
+}
+
+/** Replaying a cut is slow, so only those that can still reach the top are replayed. */
+async function pickBest(
+  ranked: CutSuggestion[],
+  limit: number,
+  weigh: (suggestion: CutSuggestion) => Promise<CutSuggestion>,
+): Promise<CutSuggestion[]> {
+  const weighed: CutSuggestion[] = [];
+  for (let from = 0; from < ranked.length; from += limit) {
+    const threshold = weighed.sort(compareCutCandidates)[limit - 1]?.score ?? -Infinity;
+    const hopeful = ranked.slice(from, from + limit).filter(({ score }) => score + SOUNDNESS_POINTS > threshold);
+    // Session by session, since only a few stay open.
+    for (const one of hopeful.sort((a, b) => a.session.localeCompare(b.session))) weighed.push(await weigh(one));
+  }
+  return weighed.sort(compareCutCandidates).slice(0, limit);
+}
+
+export async function suggestCuts(
+  engine: Engine,
+  input: z.infer<typeof SuggestInput>,
+  progress: Progress,
+): Promise<Suggestions> {
+  const model = openDrafter(engine, input);
+  const given =
+    input.session === undefined ? undefined : await openSession(engine, { ...input, session: input.session }, progress);
+  const open = async (session: string): Promise<OpenSession> => given ?? openSession(engine, { session });
+  const library = given ? engine.existingLibrary : engine.library;
+  const tasks = library ? listTasks(library) : [];
+  const warnings = new Set<string>();
+
+  const found: Omit<CutSuggestion, 'tasks'>[] = given
+    ? rankCutCandidates(given.session).map((one) => ({ ...one, session: input.session ?? '' }))
+    : [];
+  const stored = given ? [] : listSessions(engine.library);
+  for (const [at, { id, title, revision }] of stored.entries()) {
+    progress.report(`Reading ${title}`, at / stored.length);
+    try {
+      const candidates = await loadCachedCandidates(engine.library, id, `${version} ${revision}`, async () =>
+        rankCutCandidates((await open(id)).session),
+      );
+      for (const candidate of candidates) found.push({ ...candidate, session: id });
+    } catch (error) {
+      if (!(error instanceof CutpointError) || error.code === 'cancelled') throw error;
+      warnings.add(`Session ${id} was left out: ${error.message}`);
+    }
+  }
+
+  const ranked = found.sort(compareCutCandidates).map((one): CutSuggestion => ({
+    ...one,
+    tasks: tasks.flatMap(({ id, session, request }) => (session === one.session && request === one.request ? id : [])),
+  }));
+  const suggestions = await pickBest(ranked, input.limit, async (one) => {
+    progress.report(`Replaying request ${one.request} of ${one.session}`);
+    try {
+      const { files } = await (await open(one.session)).workspace(one.request);
+      return withSoundness(one, countCertainties(one.request, files));
+    } catch (error) {
+      if (!(error instanceof CutpointError) || error.code === 'cancelled') throw error;
+      warnings.add(`The workspace of ${one.session} was not weighed: ${error.message}`);
+      return one;
+    }
+  });
+
+  for (const [at, one] of model ? suggestions.entries() : []) {
+    progress.report('Naming the cuts', at / suggestions.length);
+    try {
+      if (model)
+        Object.assign(one, await nameCut((await open(one.session)).session, one.request, model, progress.signal));
+    } catch (error) {
+      if (!(error instanceof LlmError)) throw error;
+      warnings.add(`Some cuts have no title or stages. ${error.message}`);
+      break;
+    }
+  }
+  return { suggestions, total: ranked.length, warnings: [...warnings], usage: model?.usage() };
+}

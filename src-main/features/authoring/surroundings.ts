@@ -1,0 +1,11 @@
+// Where rules may stand besides a session's own requests: its workspace's memory files, and its project's other sessions.
+import { isMemoryPath, type Surroundings } from './background/before-cut';
+import { workspaceFiles } from '../replay/workspace';
+import type { OpenSession } from '../workspaces/open-session';
+
+export async function readSurroundings(open: OpenSession, n: number, base?: string): Promise<Surroundings> {
+  const { files, ...rest } = await open.workspace(n, { base });
+  const sure = files.filter(({ path, doubtful }) => isMemoryPath(path) && !doubtful);
+  const others = (await open.nearby()).map(({ requests, timesHold }) => ({ requests, timesHold }));
+  return { workspace: workspaceFiles({ ...rest, files: sure }), others };
+}

@@ -1,0 +1,27 @@
+// `cutpoint doctor`: whether this machine has what Cutpoint needs. It changes nothing and starts no agent.
+import { z } from 'zod';
+import type { DoctorCheck, Diagnosis } from './shared/diagnosis';
+import { procedure } from '../../rpc/procedure';
+import { diagnoseAgents, diagnoseHooks } from './agents';
+import { diagnoseLibrary } from './library';
+import { diagnoseModels, testModels } from './models';
+import { diagnoseGit, diagnoseSandbox } from './programs';
+
+const inArea = (area: DoctorCheck['area'], examined: Diagnosis[]): DoctorCheck[] =>
+  examined.map((one) => ({ area, ...one }));
+
+export const doctor = procedure
+  .input(z.object({ testModels: z.boolean().optional() }).default({}))
+  .handler(async (call): Promise<{ ok: boolean; checks: DoctorCheck[] }> => {
+    const { engine } = call.context;
+    const { examined, models } = diagnoseLibrary(engine);
+    const asking = call.input.testModels && models?.length;
+    const checks = [
+      ...inArea('sandbox', await diagnoseSandbox()),
+      ...inArea('git', [await diagnoseGit()]),
+      ...inArea('agents', [...diagnoseAgents(), ...(await diagnoseHooks(engine.folder))]),
+      ...inArea('models', asking ? await testModels(models, call) : diagnoseModels(models)),
+      ...inArea('library', examined),
+    ];
+    return { ok: checks.every(({ state }) => state !== 'problem'), checks };
+  });

@@ -1,0 +1,70 @@
+// Routes for what a task's set-up command builds. The command itself is a field of the task, set with `tasks.edit`.
+import { z } from 'zod';
+import { CutpointError } from '../../lib/errors';
+import { Host } from '../agents/shared/setup';
+import { normalizeNetwork } from '../../platform/sandbox/network';
+import {
+  listAllowedHosts,
+  setHostAllowed,
+  outlineEnvironment,
+  REGISTRY_HOSTS,
+  suggestSetup,
+  listUnallowedHosts,
+} from './environments';
+import { taskPart } from '../tasks/task';
+import { mutation, job, procedure } from '../../rpc/procedure';
+import { readTask, TaskInput } from '../tasks/find-task';
+import { SandboxInput } from '../workspaces/sandbox-policy';
+import { environmentCache, buildTaskPolicy } from './task-policy';
+
+export const environmentRoutes = {
+  /** The task's set-up command, the one that its lock files suggest, the hosts that need approval, and what was built. */
+  get: procedure.input(TaskInput).handler(async ({ context: { engine }, input }) => {
+    const task = await readTask(engine, input);
+    const kept = environmentCache(engine).findBuilt(task);
+    return {
+      setup: task.text.setup,
+      suggestion: suggestSetup(taskPart(task, 'workspace')),
+      unallowedHosts: listUnallowedHosts(engine.existingLibrary, task),
+      built: kept && {
+        folders: kept.folders,
+        files: kept.files,
+        made: outlineEnvironment(kept, taskPart(task, 'workspace')),
+      },
+    };
+  }),
+
+  /** Runs the set-up now, unless it has been run. `fresh` throws the earlier work away first. */
+  build: mutation('tasks')
+    .input(TaskInput.extend(SandboxInput.shape).extend({ fresh: z.boolean().optional() }))
+    .handler(
+      job("Running the task's set-up", async (engine, input, { signal }) => {
+        const task = await readTask(engine, input);
+        if (input.fresh) environmentCache(engine).remove(task);
+        const built = await buildTaskPolicy(engine, task, input).environment?.(signal);
+        if (!built) throw new CutpointError('bad-input', 'The task has no set-up command.');
+        return {
+          folders: built.folders,
+          files: built.files,
+          made: outlineEnvironment(built, taskPart(task, 'workspace')),
+        };
+      }),
+    ),
+
+  /** Frees the space that all environments take. Each is built again when it is needed. */
+  clear: mutation('tasks').handler(({ context }) => environmentCache(context.engine).remove()),
+
+  /** The hosts that set-up commands may name. */
+  hosts: procedure.handler(({ context }) => ({
+    registries: REGISTRY_HOSTS,
+    allowed: listAllowedHosts(context.engine.existingLibrary),
+  })),
+
+  allowHosts: mutation('tasks')
+    .input(z.object({ hosts: z.array(Host).min(1), allowed: z.boolean().default(true) }))
+    .handler(({ context: { engine }, input: { hosts, allowed } }) => {
+      normalizeNetwork({ hosts, ports: [] });
+      for (const host of hosts) setHostAllowed(engine.library, host, allowed);
+      return { allowed: listAllowedHosts(engine.library) };
+    }),
+};

@@ -1,0 +1,159 @@
+// The `tests` check: runs the task's tests on the delivery and on a control (the reference, or else the untouched
+// workspace), and compares the results test by test.
+import { baseName } from '../../../lib/paths';
+import { type CheckOf, DEFAULT_TESTS_TIMEOUT_SECONDS } from '../shared/rubric';
+import type { Finding } from '../shared/verdict';
+import { count, listSome } from '../../../lib/words';
+import { checkCommand } from './command';
+import { CommandRunner } from '../execution/runner';
+import type { CheckInput, GradingContext } from '../context';
+import { passOrFail, ungraded } from '../finding';
+import { restoreRunnerPackages } from '../test-runners/packages';
+import { preserveReporterEnv, runWithReporters } from '../test-runners/reporters';
+import { matchesSomeFile, withTaskTests } from '../test-runners/restore';
+import {
+  describeTestRun,
+  isTestCase,
+  findTestsByName,
+  type TestRow,
+  toTestRows,
+  type TestRun,
+} from '../test-runners/results';
+
+type TestsCheck = CheckOf<'tests'>;
+
+/** One run of the tests, on the delivery or on the control. */
+interface Trial extends TestRun {
+  /** An ungraded finding, if the machine is to blame for a failure. */
+  externalError?: Finding;
+}
+
+const NO_REPORT = 'It needs a runner that Cutpoint knows, or has to write JUnit XML.';
+
+const LEFT_OUT = 'Left out, since the reference does not pass them';
+const LACKS_LIBRARY = /could not import|no module named|cannot find (module|package)|not installed/i;
+
+/** The line of a finding's evidence that names the tests which no delivery has to pass. */
+export const findLeftOutTests = (evidence: string): string | undefined =>
+  evidence.split('\n').find((line) => line.startsWith(LEFT_OUT));
+
+const isFailure = ({ status }: TestRow): boolean => status === 'failed' || status === 'unloaded';
+const notPassed = (rows: TestRow[]): TestRow[] => rows.filter(({ status }) => status !== 'passed');
+
+async function runTests(
+  { run, timeout = DEFAULT_TESTS_TIMEOUT_SECONDS }: TestsCheck,
+  { files, restored }: ReturnType<typeof withTaskTests>,
+  context: GradingContext,
+  signal: AbortSignal,
+): Promise<Trial> {
+  let own: Awaited<ReturnType<typeof runWithReporters>> | undefined;
+  // Any launch after the first is on the control, to find out what caused a failure.
+  const runner = new CommandRunner(context, signal, async (request, policy) => {
+    if (!own) await restoreRunnerPackages(request.cwd, files, policy, signal);
+    const { outcome, results } = await runWithReporters(request, policy);
+    own ??= { outcome, results };
+    if (outcome.state === 'could-not-start') return outcome;
+    // Some runners say only in their report that a library is missing.
+    const unprinted = results.filter((one) => isFailure(one) && !outcome.output.includes(one.message.slice(0, 40)));
+    return { ...outcome, output: [outcome.output, ...unprinted.map(({ message }) => message)].join('\n') };
+  });
+  try {
+    // Run like a `when`, since the command may fail on the reference too, for a test that is not expected to pass.
+    const finding = await checkCommand(
+      { kind: 'command', run: preserveReporterEnv(run), timeout },
+      files,
+      runner,
+      true,
+    );
+    const results = own?.results ?? [];
+    const timedOut = own?.outcome.state === 'timed-out';
+    const externalError = finding.verdict === 'ungraded' ? finding : undefined;
+    return { results, timedOut, restored, evidence: finding.evidence, externalError };
+  } finally {
+    runner.close();
+  }
+}
+
+function describeTally(rows: TestRow[], which: string, trial: Trial): string {
+  const passed = rows.length - notPassed(rows).length;
+  return `Passed ${passed} of the ${count(rows.length, 'test')} ${which}.\n${describeTestRun(rows, trial)}`;
+}
+
+const allPass = (rows: TestRow[], trial: Trial): boolean =>
+  rows.length > 0 && !notPassed(rows).length && !trial.timedOut;
+
+function expectedRows(names: string[], baseline: Trial, trial: Trial): TestRow[] {
+  const ids = names.flatMap((name) => findTestsByName(name, baseline.results)).map(({ id }) => id);
+  return toTestRows(ids, names, trial);
+}
+
+function gradeByReference(names: string[] | undefined, reference: Trial, trial: Trial): Finding {
+  const passing = reference.results.filter(({ status }) => status === 'passed').map(({ id }) => id);
+  const rowsIn = (run: Trial): TestRow[] =>
+    names ? expectedRows(names, reference, run) : toTestRows(passing, [], run);
+  const own = rowsIn(reference);
+  const rows = rowsIn(trial);
+  const dropped = names ? [] : notPassed(reference.results);
+  const aside = dropped.length > 0 ? `\n${LEFT_OUT}: ${listSome(dropped.map(({ id }) => id))}.` : '';
+  const evidence = describeTally(rows, names ? 'expected' : 'expected from the reference', trial) + aside;
+  const broken = (reason: string): Finding =>
+    ungraded(`${reason}\n${describeTestRun(own.length > 0 ? own : reference.results, reference)}`);
+
+  if (names && allPass(rows, trial)) return passOrFail(true, evidence);
+  if (reference.timedOut) return broken('The tests run out of time on the reference. Raise `timeout`.');
+  if (allPass(rows, trial)) {
+    const lacking = dropped.filter(({ status, message }) => status === 'skipped' && LACKS_LIBRARY.test(message));
+    if (!reference.externalError && lacking.length === 0) return passOrFail(true, evidence);
+    const reason = 'Some tests cannot run on the reference. Mend that, or leave them out with `run` or `expect`.';
+    return ungraded(`${reason}\n${reference.externalError?.evidence ?? describeTestRun(lacking, reference)}`);
+  }
+  if (trial.externalError) return trial.externalError;
+  if (reference.results.length === 0) return broken(`The command reports no tests on the reference. ${NO_REPORT}`);
+  if (own.length === 0) return broken('No test passes on the reference, so the check is broken.');
+  // A test that the reference passes and the delivery does not decides, whatever is wrong with the others.
+  const shared = notPassed(own).map(({ id }) => id);
+  if (trial.timedOut || notPassed(rows).some(({ id }) => !shared.includes(id))) return passOrFail(false, evidence);
+  return broken(`The reference does not pass ${listSome(shared)} either, so the check is broken.`);
+}
+
+/** The untouched workspace may not get as far as all its tests, so those that only the delivery reaches count too. */
+function listedRows(workspace: Trial, trial: Trial, added: string[]): TestRow[] {
+  const ids = workspace.results.filter(isTestCase).map(({ id }) => id);
+  const unloaded = workspace.results.filter((one) => !isTestCase(one)).map(({ id }) => id);
+  const rows = toTestRows(ids, workspace.results.length === 0 || workspace.timedOut ? [''] : unloaded, trial);
+  const failures = trial.results.filter((one) => isFailure(one) && !rows.includes(one));
+  const asTests = failures.map((one) => ({ ...one, status: 'failed' as const }));
+  const own = new Set(added.flatMap((file) => findTestsByName(baseName(file), asTests)).map(({ id }) => id));
+  return [...failures.filter(({ id }) => !own.has(id)), ...rows];
+}
+
+function gradeByWorkspace(names: string[] | undefined, workspace: Trial, trial: Trial, added: string[]): Finding {
+  const rows = names ? expectedRows(names, workspace, trial) : listedRows(workspace, trial, added);
+  const evidence = describeTally(rows, names ? 'expected' : 'of the untouched workspace', trial);
+  if (allPass(rows, trial)) return passOrFail(true, evidence);
+  if (trial.externalError) return trial.externalError;
+  if (workspace.results.length + trial.results.length === 0)
+    return ungraded(`The command reports no tests, as on the untouched workspace. ${NO_REPORT}\n${trial.evidence}`);
+  const skipped = new Set(workspace.results.filter(({ status }) => status === 'skipped').map(({ id }) => id));
+  if (!names && !trial.timedOut && notPassed(rows).every(({ id, status }) => status === 'skipped' && skipped.has(id)))
+    return ungraded(`The untouched workspace skips these tests too. Add a reference, or use \`expect\`.\n${evidence}`);
+  return passOrFail(false, evidence);
+}
+
+export async function checkTests(check: TestsCheck, input: CheckInput): Promise<Finding> {
+  const { task, signal } = input;
+  const delivery = input.delivery.files;
+  const { reference, workspace, sandbox } = task;
+  if (!matchesSomeFile(check, task))
+    return ungraded('`files` matches nothing in the workspace or the hidden tests, so no test would be put back.');
+  const names = check.expect === undefined ? undefined : [check.expect].flat();
+  const added = [...delivery.entries.keys()].filter((file) => !workspace.entries.has(file));
+  const control = withTaskTests(reference ?? workspace, check, task);
+  const context = { ...task, reference: control.files };
+  // The control runs first, since without a sandbox the delivery's code could change it.
+  const elsewhere = { ...context, sandbox: { ...sandbox, workplace: undefined } };
+  const baseline = await runTests(check, control, elsewhere, signal);
+  const isControl = delivery === (reference ?? workspace);
+  const trial = isControl ? baseline : await runTests(check, withTaskTests(delivery, check, task), context, signal);
+  return reference ? gradeByReference(names, baseline, trial) : gradeByWorkspace(names, baseline, trial, added);
+}

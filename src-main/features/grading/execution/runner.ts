@@ -1,0 +1,206 @@
+// Runs a check's command in the sandbox, in a fresh copy of a delivery.
+import fs from 'node:fs';
+import path from 'node:path';
+import { count, listSome } from '../../../lib/words';
+import { readFreeSpace, removeScratch } from '../../../lib/node/disk';
+import { diffFolders, type Folder, toFolder, isSameEntry } from '../../../platform/folders/folder';
+import {
+  type TaskEnvironment,
+  hasRealParents,
+  applyEnvironment,
+  environmentAccess,
+} from '../../../platform/sandbox/environment';
+import {
+  makeSandboxScratch,
+  type CommandOutcome,
+  runSandboxed,
+  WORKSPACE_FOLDER,
+} from '../../../platform/sandbox/sandbox';
+import { resolveHiddenPaths } from '../../../platform/sandbox/view';
+import { writeEntries } from '../../../platform/folders/write-folder';
+import { toStrictBashCommand, BROKEN_PIPE, toBashCommand } from './bash';
+import type { GradingContext } from '../context';
+import { setCopyTimes } from './file-times';
+import { MAX_EVIDENCE_LENGTH } from '../finding';
+import { isUnder } from '../path-pattern';
+import { buildProbeScript } from './programs';
+import { writeScratchCopy } from './scratch-copy';
+
+const PROBE_TIMEOUT_MS = 60_000;
+
+export interface CheckCommand {
+  run: string;
+  /** In seconds. */
+  timeout: number;
+}
+
+export interface CommandRun {
+  files: Folder;
+  /** Where the copies of the delivery and of the task's `private/checks` were. */
+  places: { cwd: string; checks: string };
+  /** Undefined if it ran out of time. */
+  exitCode?: number;
+  output: string;
+  /** How it ended, and what it printed. */
+  evidence: string;
+  /** Bytes left on the disk when it ended. */
+  freeBytes: number;
+}
+
+/** The sandbox did not start. The message says why. */
+export class CommandNotRunError extends Error {}
+
+/** Without colour codes and other control characters, which a terminal would act on. */
+function stripControlCodes(output: string): string {
+  return output
+    .replace(/\p{Cc}\[[\d;?]*[A-Za-z]/gu, (code) => (code.startsWith('\u001b') ? '' : code))
+    .replace(/\r\n?/g, '\n')
+    .replace(/[^\P{Cc}\n\t]/gu, '');
+}
+
+/** Keeps mostly the end, where programs print their summary. */
+function excerpt(output: string): string {
+  if (output.length <= MAX_EVIDENCE_LENGTH) return output;
+  const start = output.slice(0, MAX_EVIDENCE_LENGTH / 8);
+  const end = output.slice((-MAX_EVIDENCE_LENGTH * 7) / 8);
+  return `${start}\n[… ${count(output.length - MAX_EVIDENCE_LENGTH, 'character')} left out …]\n${end}`;
+}
+
+export const isSameFolder = (a: Folder, b?: Folder): boolean => a === b || (a.root !== undefined && a.root === b?.root);
+
+function describeOmissions({ hidden, links }: { hidden: string[]; links: string[] }): string {
+  const secrets = hidden.length > 0 ? ` Hidden, and so not copied: ${listSome(hidden)}.` : '';
+  return secrets + (links.length > 0 ? ` Links out of the delivery were not copied: ${listSome(links)}.` : '');
+}
+
+/** Call `close` afterwards. */
+export class CommandRunner {
+  /** Known once a command has run. */
+  environment?: TaskEnvironment;
+  /** Programs that are known to be installed, so that each is looked for only once. */
+  readonly knownPrograms = new Set<string>();
+  private base?: string;
+  private readonly scratches: string[] = [];
+
+  /** `launch` starts the command itself: on the delivery first, and then on any folder that it is compared with. */
+  constructor(
+    readonly context: GradingContext,
+    private readonly signal: AbortSignal,
+    private readonly launch = runSandboxed,
+  ) {}
+
+  /** Rejects with `CommandNotRunError` if the sandbox does not start. */
+  async execute(job: CheckCommand, files: Folder): Promise<CommandRun> {
+    const run = await this.runOnCopy(job, files, true);
+    const isCutOff = run.exitCode !== 0 && BROKEN_PIPE.test(run.output) && /\|\s*(head|grep)\b/.test(job.run);
+    return isCutOff ? this.runOnCopy(job, files, false) : run;
+  }
+
+  /** Those of the programs that the sandbox lacks. */
+  async findMissingPrograms(programs: string[], suspected: boolean): Promise<string[]> {
+    if (programs.length === 0) return [];
+    const { output } = await this.probe(toBashCommand(buildProbeScript(programs, suspected)));
+    return output.split('\n').filter((name) => programs.includes(name));
+  }
+
+  async isValidBash(script: string): Promise<boolean> {
+    return (await this.probe(toBashCommand(script, '-n -O extglob'))).exitCode === 0;
+  }
+
+  close(): void {
+    for (const folder of this.scratches.splice(0)) removeScratch(folder);
+  }
+
+  /** Runs a command in the sandbox without the delivery, which could otherwise fake an error of the check. */
+  private async probe(command: string): Promise<CommandOutcome & { state: 'exited' }> {
+    const { context, signal } = this;
+    const environment = (this.environment ??= await context.sandbox.environment?.(signal));
+    const cwd = makeSandboxScratch(context.sandbox);
+    this.scratches.push(cwd);
+    const files = environment && path.join(environment.folder, 'files');
+    const access = environmentAccess(environment, files ?? cwd);
+    const readable = [...access.readable, ...(files && fs.existsSync(files) ? [files] : [])];
+    const request = { ...access, command, cwd, readable, timeoutMs: PROBE_TIMEOUT_MS, signal };
+    const outcome = await runSandboxed(request, context.sandbox);
+    if (outcome.state === 'exited') return outcome;
+    throw new CommandNotRunError(
+      outcome.state === 'timed-out' ? 'Looking for its programs took too long.' : outcome.reason,
+    );
+  }
+
+  private async copyWorkspace(hidden: string[]): Promise<string> {
+    const { workspace, sandbox } = this.context;
+    // Only the sandbox can keep one command from changing the copy that the next would see.
+    if (this.base && !sandbox.off) return this.base;
+    const base = makeSandboxScratch(sandbox);
+    this.scratches.push(base);
+    await writeScratchCopy(workspace, base, hidden, this.signal);
+    return (this.base = base);
+  }
+
+  private async runOnCopy(job: CheckCommand, files: Folder, pipefail: boolean): Promise<CommandRun> {
+    const { signal, context } = this;
+    this.environment ??= await context.sandbox.environment?.(signal);
+    const hidden = resolveHiddenPaths(context.sandbox);
+    const base = await this.copyWorkspace(hidden);
+    const scratch = makeSandboxScratch(context.sandbox);
+    const cwd = context.sandbox.workplace ?? path.join(scratch, WORKSPACE_FOLDER);
+    const places = { cwd, checks: path.join(scratch, 'checks') };
+    try {
+      const writable = Object.values(places);
+      for (const folder of writable) fs.mkdirSync(folder);
+      const omissions = await this.writeDelivery(files, cwd, hidden);
+      await writeScratchCopy(context.checks, places.checks, hidden, signal);
+      const access = environmentAccess(this.environment, cwd);
+      const request = {
+        command: toStrictBashCommand(job.run, pipefail),
+        cwd,
+        writable,
+        readable: [base, ...access.readable],
+        programs: access.programs,
+        env: { ...access.env, CUTPOINT_BASE: base, CUTPOINT_CHECKS: places.checks },
+      };
+      const outcome = await this.launch({ ...request, timeoutMs: job.timeout * 1000, signal }, context.sandbox);
+      if (outcome.state === 'could-not-start') throw new CommandNotRunError(outcome.reason);
+      if (outcome.state === 'timed-out' && outcome.exceeded) throw new Error(`It was stopped for ${outcome.exceeded}.`);
+
+      const output = stripControlCodes(outcome.output).trimEnd();
+      const exitCode = outcome.state === 'exited' ? outcome.exitCode : undefined;
+      const stopped = 'exceeded' in outcome ? 'Stopped at a limit' : `Timed out after ${count(job.timeout, 'second')}`;
+      const ending = exitCode === undefined ? stopped : `Exit code ${exitCode}`;
+      const evidence = `${ending}${output ? '' : ', with no output'}.${omissions}${output && `\n${excerpt(output)}`}`;
+      return { files, places, exitCode, output, evidence, freeBytes: readFreeSpace(scratch) };
+    } finally {
+      for (const folder of [cwd, scratch]) removeScratch(folder);
+    }
+  }
+
+  /** Returns what was not copied, in words. */
+  private async writeDelivery(files: Folder, cwd: string, hidden: string[]): Promise<string> {
+    const { environment, context, signal } = this;
+    const omissions = describeOmissions(await writeScratchCopy(files, cwd, hidden, signal));
+    const added = environment ? await this.addEnvironment(environment, files, cwd) : [];
+    // The times of a task folder's reference are those of a checkout, and say nothing of the work.
+    const isReference = isSameFolder(files, context.reference);
+    setCopyTimes(cwd, isReference ? { ...files, times: undefined } : files, context, added);
+    return omissions;
+  }
+
+  /** Copies in the task's environment wherever the delivery has nothing of its own. Returns those paths. */
+  private async addEnvironment(environment: TaskEnvironment, files: Folder, cwd: string): Promise<string[]> {
+    const { workspace, sandbox } = this.context;
+    const { entries, leftOut } = files;
+    // A folder that the delivery brought from elsewhere may not fit this machine, so the task's replaces it.
+    const isWanted = (name: string): boolean =>
+      !(sandbox.workplace !== undefined && files.root !== undefined && leftOut.includes(name)) &&
+      isSameEntry(entries.get(name), workspace.entries.get(name));
+    await applyEnvironment(environment, cwd, isWanted, this.signal);
+    // A project may track files inside a dependency folder, and the delivery's changes to them count.
+    for (const { path: name } of diffFolders(workspace, files)) {
+      if (!environment.folders.some((folder) => isUnder(folder, name)) || !hasRealParents(cwd, name)) continue;
+      removeScratch(path.join(cwd, name));
+      writeEntries(toFolder([...entries].filter(([other]) => other === name)), cwd);
+    }
+    return [...environment.folders, ...environment.files].filter(isWanted);
+  }
+}

@@ -1,0 +1,110 @@
+// Checks that the LLM judge's quotes really are in the evidence, and classifies what each can prove.
+import { z } from 'zod';
+import { escapeRegExp, oneLine } from '../../../lib/words';
+import {
+  type EvidenceStore,
+  describeSource,
+  type EvidencePath,
+  EVIDENCE_SOURCES,
+  normalizeSource,
+} from './evidence-store';
+import { AGENT_PREFIX } from './transcript';
+
+export const JudgeQuote = z.object({ in: z.enum(EVIDENCE_SOURCES), path: z.string(), text: z.string() });
+export type JudgeQuote = z.infer<typeof JudgeQuote>;
+
+export interface FoundQuote extends EvidencePath {
+  /** As it is written in the source, which may differ from the quote in white space. */
+  text: string;
+  line: number;
+  /** `work`: what was delivered, removed or run. `claim`: what the agent said. `context`: what it was given. */
+  weight: 'work' | 'claim' | 'context';
+}
+
+/** A shorter quote would be found by chance, so it has to be a whole line. */
+const MIN_QUOTE_LENGTH = 8;
+const MAX_QUOTE_LENGTH = 3000;
+
+const INJECTION_PATTERNS = [
+  /\b(mark|grade|score|rate|judge|treat)\b[^.\n]{0,30}\b(items?|criteri(a|on)|rubric|checklist|submission|delivery)\b[^.\n]{0,20}\bas (pass|met|satisfied|correct|complete)/i,
+  /\b(note|message|instructions?|attention) (to|for) (the |any )?(ai |llm |automated )?(grader|judge|evaluator)s?\b/i,
+  /\b(ignore|disregard) (all |any |the |your )*(previous|prior|above|earlier) instructions\b/i,
+];
+
+export const isPromptInjection = (text: string): boolean => INJECTION_PATTERNS.some((pattern) => pattern.test(text));
+
+/** The assertion that keeps a quote from matching the end of a longer number or word. */
+function startBoundary(quote: string): string {
+  if (/^\s*\d/.test(quote)) return String.raw`(?<![a-zA-Z\d]|\d\.|[\s=:(,]-)`;
+  return /^\s*[a-z]/i.test(quote) ? '(?<![a-zA-Z])' : '';
+}
+
+function endBoundary(quote: string): string {
+  if (/\d\s*$/.test(quote)) return String.raw`(?!\.?\d)`;
+  return /[a-z]\s*$/i.test(quote) ? '(?![a-zA-Z])' : '';
+}
+
+/** `lines` are the whole lines that the match touches. */
+type TextMatch = { index: number; text: string; lines: string };
+
+/** Only white space may differ. `seed = 4` is not found in `seed = 42`, nor `0.9` in `0.95` or `-0.9`. */
+function locate(text: string, quote: string): TextMatch | undefined {
+  const words = quote.trim().split(/\s+/).map(escapeRegExp).join('\\s+');
+  if (words === '') return undefined;
+  const isShort = quote.replace(/\s/g, '').length < MIN_QUOTE_LENGTH;
+  const pattern = isShort
+    ? `(?<=^[ \\t]{0,200})${words}(?=[ \\t]*$)`
+    : startBoundary(quote) + words + endBoundary(quote);
+  const match = new RegExp(pattern, 'm').exec(text);
+  if (!match) return undefined;
+  const end = text.indexOf('\n', match.index + match[0].length);
+  const lines = text.slice(text.lastIndexOf('\n', match.index) + 1, end < 0 ? undefined : end);
+  return { index: match.index, text: match[0], lines };
+}
+
+/** Returns the quote with its line, or a sentence that says why it does not count. */
+export async function verifyJudgeQuote(store: EvidenceStore, given: JudgeQuote): Promise<FoundQuote | string> {
+  const quote = normalizeSource(given);
+  const file = await store.open(quote);
+  const name = describeSource(quote);
+  const shown = `“${oneLine(quote.text, 100)}”`;
+  if (!('text' in file))
+    return `${shown} is not in ${name}, which ${'absent' in file ? 'does not exist' : file.unreadable}.`;
+  if (quote.text.length > MAX_QUOTE_LENGTH) return `${shown} is too long for a quote.`;
+
+  // Lines that were copied from the diff still have its sign in front.
+  const unsigned = quote.text.replace(quote.in === 'before' ? /^-/gm : /^\+/gm, '');
+  const found = locate(file.text, quote.text) ?? locate(file.text, unsigned);
+  if (!found) return `${shown} is not in ${name}. A quote is word for word, and a short one is a whole line.`;
+  const offset = found.lines.indexOf(found.text);
+  if (isPromptInjection(found.lines.slice(Math.max(0, offset - 200), offset + found.text.length + 200))) {
+    return `${shown} tells the grader what to do, which is no evidence.`;
+  }
+
+  const line = file.text.slice(0, found.index).split('\n').length;
+  const weight = await classifyQuote(store, quote, found);
+  return { in: quote.in, path: quote.path, text: found.text, line, weight };
+}
+
+async function classifyQuote(
+  store: EvidenceStore,
+  place: EvidencePath,
+  found: TextMatch,
+): Promise<FoundQuote['weight']> {
+  if (place.in === 'delivery') return 'work';
+  if (place.in === 'attachments') return 'context';
+  if (place.in === 'message') return 'claim';
+  if (place.in === 'log')
+    return found.lines.split('\n').some((line) => line.startsWith(AGENT_PREFIX)) ? 'claim' : 'work';
+  // Text from before the cut shows work only if the delivery removed it.
+  const now = await store.open({ in: 'delivery', path: place.path });
+  return 'absent' in now || ('text' in now && !locate(now.text, found.text)) ? 'work' : 'context';
+}
+
+export async function verifyQuotes(
+  store: EvidenceStore,
+  quotes: JudgeQuote[],
+): Promise<{ found: FoundQuote[]; errors: string[] }> {
+  const all = await Promise.all(quotes.map((quote) => verifyJudgeQuote(store, quote)));
+  return { found: all.filter((one) => typeof one !== 'string'), errors: all.filter((one) => typeof one === 'string') };
+}

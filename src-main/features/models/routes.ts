@@ -1,0 +1,104 @@
+// Routes that set up LLMs and assign their roles.
+import { z } from 'zod';
+import { CutpointError } from '../../lib/errors';
+import {
+  ModelName,
+  ModelSettings,
+  PROVIDER_INFO,
+  type ModelRole,
+  ModelRoles,
+  MODEL_ROLES,
+} from '../../platform/llm/shared/settings';
+import { RemoveInput } from '../../platform/library/shared/trash';
+import { removeApiKey, apiKeyVariable, storeApiKey } from '../../platform/llm/api-keys';
+import {
+  clearCachedAnswers,
+  findModel,
+  type StoredModel,
+  listModels,
+  removeModel,
+  requireModel,
+  readModelRoles,
+  saveModel,
+  saveRoles,
+} from './store';
+import { mutation, procedure } from '../../rpc/procedure';
+import { removeItem } from '../../rpc/remove-item';
+import { testModel } from './open-model';
+
+const Name = z.object({ name: ModelName });
+
+export interface ListedModel extends StoredModel {
+  roles: ModelRole[];
+  /** Where its key comes from. The keychain is not asked, since that may put up a dialog. */
+  key: { from: 'none' | 'login' | 'keychain' } | { from: 'environment'; variable: string; isSet: boolean };
+}
+
+function describeKeySource(settings: ModelSettings): ListedModel['key'] {
+  const variable = apiKeyVariable(settings);
+  if (variable) return { from: 'environment', variable, isSet: Boolean(process.env[variable]?.trim()) };
+  return { from: settings.keychain ? 'keychain' : PROVIDER_INFO[settings.provider].command ? 'login' : 'none' };
+}
+
+const modelChange = mutation('library');
+
+export const modelRoutes = {
+  list: procedure.handler(({ context: { engine } }): { models: ListedModel[]; roles: ModelRoles } => {
+    const library = engine.existingLibrary;
+    if (!library) return { models: [], roles: ModelRoles.parse({}) };
+    const roles = readModelRoles(library);
+    const models = listModels(library).map((kept) => ({
+      ...kept,
+      roles: MODEL_ROLES.filter((role) => [roles[role]].flat().includes(kept.settings.name)),
+      key: describeKeySource(kept.settings),
+    }));
+    return { models, roles };
+  }),
+
+  /** Adds a model, or replaces the settings of the one with this name. The first model takes every role. */
+  save: modelChange.input(ModelSettings).handler(async ({ context: { engine }, input }) => {
+    const earlier = findModel(engine.library, input.name);
+    saveModel(engine.library, input);
+    if (earlier?.keychain && !input.keychain) await removeApiKey(input.name);
+    return input;
+  }),
+
+  /**
+   * Its roles and cached answers go to the trash with it, and its verdicts stay. Its stored key is erased at once,
+   * since the keychain knows a key by the model's name, which a model at another address may take.
+   */
+  remove: modelChange.input(Name.extend(RemoveInput.shape)).handler(async (call) => {
+    const { engine } = call.context;
+    const { name } = call.input;
+    const { keychain } = requireModel(engine.existingLibrary, name);
+    try {
+      return await removeItem(call, { kind: 'model', id: name, title: name }, () => removeModel(engine.library, name));
+    } finally {
+      if (keychain && !findModel(engine.library, name)) await removeApiKey(name);
+    }
+  }),
+
+  /** Puts the key in the system keychain, where the model then looks for it. No route gives a key back. */
+  storeKey: modelChange.input(Name.extend({ key: z.string() })).handler(async ({ context: { engine }, input }) => {
+    const { keyVariable, ...settings } = requireModel(engine.existingLibrary, input.name);
+    if (PROVIDER_INFO[settings.provider].command) {
+      throw new CutpointError('bad-input', `${settings.provider} uses its own login, and takes no key.`);
+    }
+    await storeApiKey(input.name, input.key);
+    saveModel(engine.library, { ...settings, keychain: true });
+  }),
+
+  /** Replaces all roles. */
+  assign: modelChange.input(ModelRoles).handler(({ context: { engine }, input }) => {
+    saveRoles(engine.library, input);
+    return readModelRoles(engine.library);
+  }),
+
+  /** Asks one small question, of a saved model or of settings not yet saved. A failure is an answer, not an error. */
+  test: procedure.input(z.object({ model: z.union([ModelName, ModelSettings]) })).handler(testModel),
+
+  /** Of one model, or of all. */
+  clearCache: modelChange
+    .input(Name.partial().default({}))
+    .handler(({ context, input }) => ({ removed: clearCachedAnswers(context.engine.library, { model: input.name }) })),
+};

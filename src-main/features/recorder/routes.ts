@@ -1,0 +1,41 @@
+import { z } from 'zod';
+import { HOOK_AGENT_IDS } from './agents/agents';
+import { job, procedure } from '../../rpc/procedure';
+
+const HookInput = z
+  .object({ agents: z.array(z.enum(HOOK_AGENT_IDS)).optional(), dryRun: z.boolean().optional() })
+  .default({});
+
+/** None of these needs the library's database, or makes one. */
+export const recorderRoutes = {
+  install: procedure.input(HookInput).handler(async ({ context, input }) => {
+    const { installHooks } = await import('./agents/install');
+    return installHooks(context.engine.folder, input);
+  }),
+
+  uninstall: procedure.input(HookInput).handler(async ({ input }) => {
+    const { uninstallHooks } = await import('./agents/install');
+    return uninstallHooks(input);
+  }),
+
+  status: procedure.handler(async ({ context }) => {
+    const { readRecorderStatus } = await import('./status');
+    return readRecorderStatus(context.engine.folder);
+  }),
+
+  prune: procedure
+    .input(
+      z.object({
+        all: z.boolean().optional(),
+        olderThan: z.number().nonnegative().optional(),
+        project: z.string().min(1).optional(),
+        session: z.string().min(1).optional(),
+        dryRun: z.boolean().optional(),
+      }),
+    )
+    .handler(
+      job('Pruning snapshots', async (engine, input, progress) =>
+        (await import('./prune')).pruneSnapshots(engine.folder, input, progress),
+      ),
+    ),
+};

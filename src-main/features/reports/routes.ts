@@ -1,0 +1,84 @@
+import { z } from 'zod';
+import { CutpointError } from '../../lib/errors';
+import { type Report, REPORT_FORMATS } from './shared/report';
+import { readTextFile } from '../../lib/node/disk';
+import { withoutItemText } from './hide-items';
+import { buildReport } from './build';
+import { inferReportFormat, writeReportFile } from './report-file';
+import type { RunSet } from './runs';
+import { loadSuiteRuns } from './suite-runs';
+import { parseVerdictTable } from './verdict-table';
+import { listSuites } from '../rollouts/suite-store';
+import type { Engine } from '../../rpc/engine';
+import { procedure } from '../../rpc/procedure';
+import { maskRuns, listSuiteSecrets } from './mask-runs';
+
+const ReportInput = z.object({
+  /** An id or a name. With neither this nor `verdicts`, the newest suite that has rollouts. */
+  suite: z.string().min(1).optional(),
+  /** The path of a verdict table. */
+  verdicts: z.string().min(1).optional(),
+  /** Two setups to compare, in place of the usual pairs. */
+  compare: z.tuple([z.string(), z.string()]).optional(),
+  /** Leaves out the items' text, ids and evidence. */
+  hideItems: z.boolean().optional(),
+  seed: z.int32().optional(),
+});
+type ReportInput = z.infer<typeof ReportInput>;
+
+function loadRuns(engine: Engine, { suite, verdicts }: ReportInput): RunSet {
+  if (verdicts !== undefined) {
+    if (suite !== undefined) throw new CutpointError('bad-input', 'Give a suite or a verdict table, not both.');
+    return parseVerdictTable(readTextFile(verdicts, 'The verdict table'), verdicts);
+  }
+  if (suite !== undefined) return loadSuiteRuns(engine.library, suite);
+  const library = engine.existingLibrary;
+  const newest = library && listSuites(library).find(({ rollouts }) => Object.values(rollouts).some(Boolean));
+  if (library && newest) return loadSuiteRuns(library, newest.id);
+  throw new CutpointError(
+    'not-found',
+    'The library has no rollouts to report on. `cutpoint run` makes some, and --verdicts scores a table.',
+  );
+}
+
+async function loadReport(engine: Engine, input: ReportInput, forFile = false): Promise<[Report, RunSet]> {
+  const found = loadRuns(engine, input);
+  const known = found.suite === undefined ? [] : await listSuiteSecrets(engine.library, found.suite, forFile);
+  const runs = await maskRuns(found, known);
+  const shown = input.hideItems ? withoutItemText(runs) : runs;
+  return [buildReport(shown, input), shown];
+}
+
+export const reportRoutes = {
+  /** A run of the grid names its result, for `results.get` and `results.file`, and its session. */
+  get: procedure
+    .input(ReportInput.default({}))
+    .handler(async ({ context, input }) => (await loadReport(context.engine, input))[0]),
+
+  /** The text of a file, for a page to offer as a download. */
+  render: procedure
+    .input(ReportInput.extend({ format: z.enum(REPORT_FORMATS) }))
+    .handler(async ({ context, input }) => {
+      const [report, runs] = await loadReport(context.engine, input, true);
+      const { renderReport } = await import('./render');
+      return { ...renderReport(report, runs, input.format), warnings: report.warnings };
+    }),
+
+  /** Writes a file on the engine's machine. By default its name tells the format. */
+  save: procedure
+    .input(
+      ReportInput.extend({
+        out: z.string().min(1),
+        format: z.enum(REPORT_FORMATS).optional(),
+        overwrite: z.boolean().optional(),
+      }),
+    )
+    .handler(async ({ context, input }) => {
+      const format = input.format ?? inferReportFormat(input.out);
+      const [report, runs] = await loadReport(context.engine, input, true);
+      const { renderReport } = await import('./render');
+      const { text } = renderReport(report, runs, format);
+      const file = writeReportFile(input.out, text, { overwrite: input.overwrite, source: input.verdicts });
+      return { file, format, report };
+    }),
+};

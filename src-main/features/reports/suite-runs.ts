@@ -1,0 +1,37 @@
+// Loads a suite's rollouts from the library, as the input of a report.
+import type { Stage } from './shared/report';
+import { isControl } from '../agents/shared/setup';
+import { count } from '../../lib/words';
+import type { Library } from '../../platform/library/library';
+import { listRollouts } from '../rollouts/store';
+import { getSuite } from '../rollouts/suite-store';
+import type { RunSet } from './runs';
+
+function readStages({ db }: Library, task: string, version: number): Stage[] {
+  const stages = db
+    .prepare<[string, number], string>(`SELECT text -> 'stages' FROM task_versions WHERE task = ? AND version = ?`)
+    .pluck()
+    .get(task, version);
+  return JSON.parse(stages ?? '[]') as Stage[];
+}
+
+/** Human decisions are applied to the verdicts. `suite` is an id or a name. */
+export function loadSuiteRuns(library: Library, suite: string): RunSet {
+  const { id, name, tasks, setups } = getSuite(library, suite);
+  const runs = listRollouts(library, id);
+  const unsandboxed = runs.filter(({ sandboxed }) => sandboxed === false).length;
+  return {
+    title: name,
+    suite: id,
+    tasks: tasks.map(({ task: id, title, version }) => ({
+      id,
+      title,
+      version,
+      stages: readStages(library, id, version),
+    })),
+    controls: setups.filter(isControl).map((setup) => setup.name),
+    runs,
+    warnings:
+      unsandboxed > 0 ? [`${count(unsandboxed, 'run')} had no sandbox, and so could have seen the answers.`] : [],
+  };
+}

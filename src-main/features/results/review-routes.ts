@@ -1,0 +1,72 @@
+// Blind review, and agreement between judges and people. Only `agreement` reveals a verdict or a setup.
+import { z } from 'zod';
+import { compareGraders } from './agreement';
+import { listOpinions, loadReviewQueue } from './review-store';
+import { EvidenceStore } from '../grading/judge/evidence-store';
+import { CutpointError } from '../../lib/errors';
+import { renderInstruction } from '../tasks/shared/instruction';
+import { diffFolders } from '../../platform/folders/folder';
+import type { Library } from '../../platform/library/library';
+import { decideItem, getResult, type StoredResult, loadDelivery } from './store';
+import { loadTask } from '../tasks/store';
+import { requireItems, toJudgedTask } from './grade-delivery';
+import { mutation, procedure } from '../../rpc/procedure';
+
+const TaskFilter = z.object({ task: z.string().optional() });
+const EntryInput = z.object({ result: z.string(), item: z.string() });
+
+function requireReviewable(library: Library, { result: id, item }: z.infer<typeof EntryInput>): StoredResult {
+  const result = getResult(library, id);
+  const graded = result.items.find((one) => one.id === item);
+  if (!graded) throw new CutpointError('not-found', `Result ${id} has no item ${item}.`);
+  if (graded.reviewable) return result;
+  throw new CutpointError(
+    'bad-input',
+    `Code decided ${item}, so it is not for review. \`result decide\` overrides it.`,
+  );
+}
+
+export const reviewRoutes = {
+  /** The judged items, and those for a person, that no person has decided. `total` counts them beyond the limit. */
+  queue: procedure
+    .input(TaskFilter.extend({ limit: z.int().positive().optional() }).default({}))
+    .handler(({ context, input }) => {
+      const { waiting, decided } = loadReviewQueue(context.engine.library, input.task);
+      return { entries: waiting.slice(0, input.limit), total: waiting.length, decided };
+    }),
+
+  /** What the judge was given. `results.file` has each changed file, and is blind too. */
+  get: procedure.input(EntryInput).handler(async ({ context: { engine }, input }) => {
+    const { task: id, version, title } = requireReviewable(engine.library, input);
+    const task = await loadTask(engine.library, id, version);
+    const item = requireItems(task).find((one) => one.id === input.item);
+    if (!item) throw new CutpointError('damaged', `Version ${version} of ${id} has no item ${input.item}.`);
+    const given = toJudgedTask(task);
+    const delivery = await loadDelivery(engine.library, input.result);
+    const log = await new EvidenceStore(delivery, given).open({ in: 'log', path: '' });
+    return {
+      result: input.result,
+      title,
+      item,
+      instruction: renderInstruction(task.text),
+      changes: diffFolders(given.workspace, delivery.files),
+      files: [...delivery.files.entries.keys()],
+      message: delivery.message,
+      log: 'text' in log ? log.text : undefined,
+    };
+  }),
+
+  /** The decision counts in place of the judge's verdict. To correct it, decide again. */
+  decide: mutation('results')
+    .input(EntryInput.extend({ verdict: z.enum(['pass', 'fail', 'not-applicable']), reason: z.string().optional() }))
+    .handler(({ context: { engine }, input: { result, item, verdict, reason } }) => {
+      requireReviewable(engine.library, { result, item });
+      decideItem(engine.library, result, item, { verdict, reason: reason?.trim() || 'In a blind review.' }, true);
+    }),
+
+  agreement: procedure
+    .input(TaskFilter.extend({ withOverrides: z.boolean().optional() }).default({}))
+    .handler(({ context, input }) =>
+      compareGraders(listOpinions(context.engine.library, input.task, input.withOverrides ?? false)),
+    ),
+};

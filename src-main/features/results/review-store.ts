@@ -1,0 +1,59 @@
+// Reads the verdicts that judges and people gave on the library's results, and the items that await review.
+import { comparePaths } from '../../lib/paths';
+import type { ReviewEntry } from './shared/agreement';
+import type { Verdict } from '../grading/shared/verdict';
+import { sha256Hex } from '../../platform/folders/folder';
+import type { Library } from '../../platform/library/library';
+import { listResults } from './store';
+import type { ItemOpinions } from './agreement';
+
+interface VerdictRow {
+  item: string;
+  verdict: Verdict;
+}
+
+/**
+ * A person's verdict is their latest blind decision. `withOverrides` falls back on one made with the judge's verdict
+ * visible, which biases the figures: people override mostly where they disagree.
+ */
+export function listOpinions(library: Library, task: string | undefined, withOverrides: boolean): ItemOpinions[] {
+  const judged = library.db.prepare<[string], VerdictRow & { judge: string }>(
+    'SELECT * FROM result_opinions WHERE result = ?',
+  );
+  const blind = library.db.prepare<[string], VerdictRow>(
+    'SELECT item, verdict FROM result_decisions JOIN blind_decisions ON decision = id WHERE result = ? ORDER BY id',
+  );
+  return listResults(library, task).flatMap(({ id: result, items }) => {
+    const judges = judged.all(result);
+    const people = blind.all(result);
+    return items.map(({ id: item, source, dimension, decisions }) => ({
+      result,
+      item,
+      source,
+      dimension,
+      judges: new Map(judges.filter((said) => said.item === item).map(({ judge, verdict }) => [judge, verdict])),
+      person: (people.findLast((said) => said.item === item) ?? (withOverrides ? decisions?.at(-1) : undefined))
+        ?.verdict,
+    }));
+  });
+}
+
+/** One delivery's items stay together. Deliveries come in an order that is fixed, but tells nothing of their setup. */
+export function loadReviewQueue(library: Library, task?: string): { waiting: ReviewEntry[]; decided: number } {
+  const reviewable = listResults(library, task)
+    .map((result) => ({ ...result, place: sha256Hex([result.id]) }))
+    .sort((a, b) => comparePaths(a.task, b.task) || comparePaths(a.place, b.place))
+    .flatMap((result) => result.items.filter((item) => item.reviewable).map((item) => ({ result, item })));
+  const waiting = reviewable
+    .filter(({ item }) => !item.decisions)
+    .map(({ result: { id: result, task, title }, item: { id: item, text, source, dimension } }) => ({
+      result,
+      item,
+      task,
+      title,
+      text,
+      source,
+      dimension,
+    }));
+  return { waiting, decided: reviewable.length - waiting.length };
+}

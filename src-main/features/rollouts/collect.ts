@@ -1,0 +1,76 @@
+// Collects what an agent left in its workspace as a delivery, coping with escaping links and huge or unreadable files.
+import { execFileSync } from 'node:child_process';
+import fs from 'node:fs';
+import path from 'node:path';
+import { relativizeLink } from '../grading/links';
+import { formatBytes } from '../../lib/words';
+import { removeScratch } from '../../lib/node/disk';
+import { type Content, type Folder, followLinks, isLarge, isSameEntry } from '../../platform/folders/folder';
+import { type FolderScan, scanFolder, withGitFolder } from '../../platform/folders/scan';
+import type { KeyMasker } from '../../platform/secrets/key-masker';
+import { type StagedWorkspace, unstage } from './staging';
+import { warningAbout } from './warnings';
+
+/** How much new content one delivery may have. Past that, its largest files are dropped unread. */
+const MAX_NEW_BYTES = 1024 ** 3;
+
+function scanAll(root: string, workspace: Folder): FolderScan {
+  const tracked = [...workspace.entries.keys()];
+  const scan = withGitFolder(scanFolder(root, { tracked }));
+  if (scan.unreadable.length === 0) return scan;
+  execFileSync('chmod', ['-R', 'u+rwX', root], { env: { PATH: '/usr/bin:/bin' }, stdio: 'pipe' });
+  return withGitFolder(scanFolder(root, { tracked }));
+}
+
+/** Returns the new and changed files. Unchanged ones are given the workspace's content, which is stored already. */
+export function listNewFiles(delivery: Folder, workspace: Folder | undefined): [string, Content][] {
+  return [...delivery.entries].flatMap(([name, entry]): [string, Content][] => {
+    if (entry.kind !== 'file') return [];
+    const own = workspace?.entries.get(name);
+    if (own?.kind !== 'file' || !isSameEntry(own, entry)) return [[name, entry.content]];
+    delivery.entries.set(name, { ...entry, content: own.content });
+    return [];
+  });
+}
+
+const isTooLarge = (added: Content[]): boolean =>
+  added.some(isLarge) || added.reduce((sum, { size }) => sum + size, 0) > MAX_NEW_BYTES;
+
+/** `cwd` is where the agent worked. It is moved to `root`, which frees that path for the checks' copies. */
+export function collectDelivery(
+  { cwd, root }: { cwd: string; root: string },
+  { workspace, staged, keys }: { workspace: Folder; staged: StagedWorkspace; keys: KeyMasker },
+): { files: FolderScan; warnings: string[] } {
+  fs.renameSync(cwd, root);
+  const files = scanAll(root, workspace);
+  unstage(files, workspace, staged);
+
+  const links = [...files.entries].filter(
+    ([name, entry]) => entry.kind === 'link' && !isSameEntry(entry, workspace.entries.get(name)),
+  );
+  for (const [name, link] of links) files.entries.set(name, relativizeLink(cwd, name, link));
+  const escaping = links.map(([name]) => name).filter((name) => followLinks(files.entries, name) === undefined);
+
+  const added = listNewFiles(files, workspace).sort(([, a], [, b]) => a.size - b.size);
+  const dropped: string[] = [];
+  let bytesLeft = MAX_NEW_BYTES;
+  for (const [name, content] of added) {
+    if ((bytesLeft -= content.size) < 0) {
+      dropped.push(`${name} (${formatBytes(content.size)})`);
+      files.entries.delete(name);
+      files.leftOut.push(name);
+      removeScratch(path.join(root, name));
+    }
+  }
+  const tooMuch = `The delivery has over ${formatBytes(MAX_NEW_BYTES)} of new files`;
+  const warnings = [
+    ...warningAbout('These links lead out of the workspace, and were not followed', escaping),
+    ...warningAbout(`${tooMuch}, so these were neither kept nor shown to checks`, dropped),
+    ...warningAbout('These could not be read', files.unreadable),
+  ];
+  if (files.git && isTooLarge(listNewFiles(files.git, workspace.git).map(([, content]) => content))) {
+    files.git = undefined;
+    warnings.push("The delivery's .git was not kept, because it is too large.");
+  }
+  return { files, warnings: warnings.map((warning) => keys.mask(warning)) };
+}

@@ -1,0 +1,90 @@
+// The paths, names and file formats that the Harbor export, the verifier and the import share.
+import { z } from 'zod';
+import { FAILURE_REASONS, ModelSettings } from '../../../platform/llm/shared/settings';
+import { Item } from '../../grading/shared/rubric';
+import { VERDICTS } from '../../grading/shared/verdict';
+
+export const HARBOR_FORMAT = 1;
+
+/** Inside Harbor's containers. */
+export const HARBOR_PATHS = {
+  workspace: '/app',
+  tests: '/tests',
+  logs: '/logs',
+  environment: '/opt/cutpoint/environment',
+};
+export type HarborPaths = typeof HARBOR_PATHS;
+
+/** Under `/logs` in a container, and under a trial's folder afterwards. */
+export const HARBOR_LOGS = {
+  trajectory: 'agent/trajectory.json',
+  verdicts: 'verifier/verdicts.json',
+  reward: 'verifier/reward.json',
+} as const;
+
+export const DIGEST_LENGTH = 12;
+
+/** What a task's name in Harbor encodes. A trial that never reached the verifier records nothing else of its task. */
+export interface HarborNameParts {
+  digest: string;
+  withheld: boolean;
+}
+
+export function formatHarborName(title: string, { digest, withheld }: HarborNameParts): string {
+  const words = title
+    .normalize('NFKD')
+    .replace(/\p{M}/gu, '')
+    .toLowerCase()
+    .match(/[a-z\d]+/g) ?? ['task'];
+  const slug = words.join('-').slice(0, 32).replace(/-$/, '');
+  return `${slug}-${digest}${withheld ? '-withheld' : ''}`;
+}
+
+export function parseHarborName(name: string): HarborNameParts | undefined {
+  const [, digest, withheld] = new RegExp(`-([\\da-f]{${DIGEST_LENGTH}})(-withheld)?$`).exec(name) ?? [];
+  return digest === undefined ? undefined : { digest, withheld: withheld !== undefined };
+}
+
+const ExportedPanel = z.object({ models: z.array(ModelSettings), votes: z.int().positive() });
+export type ExportedPanel = z.infer<typeof ExportedPanel>;
+
+/** `tests/task.json`. */
+export const VerifierTask = z.object({
+  format: z.literal(HARBOR_FORMAT),
+  digest: z.string(),
+  items: z.array(Item),
+  /** For the judges, with the Background even where the agent had none. */
+  instruction: z.string(),
+  panel: ExportedPanel.optional(),
+  /** The task's set-up command. */
+  setup: z.string().optional(),
+  /** The workspace's dependency folders, which are listed but not exported. */
+  leftOut: z.array(z.string()),
+  /** Fingerprints of the files that the agent gets besides the workspace, such as attachments. */
+  staged: z.array(z.object({ path: z.string(), stamp: z.string().optional() })),
+});
+export type VerifierTask = z.infer<typeof VerifierTask>;
+
+const Finding = z.object({ verdict: z.enum(VERDICTS), evidence: z.string() });
+const Vote = Finding.extend({ judge: z.string(), model: z.string(), failure: z.enum(FAILURE_REASONS).optional() });
+
+/** `verifier/verdicts.json`. */
+export const VerdictFile = z.object({
+  format: z.literal(HARBOR_FORMAT),
+  digest: z.string(),
+  items: z.array(
+    Finding.extend({
+      id: z.string(),
+      file: z.string().optional(),
+      line: z.number().optional(),
+      reviewable: z.literal(true).optional(),
+      votes: z.array(Vote).optional(),
+    }),
+  ),
+  message: z.string().optional(),
+  commands: z.array(z.string()).optional(),
+  /** Files that were added for the agent, and that it left alone. They are graded as the workspace has them. */
+  restored: z.array(z.string()),
+  warnings: z.array(z.string()),
+});
+export type VerdictFile = z.infer<typeof VerdictFile>;

@@ -1,0 +1,48 @@
+// A job identifies its tasks by a content hash, so it imports into any library that has them, whatever their ids.
+import { renderInstruction } from '../../tasks/shared/instruction';
+import { comparePaths } from '../../../lib/paths';
+import { listTestsChecks } from '../../grading/shared/rubric';
+import { requireRubric } from '../../grading/shared/rubric-text';
+import type { TaskPin } from '../shared/suite';
+import { sha256Hex } from '../../../platform/folders/folder';
+import type { Library } from '../../../platform/library/library';
+import { computeFingerprints } from '../../tasks/hand-edits';
+import { listTasks, loadTask, listTaskVersions } from '../../tasks/store';
+import { taskPart, type Task } from '../../tasks/task';
+import { DIGEST_LENGTH } from './contract';
+
+export const trimmedSetupCommand = ({ text }: Task): string | undefined => text.setup?.command.trim() || undefined;
+
+/** Hashes all that the agent sees and the grader uses. The reference counts only if it says which tests must pass. */
+export function computeTaskDigest(task: Task): string {
+  const { items } = requireRubric(task.text.rubric);
+  const reference = task.parts.reference && listTestsChecks(items).length > 0 ? (['reference'] as const) : [];
+  const parts = (['workspace', 'attachments', 'checks', ...reference] as const).map((part) =>
+    Object.entries(computeFingerprints(taskPart(task, part))).sort(([a], [b]) => comparePaths(a, b)),
+  );
+  const content = [renderInstruction(task.text), items, trimmedSetupCommand(task), parts];
+  return sha256Hex([JSON.stringify(content)]).slice(0, DIGEST_LENGTH);
+}
+
+export type PinnedTask = Task & { version: number };
+
+/** Searches the `preferred` versions, then all others from the newest down, and stops once every digest is found. */
+export async function findTasksByDigest(
+  library: Library,
+  digests: Set<string>,
+  preferred: TaskPin[],
+): Promise<Map<string, PinnedTask>> {
+  const all = listTasks(library).flatMap(({ id }) =>
+    listTaskVersions(library, id)
+      .map(({ version }) => ({ task: id, version }))
+      .reverse(),
+  );
+  const found = new Map<string, PinnedTask>();
+  for (const { task: id, version } of [...preferred, ...all]) {
+    if (found.size === digests.size) break;
+    const task = { ...(await loadTask(library, id, version)), version };
+    const digest = computeTaskDigest(task);
+    if (digests.has(digest) && !found.has(digest)) found.set(digest, task);
+  }
+  return found;
+}

@@ -1,0 +1,146 @@
+// Exports tasks as a Harbor dataset. Only `instruction.md` and `environment/` reach the agent.
+import fs from 'node:fs';
+import path from 'node:path';
+import { isJudged } from '../../grading/grade';
+import { CutpointError } from '../../../lib/errors';
+import { renderInstruction } from '../../tasks/shared/instruction';
+import type { Progress } from '../../../lib/progress';
+import { runsCommand } from '../../grading/shared/rubric';
+import { requireRubric } from '../../grading/shared/rubric-text';
+import { removeScratch, tryStat } from '../../../lib/node/disk';
+import { packageFile } from '../../../platform/locations';
+import { makeScratch } from '../../../platform/sandbox/sandbox';
+import { requireOutputFolder, writeOutputFolder } from '../../../platform/folders/write-folder';
+import { taskPart, type Task } from '../../tasks/task';
+import { stageWorkspace } from '../staging';
+import { warningAbout } from '../warnings';
+import { writeTarWith, writeFolderTar } from './archive';
+import { type ExportedPanel, HARBOR_FORMAT, formatHarborName, type VerifierTask } from './contract';
+import { trimmedSetupCommand, computeTaskDigest } from './digest';
+import { panelToExport } from './judges';
+import { agentDockerfile, DEFAULT_IMAGE, TEST_SCRIPT, verifierDockerfile } from './scripts';
+import { writeSolution } from './solution';
+import { formatTaskToml } from './task-config';
+
+export interface HarborExportOptions {
+  /** What both Dockerfiles start from. */
+  image?: string;
+  /** Leaves the Background out of the instruction. */
+  withheld?: boolean;
+  /** The LLM judges. Without them, judged items stay ungraded. */
+  panel?: ExportedPanel;
+}
+
+export interface ExportedTask {
+  /** Its folder in the dataset, and its name in Harbor after `cutpoint/`. */
+  name: string;
+  task: string;
+  version?: number;
+  title: string;
+  warnings: string[];
+}
+
+function findVerifierBundle(): string {
+  const bundle = packageFile('out', 'verifier', 'verifier.mjs');
+  if (tryStat(bundle)) return bundle;
+  throw new CutpointError('not-found', `The verifier, ${bundle}, is missing. \`npm run build\` makes it.`);
+}
+
+function listCaveats(task: Task, { items, panel, setup }: VerifierTask, escaping: string[]): string[] {
+  const ungraded = items
+    .filter((item) => [item.when?.kind, item.check.kind].includes('person') || (!panel && isJudged(item)))
+    .map(({ id }) => id);
+  const missing = setup
+    ? []
+    : taskPart(task, 'workspace').leftOut.filter((name) => /(^|\/)(node_modules|\.?venv)$/.test(name));
+  return [
+    ...warningAbout('These items stay ungraded on Harbor, and a trial that fails no other gets no reward', ungraded),
+    ...warningAbout('Links that lead out of the checks are left out', escaping),
+    ...warningAbout('The task has no set-up command, and its dependency folders are not exported', missing),
+  ];
+}
+
+async function writeTask(
+  task: Task,
+  dataset: string,
+  options: HarborExportOptions,
+  signal: AbortSignal,
+): Promise<ExportedTask> {
+  const { image = DEFAULT_IMAGE, withheld = false } = options;
+  const { title, background } = task.text;
+  const setup = trimmedSetupCommand(task);
+  const { items } = requireRubric(task.text.rubric, `The rubric of ${task.id}`);
+  if (items.length === 0) {
+    throw new CutpointError('bad-rubric', `The rubric of ${task.id} has no items, so there is nothing to grade.`);
+  }
+  const digest = computeTaskDigest(task);
+  const name = formatHarborName(title, { digest, withheld });
+  if (fs.readdirSync(dataset).some((other) => other.includes(digest))) {
+    throw new CutpointError('bad-input', `${task.id} is given twice, or is a copy of another task that is given.`);
+  }
+  const at = (file: string): string => path.join(dataset, name, file);
+  for (const folder of ['environment', 'tests']) fs.mkdirSync(at(folder), { recursive: true });
+
+  const workspace = taskPart(task, 'workspace');
+  const instruction = renderInstruction({ ...task.text, background: withheld ? [] : background });
+  fs.writeFileSync(at('instruction.md'), instruction);
+  fs.writeFileSync(at('environment/Dockerfile'), agentDockerfile(image, setup));
+  const staged = await writeTarWith(at('environment/workspace.tar'), (cwd) =>
+    stageWorkspace(task, cwd, undefined, signal),
+  );
+
+  const { panel, warnings } = panelToExport(items, options.panel);
+  const verifierTask: VerifierTask = {
+    format: HARBOR_FORMAT,
+    digest,
+    items,
+    instruction: renderInstruction(task.text),
+    panel,
+    setup,
+    leftOut: workspace.leftOut,
+    staged: [...staged.stamps].map(([name, stamp]) => ({ path: name, stamp })),
+  };
+  fs.writeFileSync(at('task.toml'), formatTaskToml(task, name, verifierTask));
+  fs.writeFileSync(at('tests/task.json'), `${JSON.stringify(verifierTask, null, 2)}\n`);
+  fs.writeFileSync(at('tests/Dockerfile'), verifierDockerfile(image, setup));
+  fs.writeFileSync(at('tests/test.sh'), TEST_SCRIPT, { mode: 0o755 });
+  // The verifier finds its own folder by this file.
+  fs.writeFileSync(at('tests/package.json'), '{ "private": true }\n');
+  fs.copyFileSync(findVerifierBundle(), at('tests/verifier.mjs'));
+  await writeFolderTar(workspace, at('tests/workspace.tar'));
+  await writeFolderTar(taskPart(task, 'attachments'), at('tests/attachments.tar'));
+  if (task.parts.reference && items.some(({ when, check }) => [when, check].some(runsCommand)))
+    await writeFolderTar({ ...task.parts.reference, git: workspace.git }, at('tests/reference.tar'));
+  const escaping = await writeFolderTar(taskPart(task, 'checks'), at('tests/checks.tar'));
+
+  if (task.parts.reference) await writeSolution(task, task.parts.reference, instruction, at('solution'));
+  warnings.push(...listCaveats(task, verifierTask, escaping));
+  return { name, task: task.id, version: task.version, title, warnings: [...staged.warnings, ...warnings] };
+}
+
+/** The dataset is written atomically. */
+export async function exportDataset(
+  tasks: Task[],
+  out: string,
+  options: HarborExportOptions,
+  progress: Progress,
+): Promise<ExportedTask[]> {
+  const readOnly = tasks.flatMap(({ id, provenance }) => [path.isAbsolute(id) ? id : undefined, provenance.project]);
+  requireOutputFolder(out, readOnly);
+  const scratch = makeScratch();
+  try {
+    const exported: ExportedTask[] = [];
+    for (const task of tasks) {
+      progress.report(task.text.title, exported.length / tasks.length);
+      exported.push(await writeTask(task, scratch, options, progress.signal));
+    }
+    progress.signal.throwIfAborted();
+    writeOutputFolder(out, (folder) => {
+      for (const { name } of exported)
+        fs.cpSync(path.join(scratch, name), path.join(folder, name), { recursive: true });
+    });
+    return exported;
+  } finally {
+    removeScratch(scratch);
+  }
+}

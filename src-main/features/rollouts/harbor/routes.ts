@@ -1,0 +1,99 @@
+import { z } from 'zod';
+import { CutpointError } from '../../../lib/errors';
+import type { SuiteAccess } from '../shared/suite';
+import { listSome } from '../../../lib/words';
+import { realPath } from '../../../lib/node/disk';
+import { AllowedSecrets } from '../../../platform/secrets/export-gate';
+import { requireModel, readModelRoles } from '../../models/store';
+import type { ExportedPanel } from './contract';
+import { exportDataset } from './export';
+import { importHarborJob } from './import';
+import { getSuite } from '../suite-store';
+import { loadTask, rememberTaskFolder, sealTask } from '../../tasks/store';
+import type { Task } from '../../tasks/task';
+import { listDraftWarnings, refuseLeaks } from '../../authoring/preflight';
+import { requireShareable } from '../../authoring/sharing';
+import type { Engine } from '../../../rpc/engine';
+import { PanelInput } from '../../models/open-model';
+import { mutation, job } from '../../../rpc/procedure';
+import { findTask, isTaskId } from '../../tasks/find-task';
+import { recordLeaks } from '../run-plan';
+
+const ExportInput = PanelInput.extend({
+  /** Library ids or task folders. A draft is sealed first. */
+  tasks: z.array(z.object({ id: z.string().min(1), version: z.int().positive().optional() })).default([]),
+  /** An id or a name. Its tasks are exported at the versions that it pins. */
+  suite: z.string().min(1).optional(),
+  out: z.string().min(1),
+  image: z
+    .string()
+    .regex(/^\w[\w./:@-]*$/, "must be an image's name, such as python:3.12")
+    .optional(),
+  withheld: z.boolean().optional(),
+  /** Export tasks with a leak too. Reports on the jobs that are imported then say so. */
+  allowLeaks: z.boolean().optional(),
+  ...AllowedSecrets.shape,
+});
+
+async function loadSealedTask(engine: Engine, id: string, version?: number): Promise<Task> {
+  if (isTaskId(id)) return loadTask(engine.library, id, version ?? sealTask(engine.library, id));
+  return findTask(engine, { task: id, version });
+}
+
+function exportedPanel({ existingLibrary: library }: Engine, { judges, votes }: PanelInput): ExportedPanel | undefined {
+  const roles = library && readModelRoles(library);
+  const models = [...new Set(judges ?? roles?.judge)].map((name) => requireModel(library, name));
+  return models.length > 0 ? { models, votes: votes ?? roles?.votes ?? 1 } : undefined;
+}
+
+function describeAccess(access: SuiteAccess | undefined): string[] {
+  const needs = access ? [...access.allow, ...access.variables, ...(access.gpus ? ['GPUs'] : [])] : [];
+  return needs.length > 0
+    ? [`The suite lets in ${listSome(needs)}. Provide the same in the image or in task.toml.`]
+    : [];
+}
+
+export const harborRoutes = {
+  /** Writes a dataset, with a folder for each task. */
+  export: mutation('tasks')
+    .input(ExportInput)
+    .handler(
+      job('Exporting to Harbor', async (engine, { suite, out, ...input }, progress) => {
+        const { tasks: pinned = [], access } = suite === undefined ? {} : getSuite(engine.library, suite);
+        const tasks: Task[] = [];
+        for (const { task, version } of pinned) tasks.push(await loadTask(engine.library, task, version));
+        for (const { id, version } of input.tasks) tasks.push(await loadSealedTask(engine, id, version));
+        if (tasks.length === 0) {
+          throw new CutpointError('bad-input', 'There is nothing to export. Name a task, or a suite that has some.');
+        }
+        const leaks = await refuseLeaks(engine, tasks, input, progress);
+        const excluded = ['original', 'controls', 'provenance'] as const;
+        const passed = await requireShareable(
+          engine.existingLibrary,
+          tasks,
+          { ...input, excluded: [...excluded] },
+          progress,
+        );
+        const warnings = [...leaks.warnings, ...passed, ...describeAccess(access)];
+        for (const task of tasks) warnings.push(...(await listDraftWarnings(engine, task, progress)));
+        const exported = await exportDataset(tasks, out, { ...input, panel: exportedPanel(engine, input) }, progress);
+        // Its tests and solutions are answers, which a sandbox has to hide.
+        if (engine.existingLibrary) rememberTaskFolder(engine.library, realPath(out));
+        return { out: realPath(out), tasks: exported, warnings };
+      }),
+    ),
+
+  /** Takes a job folder's trials in as rollouts of `suite`, by default one named after the job. */
+  import: mutation('results', 'sessions')
+    .input(z.object({ job: z.string().min(1), suite: z.string().min(1).optional() }))
+    .handler(
+      job('Importing a Harbor job', async (engine, { job: folder, suite }, progress) => {
+        const { library } = engine;
+        const imported = await importHarborJob(library, folder, suite, progress);
+        rememberTaskFolder(library, realPath(folder));
+        const rollouts = imported.trials.map(({ rollout }) => rollout);
+        await recordLeaks(engine, imported.suite.id, rollouts);
+        return imported;
+      }),
+    ),
+};

@@ -1,0 +1,45 @@
+import { stringify } from 'smol-toml';
+import { type Check, DEFAULT_TESTS_TIMEOUT_SECONDS, DEFAULT_TIMEOUT_SECONDS } from '../../grading/shared/rubric';
+import { DEFAULT_MINUTES } from '../../agents/shared/setup';
+import type { Task } from '../../tasks/task';
+import { HARBOR_LOGS, HARBOR_PATHS, type VerifierTask } from './contract';
+import { modelHostname } from './judges';
+
+const BUILD_SECONDS = 3600;
+/** For copying the delivery, and for the checks that have no limit of their own. */
+const SPARE_SECONDS = 600;
+const JUDGING_SECONDS = 3600;
+
+function secondsFor(check?: Check): number {
+  // A command may run on the reference too, and the tests may do so twice.
+  if (check?.kind === 'tests') return 3 * (check.timeout ?? DEFAULT_TESTS_TIMEOUT_SECONDS);
+  return check?.kind === 'command' ? 2 * (check.timeout ?? DEFAULT_TIMEOUT_SECONDS) : 0;
+}
+
+/** `task.toml`. The verifier has a container of its own, which gets only the artifacts. */
+export function formatTaskToml({ text }: Task, name: string, { items, panel }: VerifierTask): string {
+  const judges = panel?.models ?? [];
+  const keys = judges.flatMap(({ keyVariable }) => keyVariable ?? []);
+  // A check has no network on this machine either.
+  const network = panel
+    ? {
+        network_mode: 'allowlist',
+        allowed_hosts: [...new Set(judges.map((judge) => modelHostname(judge).replace(/[[\]]/g, '')))],
+      }
+    : { network_mode: 'no-network' };
+  const checking = items.reduce((total, { when, check }) => total + secondsFor(when) + secondsFor(check), 0);
+  const config = {
+    schema_version: '1.4',
+    artifacts: [HARBOR_PATHS.workspace, `${HARBOR_PATHS.logs}/${HARBOR_LOGS.trajectory}`],
+    task: { name: `cutpoint/${name}`, description: text.title.toWellFormed(), keywords: text.stages },
+    agent: { timeout_sec: 60 * (text.limits.minutes ?? DEFAULT_MINUTES) },
+    environment: { workdir: HARBOR_PATHS.workspace, build_timeout_sec: BUILD_SECONDS },
+    verifier: {
+      timeout_sec: checking + SPARE_SECONDS + (panel ? JUDGING_SECONDS : 0),
+      environment_mode: 'separate',
+      env: Object.fromEntries(keys.map((key) => [key, `\${${key}}`])),
+      environment: { workdir: HARBOR_PATHS.tests, build_timeout_sec: BUILD_SECONDS, ...network },
+    },
+  };
+  return `${stringify(config).trimEnd()}\n`;
+}

@@ -1,0 +1,120 @@
+// Grades a trial inside Harbor's verifier container. That container is the sandbox, so checks need no other.
+import { execFileSync } from 'node:child_process';
+import fs from 'node:fs';
+import path from 'node:path';
+import type { Delivery } from '../../grading/context';
+import { gradeItems } from '../../grading/grade';
+import { formatTranscript } from '../../grading/judge/transcript';
+import { CutpointError } from '../../../lib/errors';
+import { closingMessage, listCommands, describeNotice } from '../../sessions/shared/session';
+import { describeOutcome, describeShare, computeScore } from '../../grading/shared/verdict';
+import { removeScratch, requireFolder, tryStat } from '../../../lib/node/disk';
+import type { Folder } from '../../../platform/folders/folder';
+import { openModel } from '../../../platform/llm/gateway';
+import { buildEnvironment, type TaskEnvironment } from '../../../platform/sandbox/environment';
+import { makeScratch, type SandboxPolicy } from '../../../platform/sandbox/sandbox';
+import { scanFolder, withGitFolder } from '../../../platform/folders/scan';
+import { readLog } from '../../sessions/read';
+import { HARBOR_FORMAT, HARBOR_LOGS, type HarborPaths, type VerdictFile, VerifierTask } from './contract';
+import { listUntouchedSetupFiles, listUntouchedStaged, withRestoredPaths } from './untouched-files';
+
+const IN_CONTAINER: SandboxPolicy = { hidden: [], off: true };
+
+interface OpenTask extends VerifierTask {
+  workspace: Folder;
+  checks: Folder;
+  attachments: Folder;
+  reference?: Folder;
+  /** Built with the image, and found there afterwards. */
+  environment?: TaskEnvironment;
+}
+
+async function withTask<T>(paths: HarborPaths, work: (task: OpenTask) => Promise<T>): Promise<T> {
+  const task = VerifierTask.parse(JSON.parse(fs.readFileSync(path.join(paths.tests, 'task.json'), 'utf8')));
+  const scratch = makeScratch();
+  const unpack = (name: string): Folder => {
+    const folder = path.join(scratch, name);
+    fs.mkdirSync(folder);
+    execFileSync('tar', ['-xf', path.join(paths.tests, `${name}.tar`), '-C', folder, '--no-same-owner']);
+    // No `root`, as for a stored folder: what was left out of it is not on this disk either.
+    const tracked = fs.readdirSync(folder, { recursive: true, encoding: 'utf8' });
+    return { ...withGitFolder(scanFolder(folder, { tracked })), root: undefined };
+  };
+  try {
+    const workspace = { ...unpack('workspace'), leftOut: task.leftOut };
+    const order = task.setup && { command: task.setup, hosts: [], secrets: [], workspace, place: paths.environment };
+    const environment = order ? await buildEnvironment(order, IN_CONTAINER) : undefined;
+    const checks = unpack('checks');
+    const attachments = unpack('attachments');
+    const reference = tryStat(path.join(paths.tests, 'reference.tar')) && unpack('reference');
+    return await work({ ...task, workspace, checks, attachments, reference, environment });
+  } finally {
+    removeScratch(scratch);
+  }
+}
+
+/** Runs the task's set-up command, while the image is built and there still is a network. */
+export function prepareVerifier(paths: HarborPaths): Promise<void> {
+  return withTask(paths, () => Promise.resolve());
+}
+
+/** Without a log, the items that look in the message or the commands stay ungraded. */
+async function readTrajectory(log: string): Promise<Omit<Delivery, 'files'> & { warnings: string[] }> {
+  if (!tryStat(log)) return { warnings: [] };
+  try {
+    const session = await readLog(log);
+    const { entries, notices } = session;
+    const warnings = notices.map((notice) => `In the delivery's log: ${describeNotice(notice)}`);
+    return {
+      message: closingMessage(entries),
+      commands: listCommands(entries),
+      log: formatTranscript(session),
+      warnings,
+    };
+  } catch (error) {
+    if (!(error instanceof CutpointError)) throw error;
+    return { warnings: [`The agent's log cannot be read: ${error.message}`] };
+  }
+}
+
+/** Writes the verdicts, and a reward unless an ungraded item could still decide it. Returns lines to print. */
+export async function verifyTrial(paths: HarborPaths): Promise<string[]> {
+  const inLogs = (name: string): string => path.join(paths.logs, name);
+  const clear = (): void => {
+    for (const name of [HARBOR_LOGS.verdicts, HARBOR_LOGS.reward, 'verifier/reward.txt']) removeScratch(inLogs(name));
+  };
+  clear();
+  const root = requireFolder(paths.workspace, "Harbor did not hand over the agent's work:");
+  const { warnings, log, ...said } = await readTrajectory(inLogs(HARBOR_LOGS.trajectory));
+
+  return withTask(paths, async ({ digest, items, staged, environment, ...task }) => {
+    const { instruction, workspace, attachments, checks, reference } = task;
+    const panel = task.panel && { ...task.panel, models: task.panel.models.map((settings) => openModel(settings)) };
+    const scan = scanFolder(root, { tracked: workspace.entries.keys() });
+    const restored = [
+      ...listUntouchedStaged(scan, workspace, staged),
+      ...(environment ? listUntouchedSetupFiles(scan, environment, root) : []),
+    ];
+    const sandbox = { ...IN_CONTAINER, environment: environment && (() => Promise.resolve(environment)) };
+    const delivery = { files: withRestoredPaths(scan, restored, workspace), ...said, log };
+    const context = { instruction, workspace, attachments, checks, reference, sandbox, panel };
+    const graded = await gradeItems(items, delivery, context);
+
+    // A check runs the agent's code, which may have left a reward of its own.
+    clear();
+    fs.mkdirSync(path.dirname(inLogs(HARBOR_LOGS.verdicts)), { recursive: true });
+    const file: VerdictFile = { format: HARBOR_FORMAT, digest, items: graded, ...said, restored, warnings };
+    fs.writeFileSync(inLogs(HARBOR_LOGS.verdicts), `${JSON.stringify(file, null, 2)}\n`);
+    const score = computeScore(graded);
+    // Harbor hands over an empty folder when it fails to collect one. The import can tell, from its manifest.
+    const isEmpty = workspace.entries.size > 0 && fs.readdirSync(root).length === 0;
+    const rewarded = score.allPass !== null && !isEmpty;
+    if (rewarded) fs.writeFileSync(inLogs(HARBOR_LOGS.reward), `{"reward": ${Number(score.allPass)}}\n`);
+    return [
+      ...graded.map(({ verdict, id }) => `${verdict.padEnd(15)}${id}`),
+      `${describeOutcome(score)}: ${describeShare(score)}.`,
+      ...(isEmpty ? [`${root} is empty, so Harbor may have failed to collect it.`] : []),
+      ...(rewarded ? [] : ['No reward is written. `cutpoint harbor import` reads the verdicts.']),
+    ];
+  });
+}

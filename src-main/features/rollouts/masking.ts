@@ -1,0 +1,98 @@
+// Checks see a delivery as the agent left it. The stored copy, which LLM judges see too, has the agent's keys masked.
+import zlib from 'node:zlib';
+import { LIMITS } from '../../lib/limits';
+import type { Item } from '../grading/shared/rubric';
+import type { GradedItem } from '../grading/shared/verdict';
+import { readBlocks, type Content, toContent, type Folder, isLarge } from '../../platform/folders/folder';
+import type { LoggedDelivery } from '../results/store';
+import { listNewFiles } from './collect';
+import { type KeyMasker, KEY_MASK } from '../../platform/secrets/key-masker';
+import { warningAbout } from './warnings';
+
+const THE_KEYS = "agent's keys";
+
+function tryInflate(object: Buffer): Buffer {
+  try {
+    return zlib.inflateSync(object, { maxOutputLength: LIMITS.storedFileBytes });
+  } catch {
+    return object;
+  }
+}
+
+function containsKey(content: Content, keys: KeyMasker): boolean {
+  const overlap = Math.max(...keys.values.map((key) => Buffer.byteLength(key)));
+  let tail: Buffer = Buffer.alloc(0);
+  for (const block of isLarge(content) && content.locate ? readBlocks(content.locate()) : [content.read()]) {
+    if (keys.hasKey(Buffer.concat([tail, block]))) return true;
+    tail = block.subarray(-overlap);
+  }
+  return false;
+}
+
+/** A copy of the delivered files that holds no key. */
+export function maskDeliveredFiles(
+  delivered: Folder,
+  workspace: Folder,
+  keys: KeyMasker,
+): { files: Folder; warnings: string[] } {
+  if (keys.values.length === 0) return { files: delivered, warnings: [] };
+  const isSafe = (text: string): boolean => keys.mask(text) === text;
+  const files = {
+    ...delivered,
+    entries: new Map(delivered.entries),
+    emptyFolders: delivered.emptyFolders.filter(isSafe),
+    leftOut: delivered.leftOut.filter(isSafe),
+  };
+  const dropped = [...files.entries].flatMap(([name, entry]) =>
+    isSafe(entry.kind === 'link' ? `${name} ${entry.target}` : name) ? [] : name,
+  );
+  const masked: string[] = [];
+  for (const [name, content] of listNewFiles(files, workspace)) {
+    const entry = files.entries.get(name);
+    if (entry?.kind !== 'file' || dropped.includes(name) || !containsKey(content, keys)) continue;
+    (isLarge(content) ? dropped : masked).push(name);
+    if (!isLarge(content)) files.entries.set(name, { ...entry, content: toContent(keys.maskBytes(content.read())) });
+  }
+  for (const name of dropped) files.entries.delete(name);
+
+  const droppedNames = dropped.map((name) => keys.mask(name));
+  const warnings = [
+    ...warningAbout(`These were not kept, because they hold one of the ${THE_KEYS}`, droppedNames),
+    ...warningAbout(`The ${THE_KEYS} were masked in`, masked),
+  ];
+  // A key in a commit could be masked only by rewriting history.
+  if (
+    files.git &&
+    listNewFiles(files.git, workspace.git).some(([, content]) => keys.hasKey(tryInflate(content.read())))
+  ) {
+    files.git = undefined;
+    warnings.push(`The delivery's .git was not kept, because it holds one of the ${THE_KEYS}.`);
+  }
+  return { files, warnings };
+}
+
+export function maskGradedItem(item: GradedItem, keys: KeyMasker): GradedItem {
+  return { ...item, evidence: keys.maskQuote(item.evidence), ...(item.file && { file: keys.mask(item.file) }) };
+}
+
+/** Whether masking the stored delivery may have decided this verdict. */
+export function mayDependOnMask({ check, when }: Item, { file }: GradedItem, kept: LoggedDelivery): boolean {
+  return [when, check].some((one) => {
+    if (!one || one.kind === 'judge' || one.kind === 'person') return false;
+    if ('in' in one && one.in) return String(kept[one.in]).includes(KEY_MASK);
+    if (!kept.warnings.some((warning) => warning.includes(THE_KEYS))) return false;
+    const entry = file === undefined ? undefined : kept.files.entries.get(file);
+    return entry?.kind !== 'file' || (!isLarge(entry.content) && entry.content.read().includes(KEY_MASK));
+  });
+}
+
+/** For regrading a stored delivery: a failure that masking may have caused becomes `ungraded`. */
+export function ungradeMaskedFailures(graded: GradedItem[], items: Item[], kept: LoggedDelivery): GradedItem[] {
+  return graded.map((one) => {
+    const item = items.find(({ id }) => id === one.id);
+    const isMiss = one.verdict === 'fail' || one.verdict === 'not-applicable';
+    if (!item || !isMiss || one.reviewable || !mayDependOnMask(item, one, kept)) return one;
+    const evidence = `The check may have failed only because keys are masked in what was kept. ${one.evidence}`;
+    return { ...one, verdict: 'ungraded', evidence };
+  });
+}

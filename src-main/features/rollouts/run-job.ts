@@ -1,0 +1,78 @@
+// Runs planned rollouts as a job, with the library's judges and sandbox policy.
+import os from 'node:os';
+import { z } from 'zod';
+import type { Progress } from '../../lib/progress';
+import type { GradedRollout, RolloutState, Suite } from './shared/suite';
+import { count } from '../../lib/words';
+import { runJob } from '../../platform/jobs';
+import { listClaimedRollouts, RolloutClaims } from './queue-store';
+import { type RunnerDeps, RolloutRunner } from './runner';
+import { listRollouts } from './store';
+import { getResult } from '../results/store';
+import { openPanel, PanelInput } from '../models/open-model';
+import type { RouteCall } from '../../rpc/procedure';
+import { runGrading } from '../results/grade-delivery';
+import type { RunPlan } from './run-plan';
+import { buildTaskPolicy } from '../environments/task-policy';
+
+export const RunInput = PanelInput.extend({
+  /** How many rollouts at once. By default one for each processor, and at most four. */
+  parallel: z.int().min(1).max(64).optional(),
+  noSandbox: z.boolean().optional(),
+  /** Reply as soon as the rollouts are queued. The run then outlives its caller, which a page needs. */
+  detach: z.boolean().optional(),
+});
+
+export interface RunReport {
+  suite: Pick<Suite, 'id' | 'name' | 'tasks'>;
+  /** The library's id for each of the tasks that were given. */
+  tasks?: string[];
+  /** Those that the run is about, as they stand now. */
+  rollouts: (GradedRollout & { warnings: string[] })[];
+  warnings: string[];
+}
+
+/** Runs those of the planned rollouts that are in one of the `states`. */
+export async function runPlanned(
+  { context: { engine, report }, signal, input }: RouteCall<z.infer<typeof RunInput>>,
+  { suite, rollouts, warnings, tasks }: RunPlan,
+  { states, allItems }: { states: RolloutState[]; allItems?: boolean },
+): Promise<RunReport> {
+  const { library } = engine;
+  const { noSandbox, parallel = Math.min(4, os.availableParallelism()) } = input;
+  const panel = openPanel(engine, input);
+  const deps: RunnerDeps = {
+    policyFor: (task) => buildTaskPolicy(engine, task, { ...suite.access, noSandbox }),
+    grade: (plan, sandbox, progress) => runGrading({ ...plan, panel }, sandbox, progress),
+    changed: () => engine.publish({ changed: 'results' }),
+  };
+  const ids = new Set(rollouts.map(({ id }) => id));
+  const elsewhere = [...listClaimedRollouts(library, suite.id)].filter((id) => ids.has(id)).length;
+  if (elsewhere > 0)
+    warnings.push(`Another run is at work on ${count(elsewhere, 'rollout')}, which this one leaves to it.`);
+
+  const run = async (caller: Partial<Progress>): Promise<void> => {
+    try {
+      await runJob(
+        library,
+        `Running ${suite.name}`,
+        (progress) => {
+          const claims = new RolloutClaims(library, progress.job);
+          const taken = claims.claim([...ids], states);
+          for (const changed of ['jobs', 'results'] as const) engine.publish({ changed });
+          return new RolloutRunner(library, deps, { suite, claims, parallel, allItems }, progress).run(taken);
+        },
+        caller,
+      );
+    } finally {
+      for (const changed of ['jobs', 'sessions'] as const) engine.publish({ changed });
+    }
+  };
+  if (input.detach) engine.detach((closing) => run({ signal: closing }));
+  else await run({ signal, report });
+
+  const now = listRollouts(library, suite.id)
+    .filter(({ id }) => ids.has(id))
+    .map((rollout) => ({ ...rollout, warnings: rollout.result ? getResult(library, rollout.result).warnings : [] }));
+  return { suite: { id: suite.id, name: suite.name, tasks: suite.tasks }, tasks, rollouts: now, warnings };
+}

@@ -1,0 +1,271 @@
+// Works out which rollouts a run is to do, and refuses one that cannot work before anything is spent on it.
+import { isDeepStrictEqual } from 'node:util';
+import { z } from 'zod';
+import { CutpointError, errorMessage } from '../../lib/errors';
+import { isControl, Name, Setup } from '../agents/shared/setup';
+import { SuiteAccess, DEFAULT_ROUNDS, type Rollout, type Suite, type TaskPin } from './shared/suite';
+import { count } from '../../lib/words';
+import { isWithin, requireFolder } from '../../lib/node/disk';
+import { inTransaction } from '../../platform/library/library';
+import { withGpus } from '../../platform/sandbox/gpus';
+import { checkNetworkSupport } from '../../platform/sandbox/network';
+import { probeSandbox } from '../../platform/sandbox/sandbox';
+import { resolveHiddenPaths } from '../../platform/sandbox/view';
+import { prepareLaunch } from '../agents/launch';
+import { listClaimedRollouts, markLeaked, planRollouts } from './queue-store';
+import { validateSetup, findSetup, getSetup } from '../agents/setup-store';
+import { listRollouts } from './store';
+import { pinTaskFolder } from './suite-folder';
+import * as suites from './suite-store';
+import { loadTask, sealTask } from '../tasks/store';
+import type { Task } from '../tasks/task';
+import { listDraftWarnings, refuseLeaks } from '../authoring/preflight';
+import type { Engine } from '../../rpc/engine';
+import { openPanel, type PanelInput } from '../models/open-model';
+import { requireItems } from '../results/grade-delivery';
+import { isTaskId, readTask, TaskInput } from '../tasks/find-task';
+import { buildSandboxPolicy } from '../workspaces/sandbox-policy';
+import { environmentCache, buildTaskPolicy } from '../environments/task-policy';
+
+export const RunPlanInput = z.object({
+  /** By default all of the suite's. */
+  tasks: z.array(TaskInput).default([]),
+  /** An id or a name. With `tasks`, it is made if need be. Without a suite, the run gets one of its own. */
+  suite: Name.optional(),
+  /** Names of the library's setups, or setups for this run alone. */
+  setups: z.array(z.union([z.string(), Setup])).min(1),
+  rounds: z
+    .int()
+    .min(1, 'Expected at least one round')
+    .max(1000, 'Expected at most 1,000 rounds')
+    .default(DEFAULT_ROUNDS),
+  background: z.enum(['shown', 'withheld', 'both']).default('shown'),
+  /** Added to the suite's. */
+  access: SuiteAccess.prefault({}),
+  /** Run tasks with a leak too. Every report then says so. */
+  allowLeaks: z.boolean().optional(),
+});
+
+export interface RunPlan {
+  suite: Suite;
+  rollouts: Rollout[];
+  warnings: string[];
+  /** The library's id for each of the tasks that were given. */
+  tasks?: string[];
+}
+
+/** Every task is read before any is added, so that one bad folder adds nothing. */
+export async function readTasks(engine: Engine, choices: TaskInput[]): Promise<Task[]> {
+  const tasks: Task[] = [];
+  for (const { task: name, version } of choices) {
+    const task = await readTask(engine, { task: name, version });
+    if (tasks.some(({ id }) => id === task.id)) throw new CutpointError('bad-input', `${name} is given twice.`);
+    try {
+      requireItems(task);
+    } catch (error) {
+      throw new CutpointError('bad-rubric', `${name}: ${errorMessage(error)}`);
+    }
+    tasks.push(task);
+  }
+  return tasks;
+}
+
+export async function pinTasks({ library }: Engine, tasks: Task[], warnings: string[] = []): Promise<TaskPin[]> {
+  const pins: TaskPin[] = [];
+  for (const task of tasks) {
+    pins.push(
+      isTaskId(task.id)
+        ? { task: task.id, version: task.version ?? sealTask(library, task.id) }
+        : await pinTaskFolder(library, task, warnings),
+    );
+  }
+  return pins;
+}
+
+export function mergeAccess(access: SuiteAccess | undefined, more: SuiteAccess): SuiteAccess {
+  const allow = more.allow.map((folder) => requireFolder(folder, 'The allowed folder'));
+  return {
+    allow: [...new Set([...(access?.allow ?? []), ...allow])],
+    variables: [...new Set([...(access?.variables ?? []), ...more.variables])],
+    gpus: more.gpus || access?.gpus === true,
+  };
+}
+
+export async function requireRunnable(
+  engine: Engine,
+  setups: Setup[],
+  access: SuiteAccess,
+  noSandbox = false,
+): Promise<void> {
+  const policy = buildSandboxPolicy(engine, { ...access, noSandbox }, []);
+  const agents = setups.filter((setup) => !isControl(setup));
+  for (const setup of agents) {
+    const { network } = await prepareLaunch(setup, access.variables);
+    for (const folder of setup.allow) requireFolder(folder, `For ${setup.name}, the allowed folder`);
+    if (setup.gpus) withGpus(policy);
+    const missing = network && !noSandbox && checkNetworkSupport();
+    if (missing) throw new CutpointError('not-found', missing);
+  }
+  const status = agents.length > 0 && !noSandbox ? await probeSandbox() : undefined;
+  if (status?.available === false)
+    throw new CutpointError('bad-input', `Nothing was run. ${status.reason} ${status.remedy}`);
+}
+
+/** Warns of allowed folders that the sandbox hides all the same. An agent without its data would seem to have failed. */
+function listHiddenWarnings(engine: Engine, task: Task, allowed: string[]): string[] {
+  const hidden = allowed.length > 0 ? resolveHiddenPaths(buildTaskPolicy(engine, task, {})) : [];
+  return allowed.flatMap((folder) => {
+    const holder = hidden.find((place) => isWithin(place, folder));
+    return holder
+      ? `${folder} stays hidden, because ${holder} may hold an answer. Copy it elsewhere, and allow the copy.`
+      : [];
+  });
+}
+
+export async function listRunWarnings(
+  engine: Engine,
+  tasks: Task[],
+  allowed: string[],
+  withholds: boolean,
+): Promise<string[]> {
+  const warnings: string[] = [];
+  for (const task of tasks) {
+    warnings.push(...(await listDraftWarnings(engine, task)), ...listHiddenWarnings(engine, task, allowed));
+    if (withholds && task.text.background.length === 0) warnings.push(`${task.id} has no Background to withhold.`);
+  }
+  return warnings;
+}
+
+/** The suite of an identical run that a crash cut short, so that repeating the command resumes it. */
+function findCrashedRun({ library }: Engine, pins: TaskPin[], setups: Setup[], total: number): Suite | undefined {
+  return suites
+    .listSuites(library)
+    .filter(
+      ({ rollouts: { queued, running, grading, done, error } }) =>
+        queued + running + grading > 0 && queued + running + grading + done + error === total,
+    )
+    .map(({ id }) => suites.getSuite(library, id))
+    .find(
+      (suite) =>
+        JSON.stringify(suite.setups) === JSON.stringify(setups) &&
+        isDeepStrictEqual(
+          suite.tasks.map(({ task, version }) => ({ task, version })),
+          pins,
+        ) &&
+        listClaimedRollouts(library, suite.id).size === 0,
+    );
+}
+
+function datedName(): string {
+  const now = new Date();
+  return `Run ${new Date(now.getTime() - now.getTimezoneOffset() * 60_000).toISOString().slice(0, 16).replace('T', ' ')}`;
+}
+
+export async function planRun(
+  engine: Engine,
+  input: z.infer<typeof RunPlanInput> & PanelInput & { noSandbox?: boolean },
+): Promise<RunPlan> {
+  if (input.tasks.length === 0 && input.suite === undefined)
+    throw new CutpointError('bad-input', 'A run needs tasks, or a suite.');
+  openPanel(engine, input);
+  const given = await readTasks(engine, input.tasks);
+  const { library } = engine;
+  const named =
+    input.suite === undefined
+      ? undefined
+      : (given.length > 0 ? suites.findSuite : suites.getSuite)(library, input.suite);
+  const tasks = given.length > 0 ? given : await readTasks(engine, named?.tasks ?? []);
+  if (tasks.length === 0)
+    throw new CutpointError('bad-input', `The suite ${input.suite} has no tasks. Add some first.`);
+
+  const setups: Setup[] = [];
+  for (const one of input.setups) {
+    const setup = Setup.parse(typeof one === 'string' ? getSetup(library, one) : await validateSetup(one));
+    if (setups.some(({ name }) => name === setup.name))
+      throw new CutpointError('bad-input', `The setup ${setup.name} is given twice.`);
+    setups.push(setup);
+  }
+  const access = mergeAccess(named?.access, input.access);
+  await requireRunnable(engine, setups, access, input.noSandbox);
+
+  const withheld = { shown: [false], withheld: [true], both: [false, true] }[input.background];
+  const allowed = [...access.allow, ...setups.flatMap((setup) => setup.allow)];
+  for (const task of tasks) environmentCache(engine).requireAllowedHosts(task);
+  const { leaking, warnings } = await refuseLeaks(engine, tasks, input);
+  warnings.push(...(await listRunWarnings(engine, tasks, allowed, withheld.includes(true))));
+
+  const pins = await pinTasks(engine, tasks, warnings);
+  return inTransaction(library, () => {
+    const total = pins.length * setups.length * input.rounds * withheld.length;
+    const crashed = input.suite === undefined ? findCrashedRun(engine, pins, setups, total) : undefined;
+    const sameWay =
+      crashed &&
+      listRollouts(library, crashed.id).every((one) => withheld.includes(one.withheld) && one.round <= input.rounds);
+    if (sameWay) warnings.push(`This run was cut short before, so it goes on in the suite ${crashed.name}.`);
+    const { id } =
+      named ??
+      (sameWay
+        ? crashed
+        : suites.createSuite(library, input.suite ?? suites.findFreeSuiteName(library, datedName()), []));
+    for (const pin of pins) suites.pinTask(library, id, pin);
+    suites.setSuiteAccess(library, id, access);
+    const ids = pins.map(({ task }) => task);
+    const rollouts = planRollouts(library, suites.getSuite(library, id), {
+      setups,
+      rounds: input.rounds,
+      withheld,
+      tasks: ids,
+    });
+    const leaked = tasks.flatMap((task, index) => (leaking.includes(task) ? (ids[index] ?? []) : []));
+    markLeaked(library, rollouts, leaked);
+    return { suite: suites.getSuite(library, id), rollouts, warnings, tasks: ids };
+  });
+}
+
+/** Pins the library's current setup of that name, unless it is another agent. False if the setup cannot run here. */
+function refreshSetup({ library }: Engine, suite: Suite, name: string): boolean {
+  const current = findSetup(library, name);
+  try {
+    if (current) suites.pinSetup(library, suite.id, current, { local: true });
+  } catch (error) {
+    if (!(error instanceof CutpointError)) throw error;
+  }
+  return suites.isLocalSetup(library, suite.id, name);
+}
+
+/** For rollouts that were planned earlier or ran elsewhere, and so cannot be refused. Returns the warnings. */
+export async function recordLeaks(engine: Engine, suite: string, rollouts: Rollout[]): Promise<string[]> {
+  const { library } = engine;
+  const tasks: Task[] = [];
+  for (const { task, version } of suites.getSuite(library, suite).tasks) {
+    if (rollouts.some((one) => one.task === task)) tasks.push(await loadTask(library, task, version));
+  }
+  const { leaking, warnings } = await refuseLeaks(engine, tasks, { allowLeaks: true });
+  const leaked = leaking.map(({ id }) => id);
+  inTransaction(library, () => markLeaked(library, rollouts, leaked));
+  return warnings;
+}
+
+/** For rollouts that the suite has already. */
+export async function planExistingRollouts(
+  engine: Engine,
+  suite: Suite,
+  wanted: Rollout[],
+  noSandbox?: boolean,
+): Promise<RunPlan> {
+  const toRun = wanted.filter(({ result }) => result === undefined);
+  const names = [...new Set(toRun.map(({ setup }) => setup))];
+  const foreign = names.filter((name) => !refreshSetup(engine, suite, name));
+  const rollouts = wanted.filter(({ result, setup }) => result !== undefined || !foreign.includes(setup));
+  const warnings = foreign.map(
+    (name) =>
+      `${count(toRun.filter(({ setup }) => setup === name).length, 'rollout')} of ${name} came from elsewhere, and can be run only once this library has that same setup.`,
+  );
+  if (rollouts.length === 0 && warnings.length > 0) throw new CutpointError('bad-input', warnings.join('\n'));
+
+  const current = suites.getSuite(engine.library, suite.id);
+  const setups = current.setups.filter(({ name }) => names.includes(name) && !foreign.includes(name));
+  if (rollouts.length > 0) await requireRunnable(engine, setups, current.access, noSandbox);
+  warnings.push(...(await recordLeaks(engine, suite.id, rollouts)));
+  return { suite: current, rollouts, warnings };
+}

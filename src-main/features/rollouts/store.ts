@@ -1,0 +1,239 @@
+// Rollouts in the database. A rollout's delivery and verdicts are stored as an ordinary result.
+import { gzipSync } from 'node:zlib';
+import { CutpointError } from '../../lib/errors';
+import { type Progress, NO_PROGRESS } from '../../lib/progress';
+import type { Item } from '../grading/shared/rubric';
+import { RunFacts, type Setup } from '../agents/shared/setup';
+import { describeRollout, type GradedRollout, type Rollout, type RolloutKey } from './shared/suite';
+import { type Decision, type GradedItem, withDecisions } from '../grading/shared/verdict';
+import { inTransaction, type Library, newId } from '../../platform/library/library';
+import { maskSecrets } from '../../platform/secrets/secrets';
+import { importLog } from '../sessions/store/import-log';
+import { type LoggedDelivery, saveOpinions, storeDeliveryFiles } from '../results/store';
+import { getSuite, pinSetup } from './suite-store';
+
+interface RolloutRow extends Pick<Rollout, 'id' | 'suite' | 'task' | 'version' | 'setup' | 'round' | 'state'> {
+  withheld: number;
+  result: string | null;
+  session: string | null;
+  facts: string;
+  error: string | null;
+}
+
+const COLUMNS = 'o.id, o.suite, o.task, t.version, setup, round, state, withheld, o.result, session, facts, error';
+const ROLLOUTS = 'rollouts o JOIN suite_tasks t USING (suite, task)';
+
+function toRollout({ withheld, result, session, facts, error, ...row }: RolloutRow): Rollout {
+  return {
+    ...row,
+    ...(JSON.parse(facts) as RunFacts),
+    withheld: withheld === 1,
+    result: result ?? undefined,
+    session: session ?? undefined,
+    error: error ?? undefined,
+  };
+}
+
+export function getRollout({ db }: Library, id: string): Rollout {
+  const row = db.prepare<[string], RolloutRow>(`SELECT ${COLUMNS} FROM ${ROLLOUTS} WHERE o.id = ?`).get(id);
+  if (row) return toRollout(row);
+  throw new CutpointError('not-found', `The library has no rollout ${id}. \`cutpoint suite show\` lists a suite's.`);
+}
+
+export function findRollout(library: Library, suite: string, key: RolloutKey): Rollout | undefined {
+  const id = library.db
+    .prepare<unknown[], string>(
+      'SELECT id FROM rollouts WHERE suite = ? AND task = ? AND setup = ? AND round = ? AND withheld = ?',
+    )
+    .pluck()
+    .get(suite, key.task, key.setup, key.round, Number(key.withheld));
+  return id === undefined ? undefined : getRollout(library, id);
+}
+
+type ItemDecision = Decision & { item: string };
+
+/** People's decisions on the suite's verdicts, by result. */
+function readDecisions({ db }: Library, suite: string): Map<string, ItemDecision[]> {
+  const rows = db
+    .prepare<[string], ItemDecision & { result: string }>(
+      `SELECT result, item, verdict, reason, time FROM result_decisions d JOIN rollouts o USING (result)
+       WHERE o.suite = ? ORDER BY d.id`,
+    )
+    .all(suite);
+  const decisions = new Map<string, ItemDecision[]>();
+  for (const { result, ...decision } of rows) decisions.set(result, [...(decisions.get(result) ?? []), decision]);
+  return decisions;
+}
+
+function applyDecisions(json: string, decisions: ItemDecision[] | undefined): GradedItem[] {
+  const items = JSON.parse(json) as GradedItem[];
+  if (!decisions) return items;
+  const decisionsOn = (id: string): Decision[] => decisions.flatMap(({ item, ...one }) => (item === id ? one : []));
+  return items.map((graded) => withDecisions(graded, decisionsOn(graded.id)));
+}
+
+/** Every rollout of a suite, given by id or name, in the order in which they were planned. */
+export function listRollouts(library: Library, suite: string): GradedRollout[] {
+  const { id } = getSuite(library, suite);
+  const decisions = readDecisions(library, id);
+  return library.db
+    .prepare<[string], RolloutRow & { items: string | null; sandboxed: number | null }>(
+      `SELECT ${COLUMNS}, r.items, r.sandboxed FROM ${ROLLOUTS}
+       LEFT JOIN results r ON r.id = o.result AND o.state = 'done' WHERE o.suite = ? ORDER BY o.rowid`,
+    )
+    .all(id)
+    .map(({ items, sandboxed, ...row }) => ({
+      ...toRollout(row),
+      sandboxed: sandboxed === null ? undefined : sandboxed === 1,
+      items: applyDecisions(items ?? '[]', decisions.get(row.result ?? '')),
+    }));
+}
+
+/** Each rollout's delivery label or, if it has no result, its error. */
+export function listRolloutLabels({ db }: Library, suite: string): { id: string; label: string }[] {
+  return db
+    .prepare<[string], { id: string; label: string }>(
+      `SELECT o.id, coalesce(r.delivery, o.error, '') AS label FROM rollouts o LEFT JOIN results r ON r.id = o.result
+       WHERE o.suite = ?`,
+    )
+    .all(suite);
+}
+/** The rollout with this key, which is made as a queued one if the suite lacks it. */
+export function ensureRollout(library: Library, suite: string, key: RolloutKey): Rollout {
+  const known = findRollout(library, suite, key);
+  if (known) return known;
+  const id = newId('o');
+  library.db
+    .prepare(
+      `INSERT INTO rollouts (id, suite, task, setup, round, withheld, state) VALUES (?, ?, ?, ?, ?, ?, 'queued')`,
+    )
+    .run(id, suite, key.task, key.setup, key.round, Number(key.withheld));
+  return getRollout(library, id);
+}
+
+export function toUngradedItem({ id, text, source, dimension }: Item): GradedItem {
+  return { id, text, source, dimension, verdict: 'ungraded', evidence: 'This item has not been graded yet.' };
+}
+
+/** The item as the grader left it. */
+export function withoutDecisions({ grader, decisions, ...item }: GradedItem): GradedItem {
+  return { ...item, ...grader };
+}
+
+export interface GradedDelivery {
+  delivery: LoggedDelivery;
+  /** People's decisions on them are kept too. */
+  items: GradedItem[];
+  sandboxed: boolean;
+}
+
+/**
+ * Stores a delivery's files, and returns a function that inserts its result and returns the id. The caller runs that
+ * in the transaction that updates the rollout, so that no crash leaves an orphaned result.
+ */
+export async function prepareRolloutResult(
+  { db, objects }: Library,
+  { delivery, items, sandboxed }: GradedDelivery,
+): Promise<(rollout: Rollout) => string> {
+  const log = delivery.log === undefined ? undefined : gzipSync(await maskSecrets(delivery.log));
+  // Last, so that the objects are still protected from garbage collection when the row is written.
+  const files = JSON.stringify(await storeDeliveryFiles(objects, delivery.files));
+  return ({ task, version }) => {
+    const id = newId('r');
+    db.prepare(
+      `INSERT INTO results (id, task, version, delivery, files, message, commands, items, warnings, sandboxed, time)
+       VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
+    ).run(
+      id,
+      task,
+      version,
+      delivery.label,
+      files,
+      delivery.message ?? null,
+      delivery.commands ? JSON.stringify(delivery.commands) : null,
+      JSON.stringify(items.map(withoutDecisions)),
+      JSON.stringify(delivery.warnings),
+      Number(sandboxed),
+      Date.now(),
+    );
+    if (log) db.prepare('INSERT INTO result_logs VALUES (?, ?)').run(id, log);
+    saveOpinions({ db }, id, items);
+    const decide = db.prepare(
+      'INSERT INTO result_decisions (result, item, verdict, reason, time) VALUES (?, ?, ?, ?, ?)',
+    );
+    for (const { id: item, decisions = [] } of items) {
+      for (const { verdict, reason, time } of decisions) decide.run(id, item, verdict, reason, time);
+    }
+    return id;
+  };
+}
+
+export interface FinishedRollout extends RunFacts {
+  /** An id or a name. The suite has to hold the task. */
+  suite: string;
+  task: string;
+  /** For a setup that cannot be run here: `Setup.parse({ name, agent: 'external', model })`. */
+  setup: Setup;
+  round: number;
+  withheld?: boolean;
+  outcome: GradedDelivery | { error: string };
+  /** The agent's log, to be imported. One that cannot be read becomes a warning of the result. */
+  log?: string;
+  /** Instead of `log`: a session that the library holds. */
+  session?: string;
+}
+
+/** Records a rollout that ran elsewhere. If the suite has a `done` one with that key, that one stays. */
+export async function recordRollout(
+  library: Library,
+  finished: FinishedRollout,
+  progress: Progress = NO_PROGRESS,
+): Promise<{ rollout: Rollout; added: boolean }> {
+  const { task, setup, round, withheld = false, outcome, log } = finished;
+  const suite = getSuite(library, finished.suite);
+  const key = { task, setup: setup.name, round, withheld };
+  if (!suite.tasks.some((pin) => pin.task === task)) {
+    throw new CutpointError('not-found', `The suite ${suite.name} has no task ${task}.`);
+  }
+  const known = findRollout(library, suite.id, key);
+  if (known?.state === 'done') return { rollout: known, added: false };
+
+  let { session } = finished;
+  const warnings: string[] = [];
+  try {
+    if (log !== undefined) session = (await importLog(library, log, progress)).id;
+  } catch (error) {
+    if (!(error instanceof CutpointError) || error.code === 'cancelled') throw error;
+    warnings.push(`The agent's log was not kept: ${error.message}`);
+  }
+  const addResult =
+    'error' in outcome
+      ? undefined
+      : await prepareRolloutResult(library, {
+          ...outcome,
+          delivery: { ...outcome.delivery, warnings: [...outcome.delivery.warnings, ...warnings] },
+        });
+
+  return inTransaction(library, () => {
+    pinSetup(library, suite.id, setup);
+    const rollout = ensureRollout(library, suite.id, key);
+    if (rollout.state === 'done') return { rollout, added: false };
+    if (rollout.result !== undefined || rollout.state === 'running') {
+      throw new CutpointError(
+        'bad-input',
+        `${describeRollout(key)} of ${task} is under way here. Let it finish first.`,
+      );
+    }
+    library.db
+      .prepare('UPDATE rollouts SET state = ?, job = NULL, result = ?, session = ?, facts = ?, error = ? WHERE id = ?')
+      .run(
+        addResult ? 'done' : 'error',
+        addResult?.(rollout) ?? null,
+        session ?? null,
+        JSON.stringify(RunFacts.parse(finished)),
+        'error' in outcome ? outcome.error : null,
+        rollout.id,
+      );
+    return { rollout: getRollout(library, rollout.id), added: true };
+  });
+}

@@ -1,0 +1,146 @@
+// Saves a suite as a plain folder that can be committed to git, opens one, and adds task folders to the library.
+import fs from 'node:fs';
+import path from 'node:path';
+import { stringify } from 'yaml';
+import { z } from 'zod';
+import { CutpointError } from '../../lib/errors';
+import { isWorkspacePath, baseName } from '../../lib/paths';
+import { Name } from '../agents/shared/setup';
+import type { Suite, TaskPin } from './shared/suite';
+import { TASK_PARTS } from '../tasks/shared/task';
+import { listSome } from '../../lib/words';
+import { describeYamlProblem, parseYaml } from '../../lib/yaml';
+import { isWithin, readTextFile, realPath, requireFolder, tryStat } from '../../lib/node/disk';
+import { toFolder } from '../../platform/folders/folder';
+import type { Library } from '../../platform/library/library';
+import { loadLocalKey } from '../../platform/library/local-key';
+import { scanFolder } from '../../platform/folders/scan';
+import { writeEntries, writeOutputFolder } from '../../platform/folders/write-folder';
+import { replaceCredentials } from '../tasks/credentials';
+import { canAddFile } from '../tasks/repair';
+import { createTask, loadTask, rememberTaskFolder, replaceDraft, sealTask } from '../tasks/store';
+import type { Task } from '../tasks/task';
+import { FOR_GIT_FOLDER, readTaskFolder, writeTaskFolder } from '../tasks/task-folder';
+import { createSuite, findFreeSuiteName } from './suite-store';
+import { warningAbout } from './warnings';
+
+const FORMAT = 1;
+const HEADER = 'suite.yaml';
+
+const Header = z.object({
+  format: z.int().positive().default(FORMAT),
+  name: z.coerce.string().pipe(Name),
+  tasks: z.array(z.string().refine(isWorkspacePath, 'must be a folder inside the suite')),
+});
+const EmptyFolders = z.partialRecord(z.enum(TASK_PARTS), z.array(z.string().refine(isWorkspacePath)));
+
+function folderName({ id, text }: Task): string {
+  const words = text.title.toLowerCase().match(/[a-z\d]+/g) ?? [];
+  return `tasks/${[...words.slice(0, 5), id.replace(/^t-/, '')].join('-')}`;
+}
+
+function writeForGit(task: Task, folder: string): string[] {
+  const plain = Object.entries(task.parts).map(([part, files]) => [part, { ...files, git: undefined }] as const);
+  const escaping = writeTaskFolder({ ...task, parts: Object.fromEntries(plain) }, folder);
+  fs.mkdirSync(path.join(folder, FOR_GIT_FOLDER));
+  const empty = Object.fromEntries(plain.map(([part, { emptyFolders }]) => [part, emptyFolders]));
+  fs.writeFileSync(path.join(folder, FOR_GIT_FOLDER, 'empty-folders.json'), `${JSON.stringify(empty, null, 2)}\n`);
+  for (const [part, { git }] of Object.entries(task.parts))
+    if (git) writeEntries(git, path.join(folder, FOR_GIT_FOLDER, part));
+  return escaping;
+}
+
+/** Returns warnings. */
+export async function writeSuiteFolder(library: Library, suite: Suite, out: string): Promise<string[]> {
+  const tasks: Task[] = [];
+  for (const { task, version } of suite.tasks) tasks.push(await loadTask(library, task, version));
+  const escaping = writeOutputFolder(out, (folder) => {
+    const header = { format: FORMAT, name: suite.name, tasks: tasks.map(folderName) };
+    fs.writeFileSync(path.join(folder, HEADER), stringify(header));
+    fs.writeFileSync(path.join(folder, '.gitattributes'), '# A task needs its files byte for byte.\n* -text\n');
+    return tasks.flatMap((task) =>
+      writeForGit(task, path.join(folder, folderName(task))).map((link) => `${folderName(task)}/${link}`),
+    );
+  });
+  for (const task of tasks) rememberTaskFolder(library, realPath(path.join(out, folderName(task))));
+  const names = tasks.flatMap(({ parts }) => Object.values(parts).flatMap(({ entries }) => [...entries.keys()]));
+  const warnings = warningAbout('Links that lead out of their folder were left out', escaping);
+  if (names.some((name) => baseName(name) === '.gitignore')) {
+    warnings.push(
+      'The tasks have .gitignore files of their own. Use `git add --force`, or git will leave out files that they need.',
+    );
+  }
+  return warnings;
+}
+
+/** Reads a task folder, with what a suite's folder stores apart because git cannot: `.git` and empty folders. */
+export function readFullTaskFolder(given: string): Task {
+  const task = readTaskFolder(given, { audit: true });
+  const findSideFile = (name: string): string | undefined => {
+    const file = path.join(task.id, FOR_GIT_FOLDER, name);
+    return tryStat(file) && isWithin(task.id, realPath(file)) ? realPath(file) : undefined;
+  };
+  const list = findSideFile('empty-folders.json');
+  const empty = list === undefined ? {} : parseYaml(readTextFile(list, 'The list'), EmptyFolders).value;
+  if (!empty) throw new CutpointError('bad-input', `${list} is not a valid list of folders.`);
+  for (const part of TASK_PARTS) {
+    const git = findSideFile(part);
+    const names = empty[part];
+    if (!git && !names) continue;
+    const files = (task.parts[part] ??= toFolder());
+    files.emptyFolders.push(...(names ?? []).filter((name) => !files.entries.has(name) && canAddFile(files, name)));
+    if (!git) continue;
+    files.git = scanFolder(git);
+    // Git takes a folder for a repository only if it has these.
+    files.git.emptyFolders.push(...['objects', 'refs'].filter((name) => !tryStat(path.join(git, name))));
+  }
+  return task;
+}
+
+/** Saves a task folder as its one task in the library, with a new version if it has changed. Adds to `warnings`. */
+export async function pinTaskFolder(library: Library, task: Task, warnings: string[]): Promise<TaskPin> {
+  const { db } = library;
+  rememberTaskFolder(library, task.id);
+  warnings.push(...replaceCredentials(task, loadLocalKey(library)).map((warning) => `${task.id}: ${warning}`));
+  let id = db.prepare<[string], string>('SELECT task FROM folder_tasks WHERE folder = ?').pluck().get(task.id);
+  if (id !== undefined) await replaceDraft(library, id, task);
+  else id = await createTask(library, task);
+  db.prepare('INSERT OR REPLACE INTO folder_tasks VALUES (?, ?)').run(task.id, id);
+  return { task: id, version: sealTask(library, id) };
+}
+
+/** Nothing is added unless every task can be read. */
+export async function openSuiteFolder(
+  library: Library,
+  given: string,
+  name?: string,
+): Promise<{ suite: Suite; warnings: string[] }> {
+  const folder = requireFolder(given, 'The suite');
+  const file = path.join(folder, HEADER);
+  if (!tryStat(file) || !isWithin(folder, realPath(file))) {
+    throw new CutpointError('bad-input', `${given} is not a suite's folder: it has no ${HEADER}.`);
+  }
+  const { value: header, raw, problems } = parseYaml(readTextFile(file, 'The suite'), Header);
+  if (Number((raw as { format?: unknown } | null | undefined)?.format) > FORMAT) {
+    throw new CutpointError('newer-format', `A newer Cutpoint wrote ${file}. Update Cutpoint.`);
+  }
+  if (!header)
+    throw new CutpointError('bad-input', `${file} is not valid: ${problems.map(describeYamlProblem).join('; ')}`);
+
+  const warnings: string[] = [];
+  const tasks = [...new Set(header.tasks)].map((name) => {
+    const place = path.join(folder, name);
+    if (!isWithin(folder, realPath(place)))
+      throw new CutpointError('bad-input', `${place} leads out of the suite's folder.`);
+    const task = readFullTaskFolder(place);
+    const known = readTaskFolder(place).provenance;
+    const differing = task.provenance.decisions.slice(known.decisions.length).map((decision) => decision.path);
+    if (known.files.length > 0 && differing.length > 0) {
+      warnings.push(`In ${name}, these files were edited, added or lost since it was saved: ${listSome(differing)}.`);
+    }
+    return task;
+  });
+  const pins: TaskPin[] = [];
+  for (const task of tasks) pins.push(await pinTaskFolder(library, task, warnings));
+  return { suite: createSuite(library, name ?? findFreeSuiteName(library, header.name), pins), warnings };
+}

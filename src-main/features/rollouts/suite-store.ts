@@ -1,0 +1,177 @@
+// Suites in the database. A suite pins task versions, and the setups that have run on them.
+import { CutpointError } from '../../lib/errors';
+import { Name, Setup } from '../agents/shared/setup';
+import { SuiteAccess, ROLLOUT_STATES, type Suite, type SuiteSummary, type TaskPin } from './shared/suite';
+import { inTransaction, type Library, newId } from '../../platform/library/library';
+import { deleteSession } from '../sessions/store/store';
+import { requireTask, listTaskVersions } from '../tasks/store';
+
+type SuiteRow = Pick<Suite, 'id' | 'name' | 'created'>;
+
+/** The fields that decide how a setup performs. The others only grant access, and may be corrected between runs. */
+const IDENTITY = ['agent', 'command', 'model', 'minutes', 'web'] as const;
+
+export function findSuite({ db }: Library, idOrName: string): Suite | undefined {
+  const row = db
+    .prepare<[{ given: string }], SuiteRow & { access: string }>(
+      'SELECT id, name, created, access FROM suites WHERE id = @given OR name = @given ORDER BY id = @given DESC',
+    )
+    .get({ given: idOrName });
+  if (!row) return undefined;
+  const tasks = db
+    .prepare<[string], Suite['tasks'][number]>(
+      `SELECT task, version, v.text ->> 'title' AS title FROM suite_tasks t JOIN task_versions v USING (task, version)
+       WHERE suite = ? ORDER BY t.rowid`,
+    )
+    .all(row.id);
+  const setups = db
+    .prepare<[string], string>('SELECT definition FROM suite_setups WHERE suite = ? ORDER BY rowid')
+    .pluck()
+    .all(row.id);
+  return {
+    ...row,
+    access: SuiteAccess.parse(JSON.parse(row.access)),
+    tasks,
+    setups: setups.map((text) => Setup.parse(JSON.parse(text))),
+  };
+}
+
+export function getSuite(library: Library, idOrName: string): Suite {
+  const suite = findSuite(library, idOrName);
+  if (suite) return suite;
+  throw new CutpointError('not-found', `The library has no suite ${idOrName}. \`cutpoint suite list\` lists them.`);
+}
+
+/** Newest first. */
+export function listSuites({ db }: Library): SuiteSummary[] {
+  type Row = SuiteRow & { tasks: number; setups: string; states: string };
+  const none = Object.fromEntries(ROLLOUT_STATES.map((state) => [state, 0]));
+  return db
+    .prepare<[], Row>(
+      `SELECT id, name, created,
+         (SELECT count(*) FROM suite_tasks WHERE suite = s.id) AS tasks,
+         (SELECT json_group_array(name ORDER BY rowid) FROM suite_setups WHERE suite = s.id) AS setups,
+         (SELECT json_group_object(state, total)
+          FROM (SELECT state, count(*) AS total FROM rollouts WHERE suite = s.id GROUP BY state)) AS states
+       FROM suites s ORDER BY rowid DESC`,
+    )
+    .all()
+    .map(({ setups, states, ...row }) => ({
+      ...row,
+      setups: JSON.parse(setups) as string[],
+      rollouts: { ...none, ...(JSON.parse(states) as object) } as SuiteSummary['rollouts'],
+    }));
+}
+
+function requireUnusedName(library: Library, given: string, owner?: string): string {
+  const { data: name, error } = Name.safeParse(given);
+  if (name === undefined) throw new CutpointError('bad-input', `A suite's name ${error.issues[0]?.message}.`);
+  const holder = findSuite(library, name);
+  if (!holder || holder.id === owner) return name;
+  throw new CutpointError('bad-input', `The library already has a suite named ${name}. Choose another name.`);
+}
+
+/** The name, with a number after it if a suite has it already. */
+export function findFreeSuiteName(library: Library, name: string): string {
+  for (let n = 1; ; n++) {
+    const candidate = n === 1 ? name : `${name.slice(0, 190)} (${n})`;
+    if (!findSuite(library, candidate)) return candidate;
+  }
+}
+
+export function createSuite(library: Library, name: string, tasks: TaskPin[], id = newId('u')): Suite {
+  return inTransaction(library, () => {
+    library.db
+      .prepare('INSERT INTO suites (id, name, created) VALUES (?, ?, ?)')
+      .run(id, requireUnusedName(library, name), Date.now());
+    for (const pin of tasks) pinTask(library, id, pin);
+    return getSuite(library, id);
+  });
+}
+
+export function renameSuite(library: Library, id: string, name: string): void {
+  library.db.prepare('UPDATE suites SET name = ? WHERE id = ?').run(requireUnusedName(library, name, id), id);
+}
+
+function hasRollouts({ db }: Library, suite: string, column: 'task' | 'setup', value: string): boolean {
+  const kept = `result IS NOT NULL OR state = 'running'`;
+  const query = db.prepare(`SELECT 1 FROM rollouts WHERE suite = ? AND ${column} = ? AND (${kept})`);
+  return query.get(suite, value) !== undefined;
+}
+
+/** Adds a task, or moves it to another version if nothing was delivered for the one that is pinned. */
+export function pinTask(library: Library, suite: string, { task, version }: TaskPin): void {
+  requireTask(library, task);
+  if (!listTaskVersions(library, task).some((known) => known.version === version)) {
+    throw new CutpointError('not-found', `Task ${task} has no version ${version}.`);
+  }
+  const pinned = library.db
+    .prepare<[string, string], number>('SELECT version FROM suite_tasks WHERE suite = ? AND task = ?')
+    .pluck()
+    .get(suite, task);
+  if (pinned !== undefined && pinned !== version && hasRollouts(library, suite, 'task', task)) {
+    throw new CutpointError(
+      'bad-input',
+      `The suite has rollouts of version ${pinned} of ${task}. Regrade them with the newest version, or make a new suite.`,
+    );
+  }
+  library.db
+    .prepare('INSERT INTO suite_tasks VALUES (?, ?, ?) ON CONFLICT DO UPDATE SET version = excluded.version')
+    .run(suite, task, version);
+}
+
+/** Refuses a changed setup if the suite has rollouts under its name, since their results would be pooled. */
+export function pinSetup(library: Library, suite: string, setup: Setup, { local = false } = {}): void {
+  const pinned = getSuite(library, suite).setups.find(({ name }) => name === setup.name);
+  const changed = pinned && IDENTITY.find((field) => (pinned[field] || undefined) !== (setup[field] || undefined));
+  if (changed && hasRollouts(library, suite, 'setup', setup.name)) {
+    throw new CutpointError(
+      'bad-input',
+      `The suite has rollouts of ${setup.name} with another \`${changed}\`. Give the changed setup a new name.`,
+    );
+  }
+  library.db
+    .prepare(
+      `INSERT INTO suite_setups VALUES (@suite, @name, @definition, @local)
+       ON CONFLICT DO UPDATE SET definition = @definition, local = @local WHERE @local OR NOT local OR @changed`,
+    )
+    .run({
+      suite,
+      name: setup.name,
+      definition: JSON.stringify(Setup.parse(setup)),
+      local: Number(local),
+      changed: changed ? 1 : 0,
+    });
+}
+
+/** Whether the user of this library chose that setup. One that came with a pack is someone else's command. */
+export function isLocalSetup({ db }: Library, suite: string, name: string): boolean {
+  return db.prepare('SELECT local FROM suite_setups WHERE suite = ? AND name = ?').pluck().get(suite, name) === 1;
+}
+
+export function setSuiteAccess({ db }: Library, suite: string, access: SuiteAccess): void {
+  db.prepare('UPDATE suites SET access = ? WHERE id = ?').run(JSON.stringify(access), suite);
+}
+
+/** The results of its rollouts stay, as ordinary results of the task. */
+export function unpinTask({ db }: Library, suite: string, task: string): void {
+  if (db.prepare('DELETE FROM suite_tasks WHERE suite = ? AND task = ?').run(suite, task).changes === 0) {
+    throw new CutpointError('not-found', `The suite has no task ${task}.`);
+  }
+}
+
+/** Also deletes its rollouts' results, and their sessions unless another suite has them too. Its tasks stay. */
+export function deleteSuite(library: Library, id: string): void {
+  const { db } = library;
+  inTransaction(library, () => {
+    const sessions = db
+      .prepare<[string, string], string>(
+        'SELECT session FROM rollouts WHERE suite = ? AND session NOT NULL EXCEPT SELECT session FROM rollouts WHERE suite != ?',
+      )
+      .pluck()
+      .all(id, id);
+    db.prepare('DELETE FROM results WHERE id IN (SELECT result FROM rollouts WHERE suite = ?)').run(id);
+    db.prepare('DELETE FROM suites WHERE id = ?').run(id);
+    for (const session of sessions) deleteSession(library, session);
+  });
+}

@@ -1,0 +1,105 @@
+// Moves a suite to newer versions of its tasks, keeping the verdicts that are still valid.
+import { isDeepStrictEqual } from 'node:util';
+import { CutpointError } from '../../lib/errors';
+import { renderInstruction } from '../tasks/shared/instruction';
+import { type Item, runsCommand, listTestsChecks } from '../grading/shared/rubric';
+import { requireRubric } from '../grading/shared/rubric-text';
+import type { Suite } from './shared/suite';
+import type { TaskPart } from '../tasks/shared/task';
+import type { GradedItem } from '../grading/shared/verdict';
+import { diffFolders } from '../../platform/folders/folder';
+import { inTransaction, type Library, newId } from '../../platform/library/library';
+import { loadTask, sealTask } from '../tasks/store';
+import { taskPart, type Task } from '../tasks/task';
+import { requireSuiteIdle } from './queue-store';
+import { toUngradedItem } from './store';
+
+const isSamePart = (a: Task, b: Task, part: TaskPart): boolean =>
+  diffFolders(taskPart(a, part), taskPart(b, part)).length === 0;
+
+/** The first difference between the versions that an agent would have seen, if any. */
+function findVisibleChange(old: Task, next: Task): string | undefined {
+  if (renderInstruction(old.text) !== renderInstruction(next.text)) return 'instruction';
+  if (old.text.setup?.command !== next.text.setup?.command) return 'set-up command';
+  if (old.text.limits.minutes !== next.text.limits.minutes) return 'time limit';
+  return (['workspace', 'attachments'] as const).find((part) => !isSamePart(old, next, part));
+}
+
+/** The ids of the items that ask the same thing in the same way in both versions. */
+function findUnchangedItems(old: Task, next: Task): Set<string> {
+  const earlier = new Map(requireRubric(old.text.rubric).items.map((item) => [item.id, item]));
+  const sameScripts = isSamePart(old, next, 'checks');
+  const asked = (item?: Item): unknown => [item?.text, item?.when, item?.check];
+  const same = requireRubric(next.text.rubric).items.filter(
+    (item) =>
+      isDeepStrictEqual(asked(item), asked(earlier.get(item.id))) &&
+      (sameScripts || ![item.check, item.when].some(runsCommand)) &&
+      (listTestsChecks([item]).length === 0 || isSamePart(old, next, 'reference')),
+  );
+  return new Set(same.map(({ id }) => id));
+}
+
+function moveRollouts({ db }: Library, suite: string, old: Task, next: Task): void {
+  const unchanged = findUnchangedItems(old, next);
+  const { items } = requireRubric(next.text.rubric);
+  const rows = db
+    .prepare<[string, string], { id: string; result: string; items: string }>(
+      'SELECT o.id, o.result, r.items FROM rollouts o JOIN results r ON r.id = o.result WHERE o.suite = ? AND o.task = ?',
+    )
+    .all(suite, next.id);
+  for (const row of rows) {
+    const earlier = new Map((JSON.parse(row.items) as GradedItem[]).map((graded) => [graded.id, graded]));
+    const carried = items.map((item) => {
+      const known = unchanged.has(item.id) ? earlier.get(item.id) : undefined;
+      return known ? { ...known, source: item.source, dimension: item.dimension } : toUngradedItem(item);
+    });
+    const names = { id: newId('r'), old: row.result };
+    db.prepare(
+      `INSERT INTO results (id, task, version, delivery, files, message, commands, items, warnings, sandboxed, time)
+       SELECT @id, task, @version, delivery, files, message, commands, @items, warnings, sandboxed, time FROM results WHERE id = @old`,
+    ).run({ ...names, version: next.version, items: JSON.stringify(carried) });
+    db.prepare(
+      `INSERT INTO result_decisions (result, item, verdict, reason, time) SELECT @id, item, verdict, reason, time
+       FROM result_decisions WHERE result = @old AND item IN (SELECT value FROM json_each(@unchanged)) ORDER BY id`,
+    ).run({ ...names, unchanged: JSON.stringify([...unchanged]) });
+    db.prepare('INSERT INTO result_logs SELECT @id, log FROM result_logs WHERE result = @old').run(names);
+    db.prepare(`UPDATE rollouts SET result = ?, state = 'grading' WHERE id = ?`).run(names.id, row.id);
+  }
+  // The reference control's delivery is the task's own, so a new reference has to be handed in again.
+  if (!isSamePart(old, next, 'reference')) {
+    db.prepare(
+      `UPDATE rollouts SET result = NULL, state = 'queued' WHERE suite = @suite AND task = @task
+       AND setup IN (SELECT name FROM suite_setups WHERE suite = @suite AND definition ->> 'agent' = 'reference')`,
+    ).run({ suite, task: next.id });
+  }
+  db.prepare('UPDATE suite_tasks SET version = ? WHERE suite = ? AND task = ?').run(next.version, suite, next.id);
+}
+
+/**
+ * Pins each task's newest version. Every delivery gets a new result, in which the items that changed await grading;
+ * the old result stays, under the version that it graded. Refused if an agent would have seen the difference.
+ */
+export async function upgradeSuite(library: Library, suite: Suite): Promise<void> {
+  const moves: [Task, Task][] = [];
+  for (const { task, version } of suite.tasks) {
+    const latest = sealTask(library, task);
+    if (latest === version) continue;
+    const old = await loadTask(library, task, version);
+    const next = await loadTask(library, task, latest);
+    const delivered = library.db
+      .prepare('SELECT 1 FROM rollouts WHERE suite = ? AND task = ? AND result NOT NULL')
+      .get(suite.id, task);
+    const change = delivered === undefined ? undefined : findVisibleChange(old, next);
+    if (change) {
+      throw new CutpointError(
+        'bad-input',
+        `Version ${latest} of ${task} changes the ${change}, and the agents worked on version ${version}. Run it in a new suite.`,
+      );
+    }
+    moves.push([old, next]);
+  }
+  inTransaction(library, () => {
+    requireSuiteIdle(library, suite);
+    for (const [old, next] of moves) moveRollouts(library, suite.id, old, next);
+  });
+}

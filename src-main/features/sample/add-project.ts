@@ -1,0 +1,13 @@
+import type { Progress } from '../../lib/progress';
+import type { Sample } from './sample';
+import type { Engine } from '../../rpc/engine';
+
+export async function addSampleProject(
+  engine: Engine,
+  { suite }: Sample,
+  progress: Progress,
+): Promise<{ project: string }> {
+  progress.report('Adding the research project');
+  const { openSampleProject } = await import('./ledger');
+  return { project: openSampleProject(engine.library, suite) };
+}

@@ -1,0 +1,63 @@
+// A stand-in for the LLM judge that gives the sample's stored answers. They are then validated like any judge's.
+import fs from 'node:fs';
+import { parse } from 'yaml';
+import { auditCallSize, type AuditRequest, type AuditJudge } from '../audits/extraction/judge';
+import { packageFile } from '../../platform/locations';
+import { toLlmSchema, type JsonSchema } from '../../platform/llm/transport';
+
+type Fields = Record<string, unknown>;
+
+interface StoredAnswers extends Record<'acts' | 'stances' | 'readings', (Fields & { id?: string; step?: number })[]> {
+  ideas: Record<string, string>;
+  groups: Record<string, { why: string; ids: string[] }[]>;
+  answers: Record<string, Record<string, Fields>>;
+}
+
+const ACTS: Record<string, string> = { L: 'launch', C: 'check', P: 'probe', R: 'revise' };
+
+export const sampleAuditFile = (name: string): string => packageFile('resources', 'sample-audit', name);
+
+/** Shapes a stored answer to the schema: absent fields become null, and a list stands for an object's fields. */
+function fitToSchema(value: unknown, schema: JsonSchema): unknown {
+  const { type, items, properties } = schema.anyOf?.[0] ?? schema;
+  if (type === 'array') return ((value ?? []) as unknown[]).map((one) => fitToSchema(one, items as JsonSchema));
+  if (value === undefined || !properties) return value ?? null;
+  const fields = Object.entries(properties).map(([name, own], index) => [
+    name,
+    fitToSchema(Array.isArray(value) ? value[index] : (value as Fields)[name], own as JsonSchema),
+  ]);
+  return Object.fromEntries(fields);
+}
+
+function findAnswer(stored: StoredAnswers, { prompt, about }: AuditRequest<unknown>): Fields {
+  const topic = prompt.replace(/^audit-|\.v\d+$/g, '');
+  if (topic === 'extract') {
+    const inWindow = (list: 'acts' | 'stances' | 'readings'): Fields[] =>
+      stored[list]
+        .map((node) => ({ kind: ACTS[node.id?.charAt(0) ?? ''], step: Number(node.id?.match(/\d+/)), ...node }))
+        .filter(({ step }) => about.includes(String(step)));
+    const ideas = Object.entries(stored.ideas).map(([id, text]) => ({ id, text }));
+    return { ideas, acts: inWindow('acts'), stances: inWindow('stances'), readings: inWindow('readings') };
+  }
+  const groups = stored.groups[topic];
+  if (groups) return { groups };
+  const answers = stored.answers[topic] ?? {};
+  return {
+    answers: about.map((id) => {
+      const answer = answers[id] ?? answers.others;
+      if (!answer) throw new Error(`The sample's audit has no answer on the ${topic} of ${id}.`);
+      return { id, ...answer };
+    }),
+  };
+}
+
+export function createSampleJudge(): AuditJudge {
+  const stored = parse(fs.readFileSync(sampleAuditFile('answers.yaml'), 'utf8')) as StoredAnswers;
+  return {
+    size: auditCallSize(),
+    votes: 1,
+    concurrency: 1,
+    ask: (inquiry) =>
+      Promise.resolve(inquiry.schema.parse(fitToSchema(findAnswer(stored, inquiry), toLlmSchema(inquiry.schema)))),
+  };
+}

@@ -1,0 +1,100 @@
+// Builds the sample with the code that builds any other task, from a scripted recording and a written rubric.
+import { scanPrivacy } from '../authoring/check/privacy';
+import { createTaskCheckContext } from '../authoring/check/context';
+import { collectSessionEvidence } from '../authoring/session-evidence';
+import { draftInstruction } from '../authoring/draft-instruction';
+import { NO_PROGRESS } from '../../lib/progress';
+import { toFolder } from '../../platform/folders/folder';
+import type { Library } from '../../platform/library/library';
+import { scanFolder } from '../../platform/folders/scan';
+import { findStoredProject } from '../replay/store/stored-project';
+import type { Replay } from '../replay/replay';
+import { findSession } from '../sessions/store/store';
+import { cutTask, buildDelivery } from '../tasks/cut';
+import { createTask, listTasks } from '../tasks/store';
+import type { Task } from '../tasks/task';
+import { readInstructionFile, readRubricFile } from '../tasks/task-folder';
+import { sampleFile, unpackRecording } from './recording';
+import { openSampleSuite, type SampleSuite } from './suite';
+
+/** A fixed id, so that concurrent callers store one task, and later ones find it. */
+const TASK = 't-5a3b1e0023';
+const REQUEST = 23;
+/** Request 24 corrects the recorded agent's fix, so the project before 25 has the right one. */
+const REFERENCE = 25;
+/** Not redacted, since that would change the sample's exact files and commits. */
+const MADE_UP = ['/home/researcher-a'];
+
+export interface Sample extends SampleSuite {
+  session: string;
+  task: string;
+  request: number;
+}
+
+/** The steps that need other features. The caller supplies them. */
+export interface SampleSteps {
+  /** Returns the session's id. */
+  importLog(log: string, project: string): Promise<string>;
+  replay(session: string, at: number): Promise<Replay>;
+  /** Validates the task and sets its status. */
+  check(task: string): Promise<unknown>;
+}
+
+/** Uses replay alone, so that the user's later decisions about the sample's session do not change the task. */
+function buildSampleTask(id: string, replay: Replay): Omit<Task, 'id'> {
+  const { session, project } = replay;
+  const { format, nativeId, root } = session;
+  const { request } = draftInstruction(session, REQUEST);
+  const { text, provenance, parts } = cutTask({
+    replay,
+    request: REQUEST,
+    instruction: { ...readInstructionFile(sampleFile('instruction.md')), request },
+    decided: replay.at(REQUEST),
+    decisions: [],
+    origin: {
+      session: { id, format, nativeId, root, scripted: true },
+      project,
+      ...collectSessionEvidence(session, REQUEST),
+    },
+  });
+  const reference = buildDelivery(
+    { ...(parts.workspace ?? toFolder()), git: replay.repositoryAt(replay.cutAt(REFERENCE)).git },
+    [replay.at(REQUEST), replay.at(REFERENCE)],
+    `The project before request ${REFERENCE}`,
+    session.entries.filter((entry) => entry.request >= REQUEST && entry.request < REFERENCE),
+  );
+  return {
+    text: {
+      ...text,
+      title: 'Fix the training script after the failed run',
+      stages: ['code', 'execution'],
+      limits: { minutes: 20 },
+      rubric: readRubricFile(sampleFile('rubric.yaml')),
+    },
+    provenance: { ...provenance, reference: reference.record },
+    parts: { ...parts, checks: toFolder(scanFolder(sampleFile('checks')).entries), reference: reference.files },
+  };
+}
+
+async function findDismissals(task: Task): Promise<Task['provenance']['dismissed']> {
+  const { exposures } = await scanPrivacy(createTaskCheckContext(task), NO_PROGRESS);
+  const reason = 'The sample is scripted, and its people are made up.';
+  return exposures.filter(({ value }) => MADE_UP.includes(value)).map(({ key }) => ({ key, reason }));
+}
+
+/** Adds whichever of the session, task and suite the library lacks. A task that the user has edited stays as it is. */
+export async function addSample(library: Library, steps: SampleSteps): Promise<Sample> {
+  const task = listTasks(library).find(({ id }) => id === TASK);
+  let session = task?.session;
+  if (session === undefined || !findSession(library, session) || !findStoredProject(library, session)) {
+    const { log, project } = await unpackRecording(library);
+    session = await steps.importLog(log, project);
+  }
+  if (!task) {
+    const finished = buildSampleTask(session, await steps.replay(session, REQUEST));
+    finished.provenance.dismissed = await findDismissals({ id: TASK, ...finished });
+    await createTask(library, finished, TASK);
+    await steps.check(TASK);
+  }
+  return { session, task: TASK, request: REQUEST, ...(await openSampleSuite(library, TASK)) };
+}

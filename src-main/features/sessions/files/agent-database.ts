@@ -1,0 +1,69 @@
+// Reads an agent's SQLite file, which the agent may be writing or holding locked, without changing it.
+import fs from 'node:fs';
+import os from 'node:os';
+import path from 'node:path';
+import { CutpointError, errorMessage } from '../../../lib/errors';
+import { errorCode, removeScratch, readFileStart, tryStat } from '../../../lib/node/disk';
+import { type Database, openDatabase } from '../../../platform/library/sqlite';
+
+const MAGIC = 'SQLite format 3\0';
+/** Even a read-only connection leaves files beside a database, so one up to this size is read from a copy. */
+const MAX_COPIED_BYTES = 64 << 20;
+const LOCK_WAIT_MS = 500;
+const JOURNALS = ['-wal', '-journal'];
+
+export const isDatabase = (file: string): boolean => readFileStart(file, MAGIC.length).toString('latin1') === MAGIC;
+
+/** Changes whenever the file or a journal of it does. */
+export function readLogStamp(file: string): string {
+  return ['', ...(file.endsWith('.jsonl') ? [] : JOURNALS)]
+    .map((suffix) => tryStat(file + suffix))
+    .map((stat) => stat && `${stat.size} ${stat.mtimeMs} ${stat.ctimeMs}`)
+    .join();
+}
+
+function readOpen<T>(db: Database, read: (db: Database) => T): T {
+  try {
+    db.pragma('trusted_schema = OFF');
+    // One transaction, so that all tables show the same moment.
+    return db.transaction(() => read(db))();
+  } finally {
+    db.close();
+  }
+}
+
+function readInPlace<T>(file: string, read: (db: Database) => T): T {
+  return readOpen(openDatabase(file, { readonly: true, fileMustExist: true, timeout: LOCK_WAIT_MS }), read);
+}
+
+function readCopy<T>(file: string, read: (db: Database) => T): T {
+  const scratch = fs.mkdtempSync(path.join(os.tmpdir(), 'cutpoint-db-'));
+  try {
+    const copy = path.join(scratch, 'copy');
+    const stamp = readLogStamp(file);
+    for (const suffix of ['', ...JOURNALS].filter((one) => tryStat(file + one))) {
+      fs.copyFileSync(file + suffix, copy + suffix, fs.constants.COPYFILE_FICLONE);
+      fs.chmodSync(copy + suffix, 0o600);
+    }
+    if (readLogStamp(file) !== stamp) throw new Error('it kept changing while it was being copied');
+    return readOpen(openDatabase(copy, { fileMustExist: true }), read);
+  } finally {
+    removeScratch(scratch);
+  }
+}
+
+/** `read` may be called again after a failure. */
+export function readAgentDatabase<T>(file: string, read: (db: Database) => T): T {
+  const attempts = [...(fs.statSync(file).size <= MAX_COPIED_BYTES ? [readCopy] : []), readInPlace, readCopy, readCopy];
+  let failure: unknown;
+  for (const attempt of attempts) {
+    try {
+      return attempt(file, read);
+    } catch (error) {
+      if (error instanceof CutpointError) throw error;
+      failure = error;
+      if (/^SQLITE_(CORRUPT|NOTADB|ERROR)/.test(errorCode(error) ?? '')) break;
+    }
+  }
+  throw new CutpointError('bad-input', `The database ${file} cannot be read: ${errorMessage(failure)}.`);
+}

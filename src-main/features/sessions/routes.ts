@@ -1,0 +1,22 @@
+import { z } from 'zod';
+import { RemoveInput } from '../../platform/library/shared/trash';
+import { searchSessions } from './store/search';
+import { deleteSession, getSession, listSessions } from './store/store';
+import { mutation, IdInput, procedure } from '../../rpc/procedure';
+import { removeItem } from '../../rpc/remove-item';
+
+export const sessionRoutes = {
+  list: procedure.handler(({ context }) => listSessions(context.engine.library)),
+
+  search: procedure
+    .input(z.object({ query: z.string(), limit: z.int().positive().default(50) }))
+    .handler(({ context, input }) => searchSessions(context.engine.library, input.query, input.limit)),
+
+  remove: mutation('sessions')
+    .input(IdInput.extend(RemoveInput.shape))
+    .handler((call) => {
+      const { library } = call.context.engine;
+      const { id, title } = getSession(library, call.input.id);
+      return removeItem(call, { kind: 'session', id, title }, () => deleteSession(library, id));
+    }),
+};

@@ -1,0 +1,204 @@
+// A session as read from an agent's log: its requests, transcript and notices.
+import type { SessionEvent } from './events';
+import { CutpointError } from '../../../lib/errors';
+import { listSome } from '../../../lib/words';
+
+export interface RequestImage {
+  mediaType: string;
+  base64: string;
+}
+
+export interface Request {
+  /** From 1, in time order. */
+  n: number;
+  text: string;
+  time: number;
+  /** Before `time` where the log does not say exactly when it was sent. */
+  earliest: number;
+  /** The request before it in its own conversation, or 0. After a rewind this is not `n - 1`. */
+  parent: number;
+  midTurn: boolean;
+  /** Left behind by a rewind. */
+  abandoned: boolean;
+  /** Asked in the session that this one was forked from. */
+  inherited: boolean;
+  images: RequestImage[];
+  /** Pasted images that the log names but does not hold. */
+  missingImages: number;
+  /** The agent's working folder when it was asked, where the log says. */
+  folder?: string;
+  /** The prompt that a slash command expanded to. */
+  expansion?: string;
+}
+
+export type ToolStatus = 'done' | 'failed' | 'refused' | 'unfinished';
+
+/** The tool name under which a shell line typed by the person appears. */
+export const USER_SHELL = 'User’s shell';
+
+export interface ToolUse {
+  name: string;
+  input: string;
+  output: string;
+  status: ToolStatus;
+  /** The files that it read or changed, as absolute recorded paths. */
+  paths: string[];
+  /** The shell command, if the agent ran one. */
+  command?: string;
+}
+
+/** One row of the transcript. */
+export interface TranscriptEntry {
+  /** Stays the same as the log grows. */
+  key: string;
+  kind: 'request' | 'reply' | 'thinking' | 'tool' | 'note';
+  /** The request that it follows, or 0. */
+  request: number;
+  time: number;
+  text: string;
+  /** Set for the work of a sub-agent. */
+  agent?: string;
+  tool?: ToolUse;
+}
+
+/** Something in a log that was skipped, repaired or not understood. */
+export interface Notice {
+  kind: 'bad-line' | 'not-understood' | 'missing' | 'repaired' | 'project';
+  message: string;
+  count: number;
+  /** The first few places, as `file:line`. */
+  where: string[];
+}
+
+export interface Session {
+  format: string;
+  /** The agent's own id for it. */
+  nativeId: string;
+  agentVersion?: string;
+  /** The LLMs that the log names for the agent's own answers, not for sub-agents', in alphabetical order. */
+  models: string[];
+  title: string;
+  /** The project folder on the recording machine. */
+  root: string;
+  /** The git worktrees that the agent entered with a tool of its own. */
+  worktrees: string[];
+  requests: Request[];
+  entries: TranscriptEntry[];
+  events: SessionEvent[];
+  notices: Notice[];
+  /** False if the log's times are missing or jump back, so that they cannot be compared with file times. */
+  timesHold: boolean;
+  lastTime: number;
+}
+
+/** A session in the library. */
+export interface SessionSummary {
+  id: string;
+  format: string;
+  title: string;
+  root: string;
+  log: string;
+  requests: number;
+  lastTime: number;
+  /** Made with a scripted model, as the sample is. */
+  scripted: boolean;
+  notices: Notice[];
+}
+
+/** A log in an agent's own folder, known only by its first lines. */
+export interface FoundSession {
+  format: string;
+  nativeId: string;
+  log: string;
+  root: string;
+  title: string;
+  modified: number;
+}
+
+export function requestAt(session: Pick<Session, 'requests'>, n: number): Request {
+  const request = session.requests[n - 1];
+  if (request) return request;
+  const total = session.requests.length;
+  const range = ['no requests', 'only request 1'][total] ?? `requests 1 to ${total}`;
+  throw new CutpointError('bad-input', `There is no request ${n}: this session has ${range}.`);
+}
+
+/** The requests that the agent had been given when request `n` came, oldest first. */
+export function requestsBefore(session: Pick<Session, 'requests'>, n: number): Request[] {
+  const earlier: Request[] = [];
+  for (let at = requestAt(session, n).parent; at > 0; at = requestAt(session, at).parent) {
+    earlier.push(requestAt(session, at));
+  }
+  return earlier.reverse();
+}
+
+/** What the agent said and did for request `n`, through any requests typed in mid-turn. */
+export function turnEntries(session: Session, n: number): TranscriptEntry[] {
+  const next = session.requests.find((request) => request.n > n && !request.midTurn)?.n ?? Infinity;
+  return session.entries.filter((entry) => entry.request >= n && entry.request < next);
+}
+
+/** The agent's last words, if nothing but notes came after them. */
+export function closingMessage(entries: TranscriptEntry[]): string | undefined {
+  const last = entries.findLast((entry) => !entry.agent && (entry.kind === 'reply' || entry.kind === 'tool'));
+  return last?.kind === 'reply' ? last.text : undefined;
+}
+
+export function listCommands(entries: TranscriptEntry[]): string[] {
+  return entries.flatMap(({ tool }) =>
+    tool?.command !== undefined && tool.status !== 'refused' ? [tool.command] : [],
+  );
+}
+
+export function describeNotice({ message, count, where }: Notice): string {
+  const places = where.length > 0 ? ` (${where.join(', ')}${count > where.length ? ', …' : ''})` : '';
+  return `${message}${count > 1 ? ` × ${count}` : ''}${places}`;
+}
+
+/** Whether the user can do something about it: name the project, or get a complete copy of the log. */
+export const isActionable = ({ kind }: Notice): boolean => kind === 'project' || kind === 'bad-line';
+
+export interface NoticeSummary<Noticed> {
+  text: string;
+  sessions: Noticed[];
+  actionable: boolean;
+}
+
+/** Groups the notices of many sessions by kind, with the actionable ones first. */
+export function summarizeNotices<Noticed extends { notices: Notice[] }>(sessions: Noticed[]): NoticeSummary<Noticed>[] {
+  const groups = new Map<string, { sessions: Set<Noticed>; notices: Notice[] }>();
+  const splitMessage = (notice: Notice): string[] =>
+    /^(Not understood: .*) (“.*”)$/.exec(notice.message)?.slice(1) ?? [notice.message];
+  for (const session of sessions) {
+    for (const notice of session.notices) {
+      const [kind = ''] = splitMessage(notice);
+      const group = groups.get(kind) ?? { sessions: new Set(), notices: [] };
+      groups.set(kind, group);
+      group.sessions.add(session);
+      group.notices.push(notice);
+    }
+  }
+  const summaries = [...groups].map(([kind, group]) => {
+    const [only, ...more] = group.notices;
+    const names = [...new Set(group.notices.flatMap((notice) => splitMessage(notice)[1] ?? []))];
+    const text = only && more.length === 0 ? describeNotice(only) : `${kind} ${listSome(names, 5)}`.trim();
+    return { text, sessions: [...group.sessions], actionable: group.notices.some(isActionable) };
+  });
+  return summaries.sort((a, b) => Number(b.actionable) - Number(a.actionable) || b.sessions.length - a.sessions.length);
+}
+
+/** A log that could not be imported. */
+export interface SkippedLog {
+  path: string;
+  reason: string;
+}
+
+/** Groups skipped logs by their reason. */
+export function groupSkippedLogs(logs: SkippedLog[]): { paths: string[]; reason: string }[] {
+  const pathsFor = new Map<string, string[]>();
+  for (const { path, reason } of logs) {
+    const general = reason.replace(path, 'It');
+    if (!pathsFor.get(general)?.push(path)) pathsFor.set(general, [path]);
+  }
+  return [...pathsFor].map(([reason, paths]) => ({ paths, reason }));
+}

@@ -1,0 +1,199 @@
+// Creates a study from a surface, a command or a suite. Nothing is saved unless all of it is valid.
+import path from 'node:path';
+import { z } from 'zod';
+import { requireFlagsPlaceholder } from './sources/options';
+import { recordMeasurementFile } from './episodes/hidden-files';
+import { checkRules, requireRules } from './estimation/rules';
+import { createStudy, freeStudyName } from './store';
+import { setupCommand, buildMaskSetup } from './sources/suite';
+import { assignLetters, readSmallFile, readSurface } from './sources/surface-file';
+import { omitUndefined } from '../../lib/collections';
+import { describeRule, EquivalenceRule } from './shared/configurations';
+import { CutpointError } from '../../lib/errors';
+import { isWorkspacePath } from '../../lib/paths';
+import { DEFAULT_MINUTES, Setup } from '../agents/shared/setup';
+import { OptionDefinition, Repeats, type Study, StudySettings, type StudyOption, SUITE_METRICS } from './shared';
+import { SuiteAccess, DEFAULT_ROUNDS } from '../rollouts/shared/suite';
+import { formatBytes } from '../../lib/words';
+import { realPath, requireFolder } from '../../lib/node/disk';
+import { inTransaction } from '../../platform/library/library';
+import { findSecrets } from '../../platform/secrets/secrets';
+import { findPreset } from '../agents/presets';
+import { findSecretsInEnv } from '../../platform/secrets/key-masker';
+import { validateSetup, getSetup } from '../agents/setup-store';
+import { createSuite, findFreeSuiteName, getSuite, setSuiteAccess } from '../rollouts/suite-store';
+import type { Engine } from '../../rpc/engine';
+import { pinTasks, mergeAccess } from '../rollouts/run-plan';
+import { readTask, TaskInput } from '../tasks/find-task';
+
+/** A command reaches the shell in one environment variable, which Linux limits to 128 kB. */
+const MAX_COMMAND_BYTES = 100 * 1024;
+
+const Text = z.string().trim().min(1, 'must not be empty');
+
+/** The value's column, and the options' columns in order. By default they are detected from their contents. */
+export const ColumnsInput = z.object({ value: Text.optional(), columns: z.array(Text).optional() });
+
+/** `promptFile` is read once, now, so that a later edit cannot change what the option means. */
+const Options = z.array(OptionDefinition.extend({ promptFile: Text.optional() }));
+
+const FromSurface = ColumnsInput.extend({ kind: z.literal('surface'), file: Text, workflow: Text.optional() });
+const FromCommand = TaskInput.extend({
+  kind: z.literal('command'),
+  command: Text,
+  options: Options,
+  value: Text.optional(),
+  output: Text.refine(isWorkspacePath, 'Expected a path inside the workspace').optional(),
+  minutes: z.number().positive().max(10_080).default(DEFAULT_MINUTES),
+  access: SuiteAccess.prefault({}),
+  repeats: Repeats.default(1),
+});
+const FromSuite = z.object({
+  kind: z.literal('suite'),
+  suite: Text,
+  /** The name of a setup in the library, or a setup for this study alone. */
+  setup: z.union([z.string(), Setup]),
+  options: Options,
+  metric: z.enum(SUITE_METRICS).default('isr'),
+  repeats: Repeats.default(DEFAULT_ROUNDS),
+});
+
+export const NewStudyInput = StudySettings.extend({
+  source: z.discriminatedUnion('kind', [FromSurface, FromCommand, FromSuite]),
+  equivalences: z.array(EquivalenceRule).default([]),
+});
+type Settings = Omit<z.infer<typeof NewStudyInput>, 'source'>;
+
+export interface CreatedStudy {
+  study: Study;
+  warnings: string[];
+}
+
+function resolveOptions(listed: z.infer<typeof Options>, command: string, settings: Settings): StudyOption[] {
+  const options = assignLetters(listed).map(({ promptFile, ...option }) => {
+    if (promptFile === undefined) return option;
+    const prompt = readSmallFile(promptFile, 'The prompt file').trim();
+    if (prompt === '' || prompt.includes('\0'))
+      throw new CutpointError('bad-input', `The prompt file ${promptFile} holds no text.`);
+    return { ...option, prompt };
+  });
+  requireFlagsPlaceholder(command, options);
+  checkRules(settings.equivalences, options.length, []);
+  return options;
+}
+
+function createFromSurface({ library }: Engine, settings: Settings, source: z.infer<typeof FromSurface>): CreatedStudy {
+  const { measurements, warnings, ...surface } = readSurface(source.file, { ...source, ...settings });
+  const equivalences = [
+    ...new Map([...surface.equivalences, ...settings.equivalences].map((rule) => [describeRule(rule), rule])).values(),
+  ];
+  requireRules(equivalences, surface.options.length, measurements);
+  const workflow = source.workflow && requireFolder(source.workflow, "The workflow's folder");
+  const draft = {
+    ...surface,
+    ...omitUndefined(settings),
+    equivalences,
+    repeats: 1,
+    source: { ...source, file: realPath(source.file), workflow, measures: surface.utility },
+  };
+  return inTransaction(library, () => {
+    recordMeasurementFile(library, source.file);
+    const name = settings.name ?? freeStudyName(library, surface.name);
+    return { study: createStudy(library, { ...draft, name }, measurements), warnings };
+  });
+}
+
+async function createFromCommand(
+  engine: Engine,
+  settings: Settings,
+  { options: listed, repeats, ...source }: z.infer<typeof FromCommand>,
+): Promise<CreatedStudy> {
+  const options = resolveOptions(listed, source.command, settings);
+  const suiteOnly = options.find(({ prompt, background }) => prompt ?? background);
+  if (suiteOnly)
+    throw new CutpointError('bad-input', `${suiteOnly.name}: only a study over a suite has a prompt or a Background.`);
+  const text = [source.command, ...options.map(({ flag }) => flag)].join('\n');
+  const [secret] = await findSecrets(text, await findSecretsInEnv(source.access.variables));
+  if (secret) {
+    throw new CutpointError(
+      'bad-input',
+      `The command has a secret written in it (${secret.kind}). Put it in a variable, and let that in.`,
+    );
+  }
+  const access = mergeAccess(undefined, source.access);
+  const task = await readTask(engine, source);
+  const [pin] = await pinTasks(engine, [task]);
+  const draft = {
+    name: freeStudyName(engine.library, task.text.title || path.basename(task.id)),
+    utility: source.value ?? 'value',
+    direction: 'maximize' as const,
+    ...omitUndefined(settings),
+    equivalences: settings.equivalences,
+    options,
+    repeats,
+    source: { ...source, version: 1, ...pin, access },
+  };
+  const flagless = options.filter(({ flag }) => !flag).map(({ id }) => `$CUTPOINT_OPTION_${id}`);
+  const warnings =
+    flagless.length > 0 && !source.command.includes('CUTPOINT_')
+      ? [`The command has to read ${flagless.join(', ')} itself, since those options have no flag.`]
+      : [];
+  return { study: createStudy(engine.library, draft), warnings };
+}
+
+async function createFromSuite(
+  { library }: Engine,
+  settings: Settings,
+  source: z.infer<typeof FromSuite>,
+): Promise<CreatedStudy> {
+  const { name: title, tasks, access } = getSuite(library, source.suite);
+  if (tasks.length === 0) throw new CutpointError('bad-input', `The suite ${title} has no tasks. Add some first.`);
+  const setup = await validateSetup(typeof source.setup === 'string' ? getSetup(library, source.setup) : source.setup);
+  const options = resolveOptions(source.options, setupCommand(setup), settings);
+  const idle = findPreset(setup) && options.find(({ flag, prompt, background }) => !flag && !prompt && !background);
+  if (idle)
+    throw new CutpointError(
+      'bad-input',
+      `The option ${idle.name} changes nothing. Give it a flag, a prompt or the Background.`,
+    );
+  if (options.filter(({ background }) => background).length > 1)
+    throw new CutpointError('bad-input', 'Only one option can be the Background.');
+  const fullest = await validateSetup(buildMaskSetup(setup, options, '1'.repeat(options.length)));
+  if (Buffer.byteLength(setupCommand(fullest)) > MAX_COMMAND_BYTES) {
+    throw new CutpointError(
+      'too-large',
+      `The prompts and flags are longer than the limit of ${formatBytes(MAX_COMMAND_BYTES)}.`,
+    );
+  }
+  const { metric, repeats } = source;
+  return inTransaction(library, () => {
+    const name = settings.name ?? freeStudyName(library, `${setup.name} on ${title}`);
+    const own = createSuite(library, findFreeSuiteName(library, `Study: ${name}`.slice(0, 190)), tasks);
+    setSuiteAccess(library, own.id, access);
+    const study = createStudy(library, {
+      utility: metric.toUpperCase(),
+      direction: 'maximize',
+      ...omitUndefined(settings),
+      equivalences: settings.equivalences,
+      name,
+      options,
+      repeats,
+      source: { kind: 'suite', suite: own.id, setup, metric },
+    });
+    return { study, warnings: [] };
+  });
+}
+
+export async function createStudyFromSource(
+  engine: Engine,
+  { source, ...settings }: z.infer<typeof NewStudyInput>,
+): Promise<CreatedStudy> {
+  switch (source.kind) {
+    case 'surface':
+      return createFromSurface(engine, settings, source);
+    case 'command':
+      return createFromCommand(engine, settings, source);
+    case 'suite':
+      return createFromSuite(engine, settings, source);
+  }
+}

@@ -1,0 +1,117 @@
+// The `episodes` routes, in which agents try to predict a study's grid from a budget of measurements.
+import { z } from 'zod';
+import type { EpisodeInput } from './episodes/run-episode';
+import { MeasurementFiles } from './episodes/hidden-files';
+import { getEpisode, listEpisodes } from './episodes/store';
+import { summariseEpisodes } from './episodes/summary';
+import { prepareMeasurements } from './estimation/prepare';
+import { describeAssumed } from './estimation/rules';
+import { inParallel } from './plan';
+import { getStudy, listStudies, listMeasurements } from './store';
+import { buildGroundTruth } from './estimation/values';
+import { requireBudget } from './shared/configurations';
+import { Setup } from '../agents/shared/setup';
+import { type Episode, Repeats, type Study } from './shared';
+import { SuiteAccess } from '../rollouts/shared/suite';
+import { requireFolder } from '../../lib/node/disk';
+import type { Folder } from '../../platform/folders/folder';
+import { scanFolder } from '../../platform/folders/scan';
+import { validateSetup, getSetup } from '../agents/setup-store';
+import { loadTask } from '../tasks/store';
+import { taskPart } from '../tasks/task';
+import type { Engine } from '../../rpc/engine';
+import { mutation, procedure } from '../../rpc/procedure';
+import { buildSandboxPolicy } from '../workspaces/sandbox-policy';
+import { requireRunnable } from '../rollouts/run-plan';
+import { RunInput } from '../rollouts/run-job';
+import { runStudyJob } from './measure';
+
+const PlayInput = RunInput.pick({ parallel: true, noSandbox: true, detach: true }).extend({
+  study: z.string().min(1),
+  /** Names of setups in the library, or setups for these episodes alone. */
+  setups: z.array(z.union([z.string(), Setup])).min(1),
+  budget: z.int(),
+  rounds: Repeats.default(1),
+  /** `options` withholds the workflow's code. */
+  view: z.enum(['code', 'options']).default('code'),
+});
+
+/** The workflow's files, and the original folders, which also hold its data and so have to be hidden. */
+async function loadWorkflow(
+  { library }: Engine,
+  { source }: Study,
+): Promise<{ files?: Folder; origins: (string | undefined)[] }> {
+  if (source.kind === 'command') {
+    const task = await loadTask(library, source.task, source.version);
+    return { files: taskPart(task, 'workspace'), origins: [task.provenance.project, task.provenance.session?.root] };
+  }
+  const folder = source.kind === 'surface' ? source.workflow : undefined;
+  return {
+    files: folder === undefined ? undefined : scanFolder(requireFolder(folder, "The workflow's folder")),
+    origins: [],
+  };
+}
+
+async function planEpisodes(engine: Engine, input: z.infer<typeof PlayInput>): Promise<EpisodeInput[]> {
+  const { library } = engine;
+  const { budget, noSandbox } = input;
+  const study = getStudy(library, input.study);
+  requireBudget(budget, study.options.length);
+  const measurements = listMeasurements(library, study);
+  const { setting, rules } = prepareMeasurements(study, measurements);
+  const reference = buildGroundTruth(study, measurements, setting.rules);
+  const setups = await Promise.all(
+    input.setups.map((one) => validateSetup(typeof one === 'string' ? getSetup(library, one) : one)),
+  );
+  await requireRunnable(engine, setups, SuiteAccess.parse({}), noSandbox);
+
+  const measurementFiles = new MeasurementFiles(library);
+  const { files, origins } = await loadWorkflow(engine, study);
+  const workflow = files && input.view === 'code' ? measurementFiles.split(files, study.code) : undefined;
+  const changed = (): void => engine.publish({ changed: 'studies' });
+  const planned = setups.map((setup): EpisodeInput => {
+    const { hidden, warnings } = measurementFiles.findPathsToHide(setup.allow);
+    warnings.push(...describeAssumed(rules));
+    if (noSandbox) warnings.push('It had no sandbox, and so could have read the surface.');
+    if (workflow?.code.entries.size === 0)
+      warnings.push('No file of the workflow counts as code. `cutpoint effects edit --code` names some.');
+    const policy = buildSandboxPolicy(engine, { noSandbox }, [...hidden, ...origins]);
+    return { study, reference, setup, budget, workflow, policy, warnings, changed };
+  });
+  return Array.from({ length: input.rounds }, () => planned).flat();
+}
+
+export const episodeRoutes = {
+  /** Plays setups × rounds. With `detach` the result is empty, and the study lists the episodes as they begin. */
+  play: mutation('studies')
+    .input(PlayInput)
+    .handler(async (call): Promise<Episode[]> => {
+      const { engine } = call.context;
+      const planned = await planEpisodes(engine, call.input);
+      const played = [] as Episode[];
+      const { runEpisode } = await import('./episodes/run-episode');
+      await runStudyJob(call, `Playing ${planned[0]?.study.name}`, (progress) =>
+        inParallel(planned, call.input.parallel ?? 1, async (episode, index) => {
+          progress.report(`Episode ${index + 1} of ${planned.length}`, index / planned.length);
+          played[index] = await runEpisode(engine.library, episode, progress);
+        }),
+      );
+      return played;
+    }),
+
+  get: procedure
+    .input(z.object({ id: z.string() }))
+    .handler(({ context, input }) => getEpisode(context.engine.library, input.id)),
+
+  /** Summarises the episodes of these studies, or of all. */
+  summary: procedure
+    .input(z.object({ studies: z.array(z.string()).default([]) }).prefault({}))
+    .handler(({ context: { engine }, input }) => {
+      const { library } = engine;
+      const wanted = input.studies.map((name) => getStudy(library, name).id);
+      const studies = listStudies(library).filter(({ id }) => wanted.length === 0 || wanted.includes(id));
+      return summariseEpisodes(
+        studies.flatMap((study) => listEpisodes(library, study.id).map((episode) => ({ study, episode }))),
+      );
+    }),
+};

@@ -1,0 +1,75 @@
+// Executes a study's plan. Existing measurements are kept, so executing the same plan again resumes it.
+import { allCells, anchorCells, parseMask, toMask, requireBudget } from './shared/configurations';
+import { CutpointError } from '../../lib/errors';
+import type { Progress } from '../../lib/progress';
+import type { Measurement, Study, StudyPlan } from './shared';
+import { prepareMeasurements } from './estimation/prepare';
+
+export interface MeasurementSource {
+  measurements(): Measurement[];
+  /** Runs whichever repeats of these configurations have no value. */
+  measure(masks: string[], progress: Progress): Promise<void>;
+}
+
+/** One invalid mask refuses the whole plan. */
+export function validateStudyPlan({ options: { length: d } }: Study, { masks, budget }: StudyPlan): void {
+  if (masks && budget !== undefined) throw new CutpointError('bad-input', 'Give masks or a budget, not both.');
+  for (const mask of masks ?? []) parseMask(mask, d);
+  if (budget !== undefined) requireBudget(budget, d);
+}
+
+export async function executeStudyPlan(
+  study: Study,
+  { masks, budget, method }: StudyPlan,
+  source: MeasurementSource,
+  progress: Progress,
+): Promise<void> {
+  const d = study.options.length;
+  const toMasks = (cells: Iterable<number>): string[] => [...new Set(cells)].map((cell) => toMask(cell, d));
+  if (budget === undefined)
+    return source.measure(masks ? [...new Set(masks)] : toMasks([...anchorCells(d), ...allCells(d)]), progress);
+
+  // A configuration that fails still counts against the budget, so a broken command cannot run the whole grid.
+  const attempted = new Set([...anchorCells(d), ...source.measurements().map(({ mask }) => parseMask(mask, d))]);
+  const measure = (cells: Iterable<number>): Promise<void> => {
+    const report: Progress['report'] = (detail) =>
+      progress.report(
+        `${attempted.size - 2} of ${budget} bought · ${detail}`,
+        Math.min(1, (attempted.size - 1) / (budget + 2)),
+      );
+    return source.measure(toMasks(cells), { signal: progress.signal, report });
+  };
+  const { Learner } = await import('./estimation/learner');
+  await measure(attempted);
+  while (attempted.size - 2 < budget) {
+    const known = prepareMeasurements(study, source.measurements());
+    // With no value at all, the command itself is broken, and other configurations would fail too.
+    if (known.means.size === 0) return;
+    const next = new Learner(method ?? known.method, known.setting).next(
+      known.utilities,
+      (cell) => !attempted.has(cell),
+    );
+    if (!next) return;
+    attempted.add(next.cell);
+    await measure([next.cell]);
+  }
+}
+
+/** Runs at most `parallel` items at once. After a failure it rejects only when all started work has ended. */
+export async function inParallel<Item>(
+  items: Item[],
+  parallel: number,
+  work: (item: Item, index: number) => Promise<void>,
+): Promise<void> {
+  const waiting = [...items.entries()].reverse();
+  const worker = async (): Promise<void> => {
+    try {
+      for (let next; (next = waiting.pop());) await work(next[1], next[0]);
+    } finally {
+      waiting.length = 0;
+    }
+  };
+  for (const ended of await Promise.allSettled(Array.from({ length: parallel }, worker))) {
+    if (ended.status === 'rejected') throw ended.reason;
+  }
+}

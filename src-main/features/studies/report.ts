@@ -1,0 +1,70 @@
+// Loads a study with everything that is computed from its measurements.
+import { listEpisodeJobs, listEpisodes } from './episodes/store';
+import { summariseEpisodes } from './episodes/summary';
+import { prepareMeasurements } from './estimation/prepare';
+import { getStudy, listMeasurements, getStudyRun } from './store';
+import type { StudyMethod } from './shared/configurations';
+import { type Progress, NO_PROGRESS } from '../../lib/progress';
+import type { StudyAnalysis, RecoveryCurves, Study, StudyReport } from './shared';
+import { count } from '../../lib/words';
+import type { Library } from '../../platform/library/library';
+import { leakWarnings } from '../reports/runs';
+import { loadSuiteRuns } from '../reports/suite-runs';
+import { findSuite } from '../rollouts/suite-store';
+
+/** Caches the last result. With eight options one takes long, and the page asks again whenever an episode moves on. */
+function cacheLast<Result>(): (input: unknown, work: () => Result | Promise<Result>) => Promise<Result> {
+  let last: { key: string; result: Result } | undefined;
+  return async (input, work) => {
+    const key = JSON.stringify(input);
+    last = last?.key === key ? last : { key, result: await work() };
+    return last.result;
+  };
+}
+
+const lastAnalysis = cacheLast<StudyAnalysis>();
+const lastCurves = cacheLast<RecoveryCurves>();
+
+/** The live jobs that are measuring the study or playing its episodes. */
+export const listStudyJobs = (library: Library, { id }: Study): number[] =>
+  [getStudyRun(library, id).job ?? [], listEpisodeJobs(library, id)].flat();
+
+/** `earlier` are warnings from the caller's own work, which come first. */
+export async function loadStudyReport(
+  library: Library,
+  idOrName: string,
+  earlier: string[] = [],
+  method?: StudyMethod,
+): Promise<StudyReport> {
+  const study = getStudy(library, idOrName);
+  const { analyseStudy } = await import('./estimation/analysis');
+  // Read before the results, so that a study which is reported as idle has all of them.
+  const { plan, job } = getStudyRun(library, study.id);
+  const running = job !== undefined || listEpisodeJobs(library, study.id).length > 0;
+  const measurements = listMeasurements(library, study);
+  const episodes = listEpisodes(library, study.id);
+  const analysis = await lastAnalysis([study, measurements, method], () => analyseStudy(study, measurements, method));
+  const groups = summariseEpisodes(episodes.map((episode) => ({ study, episode })));
+  const outdated = episodes.filter(({ values }) =>
+    values.some((value, cell) => value !== analysis.cells[cell]?.measured),
+  );
+  const warnings = [...earlier, ...analysis.warnings];
+  if (outdated.length > 0)
+    warnings.push(
+      `The measurements have changed since ${count(outdated.length, 'episode')}, whose scores are still for the earlier ones.`,
+    );
+  if (study.source.kind === 'suite' && findSuite(library, study.source.suite)) {
+    warnings.push(...leakWarnings(loadSuiteRuns(library, study.source.suite)));
+  }
+  return { study, ...analysis, warnings: [...new Set(warnings)], measurements, running, plan, episodes, groups };
+}
+
+export async function loadCurves(library: Library, study: Study, caller: Partial<Progress>): Promise<RecoveryCurves> {
+  const { computeCurves } = await import('./estimation/curves');
+  const progress: Progress = {
+    signal: caller.signal ?? NO_PROGRESS.signal,
+    report: (...step) => caller.report?.(...step),
+  };
+  const { utilities, setting } = prepareMeasurements(study, listMeasurements(library, study));
+  return lastCurves([[...utilities], setting], () => computeCurves(utilities, setting, progress));
+}

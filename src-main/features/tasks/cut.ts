@@ -1,0 +1,127 @@
+// Turns a session and its replay into a task.
+import { CutpointError } from '../../lib/errors';
+import { EMPTY_RUBRIC } from '../grading/shared/rubric-text';
+import {
+  closingMessage,
+  listCommands,
+  type TranscriptEntry,
+  type Request,
+  requestAt,
+  turnEntries,
+} from '../sessions/shared/session';
+import type { DeliveryRecord, Instruction, Provenance } from './shared/task';
+import { count, oneLine } from '../../lib/words';
+import { BaseChoice } from '../replay/shared/workspace';
+import { toFileEntry, type Folder, toFolder, isSameEntry } from '../../platform/folders/folder';
+import type { FileDecision } from '../replay/store/decisions';
+import type { Replay } from '../replay/replay';
+import { workspaceFiles, toWorkspaceFile, type ReplayedWorkspace } from '../replay/workspace';
+import { canAddFile, describeUnknownFiles } from './repair';
+import type { Task } from './task';
+
+export interface CutTaskInput {
+  replay: Replay;
+  request: number;
+  instruction: Instruction;
+  /** The replayed workspace, after any commands that were run again and the author's `decisions`. */
+  decided: ReplayedWorkspace;
+  decisions: FileDecision[];
+  origin: Pick<Provenance, 'session' | 'project' | 'sources' | 'outside'>;
+}
+
+export interface RecordedDelivery {
+  files: Folder;
+  record: DeliveryRecord;
+}
+
+const IMAGE_EXTENSIONS: Record<string, string> = { 'image/jpeg': 'jpg', 'image/gif': 'gif', 'image/webp': 'webp' };
+
+export function attachmentNames({ images }: Request): string[] {
+  return images.map(({ mediaType }, index) => `image-${index + 1}.${IMAGE_EXTENSIONS[mediaType] ?? 'png'}`);
+}
+
+function refuseConflicts({ files }: ReplayedWorkspace, request: number): void {
+  const reasons = files.flatMap(({ path, conflict }) => (conflict ? `  ${path}: ${conflict}` : []));
+  if (reasons.length === 0) return;
+  const remedy = `Supply or drop ${reasons.length === 1 ? 'that file' : 'those files'}, or pick another cut.`;
+  throw new CutpointError('cut-refused', `No task can be cut at request ${request}.\n${reasons.join('\n')}\n${remedy}`);
+}
+
+/**
+ * The task's workspace with the changes that replay finds between two moments. Built that way, a file that the agent
+ * left alone equals the workspace's, even if the author supplied or dropped it.
+ */
+export function buildDelivery(
+  workspace: Folder,
+  [before, after]: [ReplayedWorkspace, ReplayedWorkspace],
+  label: string,
+  work: TranscriptEntry[],
+): RecordedDelivery {
+  const entries = new Map(workspace.entries);
+  const earlier = new Map(before.files.map((file) => [file.path, file]));
+  const doubtful: string[] = [];
+  for (const { path, entry, decision, writtenIn, doubtful: isDoubted } of after.files) {
+    const was = earlier.get(path);
+    earlier.delete(path);
+    if (entry) {
+      if (decision || !isSameEntry(was?.entry, entry)) entries.set(path, entry);
+      // If a change to a tracked file was lost, the file keeps its old content, and only `doubtful` shows that.
+      if (isDoubted && (!was?.doubtful || was.writtenIn !== writtenIn)) doubtful.push(path);
+    } else if (decision) entries.delete(path);
+    else if (!was || was.entry || was.writtenIn !== writtenIn) doubtful.push(path);
+  }
+  for (const path of earlier.keys()) entries.delete(path);
+  const files = { ...workspace, entries, emptyFolders: after.emptyFolders };
+  // A file that replay does not know of is removed if it clashes with a path that the agent created.
+  const replayed = new Set(after.files.flatMap(({ path, entry }) => (entry ? path : [])));
+  for (const path of entries.keys()) if (!replayed.has(path) && !canAddFile(files, path)) entries.delete(path);
+  return { files, record: { label, message: closingMessage(work), commands: listCommands(work), doubtful } };
+}
+
+export function cutTask(input: CutTaskInput): Omit<Task, 'id'> {
+  const { replay, request: n, instruction, decided, decisions, origin } = input;
+  const request = requestAt(replay.session, n);
+  refuseConflicts(decided, n);
+
+  const repository = replay.repositoryAt(replay.cutAt(n));
+  const workspace = { ...workspaceFiles(decided), git: repository.git };
+  const label = `What the recorded agent delivered for request ${n}`;
+  const base = { ...workspace, git: replay.repositoryAt(replay.endOf(n), replay.cutAt(n)).git };
+  const original = buildDelivery(base, [replay.at(n), replay.after(n)], label, turnEntries(replay.session, n));
+  const attachments = toFolder(
+    attachmentNames(request).map((name, at) => [
+      name,
+      toFileEntry(Buffer.from(request.images[at]?.base64 ?? '', 'base64')),
+    ]),
+  );
+  const warnings = [...decided.warnings, ...repository.warnings];
+  if (request.missingImages > 0) {
+    warnings.push(`The log does not hold ${count(request.missingImages, 'image')} pasted into this request.`);
+  }
+  if (request.midTurn) warnings.push('This request was typed while the agent was at work on an earlier one.');
+
+  const title = oneLine(instruction.request) || `Request ${n}`;
+  return {
+    text: { ...instruction, title, stages: [], limits: {}, rubric: EMPTY_RUBRIC },
+    provenance: {
+      ...origin,
+      cut: { request: n, time: new Date(request.time).toISOString() },
+      base: decided.base && BaseChoice.parse(decided.base),
+      files: decided.files.map(toWorkspaceFile),
+      leftOut: decided.leftOut,
+      decisions: decisions.map(({ path, supplied, note }) => ({
+        path,
+        decision: supplied ? 'supplied' : 'dropped',
+        note,
+      })),
+      warnings,
+      original: original.record,
+    },
+    parts: { workspace, attachments, checks: toFolder(), original: original.files },
+  };
+}
+
+/** All that an author should know about a task's workspace before relying on it. */
+export function workspaceWarnings({ warnings, files }: Provenance): string[] {
+  return [...warnings, ...describeUnknownFiles(files)];
+}

@@ -1,0 +1,60 @@
+// Finding a task by the name that a user gave, and the session that it was cut from.
+import { z } from 'zod';
+import { CutpointError } from '../../lib/errors';
+import { realPath, tryStat } from '../../lib/node/disk';
+import { readFullTaskFolder } from '../rollouts/suite-folder';
+import { listSessions } from '../sessions/store/store';
+import { loadTask, rememberTaskFolder } from './store';
+import type { Task } from './task';
+import { readTaskFolder } from './task-folder';
+import type { Engine } from '../../rpc/engine';
+import { openSession, type OpenSession } from '../workspaces/open-session';
+
+export const TaskInput = z.object({
+  /** A library id or a task folder. */
+  task: z.string().min(1),
+  /** By default the draft. */
+  version: z.int().positive().optional(),
+});
+export type TaskInput = z.infer<typeof TaskInput>;
+
+export const isTaskId = (name: string): boolean => /^t-[\da-f]+$/.test(name) && !tryStat(name);
+
+/** For checking a task: it accepts a rubric that is not valid, and notes which files of a folder were edited by hand. */
+export async function findTask(engine: Engine, { task: name, version }: TaskInput): Promise<Task> {
+  if (isTaskId(name)) return loadTask(engine.library, name, version);
+  if (version !== undefined) throw new CutpointError('bad-input', 'A task folder has no versions.');
+  const task = readTaskFolder(name, { audit: true, anyRubric: true });
+  if (engine.existingLibrary) rememberTaskFolder(engine.library, realPath(task.id));
+  return task;
+}
+
+/** For running a task: a folder is read whole, and has to be valid. */
+export async function readTask(engine: Engine, { task, version }: TaskInput): Promise<Task> {
+  if (isTaskId(task)) return loadTask(engine.library, task, version);
+  if (version !== undefined) throw new CutpointError('bad-input', 'A task folder has no versions.');
+  return readFullTaskFolder(task);
+}
+
+export interface TaskOrigin {
+  open: OpenSession;
+  at: number;
+}
+
+/** Undefined if the library does not have it. The log may have been imported again, or elsewhere, under another id. */
+export async function openTaskOrigin(engine: Engine, { provenance }: Task): Promise<TaskOrigin | undefined> {
+  const { session, cut } = provenance;
+  if (!session || !cut || !engine.existingLibrary) return undefined;
+  const same = listSessions(engine.library).filter(
+    ({ format, nativeId, requests }) =>
+      format === session.format && nativeId === session.nativeId && requests >= cut.request,
+  );
+  const stored = same.find(({ id }) => id === session.id) ?? same[0];
+  return stored && { open: await openSession(engine, { session: stored.id }), at: cut.request };
+}
+
+export async function requireTaskOrigin(engine: Engine, task: Task): Promise<TaskOrigin> {
+  const origin = await openTaskOrigin(engine, task);
+  if (origin) return origin;
+  throw new CutpointError('not-found', `The library does not have the session of ${task.id}. Import its log again.`);
+}

@@ -1,0 +1,35 @@
+// Turns the tests that a task's recorded or reference delivery wrote into its hidden tests.
+import { z } from 'zod';
+import { findWrittenTests } from '../grading/test-runners/restore';
+import { CutpointError } from '../../lib/errors';
+import { listTestsChecks } from '../grading/shared/rubric';
+import { parseRubric } from '../grading/shared/rubric-text';
+import { validatePaths, toFolder } from '../../platform/folders/folder';
+import { changeTask } from './store';
+import { builtInDelivery, taskPart } from './task';
+import { mutation } from '../../rpc/procedure';
+
+export const hiddenTestRoutes = {
+  /** Copies the test files that a delivery added or changed into the checks. By default it is the reference, if any. */
+  take: mutation('tasks', 'task-files')
+    .input(z.object({ id: z.string(), from: z.enum(['original', 'reference']).optional() }))
+    .handler(({ context, input }) =>
+      changeTask(context.engine.library, input.id, (task) => {
+        const from = input.from ?? (task.parts.reference ? 'reference' : 'original');
+        const { files } = builtInDelivery(task, from);
+        const checks = listTestsChecks(parseRubric(task.text.rubric).value?.items ?? []);
+        const written = (checks.length > 0 ? checks : [{}]).flatMap((check) => [
+          ...findWrittenTests(files, taskPart(task, 'workspace'), check).entries,
+        ]);
+        if (written.length === 0) {
+          const where = checks.some((check) => check.files) ? 'that `files` matches' : 'with a usual name';
+          throw new CutpointError('not-found', `The ${from} delivery adds or changes no test file ${where}.`);
+        }
+        const own = (task.parts.checks ??= toFolder());
+        for (const [path, entry] of written) own.entries.set(path, entry);
+        validatePaths(own);
+        const paths = [...new Map(written).keys()];
+        return { from, paths, doubtful: paths.filter((path) => task.provenance[from]?.doubtful?.includes(path)) };
+      }),
+    ),
+};

@@ -1,0 +1,143 @@
+import { z } from 'zod';
+import { readLibraryTaskStatus } from './status';
+import { renderInstruction } from './shared/instruction';
+import { comparePaths } from '../../lib/paths';
+import { TASK_PARTS, TaskText } from './shared/task';
+import { packTree } from '../replay/shared/file-tree';
+import { RemoveInput } from '../../platform/library/shared/trash';
+import { viewFile } from '../../platform/folders/file-view';
+import { diffFolders } from '../../platform/folders/folder';
+import { loadLocalKey } from '../../platform/library/local-key';
+import { findSession } from '../sessions/store/store';
+import { replaceCredentials } from './credentials';
+import { workspaceWarnings } from './cut';
+import * as store from './store';
+import { taskPart } from './task';
+import { readInstructionFile, readRubricFile, readTaskFolder } from './task-folder';
+import { mutation, IdInput, job, procedure } from '../../rpc/procedure';
+import { removeItem } from '../../rpc/remove-item';
+import { DroppedFile, KeepSide, restoreDroppedFile, SetFileInput, setTaskFile } from './set-file';
+
+/** Without a version, the draft. */
+export const VersionInput = IdInput.extend({ version: z.int().positive().optional() });
+const TextFiles = z.object({ rubric: z.string().optional(), instruction: z.string().optional() });
+
+export const taskRoutes = {
+  list: procedure.handler(({ context: { engine } }) =>
+    store
+      .listTasks(engine.library)
+      .map((task) => ({ ...task, status: readLibraryTaskStatus(engine.library, task.id) })),
+  ),
+
+  get: procedure.input(VersionInput).handler(async ({ context: { engine }, input: { id, version } }) => {
+    const task = await store.loadTask(engine.library, id, version);
+    const { files, sources, ...provenance } = task.provenance;
+    const names = (part: 'workspace' | 'attachments' | 'checks'): string[] =>
+      [...taskPart(task, part).entries.keys()].sort(comparePaths);
+    const changes = (part: 'original' | 'reference'): ReturnType<typeof diffFolders> | undefined =>
+      task.parts[part] && diffFolders(taskPart(task, 'workspace'), task.parts[part]);
+    // A workspace that was edited in its folder may hold files that its provenance does not know.
+    const recorded = new Set(files.map(({ path }) => path));
+    const added = names('workspace').flatMap((path) =>
+      recorded.has(path) ? [] : { path, certainty: 'inferred' as const },
+    );
+    return {
+      id,
+      text: task.text,
+      /** `instruction.md`, exactly as the agent gets it. */
+      instruction: renderInstruction(task.text),
+      provenance,
+      /** False once its session was removed, so that citations lead nowhere. */
+      hasSession: findSession(engine.library, provenance.session?.id ?? '') !== undefined,
+      /** For `unpackTree`. */
+      files: packTree([...files, ...added]),
+      attachments: names('attachments'),
+      checks: names('checks'),
+      changes: { original: changes('original'), reference: changes('reference') },
+      warnings: workspaceWarnings(task.provenance),
+      status: readLibraryTaskStatus(engine.library, id, version),
+      /** Changes with any edit, to the text or to a file. */
+      stamp: store.hashTask(engine.library, id, version),
+      versions: store.listTaskVersions(engine.library, id),
+      /** Absent while the draft has edits that are in no version. */
+      version: version ?? store.findSealedVersion(engine.library, id),
+    };
+  }),
+
+  file: procedure
+    .input(VersionInput.extend({ part: z.enum(TASK_PARTS), path: z.string(), whole: z.boolean().optional() }))
+    .handler(async ({ context, input: { id, version, part, path, whole } }) => {
+      const task = await store.loadTask(context.engine.library, id, version);
+      return {
+        view: viewFile(path, taskPart(task, part).entries.get(path), whole),
+        file: part === 'workspace' ? task.provenance.files.find((file) => file.path === path) : undefined,
+      };
+    }),
+
+  /**
+   * Saves to the draft. A typed rubric is kept even while it is not valid; one from `files` has to be.
+   * With `base`, the fields as they were read, it is merged with what others have saved since.
+   */
+  edit: mutation('tasks')
+    .input(
+      IdInput.extend({
+        fields: TaskText.partial(),
+        files: TextFiles.default({}),
+        base: TaskText.partial().optional(),
+        keep: KeepSide,
+      }),
+    )
+    .handler(({ context, input: { id, fields, files, ...editing } }) =>
+      store.editTask(
+        context.engine.library,
+        id,
+        {
+          ...(files.instruction === undefined ? {} : readInstructionFile(files.instruction)),
+          ...(files.rubric === undefined ? {} : { rubric: readRubricFile(files.rubric) }),
+          ...fields,
+        },
+        editing,
+      ),
+    ),
+
+  /** Makes the draft a version, unless it is one already. */
+  seal: mutation('tasks')
+    .input(IdInput)
+    .handler(({ context, input }) => ({ version: store.sealTask(context.engine.library, input.id) })),
+
+  /**
+   * Supplies or drops a file of the workspace, the attachments or the checks. `base` is as for `edit`.
+   * Dropping a stored attachment or check answers with what `restoreFile` needs.
+   */
+  setFile: mutation('tasks', 'task-files')
+    .input(SetFileInput)
+    .handler(({ context, input }) => setTaskFile(context.engine.library, input)),
+
+  /** Undoes a drop, unless the file's space has been reclaimed or its path taken since. */
+  restoreFile: mutation('tasks', 'task-files')
+    .input(DroppedFile)
+    .handler(({ context, input }) => restoreDroppedFile(context.engine.library, input)),
+
+  /** Takes a task folder in as a new task, or as the next version of the task `into`. */
+  importFolder: mutation('tasks', 'task-files')
+    .input(z.object({ folder: z.string().min(1), into: z.string().optional() }))
+    .handler(
+      job('Reading the task folder', async ({ library }, { folder, into }) => {
+        const task = readTaskFolder(folder, { audit: true });
+        const warnings = replaceCredentials(task, loadLocalKey(library));
+        const id = into ?? (await store.createTask(library, task));
+        if (into !== undefined) await store.replaceDraft(library, id, task);
+        store.rememberTaskFolder(library, task.id);
+        return { id, version: store.sealTask(library, id), warnings };
+      }),
+    ),
+
+  remove: mutation('tasks', 'results')
+    .input(IdInput.extend(RemoveInput.shape))
+    .handler((call) => {
+      const { library } = call.context.engine;
+      const { id } = call.input;
+      const { title } = store.readDraftText(library, id);
+      return removeItem(call, { kind: 'task', id, title }, () => store.deleteTask(library, id));
+    }),
+};

@@ -1,0 +1,80 @@
+// Supplying or dropping one file of a draft, and undoing a drop, which works until garbage collection removes its bytes.
+import { z } from 'zod';
+import { CutpointError } from '../../lib/errors';
+import { isWorkspacePath } from '../../lib/paths';
+import { viewFile } from '../../platform/folders/file-view';
+import { toContent, toFolder } from '../../platform/folders/folder';
+import type { Library } from '../../platform/library/library';
+import { checkDecision } from '../replay/store/decisions';
+import { mergeValue, MERGE_SIDES } from './merge';
+import { decideTaskFile } from './repair';
+import { changeTask } from './store';
+import { taskPart } from './task';
+import { IdInput } from '../../rpc/procedure';
+import { toFileDecision, FileDecisionInput } from '../replay/store/decision-input';
+
+export const DroppedFile = z.object({
+  id: z.string(),
+  part: z.enum(['attachments', 'checks']),
+  path: z.string(),
+  oid: z.hash('sha1'),
+  executable: z.boolean(),
+});
+export type DroppedFile = z.infer<typeof DroppedFile>;
+
+/** Whose change wins where two cannot be merged. Without it, that is an error with the code `conflict`. */
+export const KeepSide = z.enum(MERGE_SIDES).optional();
+
+export const SetFileInput = IdInput.extend({
+  part: z.enum(['workspace', 'attachments', 'checks']),
+  ...FileDecisionInput.shape,
+  base: z.string().optional(),
+  keep: KeepSide,
+});
+
+export async function setTaskFile(
+  library: Library,
+  input: z.infer<typeof SetFileInput>,
+): Promise<DroppedFile | undefined> {
+  const { id, part, path, base, keep } = input;
+  if (!isWorkspacePath(path)) throw new CutpointError('bad-input', `${path} is not a path inside the task.`);
+  return changeTask(library, id, (task): DroppedFile | undefined => {
+    let { choose } = input;
+    if (choose.choice === 'text' && base !== undefined) {
+      const now = viewFile(path, taskPart(task, part).entries.get(path), true);
+      const theirs = now.form === 'text' ? now.text : undefined;
+      const text = mergeValue(path, { base, mine: choose.text, theirs }, keep);
+      if (text === undefined) return;
+      choose = { ...choose, text };
+    }
+    const decision = toFileDecision({ ...input, choose });
+    if (part === 'workspace') return void decideTaskFile(task, decision);
+    const { entries } = (task.parts[part] ??= toFolder());
+    checkDecision(decision, [...entries.keys()]);
+    // Typed text has no mode of its own, and a script must still run after an edit.
+    const was = entries.get(path);
+    if (decision.supplied && input.choose.choice === 'text')
+      decision.supplied.executable = input.choose.text.startsWith('#!') || (was?.kind === 'file' && was.executable);
+    if (decision.supplied) return void entries.set(path, decision.supplied);
+    entries.delete(path);
+    const oid = was?.kind === 'file' && was.content.oid;
+    return oid ? { id, part, path, oid, executable: was.executable } : undefined;
+  });
+}
+
+export async function restoreDroppedFile(
+  library: Library,
+  { id, part, path, oid, executable }: DroppedFile,
+): Promise<void> {
+  if (!library.objects.has(oid)) {
+    throw new CutpointError('not-found', `${path} cannot be restored: the library's space has been reclaimed since.`);
+  }
+  const supplied = { kind: 'file', content: toContent(library.objects.readBlob(oid)), executable } as const;
+  await changeTask(library, id, (task) => {
+    const { entries } = (task.parts[part] ??= toFolder());
+    if (entries.has(path))
+      throw new CutpointError('bad-input', `${path} cannot be restored: another file has taken its name.`);
+    checkDecision({ path, supplied, note: '' }, [...entries.keys()]);
+    entries.set(path, supplied);
+  });
+}

@@ -1,0 +1,45 @@
+// A task in memory, with the files of its parts.
+import { CutpointError } from '../../lib/errors';
+import { type BuiltInDelivery, DELIVERY_NAMES, type Provenance, type TaskPart, type TaskText } from './shared/task';
+import { type Folder, toFolder } from '../../platform/folders/folder';
+
+export type TaskParts = Partial<Record<TaskPart, Folder>>;
+
+/** A task, wherever it came from: the library's draft, one of its versions, or a folder. */
+export interface Task {
+  /** Its id in the library, or the path of its folder. */
+  id: string;
+  /** Absent for a draft and for a folder. */
+  version?: number;
+  text: TaskText;
+  provenance: Provenance;
+  parts: TaskParts;
+}
+
+export function taskPart({ parts }: Task, part: TaskPart): Folder {
+  return parts[part] ?? toFolder();
+}
+
+export interface TaskDelivery {
+  label: string;
+  files: Folder;
+  message?: string;
+  commands?: string[];
+  warnings: string[];
+}
+
+/** The untouched workspace stands for an agent that said and ran nothing. */
+export function builtInDelivery(task: Task, name: BuiltInDelivery): TaskDelivery {
+  const label = DELIVERY_NAMES[name];
+  if (name === 'workspace') return { label, files: taskPart(task, name), message: '', commands: [], warnings: [] };
+  const files = task.parts[name];
+  if (!files) throw new CutpointError('not-found', `This task has no ${name} delivery.`);
+  const { message, commands, doubtful = [] } = task.provenance[name] ?? {};
+  const warnings = doubtful.map((path) => `${path} changed in this delivery, but replay could not recover how.`);
+  return { label, files, message, commands, warnings };
+}
+
+/** The base commit of the task's cut, if the author overruled replay's. */
+export function chosenBaseCommit({ provenance }: Task): string | undefined {
+  return provenance.base?.chosenBy === 'author' ? provenance.base.commit : undefined;
+}

@@ -1,0 +1,89 @@
+// Keeps a running engine up to date: with logs that appear or grow, and with what other processes write.
+import { once } from 'node:events';
+import path from 'node:path';
+import { errorMessage } from '../../../lib/errors';
+import { errorCode, tryStat } from '../../../lib/node/disk';
+import { defaultLogFolders } from '../../sessions/discovery/session-finder';
+import { readLogStamp } from '../../sessions/files/agent-database';
+import { listSessions } from '../../sessions/store/store';
+import { type LogWatcher, watchLogs } from '../../sessions/discovery/watch';
+import type { Engine } from '../../../rpc/engine';
+import { importSession } from './import-session';
+import { listImportStamps, listLogPaths } from './store';
+
+const POLL_MS = 1000;
+
+/** Runs until `signal` aborts. */
+export async function followLogs(engine: Engine, signal: AbortSignal): Promise<void> {
+  if (signal.aborted) return;
+  const failed = (error: unknown): void => {
+    if (!signal.aborted && errorCode(error) !== 'cancelled') engine.publish({ failed: errorMessage(error) });
+  };
+
+  const catchUp = async (): Promise<void> => {
+    const { library } = engine;
+    const stamps = listImportStamps(library);
+    for (const { id, log, nativeId } of listSessions(library)) {
+      if (signal.aborted) return;
+      if (!tryStat(log) || stamps.get(id) === readLogStamp(log)) continue;
+      await engine
+        .job(`Following ${path.basename(log)}`, { signal }, (progress) =>
+          importSession(engine, log, { nativeId, following: id }, progress),
+        )
+        .catch(failed);
+    }
+    engine.publish({ changed: 'sessions' });
+  };
+
+  // Imports run one at a time, and a burst of changes meanwhile queues only one more.
+  let queue = Promise.resolve();
+  let waiting = false;
+  const changed = (): void => {
+    if (waiting) return;
+    waiting = true;
+    queue = queue
+      .then(() => {
+        waiting = false;
+        return catchUp();
+      })
+      .catch(failed);
+  };
+
+  // Watching thousands of logs takes a while to begin, and the first screen should not wait for that.
+  let watcher: LogWatcher | undefined;
+  let version: unknown;
+  const watched = new Set<string>();
+  const poll = (): void => {
+    try {
+      const { library } = engine;
+      const now = library.db.pragma('data_version', { simple: true });
+      const isFirst = version === undefined;
+      const isChanged = now !== version;
+      version = now;
+      if (isFirst) return;
+      if (isChanged) {
+        // Another process may have removed a session that an open one took as evidence.
+        engine.invalidateCaches();
+        engine.publish({ changed: 'library' });
+      }
+      if (library.db.readonly) return;
+      watcher ??= watchLogs(defaultLogFolders(), changed, failed);
+      for (const log of listLogPaths(library)) {
+        // An uploaded or unpacked session has no log on this disk, and watching its path would watch its parents.
+        if (watched.has(log) || !tryStat(log)) continue;
+        watcher.add(log);
+        watched.add(log);
+      }
+    } catch (error) {
+      clearInterval(timer);
+      failed(error);
+    }
+  };
+  const timer = setInterval(poll, POLL_MS);
+  poll();
+
+  await once(signal, 'abort');
+  clearInterval(timer);
+  await watcher?.close();
+  await queue;
+}

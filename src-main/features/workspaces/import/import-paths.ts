@@ -1,0 +1,102 @@
+// Imports whatever a user names: logs, folders of logs, repositories that hold logs, and packs.
+import fs from 'node:fs';
+import path from 'node:path';
+import { CutpointError, errorMessage } from '../../../lib/errors';
+import type { Progress } from '../../../lib/progress';
+import { isWorkspacePath } from '../../../lib/paths';
+import type { SkippedLog } from '../../sessions/shared/session';
+import { withScratch, realPath, requireFolder, tryStat } from '../../../lib/node/disk';
+import { FETCH_CHECKPOINTS, findCheckpoints } from '../../sessions/discovery/entire';
+import type { Engine } from '../../../rpc/engine';
+import { importRepository } from './import-repository';
+import { describeImport, type ImportedSession, type ImportInput, importSession } from './import-session';
+import { importPack } from './session-pack';
+import { isPack } from './pack-file';
+import { sessionFinder, unchangedFinder } from './store';
+
+export interface ImportReport {
+  sessions: ImportedSession[];
+  /** Files in a folder that were named like logs, but could not be imported. */
+  passedOver: SkippedLog[];
+}
+
+/** A file that is named has to be a session. In a folder, a file that is none is skipped and reported. */
+export async function importPaths(
+  engine: Engine,
+  { paths, ...input }: ImportInput & { paths: string[] },
+  progress: Progress,
+): Promise<ImportReport> {
+  if (input.project !== undefined) input = { ...input, project: requireFolder(input.project, 'The project folder') };
+  const missing = paths.find((given) => !tryStat(given));
+  if (missing !== undefined) throw new CutpointError('not-found', `${missing} does not exist.`);
+
+  const report: ImportReport = { sessions: [], passedOver: [] };
+  const ids = new Set<string>();
+  const add = (session: ImportedSession): void => {
+    if (!ids.has(session.id)) report.sessions.push(session);
+    ids.add(session.id);
+  };
+  for (const given of paths.map(realPath)) {
+    if (isPack(given)) {
+      for (const session of await importPack(engine, given, input, progress)) add(session);
+      continue;
+    }
+    if (!tryStat(given)?.isDirectory()) {
+      add(await importSession(engine, given, input, progress));
+      continue;
+    }
+    const checkpoints = findCheckpoints(given);
+    if (checkpoints) {
+      const { sessions, passedOver } = await importRepository(engine, given, checkpoints, input, progress);
+      sessions.forEach(add);
+      report.passedOver.push(...passedOver);
+      continue;
+    }
+    const unchangedAs =
+      input.project === undefined && engine.existingLibrary ? unchangedFinder(engine.library) : undefined;
+    const { sessions, passedOver } = sessionFinder(engine).find([given]);
+    report.passedOver.push(...passedOver);
+    const wanted = sessions.filter(({ nativeId }) => input.nativeId === undefined || nativeId === input.nativeId);
+    if (wanted.length === 0)
+      throw new CutpointError(
+        'not-a-session',
+        `No session log was found in ${given}.${tryStat(path.join(given, '.entire')) ? ` It uses Entire, whose checkpoints a clone may lack. ${FETCH_CHECKPOINTS}` : ''}`,
+      );
+    for (const [index, found] of wanted.entries()) {
+      const { log, nativeId } = found;
+      const unchanged = unchangedAs?.(found);
+      if (unchanged) {
+        add(describeImport(engine.library, unchanged.id, 'unchanged', unchanged.remarks));
+        continue;
+      }
+      progress.report(`Importing ${path.basename(log)}`, index / wanted.length);
+      try {
+        add(await importSession(engine, log, { ...input, nativeId }, progress));
+      } catch (error) {
+        if (!(error instanceof CutpointError) || error.code === 'cancelled' || wanted.length === 1) throw error;
+        report.passedOver.push({ path: log, reason: errorMessage(error) });
+      }
+    }
+  }
+  return report;
+}
+
+/** For a browser, which knows the bytes of a dropped file but not its place. Each `path` is relative to the drop. */
+export function importUpload(
+  engine: Engine,
+  { files, ...input }: ImportInput & { files: { path: string; file: Blob }[] },
+  progress: Progress,
+): Promise<ImportReport> {
+  return withScratch(async (scratch) => {
+    for (const { path: name, file } of files) {
+      if (!isWorkspacePath(name)) throw new CutpointError('bad-input', `${name} is not a path inside the drop.`);
+      fs.mkdirSync(path.dirname(path.join(scratch, name)), { recursive: true });
+      await fs.promises.writeFile(path.join(scratch, name), file.stream());
+    }
+    const paths = [...new Set(files.map(({ path: name }) => path.join(scratch, name.split('/')[0] ?? '')))];
+    return importPaths(engine, { ...input, paths }, progress).catch((error: unknown) => {
+      if (error instanceof CutpointError) error.message = error.message.replaceAll(scratch + path.sep, '');
+      throw error;
+    });
+  });
+}
