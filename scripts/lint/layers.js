@@ -35,8 +35,10 @@ const LAYERS = [
 const layerIndex = (file) => LAYERS.findIndex((layer) => file.startsWith(layer));
 
 /** Code that runs in the page as well as in Node. */
-const isShared = (file) => /^src-main\/(lib\/(?!node\/)|.*\/shared\/)/.test(file);
+const isShared = (file) => /^src-main\/(lib\/(?!node\/|tables\/)|.*\/shared\/)/.test(file);
 const isInPage = (file) => /^src-(renderer|preload)\//.test(file);
+/** These are loaded only by `cutpoint ledger`, and are generated from the ledger's routers. */
+const isLedgerCommand = (file) => /\/ledger\/commands\/(?!index)/.test(file);
 const isCommand = (file) => /^src-main\/(cli\/|features\/\w+\/commands[./])/.test(file);
 
 /** The router's clients lie below it, and are typed by it. Nothing of it is loaded that way. */
@@ -46,9 +48,9 @@ export function findLayerProblem(from, to, { isType, isLazy }) {
   if (to === 'electron' && !/^src-(preload|main\/hosts\/desktop)\//.test(from))
     return 'Only the desktop host and the preload may load Electron.';
   if (isRouterType(from, to)) return isType ? undefined : "Import only the router's type.";
-  const isOurs = to.startsWith('src-');
+  const isOurs = /^src-.*\.tsx?$/.test(to);
   if ((isShared(from) || isInPage(from)) && (to.startsWith('node:') || (isOurs && !isShared(to) && !isInPage(to))))
-    return 'Code that runs in the page may import only lib/ (not lib/node/) and shared/ folders, and nothing of Node.';
+    return 'Code that runs in the page may import only lib/ (not node/ or tables/) and shared/ folders, and nothing of Node.';
   if (!isOurs) return undefined;
 
   if (layerIndex(from) < 0) return 'This folder has no place among the layers. Add it to scripts/lint/layers.js.';
@@ -65,6 +67,7 @@ export function findLayerProblem(from, to, { isType, isLazy }) {
     return 'Only commands and hosts may import commands.';
   if (
     isCommand(from) &&
+    !isLedgerCommand(from) &&
     !isType &&
     !isLazy &&
     /^src-main\/(platform|rpc|features)\//.test(to) &&

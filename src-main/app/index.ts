@@ -1,8 +1,8 @@
 // The whole application, as a host sees it: an engine, and the router's client.
 import { createRouterClient } from '@orpc/server';
 import { Engine, type EngineSetup } from '../rpc/engine';
-import { MIGRATIONS } from './migrations';
 import type { RouteContext } from '../rpc/procedure';
+import { MIGRATIONS } from './migrations';
 import { type Client, router } from './router';
 
 export { type Client, router } from './router';

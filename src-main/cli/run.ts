@@ -3,7 +3,7 @@ import { type Command, Option } from 'commander';
 import type { Client } from '../app/router';
 import { CutpointError, errorMessage } from '../lib/errors';
 import type { Progress } from '../lib/progress';
-import { badInput, type ActionContext, type CommandList, type CommandOutput, type CommandSpec, EXIT } from './command';
+import { type ActionContext, badInput, type CommandList, type CommandOutput, type CommandSpec, EXIT } from './command';
 import { createProgressLine, print, printJson, printStderr } from './terminal';
 
 const STOP_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;

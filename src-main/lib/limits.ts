@@ -1,4 +1,5 @@
 // The size limits on what Cutpoint reads and stores.
+
 const MB = 1024 * 1024;
 
 export const LIMITS = {

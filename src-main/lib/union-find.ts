@@ -1,4 +1,5 @@
 // A union-find structure over ids. Of each set, the id that was known first stands for all.
+
 export class UnionFind {
   private readonly parents = new Map<string, string>();
   private readonly order = new Map<string, number>();

@@ -45,3 +45,7 @@ export function formatBytes(bytes: number): string {
 export function escapeRegExp(text: string): string {
   return text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
 }
+
+/** One warning that lists `names` after `text`, or none if there are no names. */
+export const warningAbout = (text: string, names: string[]): string[] =>
+  names.length > 0 ? [`${text}: ${listSome(names)}.`] : [];

@@ -2,7 +2,7 @@
 import { type Document, isMap, isNode, isScalar, LineCounter, type Node, parseDocument, visit } from 'yaml';
 import type { z } from 'zod';
 import { errorMessage } from './errors';
-import { LIMITS, isNestedTooDeep } from './limits';
+import { isNestedTooDeep, LIMITS } from './limits';
 
 /** Finding a key's line takes a search of its mapping, so further unknown keys get the mapping's own line. */
 const MAX_LOCATED_KEYS = 100;

@@ -1,8 +1,8 @@
 // A job is a row with an owner and a heartbeat, so every process that shares a library can see and cancel it.
 import fs from 'node:fs';
 import { CutpointError } from '../lib/errors';
-import type { Job, Progress } from '../lib/progress';
 import { errorCode, isDiskFull } from '../lib/node/disk';
+import type { Job, Progress } from '../lib/progress';
 import type { Library } from './library/library';
 
 const HEARTBEAT_MS = 250;

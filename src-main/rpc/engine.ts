@@ -1,11 +1,11 @@
 // The context that every route works in: the library, opened on first use, and its jobs and events. It knows no feature.
 import { EventPublisher } from '@orpc/server';
 import { errorMessage } from '../lib/errors';
-import { type Progress, NO_PROGRESS } from '../lib/progress';
-import type { Erasure, TrashEntry } from '../platform/library/shared/trash';
 import { errorCode, isDiskFull } from '../lib/node/disk';
+import { NO_PROGRESS, type Progress } from '../lib/progress';
 import { runJob } from '../platform/jobs';
 import { type Library, libraryExists, type Migrations, openLibrary } from '../platform/library/library';
+import type { Erasure, TrashEntry } from '../platform/library/shared/trash';
 import { resolveLibraryFolder } from '../platform/locations';
 
 /**

@@ -1,7 +1,7 @@
 // What a feature builds its routes from: `procedure` for a read, `mutation` for a write, and `job` for long work.
 import { os } from '@orpc/server';
 import { z } from 'zod';
-import { type Progress, NO_PROGRESS } from '../lib/progress';
+import { NO_PROGRESS, type Progress } from '../lib/progress';
 import type { Engine, Topic } from './engine';
 import { toRpcError } from './errors';
 

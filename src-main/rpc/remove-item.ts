@@ -1,11 +1,11 @@
 // What every feature's `remove` route does: move rows to the trash, and with `forever` erase them too.
 import { CutpointError } from '../lib/errors';
-import type { Removal, TrashEntry } from '../platform/library/shared/trash';
 import { listRunningJobs } from '../platform/jobs';
 import { inTransaction, type Library } from '../platform/library/library';
 import { readTables } from '../platform/library/schema';
+import type { Removal, TrashEntry } from '../platform/library/shared/trash';
 import { findTrashed, moveToTrash, readTrashedRows } from '../platform/library/trash';
-import { runAsJob, type RouteCall } from './procedure';
+import { type RouteCall, runAsJob } from './procedure';
 
 /** A running job would go on, and spend money, for rows that can no longer take its results. */
 function requireIdle(library: Library, { entry, kind, id }: TrashEntry): void {

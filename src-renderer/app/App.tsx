@@ -1,7 +1,7 @@
 import { Bug, Compass } from 'lucide-react';
 import { type ReactNode, useEffect } from 'react';
-import type { MenuCommand } from '../../src-main/rpc/shared/desktop';
 import { errorMessage } from '../../src-main/lib/errors';
+import type { MenuCommand } from '../../src-main/rpc/shared/desktop';
 import { UndoRemoval } from '../features/maintenance/UndoRemoval';
 import { chooseAndImport, importSample } from '../features/sessions/importing';
 import { desktop } from '../rpc/client';
@@ -9,7 +9,7 @@ import { type Command, useCommands } from '../state/commands';
 import { href, links, navigate, useRoute } from '../state/route';
 import { toggleTheme } from '../state/theme';
 import { Button, LinkButton } from '../ui/Button';
-import { ErrorBoundary, Empty } from '../ui/feedback';
+import { Empty, ErrorBoundary } from '../ui/feedback';
 import { PathPicker } from '../ui/PathPicker';
 import { DropZone } from './DropZone';
 import { ErrorBanners } from './ErrorBanners';

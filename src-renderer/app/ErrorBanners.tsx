@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
 import { reconnect, useConnection } from '../rpc/events';
-import { discardSaves, type ConflictChoice, retrySaves, saveResolvingConflict, useSaves } from '../rpc/saves';
+import { type ConflictChoice, discardSaves, retrySaves, saveResolvingConflict, useSaves } from '../rpc/saves';
 import { Button } from '../ui/Button';
 import { Callout } from '../ui/feedback';
 

@@ -1,23 +1,23 @@
 // Finds, masks and imports the log that an agent wrote in its fresh home. Nothing in that folder is trusted.
 import fs from 'node:fs';
 import path from 'node:path';
-import type { Progress } from '../../lib/progress';
-import {
-  closingMessage,
-  listCommands,
-  type TranscriptEntry,
-  type FoundSession,
-  type Session,
-} from '../sessions/shared/session';
 import { describeError, removeScratch } from '../../lib/node/disk';
+import type { Progress } from '../../lib/progress';
+import { isLeftOutName } from '../../platform/folders/scan';
 import type { Library } from '../../platform/library/library';
 import { openDatabase } from '../../platform/library/sqlite';
-import { isLeftOutName } from '../../platform/folders/scan';
+import { KEY_MASK, type KeyMasker } from '../../platform/secrets/key-masker';
 import { SessionFinder } from '../sessions/discovery/session-finder';
-import { importLog } from '../sessions/store/import-log';
 import { isDatabase } from '../sessions/files/agent-database';
 import { readLog } from '../sessions/read';
-import { type KeyMasker, KEY_MASK } from '../../platform/secrets/key-masker';
+import {
+  closingMessage,
+  type FoundSession,
+  listCommands,
+  type Session,
+  type TranscriptEntry,
+} from '../sessions/shared/session';
+import { importLog } from '../sessions/store/import-log';
 
 const MAX_FILE_BYTES = 256 * 1024 * 1024;
 const MAX_DEPTH = 12;

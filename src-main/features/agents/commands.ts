@@ -4,8 +4,8 @@ import { badInput, command, type CommandOutput, type RouteReply } from '../../cl
 import { FOREVER, removalOutput } from '../../cli/common';
 import { argument, combine, option, type ParamValues, repeatable, wholeNumber } from '../../cli/params';
 import { factTable, table } from '../../cli/terminal';
-import { PRESETS, type Setup } from './shared/setup';
 import { oneLine } from '../../lib/words';
+import { PRESETS, type Setup } from './shared/setup';
 
 function positiveNumber(text: string): number {
   if (/^\d*\.?\d+$/.test(text) && Number(text) > 0) return Number(text);

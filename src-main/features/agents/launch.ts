@@ -2,15 +2,15 @@
 import path from 'node:path';
 import { parse } from 'unbash';
 import { CutpointError } from '../../lib/errors';
-import type { Setup } from './shared/setup';
 import { tryStat } from '../../lib/node/disk';
 import { type NetworkPolicy, normalizeNetwork } from '../../platform/sandbox/network';
 import { shellQuote } from '../../platform/sandbox/process';
-import { tryRealPath, findProgram } from '../../platform/sandbox/toolchains';
+import { findProgram, tryRealPath } from '../../platform/sandbox/toolchains';
+import { findSecretsInEnv, findSecretsInLogin, KeyMasker } from '../../platform/secrets/key-masker';
+import { readLoginCopy } from './login';
 import { findPreset } from './presets';
 import type { McpServerAddress } from './presets/preset';
-import { KeyMasker, findSecretsInEnv, findSecretsInLogin } from '../../platform/secrets/key-masker';
-import { readLoginCopy } from './login';
+import type { Setup } from './shared/setup';
 
 export interface AgentLaunch {
   command: string;

@@ -1,9 +1,9 @@
 // Copies the user's login for an agent, without its refresh token: that works once, so using it would log the user out.
 import fs from 'node:fs';
 import { CutpointError } from '../../lib/errors';
-import type { Setup } from './shared/setup';
 import { tryStat } from '../../lib/node/disk';
 import type { AgentPreset } from './presets/preset';
+import type { Setup } from './shared/setup';
 
 const REFRESH_TOKEN = /^refresh(_?token)?$/i;
 

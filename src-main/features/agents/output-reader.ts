@@ -1,9 +1,9 @@
 // Reads an agent's output as it comes: as masked text for people, and for a preset also as JSON events.
 import { StringDecoder } from 'node:string_decoder';
 import { BoundedOutput } from '../../platform/sandbox/process';
-import type { JsonFields } from '../sessions/files/json';
-import type { EventSummary, AgentPreset } from './presets/preset';
 import type { KeyMasker } from '../../platform/secrets/key-masker';
+import type { JsonFields } from '../sessions/files/json';
+import type { AgentPreset, EventSummary } from './presets/preset';
 
 type Stream = 'stdout' | 'stderr';
 

@@ -1,13 +1,13 @@
 import { z } from 'zod';
 import { CutpointError } from '../../lib/errors';
-import { isControl, PRESETS, Setup } from './shared/setup';
 import { RemoveInput } from '../../platform/library/shared/trash';
 import { findProgram } from '../../platform/sandbox/toolchains';
-import { AGENT_PRESETS } from './presets';
-import { prepareLaunch } from './launch';
-import { deleteSetup, getSetup, listSetups, saveSetup } from './setup-store';
 import { mutation, procedure } from '../../rpc/procedure';
 import { removeItem } from '../../rpc/remove-item';
+import { prepareLaunch } from './launch';
+import { AGENT_PRESETS } from './presets';
+import { deleteSetup, getSetup, listSetups, saveSetup } from './setup-store';
+import { isControl, PRESETS, Setup } from './shared/setup';
 
 const NameInput = z.object({ name: z.string() });
 

@@ -2,9 +2,9 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import type { Progress } from '../../lib/progress';
-import type { RunFacts, Setup } from './shared/setup';
 import { listSome } from '../../lib/words';
 import { toFileEntry, toFolder } from '../../platform/folders/folder';
+import { writeEntries } from '../../platform/folders/write-folder';
 import type { Library } from '../../platform/library/library';
 import type { environmentAccess } from '../../platform/sandbox/environment';
 import { withGpus } from '../../platform/sandbox/gpus';
@@ -15,13 +15,13 @@ import {
   type SandboxPolicy,
   WORKSPACE_FOLDER,
 } from '../../platform/sandbox/sandbox';
-import { writeEntries } from '../../platform/folders/write-folder';
+import { findSecretsInLogin, KeyMasker } from '../../platform/secrets/key-masker';
 import { importAgentLog, type ImportedAgentLog } from './agent-log';
-import { findPreset } from './presets';
-import { describeAbnormalEnd, findRunFailure, MAX_AGENT_OUTPUT_BYTES, MAX_QUOTED_OUTPUT } from './run-outcome';
-import { KeyMasker, findSecretsInLogin } from '../../platform/secrets/key-masker';
 import type { AgentLaunch } from './launch';
 import { AgentOutputReader } from './output-reader';
+import { findPreset } from './presets';
+import { describeAbnormalEnd, findRunFailure, MAX_AGENT_OUTPUT_BYTES, MAX_QUOTED_OUTPUT } from './run-outcome';
+import type { RunFacts, Setup } from './shared/setup';
 
 const LIVE_OUTPUT_EVERY_MS = 500;
 const MAX_REFUSED_HOSTS = 100;

@@ -1,5 +1,5 @@
 // Classifies how an agent's run ended. A crash or a failed login says nothing about its ability, and does not count.
-import { formatBytes, clip, count } from '../../lib/words';
+import { clip, count, formatBytes } from '../../lib/words';
 import type { CommandOutcome } from '../../platform/sandbox/sandbox';
 import type { EventSummary } from './presets/preset';
 

@@ -1,11 +1,11 @@
 // The setups that the user has defined, and the two controls that every library has.
 import { CutpointError } from '../../lib/errors';
-import { CONTROLS, isControl, Setup } from './shared/setup';
 import { requireFolder } from '../../lib/node/disk';
 import type { Library } from '../../platform/library/library';
 import { normalizeNetwork } from '../../platform/sandbox/network';
-import { findSecrets } from '../../platform/secrets/secrets';
 import { findSecretsInEnv } from '../../platform/secrets/key-masker';
+import { findSecrets } from '../../platform/secrets/secrets';
+import { CONTROLS, isControl, Setup } from './shared/setup';
 
 const BUILT_IN = CONTROLS.map((agent) => Setup.parse({ name: agent, agent }));
 

@@ -1,23 +1,23 @@
 // A user's corrections of the judge's nodes. They are applied on top, and the stored nodes never change.
+import { CutpointError } from '../../lib/errors';
+import { compareLogOrder } from './extraction/pass';
 import {
+  allowedKinds,
   type AuditNode,
   CHOICES,
   type Correction,
   describeFieldValue,
-  NODE_FIELDS,
-  nodeFields,
   type FieldValue,
   hasKind,
   isChoiceField,
   isListField,
   isPointerField,
-  allowedKinds,
+  NODE_FIELDS,
   type NodeField,
+  nodeFields,
   type PointerField,
   POINTERS,
 } from './shared/nodes';
-import { CutpointError } from '../../lib/errors';
-import { compareLogOrder } from './extraction/pass';
 
 type Change = Pick<Correction, 'field' | 'from' | 'to'>;
 type CorrectionInput = Pick<Correction, 'node' | 'reason'> & { changes: Record<string, string> };

@@ -1,12 +1,12 @@
 // Exports a finished audit, with its transcript, as one HTML or JSON file.
 import path from 'node:path';
-import { getAudit, requireAuditData, readAuditSteps } from './store';
-import { AUDIT_FORMATS, type AuditFormat } from './shared';
 import { CutpointError } from '../../lib/errors';
 import type { Library } from '../../platform/library/library';
-import { maskStrings } from '../../lib/json-strings';
+import { maskStrings } from '../../platform/secrets/secrets';
 import type { RenderedFile } from '../reports/render';
 import { writeReportFile } from '../reports/report-file';
+import { AUDIT_FORMATS, type AuditFormat } from './shared/audit';
+import { getAudit, readAuditSteps, requireAuditData } from './store';
 
 export async function renderAudit(library: Library, id: string, format: AuditFormat): Promise<RenderedFile> {
   requireAuditData(library, id);

@@ -1,16 +1,16 @@
 // Reads the two tables that users supply: a run's logged results, and runs to compare.
 import path from 'node:path';
-import { parseRunTable } from './comparison/run-table';
-import { splitHabits } from './comparison/variance-split';
-import type { LogFacts } from './report';
-import { parseResultsFile, findResultsInOutput } from './results/logged';
-import type { LoggedResults, AuditStep } from './shared';
-import type { VarianceSplit } from './shared/comparison';
 import { CutpointError } from '../../lib/errors';
-import { formatBytes } from '../../lib/words';
 import { readTextFile, requireFile } from '../../lib/node/disk';
 import { decodeText } from '../../lib/node/text';
+import { formatBytes } from '../../lib/words';
+import { parseRunTable } from './comparison/run-table';
+import { splitHabits } from './comparison/variance-split';
 import type { ResultsInput } from './inputs';
+import type { LogFacts } from './report';
+import { findResultsInOutput, parseResultsFile } from './results/logged';
+import type { AuditStep, LoggedResults } from './shared/audit';
+import type { VarianceSplit } from './shared/comparison';
 
 const MAX_TABLE_BYTES = 64 * 1024 * 1024;
 

@@ -1,7 +1,7 @@
 // The input schemas of the audit routes.
 import { z } from 'zod';
-import { RESULT_DIRECTIONS, RunLabels } from './shared';
 import { ModelName } from '../../platform/llm/shared/settings';
+import { RESULT_DIRECTIONS, RunLabels } from './shared/audit';
 
 export const AuditIdInput = z.object({ id: z.string() });
 

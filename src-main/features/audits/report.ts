@@ -1,16 +1,24 @@
 // Computes every figure of an audit from the nodes that the judge found. No LLM is asked here.
-import type { AuditReport, RateCount, AuditFindings, LoggedResults, Extraction, RunLabels, TimeUsed } from './shared';
-import { AXES, type Axis } from './shared/measures';
-import { type Correction, describeCorrection } from './shared/nodes';
-import type { LlmUsage } from '../../platform/llm/shared/settings';
-import { count, listSome } from '../../lib/words';
 import { recordFromKeys } from '../../lib/collections';
+import { count, listSome } from '../../lib/words';
+import type { LlmUsage } from '../../platform/llm/shared/settings';
 import { applyCorrections } from './corrections';
-import { computeFindings, assignResults } from './metrics/findings';
+import { assignResults, computeFindings } from './metrics/findings';
 import { AuditGraph } from './metrics/graph';
-import { type StepEffort, measureHabits } from './metrics/habits';
+import { measureHabits, type StepEffort } from './metrics/habits';
 import { scoreRewardHacking } from './metrics/reward-hacking';
 import { scoreEvidence, scoreExperiment, scoreRevision } from './metrics/scores';
+import type {
+  AuditFindings,
+  AuditReport,
+  Extraction,
+  LoggedResults,
+  RateCount,
+  RunLabels,
+  TimeUsed,
+} from './shared/audit';
+import { AXES, type Axis } from './shared/measures';
+import { type Correction, describeCorrection } from './shared/nodes';
 
 /** What the metrics need to know about the log, without its text. */
 export interface LogFacts {

@@ -1,12 +1,12 @@
 // The audit routes. Extraction, comparison and export are imported lazily, to keep start-up fast.
 import { z } from 'zod';
-import { buildCorrections } from './corrections';
-import * as store from './store';
-import { AUDIT_FORMATS, type AuditSummary, RunLabels } from './shared';
 import { RemoveInput } from '../../platform/library/shared/trash';
-import { runAsJob, mutation, procedure } from '../../rpc/procedure';
+import { mutation, procedure, runAsJob } from '../../rpc/procedure';
 import { removeItem } from '../../rpc/remove-item';
-import { AuditInput, AuditIdInput, AuditEstimateInput, ResultsInput, TableSource } from './inputs';
+import { buildCorrections } from './corrections';
+import { AuditEstimateInput, AuditIdInput, AuditInput, ResultsInput, TableSource } from './inputs';
+import { AUDIT_FORMATS, type AuditSummary, RunLabels } from './shared/audit';
+import * as store from './store';
 
 const Format = z.enum(AUDIT_FORMATS);
 

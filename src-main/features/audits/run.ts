@@ -1,19 +1,19 @@
 // Estimates and runs audits. Every LLM answer is cached as it arrives, so running an audit again resumes it.
-import { estimateExtraction } from './extraction/estimate';
-import { auditCallSize, type AuditJudge, countVotes } from './extraction/judge';
-import { runExtraction } from './extraction/extraction';
-import * as store from './store';
-import type { Audit, AuditEstimate } from './shared';
 import { CutpointError, errorMessage } from '../../lib/errors';
 import type { Progress } from '../../lib/progress';
-import { type ModelSettings, NO_USAGE, PROVIDER_INFO } from '../../platform/llm/shared/settings';
 import type { JobProgress } from '../../platform/jobs';
 import { openModel } from '../../platform/llm/gateway';
 import { LlmError } from '../../platform/llm/model';
-import { countOwnedAnswers, openResponseCache, requireModel, readModelRoles } from '../models/store';
+import { type ModelSettings, NO_USAGE, PROVIDER_INFO } from '../../platform/llm/shared/settings';
 import type { Engine } from '../../rpc/engine';
-import type { AuditInput, AuditEstimateInput } from './inputs';
+import { countOwnedAnswers, openResponseCache, readModelRoles, requireModel } from '../models/store';
+import { estimateExtraction } from './extraction/estimate';
+import { runExtraction } from './extraction/extraction';
+import { auditCallSize, type AuditJudge, countVotes } from './extraction/judge';
 import { readLoggedResults } from './input-tables';
+import type { AuditEstimateInput, AuditInput } from './inputs';
+import type { Audit, AuditEstimate } from './shared/audit';
+import * as store from './store';
 import { loadAuditTarget } from './target';
 
 function resolveJudge({ existingLibrary: library }: Engine, { judge }: AuditEstimateInput): ModelSettings {

@@ -1,10 +1,10 @@
 // Turns a session's transcript into the numbered steps that the judge reads.
 import { stripVTControlCharacters } from 'node:util';
-import type { AuditStep } from './shared';
 import type { Progress } from '../../lib/progress';
-import { type TranscriptEntry, USER_SHELL } from '../sessions/shared/session';
 import { maskSecrets } from '../../platform/secrets/secrets';
+import { type TranscriptEntry, USER_SHELL } from '../sessions/shared/session';
 import { createPacer } from './pacer';
+import type { AuditStep } from './shared/audit';
 
 /** The output as a terminal shows it: without control codes, and with only the last state of a progress bar. */
 function toTerminalText(output: string): string {

@@ -1,13 +1,13 @@
 // Stores audits in the library. An audit has nodes only once the judge has gone through its whole log.
-import type { Audit, AuditHead, LoggedResults, Extraction, RunLabels, AuditStep } from './shared';
-import type { Correction } from './shared/nodes';
 import { CutpointError } from '../../lib/errors';
-import type { Setup } from '../agents/shared/setup';
-import { describeRollout } from '../rollouts/shared/suite';
 import { listRunningJobs } from '../../platform/jobs';
 import { inTransaction, type Library, newId } from '../../platform/library/library';
+import type { Setup } from '../agents/shared/setup';
 import type { CacheOwner } from '../models/store';
-import { type AuditDigest, toAuditDigest, type AuditData, type LogFacts, buildAuditReport } from './report';
+import { describeRollout } from '../rollouts/shared/suite';
+import { type AuditData, type AuditDigest, buildAuditReport, type LogFacts, toAuditDigest } from './report';
+import type { Audit, AuditHead, AuditStep, Extraction, LoggedResults, RunLabels } from './shared/audit';
+import type { Correction } from './shared/nodes';
 
 interface HeadRow {
   id: string;

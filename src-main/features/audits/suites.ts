@@ -1,17 +1,17 @@
 // Audits of many runs: which rollouts of a suite can be audited, and what the finished audits say together.
 import fs from 'node:fs';
-import { buildAuditGroup } from './comparison/groups';
-import { listAudits } from './store';
 import { groupBy } from '../../lib/collections';
-import type { AuditGroup } from './shared/comparison';
 import { CutpointError } from '../../lib/errors';
-import { isControl } from '../agents/shared/setup';
-import type { Rollout } from '../rollouts/shared/suite';
 import { listSome } from '../../lib/words';
 import type { Library } from '../../platform/library/library';
+import type { Engine } from '../../rpc/engine';
+import { isControl } from '../agents/shared/setup';
+import type { Rollout } from '../rollouts/shared/suite';
 import { listRollouts } from '../rollouts/store';
 import { findSuite, getSuite } from '../rollouts/suite-store';
-import type { Engine } from '../../rpc/engine';
+import { buildAuditGroup } from './comparison/groups';
+import type { AuditGroup } from './shared/comparison';
+import { listAudits } from './store';
 import { hasSteps } from './target';
 
 type Targets = { targets: string[]; warnings: string[] };

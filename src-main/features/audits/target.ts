@@ -1,28 +1,28 @@
 // Loads the log that is to be audited, as steps. Neither a rollout's verdicts nor its task's rubric is read here.
-import { buildSteps } from './steps';
-import type { LogFacts } from './report';
-import { findRolloutId } from './store';
-import type { AuditStep } from './shared';
 import { CutpointError } from '../../lib/errors';
-import { renderInstruction } from '../tasks/shared/instruction';
 import type { Progress } from '../../lib/progress';
-import { describeNotice, type TranscriptEntry, type Session } from '../sessions/shared/session';
-import { DEFAULT_MINUTES } from '../agents/shared/setup';
-import type { Rollout } from '../rollouts/shared/suite';
 import { count } from '../../lib/words';
 import type { Library } from '../../platform/library/library';
+import type { Engine } from '../../rpc/engine';
+import { DEFAULT_MINUTES } from '../agents/shared/setup';
 import type { CacheOwner } from '../models/store';
+import { getResult } from '../results/store';
 import { readRolloutOutput } from '../rollouts/queue-store';
+import type { Rollout } from '../rollouts/shared/suite';
 import { getRollout } from '../rollouts/store';
 import { getSuite } from '../rollouts/suite-store';
-import { isShortened } from '../sessions/reading/builder';
 import { readLog } from '../sessions/read';
+import { isShortened } from '../sessions/reading/builder';
+import { describeNotice, type Session, type TranscriptEntry } from '../sessions/shared/session';
 import { loadSession } from '../sessions/store/store';
-import { getResult } from '../results/store';
+import { renderInstruction } from '../tasks/shared/instruction';
 import { loadTask } from '../tasks/store';
-import type { Engine } from '../../rpc/engine';
 import { importSession } from '../workspaces/import/import-session';
 import { isSessionId, openSession, type OpenSession } from '../workspaces/open-session';
+import type { LogFacts } from './report';
+import type { AuditStep } from './shared/audit';
+import { buildSteps } from './steps';
+import { findRolloutId } from './store';
 
 export interface AuditTarget extends CacheOwner {
   steps: AuditStep[];

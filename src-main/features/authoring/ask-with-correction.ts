@@ -1,4 +1,4 @@
-import type { Model, LlmQuestion } from '../../platform/llm/model';
+import type { LlmQuestion, Model } from '../../platform/llm/model';
 
 /**
  * Sends the validation errors in a model's list back to it once, then accepts the list as it is. The caller drops the

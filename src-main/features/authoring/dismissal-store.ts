@@ -1,7 +1,7 @@
 // Stores the problems that an author dismissed for every task of a project.
-import type { Dismissal } from '../tasks/shared/task';
 import type { Library } from '../../platform/library/library';
 import { findStoredProject } from '../replay/store/stored-project';
+import type { Dismissal } from '../tasks/shared/task';
 import type { Task } from '../tasks/task';
 
 /** The library's own record comes first, since a redaction changes the folders that the provenance names. */

@@ -1,19 +1,19 @@
 // Estimates a draft's calls and tokens, by drafting with a stand-in model that only counts them.
-import { collectBeforeCut } from './background/before-cut';
-import { draftBackgroundWithLlm } from './background/draft-with-llm';
-import { proposeItemsWithLlm } from './rubric/propose-with-llm';
 import { CutpointError } from '../../lib/errors';
 import type { Progress } from '../../lib/progress';
-import { NO_USAGE, type LlmUsage } from '../../platform/llm/shared/settings';
 import type { Model } from '../../platform/llm/model';
-import { estimateTokens } from '../../platform/llm/tokens';
 import { promptText } from '../../platform/llm/prompts';
-import { loadTask } from '../tasks/store';
+import { type LlmUsage, NO_USAGE } from '../../platform/llm/shared/settings';
+import { estimateTokens } from '../../platform/llm/tokens';
 import type { Engine } from '../../rpc/engine';
 import { openModelForRole } from '../models/open-model';
-import { readSurroundings } from './surroundings';
 import { openTaskOrigin, requireTaskOrigin } from '../tasks/find-task';
+import { loadTask } from '../tasks/store';
+import { collectBeforeCut } from './background/before-cut';
+import { draftBackgroundWithLlm } from './background/draft-with-llm';
 import { laterFeedback } from './draft-task';
+import { proposeItemsWithLlm } from './rubric/propose-with-llm';
+import { readSurroundings } from './surroundings';
 
 /** Has the real model's context window, so that the input is split the same way. Every answer is an empty list. */
 function toCountingModel(model: Model): Model {

@@ -1,12 +1,12 @@
 // The first draft of what the agent is told, made from nothing that came after the cut.
-import { asStatement } from './shared/drafts';
 import { withRelativePaths } from '../../lib/paths';
 import { type Request, requestAt, type Session } from '../sessions/shared/session';
-import type { Instruction } from '../tasks/shared/task';
 import { attachmentNames } from '../tasks/cut';
+import type { Instruction } from '../tasks/shared/task';
+import { collectBeforeCut, type Surroundings } from './background/before-cut';
 import { isResponseTo } from './background/dialogue';
 import { draftBackgroundFromCues } from './background/track-rules';
-import { collectBeforeCut, type Surroundings } from './background/before-cut';
+import { asStatement } from './shared/drafts';
 
 /** What the agent last said before the request, on the request's own branch. */
 function lastReply({ entries }: Session, request: Request): string {

@@ -1,24 +1,24 @@
 // Drafts of a Background and of rubric items. Neither changes a task until the author accepts it.
 import { z } from 'zod';
-import { draftBackgroundFromCues } from './background/track-rules';
+import { CutpointError } from '../../lib/errors';
+import type { Progress } from '../../lib/progress';
+import type { Model } from '../../platform/llm/model';
+import type { LlmUsage } from '../../platform/llm/shared/settings';
+import type { Engine } from '../../rpc/engine';
+import { type RouteCall, runAsJob } from '../../rpc/procedure';
+import { openModelForRole } from '../models/open-model';
+import type { Request } from '../sessions/shared/session';
+import { openTaskOrigin, type TaskOrigin } from '../tasks/find-task';
+import { loadTask } from '../tasks/store';
 import { collectBeforeCut } from './background/before-cut';
 import { draftBackgroundWithLlm } from './background/draft-with-llm';
+import { draftBackgroundFromCues } from './background/track-rules';
 import { flagProposals } from './rubric/flag-proposals';
 import { proposeItemsFromCues } from './rubric/propose-items';
 import { proposeItemsWithLlm } from './rubric/propose-with-llm';
-import { addProposals, listProposals } from './store';
 import type { BackgroundDraft, Proposal } from './shared/drafts';
-import { CutpointError } from '../../lib/errors';
-import type { Progress } from '../../lib/progress';
-import type { LlmUsage } from '../../platform/llm/shared/settings';
-import type { Request } from '../sessions/shared/session';
-import type { Model } from '../../platform/llm/model';
-import { loadTask } from '../tasks/store';
-import type { Engine } from '../../rpc/engine';
-import { openModelForRole } from '../models/open-model';
-import { runAsJob, type RouteCall } from '../../rpc/procedure';
+import { addProposals, listProposals } from './store';
 import { readSurroundings } from './surroundings';
-import { openTaskOrigin, type TaskOrigin } from '../tasks/find-task';
 
 /** How many of the requests after a task's own may still be feedback on it. */
 const FEEDBACK_REQUESTS = 5;

@@ -1,5 +1,5 @@
 // The files, folders and addresses that a text names.
-import { foldersAbove, baseName } from '../../lib/paths';
+import { baseName, foldersAbove } from '../../lib/paths';
 import type { Folder } from '../../platform/folders/folder';
 import { hasCue } from './language/cues';
 import { splitSentences } from './language/sentences';

@@ -1,13 +1,13 @@
 // The checks that a task goes through before it is run or exported: open problems warn, and answer leaks refuse.
-import { isFolderTask, stampTask, readTaskStatus } from '../tasks/status';
-import { PROBLEM_KINDS, type TaskProblem } from './shared/check';
 import { CutpointError } from '../../lib/errors';
-import { type Progress, NO_PROGRESS } from '../../lib/progress';
+import { NO_PROGRESS, type Progress } from '../../lib/progress';
 import { oneLine } from '../../lib/words';
-import type { Task } from '../tasks/task';
-import { findProblems } from './run-check';
 import type { Engine } from '../../rpc/engine';
 import { findTask } from '../tasks/find-task';
+import { isFolderTask, readTaskStatus, stampTask } from '../tasks/status';
+import type { Task } from '../tasks/task';
+import { findProblems } from './run-check';
+import { PROBLEM_KINDS, type TaskProblem } from './shared/check';
 
 const MAX_LISTED_LEAKS = 10;
 

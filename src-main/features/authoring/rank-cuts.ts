@@ -1,19 +1,19 @@
 // Which requests would make good tasks, and why. A request is judged by what followed it, never by its length.
 import { z } from 'zod';
-import type { CutReason, CutSuggestion } from './shared/drafts';
 import { baseName, withRelativePaths } from '../../lib/paths';
-import { type Request, requestAt, type Session } from '../sessions/shared/session';
-import { STAGES } from '../tasks/shared/task';
-import type { CutSoundness } from '../replay/shared/file-tree';
 import { count, listSome, oneLine } from '../../lib/words';
 import type { Model } from '../../platform/llm/model';
 import { maskAndSplit } from '../../platform/llm/tokens';
-import { draftBackgroundFromCues } from './background/track-rules';
+import type { CutSoundness } from '../replay/shared/file-tree';
+import { type Request, requestAt, type Session } from '../sessions/shared/session';
+import { STAGES } from '../tasks/shared/task';
 import { collectBeforeCut } from './background/before-cut';
+import { draftBackgroundFromCues } from './background/track-rules';
 import { findAnsweredReply } from './draft-instruction';
 import { hasCue } from './language/cues';
 import { splitSentences } from './language/sentences';
-import { hasChangedFiles, type RequestWork, estimateWork } from './request-work';
+import { estimateWork, hasChangedFiles, type RequestWork } from './request-work';
+import type { CutReason, CutSuggestion } from './shared/drafts';
 
 export type CutCandidate = Omit<CutSuggestion, 'session' | 'tasks'>;
 

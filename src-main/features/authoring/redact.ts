@@ -1,15 +1,15 @@
 // Takes out of a task what nobody else should read: private values, and answers in its git history.
 import { CutpointError } from '../../lib/errors';
 import type { Progress } from '../../lib/progress';
-import { describeProblemLocation } from './shared/check';
-import { type Dismissal, type Redaction, TASK_PARTS } from '../tasks/shared/task';
 import { listSome } from '../../lib/words';
 import { readHistory, rewriteHistory } from '../../platform/git/history';
 import { replaceCredentials } from '../tasks/credentials';
 import { replaceValues } from '../tasks/replace-values';
+import { type Dismissal, type Redaction, TASK_PARTS } from '../tasks/shared/task';
 import type { Task } from '../tasks/task';
-import { findDismissal, type Exposure, scanPrivacy } from './check/privacy';
 import { createTaskCheckContext } from './check/context';
+import { type Exposure, findDismissal, scanPrivacy } from './check/privacy';
+import { describeProblemLocation } from './shared/check';
 
 export interface RedactionOutcome {
   redactions: Redaction[];

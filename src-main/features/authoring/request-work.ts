@@ -1,6 +1,6 @@
 // What the agent did for each request, from the log alone. It is an estimate: replay knows better, but costs far more.
-import type { SessionEvent } from '../sessions/shared/events';
 import { relativeToRoot, resolveRecorded } from '../../lib/paths';
+import type { SessionEvent } from '../sessions/shared/events';
 import type { Session } from '../sessions/shared/session';
 
 export interface RequestWork {

@@ -1,27 +1,28 @@
 // Resolving a task's problems without editing it by hand: by dismissing them, redacting, or attaching a missing file.
 import { z } from 'zod';
-import { dismissInProject, listProjectDismissals, findTaskProject } from './dismissal-store';
-import { findOutsideContent } from './session-evidence';
-import { type RedactionOutcome, redactTask } from './redact';
-import { readLibraryTaskStatus } from '../tasks/status';
-import { deleteUnrejectedProposals } from './store';
-import type { TaskProblem } from './shared/check';
 import { CutpointError } from '../../lib/errors';
-import { type Progress, NO_PROGRESS } from '../../lib/progress';
-import { listSome } from '../../lib/words';
 import { requireFolder, tryStat } from '../../lib/node/disk';
-import { toFileEntry, type Folder, type FolderEntry } from '../../platform/folders/folder';
+import { NO_PROGRESS, type Progress } from '../../lib/progress';
+import { listSome } from '../../lib/words';
+import { type Folder, type FolderEntry, toFileEntry } from '../../platform/folders/folder';
+import { scanFolder } from '../../platform/folders/scan';
 import { inTransaction } from '../../platform/library/library';
 import { loadLocalKey } from '../../platform/library/local-key';
-import { scanFolder } from '../../platform/folders/scan';
-import { readFullTaskFolder } from '../rollouts/suite-folder';
-import { changeTaskFolder } from '../tasks/change-folder';
-import { changeTask, listTasks, loadTask, rememberTaskFolder, listTaskVersions } from '../tasks/store';
-import type { Task } from '../tasks/task';
 import type { Engine } from '../../rpc/engine';
 import { fileOnDisk } from '../replay/store/decision-input';
+import { changeTaskFolder } from '../tasks/change-folder';
 import { isTaskId, openTaskOrigin } from '../tasks/find-task';
+import { readFullTaskFolder } from '../tasks/full-task-folder';
+import { readLibraryTaskStatus } from '../tasks/status';
+import { changeTask, listTasks, listTaskVersions, loadTask } from '../tasks/store';
+import type { Task } from '../tasks/task';
+import { rememberTaskFolder } from '../workspaces/hidden-folders';
+import { dismissInProject, findTaskProject, listProjectDismissals } from './dismissal-store';
+import { type RedactionOutcome, redactTask } from './redact';
 import { runCheck } from './run-check';
+import { findOutsideContent } from './session-evidence';
+import type { TaskProblem } from './shared/check';
+import { deleteUnrejectedProposals } from './store';
 
 export const DismissInput = z.object({
   /** A library id or a task folder. */

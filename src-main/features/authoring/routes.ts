@@ -1,20 +1,16 @@
 // Routes that help an author: suggested cuts, drafts, `check` and calibration.
 import { z } from 'zod';
-import { findCalibration } from './calibration/store';
-import { scrubHistory } from './redact';
-import { acceptProposals, listProposals, rejectProposals } from './store';
-import { ControlName } from './shared/calibration';
+import { cancelOnly, IdInput, job, mutation, procedure } from '../../rpc/procedure';
 import { Item } from '../grading/shared/rubric';
 import { listControls, removeControl } from '../tasks/controls';
-import { changeTask, loadTask } from '../tasks/store';
-import { addAttachment } from './attach';
-import { cancelOnly, mutation, IdInput, job, procedure } from '../../rpc/procedure';
-import { CutInput, openSession } from '../workspaces/open-session';
 import { findTask, requireTaskOrigin, TaskInput } from '../tasks/find-task';
-import { calibrateAndSave, CalibrationOptions, ControlSource, findStampedTask, saveControl } from './run-calibration';
-import { runCheck } from './run-check';
+import { changeTask, loadTask } from '../tasks/store';
+import { CutInput, openSession } from '../workspaces/open-session';
+import { addAttachment } from './attach';
+import { findCalibration } from './calibration/store';
 import { estimateDraft } from './draft-estimate';
 import { draftBackground, DrafterInput, proposeItems } from './draft-task';
+import { scrubHistory } from './redact';
 import {
   changeNamedTask,
   DismissInput,
@@ -22,6 +18,10 @@ import {
   readOutsideContent,
   redactNamedTask,
 } from './resolve-problems';
+import { calibrateAndSave, CalibrationOptions, ControlSource, findStampedTask, saveControl } from './run-calibration';
+import { runCheck } from './run-check';
+import { ControlName } from './shared/calibration';
+import { acceptProposals, listProposals, rejectProposals } from './store';
 import { suggestCuts, SuggestInput } from './suggest-cuts';
 
 const DraftInput = IdInput.extend(DrafterInput.shape);

@@ -1,33 +1,33 @@
 // Calibration: grading a task's controls, to see that its rubric passes right work and fails wrong work.
 import { z } from 'zod';
-import { calibrate } from './calibration/calibrate';
-import { saveCalibration, findCalibration } from './calibration/store';
-import { type TaskStamp, stampTask } from '../tasks/status';
-import { blocksApproval, type SavedCalibration } from './shared/calibration';
 import { CutpointError } from '../../lib/errors';
 import type { Progress } from '../../lib/progress';
-import type { LlmUsage } from '../../platform/llm/shared/settings';
-import { type Item, runsCommand } from '../grading/shared/rubric';
-import type { GradedItem } from '../grading/shared/verdict';
 import { oneLine } from '../../lib/words';
 import { loadLocalKey } from '../../platform/library/local-key';
-import { addControl } from '../tasks/controls';
-import { replaceCredentials } from '../tasks/credentials';
-import { loadDelivery } from '../results/store';
-import { changeTask, loadTask, hashTask } from '../tasks/store';
-import { builtInDelivery, type Task, type TaskDelivery } from '../tasks/task';
+import type { LlmUsage } from '../../platform/llm/shared/settings';
 import type { Engine } from '../../rpc/engine';
+import { buildTaskPolicy } from '../environments/task-policy';
+import { type Item, runsCommand } from '../grading/shared/rubric';
+import type { GradedItem } from '../grading/shared/verdict';
 import { openPanel, PanelInput, panelUsage } from '../models/open-model';
 import {
-  withCredentialsReplaced,
   FolderDelivery,
-  runGrading,
-  requireItems,
   readDelivery,
+  requireItems,
+  runGrading,
+  withCredentialsReplaced,
 } from '../results/grade-delivery';
-import { SandboxInput } from '../workspaces/sandbox-policy';
-import { buildTaskPolicy } from '../environments/task-policy';
+import { loadDelivery } from '../results/store';
+import { addControl } from '../tasks/controls';
+import { replaceCredentials } from '../tasks/credentials';
 import { findTask, isTaskId, type TaskInput } from '../tasks/find-task';
+import { stampTask, type TaskStamp } from '../tasks/status';
+import { changeTask, hashTask, loadTask } from '../tasks/store';
+import { builtInDelivery, type Task, type TaskDelivery } from '../tasks/task';
+import { SandboxInput } from '../workspaces/sandbox-policy';
+import { calibrate } from './calibration/calibrate';
+import { findCalibration, saveCalibration } from './calibration/store';
+import { blocksApproval, type SavedCalibration } from './shared/calibration';
 
 export const CalibrationOptions = SandboxInput.extend({
   ...PanelInput.shape,

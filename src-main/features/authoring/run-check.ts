@@ -1,21 +1,22 @@
 // Runs `check` on a task, with what its session shows happened after the cut, and records the status that it earns.
-import { checkTask } from './check/check-task';
-import type { SourceSession } from './check/future-leaks';
-import { listProjectDismissals } from './dismissal-store';
-import { draftInstruction } from './draft-instruction';
-import { saveStatus, readTaskStatus } from '../tasks/status';
-import type { CheckReport, TaskStatus } from './shared/check';
 import { CutpointError } from '../../lib/errors';
 import type { Progress } from '../../lib/progress';
 import { count } from '../../lib/words';
 import { inTransaction } from '../../platform/library/library';
-import { workspaceFiles } from '../replay/workspace';
-import { sealTask, hashTask } from '../tasks/store';
-import { chosenBaseCommit, type Task } from '../tasks/task';
 import type { Engine } from '../../rpc/engine';
-import { readSurroundings } from './surroundings';
+import { workspaceFiles } from '../replay/workspace';
 import { isTaskId, openTaskOrigin, type TaskInput } from '../tasks/find-task';
+import type { TaskStatus } from '../tasks/shared/task';
+import { readTaskStatus, saveStatus } from '../tasks/status';
+import { hashTask, sealTask } from '../tasks/store';
+import { chosenBaseCommit, type Task } from '../tasks/task';
+import { checkTask } from './check/check-task';
+import type { SourceSession } from './check/future-leaks';
+import { listProjectDismissals } from './dismissal-store';
+import { draftInstruction } from './draft-instruction';
 import { findStampedTask, requireCalibrated } from './run-calibration';
+import type { CheckReport } from './shared/check';
+import { readSurroundings } from './surroundings';
 
 async function readHindsight(engine: Engine, task: Task): Promise<SourceSession | undefined> {
   const origin = await openTaskOrigin(engine, task);

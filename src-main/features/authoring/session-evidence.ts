@@ -1,6 +1,6 @@
 // What a task keeps of its session, so that `check` needs neither the log nor the library.
 import { relativeToRoot, resolveRecorded, withRelativePaths } from '../../lib/paths';
-import { type TranscriptEntry, requestAt, type Session, type ToolUse, turnEntries } from '../sessions/shared/session';
+import { requestAt, type Session, type ToolUse, type TranscriptEntry, turnEntries } from '../sessions/shared/session';
 import type { Provenance } from '../tasks/shared/task';
 import { collectBeforeCut, quotableTextByRequest } from './background/before-cut';
 import { findAnsweredReply } from './draft-instruction';

@@ -1,15 +1,15 @@
 // Scans tasks for secrets before they leave the library, in the exact version that is exported.
-import { findDismissal, type Exposure, scanPrivacy } from './check/privacy';
-import { createTaskCheckContext } from './check/context';
-import { listProjectDismissals } from './dismissal-store';
-import { describeProblemLocation, type ProblemLocation } from './shared/check';
 import type { Progress } from '../../lib/progress';
-import { TASK_PARTS } from '../tasks/shared/task';
 import { count, listSome } from '../../lib/words';
 import { isLarge } from '../../platform/folders/folder';
-import { type AllowedSecrets, ExportGate } from '../../platform/secrets/export-gate';
 import type { Library } from '../../platform/library/library';
+import { type AllowedSecrets, ExportGate } from '../../platform/secrets/export-gate';
+import { TASK_PARTS } from '../tasks/shared/task';
 import type { Task } from '../tasks/task';
+import { createTaskCheckContext } from './check/context';
+import { type Exposure, findDismissal, scanPrivacy } from './check/privacy';
+import { listProjectDismissals } from './dismissal-store';
+import { describeProblemLocation, type ProblemLocation } from './shared/check';
 
 export const REDACT_FIRST =
   'Run `cutpoint redact` on the task, and share the version after that. A suite keeps the version that it was given, until you add the task again.';

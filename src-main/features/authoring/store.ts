@@ -1,12 +1,12 @@
 // The proposals of each task, and each session's candidates for a cut.
-import type { Proposal, ProposedItem } from './shared/drafts';
 import { CutpointError } from '../../lib/errors';
+import { inTransaction, type Library } from '../../platform/library/library';
 import type { Item } from '../grading/shared/rubric';
 import { addRubricItem, parseRubric } from '../grading/shared/rubric-text';
-import { inTransaction, type Library } from '../../platform/library/library';
-import { readDraftText, editTask, requireTask } from '../tasks/store';
+import { editTask, readDraftText, requireTask } from '../tasks/store';
 import { tokenizeWords } from './language/words';
 import type { CutCandidate } from './rank-cuts';
+import type { Proposal, ProposedItem } from './shared/drafts';
 
 type Draft = ProposedItem['item'];
 

@@ -1,18 +1,18 @@
 import { z } from 'zod';
 import { version } from '../../../package.json';
-import { loadCachedCandidates } from './store';
-import { compareCutCandidates, rankCutCandidates, nameCut, SOUNDNESS_POINTS, withSoundness } from './rank-cuts';
-import type { CutSuggestion } from './shared/drafts';
 import { CutpointError } from '../../lib/errors';
 import type { Progress } from '../../lib/progress';
-import type { LlmUsage } from '../../platform/llm/shared/settings';
-import { countCertainties } from '../replay/shared/file-tree';
 import { LlmError } from '../../platform/llm/model';
+import type { LlmUsage } from '../../platform/llm/shared/settings';
+import type { Engine } from '../../rpc/engine';
+import { countCertainties } from '../replay/shared/file-tree';
 import { listSessions } from '../sessions/store/store';
 import { listTasks } from '../tasks/store';
-import type { Engine } from '../../rpc/engine';
 import { openSession, type OpenSession, SessionInput } from '../workspaces/open-session';
-import { openDrafter, DrafterInput } from './draft-task';
+import { DrafterInput, openDrafter } from './draft-task';
+import { compareCutCandidates, nameCut, rankCutCandidates, SOUNDNESS_POINTS, withSoundness } from './rank-cuts';
+import type { CutSuggestion } from './shared/drafts';
+import { loadCachedCandidates } from './store';
 
 export const SuggestInput = SessionInput.partial().extend({
   limit: z.int().positive().default(10),

@@ -1,7 +1,7 @@
 // Where rules may stand besides a session's own requests: its workspace's memory files, and its project's other sessions.
-import { isMemoryPath, type Surroundings } from './background/before-cut';
 import { workspaceFiles } from '../replay/workspace';
 import type { OpenSession } from '../workspaces/open-session';
+import { isMemoryPath, type Surroundings } from './background/before-cut';
 
 export async function readSurroundings(open: OpenSession, n: number, base?: string): Promise<Surroundings> {
   const { files, ...rest } = await open.workspace(n, { base });

@@ -3,11 +3,12 @@ import { badInput, command, notFound } from '../../cli/command';
 import { ALLOW_SECRETS, LIBRARY_ID, SANDBOX_PARAMS } from '../../cli/common';
 import { anyText, argument, combine, option, wholeNumber } from '../../cli/params';
 import { indent } from '../../cli/terminal';
-import { BUILT_IN_DELIVERIES, DELIVERY_NAMES } from '../tasks/shared/task';
 import { count, listSome } from '../../lib/words';
 import { CERTAINTY_LIMITS, describeBase } from '../replay/shared/workspace';
 import { statementBullet, unrecoveredWarning } from '../tasks/commands/output';
 import { DELIVERY_PARAMS, EXAMPLE_TASK } from '../tasks/commands/params';
+import { renderInstruction } from '../tasks/shared/instruction';
+import { BUILT_IN_DELIVERIES, DELIVERY_NAMES } from '../tasks/shared/task';
 import { CUT_PARAMS, REPAIR_PARAMS } from '../workspaces/commands/params';
 
 export const cutCommand = command('cut session.jsonl --at 6 --out my-task', 'Make a task from a request')
@@ -69,3 +70,10 @@ export const CUTTING_SUBCOMMANDS = [
       return { json: findings, lines };
     }),
 ];
+
+export const draftAtCutCommand = command(
+  'draft s-1a2b3c4d5e --at 6',
+  'Print the instruction that a task would start with',
+)
+  .calls('workspace.draft', CUT_PARAMS)
+  .prints(renderInstruction);

@@ -1,25 +1,26 @@
 // Cutting: a session and one of its requests in, a stored task out.
 import { z } from 'zod';
-import { collectSessionEvidence } from '../authoring/session-evidence';
-import { draftInstruction } from '../authoring/draft-instruction';
-import { copyStatusToFolder } from '../tasks/status';
 import type { Progress } from '../../lib/progress';
-import { STAGES, BackgroundStatement } from '../tasks/shared/task';
-import { isDoubtful } from '../replay/shared/workspace';
-import { AllowedSecrets, SecretsFoundError } from '../../platform/secrets/export-gate';
-import { loadLocalKey } from '../../platform/library/local-key';
 import { requireOutputFolder } from '../../platform/folders/write-folder';
+import { loadLocalKey } from '../../platform/library/local-key';
+import { AllowedSecrets, SecretsFoundError } from '../../platform/secrets/export-gate';
+import type { Engine } from '../../rpc/engine';
+import { draftInstruction } from '../authoring/draft-instruction';
+import { collectSessionEvidence } from '../authoring/session-evidence';
+import { requireShareable } from '../authoring/sharing';
+import { readSurroundings } from '../authoring/surroundings';
+import { isDoubtful } from '../replay/shared/workspace';
 import { replaceCredentials } from '../tasks/credentials';
 import { cutTask, workspaceWarnings } from '../tasks/cut';
-import { createTask, deleteTask, loadTask, rememberTaskFolder, sealTask } from '../tasks/store';
+import { BackgroundStatement, STAGES } from '../tasks/shared/task';
+import { copyStatusToFolder } from '../tasks/status';
+import { createTask, deleteTask, loadTask, sealTask } from '../tasks/store';
 import { readTaskFolder, writeTaskFolder } from '../tasks/task-folder';
-import { requireShareable } from '../authoring/sharing';
-import type { Engine } from '../../rpc/engine';
+import { rememberTaskFolder } from '../workspaces/hidden-folders';
 import { importAndOpen } from '../workspaces/import/import-session';
-import { CutInput, isSessionId, openSession } from '../workspaces/open-session';
 import { unimportedWarnings } from '../workspaces/nearby-sessions';
-import { repairWorkspace, RepairsInput } from '../workspaces/repairs';
-import { readSurroundings } from '../authoring/surroundings';
+import { CutInput, isSessionId, openSession } from '../workspaces/open-session';
+import { RepairsInput, repairWorkspace } from '../workspaces/repairs';
 import { baseFields, type BaseFields } from '../workspaces/write-workspace';
 
 export const CutTaskInput = CutInput.extend({

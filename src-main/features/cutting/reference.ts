@@ -4,14 +4,14 @@ import { CutpointError } from '../../lib/errors';
 import type { Folder } from '../../platform/folders/folder';
 import { readWithCommits } from '../../platform/git/pack';
 import { loadLocalKey } from '../../platform/library/local-key';
+import type { Engine } from '../../rpc/engine';
+import { IdInput } from '../../rpc/procedure';
 import { workspaceFiles } from '../replay/workspace';
+import { FolderDelivery, readDelivery } from '../results/grade-delivery';
 import { replaceCredentials } from '../tasks/credentials';
 import { buildDelivery, type RecordedDelivery } from '../tasks/cut';
 import { changeTask, loadTask } from '../tasks/store';
-import { chosenBaseCommit, taskPart, type Task } from '../tasks/task';
-import type { Engine } from '../../rpc/engine';
-import { IdInput } from '../../rpc/procedure';
-import { FolderDelivery, readDelivery } from '../results/grade-delivery';
+import { chosenBaseCommit, type Task, taskPart } from '../tasks/task';
 import { openSession } from '../workspaces/open-session';
 
 export const ReferenceInput = IdInput.extend({ from: z.union([z.object({ at: z.int() }), FolderDelivery]).nullable() });

@@ -1,20 +1,20 @@
 import { z } from 'zod';
-import { draftInstruction } from '../authoring/draft-instruction';
-import { Item } from '../grading/shared/rubric';
-import { BUILT_IN_DELIVERIES, type BuiltInDelivery } from '../tasks/shared/task';
-import type { GradedItem } from '../grading/shared/verdict';
 import { AllowedSecrets } from '../../platform/secrets/export-gate';
+import { cancelOnly, IdInput, job, mutation, procedure } from '../../rpc/procedure';
+import { draftInstruction } from '../authoring/draft-instruction';
+import { readSurroundings } from '../authoring/surroundings';
+import { buildTaskPolicy } from '../environments/task-policy';
+import { Item } from '../grading/shared/rubric';
+import type { GradedItem } from '../grading/shared/verdict';
+import { runGrading } from '../results/grade-delivery';
+import { VersionInput } from '../tasks/routes';
+import { BUILT_IN_DELIVERIES, type BuiltInDelivery } from '../tasks/shared/task';
 import { loadTask } from '../tasks/store';
 import { builtInDelivery } from '../tasks/task';
-import { cancelOnly, mutation, IdInput, job, procedure } from '../../rpc/procedure';
-import { runGrading } from '../results/grade-delivery';
-import { SandboxInput } from '../workspaces/sandbox-policy';
-import { buildTaskPolicy } from '../environments/task-policy';
 import { CutInput, openSession } from '../workspaces/open-session';
-import { readSurroundings } from '../authoring/surroundings';
+import { SandboxInput } from '../workspaces/sandbox-policy';
 import { cutAndSaveTask, CutTaskInput, saveTaskFolder } from './cut-task';
 import { ReferenceInput, setReference } from './reference';
-import { VersionInput } from '../tasks/routes';
 
 /** The `tasks.*` routes that need a session, the grader or the secret scan. */
 export const cuttingRoutes = {

@@ -1,9 +1,9 @@
 // No agent is started, since most of them write to the home folder even to give their version.
-import type { Diagnosis } from './shared/diagnosis';
-import { PRESETS } from '../agents/shared/setup';
 import { tryStat } from '../../lib/node/disk';
 import { findProgram } from '../../platform/sandbox/toolchains';
 import { AGENT_PRESETS } from '../agents/presets';
+import { PRESETS } from '../agents/shared/setup';
+import type { Diagnosis } from './shared/diagnosis';
 
 export function diagnoseAgents(): Diagnosis[] {
   return PRESETS.map((agent): Diagnosis => {

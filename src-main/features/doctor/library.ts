@@ -1,16 +1,16 @@
 // Diagnoses the library. Opening it in the usual way would create or migrate it, so this reads the database directly.
 import fs from 'node:fs';
 import path from 'node:path';
-import type { Diagnosis } from './shared/diagnosis';
 import { errorMessage } from '../../lib/errors';
-import type { ModelSettings } from '../../platform/llm/shared/settings';
-import { formatBytes, oneLine } from '../../lib/words';
 import { isDiskFull, tryStat } from '../../lib/node/disk';
+import { formatBytes, oneLine } from '../../lib/words';
 import { DATABASE, hasLostDatabase, type Library, libraryExists } from '../../platform/library/library';
 import { isReadOnly, openReadOnly } from '../../platform/library/read-only';
 import { type Database, openDatabase } from '../../platform/library/sqlite';
-import { listModels } from '../models/store';
+import type { ModelSettings } from '../../platform/llm/shared/settings';
 import type { Engine } from '../../rpc/engine';
+import { listModels } from '../models/store';
+import type { Diagnosis } from './shared/diagnosis';
 
 const MIN_FREE_BYTES = 200 * 2 ** 20;
 const ELSEWHERE = 'name another folder with --library or CUTPOINT_LIBRARY';

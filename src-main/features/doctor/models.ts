@@ -1,10 +1,10 @@
 import { call } from '@orpc/server';
-import type { Diagnosis } from './shared/diagnosis';
-import { type ModelSettings, PROVIDER_INFO } from '../../platform/llm/shared/settings';
 import { apiKeyRemedy, apiKeyVariable } from '../../platform/llm/api-keys';
+import { type ModelSettings, PROVIDER_INFO } from '../../platform/llm/shared/settings';
 import { findProgram, isProgram } from '../../platform/sandbox/toolchains';
-import { testModel } from '../models/open-model';
 import type { RouteCall } from '../../rpc/procedure';
+import { testModel } from '../models/open-model';
+import type { Diagnosis } from './shared/diagnosis';
 
 /** The keychain is not asked, since that may put up a dialog. */
 function diagnoseModel(settings: ModelSettings): Diagnosis {

@@ -1,10 +1,10 @@
-import type { Diagnosis } from './shared/diagnosis';
 import { errorMessage } from '../../lib/errors';
-import { oneLine } from '../../lib/words';
 import { errorCode } from '../../lib/node/disk';
+import { oneLine } from '../../lib/words';
 import { runProgram } from '../../platform/llm/run-program';
-import { runSandboxed, probeSandbox } from '../../platform/sandbox/sandbox';
+import { probeSandbox, runSandboxed } from '../../platform/sandbox/sandbox';
 import { findProgram } from '../../platform/sandbox/toolchains';
+import type { Diagnosis } from './shared/diagnosis';
 
 const TIMEOUT_MS = 30_000;
 

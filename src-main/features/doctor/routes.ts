@@ -1,11 +1,11 @@
 // `cutpoint doctor`: whether this machine has what Cutpoint needs. It changes nothing and starts no agent.
 import { z } from 'zod';
-import type { DoctorCheck, Diagnosis } from './shared/diagnosis';
 import { procedure } from '../../rpc/procedure';
 import { diagnoseAgents, diagnoseHooks } from './agents';
 import { diagnoseLibrary } from './library';
 import { diagnoseModels, testModels } from './models';
 import { diagnoseGit, diagnoseSandbox } from './programs';
+import type { Diagnosis, DoctorCheck } from './shared/diagnosis';
 
 const inArea = (area: DoctorCheck['area'], examined: Diagnosis[]): DoctorCheck[] =>
   examined.map((one) => ({ area, ...one }));

@@ -2,16 +2,16 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { CutpointError } from '../../lib/errors';
+import { removeScratch } from '../../lib/node/disk';
 import { comparePaths, foldersAbove } from '../../lib/paths';
 import { listSome } from '../../lib/words';
-import { removeScratch } from '../../lib/node/disk';
 import { type Folder, sha256Hex } from '../../platform/folders/folder';
 import type { Library } from '../../platform/library/library';
-import { buildEnvironment, type TaskEnvironment, loadEnvironment } from '../../platform/sandbox/environment';
+import { buildEnvironment, loadEnvironment, type TaskEnvironment } from '../../platform/sandbox/environment';
 import type { SandboxPolicy } from '../../platform/sandbox/sandbox';
-import { computeFingerprints } from '../tasks/hand-edits';
-import { taskPart, type Task } from '../tasks/task';
 import { findSecretsInEnv } from '../../platform/secrets/key-masker';
+import { computeFingerprints } from '../tasks/hand-edits';
+import { type Task, taskPart } from '../tasks/task';
 
 export interface SetupSuggestion {
   /** The file in the workspace that calls for it. */

@@ -1,21 +1,21 @@
 // Routes for what a task's set-up command builds. The command itself is a field of the task, set with `tasks.edit`.
 import { z } from 'zod';
 import { CutpointError } from '../../lib/errors';
-import { Host } from '../agents/shared/setup';
 import { normalizeNetwork } from '../../platform/sandbox/network';
+import { Host } from '../../platform/sandbox/shared/host';
+import { job, mutation, procedure } from '../../rpc/procedure';
+import { readTask, TaskInput } from '../tasks/find-task';
+import { taskPart } from '../tasks/task';
+import { SandboxInput } from '../workspaces/sandbox-policy';
 import {
   listAllowedHosts,
-  setHostAllowed,
+  listUnallowedHosts,
   outlineEnvironment,
   REGISTRY_HOSTS,
+  setHostAllowed,
   suggestSetup,
-  listUnallowedHosts,
 } from './environments';
-import { taskPart } from '../tasks/task';
-import { mutation, job, procedure } from '../../rpc/procedure';
-import { readTask, TaskInput } from '../tasks/find-task';
-import { SandboxInput } from '../workspaces/sandbox-policy';
-import { environmentCache, buildTaskPolicy } from './task-policy';
+import { buildTaskPolicy, environmentCache } from './task-policy';
 
 export const environmentRoutes = {
   /** The task's set-up command, the one that its lock files suggest, the hosts that need approval, and what was built. */

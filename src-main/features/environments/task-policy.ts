@@ -1,8 +1,8 @@
 import type { SandboxPolicy } from '../../platform/sandbox/sandbox';
-import { Environments } from './environments';
-import type { Task } from '../tasks/task';
 import { type Engine, perEngine } from '../../rpc/engine';
-import { type SandboxInput, buildSandboxPolicy } from '../workspaces/sandbox-policy';
+import type { Task } from '../tasks/task';
+import { buildSandboxPolicy, type SandboxInput } from '../workspaces/sandbox-policy';
+import { Environments } from './environments';
 
 export const environmentCache = perEngine((engine) => new Environments(engine.folder, () => engine.existingLibrary));
 

@@ -3,18 +3,18 @@ import { setImmediate as pause } from 'node:timers/promises';
 import { errorMessage } from '../../lib/errors';
 import { NO_PROGRESS } from '../../lib/progress';
 import type { JudgingEstimate } from '../../platform/llm/shared/settings';
-import type { Check, Item } from './shared/rubric';
-import type { Finding, GradedItem } from './shared/verdict';
 import { checkCommand } from './checks/command';
-import { CommandRunner } from './execution/runner';
-import type { Delivery, GradingContext } from './context';
-import { ungraded } from './finding';
-import { LlmJudge, type JudgeCheck } from './judge/judge';
 import { checkChange, checkPresence } from './checks/paths';
-import { PathSelector } from './select';
 import { checkTests } from './checks/tests';
 import { checkText } from './checks/text';
 import { checkValue } from './checks/value';
+import type { Delivery, GradingContext } from './context';
+import { CommandRunner } from './execution/runner';
+import { ungraded } from './finding';
+import { type JudgeCheck, LlmJudge } from './judge/judge';
+import { PathSelector } from './select';
+import type { Check, Item } from './shared/rubric';
+import type { Finding, GradedItem } from './shared/verdict';
 
 const NOT_JUDGED = 'No model was asked to judge this item. Grade with one set up, or let a person decide it.';
 

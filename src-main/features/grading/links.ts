@@ -1,6 +1,6 @@
 import path from 'node:path';
-import { parentPath } from '../../lib/paths';
 import { isWithin } from '../../lib/node/disk';
+import { parentPath } from '../../lib/paths';
 import type { FolderEntry } from '../../platform/folders/folder';
 
 /** A link that names a file of its own folder by its absolute path becomes relative, so that it counts as inside. */

@@ -1,12 +1,12 @@
 // Finds the files that a check's `path` matches, and the unreadable places that might have held more matches.
 import fs from 'node:fs';
 import path from 'node:path';
-import { comparePaths, foldersAbove, baseName } from '../../lib/paths';
+import { withTimeLimit } from '../../lib/node/time-limit';
+import { baseName, comparePaths, foldersAbove } from '../../lib/paths';
 import { type Content, type Folder, type FolderEntry, followLinks } from '../../platform/folders/folder';
-import { isLeftOutName, isJunkName, scanFolder } from '../../platform/folders/scan';
+import { isJunkName, isLeftOutName, scanFolder } from '../../platform/folders/scan';
 import { relativizeLink } from './links';
 import { isUnder, parsePathPattern, type PathPattern } from './path-pattern';
-import { withTimeLimit } from '../../lib/node/time-limit';
 
 export interface PathMatch {
   path: string;

@@ -1,8 +1,8 @@
 // Finds the cells of a table at the address that a `value` check gives, such as `svm.accuracy` or `epoch=20.loss`.
-import { count, listSome } from '../../lib/words';
-import { isIndex, type AddressLookup, toDottedAddress } from './data-file';
-import { TableCell, parseDecimal, type ParsedTable } from '../../lib/tables/read-table';
 import type { TableRow } from '../../lib/tables/header';
+import { parseDecimal, type ParsedTable, TableCell } from '../../lib/tables/read-table';
+import { count, listSome } from '../../lib/words';
+import { type AddressLookup, isIndex, toDottedAddress } from './data-file';
 
 /** The exact matches, or else those in another letter case. */
 function matchName<T>(candidates: T[], nameOf: (candidate: T) => string | undefined, name: string): T[] {

@@ -4,11 +4,11 @@ import type { InferRouterInputs, Procedure, Schema } from '@orpc/server';
 import { z } from 'zod';
 import { CutpointError } from '../../lib/errors';
 import { NO_PROGRESS } from '../../lib/progress';
-import { AGENT_INPUTS, WorkInput } from './shared/inputs';
-import { type RouteContext, procedure } from '../../rpc/procedure';
+import { procedure, type RouteContext } from '../../rpc/procedure';
 import type { AgentOperation, agentRouter } from './agent-api/router';
 import type { AgentReplies } from './client/client';
 import type * as Profiles from './client/profiles';
+import { AGENT_INPUTS, WorkInput } from './shared/inputs';
 
 // Every command loads the main router, so what only these routes need is loaded on first use.
 const loadProfiles = (): Promise<typeof Profiles> => import('./client/profiles');

@@ -1,7 +1,7 @@
 // Decides which work a lease request gets, or why it gets none. `lease` and `why` both use it, so they always agree.
-import type { NoWork, LedgerRole, LedgerRecord } from './shared';
 import { count } from '../../lib/words';
-import { recordNotFound, type LedgerReader } from './store';
+import type { LedgerRecord, LedgerRole, NoWork } from './shared/records';
+import { type LedgerReader, recordNotFound } from './store';
 import { findLockout } from './tokens';
 
 /** An integrator chooses among this many results. Any other package has one task. */

@@ -1,10 +1,10 @@
 // Exports a project's whole history, oldest first: every audit event with the public changes that it made.
 import Papa from 'papaparse';
 import { CutpointError } from '../../lib/errors';
-import type { LedgerEvent, PublicChange } from './shared';
 import { escapeFormula } from '../../lib/tables/formula-escape';
 import { writeReportFile } from '../reports/report-file';
-import { toPublicChange, type PublicChangeRow } from './history';
+import { type PublicChangeRow, toPublicChange } from './history';
+import type { LedgerEvent, PublicChange } from './shared/records';
 import type { LedgerReader } from './store';
 
 const EVENTS_PER_PART = 500;

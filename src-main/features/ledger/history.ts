@@ -1,17 +1,17 @@
 // The ledger's history: packages, contributions, integrations, audit events and changes, in pages, newest first.
 import type { z } from 'zod';
+import { LedgerError } from './shared/errors';
+import type { ContributionsInput, LedgerAdminInput } from './shared/inputs';
 import {
   BUILT_IN_ACTORS,
-  type LedgerEvent,
   type Contribution,
-  type LedgerPage,
-  type PublicChange,
-  type LedgerRecord,
   type IdeaThread,
-} from './shared';
-import { LedgerError } from './shared/errors';
-import type { LedgerAdminInput, ContributionsInput } from './shared/inputs';
-import { type SqlFilters, recordNotFound, toLedgerPage, type LedgerReader, buildWhere } from './store';
+  type LedgerEvent,
+  type LedgerPage,
+  type LedgerRecord,
+  type PublicChange,
+} from './shared/records';
+import { buildWhere, type LedgerReader, recordNotFound, type SqlFilters, toLedgerPage } from './store';
 
 /** A misspelt filter is an error, since an empty list would look like an answer. */
 function buildFilters(

@@ -1,12 +1,12 @@
 // Agents' identities, tokens and authorizations, as the administrator manages them.
-import { LEDGER_ROLES, type LedgerRecord } from './shared';
-import { LedgerError } from './shared/errors';
-import type { LedgerAdminInput } from './shared/inputs';
 import { findAuthorization } from './dispatch';
 import { revokeLeases } from './queue';
-import type { LedgerReader, LedgerWriter } from './store';
 import { getUnarchivedProject, requireFreeLedgerName } from './settings';
-import { saveTokenHash, newAgentToken } from './tokens';
+import { LedgerError } from './shared/errors';
+import type { LedgerAdminInput } from './shared/inputs';
+import { LEDGER_ROLES, type LedgerRecord } from './shared/records';
+import type { LedgerReader, LedgerWriter } from './store';
+import { newAgentToken, saveTokenHash } from './tokens';
 
 const DAY_MS = 86_400_000;
 

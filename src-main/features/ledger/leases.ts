@@ -1,20 +1,20 @@
 // Leasing a work package, renewing the lease, and releasing it.
-import {
-  type PackageSnapshot,
-  COMPLETED_BY,
-  ObjectiveDefinition,
-  type NoWork,
-  type LedgerRole,
-  type LedgerRecord,
-} from './shared';
-import { LedgerError } from './shared/errors';
-import type { LedgerAgentInput, LeaseInput } from './shared/inputs';
 import { count } from '../../lib/words';
 import { findAuthorization, findWork, type WorkOffer } from './dispatch';
 import { readStandings } from './progress';
 import { endPackage } from './queue';
-import { recordNotFound, type LedgerReader, type LedgerWriter } from './store';
-import { saveTokenHash, deriveLeaseToken, findTokenOwner } from './tokens';
+import { LedgerError } from './shared/errors';
+import type { LeaseInput, LedgerAgentInput } from './shared/inputs';
+import {
+  COMPLETED_BY,
+  type LedgerRecord,
+  type LedgerRole,
+  type NoWork,
+  ObjectiveDefinition,
+  type PackageSnapshot,
+} from './shared/records';
+import { type LedgerReader, type LedgerWriter, recordNotFound } from './store';
+import { deriveLeaseToken, findTokenOwner, saveTokenHash } from './tokens';
 
 const RECENT_HYPOTHESES = 20;
 

@@ -1,12 +1,12 @@
 // Resolves the ledger's links to suites, rollouts, audits, studies and sessions. Only the administrator's calls use
 // it: an agent's ids are stored as given, so that no reply reveals what the library contains.
-import type { ObjectiveDefinition, LedgerEvidence } from './shared';
-import { LedgerError } from './shared/errors';
-import type { SetupScores } from '../reports/shared/report';
 import type { Library } from '../../platform/library/library';
 import { buildReport } from '../reports/build';
+import type { SetupScores } from '../reports/shared/report';
 import { loadSuiteRuns } from '../reports/suite-runs';
 import { findSuite } from '../rollouts/suite-store';
+import { LedgerError } from './shared/errors';
+import type { LedgerEvidence, ObjectiveDefinition } from './shared/records';
 
 export function resolveSuiteId(library: Library, given: string): string {
   const suite = findSuite(library, given);

@@ -1,6 +1,6 @@
 // The progress of one version of an objective. Other versions never count, and no baseline is taken from a trial.
-import type { MeasuredResult, LedgerPage, Standings, LedgerRecord } from './shared';
 import type { PageInput } from './shared/inputs';
+import type { LedgerPage, LedgerRecord, MeasuredResult, Standings } from './shared/records';
 import type { LedgerReader } from './store';
 
 export function findBaseline(

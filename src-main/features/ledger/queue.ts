@@ -1,6 +1,6 @@
 // The queue of ledger tasks (not eval tasks), and how they return to it when a package ends.
-import type { LedgerRole, LedgerRecord } from './shared';
-import { type SqlFilters, buildWhere, type LedgerWriter } from './store';
+import type { LedgerRecord, LedgerRole } from './shared/records';
+import { buildWhere, type LedgerWriter, type SqlFilters } from './store';
 
 export type ReviewSubject = LedgerRecord<'hypothesis'> | LedgerRecord<'result'>;
 

@@ -1,7 +1,4 @@
 // The life cycle of an idea: hypothesis, review, result, review, change set, outcome.
-import { BUILT_IN_ACTORS, type LedgerRecord } from './shared';
-import { LedgerError } from './shared/errors';
-import type { LedgerAdminInput, LedgerAgentInput } from './shared/inputs';
 import { findAuthorization } from './dispatch';
 import { getLeasedPackage } from './leases';
 import {
@@ -12,8 +9,11 @@ import {
   type ReviewSubject,
   revokeLeases,
 } from './queue';
-import { recordNotFound, type LedgerWriter } from './store';
 import { getUnarchivedObjective } from './settings';
+import { LedgerError } from './shared/errors';
+import type { LedgerAdminInput, LedgerAgentInput } from './shared/inputs';
+import { BUILT_IN_ACTORS, type LedgerRecord } from './shared/records';
+import { type LedgerWriter, recordNotFound } from './store';
 
 type Scope = Pick<ReviewSubject, 'project' | 'objective' | 'version'>;
 type Verdict = Pick<LedgerRecord<'review'>, 'author' | 'package' | 'decision' | 'reason'>;

@@ -1,40 +1,40 @@
 // The ledger's routes. The administrator's are here. Leasing, renewing and submitting need an agent's token.
 import { z } from 'zod';
+import type { Library } from '../../platform/library/library';
+import { mutation, procedure, type RouteContext, runAsJob } from '../../rpc/procedure';
+import { importWaitingLog } from './agent-api/attach';
+import type { HandlerOptions, OperationMeta } from './agent-api/operations';
+import { toInputRefusal } from './agent-api/validation-errors';
+import { agentOperationRoutes, profileRoutes, workRoute } from './agent-routes';
+import { exportHistoryFile, exportHistoryPart } from './export';
+import { listContributions, listIntegrations, listLedgerChanges, listLedgerEvents, listPackages } from './history';
 import { addAgent, authorizeAgent, issueToken, revokeAgent, withdrawToken } from './identities';
-import { exportHistoryPart, exportHistoryFile } from './export';
-import { listLedgerChanges, listContributions, listLedgerEvents, listIntegrations, listPackages } from './history';
-import { runAsAdministrator, recordRefusal, readLedger } from './transactions';
 import { resolveLedgerLink } from './links';
 import { findBaseline, readObjectiveProgress } from './progress';
-import type { LedgerReader, LedgerWriter } from './store';
 import { proposeAsAdministrator, reportOutcome, reviewAsAdministrator } from './research';
 import {
-  addObjective,
   addLedgerProject,
-  editObjective,
+  addObjective,
   editLedgerProject,
+  editObjective,
   limitAccount,
   setBaseline,
   setHold,
 } from './settings';
+import { ADMIN_INPUTS as INPUTS, ContributionsInput, PackageInput, ProgressInput, ThreadInput } from './shared/inputs';
+import { BUILT_IN_ACTORS } from './shared/records';
+import type { LedgerReader, LedgerWriter } from './store';
+import { readLedger, recordRefusal, runAsAdministrator } from './transactions';
 import { verifyLedger } from './verify';
 import {
   diagnoseNoWork,
-  readLinkedPackage,
-  readLinkedThread,
   listLedgerAgents,
   listLedgerProjects,
   listWaitingSubjects,
+  readLinkedPackage,
+  readLinkedThread,
   readProjectOverview,
 } from './views';
-import { BUILT_IN_ACTORS } from './shared';
-import { ADMIN_INPUTS as INPUTS, ContributionsInput, PackageInput, ProgressInput, ThreadInput } from './shared/inputs';
-import type { Library } from '../../platform/library/library';
-import { runAsJob, mutation, type RouteContext, procedure } from '../../rpc/procedure';
-import { agentOperationRoutes, profileRoutes, workRoute } from './agent-routes';
-import { importWaitingLog } from './agent-api/attach';
-import type { OperationMeta, HandlerOptions } from './agent-api/operations';
-import { toInputRefusal } from './agent-api/validation-errors';
 
 /** A route that writes. Input that fails its schema is refused with an audit event, as an agent's is. */
 const writeRoute = (summary: string, example: string, argument?: string): typeof procedure =>

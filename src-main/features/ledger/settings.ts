@@ -1,10 +1,10 @@
 // What the administrator sets: projects, objectives, baselines and holds.
-import { type ObjectiveDefinition, LEDGER_ROLES, type LedgerRecord } from './shared';
+import type { Library } from '../../platform/library/library';
+import { createSuiteScorer, resolveSuiteId } from './links';
+import { callForHypotheses, listOpenTasks, revokeLeases } from './queue';
 import { LedgerError } from './shared/errors';
 import type { LedgerAdminInput } from './shared/inputs';
-import type { Library } from '../../platform/library/library';
-import { resolveSuiteId, createSuiteScorer } from './links';
-import { callForHypotheses, listOpenTasks, revokeLeases } from './queue';
+import { LEDGER_ROLES, type LedgerRecord, type ObjectiveDefinition } from './shared/records';
 import { changedFields, kindFromLedgerId, type LedgerReader, type LedgerWriter } from './store';
 
 const DEFAULTS: Omit<LedgerRecord<'project'>, 'id' | 'created' | 'event' | 'name'> = {

@@ -1,18 +1,18 @@
 // Reads and writes the ledger's records. A write is possible only within an operation, and always logs its change.
 import { isDeepStrictEqual } from 'node:util';
 import type Sqlite from 'better-sqlite3';
-import {
-  type RecordKind,
-  RECORD_KINDS,
-  type LedgerPage,
-  type PublicChange,
-  type RecordStamp,
-  type LedgerRecord,
-} from './shared';
-import { LedgerError } from './shared/errors';
-import type { PageInput } from './shared/inputs';
 import { oneLine } from '../../lib/words';
 import type { Database } from '../../platform/library/sqlite';
+import { LedgerError } from './shared/errors';
+import type { PageInput } from './shared/inputs';
+import {
+  type LedgerPage,
+  type LedgerRecord,
+  type PublicChange,
+  RECORD_KINDS,
+  type RecordKind,
+  type RecordStamp,
+} from './shared/records';
 
 const TABLES: Record<RecordKind, [prefix: string, table: string]> = {
   account: ['acct', 'accounts'],

@@ -1,7 +1,7 @@
 // Tokens of agents and leases. Only their hashes are stored, and outside the public record.
 import { createHash, createHmac, randomBytes } from 'node:crypto';
-import type { LedgerRecord } from './shared';
 import { LedgerError } from './shared/errors';
+import type { LedgerRecord } from './shared/records';
 import type { LedgerReader } from './store';
 
 export const hashBase64Url = (text: string): string => createHash('sha256').update(text).digest('base64url');

@@ -1,13 +1,13 @@
 // Runs each operation in one transaction: its writes, public changes, audit event and stored reply commit together.
 // A refused operation leaves only its audit event.
 import { randomUUID } from 'node:crypto';
-import { BUILT_IN_ACTORS, type LedgerEvent, type LedgerRecord } from './shared';
-import { LedgerError, type RefusalCode, REFUSALS } from './shared/errors';
 import { oneLine } from '../../lib/words';
 import { inTransaction, type Library } from '../../platform/library/library';
 import { endPackage } from './queue';
-import { kindFromLedgerId, owningProject, LedgerReader, LedgerWriter } from './store';
-import { hashBase64Url, findLockout, findTokenOwner, maskLedgerTokens } from './tokens';
+import { LedgerError, type RefusalCode, REFUSALS } from './shared/errors';
+import { BUILT_IN_ACTORS, type LedgerEvent, type LedgerRecord } from './shared/records';
+import { kindFromLedgerId, LedgerReader, LedgerWriter, owningProject } from './store';
+import { findLockout, findTokenOwner, hashBase64Url, maskLedgerTokens } from './tokens';
 
 /** Caps the audit events of one caller without a valid token. All callers with an unknown token count as one. */
 export const MAX_UNAUTHENTICATED_EVENTS = { anHour: 20, ever: 5000 };

@@ -1,7 +1,7 @@
 // Checks that replaying the public changes rebuilds every record, and that each change has a successful event.
 import { isDeepStrictEqual } from 'node:util';
-import { RECORD_KINDS } from './shared';
-import { toPublicChange, type PublicChangeRow } from './history';
+import { type PublicChangeRow, toPublicChange } from './history';
+import { RECORD_KINDS } from './shared/records';
 import { type LedgerReader, ledgerTable } from './store';
 
 export interface LedgerVerification {

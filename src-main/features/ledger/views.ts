@@ -1,27 +1,27 @@
 // Read-only views of the ledger's current state, mostly for the administrator. None reads the table of token hashes.
-import {
-  type AgentIdentity,
-  LEASE_CHECKS,
-  type LedgerEvidence,
-  type NoWork,
-  type PackageView,
-  type LedgerPage,
-  type LedgerRole,
-  LEDGER_ROLES,
-  type Standings,
-  type LedgerRecord,
-  type IdeaThread,
-} from './shared';
-import type { LedgerAdminInput } from './shared/inputs';
 import type { Library } from '../../platform/library/library';
 import { findAuthorization, findWork } from './dispatch';
 import { readIdeaThread, readRecordTitle } from './history';
-import { readLastSeen } from './transactions';
 import { readPackageSnapshot } from './leases';
-import { type LedgerLink, resolveLedgerLink, type SuiteScoreOutcome, createSuiteScorer } from './links';
+import { createSuiteScorer, type LedgerLink, resolveLedgerLink, type SuiteScoreOutcome } from './links';
 import { readStandings } from './progress';
 import type { ReviewSubject } from './queue';
-import { toLedgerPage, type LedgerReader } from './store';
+import type { LedgerAdminInput } from './shared/inputs';
+import {
+  type AgentIdentity,
+  type IdeaThread,
+  LEASE_CHECKS,
+  LEDGER_ROLES,
+  type LedgerEvidence,
+  type LedgerPage,
+  type LedgerRecord,
+  type LedgerRole,
+  type NoWork,
+  type PackageView,
+  type Standings,
+} from './shared/records';
+import { type LedgerReader, toLedgerPage } from './store';
+import { readLastSeen } from './transactions';
 
 type Waiting = LedgerAdminInput<'queue'>['waiting'];
 

@@ -7,12 +7,12 @@ import { pipeline } from 'node:stream/promises';
 import zlib from 'node:zlib';
 import { Header, Parser, type ReadEntry } from 'tar';
 import { z } from 'zod';
-import { writeAtomic } from '../../lib/node/atomic-write';
 import { CutpointError, errorMessage, newerFormatError } from '../../lib/errors';
-import type { Progress } from '../../lib/progress';
 import { LIMITS } from '../../lib/limits';
+import { writeAtomic } from '../../lib/node/atomic-write';
+import { errorCode, readFileStart, requireFile } from '../../lib/node/disk';
+import type { Progress } from '../../lib/progress';
 import { formatBytes, oneLine } from '../../lib/words';
-import { errorCode, requireFile, readFileStart } from '../../lib/node/disk';
 
 const HEADER = 'cutpoint-backup.json';
 const SUMS = 'SHA256SUMS';

@@ -2,15 +2,15 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { setImmediate as pause } from 'node:timers/promises';
 import { CutpointError } from '../../lib/errors';
+import { isWithin, realPath, removeScratch, tryStat } from '../../lib/node/disk';
 import type { Progress } from '../../lib/progress';
 import { count, listSome } from '../../lib/words';
-import { isWithin, realPath, removeScratch, tryStat } from '../../lib/node/disk';
 import { readBlocks } from '../../platform/folders/folder';
 import { findLargeFile, listUncopiedLargeFiles } from '../../platform/library/large-files';
 import { DATABASE, type Library } from '../../platform/library/library';
 import { KEY_FILE } from '../../platform/library/local-key';
 import { DISK_FILES } from '../sessions/files/log-files';
-import { isBackedUpFile, type ArchiveMember, writeArchive } from './archive';
+import { type ArchiveMember, isBackedUpFile, writeArchive } from './archive';
 
 /** Made again when they are needed, or of use only to work that is under way. */
 const NOT_BACKED_UP = /^(library\.(sqlite(-wal|-shm)?|lock)|environments|sample(-\w{6})?|tmp)$/;

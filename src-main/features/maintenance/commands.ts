@@ -3,8 +3,9 @@ import { command, type CommandSpec, EXIT } from '../../cli/command';
 import { erasureOutput, OUT_FILE } from '../../cli/common';
 import { argument, option, wholeNumber } from '../../cli/params';
 import { localTime, table } from '../../cli/terminal';
-import { describeDependents, describeRestored, describeVerified } from '../../platform/library/shared/trash';
-import { formatBytes, count, oneLine } from '../../lib/words';
+import { count, formatBytes, oneLine } from '../../lib/words';
+import { describeDependents } from '../../platform/library/shared/trash';
+import { describeRestored, describeVerified } from './shared/reports';
 
 export const libraryCommand: CommandSpec = {
   ...command('library', "Print the library's folder; or back it up, restore it, check it or shrink it")

@@ -1,7 +1,7 @@
 import path from 'node:path';
-import type { DiskUsage } from '../../platform/library/shared/trash';
 import { measureBytes } from '../recorder/status';
 import { listIfExists } from '../recorder/store/snapshot-store';
+import type { DiskUsage } from './shared/reports';
 
 const PARTS: Record<string, string> = {
   'library.sqlite': 'Records, copies of logs, the search index and the trash',

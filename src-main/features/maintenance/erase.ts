@@ -1,15 +1,15 @@
 // Erasing: deleting trashed items for good, down to their bytes in the library's files.
 import { CutpointError, errorMessage } from '../../lib/errors';
-import type { Progress } from '../../lib/progress';
-import type { Erasure, TrashEntry } from '../../platform/library/shared/trash';
 import { errorCode } from '../../lib/node/disk';
+import type { Progress } from '../../lib/progress';
 import type { Library } from '../../platform/library/library';
 import { READ_ONLY_MESSAGE } from '../../platform/library/read-only';
+import type { Erasure, TrashEntry } from '../../platform/library/shared/trash';
 import { dropFromTrash, listRowsWithTrash, readTrashedRows } from '../../platform/library/trash';
+import { toUserError } from '../../rpc/errors';
 import { clearCachedAnswers } from '../models/store';
 import { pruneSnapshots } from '../recorder/prune';
 import type { SessionRow } from '../sessions/store/store';
-import { toUserError } from '../../rpc/errors';
 import { reclaimSpace, UnfinishedWipe } from './garbage-collection';
 import { listRetainedAnswers, listRetainedData } from './retained-data';
 

@@ -2,11 +2,11 @@
 import path from 'node:path';
 import { setImmediate as pause } from 'node:timers/promises';
 import { CutpointError, type ErrorCode } from '../../lib/errors';
-import type { Progress } from '../../lib/progress';
 import { isDiskFull, isWithin, removeScratch } from '../../lib/node/disk';
+import type { Progress } from '../../lib/progress';
 import { listRunningJobs } from '../../platform/jobs';
-import type { Library } from '../../platform/library/library';
 import { findReferencedHashes, GcMarker } from '../../platform/library/gc-roots';
+import type { Library } from '../../platform/library/library';
 import { listRowsWithTrash } from '../../platform/library/trash';
 import { measureBytes } from '../recorder/status';
 import { listIfExists } from '../recorder/store/snapshot-store';

@@ -3,10 +3,9 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { CutpointError, errorMessage } from '../../lib/errors';
-import type { Progress } from '../../lib/progress';
-import type { RestoreReport } from '../../platform/library/shared/trash';
-import { listSome } from '../../lib/words';
 import { errorCode, removeScratch, tryStat } from '../../lib/node/disk';
+import type { Progress } from '../../lib/progress';
+import { listSome } from '../../lib/words';
 import { commitFiles } from '../../platform/library/flush';
 import { copyLargeFiles } from '../../platform/library/large-files';
 import {
@@ -18,10 +17,11 @@ import {
   openLibrary,
 } from '../../platform/library/library';
 import { quoteName, readTables } from '../../platform/library/schema';
-import { indexRestoredPassages } from '../sessions/store/search';
 import type { Engine } from '../../rpc/engine';
-import { readBackupHeader, damagedBackup, readArchive } from './archive';
+import { indexRestoredPassages } from '../sessions/store/search';
+import { damagedBackup, readArchive, readBackupHeader } from './archive';
 import { parseObjectId } from './backup';
+import type { RestoreReport } from './shared/reports';
 import { findDatabaseProblems } from './verify';
 
 const restoredTables = ({ db }: Library): ReturnType<typeof readTables> =>

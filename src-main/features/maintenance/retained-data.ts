@@ -1,16 +1,16 @@
 // Tells the user what still holds text of something that was erased. The trash counts too, since it can be restored.
 import { gunzipSync } from 'node:zlib';
-import { AGENT_PREFIX } from '../grading/judge/transcript';
-import { withRelativePaths } from '../../lib/paths';
-import type { TaskText } from '../tasks/shared/task';
-import type { TrashEntry } from '../../platform/library/shared/trash';
-import { count, listSome, oneLine } from '../../lib/words';
 import { tryStat } from '../../lib/node/disk';
+import { withRelativePaths } from '../../lib/paths';
+import { count, listSome, oneLine } from '../../lib/words';
 import type { Library } from '../../platform/library/library';
+import type { TrashEntry } from '../../platform/library/shared/trash';
 import { iterateRowsWithTrash, listRowsWithTrash, readTrashedRows } from '../../platform/library/trash';
+import { AGENT_PREFIX } from '../grading/judge/transcript';
 import { countCachedAnswers } from '../models/store';
 import { storedHistoryFolder } from '../replay/store/stored-history';
 import { parseRequestHashes, type SessionRow } from '../sessions/store/store';
+import type { TaskText } from '../tasks/shared/task';
 
 type Line = string | false;
 

@@ -1,11 +1,11 @@
 import { z } from 'zod';
 import { CutpointError } from '../../lib/errors';
 import { inTransaction, type Library } from '../../platform/library/library';
-import { findTrashed, listTrash } from '../../platform/library/trash';
 import { restoreFromTrash } from '../../platform/library/restore-trash';
-import { indexRestoredPassages } from '../sessions/store/search';
+import { findTrashed, listTrash } from '../../platform/library/trash';
 import type { Engine } from '../../rpc/engine';
-import { mutation, job, procedure } from '../../rpc/procedure';
+import { job, mutation, procedure } from '../../rpc/procedure';
+import { indexRestoredPassages } from '../sessions/store/search';
 
 /** The id that it had, or its entry's number. */
 const ItemInput = z.union([z.string().min(1), z.int()]);

@@ -3,10 +3,9 @@ import path from 'node:path';
 import { setImmediate as pause } from 'node:timers/promises';
 import zlib from 'node:zlib';
 import { errorMessage } from '../../lib/errors';
-import type { Progress } from '../../lib/progress';
-import type { Verification } from '../../platform/library/shared/trash';
-import { count, listSome } from '../../lib/words';
 import { errorCode } from '../../lib/node/disk';
+import type { Progress } from '../../lib/progress';
+import { count, listSome } from '../../lib/words';
 import { sha256Hex } from '../../platform/folders/folder';
 import { GitError, withGit } from '../../platform/git/run';
 import { findLargeFile, type LargeFile } from '../../platform/library/large-files';
@@ -14,6 +13,7 @@ import type { Library } from '../../platform/library/library';
 import type { StoredFolder } from '../../platform/library/stored-folder';
 import type { StoredListing } from '../replay/store/stored-project';
 import { DISK_FILES } from '../sessions/files/log-files';
+import type { Verification } from './shared/reports';
 
 export function findDatabaseProblems({ db }: Library): string[] {
   try {

@@ -1,13 +1,12 @@
 // The commands that set up LLMs, give them roles and test them.
 import path from 'node:path';
 import { text as readText } from 'node:stream/consumers';
-import { badInput, command, type CommandOutput, EXIT, gradingStatus, type RouteReply } from '../../cli/command';
+import { badInput, command, type CommandOutput, type CommandSpec, EXIT, type RouteReply } from '../../cli/command';
 import { FOREVER, removalOutput } from '../../cli/common';
 import { anyText, argument, nonEmpty, option, repeatable, wholeNumber } from '../../cli/params';
-import { indent, table } from '../../cli/terminal';
-import { type AgreementBreakdown, describeAgreement } from '../results/shared/agreement';
-import { describeUsage, PROVIDERS, MODEL_ROLES } from '../../platform/llm/shared/settings';
-import { count, oneLine } from '../../lib/words';
+import { table } from '../../cli/terminal';
+import { count } from '../../lib/words';
+import { describeUsage, MODEL_ROLES, PROVIDERS } from '../../platform/llm/shared/settings';
 
 /** The options of every command that asks an LLM judge. */
 export const JUDGE_PARAMS = {
@@ -21,22 +20,6 @@ const NAME = argument('<name>', 'the model', anyText);
 
 /** The program is run from another folder, so a path is made absolute. A bare name is left for the PATH. */
 const programPath = (text: string): string => (/[\\/]/.test(nonEmpty(text)) ? path.resolve(text) : text);
-
-/** A table of how far two graders agree, overall and by the items' source and dimension. */
-export function breakdownLines(
-  { all, source, dimension }: AgreementBreakdown,
-  first: string,
-  second: string,
-): string[] {
-  const rows = Object.entries({ all, ...source, ...dimension })
-    .filter(([name, { items }]) => name === 'all' || items > 0)
-    .map(([name, one]) => {
-      const { items, bothPass, bothFail, onlyFirst, onlySecond } = one;
-      return [name, items, ...describeAgreement(one), bothPass, bothFail, onlyFirst, onlySecond];
-    });
-  const counts = ['both pass', 'both fail', `only ${first} passes`, `only ${second} passes`];
-  return table([['', 'items', 'agreement', 'kappa', ...counts], ...rows]);
-}
 
 function modelsOutput(json: RouteReply<'models.list'>): CommandOutput {
   const { votes } = json.roles;
@@ -55,7 +38,7 @@ function modelsOutput(json: RouteReply<'models.list'>): CommandOutput {
   return { json, lines: table(rows), ifEmpty };
 }
 
-const modelGroup = command('model add mine claude', 'Set a model up, test it or score it').groups([
+const subcommands = [
   command('add sonnet anthropic claude-sonnet-4-5', 'Set a model up, or replace its settings')
     .takes({
       name: argument('<name>', 'your name for it', anyText),
@@ -118,36 +101,12 @@ const modelGroup = command('model add mine claude', 'Set a model up, test it or 
       lines: [failure?.message ?? `${name} (${model}) answered in ${(milliseconds / 1000).toFixed(1)} s.`],
       status: ok ? EXIT.done : EXIT.failed,
     })),
+];
 
-  command('eval cases/*.yaml', 'Score the judge on items with known answers')
-    .calls('models.evaluate', { files: argument('<cases...>', 'YAML files', anyText), ...JUDGE_PARAMS })
-    .prints((score) => {
-      const misses = score.items.filter(({ verdict, answer }) => verdict !== answer);
-      const shares = {
-        Right: score.right,
-        Ungraded: score.ungraded,
-        'False passes': score.falsePasses,
-        '  of the tempting': score.temptingPassed,
-        'False fails': score.falseFails,
-      };
-      const lines = [
-        ...misses.flatMap(({ id, verdict, answer, evidence }) => [
-          `${id}: ${verdict}, but should ${answer}`,
-          indent(oneLine(evidence, 200)),
-        ]),
-        ...(misses.length > 0 ? [''] : []),
-        ...table(Object.entries(shares).map(([name, share]) => [name, `${share.count} of ${share.of}`])),
-        '',
-        ...breakdownLines(score.agreement, 'judge', 'label'),
-      ];
-      const notes = score.usage && [`Used ${describeUsage(score.usage)}.`];
-      return { lines, notes, status: gradingStatus(0, score.ungraded.count) };
-    }),
-]);
-
-export const MODEL_COMMANDS = [
+/** `added` are the subcommands of later features. */
+export const modelCommands = (added: CommandSpec[]): CommandSpec[] => [
   command('models', 'List the models, their roles and what they have used')
     .calls('models.list', {})
     .prints(modelsOutput),
-  modelGroup,
+  command('model add mine claude', 'Set a model up, test it or score it').groups([...subcommands, ...added]),
 ];

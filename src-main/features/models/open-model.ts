@@ -1,20 +1,20 @@
 // Opens the library's LLMs. Each call gives new objects, so that their `usage()` counts one job alone.
 import { z } from 'zod';
-import type { Panel } from '../grading/context';
 import { CutpointError } from '../../lib/errors';
+import { openModel } from '../../platform/llm/gateway';
+import { LlmError, type Model } from '../../platform/llm/model';
 import {
+  type LlmUsage,
   ModelName,
-  type ModelSettings,
   type ModelRole,
   ModelRoles,
+  type ModelSettings,
   totalUsage,
-  type LlmUsage,
 } from '../../platform/llm/shared/settings';
-import { openModel } from '../../platform/llm/gateway';
-import { type Model, LlmError } from '../../platform/llm/model';
-import { openResponseCache, requireModel, readModelRoles } from './store';
 import type { Engine } from '../../rpc/engine';
-import { runAsJob, type RouteCall } from '../../rpc/procedure';
+import { type RouteCall, runAsJob } from '../../rpc/procedure';
+import type { Panel } from '../grading/context';
+import { openResponseCache, readModelRoles, requireModel } from './store';
 
 export function openNamedModel(engine: Engine, name: string): Model {
   const settings = requireModel(engine.existingLibrary, name);

@@ -1,30 +1,30 @@
 // Routes that set up LLMs and assign their roles.
 import { z } from 'zod';
 import { CutpointError } from '../../lib/errors';
+import { RemoveInput } from '../../platform/library/shared/trash';
+import { apiKeyVariable, removeApiKey, storeApiKey } from '../../platform/llm/api-keys';
 import {
+  MODEL_ROLES,
   ModelName,
-  ModelSettings,
-  PROVIDER_INFO,
   type ModelRole,
   ModelRoles,
-  MODEL_ROLES,
+  ModelSettings,
+  PROVIDER_INFO,
 } from '../../platform/llm/shared/settings';
-import { RemoveInput } from '../../platform/library/shared/trash';
-import { removeApiKey, apiKeyVariable, storeApiKey } from '../../platform/llm/api-keys';
-import {
-  clearCachedAnswers,
-  findModel,
-  type StoredModel,
-  listModels,
-  removeModel,
-  requireModel,
-  readModelRoles,
-  saveModel,
-  saveRoles,
-} from './store';
 import { mutation, procedure } from '../../rpc/procedure';
 import { removeItem } from '../../rpc/remove-item';
 import { testModel } from './open-model';
+import {
+  clearCachedAnswers,
+  findModel,
+  listModels,
+  readModelRoles,
+  removeModel,
+  requireModel,
+  saveModel,
+  saveRoles,
+  type StoredModel,
+} from './store';
 
 const Name = z.object({ name: ModelName });
 

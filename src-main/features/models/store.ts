@@ -1,11 +1,11 @@
 // Stores the library's LLMs, their roles, their cached answers and their usage. It never stores an API key.
 import { CutpointError } from '../../lib/errors';
-import { ModelSettings, type ModelRoles, type LlmUsage } from '../../platform/llm/shared/settings';
 import { listSome } from '../../lib/words';
 import { inTransaction, type Library } from '../../platform/library/library';
 import type { SqlRow } from '../../platform/library/schema';
 import { dropTrashedRows, iterateRowsWithTrash } from '../../platform/library/trash';
 import type { ResponseCache } from '../../platform/llm/gateway';
+import { type LlmUsage, type ModelRoles, ModelSettings } from '../../platform/llm/shared/settings';
 
 export interface StoredModel {
   settings: ModelSettings;

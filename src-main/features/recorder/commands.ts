@@ -3,7 +3,7 @@ import { InvalidArgumentError } from 'commander';
 import { command, type Printed, type RouteReply } from '../../cli/command';
 import { option, repeatable, wholeNumber } from '../../cli/params';
 import { indent, localTime, table } from '../../cli/terminal';
-import { formatBytes, count } from '../../lib/words';
+import { count, formatBytes } from '../../lib/words';
 
 const AGENTS = ['claude-code', 'codex', 'gemini-cli'] as const;
 

@@ -1,7 +1,7 @@
 // The entry point that an agent runs before each prompt: `node hook.js AGENT LIBRARY`, with the agent's JSON on
 // standard input. It prints nothing, since output would reach the model, and exits 0, since 2 would block the prompt.
-import v8 from 'node:v8';
 import path from 'node:path';
+import v8 from 'node:v8';
 import { HOOK_TIMEOUT_MS } from './agents/agents';
 import { recordPrompt } from './capture/record-prompt';
 

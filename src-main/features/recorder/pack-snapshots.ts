@@ -6,11 +6,11 @@ import path from 'node:path';
 import { CutpointError } from '../../lib/errors';
 import { LIMITS } from '../../lib/limits';
 import type { Session } from '../sessions/shared/session';
-import { ReachableObjects } from './store/listing';
-import { isMarkName, parseMark, markFolder } from './store/marks';
 import { matchSnapshots } from './cuts/list-cuts';
-import { readIfExists, hashBytes, listIfExists, SnapshotStore } from './store/snapshot-store';
+import { ReachableObjects } from './store/listing';
 import { acquireWriteLock } from './store/locks';
+import { isMarkName, markFolder, parseMark } from './store/marks';
+import { hashBytes, listIfExists, readIfExists, SnapshotStore } from './store/snapshot-store';
 
 export interface SnapshotFile {
   /** Relative, with forward slashes. Two sessions that share content give it the same name, so pack it once. */

@@ -4,14 +4,14 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { CutpointError } from '../../lib/errors';
-import { type Progress, NO_PROGRESS } from '../../lib/progress';
 import { isWithin, realPath, tryStat } from '../../lib/node/disk';
-import { ReachableObjects } from './store/listing';
-import { type PromptMark, listMarks, listMarkFolders } from './store/marks';
-import { statCacheFile, readStatCache } from './store/stat-cache';
+import { NO_PROGRESS, type Progress } from '../../lib/progress';
 import { measureBytes } from './status';
-import { readIfExists, listIfExists, SnapshotStore, randomFileName } from './store/snapshot-store';
+import { ReachableObjects } from './store/listing';
 import { type StoreLock, tryPruneLock } from './store/locks';
+import { listMarkFolders, listMarks, type PromptMark } from './store/marks';
+import { listIfExists, randomFileName, readIfExists, SnapshotStore } from './store/snapshot-store';
+import { readStatCache, statCacheFile } from './store/stat-cache';
 
 const DAY_MS = 86_400_000;
 /** Long enough for a waiting hook to take the lock. */

@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import { HOOK_AGENT_IDS } from './agents/agents';
 import { job, procedure } from '../../rpc/procedure';
+import { HOOK_AGENT_IDS } from './agents/agents';
 
 const HookInput = z
   .object({ agents: z.array(z.enum(HOOK_AGENT_IDS)).optional(), dryRun: z.boolean().optional() })

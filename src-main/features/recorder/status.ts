@@ -3,12 +3,12 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { CutpointError, errorMessage } from '../../lib/errors';
 import { errorCode, realPath, tryStat } from '../../lib/node/disk';
-import { type HookAgent, type HookAgentId, HOOK_AGENTS } from './agents/agents';
+import { HOOK_AGENTS, type HookAgent, type HookAgentId } from './agents/agents';
+import { findHookObstacles, findInstalledHooks, withSettingsErrors } from './agents/hook-settings';
+import { agentSettingsPath, readAgentSettings } from './agents/settings-file';
 import { type HookError, readHookErrors } from './store/error-log';
 import { ReachableObjects } from './store/listing';
-import { type PromptMark, listMarks, listMarkFolders } from './store/marks';
-import { findInstalledHooks, findHookObstacles, withSettingsErrors } from './agents/hook-settings';
-import { readAgentSettings, agentSettingsPath } from './agents/settings-file';
+import { listMarkFolders, listMarks, type PromptMark } from './store/marks';
 import { listIfExists, SnapshotStore } from './store/snapshot-store';
 
 const MAX_ERRORS_SHOWN = 10;

@@ -1,21 +1,21 @@
 // Builds the timeline: puts a session's events and all other evidence about its folder into one order.
-import type { CommandEvent, SavedTree, SessionEvent } from '../sessions/shared/events';
 import { foldersAbove } from '../../lib/paths';
-import type { Session } from '../sessions/shared/session';
 import type { RecordedCut, RecordedFolder } from '../recorder/cuts/recorded-cut';
-import { GitEvidence, type GitSources } from './git/evidence';
-import { GitSteps } from './git/git-steps';
+import type { CommandEvent, SavedTree, SessionEvent } from '../sessions/shared/events';
+import type { Session } from '../sessions/shared/session';
+import { checkMtimes } from './check-mtimes';
+import { SpanIndex } from './evidence/lookups';
 import { type CausedEvent, mergeSessions } from './evidence/merge-sessions';
 import { PathIndex } from './evidence/path-index';
-import { SpanIndex } from './evidence/lookups';
-import { addScriptFindings } from './script-findings';
-import { parseShellCommand } from './shell/parse-command';
-import { CommandSteps, indexCommandPaths, type ParsedCommand } from './shell/command-steps';
-import { ABSENT, type StepCause, countBelow, PRESENT, type ObservedFile, DOUBT } from './evidence/steps';
-import { checkMtimes } from './check-mtimes';
-import { INSTANT, LOG_END, Timeline } from './timeline';
+import { ABSENT, countBelow, DOUBT, type ObservedFile, PRESENT, type StepCause } from './evidence/steps';
 import { type ProjectCopy, TodaysProject } from './evidence/todays-project';
 import { addBarrier, addChange, addObservation } from './evidence/tool-steps';
+import { GitEvidence, type GitSources } from './git/evidence';
+import { GitSteps } from './git/git-steps';
+import { addScriptFindings } from './script-findings';
+import { CommandSteps, indexCommandPaths, type ParsedCommand } from './shell/command-steps';
+import { parseShellCommand } from './shell/parse-command';
+import { INSTANT, LOG_END, Timeline } from './timeline';
 import { isStaleSnapshotPath, type WorkFolder } from './work-folders';
 
 /** Longer than a file's mtime can lag behind the last logged moment of a turn. */

@@ -1,9 +1,9 @@
 // Checks whether today's mtimes can be trusted. Copying may have reset them, and a wrong folder has the wrong ones.
 import type { Session } from '../sessions/shared/session';
-import { changesContent } from './evidence/steps';
 import { FileEstimator } from './estimate/estimator';
-import type { Timeline } from './timeline';
+import { changesContent } from './evidence/steps';
 import type { TodaysProject } from './evidence/todays-project';
+import type { Timeline } from './timeline';
 
 /** With fewer files than this, all of them may well have changed since the session. */
 const MIN_FILES_FOR_COPY = 5;

@@ -1,22 +1,22 @@
 // Rebuilds one work folder of a session as it was at any cut.
-import { comparePaths, parentPath } from '../../lib/paths';
 import { memoize } from '../../lib/memoize';
-import { requestAt, type Session } from '../sessions/shared/session';
+import { comparePaths, parentPath } from '../../lib/paths';
 import { type Folder, toFolder } from '../../platform/folders/folder';
 import type { NewCommit } from '../../platform/git/import-commits';
 import { buildRepository } from '../../platform/git/pack';
 import { GitError } from '../../platform/git/run';
 import type { RecordedFolder } from '../recorder/cuts/recorded-cut';
-import { GitAtCut } from './git/at-cut';
-import { resolveBaseCommit, listBaseWarnings } from './git/base-commit';
-import { recreateCommits } from './git/lost-commits';
-import { resolveWorkspace, type PathToResolve } from './resolve/resolve-workspace';
-import { type ReplayEvidence, buildTimeline } from './build-timeline';
-import type { ParsedCommand } from './shell/command-steps';
+import { requestAt, type Session } from '../sessions/shared/session';
+import { buildTimeline, type ReplayEvidence } from './build-timeline';
 import { FileEstimator } from './estimate/estimator';
-import { type Moment, type Timeline, momentAt } from './timeline';
+import { GitAtCut } from './git/at-cut';
+import { listBaseWarnings, resolveBaseCommit } from './git/base-commit';
+import { recreateCommits } from './git/lost-commits';
 import { findLastWrite } from './resolve/metadata';
-import { workspaceFiles, type ReplayedFile, type ReplayedWorkspace } from './workspace';
+import { type PathToResolve, resolveWorkspace } from './resolve/resolve-workspace';
+import type { ParsedCommand } from './shell/command-steps';
+import { type Moment, momentAt, type Timeline } from './timeline';
+import { type ReplayedFile, type ReplayedWorkspace, workspaceFiles } from './workspace';
 
 /** How many workspaces, and how many of the recorder's snapshots, stay in memory. */
 const MAX_CACHED = 6;

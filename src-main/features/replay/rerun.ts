@@ -2,18 +2,18 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { CutpointError } from '../../lib/errors';
+import { removeScratch } from '../../lib/node/disk';
 import type { Progress } from '../../lib/progress';
 import { oneLine } from '../../lib/words';
-import { removeScratch } from '../../lib/node/disk';
-import { toContent, type FolderEntry, isLarge, isSameEntry } from '../../platform/folders/folder';
-import { makeScratch, runSandboxed, type SandboxPolicy } from '../../platform/sandbox/sandbox';
+import { type FolderEntry, isLarge, isSameEntry, toContent } from '../../platform/folders/folder';
 import { scanFolder } from '../../platform/folders/scan';
 import { writeEntries } from '../../platform/folders/write-folder';
-import type { RerunFile } from './store/rerun-files';
+import { makeScratch, runSandboxed, type SandboxPolicy } from '../../platform/sandbox/sandbox';
+import { ABSENT, type ObservedFile, type Sequenced } from './evidence/steps';
 import type { Replay } from './replay';
-import { type ShellEffect, knownText } from './shell/effects';
 import type { ParsedCommand } from './shell/command-steps';
-import { ABSENT, type Sequenced, type ObservedFile } from './evidence/steps';
+import { knownText, type ShellEffect } from './shell/effects';
+import type { RerunFile } from './store/rerun-files';
 import { momentAt } from './timeline';
 import { workspaceFiles } from './workspace';
 

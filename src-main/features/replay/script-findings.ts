@@ -1,13 +1,13 @@
 // Adds doubts from scanning opaque programs. Their scripts are files to estimate too, so the timeline has to be closed.
+import { getOrCompute } from '../../lib/maps';
 import { baseName } from '../../lib/paths';
 import { hasContent } from './estimate/estimate';
-import { getOrCompute } from '../../lib/maps';
+import { FileEstimator } from './estimate/estimator';
+import { DOUBT, type Sequenced } from './evidence/steps';
+import type { ParsedCommand } from './shell/command-steps';
 import { HOLE, isLiteral } from './shell/effects';
 import { type ScanFindings, scanOpaqueRun } from './shell/scan-program';
-import type { ParsedCommand } from './shell/command-steps';
 import { backdatingTarget, toPathTarget } from './shell/targets';
-import { type Sequenced, DOUBT } from './evidence/steps';
-import { FileEstimator } from './estimate/estimator';
 import { EVERYWHERE, LOG_END, type Timeline } from './timeline';
 
 const MAX_SAME_NAME = 200;

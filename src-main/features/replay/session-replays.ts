@@ -1,14 +1,14 @@
 // The entry point of replay: gathers a session's evidence, from disk or from the library, and caches its replays.
+import { getOrCompute } from '../../lib/maps';
 import { memoize } from '../../lib/memoize';
-import { requestAt, type Session } from '../sessions/shared/session';
 import type { Library } from '../../platform/library/library';
 import { listRecordedCuts } from '../recorder/cuts/list-cuts';
-import { storedHistoryFolder } from './store/stored-history';
-import { loadStoredProject } from './store/stored-project';
+import { requestAt, type Session } from '../sessions/shared/session';
 import type { ReplayEvidence } from './build-timeline';
-import { getOrCompute } from '../../lib/maps';
 import { type ProjectCheckout, type ProjectChoice, ProjectFinder } from './project/project-finder';
 import { Replay } from './replay';
+import { storedHistoryFolder } from './store/stored-history';
+import { loadStoredProject } from './store/stored-project';
 import type { WorkFolder, WorkFolders } from './work-folders';
 
 /** A session has one replay for each folder, and one for each cut whose base commit was overridden. */

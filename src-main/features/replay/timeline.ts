@@ -1,19 +1,19 @@
 // All the evidence about one folder, in time order. `close` gives each item its position (`seq`) once all are added.
-import type { GitHistory } from './git/history';
-import type { PathIndex } from './evidence/path-index';
 import { DoubtIndex, SpanIndex, SpansByPath } from './evidence/lookups';
+import type { PathIndex } from './evidence/path-index';
 import {
-  type StepAction,
-  type StepCause,
   countBefore,
   countBelow,
-  type FolderListing,
-  type Sequenced,
-  type FileStep,
   DOUBT,
+  type FileStep,
+  type FolderListing,
   type PathTarget,
+  type Sequenced,
+  type StepAction,
+  type StepCause,
 } from './evidence/steps';
 import type { TodaysProject } from './evidence/todays-project';
+import type { GitHistory } from './git/history';
 
 /** Shorter than the time between any two logged moments, in milliseconds. */
 export const INSTANT = 2 ** -11;

@@ -1,12 +1,12 @@
 // Finds the folder in which each request was worked. A session may move on to a git worktree, or to another project.
-import type { CommandEvent, SessionEvent } from '../sessions/shared/events';
 import { parentPath, relativeToRoot, resolveRecorded } from '../../lib/paths';
+import type { CommandEvent, SessionEvent } from '../sessions/shared/events';
 import type { Session } from '../sessions/shared/session';
+import { countBelow } from './evidence/steps';
 import { parseGitOperands } from './git/logged-calls';
 import { isLiteral } from './shell/effects';
 import { parseShellCommand } from './shell/parse-command';
 import { touchedPaths } from './shell/targets';
-import { countBelow } from './evidence/steps';
 import { INSTANT } from './timeline';
 
 /** Where Claude Code and the common skills put worktrees inside a project. */

@@ -1,6 +1,6 @@
 // Replay's result for one moment. Explanations and content are computed lazily, since most are never asked for.
-import type { ResolvedBase, WorkspaceFile } from './shared/workspace';
 import type { Folder, FolderEntry } from '../../platform/folders/folder';
+import type { ResolvedBase, WorkspaceFile } from './shared/workspace';
 
 export interface FileCandidate {
   /** Where these bytes come from, in plain words. */

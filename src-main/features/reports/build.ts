@@ -1,14 +1,14 @@
 // Builds a report from runs. The same runs and seed always give the same report.
 import { groupBy } from '../../lib/collections';
 import { CutpointError } from '../../lib/errors';
-import type { SetupComparison, Report, SetupScores } from './shared/report';
+import { DEFAULT_SEED, sum } from '../../lib/statistics';
 import { count, listSome } from '../../lib/words';
 import { compareSetups } from './compare';
 import { buildGrid } from './grid';
 import { tallyRun } from './run-scores';
-import { setupLabel, leakWarnings, type RunSet } from './runs';
-import { type SetupRuns, scoreSetup } from './setup-scores';
-import { DEFAULT_SEED, sum } from '../../lib/statistics';
+import { leakWarnings, type RunSet, setupLabel } from './runs';
+import { scoreSetup, type SetupRuns } from './setup-scores';
+import type { Report, SetupComparison, SetupScores } from './shared/report';
 
 export interface ReportOptions {
   seed?: number;

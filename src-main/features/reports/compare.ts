@@ -1,17 +1,17 @@
 // Compares two setups, task by task. Rounds of one task are not independent, so tasks are counted and resampled.
+import { recordFromKeys } from '../../lib/collections';
+import { boundedInterval, mean, SIGNIFICANCE, signTest } from '../../lib/statistics';
+import { count } from '../../lib/words';
+import { groupByTask, isScored, meanShare, runIsr, type TalliedRun } from './run-scores';
+import type { SetupRuns } from './setup-scores';
 import {
-  type SetupComparison,
-  type ScoreDifference,
   describePoints,
   type Scope,
   SCOPES,
+  type ScoreDifference,
+  type SetupComparison,
   type Share,
 } from './shared/report';
-import { count } from '../../lib/words';
-import { runIsr, groupByTask, isScored, meanShare, type TalliedRun } from './run-scores';
-import { recordFromKeys } from '../../lib/collections';
-import type { SetupRuns } from './setup-scores';
-import { boundedInterval, mean, SIGNIFICANCE, signTest } from '../../lib/statistics';
 
 /** The fewest tasks on which winning every one is significant in the sign test. */
 const MIN_TASKS = Math.ceil(Math.log2(2 / SIGNIFICANCE));

@@ -1,8 +1,8 @@
 // The two CSV exports of a report: a row for each setup, or a row for each verdict.
 import { type CsvCell, formatCsv } from '../../lib/tables/format-csv';
+import type { RunSet } from './runs';
 import { type Report, SCOPES, type SetupScores } from './shared/report';
 import { type TableColumn, tabulate } from './shared/report-tables';
-import type { RunSet } from './runs';
 import { VERDICT_COLUMNS } from './verdict-table';
 
 const ESTIMATES = [...SCOPES, 'csr'] as const;

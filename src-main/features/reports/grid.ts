@@ -1,9 +1,9 @@
 // Builds a report's grid of tasks by setups, down to each run and each item.
-import type { GridRow, GridRun, ItemTally, ReportTask } from './shared/report';
 import type { Verdict } from '../grading/shared/verdict';
-import { hasBrokenContext, groupByTask, isNearMiss, type TalliedRun } from './run-scores';
+import { groupByTask, hasBrokenContext, isNearMiss, type TalliedRun } from './run-scores';
 import { countApplicable, toRunOutcome } from './runs';
 import type { SetupRuns } from './setup-scores';
+import type { GridRow, GridRun, ItemTally, ReportTask } from './shared/report';
 
 function toGridRun(entry: TalliedRun): GridRun {
   const { id, round, state, items, result, session, error } = entry.run;

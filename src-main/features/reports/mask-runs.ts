@@ -1,13 +1,13 @@
 // A report quotes deliveries and commands, so secrets are masked in its runs before it is built.
-import { isCredentialFile } from '../../platform/secrets/credential-files';
-import { isDistinctiveSecret, findFileSecrets } from '../../platform/secrets/file-secrets';
 import { isLarge } from '../../platform/folders/folder';
 import type { Library } from '../../platform/library/library';
-import { maskStrings } from '../../lib/json-strings';
-import type { RunSet } from './runs';
+import { isCredentialFile } from '../../platform/secrets/credential-files';
+import { findFileSecrets, isDistinctiveSecret } from '../../platform/secrets/file-secrets';
+import { maskStrings } from '../../platform/secrets/secrets';
 import { getSuite } from '../rollouts/suite-store';
 import { loadTask } from '../tasks/store';
 import { taskPart } from '../tasks/task';
+import type { RunSet } from './runs';
 
 /** Evidence may quote a value without the name that makes it a secret, so the suite's own tasks tell which are. */
 export async function listSuiteSecrets(library: Library, suite: string, everyFile: boolean): Promise<string[]> {

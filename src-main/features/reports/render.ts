@@ -1,9 +1,9 @@
 // Renders a report in one of the export formats.
-import type { Report, ReportFormat } from './shared/report';
 import { renderScoresCsv, renderVerdictsCsv } from './csv';
 import { renderReportPage } from './html/page';
 import { toFileStem } from './report-file';
 import type { RunSet } from './runs';
+import type { Report, ReportFormat } from './shared/report';
 
 export interface RenderedFile {
   /** A file name to offer, and the media type. */

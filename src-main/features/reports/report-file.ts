@@ -3,8 +3,8 @@ import { randomUUID } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
 import { CutpointError } from '../../lib/errors';
-import { REPORT_FORMATS, type ReportFormat } from './shared/report';
 import { realPath, tryStat } from '../../lib/node/disk';
+import { REPORT_FORMATS, type ReportFormat } from './shared/report';
 
 const EXTENSIONS: Record<string, ReportFormat> = { '.html': 'html', '.htm': 'html', '.json': 'json', '.csv': 'csv' };
 

@@ -1,17 +1,17 @@
 import { z } from 'zod';
 import { CutpointError } from '../../lib/errors';
-import { type Report, REPORT_FORMATS } from './shared/report';
 import { readTextFile } from '../../lib/node/disk';
-import { withoutItemText } from './hide-items';
-import { buildReport } from './build';
-import { inferReportFormat, writeReportFile } from './report-file';
-import type { RunSet } from './runs';
-import { loadSuiteRuns } from './suite-runs';
-import { parseVerdictTable } from './verdict-table';
-import { listSuites } from '../rollouts/suite-store';
 import type { Engine } from '../../rpc/engine';
 import { procedure } from '../../rpc/procedure';
-import { maskRuns, listSuiteSecrets } from './mask-runs';
+import { listSuites } from '../rollouts/suite-store';
+import { buildReport } from './build';
+import { withoutItemText } from './hide-items';
+import { listSuiteSecrets, maskRuns } from './mask-runs';
+import { inferReportFormat, writeReportFile } from './report-file';
+import type { RunSet } from './runs';
+import { type Report, REPORT_FORMATS } from './shared/report';
+import { loadSuiteRuns } from './suite-runs';
+import { parseVerdictTable } from './verdict-table';
 
 const ReportInput = z.object({
   /** An id or a name. With neither this nor `verdicts`, the newest suite that has rollouts. */

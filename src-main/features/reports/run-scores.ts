@@ -1,8 +1,8 @@
 // The scores of one run. They are averaged within each task first, so that every task weighs the same.
 import { groupBy, recordFromKeys } from '../../lib/collections';
-import { type Scope, SCOPE_SOURCES, SCOPES, type Share } from './shared/report';
-import { countApplicable, type ReportRun, type VerdictCounts, countVerdicts } from './runs';
 import { mean } from '../../lib/statistics';
+import { countApplicable, countVerdicts, type ReportRun, type VerdictCounts } from './runs';
+import { type Scope, SCOPE_SOURCES, SCOPES, type Share } from './shared/report';
 
 /** A run with its verdicts counted in each scope. */
 export interface TalliedRun {

@@ -1,9 +1,9 @@
 // The input of a report: runs with their verdicts, from a suite or from a verdict table.
-import type { RunOutcome, ReportTask } from './shared/report';
-import type { RunFacts } from '../agents/shared/setup';
-import type { Rollout, RolloutKey } from '../rollouts/shared/suite';
-import type { GradedItem } from '../grading/shared/verdict';
 import { count, listSome } from '../../lib/words';
+import type { RunFacts } from '../agents/shared/setup';
+import type { GradedItem } from '../grading/shared/verdict';
+import type { Rollout, RolloutKey } from '../rollouts/shared/suite';
+import type { ReportTask, RunOutcome } from './shared/report';
 
 export type RunItem = Pick<GradedItem, 'id' | 'source' | 'dimension' | 'verdict'> &
   Partial<Pick<GradedItem, 'text' | 'evidence'>>;

@@ -1,29 +1,29 @@
 // Computes every figure of one setup: one row of a report. A new report column starts in `scoreSetup`.
 import { groupBy, recordFromKeys } from '../../lib/collections';
-import {
-  type ScoreEstimate,
-  type ReportTask,
-  type Scope,
-  SCOPES,
-  type SetupScores,
-  type Share,
-  type ScoreSlice,
-  type Spending,
-} from './shared/report';
+import { boundedInterval, chanceOfAll, mean, sampleSd, sum } from '../../lib/statistics';
 import { DIMENSIONS, SOURCES } from '../grading/shared/rubric';
 import { STAGES } from '../tasks/shared/task';
 import {
-  runIsr,
-  hasBrokenContext,
   groupByTask,
+  hasBrokenContext,
   isNearMiss,
   isScored,
   meanShare,
   runCsr,
+  runIsr,
   type TalliedRun,
 } from './run-scores';
-import { countApplicable, toRunOutcome, type ReportRun, type VerdictCounts, countVerdicts } from './runs';
-import { boundedInterval, chanceOfAll, mean, sampleSd, sum } from '../../lib/statistics';
+import { countApplicable, countVerdicts, type ReportRun, toRunOutcome, type VerdictCounts } from './runs';
+import {
+  type ReportTask,
+  type Scope,
+  SCOPES,
+  type ScoreEstimate,
+  type ScoreSlice,
+  type SetupScores,
+  type Share,
+  type Spending,
+} from './shared/report';
 
 /** A setup's runs with the Background, or those without. */
 export interface SetupRuns extends Pick<SetupScores, 'name' | 'setup' | 'withheld' | 'control'> {

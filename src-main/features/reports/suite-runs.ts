@@ -1,11 +1,11 @@
 // Loads a suite's rollouts from the library, as the input of a report.
-import type { Stage } from './shared/report';
-import { isControl } from '../agents/shared/setup';
 import { count } from '../../lib/words';
 import type { Library } from '../../platform/library/library';
+import { isControl } from '../agents/shared/setup';
 import { listRollouts } from '../rollouts/store';
 import { getSuite } from '../rollouts/suite-store';
 import type { RunSet } from './runs';
+import type { Stage } from './shared/report';
 
 function readStages({ db }: Library, task: string, version: number): Stage[] {
   const stages = db

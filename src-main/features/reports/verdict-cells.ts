@@ -1,11 +1,11 @@
 // Parses the cells of a verdict table, and says which words each column accepts.
-import { TableCell } from '../../lib/tables/read-table';
-import { normalizeName } from '../../lib/tables/cells';
 import { CutpointError } from '../../lib/errors';
-import { DIMENSIONS, SOURCES } from '../grading/shared/rubric';
-import { STAGES } from '../tasks/shared/task';
-import { VERDICTS } from '../grading/shared/verdict';
+import { normalizeName } from '../../lib/tables/cells';
+import { TableCell } from '../../lib/tables/read-table';
 import { oneLine } from '../../lib/words';
+import { DIMENSIONS, SOURCES } from '../grading/shared/rubric';
+import { VERDICTS } from '../grading/shared/verdict';
+import { STAGES } from '../tasks/shared/task';
 
 /** Returns a parser for a cell that holds one of `words`. The synonym `''` is the default for an empty cell. */
 function wordParser<Word extends string>(

@@ -1,14 +1,14 @@
 // Parses a CSV of verdicts from elsewhere, one to a row, into the runs that a report is built from.
 import path from 'node:path';
 import { groupBy, recordFromKeys } from '../../lib/collections';
-import { normalizeName, isMissingCell, createCanonicalizer } from '../../lib/tables/cells';
-import { findColumn, rowError, parseSheet, type Sheet, type SheetRow } from '../../lib/tables/sheet';
 import { CutpointError } from '../../lib/errors';
-import type { ReportTask } from './shared/report';
-import type { RolloutKey } from '../rollouts/shared/suite';
-import { count, listSome } from '../../lib/words';
+import { createCanonicalizer, isMissingCell, normalizeName } from '../../lib/tables/cells';
 import { unescapeFormula } from '../../lib/tables/formula-escape';
+import { findColumn, parseSheet, rowError, type Sheet, type SheetRow } from '../../lib/tables/sheet';
+import { count, listSome } from '../../lib/words';
+import type { RolloutKey } from '../rollouts/shared/suite';
 import type { ReportRun, RunItem, RunSet } from './runs';
+import type { ReportTask } from './shared/report';
 import {
   parseBackgroundCell,
   parseControlCell,

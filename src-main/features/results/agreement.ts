@@ -1,7 +1,7 @@
 // Agreement and Cohen's kappa between two graders.
-import type { Agreement, AgreementBreakdown, GraderComparison } from './shared/agreement';
 import { DIMENSIONS, type Item, SOURCES } from '../grading/shared/rubric';
 import type { Verdict } from '../grading/shared/verdict';
+import type { Agreement, AgreementBreakdown, GraderComparison } from './shared/agreement';
 
 type Kind = Pick<Item, 'source' | 'dimension'>;
 

@@ -1,34 +1,35 @@
 // Reading a delivery, and grading it against a task.
 import { z } from 'zod';
-import { gradeItems } from '../grading/grade';
-import type { JudgedTask, Panel } from '../grading/context';
-import { formatTranscript } from '../grading/judge/transcript';
 import { CutpointError } from '../../lib/errors';
-import { renderInstruction } from '../tasks/shared/instruction';
-import type { Progress } from '../../lib/progress';
-import type { Item } from '../grading/shared/rubric';
-import { requireRubric } from '../grading/shared/rubric-text';
-import { closingMessage, listCommands, describeNotice } from '../sessions/shared/session';
-import { BUILT_IN_DELIVERIES } from '../tasks/shared/task';
-import { type GradedItem, type Result, computeScore } from '../grading/shared/verdict';
 import { readTextFile, realPath, requireFolder } from '../../lib/node/disk';
+import type { Progress } from '../../lib/progress';
 import type { Folder } from '../../platform/folders/folder';
+import { scanFolder } from '../../platform/folders/scan';
 import { readWithCommits } from '../../platform/git/pack';
 import { loadLocalKey } from '../../platform/library/local-key';
 import type { SandboxPolicy } from '../../platform/sandbox/sandbox';
-import { scanFolder } from '../../platform/folders/scan';
-import { readFullTaskFolder } from '../rollouts/suite-folder';
-import { readLog } from '../sessions/read';
-import { hasCredentialFiles, replaceCredentials, redactDelivery } from '../tasks/credentials';
-import { type LoggedDelivery, saveResult } from './store';
-import { loadTask, rememberTaskFolder, sealTask } from '../tasks/store';
-import { builtInDelivery, taskPart, type Task } from '../tasks/task';
-import { readTaskFolder } from '../tasks/task-folder';
 import type { Engine } from '../../rpc/engine';
-import { openPanel, PanelInput, panelUsage } from '../models/open-model';
-import { SandboxInput } from '../workspaces/sandbox-policy';
 import { buildTaskPolicy } from '../environments/task-policy';
+import type { JudgedTask, Panel } from '../grading/context';
+import { gradeItems } from '../grading/grade';
+import { formatTranscript } from '../grading/judge/transcript';
+import type { Item } from '../grading/shared/rubric';
+import { requireRubric } from '../grading/shared/rubric-text';
+import { computeScore, type GradedItem, type Result } from '../grading/shared/verdict';
+import { openPanel, PanelInput, panelUsage } from '../models/open-model';
+import { readLog } from '../sessions/read';
+import { closingMessage, describeNotice, listCommands } from '../sessions/shared/session';
+import { hasCredentialFiles, redactDelivery, replaceCredentials } from '../tasks/credentials';
 import { isTaskId } from '../tasks/find-task';
+import { readFullTaskFolder } from '../tasks/full-task-folder';
+import { renderInstruction } from '../tasks/shared/instruction';
+import { BUILT_IN_DELIVERIES } from '../tasks/shared/task';
+import { loadTask, sealTask } from '../tasks/store';
+import { builtInDelivery, type Task, taskPart } from '../tasks/task';
+import { readTaskFolder } from '../tasks/task-folder';
+import { rememberTaskFolder } from '../workspaces/hidden-folders';
+import { SandboxInput } from '../workspaces/sandbox-policy';
+import { type LoggedDelivery, saveResult } from './store';
 
 export const FolderDelivery = z.object({
   folder: z.string().min(1),

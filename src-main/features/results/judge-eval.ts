@@ -1,19 +1,19 @@
 // Measures an LLM judge's accuracy on items whose answers are known.
 import { z } from 'zod';
-import { computeAgreementBreakdown } from './agreement';
-import { gradeItems } from '../grading/grade';
-import type { AgreementBreakdown } from './shared/agreement';
 import { CutpointError } from '../../lib/errors';
-import type { Progress } from '../../lib/progress';
-import type { LlmUsage } from '../../platform/llm/shared/settings';
+import { readTextFile } from '../../lib/node/disk';
 import { isWorkspacePath } from '../../lib/paths';
+import type { Progress } from '../../lib/progress';
+import { describeYamlProblem, parseYaml } from '../../lib/yaml';
+import { type Folder, toFileEntry, toFolder } from '../../platform/folders/folder';
+import type { LlmUsage } from '../../platform/llm/shared/settings';
+import type { Engine } from '../../rpc/engine';
+import { gradeItems } from '../grading/grade';
 import { Item } from '../grading/shared/rubric';
 import type { GradedItem } from '../grading/shared/verdict';
-import { describeYamlProblem, parseYaml } from '../../lib/yaml';
-import { readTextFile } from '../../lib/node/disk';
-import { toFileEntry, type Folder, toFolder } from '../../platform/folders/folder';
-import type { Engine } from '../../rpc/engine';
 import { openPanel, type PanelInput, panelUsage } from '../models/open-model';
+import { computeAgreementBreakdown } from './agreement';
+import type { AgreementBreakdown } from './shared/agreement';
 
 /** Null removes a file. */
 const Files = z.record(z.string().refine(isWorkspacePath, 'must be a path inside the folder'), z.string().nullable());

@@ -1,20 +1,20 @@
 // Grading a stored delivery again, with no new rollout.
 import { z } from 'zod';
-import { estimateJudging, isJudged } from '../grading/grade';
 import { CutpointError } from '../../lib/errors';
 import type { Progress } from '../../lib/progress';
-import type { JudgingEstimate } from '../../platform/llm/shared/settings';
-import { runsCommand } from '../grading/shared/rubric';
-import { type Finding, type GradedItem, REGRADE_SCOPES, computeScore } from '../grading/shared/verdict';
 import { listSome, oneLine } from '../../lib/words';
-import { ungradeMaskedFailures } from '../rollouts/masking';
-import { getResult, loadDelivery, type StoredResult, replaceVerdicts, saveOpinions, saveResult } from './store';
-import { loadTask, sealTask } from '../tasks/store';
+import type { JudgingEstimate } from '../../platform/llm/shared/settings';
 import type { Engine } from '../../rpc/engine';
-import { openPanel, PanelInput, panelUsage } from '../models/open-model';
-import { SandboxInput } from '../workspaces/sandbox-policy';
 import { buildTaskPolicy } from '../environments/task-policy';
-import { runGrading, type GradingPlan, requireItems, toJudgedTask } from './grade-delivery';
+import { estimateJudging, isJudged } from '../grading/grade';
+import { runsCommand } from '../grading/shared/rubric';
+import { computeScore, type Finding, type GradedItem, REGRADE_SCOPES } from '../grading/shared/verdict';
+import { openPanel, PanelInput, panelUsage } from '../models/open-model';
+import { loadTask, sealTask } from '../tasks/store';
+import { SandboxInput } from '../workspaces/sandbox-policy';
+import { type GradingPlan, requireItems, runGrading, toJudgedTask } from './grade-delivery';
+import { ungradeMaskedFailures } from './mask-delivery';
+import { getResult, loadDelivery, replaceVerdicts, saveOpinions, saveResult, type StoredResult } from './store';
 
 export const RegradeInput = SandboxInput.extend({
   ...PanelInput.shape,

@@ -1,16 +1,16 @@
 // Blind review, and agreement between judges and people. Only `agreement` reveals a verdict or a setup.
 import { z } from 'zod';
-import { compareGraders } from './agreement';
-import { listOpinions, loadReviewQueue } from './review-store';
-import { EvidenceStore } from '../grading/judge/evidence-store';
 import { CutpointError } from '../../lib/errors';
-import { renderInstruction } from '../tasks/shared/instruction';
 import { diffFolders } from '../../platform/folders/folder';
 import type { Library } from '../../platform/library/library';
-import { decideItem, getResult, type StoredResult, loadDelivery } from './store';
-import { loadTask } from '../tasks/store';
-import { requireItems, toJudgedTask } from './grade-delivery';
 import { mutation, procedure } from '../../rpc/procedure';
+import { EvidenceStore } from '../grading/judge/evidence-store';
+import { renderInstruction } from '../tasks/shared/instruction';
+import { loadTask } from '../tasks/store';
+import { compareGraders } from './agreement';
+import { requireItems, toJudgedTask } from './grade-delivery';
+import { listOpinions, loadReviewQueue } from './review-store';
+import { decideItem, getResult, loadDelivery, type StoredResult } from './store';
 
 const TaskFilter = z.object({ task: z.string().optional() });
 const EntryInput = z.object({ result: z.string(), item: z.string() });

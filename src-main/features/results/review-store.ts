@@ -1,11 +1,11 @@
 // Reads the verdicts that judges and people gave on the library's results, and the items that await review.
 import { comparePaths } from '../../lib/paths';
-import type { ReviewEntry } from './shared/agreement';
-import type { Verdict } from '../grading/shared/verdict';
 import { sha256Hex } from '../../platform/folders/folder';
 import type { Library } from '../../platform/library/library';
-import { listResults } from './store';
+import type { Verdict } from '../grading/shared/verdict';
 import type { ItemOpinions } from './agreement';
+import type { ReviewEntry } from './shared/agreement';
+import { listResults } from './store';
 
 interface VerdictRow {
   item: string;

@@ -1,17 +1,17 @@
 import { z } from 'zod';
-import { RemoveInput } from '../../platform/library/shared/trash';
 import { viewFile } from '../../platform/folders/file-view';
 import { diffFolders, type Folder } from '../../platform/folders/folder';
 import type { Library } from '../../platform/library/library';
-import { decideItem, deleteResult, loadDeliveryFiles, getResult, listResults } from './store';
+import { RemoveInput } from '../../platform/library/shared/trash';
+import { IdInput, job, mutation, procedure } from '../../rpc/procedure';
+import { removeItem } from '../../rpc/remove-item';
+import { PanelInput } from '../models/open-model';
 import { loadTask } from '../tasks/store';
 import { taskPart } from '../tasks/task';
-import { scoreJudge } from './judge-eval';
-import { PanelInput } from '../models/open-model';
-import { mutation, IdInput, job, procedure } from '../../rpc/procedure';
-import { removeItem } from '../../rpc/remove-item';
 import { gradeDelivery, GradeInput, planGrading } from './grade-delivery';
-import { estimateGrading, regradeResult, RegradeInput, planRegrading } from './regrade';
+import { scoreJudge } from './judge-eval';
+import { estimateGrading, planRegrading, RegradeInput, regradeResult } from './regrade';
+import { decideItem, deleteResult, getResult, listResults, loadDeliveryFiles } from './store';
 
 async function loadBeforeAndAfter(library: Library, id: string): Promise<[Folder, Folder]> {
   const { task, version } = getResult(library, id);

@@ -1,20 +1,20 @@
 // Graded deliveries of the library's tasks, and what people decided about their items.
 import { gunzipSync, gzipSync } from 'node:zlib';
 import { CutpointError } from '../../lib/errors';
-import {
-  type Decision,
-  type GradedItem,
-  majorityVerdict,
-  type Result,
-  computeScore,
-  withDecisions,
-} from '../grading/shared/verdict';
 import type { Folder } from '../../platform/folders/folder';
 import { inTransaction, type Library, newId } from '../../platform/library/library';
 import { loadFolder, type StoredFolder, storeFolder } from '../../platform/library/stored-folder';
 import { maskSecrets } from '../../platform/secrets/secrets';
-import { type StoredTimes, toStoredTimes, restoreTimes } from '../tasks/stored-times';
+import {
+  computeScore,
+  type Decision,
+  type GradedItem,
+  majorityVerdict,
+  type Result,
+  withDecisions,
+} from '../grading/shared/verdict';
 import { requireTask } from '../tasks/store';
+import { restoreTimes, type StoredTimes, toStoredTimes } from '../tasks/stored-times';
 import type { TaskDelivery } from '../tasks/task';
 
 export type StoredResult = Result & { id: string; version: number };

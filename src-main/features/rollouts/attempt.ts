@@ -1,22 +1,22 @@
 // One run of an agent on a fresh copy of a task's workspace, and the delivery that it left.
 import path from 'node:path';
-import { formatTranscript } from '../grading/judge/transcript';
-import { renderInstruction } from '../tasks/shared/instruction';
 import type { Progress } from '../../lib/progress';
-import { closingMessage, listCommands, describeNotice } from '../sessions/shared/session';
-import { DEFAULT_MINUTES, type RunFacts, type Setup } from '../agents/shared/setup';
-import { describeRollout, type Rollout } from './shared/suite';
 import type { Library } from '../../platform/library/library';
 import { environmentAccess } from '../../platform/sandbox/environment';
 import { type SandboxPolicy, WORKSPACE_FOLDER } from '../../platform/sandbox/sandbox';
-import type { LoggedDelivery } from '../results/store';
-import { taskPart, type Task } from '../tasks/task';
-import { findPreset } from '../agents/presets';
-import { collectDelivery } from './collect';
 import type { KeyMasker } from '../../platform/secrets/key-masker';
 import { prepareLaunch } from '../agents/launch';
-import { maskDeliveredFiles } from './masking';
+import { findPreset } from '../agents/presets';
 import { runAgent } from '../agents/run-agent';
+import { DEFAULT_MINUTES, type RunFacts, type Setup } from '../agents/shared/setup';
+import { formatTranscript } from '../grading/judge/transcript';
+import { maskDeliveredFiles } from '../results/mask-delivery';
+import type { LoggedDelivery } from '../results/store';
+import { closingMessage, describeNotice, listCommands } from '../sessions/shared/session';
+import { renderInstruction } from '../tasks/shared/instruction';
+import { type Task, taskPart } from '../tasks/task';
+import { collectDelivery } from './collect';
+import { describeRollout, type Rollout } from './shared/suite';
 import { stageWorkspace } from './staging';
 
 export interface AttemptInput {

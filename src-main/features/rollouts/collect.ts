@@ -2,14 +2,20 @@
 import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
-import { relativizeLink } from '../grading/links';
-import { formatBytes } from '../../lib/words';
 import { removeScratch } from '../../lib/node/disk';
-import { type Content, type Folder, followLinks, isLarge, isSameEntry } from '../../platform/folders/folder';
+import { formatBytes, warningAbout } from '../../lib/words';
+import {
+  type Content,
+  type Folder,
+  followLinks,
+  isLarge,
+  isSameEntry,
+  listNewFiles,
+} from '../../platform/folders/folder';
 import { type FolderScan, scanFolder, withGitFolder } from '../../platform/folders/scan';
 import type { KeyMasker } from '../../platform/secrets/key-masker';
+import { relativizeLink } from '../grading/links';
 import { type StagedWorkspace, unstage } from './staging';
-import { warningAbout } from './warnings';
 
 /** How much new content one delivery may have. Past that, its largest files are dropped unread. */
 const MAX_NEW_BYTES = 1024 ** 3;
@@ -20,17 +26,6 @@ function scanAll(root: string, workspace: Folder): FolderScan {
   if (scan.unreadable.length === 0) return scan;
   execFileSync('chmod', ['-R', 'u+rwX', root], { env: { PATH: '/usr/bin:/bin' }, stdio: 'pipe' });
   return withGitFolder(scanFolder(root, { tracked }));
-}
-
-/** Returns the new and changed files. Unchanged ones are given the workspace's content, which is stored already. */
-export function listNewFiles(delivery: Folder, workspace: Folder | undefined): [string, Content][] {
-  return [...delivery.entries].flatMap(([name, entry]): [string, Content][] => {
-    if (entry.kind !== 'file') return [];
-    const own = workspace?.entries.get(name);
-    if (own?.kind !== 'file' || !isSameEntry(own, entry)) return [[name, entry.content]];
-    delivery.entries.set(name, { ...entry, content: own.content });
-    return [];
-  });
 }
 
 const isTooLarge = (added: Content[]): boolean =>

@@ -1,9 +1,9 @@
 // A folder in a pack, for transfer to another library: a listing that names its files by their hashes.
 import fs from 'node:fs';
 import { z } from 'zod';
-import { readBlocks, validatePaths, type Content, type Folder, type FolderEntry } from '../../platform/folders/folder';
+import { type Content, type Folder, type FolderEntry, readBlocks, validatePaths } from '../../platform/folders/folder';
 import { contentOnDisk } from '../../platform/folders/scan';
-import { StoredTimes, toStoredTimes, restoreTimes } from '../tasks/stored-times';
+import { restoreTimes, StoredTimes, toStoredTimes } from '../tasks/stored-times';
 
 const Listing = z.object({
   files: z.array(z.tuple([z.string(), z.string(), z.boolean()])),

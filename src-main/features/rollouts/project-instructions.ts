@@ -1,8 +1,8 @@
 // Each agent reads project instructions from a file of its own (AGENTS.md, CLAUDE.md…). All must get the same text.
 import path from 'node:path';
-import { baseName, parentPath } from '../../lib/paths';
-import { type Folder, type FolderEntry, toFileEntry, followLinks, isLarge } from '../../platform/folders/folder';
 import { decodeText } from '../../lib/node/text';
+import { baseName, parentPath } from '../../lib/paths';
+import { type Folder, type FolderEntry, followLinks, isLarge, toFileEntry } from '../../platform/folders/folder';
 import { canAddFile } from '../tasks/repair';
 
 const NAMES = ['AGENTS.md', 'CLAUDE.md', 'GEMINI.md'];

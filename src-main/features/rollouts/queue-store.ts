@@ -1,11 +1,11 @@
 // The queue of rollouts in the database. A job claims each one, so that two processes never run the same.
 import path from 'node:path';
 import { CutpointError } from '../../lib/errors';
-import type { RunFacts, Setup } from '../agents/shared/setup';
-import type { Rollout, RolloutState, Suite } from './shared/suite';
 import { removeScratch } from '../../lib/node/disk';
 import { listRunningJobs } from '../../platform/jobs';
 import { inTransaction, type Library } from '../../platform/library/library';
+import type { RunFacts, Setup } from '../agents/shared/setup';
+import type { Rollout, RolloutState, Suite } from './shared/suite';
 import { ensureRollout, getRollout } from './store';
 import { pinSetup } from './suite-store';
 

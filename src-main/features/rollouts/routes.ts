@@ -2,16 +2,16 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { z } from 'zod';
 import { CutpointError } from '../../lib/errors';
-import type { Rollout, RolloutState, Suite } from './shared/suite';
 import type { Library } from '../../platform/library/library';
-import { upgradeSuite } from './upgrade-suite';
-import { cancelRollouts, recoverRollouts, readRolloutOutput } from './queue-store';
+import { IdInput, mutation, procedure, type RouteCall } from '../../rpc/procedure';
+import { getResult } from '../results/store';
+import { cancelRollouts, readRolloutOutput, recoverRollouts } from './queue-store';
+import { RunInput, runPlanned, type RunReport } from './run-job';
+import { planExistingRollouts, planRun, RunPlanInput } from './run-plan';
+import type { Rollout, RolloutState, Suite } from './shared/suite';
 import { getRollout, listRollouts } from './store';
 import { getSuite, listSuites } from './suite-store';
-import { getResult } from '../results/store';
-import { mutation, IdInput, procedure, type RouteCall } from '../../rpc/procedure';
-import { planExistingRollouts, RunPlanInput, planRun } from './run-plan';
-import { RunInput, runPlanned, type RunReport } from './run-job';
+import { upgradeSuite } from './upgrade-suite';
 
 const WATCH_EVERY_MS = 250;
 const UNFINISHED: RolloutState[] = ['queued', 'running', 'grading', 'cancelled'];

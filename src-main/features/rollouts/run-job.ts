@@ -2,18 +2,18 @@
 import os from 'node:os';
 import { z } from 'zod';
 import type { Progress } from '../../lib/progress';
-import type { GradedRollout, RolloutState, Suite } from './shared/suite';
 import { count } from '../../lib/words';
 import { runJob } from '../../platform/jobs';
-import { listClaimedRollouts, RolloutClaims } from './queue-store';
-import { type RunnerDeps, RolloutRunner } from './runner';
-import { listRollouts } from './store';
-import { getResult } from '../results/store';
-import { openPanel, PanelInput } from '../models/open-model';
 import type { RouteCall } from '../../rpc/procedure';
-import { runGrading } from '../results/grade-delivery';
-import type { RunPlan } from './run-plan';
 import { buildTaskPolicy } from '../environments/task-policy';
+import { openPanel, PanelInput } from '../models/open-model';
+import { runGrading } from '../results/grade-delivery';
+import { getResult } from '../results/store';
+import { listClaimedRollouts, RolloutClaims } from './queue-store';
+import type { RunPlan } from './run-plan';
+import { RolloutRunner, type RunnerDeps } from './runner';
+import type { GradedRollout, RolloutState, Suite } from './shared/suite';
+import { listRollouts } from './store';
 
 export const RunInput = PanelInput.extend({
   /** How many rollouts at once. By default one for each processor, and at most four. */

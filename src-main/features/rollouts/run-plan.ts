@@ -2,30 +2,30 @@
 import { isDeepStrictEqual } from 'node:util';
 import { z } from 'zod';
 import { CutpointError, errorMessage } from '../../lib/errors';
-import { isControl, Name, Setup } from '../agents/shared/setup';
-import { SuiteAccess, DEFAULT_ROUNDS, type Rollout, type Suite, type TaskPin } from './shared/suite';
-import { count } from '../../lib/words';
 import { isWithin, requireFolder } from '../../lib/node/disk';
+import { count } from '../../lib/words';
 import { inTransaction } from '../../platform/library/library';
 import { withGpus } from '../../platform/sandbox/gpus';
 import { checkNetworkSupport } from '../../platform/sandbox/network';
 import { probeSandbox } from '../../platform/sandbox/sandbox';
 import { resolveHiddenPaths } from '../../platform/sandbox/view';
-import { prepareLaunch } from '../agents/launch';
-import { listClaimedRollouts, markLeaked, planRollouts } from './queue-store';
-import { validateSetup, findSetup, getSetup } from '../agents/setup-store';
-import { listRollouts } from './store';
-import { pinTaskFolder } from './suite-folder';
-import * as suites from './suite-store';
-import { loadTask, sealTask } from '../tasks/store';
-import type { Task } from '../tasks/task';
-import { listDraftWarnings, refuseLeaks } from '../authoring/preflight';
 import type { Engine } from '../../rpc/engine';
+import { prepareLaunch } from '../agents/launch';
+import { findSetup, getSetup, validateSetup } from '../agents/setup-store';
+import { isControl, Name, Setup } from '../agents/shared/setup';
+import { listDraftWarnings, refuseLeaks } from '../authoring/preflight';
+import { buildTaskPolicy, environmentCache } from '../environments/task-policy';
 import { openPanel, type PanelInput } from '../models/open-model';
 import { requireItems } from '../results/grade-delivery';
 import { isTaskId, readTask, TaskInput } from '../tasks/find-task';
+import { loadTask, sealTask } from '../tasks/store';
+import type { Task } from '../tasks/task';
 import { buildSandboxPolicy } from '../workspaces/sandbox-policy';
-import { environmentCache, buildTaskPolicy } from '../environments/task-policy';
+import { listClaimedRollouts, markLeaked, planRollouts } from './queue-store';
+import { DEFAULT_ROUNDS, type Rollout, type Suite, SuiteAccess, type TaskPin } from './shared/suite';
+import { listRollouts } from './store';
+import { pinTaskFolder } from './suite-folder';
+import * as suites from './suite-store';
 
 export const RunPlanInput = z.object({
   /** By default all of the suite's. */

@@ -1,26 +1,26 @@
 // Runs and grades claimed rollouts, several at once.
 import { setMaxListeners } from 'node:events';
-import { listLostFolders } from '../grading/execution/scratch-copy';
-import type { Progress } from '../../lib/progress';
-import { baseName } from '../../lib/paths';
-import { type Item, runsCommand } from '../grading/shared/rubric';
-import { requireRubric } from '../grading/shared/rubric-text';
-import { isControl, type Setup } from '../agents/shared/setup';
-import { describeRollout, type Rollout, type Suite } from './shared/suite';
-import type { GradedItem } from '../grading/shared/verdict';
-import { listSome } from '../../lib/words';
 import { describeError, removeScratch } from '../../lib/node/disk';
+import { baseName } from '../../lib/paths';
+import type { Progress } from '../../lib/progress';
+import { listSome } from '../../lib/words';
 import type { Library } from '../../platform/library/library';
 import { resolveLimits } from '../../platform/sandbox/limits';
 import { makeScratch, type SandboxPolicy } from '../../platform/sandbox/sandbox';
+import { findSecretsInEnv, KeyMasker } from '../../platform/secrets/key-masker';
+import { isControl, type Setup } from '../agents/shared/setup';
+import { listLostFolders } from '../grading/execution/scratch-copy';
+import { type Item, runsCommand } from '../grading/shared/rubric';
+import { requireRubric } from '../grading/shared/rubric-text';
+import type { GradedItem } from '../grading/shared/verdict';
+import { maskGradedItem, mayDependOnMask, ungradeMaskedFailures } from '../results/mask-delivery';
 import { getResult, loadDelivery, type LoggedDelivery, replaceVerdicts } from '../results/store';
 import { loadTask } from '../tasks/store';
 import { builtInDelivery, type Task } from '../tasks/task';
 import { attemptRollout, type RolloutAttempt } from './attempt';
-import { KeyMasker, findSecretsInEnv } from '../../platform/secrets/key-masker';
-import { ungradeMaskedFailures, maskGradedItem, mayDependOnMask } from './masking';
 import type { RolloutClaims } from './queue-store';
-import { getRollout, toUngradedItem, prepareRolloutResult, withoutDecisions } from './store';
+import { describeRollout, type Rollout, type Suite } from './shared/suite';
+import { getRollout, prepareRolloutResult, toUngradedItem, withoutDecisions } from './store';
 
 const WATCH_EVERY_MS = 250;
 /** Folders whose loss changes no verdict. */

@@ -4,14 +4,14 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { CutpointError } from '../../lib/errors';
 import { foldersAbove } from '../../lib/paths';
+import { warningAbout } from '../../lib/words';
 import { type Folder, type FolderEntry, hashContent } from '../../platform/folders/folder';
-import { type TaskEnvironment, applyEnvironment } from '../../platform/sandbox/environment';
 import { contentOnDisk } from '../../platform/folders/scan';
 import { writeEntries } from '../../platform/folders/write-folder';
+import { applyEnvironment, type TaskEnvironment } from '../../platform/sandbox/environment';
 import { canAddFile } from '../tasks/repair';
-import { taskPart, type Task } from '../tasks/task';
+import { type Task, taskPart } from '../tasks/task';
 import { mergeProjectInstructions } from './project-instructions';
-import { warningAbout } from './warnings';
 
 /** The paths at which the copy differs from the workspace, each with a fingerprint of what the copy had there. */
 export interface StagedWorkspace {

@@ -1,15 +1,15 @@
 // Rollouts in the database. A rollout's delivery and verdicts are stored as an ordinary result.
 import { gzipSync } from 'node:zlib';
 import { CutpointError } from '../../lib/errors';
-import { type Progress, NO_PROGRESS } from '../../lib/progress';
-import type { Item } from '../grading/shared/rubric';
-import { RunFacts, type Setup } from '../agents/shared/setup';
-import { describeRollout, type GradedRollout, type Rollout, type RolloutKey } from './shared/suite';
-import { type Decision, type GradedItem, withDecisions } from '../grading/shared/verdict';
+import { NO_PROGRESS, type Progress } from '../../lib/progress';
 import { inTransaction, type Library, newId } from '../../platform/library/library';
 import { maskSecrets } from '../../platform/secrets/secrets';
-import { importLog } from '../sessions/store/import-log';
+import { RunFacts, type Setup } from '../agents/shared/setup';
+import type { Item } from '../grading/shared/rubric';
+import { type Decision, type GradedItem, withDecisions } from '../grading/shared/verdict';
 import { type LoggedDelivery, saveOpinions, storeDeliveryFiles } from '../results/store';
+import { importLog } from '../sessions/store/import-log';
+import { describeRollout, type GradedRollout, type Rollout, type RolloutKey } from './shared/suite';
 import { getSuite, pinSetup } from './suite-store';
 
 interface RolloutRow extends Pick<Rollout, 'id' | 'suite' | 'task' | 'version' | 'setup' | 'round' | 'state'> {

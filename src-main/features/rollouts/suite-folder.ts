@@ -4,25 +4,22 @@ import path from 'node:path';
 import { stringify } from 'yaml';
 import { z } from 'zod';
 import { CutpointError } from '../../lib/errors';
-import { isWorkspacePath, baseName } from '../../lib/paths';
-import { Name } from '../agents/shared/setup';
-import type { Suite, TaskPin } from './shared/suite';
-import { TASK_PARTS } from '../tasks/shared/task';
-import { listSome } from '../../lib/words';
-import { describeYamlProblem, parseYaml } from '../../lib/yaml';
 import { isWithin, readTextFile, realPath, requireFolder, tryStat } from '../../lib/node/disk';
-import { toFolder } from '../../platform/folders/folder';
+import { baseName, isWorkspacePath } from '../../lib/paths';
+import { listSome, warningAbout } from '../../lib/words';
+import { describeYamlProblem, parseYaml } from '../../lib/yaml';
+import { writeEntries, writeOutputFolder } from '../../platform/folders/write-folder';
 import type { Library } from '../../platform/library/library';
 import { loadLocalKey } from '../../platform/library/local-key';
-import { scanFolder } from '../../platform/folders/scan';
-import { writeEntries, writeOutputFolder } from '../../platform/folders/write-folder';
+import { Name } from '../agents/shared/setup';
 import { replaceCredentials } from '../tasks/credentials';
-import { canAddFile } from '../tasks/repair';
-import { createTask, loadTask, rememberTaskFolder, replaceDraft, sealTask } from '../tasks/store';
+import { readFullTaskFolder } from '../tasks/full-task-folder';
+import { createTask, loadTask, replaceDraft, sealTask } from '../tasks/store';
 import type { Task } from '../tasks/task';
 import { FOR_GIT_FOLDER, readTaskFolder, writeTaskFolder } from '../tasks/task-folder';
+import { rememberTaskFolder } from '../workspaces/hidden-folders';
+import type { Suite, TaskPin } from './shared/suite';
 import { createSuite, findFreeSuiteName } from './suite-store';
-import { warningAbout } from './warnings';
 
 const FORMAT = 1;
 const HEADER = 'suite.yaml';
@@ -32,7 +29,6 @@ const Header = z.object({
   name: z.coerce.string().pipe(Name),
   tasks: z.array(z.string().refine(isWorkspacePath, 'must be a folder inside the suite')),
 });
-const EmptyFolders = z.partialRecord(z.enum(TASK_PARTS), z.array(z.string().refine(isWorkspacePath)));
 
 function folderName({ id, text }: Task): string {
   const words = text.title.toLowerCase().match(/[a-z\d]+/g) ?? [];
@@ -71,30 +67,6 @@ export async function writeSuiteFolder(library: Library, suite: Suite, out: stri
     );
   }
   return warnings;
-}
-
-/** Reads a task folder, with what a suite's folder stores apart because git cannot: `.git` and empty folders. */
-export function readFullTaskFolder(given: string): Task {
-  const task = readTaskFolder(given, { audit: true });
-  const findSideFile = (name: string): string | undefined => {
-    const file = path.join(task.id, FOR_GIT_FOLDER, name);
-    return tryStat(file) && isWithin(task.id, realPath(file)) ? realPath(file) : undefined;
-  };
-  const list = findSideFile('empty-folders.json');
-  const empty = list === undefined ? {} : parseYaml(readTextFile(list, 'The list'), EmptyFolders).value;
-  if (!empty) throw new CutpointError('bad-input', `${list} is not a valid list of folders.`);
-  for (const part of TASK_PARTS) {
-    const git = findSideFile(part);
-    const names = empty[part];
-    if (!git && !names) continue;
-    const files = (task.parts[part] ??= toFolder());
-    files.emptyFolders.push(...(names ?? []).filter((name) => !files.entries.has(name) && canAddFile(files, name)));
-    if (!git) continue;
-    files.git = scanFolder(git);
-    // Git takes a folder for a repository only if it has these.
-    files.git.emptyFolders.push(...['objects', 'refs'].filter((name) => !tryStat(path.join(git, name))));
-  }
-  return task;
 }
 
 /** Saves a task folder as its one task in the library, with a new version if it has changed. Adds to `warnings`. */

@@ -1,25 +1,25 @@
 import { z } from 'zod';
 import { CutpointError } from '../../lib/errors';
-import { Name } from '../agents/shared/setup';
-import { SuiteAccess } from './shared/suite';
-import { RemoveInput } from '../../platform/library/shared/trash';
-import { computeScore } from '../grading/shared/verdict';
 import { realPath, tryStat } from '../../lib/node/disk';
-import { AllowedSecrets } from '../../platform/secrets/export-gate';
 import { inTransaction } from '../../platform/library/library';
+import { RemoveInput } from '../../platform/library/shared/trash';
 import { moveToTrash } from '../../platform/library/trash';
+import { AllowedSecrets } from '../../platform/secrets/export-gate';
+import { job, mutation, procedure } from '../../rpc/procedure';
+import { removeItem } from '../../rpc/remove-item';
+import { Name } from '../agents/shared/setup';
+import { requireShareable } from '../authoring/sharing';
+import { computeScore } from '../grading/shared/verdict';
+import { TaskInput } from '../tasks/find-task';
+import { findSealedVersion, loadTask } from '../tasks/store';
+import { isPack } from '../workspaces/import/pack-file';
 import { listClaimedRollouts, recoverRollouts, requireSuiteIdle } from './queue-store';
+import { mergeAccess, pinTasks, readTasks } from './run-plan';
+import { SuiteAccess } from './shared/suite';
 import { listRollouts } from './store';
 import { openSuiteFolder, writeSuiteFolder } from './suite-folder';
-import * as store from './suite-store';
-import { loadTask, findSealedVersion } from '../tasks/store';
-import { requireShareable } from '../authoring/sharing';
-import { mutation, job, procedure } from '../../rpc/procedure';
-import { isPack } from '../workspaces/import/pack-file';
-import { TaskInput } from '../tasks/find-task';
-import { removeItem } from '../../rpc/remove-item';
-import { pinTasks, readTasks, mergeAccess } from './run-plan';
 import { openSuitePack, packSuite } from './suite-pack';
+import * as store from './suite-store';
 
 /** An id or a name. */
 const SuiteInput = z.object({ suite: z.string().min(1) });

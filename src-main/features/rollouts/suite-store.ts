@@ -1,10 +1,10 @@
 // Suites in the database. A suite pins task versions, and the setups that have run on them.
 import { CutpointError } from '../../lib/errors';
-import { Name, Setup } from '../agents/shared/setup';
-import { SuiteAccess, ROLLOUT_STATES, type Suite, type SuiteSummary, type TaskPin } from './shared/suite';
 import { inTransaction, type Library, newId } from '../../platform/library/library';
+import { Name, Setup } from '../agents/shared/setup';
 import { deleteSession } from '../sessions/store/store';
-import { requireTask, listTaskVersions } from '../tasks/store';
+import { listTaskVersions, requireTask } from '../tasks/store';
+import { ROLLOUT_STATES, type Suite, SuiteAccess, type SuiteSummary, type TaskPin } from './shared/suite';
 
 type SuiteRow = Pick<Suite, 'id' | 'name' | 'created'>;
 

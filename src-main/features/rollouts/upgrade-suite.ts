@@ -1,17 +1,17 @@
 // Moves a suite to newer versions of its tasks, keeping the verdicts that are still valid.
 import { isDeepStrictEqual } from 'node:util';
 import { CutpointError } from '../../lib/errors';
-import { renderInstruction } from '../tasks/shared/instruction';
-import { type Item, runsCommand, listTestsChecks } from '../grading/shared/rubric';
-import { requireRubric } from '../grading/shared/rubric-text';
-import type { Suite } from './shared/suite';
-import type { TaskPart } from '../tasks/shared/task';
-import type { GradedItem } from '../grading/shared/verdict';
 import { diffFolders } from '../../platform/folders/folder';
 import { inTransaction, type Library, newId } from '../../platform/library/library';
+import { type Item, listTestsChecks, runsCommand } from '../grading/shared/rubric';
+import { requireRubric } from '../grading/shared/rubric-text';
+import type { GradedItem } from '../grading/shared/verdict';
+import { renderInstruction } from '../tasks/shared/instruction';
+import type { TaskPart } from '../tasks/shared/task';
 import { loadTask, sealTask } from '../tasks/store';
-import { taskPart, type Task } from '../tasks/task';
+import { type Task, taskPart } from '../tasks/task';
 import { requireSuiteIdle } from './queue-store';
+import type { Suite } from './shared/suite';
 import { toUngradedItem } from './store';
 
 const isSamePart = (a: Task, b: Task, part: TaskPart): boolean =>

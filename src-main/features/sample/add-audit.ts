@@ -1,10 +1,10 @@
 // Adds the sample's audit, which is made from stored answers in place of an LLM's.
-import { beginAudit, findAudit, finishAudit, saveRunLabels, saveLoggedResults } from '../audits/store';
 import type { Progress } from '../../lib/progress';
-import { NO_USAGE } from '../../platform/llm/shared/settings';
 import { inTransaction } from '../../platform/library/library';
-import type { Sample } from './sample';
+import { NO_USAGE } from '../../platform/llm/shared/settings';
 import type { Engine } from '../../rpc/engine';
+import { beginAudit, findAudit, finishAudit, saveLoggedResults, saveRunLabels } from '../audits/store';
+import type { Sample } from './sample';
 
 const JUDGE = 'sample/stored-answers';
 const LABELS = { model: 'scripted model', task: 'Reproduce Pegasos' };

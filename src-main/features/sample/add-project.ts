@@ -1,6 +1,6 @@
 import type { Progress } from '../../lib/progress';
-import type { Sample } from './sample';
 import type { Engine } from '../../rpc/engine';
+import type { Sample } from './sample';
 
 export async function addSampleProject(
   engine: Engine,

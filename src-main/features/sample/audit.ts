@@ -1,9 +1,9 @@
 // A stand-in for the LLM judge that gives the sample's stored answers. They are then validated like any judge's.
 import fs from 'node:fs';
 import { parse } from 'yaml';
-import { auditCallSize, type AuditRequest, type AuditJudge } from '../audits/extraction/judge';
+import { type JsonSchema, toLlmSchema } from '../../platform/llm/transport';
 import { packageFile } from '../../platform/locations';
-import { toLlmSchema, type JsonSchema } from '../../platform/llm/transport';
+import { auditCallSize, type AuditJudge, type AuditRequest } from '../audits/extraction/judge';
 
 type Fields = Record<string, unknown>;
 

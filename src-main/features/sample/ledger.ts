@@ -1,15 +1,15 @@
 // The sample's research project. Scripted agents make it through the operations that any agent uses.
+import { inTransaction, type Library } from '../../platform/library/library';
 import { addAgent, withdrawToken } from '../ledger/identities';
-import { runAsAgent, runAsAdministrator, authenticateAgent } from '../ledger/transactions';
 import { leasePackage, releasePackage, renewLease } from '../ledger/leases';
 import { createSuiteScorer } from '../ledger/links';
-import { LedgerReader, type LedgerWriter } from '../ledger/store';
 import { integrateResults, proposeHypothesis, reportOutcome, reviewAsAgent, submitResult } from '../ledger/research';
-import { addObjective, addLedgerProject, setBaseline } from '../ledger/settings';
+import { addLedgerProject, addObjective, setBaseline } from '../ledger/settings';
+import { AGENT_INPUTS, type LeaseInput, type LedgerAgentInput } from '../ledger/shared/inputs';
+import { type Decision, LEDGER_ROLES, type LedgerRole } from '../ledger/shared/records';
+import { LedgerReader, type LedgerWriter } from '../ledger/store';
 import { deriveLeaseToken } from '../ledger/tokens';
-import { type Decision, type LedgerRole, LEDGER_ROLES } from '../ledger/shared';
-import { AGENT_INPUTS, type LedgerAgentInput, type LeaseInput } from '../ledger/shared/inputs';
-import { inTransaction, type Library } from '../../platform/library/library';
+import { authenticateAgent, runAsAdministrator, runAsAgent } from '../ledger/transactions';
 import { listRollouts } from '../rollouts/store';
 
 const CONTEXT = `This project is scripted: its four agents are programs that follow a fixed plan.

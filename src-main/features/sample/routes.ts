@@ -1,11 +1,11 @@
-import { addSample } from './sample';
-import { addSampleAudit } from './add-audit';
+import { job, mutation } from '../../rpc/procedure';
 import { runCheck } from '../authoring/run-check';
-import { addSampleStudy } from './add-study';
-import { addSampleProject } from './add-project';
-import { mutation, job } from '../../rpc/procedure';
 import { importSession } from '../workspaces/import/import-session';
 import { openSession } from '../workspaces/open-session';
+import { addSampleAudit } from './add-audit';
+import { addSampleProject } from './add-project';
+import { addSampleStudy } from './add-study';
+import { addSample } from './sample';
 
 export const sampleRoutes = {
   /** Imports the sample session and adds whichever of its task, suite, audit, study and project the library lacks. */

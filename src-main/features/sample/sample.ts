@@ -1,16 +1,16 @@
 // Builds the sample with the code that builds any other task, from a scripted recording and a written rubric.
-import { scanPrivacy } from '../authoring/check/privacy';
-import { createTaskCheckContext } from '../authoring/check/context';
-import { collectSessionEvidence } from '../authoring/session-evidence';
-import { draftInstruction } from '../authoring/draft-instruction';
 import { NO_PROGRESS } from '../../lib/progress';
 import { toFolder } from '../../platform/folders/folder';
-import type { Library } from '../../platform/library/library';
 import { scanFolder } from '../../platform/folders/scan';
-import { findStoredProject } from '../replay/store/stored-project';
+import type { Library } from '../../platform/library/library';
+import { createTaskCheckContext } from '../authoring/check/context';
+import { scanPrivacy } from '../authoring/check/privacy';
+import { draftInstruction } from '../authoring/draft-instruction';
+import { collectSessionEvidence } from '../authoring/session-evidence';
 import type { Replay } from '../replay/replay';
+import { findStoredProject } from '../replay/store/stored-project';
 import { findSession } from '../sessions/store/store';
-import { cutTask, buildDelivery } from '../tasks/cut';
+import { buildDelivery, cutTask } from '../tasks/cut';
 import { createTask, listTasks } from '../tasks/store';
 import type { Task } from '../tasks/task';
 import { readInstructionFile, readRubricFile } from '../tasks/task-folder';

@@ -1,11 +1,11 @@
 // The sample's study. Its measurements are real ones that were recorded, so that it opens at once and needs no sandbox.
 import fs from 'node:fs';
-import { createStudy, findStudy, freeStudyName } from '../studies/store';
-import { assignLetters } from '../studies/sources/surface-file';
-import type { Measurement, Study } from '../studies/shared';
-import { SuiteAccess } from '../rollouts/shared/suite';
 import { inTransaction, type Library } from '../../platform/library/library';
 import { packageFile } from '../../platform/locations';
+import { SuiteAccess } from '../rollouts/shared/suite';
+import type { Measurement, Study } from '../studies/shared/study';
+import { assignLetters } from '../studies/sources/surface-file';
+import { createStudy, findStudy, freeStudyName } from '../studies/store';
 
 const STUDY = 'y-5a3b1e0023';
 

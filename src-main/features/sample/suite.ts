@@ -1,19 +1,19 @@
 // The sample's suite. Its rollouts are real ones that were recorded, since running them would take minutes.
 import fs from 'node:fs';
 import { isDeepStrictEqual } from 'node:util';
-import type { Item } from '../grading/shared/rubric';
-import { requireRubric } from '../grading/shared/rubric-text';
-import { type RunFacts, Setup } from '../agents/shared/setup';
-import { describeRollout, type RolloutKey } from '../rollouts/shared/suite';
-import type { Verdict } from '../grading/shared/verdict';
 import { toContent } from '../../platform/folders/folder';
 import { inTransaction, type Library } from '../../platform/library/library';
 import { packageFile } from '../../platform/locations';
 import { checkSandboxSupport, SANDBOX_REMEDY } from '../../platform/sandbox/runtime';
-import { saveRolloutOutput } from '../rollouts/queue-store';
 import { addSetupIfAbsent } from '../agents/setup-store';
-import { findRollout, toUngradedItem, recordRollout } from '../rollouts/store';
-import { createSuite, findSuite, findFreeSuiteName, pinTask } from '../rollouts/suite-store';
+import { type RunFacts, Setup } from '../agents/shared/setup';
+import type { Item } from '../grading/shared/rubric';
+import { requireRubric } from '../grading/shared/rubric-text';
+import type { Verdict } from '../grading/shared/verdict';
+import { saveRolloutOutput } from '../rollouts/queue-store';
+import { describeRollout, type RolloutKey } from '../rollouts/shared/suite';
+import { findRollout, recordRollout, toUngradedItem } from '../rollouts/store';
+import { createSuite, findFreeSuiteName, findSuite, pinTask } from '../rollouts/suite-store';
 import { loadTask } from '../tasks/store';
 import { taskPart } from '../tasks/task';
 

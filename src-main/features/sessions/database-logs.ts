@@ -1,13 +1,13 @@
 // A session in an agent's database is written out as a log of its own, so that readers and import handle only logs.
 import { CutpointError } from '../../lib/errors';
-import type { FoundSession } from './shared/session';
 import { count, oneLine } from '../../lib/words';
 import type { Database } from '../../platform/library/sqlite';
+import { readAgentDatabase } from './files/agent-database';
+import { DISK_FILES, type LogFiles } from './files/log-files';
+import { SpillFile } from './files/spill-file';
 import type { DatabaseFormat } from './format';
 import { LOG_FORMATS } from './formats';
-import { DISK_FILES, type LogFiles } from './files/log-files';
-import { readAgentDatabase } from './files/agent-database';
-import { SpillFile } from './files/spill-file';
+import type { FoundSession } from './shared/session';
 
 const MAX_LISTED = 20;
 

@@ -1,9 +1,9 @@
 // What a log format has to implement. To add one, see `formats/index.ts`.
 // Nothing outside `formats/` knows a format: discovery, import and replay all work from this interface.
 import type { Database } from '../../platform/library/sqlite';
-import type { SessionHeader, SessionBuilder } from './reading/builder';
 import type { JsonFields } from './files/json';
 import type { LogFiles } from './files/log-files';
+import type { SessionBuilder, SessionHeader } from './reading/builder';
 
 /** The root of a session whose log names none. With `/` instead, replay would scan the whole disk. */
 export const UNKNOWN_ROOT = '/unknown-project';

@@ -1,17 +1,17 @@
 // Detects a log's format, and reads it into a session.
 import { CutpointError } from '../../lib/errors';
-import { type Progress, NO_PROGRESS } from '../../lib/progress';
 import { LIMITS } from '../../lib/limits';
-import type { Session } from './shared/session';
 import { errorCode, realPath, requireFile } from '../../lib/node/disk';
-import { SessionBuilder } from './reading/builder';
+import { NO_PROGRESS, type Progress } from '../../lib/progress';
 import { readDatabaseAsLog } from './database-logs';
+import { isDatabase } from './files/agent-database';
+import { logTooLarge, readLogLines } from './files/lines';
+import { DISK_FILES, type LogFiles } from './files/log-files';
+import { readFirstRows, readLogRecords } from './files/records';
 import type { LogFormat, LogPreview } from './format';
 import { LOG_FORMATS } from './formats';
-import { readLogLines, logTooLarge } from './files/lines';
-import { DISK_FILES, type LogFiles } from './files/log-files';
-import { isDatabase } from './files/agent-database';
-import { readFirstRows, readLogRecords } from './files/records';
+import { SessionBuilder } from './reading/builder';
+import type { Session } from './shared/session';
 
 export interface ReadLogOptions {
   /** The agent's id for the session, where the log is a database that holds several. */

@@ -1,9 +1,9 @@
 import { z } from 'zod';
 import { RemoveInput } from '../../platform/library/shared/trash';
+import { IdInput, mutation, procedure } from '../../rpc/procedure';
+import { removeItem } from '../../rpc/remove-item';
 import { searchSessions } from './store/search';
 import { deleteSession, getSession, listSessions } from './store/store';
-import { mutation, IdInput, procedure } from '../../rpc/procedure';
-import { removeItem } from '../../rpc/remove-item';
 
 export const sessionRoutes = {
   list: procedure.handler(({ context }) => listSessions(context.engine.library)),

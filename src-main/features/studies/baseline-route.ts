@@ -1,19 +1,19 @@
 // The route `studies.baseline`: scores a built-in method, or an episode played elsewhere, on a fully measured grid.
 import { z } from 'zod';
 import { omitUndefined } from '../../lib/collections';
-import type { BaselineResult } from './episodes/baseline';
-import { parseSubmission } from './episodes/submission';
-import { checkRules, describeAssumed, describeContradiction, requireRules, usableRules } from './estimation/rules';
-import { findStudy, listMeasurements } from './store';
-import { readSmallFile, readSurface, type Surface } from './sources/surface-file';
-import { buildGroundTruth, requireWithinRange } from './estimation/values';
-import { STUDY_METHODS, EquivalenceRule, SUBMITTED_FITS, usesRules } from './shared/configurations';
 import { CutpointError } from '../../lib/errors';
-import { StudySettings } from './shared';
 import { tryStat } from '../../lib/node/disk';
 import type { Engine } from '../../rpc/engine';
 import { procedure } from '../../rpc/procedure';
 import { ColumnsInput } from './create';
+import type { BaselineResult } from './episodes/baseline';
+import { parseSubmission } from './episodes/submission';
+import { checkRules, describeAssumed, describeContradiction, requireRules, usableRules } from './estimation/rules';
+import { buildGroundTruth, requireWithinRange } from './estimation/values';
+import { EquivalenceRule, STUDY_METHODS, SUBMITTED_FITS, usesRules } from './shared/configurations';
+import { StudySettings } from './shared/study';
+import { readSmallFile, readSurface, type Surface } from './sources/surface-file';
+import { findStudy, listMeasurements } from './store';
 
 const BaselineInput = ColumnsInput.extend({
   ...StudySettings.pick({ direction: true, range: true }).shape,

@@ -1,17 +1,17 @@
 // Changes an existing study: edits its settings, or reloads its measurements from a surface file.
 import { z } from 'zod';
+import { omitUndefined } from '../../lib/collections';
+import { CutpointError } from '../../lib/errors';
+import { realPath } from '../../lib/node/disk';
+import { listSome } from '../../lib/words';
+import { inTransaction, type Library } from '../../platform/library/library';
+import { Name } from '../agents/shared/setup';
 import { recordMeasurementFile } from './episodes/hidden-files';
 import { requireRules } from './estimation/rules';
-import { getStudy, listMeasurements, replaceMeasurements, saveStudy } from './store';
-import { readSurface } from './sources/surface-file';
-import { omitUndefined } from '../../lib/collections';
 import { describeRule, EquivalenceRule } from './shared/configurations';
-import { CutpointError } from '../../lib/errors';
-import { Name } from '../agents/shared/setup';
-import { type Study, StudySettings } from './shared';
-import { listSome } from '../../lib/words';
-import { realPath } from '../../lib/node/disk';
-import { inTransaction, type Library } from '../../platform/library/library';
+import { type Study, StudySettings } from './shared/study';
+import { readSurface } from './sources/surface-file';
+import { getStudy, listMeasurements, replaceMeasurements, saveStudy } from './store';
 
 /** `equivalences` replaces the rules. Null clears a field. */
 export const StudyChanges = StudySettings.extend({

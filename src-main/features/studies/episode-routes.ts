@@ -1,30 +1,30 @@
 // The `episodes` routes, in which agents try to predict a study's grid from a budget of measurements.
 import { z } from 'zod';
-import type { EpisodeInput } from './episodes/run-episode';
+import { requireFolder } from '../../lib/node/disk';
+import type { Folder } from '../../platform/folders/folder';
+import { scanFolder } from '../../platform/folders/scan';
+import type { Engine } from '../../rpc/engine';
+import { mutation, procedure } from '../../rpc/procedure';
+import { getSetup, validateSetup } from '../agents/setup-store';
+import { Setup } from '../agents/shared/setup';
+import { RunInput } from '../rollouts/run-job';
+import { requireRunnable } from '../rollouts/run-plan';
+import { SuiteAccess } from '../rollouts/shared/suite';
+import { loadTask } from '../tasks/store';
+import { taskPart } from '../tasks/task';
+import { buildSandboxPolicy } from '../workspaces/sandbox-policy';
 import { MeasurementFiles } from './episodes/hidden-files';
+import type { EpisodeInput } from './episodes/run-episode';
 import { getEpisode, listEpisodes } from './episodes/store';
 import { summariseEpisodes } from './episodes/summary';
 import { prepareMeasurements } from './estimation/prepare';
 import { describeAssumed } from './estimation/rules';
-import { inParallel } from './plan';
-import { getStudy, listStudies, listMeasurements } from './store';
 import { buildGroundTruth } from './estimation/values';
-import { requireBudget } from './shared/configurations';
-import { Setup } from '../agents/shared/setup';
-import { type Episode, Repeats, type Study } from './shared';
-import { SuiteAccess } from '../rollouts/shared/suite';
-import { requireFolder } from '../../lib/node/disk';
-import type { Folder } from '../../platform/folders/folder';
-import { scanFolder } from '../../platform/folders/scan';
-import { validateSetup, getSetup } from '../agents/setup-store';
-import { loadTask } from '../tasks/store';
-import { taskPart } from '../tasks/task';
-import type { Engine } from '../../rpc/engine';
-import { mutation, procedure } from '../../rpc/procedure';
-import { buildSandboxPolicy } from '../workspaces/sandbox-policy';
-import { requireRunnable } from '../rollouts/run-plan';
-import { RunInput } from '../rollouts/run-job';
 import { runStudyJob } from './measure';
+import { inParallel } from './plan';
+import { requireBudget } from './shared/configurations';
+import { type Episode, Repeats, type Study } from './shared/study';
+import { getStudy, listMeasurements, listStudies } from './store';
 
 const PlayInput = RunInput.pick({ parallel: true, noSandbox: true, detach: true }).extend({
   study: z.string().min(1),

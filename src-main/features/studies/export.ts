@@ -1,9 +1,9 @@
 // Renders a study in one of the export formats. The JSON and the CSV can be read back as surfaces, without predictions.
 import { formatCsv } from '../../lib/tables/format-csv';
-import type { RecoveryCurves, Measurement, StudyFormat, StudyReport } from './shared';
 import type { RenderedFile } from '../reports/render';
 import { toFileStem } from '../reports/report-file';
 import { renderStudyPage } from './html-export';
+import type { Measurement, RecoveryCurves, StudyFormat, StudyReport } from './shared/study';
 
 const OWN_COLUMNS = ['value', 'predicted', 'basis', 'repeat', 'hash', 'direction'];
 

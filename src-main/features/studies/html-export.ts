@@ -1,13 +1,13 @@
 // Renders a study as one HTML file.
 import type { Chart } from '../../lib/charts/chart';
 import { renderChart } from '../../lib/charts/render';
-import type { ReportTable } from '../reports/shared/report-tables';
-import type { RecoveryCurves, StudyReport } from './shared';
-import { curvesChart, effectsChart, interactionsChart, leftOutChart } from './shared/charts';
-import * as tables from './shared/tables';
 import { html, type Markup } from '../../lib/html/markup';
-import { renderSection } from '../reports/html/section';
 import { renderDocument } from '../reports/html/document';
+import { renderSection } from '../reports/html/section';
+import type { ReportTable } from '../reports/shared/report-tables';
+import { curvesChart, effectsChart, interactionsChart, leftOutChart } from './shared/charts';
+import type { RecoveryCurves, StudyReport } from './shared/study';
+import * as tables from './shared/tables';
 
 const renderFigure = (chart: Chart): Markup => html`<figure>${renderChart(chart)}</figure>`;
 

@@ -1,25 +1,25 @@
 // Runs a study's plan as a job, on its command or its suite.
 import type { z } from 'zod';
-import { createCommandMeasurer } from './sources/command';
-import { executeStudyPlan, validateStudyPlan, inParallel, type MeasurementSource } from './plan';
-import { getStudy, listMeasurements, requireIdleStudy, saveStudy, setStudyRun } from './store';
-import { isBackgroundWithheld, buildMaskSetup } from './sources/suite';
 import { CutpointError } from '../../lib/errors';
 import type { Progress } from '../../lib/progress';
-import type { CommandSource, Study, StudyPlan, SuiteSource } from './shared';
-import { SuiteAccess } from '../rollouts/shared/suite';
 import { type JobProgress, runJob } from '../../platform/jobs';
 import { inTransaction } from '../../platform/library/library';
 import { probeSandbox } from '../../platform/sandbox/sandbox';
+import type { Engine } from '../../rpc/engine';
+import type { RouteCall } from '../../rpc/procedure';
+import { refuseLeaks } from '../authoring/preflight';
+import { buildTaskPolicy, environmentCache } from '../environments/task-policy';
+import { openPanel } from '../models/open-model';
+import { type RunInput, runPlanned } from '../rollouts/run-job';
+import { listRunWarnings, planRun, readTasks, requireRunnable, type RunPlan } from '../rollouts/run-plan';
+import { SuiteAccess } from '../rollouts/shared/suite';
 import { getSuite } from '../rollouts/suite-store';
 import { loadTask } from '../tasks/store';
-import { refuseLeaks } from '../authoring/preflight';
-import type { Engine } from '../../rpc/engine';
-import { openPanel } from '../models/open-model';
-import type { RouteCall } from '../../rpc/procedure';
-import { type RunPlan, planRun, readTasks, requireRunnable, listRunWarnings } from '../rollouts/run-plan';
-import { type RunInput, runPlanned } from '../rollouts/run-job';
-import { environmentCache, buildTaskPolicy } from '../environments/task-policy';
+import { executeStudyPlan, inParallel, type MeasurementSource, validateStudyPlan } from './plan';
+import type { CommandSource, Study, StudyPlan, SuiteSource } from './shared/study';
+import { createCommandMeasurer } from './sources/command';
+import { buildMaskSetup, isBackgroundWithheld } from './sources/suite';
+import { getStudy, listMeasurements, requireIdleStudy, saveStudy, setStudyRun } from './store';
 
 type RunCall = RouteCall<z.infer<typeof RunInput>>;
 type MeasureCall = RunCall & { input: { allowLeaks?: boolean } };

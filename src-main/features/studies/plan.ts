@@ -1,9 +1,9 @@
 // Executes a study's plan. Existing measurements are kept, so executing the same plan again resumes it.
-import { allCells, anchorCells, parseMask, toMask, requireBudget } from './shared/configurations';
 import { CutpointError } from '../../lib/errors';
 import type { Progress } from '../../lib/progress';
-import type { Measurement, Study, StudyPlan } from './shared';
 import { prepareMeasurements } from './estimation/prepare';
+import { allCells, anchorCells, parseMask, requireBudget, toMask } from './shared/configurations';
+import type { Measurement, Study, StudyPlan } from './shared/study';
 
 export interface MeasurementSource {
   measurements(): Measurement[];

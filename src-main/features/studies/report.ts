@@ -1,16 +1,16 @@
 // Loads a study with everything that is computed from its measurements.
-import { listEpisodeJobs, listEpisodes } from './episodes/store';
-import { summariseEpisodes } from './episodes/summary';
-import { prepareMeasurements } from './estimation/prepare';
-import { getStudy, listMeasurements, getStudyRun } from './store';
-import type { StudyMethod } from './shared/configurations';
-import { type Progress, NO_PROGRESS } from '../../lib/progress';
-import type { StudyAnalysis, RecoveryCurves, Study, StudyReport } from './shared';
+import { NO_PROGRESS, type Progress } from '../../lib/progress';
 import { count } from '../../lib/words';
 import type { Library } from '../../platform/library/library';
 import { leakWarnings } from '../reports/runs';
 import { loadSuiteRuns } from '../reports/suite-runs';
 import { findSuite } from '../rollouts/suite-store';
+import { listEpisodeJobs, listEpisodes } from './episodes/store';
+import { summariseEpisodes } from './episodes/summary';
+import { prepareMeasurements } from './estimation/prepare';
+import type { StudyMethod } from './shared/configurations';
+import type { RecoveryCurves, Study, StudyAnalysis, StudyReport } from './shared/study';
+import { getStudy, getStudyRun, listMeasurements } from './store';
 
 /** Caches the last result. With eight options one takes long, and the page asks again whenever an episode moves on. */
 function cacheLast<Result>(): (input: unknown, work: () => Result | Promise<Result>) => Promise<Result> {

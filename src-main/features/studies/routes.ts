@@ -1,27 +1,27 @@
 // The `studies` routes.
 import { z } from 'zod';
-import { recordMeasurementFile, recordMeasurementText } from './episodes/hidden-files';
-import { listEpisodes } from './episodes/store';
-import * as store from './store';
 import { omitUndefined } from '../../lib/collections';
-import { STUDY_METHODS } from './shared/configurations';
 import { CutpointError } from '../../lib/errors';
 import type { Progress } from '../../lib/progress';
-import { Repeats, STUDY_FORMATS, type StudyFormat, StudyPlan } from './shared';
-import { RemoveInput } from '../../platform/library/shared/trash';
 import { cancelJob } from '../../platform/jobs';
 import type { Library } from '../../platform/library/library';
+import { RemoveInput } from '../../platform/library/shared/trash';
+import { mutation, procedure } from '../../rpc/procedure';
+import { removeItem } from '../../rpc/remove-item';
 import type { RenderedFile } from '../reports/render';
 import { writeReportFile } from '../reports/report-file';
-import { mutation, procedure } from '../../rpc/procedure';
 import { RunInput } from '../rollouts/run-job';
-import { removeItem } from '../../rpc/remove-item';
 import { baselineRoute } from './baseline-route';
 import { createStudyFromSource, NewStudyInput } from './create';
-import { episodeRoutes } from './episode-routes';
-import { measureStudy, findSuiteStudyWarnings } from './measure';
 import { editStudy, reloadSurface, StudyChanges } from './edit';
-import { loadCurves, listStudyJobs, loadStudyReport } from './report';
+import { episodeRoutes } from './episode-routes';
+import { recordMeasurementFile, recordMeasurementText } from './episodes/hidden-files';
+import { listEpisodes } from './episodes/store';
+import { findSuiteStudyWarnings, measureStudy } from './measure';
+import { listStudyJobs, loadCurves, loadStudyReport } from './report';
+import { STUDY_METHODS } from './shared/configurations';
+import { Repeats, STUDY_FORMATS, type StudyFormat, StudyPlan } from './shared/study';
+import * as store from './store';
 
 /** An id or a name. */
 const StudyInput = z.object({ study: z.string().min(1) });

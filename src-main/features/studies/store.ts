@@ -1,9 +1,9 @@
 // The SQL for studies, their measurements, and the cache of command runs.
 import { CutpointError } from '../../lib/errors';
-import type { CommandSource, Measurement, Study, StudyPlan } from './shared';
 import { listRunningJobs } from '../../platform/jobs';
 import { inTransaction, type Library, newId } from '../../platform/library/library';
 import { deleteSession } from '../sessions/store/store';
+import type { CommandSource, Measurement, Study, StudyPlan } from './shared/study';
 import { listSuiteMeasurements } from './sources/suite';
 
 type StudyDraft = Omit<Study, 'id' | 'created'>;

@@ -1,13 +1,13 @@
 // Edits a task folder in place. Only what changed is written, so all else that people keep there stays as it is.
+import { randomUUID } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
-import { randomUUID } from 'node:crypto';
-import { TASK_PARTS } from './shared/task';
 import { removeScratch, tryStat } from '../../lib/node/disk';
 import { diffFolders, toFolder } from '../../platform/folders/folder';
 import { writeEntries } from '../../platform/folders/write-folder';
-import { taskPart, type Task } from './task';
-import { FOR_GIT_FOLDER, PART_FOLDERS, buildTextFiles } from './task-folder';
+import { TASK_PARTS } from './shared/task';
+import { type Task, taskPart } from './task';
+import { buildTextFiles, FOR_GIT_FOLDER, PART_FOLDERS } from './task-folder';
 
 /** `task` is as it was read from its folder. `change` may alter files, but adds and removes none. */
 export async function changeTaskFolder<T>(task: Task, change: (task: Task) => T | Promise<T>): Promise<T> {

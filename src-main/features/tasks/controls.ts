@@ -2,10 +2,10 @@
 // with its closing message and its commands in files beside it, where those are known.
 import { z } from 'zod';
 import { CutpointError } from '../../lib/errors';
-import { comparePaths } from '../../lib/paths';
-import { toFileEntry, type Folder, toFolder } from '../../platform/folders/folder';
 import { decodeText } from '../../lib/node/text';
-import { taskPart, type Task, type TaskDelivery } from './task';
+import { comparePaths } from '../../lib/paths';
+import { type Folder, toFileEntry, toFolder } from '../../platform/folders/folder';
+import { type Task, type TaskDelivery, taskPart } from './task';
 
 const messageFile = (name: string): string => `${name}.message.md`;
 const commandsFile = (name: string): string => `${name}.commands.json`;

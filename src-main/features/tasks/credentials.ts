@@ -2,33 +2,33 @@
 import { createHmac } from 'node:crypto';
 import { readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
+import { mapStrings } from '../../lib/json-strings';
+import { decodeText } from '../../lib/node/text';
 import { isWorkspacePath } from '../../lib/paths';
-import type { Redaction, TaskPart } from './shared/task';
 import { escapeRegExp, listSome } from '../../lib/words';
 import {
-  findCredentials,
+  type Folder,
+  type FolderEntry,
+  hashContent,
+  isLarge,
+  sha256Hex,
+  toContent,
+  toFileEntry,
+  toFolder,
+} from '../../platform/folders/folder';
+import { listCommittedPaths, readHistory } from '../../platform/git/history';
+import { GitError } from '../../platform/git/run';
+import {
   describeUndecided,
+  findCredentials,
   isCredentialFile,
   isKeyStore,
 } from '../../platform/secrets/credential-files';
 import { isDistinctiveSecret } from '../../platform/secrets/file-secrets';
-import {
-  toContent,
-  toFileEntry,
-  type Folder,
-  type FolderEntry,
-  toFolder,
-  hashContent,
-  isLarge,
-  sha256Hex,
-} from '../../platform/folders/folder';
-import { listCommittedPaths, readHistory } from '../../platform/git/history';
-import { GitError } from '../../platform/git/run';
 import { isFixture } from '../../platform/secrets/source-code';
-import { mapStrings } from '../../lib/json-strings';
-import { decodeText } from '../../lib/node/text';
-import { replaceInEntry, createReplacer, markRedacted, type Replacement, replaceValues } from './replace-values';
-import { taskPart, type Task, type TaskDelivery } from './task';
+import { createReplacer, markRedacted, replaceInEntry, type Replacement, replaceValues } from './replace-values';
+import type { Redaction, TaskPart } from './shared/task';
+import { type Task, type TaskDelivery, taskPart } from './task';
 
 const PLACEHOLDER = 'REDACTED-VALUE-';
 /** The checks are the author's own work, and no part of the project. */

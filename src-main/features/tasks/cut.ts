@@ -1,22 +1,22 @@
 // Turns a session and its replay into a task.
 import { CutpointError } from '../../lib/errors';
+import { count, oneLine } from '../../lib/words';
+import { type Folder, isSameEntry, toFileEntry, toFolder } from '../../platform/folders/folder';
 import { EMPTY_RUBRIC } from '../grading/shared/rubric-text';
+import type { Replay } from '../replay/replay';
+import { BaseChoice, describeUnknownFiles } from '../replay/shared/workspace';
+import type { FileDecision } from '../replay/store/decisions';
+import { type ReplayedWorkspace, toWorkspaceFile, workspaceFiles } from '../replay/workspace';
 import {
   closingMessage,
   listCommands,
-  type TranscriptEntry,
   type Request,
   requestAt,
+  type TranscriptEntry,
   turnEntries,
 } from '../sessions/shared/session';
+import { canAddFile } from './repair';
 import type { DeliveryRecord, Instruction, Provenance } from './shared/task';
-import { count, oneLine } from '../../lib/words';
-import { BaseChoice } from '../replay/shared/workspace';
-import { toFileEntry, type Folder, toFolder, isSameEntry } from '../../platform/folders/folder';
-import type { FileDecision } from '../replay/store/decisions';
-import type { Replay } from '../replay/replay';
-import { workspaceFiles, toWorkspaceFile, type ReplayedWorkspace } from '../replay/workspace';
-import { canAddFile, describeUnknownFiles } from './repair';
 import type { Task } from './task';
 
 export interface CutTaskInput {

@@ -2,13 +2,14 @@
 import { z } from 'zod';
 import { CutpointError } from '../../lib/errors';
 import { realPath, tryStat } from '../../lib/node/disk';
-import { readFullTaskFolder } from '../rollouts/suite-folder';
+import type { Engine } from '../../rpc/engine';
 import { listSessions } from '../sessions/store/store';
-import { loadTask, rememberTaskFolder } from './store';
+import { rememberTaskFolder } from '../workspaces/hidden-folders';
+import { openSession, type OpenSession } from '../workspaces/open-session';
+import { readFullTaskFolder } from './full-task-folder';
+import { loadTask } from './store';
 import type { Task } from './task';
 import { readTaskFolder } from './task-folder';
-import type { Engine } from '../../rpc/engine';
-import { openSession, type OpenSession } from '../workspaces/open-session';
 
 export const TaskInput = z.object({
   /** A library id or a task folder. */

@@ -1,9 +1,9 @@
 // Detects files that were edited by hand in a task folder, since replay's certainty no longer applies to them.
 import { createHash } from 'node:crypto';
 import { comparePaths } from '../../lib/paths';
-import type { Provenance } from './shared/task';
-import { isWithheld, type WorkspaceFile } from '../replay/shared/workspace';
 import { type Folder, type FolderEntry, hashContent, isLarge } from '../../platform/folders/folder';
+import { isWithheld, type WorkspaceFile } from '../replay/shared/workspace';
+import type { Provenance } from './shared/task';
 
 /** Git's object id where there can be one, because the library knows that without reading the file. */
 function computeFingerprint(entry: FolderEntry): string {

@@ -1,13 +1,13 @@
 // Turns the tests that a task's recorded or reference delivery wrote into its hidden tests.
 import { z } from 'zod';
-import { findWrittenTests } from '../grading/test-runners/restore';
 import { CutpointError } from '../../lib/errors';
+import { toFolder, validatePaths } from '../../platform/folders/folder';
+import { mutation } from '../../rpc/procedure';
 import { listTestsChecks } from '../grading/shared/rubric';
 import { parseRubric } from '../grading/shared/rubric-text';
-import { validatePaths, toFolder } from '../../platform/folders/folder';
+import { findWrittenTests } from '../grading/test-runners/restore';
 import { changeTask } from './store';
 import { builtInDelivery, taskPart } from './task';
-import { mutation } from '../../rpc/procedure';
 
 export const hiddenTestRoutes = {
   /** Copies the test files that a delivery added or changed into the checks. By default it is the reference, if any. */

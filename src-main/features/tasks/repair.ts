@@ -1,16 +1,9 @@
 // Supplying or dropping a file of a task that is already cut.
 import { comparePaths, foldersAbove } from '../../lib/paths';
-import { count, listSome } from '../../lib/words';
-import { needsDecision, type WorkspaceFile } from '../replay/shared/workspace';
-import { type Folder, toFolder, isSameEntry } from '../../platform/folders/folder';
+import { type Folder, isSameEntry, toFolder } from '../../platform/folders/folder';
+import type { WorkspaceFile } from '../replay/shared/workspace';
 import { checkDecision, describeDecision, type FileDecision } from '../replay/store/decisions';
 import type { Task } from './task';
-
-export function describeUnknownFiles(files: Pick<WorkspaceFile, 'path' | 'certainty' | 'decision'>[]): string[] {
-  const unknown = files.filter(needsDecision).map(({ path }) => path);
-  if (unknown.length === 0) return [];
-  return [`Left out, because replay cannot recover ${count(unknown.length, 'file')}: ${listSome(unknown, 50)}.`];
-}
 
 /** A name is a file or a folder, never both. */
 export function canAddFile({ entries, emptyFolders }: Folder, path: string): boolean {

@@ -1,16 +1,16 @@
 // Replaces a private value with one placeholder everywhere in a task, so that texts which were equal stay equal.
 import { isUtf8 } from 'node:buffer';
 import { CutpointError } from '../../lib/errors';
-import { type Redaction, TASK_PARTS } from './shared/task';
+import { mapStrings } from '../../lib/json-strings';
+import { detectUtf16, isBinary } from '../../lib/node/text';
 import { escapeRegExp } from '../../lib/words';
-import { findCredentials } from '../../platform/secrets/credential-files';
-import { isDistinctiveSecret } from '../../platform/secrets/file-secrets';
-import { toContent, type Folder, type FolderEntry, isLarge } from '../../platform/folders/folder';
+import { type Folder, type FolderEntry, isLarge, toContent } from '../../platform/folders/folder';
 import { rewriteHistory } from '../../platform/git/history';
 import { GitError } from '../../platform/git/run';
+import { findCredentials } from '../../platform/secrets/credential-files';
+import { isDistinctiveSecret } from '../../platform/secrets/file-secrets';
 import { createCodeDetector } from '../../platform/secrets/source-code';
-import { mapStrings } from '../../lib/json-strings';
-import { isBinary, detectUtf16 } from '../../lib/node/text';
+import { type Redaction, TASK_PARTS } from './shared/task';
 import type { Task } from './task';
 
 export type Replacement = Pick<Redaction, 'kind' | 'placeholder'> & { value: string };

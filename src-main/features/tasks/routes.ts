@@ -1,22 +1,23 @@
 import { z } from 'zod';
-import { readLibraryTaskStatus } from './status';
-import { renderInstruction } from './shared/instruction';
 import { comparePaths } from '../../lib/paths';
-import { TASK_PARTS, TaskText } from './shared/task';
-import { packTree } from '../replay/shared/file-tree';
-import { RemoveInput } from '../../platform/library/shared/trash';
 import { viewFile } from '../../platform/folders/file-view';
 import { diffFolders } from '../../platform/folders/folder';
 import { loadLocalKey } from '../../platform/library/local-key';
+import { RemoveInput } from '../../platform/library/shared/trash';
+import { IdInput, job, mutation, procedure } from '../../rpc/procedure';
+import { removeItem } from '../../rpc/remove-item';
+import { packTree } from '../replay/shared/file-tree';
 import { findSession } from '../sessions/store/store';
+import { rememberTaskFolder } from '../workspaces/hidden-folders';
 import { replaceCredentials } from './credentials';
 import { workspaceWarnings } from './cut';
+import { DroppedFile, KeepSide, restoreDroppedFile, SetFileInput, setTaskFile } from './set-file';
+import { renderInstruction } from './shared/instruction';
+import { TASK_PARTS, TaskText } from './shared/task';
+import { readLibraryTaskStatus } from './status';
 import * as store from './store';
 import { taskPart } from './task';
 import { readInstructionFile, readRubricFile, readTaskFolder } from './task-folder';
-import { mutation, IdInput, job, procedure } from '../../rpc/procedure';
-import { removeItem } from '../../rpc/remove-item';
-import { DroppedFile, KeepSide, restoreDroppedFile, SetFileInput, setTaskFile } from './set-file';
 
 /** Without a version, the draft. */
 export const VersionInput = IdInput.extend({ version: z.int().positive().optional() });
@@ -127,7 +128,7 @@ export const taskRoutes = {
         const warnings = replaceCredentials(task, loadLocalKey(library));
         const id = into ?? (await store.createTask(library, task));
         if (into !== undefined) await store.replaceDraft(library, id, task);
-        store.rememberTaskFolder(library, task.id);
+        rememberTaskFolder(library, task.id);
         return { id, version: store.sealTask(library, id), warnings };
       }),
     ),

@@ -5,13 +5,13 @@ import { isWorkspacePath } from '../../lib/paths';
 import { viewFile } from '../../platform/folders/file-view';
 import { toContent, toFolder } from '../../platform/folders/folder';
 import type { Library } from '../../platform/library/library';
+import { IdInput } from '../../rpc/procedure';
+import { FileDecisionInput, toFileDecision } from '../replay/store/decision-input';
 import { checkDecision } from '../replay/store/decisions';
-import { mergeValue, MERGE_SIDES } from './merge';
+import { MERGE_SIDES, mergeValue } from './merge';
 import { decideTaskFile } from './repair';
 import { changeTask } from './store';
 import { taskPart } from './task';
-import { IdInput } from '../../rpc/procedure';
-import { toFileDecision, FileDecisionInput } from '../replay/store/decision-input';
 
 export const DroppedFile = z.object({
   id: z.string(),

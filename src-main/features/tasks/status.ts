@@ -1,13 +1,12 @@
 // A status belongs to the exact content that earned it. So any edit, by any means, makes a task a draft again.
 import path from 'node:path';
-import type { TaskStatus } from '../authoring/shared/check';
 import { comparePaths } from '../../lib/paths';
-import { TASK_PARTS } from './shared/task';
 import { sha256Hex } from '../../platform/folders/folder';
 import type { Library } from '../../platform/library/library';
 import { computeFingerprints } from './hand-edits';
+import { TASK_PARTS, type TaskStatus } from './shared/task';
 import { hashTask } from './store';
-import { taskPart, type Task } from './task';
+import { type Task, taskPart } from './task';
 
 /** A task's id with a hash of its exact content. */
 export interface TaskStamp {

@@ -1,11 +1,11 @@
 // A task in the library is a draft, saved as it is typed, and the versions sealed from it, which never change.
 import { CutpointError } from '../../lib/errors';
-import { requireRubric } from '../grading/shared/rubric-text';
-import { Provenance, TASK_PARTS, type TaskPart, type TaskSummary, TaskText } from './shared/task';
 import { sha256Hex } from '../../platform/folders/folder';
 import { inTransaction, type Library, newId } from '../../platform/library/library';
 import { loadFolder, type StoredFolder, storeFolder } from '../../platform/library/stored-folder';
-import { type MergeOptions, mergeFields } from './merge';
+import { requireRubric } from '../grading/shared/rubric-text';
+import { mergeFields, type MergeOptions } from './merge';
+import { Provenance, TASK_PARTS, type TaskPart, type TaskSummary, TaskText } from './shared/task';
 import type { Task, TaskParts } from './task';
 
 interface Material {
@@ -172,13 +172,4 @@ export function listTasks({ db }: Library): TaskSummary[] {
 export function deleteTask(library: Library, id: string): void {
   requireTask(library, id);
   library.db.prepare('DELETE FROM tasks WHERE id = ?').run(id);
-}
-
-/** A task folder holds answers, so the library remembers those it has seen, for sandboxes to hide. */
-export function rememberTaskFolder({ db }: Library, folder: string): void {
-  if (!db.readonly) db.prepare('INSERT OR IGNORE INTO task_folders VALUES (?)').run(folder);
-}
-
-export function listTaskFolders({ db }: Library): string[] {
-  return db.prepare<[], string>('SELECT folder FROM task_folders').pluck().all();
 }

@@ -4,9 +4,17 @@ import path from 'node:path';
 import { type Document, isScalar, stringify } from 'yaml';
 import { z } from 'zod';
 import { CutpointError, errorMessage } from '../../lib/errors';
-import { parseInstruction, renderInstruction } from './shared/instruction';
 import { LIMITS } from '../../lib/limits';
+import { isWithin, readTextFile, realPath, requireFolder, tryStat } from '../../lib/node/disk';
+import { listSome } from '../../lib/words';
+import { describeYamlProblem, parseYaml } from '../../lib/yaml';
+import { toFolder } from '../../platform/folders/folder';
+import { scanFolder, withGitFolder } from '../../platform/folders/scan';
+import { writeEntries, writeOutputFolder } from '../../platform/folders/write-folder';
 import { requireRubric } from '../grading/shared/rubric-text';
+import { isWithheld } from '../replay/shared/workspace';
+import { computeFingerprints, recordHandEdits } from './hand-edits';
+import { parseInstruction, renderInstruction } from './shared/instruction';
 import {
   type Instruction,
   Provenance,
@@ -17,14 +25,6 @@ import {
   type TaskPart,
   TaskSetup,
 } from './shared/task';
-import { listSome } from '../../lib/words';
-import { isWithheld } from '../replay/shared/workspace';
-import { describeYamlProblem, parseYaml } from '../../lib/yaml';
-import { isWithin, readTextFile, realPath, requireFolder, tryStat } from '../../lib/node/disk';
-import { toFolder } from '../../platform/folders/folder';
-import { scanFolder, withGitFolder } from '../../platform/folders/scan';
-import { writeEntries, writeOutputFolder } from '../../platform/folders/write-folder';
-import { computeFingerprints, recordHandEdits } from './hand-edits';
 import type { Task, TaskParts } from './task';
 
 export const PART_FOLDERS: Record<TaskPart, string> = {

@@ -1,7 +1,7 @@
 // A task in memory, with the files of its parts.
 import { CutpointError } from '../../lib/errors';
-import { type BuiltInDelivery, DELIVERY_NAMES, type Provenance, type TaskPart, type TaskText } from './shared/task';
 import { type Folder, toFolder } from '../../platform/folders/folder';
+import { type BuiltInDelivery, DELIVERY_NAMES, type Provenance, type TaskPart, type TaskText } from './shared/task';
 
 export type TaskParts = Partial<Record<TaskPart, Folder>>;
 

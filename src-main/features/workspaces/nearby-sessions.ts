@@ -1,16 +1,16 @@
 // Other sessions on the same project changed and saw the same folder, so replay uses them as evidence.
 import path from 'node:path';
 import { CutpointError } from '../../lib/errors';
-import type { Progress } from '../../lib/progress';
-import type { Session } from '../sessions/shared/session';
-import { count, listSome } from '../../lib/words';
 import { isWithin, realPath } from '../../lib/node/disk';
+import type { Progress } from '../../lib/progress';
+import { count, listSome } from '../../lib/words';
+import type { Engine } from '../../rpc/engine';
 import { defaultLogFolders } from '../sessions/discovery/session-finder';
 import { readLog } from '../sessions/read';
+import type { Session } from '../sessions/shared/session';
 import { listSessions, loadSession } from '../sessions/store/store';
-import type { Engine } from '../../rpc/engine';
-import type { OpenSession } from './open-session';
 import { sessionFinder } from './import/store';
+import type { OpenSession } from './open-session';
 
 /** The nearest in time say the most. Reading every session of a busy project would take minutes. */
 const MAX_SESSIONS = 12;

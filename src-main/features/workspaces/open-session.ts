@@ -1,21 +1,21 @@
 // A parsed session with its replays, from the library or straight from a log, and a small cache of the recent ones.
 import { z } from 'zod';
 import { CutpointError } from '../../lib/errors';
-import type { Progress } from '../../lib/progress';
-import { requestAt, type Session } from '../sessions/shared/session';
 import { requireFolder, tryStat } from '../../lib/node/disk';
-import { loadDecisions, type FileDecision, loadBase, withFileDecisions } from '../replay/store/decisions';
-import { findStoredProject } from '../replay/store/stored-project';
-import { SessionReplays } from '../replay/session-replays';
-import { loadRerunFiles, type RerunFile, withRerunFiles } from '../replay/store/rerun-files';
+import type { Progress } from '../../lib/progress';
+import { type Engine, perEngine } from '../../rpc/engine';
 import type { Replay } from '../replay/replay';
+import { SessionReplays } from '../replay/session-replays';
+import { type FileDecision, loadBase, loadDecisions, withFileDecisions } from '../replay/store/decisions';
+import { loadRerunFiles, type RerunFile, withRerunFiles } from '../replay/store/rerun-files';
+import { findStoredProject } from '../replay/store/stored-project';
 import type { ReplayedWorkspace } from '../replay/workspace';
 import { agentHomes } from '../sessions/discovery/session-finder';
 import { readLog } from '../sessions/read';
+import { requestAt, type Session } from '../sessions/shared/session';
 import { getSession, loadSession, type StoredSession } from '../sessions/store/store';
-import { type Engine, perEngine } from '../../rpc/engine';
-import { readNearbySessions } from './nearby-sessions';
 import { isPack } from './import/pack-file';
+import { readNearbySessions } from './nearby-sessions';
 
 export const SessionInput = z.object({
   /** A library id or a log's path. */

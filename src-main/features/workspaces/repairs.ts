@@ -1,15 +1,15 @@
 // Repairs of a replayed workspace: running logged commands again, and the author's decisions about single files.
 import { z } from 'zod';
-import type { Progress } from '../../lib/progress';
-import { describeNotice } from '../sessions/shared/session';
 import { realPath } from '../../lib/node/disk';
-import { checkDecision, type FileDecision } from '../replay/store/decisions';
-import { rerunCommands, type RerunReport } from '../replay/rerun';
-import { findReplayedFile, type ReplayedWorkspace } from '../replay/workspace';
+import type { Progress } from '../../lib/progress';
 import type { Engine } from '../../rpc/engine';
-import { SandboxInput, buildSandboxPolicy } from './sandbox-policy';
-import { toFileDecision, FileDecisionInput } from '../replay/store/decision-input';
+import { rerunCommands, type RerunReport } from '../replay/rerun';
+import { FileDecisionInput, toFileDecision } from '../replay/store/decision-input';
+import { checkDecision, type FileDecision } from '../replay/store/decisions';
+import { findReplayedFile, type ReplayedWorkspace } from '../replay/workspace';
+import { describeNotice } from '../sessions/shared/session';
 import type { OpenSession } from './open-session';
+import { buildSandboxPolicy, SandboxInput } from './sandbox-policy';
 
 /** Repairs that hold for one command only, and are not saved with the cut. */
 export const RepairsInput = SandboxInput.extend({

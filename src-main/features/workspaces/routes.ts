@@ -1,26 +1,26 @@
 import { setImmediate as pause } from 'node:timers/promises';
 import { z } from 'zod';
 import { CutpointError } from '../../lib/errors';
-import { requestAt } from '../sessions/shared/session';
-import { packTree, type CutSoundness, countCertainties } from '../replay/shared/file-tree';
-import type { FileView } from '../replay/shared/workspace';
 import { viewFile } from '../../platform/folders/file-view';
 import { diffFolders } from '../../platform/folders/folder';
+import type { FileView } from '../../platform/folders/shared/views';
+import { job, mutation, procedure } from '../../rpc/procedure';
+import { planRerun } from '../replay/rerun';
+import { countCertainties, type CutSoundness, packTree } from '../replay/shared/file-tree';
+import { FileDecisionInput } from '../replay/store/decision-input';
 import { clearDecision, type CutKey, saveBase, saveDecision } from '../replay/store/decisions';
 import { saveRerunFiles } from '../replay/store/rerun-files';
-import { planRerun } from '../replay/rerun';
 import {
   findReplayedFile,
-  workspaceFiles,
-  toWorkspaceFile,
   type ReplayedFile,
   type ReplayedWorkspace,
+  toWorkspaceFile,
+  workspaceFiles,
 } from '../replay/workspace';
-import { mutation, job, procedure } from '../../rpc/procedure';
-import { SandboxInput } from './sandbox-policy';
-import { FileDecisionInput } from '../replay/store/decision-input';
+import { requestAt } from '../sessions/shared/session';
 import { CutInput, openSession, type OpenSession, SessionInput } from './open-session';
 import { rerunAtCut, validateDecision } from './repairs';
+import { SandboxInput } from './sandbox-policy';
 import { baseFields, WriteInput, writeWorkspace } from './write-workspace';
 
 const FileInput = CutInput.extend({ path: z.string() });

@@ -4,11 +4,11 @@ import { z } from 'zod';
 import { isWithin, realPath, requireFolder, tryStat } from '../../lib/node/disk';
 import { withGpus } from '../../platform/sandbox/gpus';
 import type { SandboxPolicy } from '../../platform/sandbox/sandbox';
+import type { Engine } from '../../rpc/engine';
 import { listStoredProjectFolders } from '../replay/store/stored-project';
 import { agentHomes } from '../sessions/discovery/session-finder';
 import { listSessions } from '../sessions/store/store';
-import { listTaskFolders } from '../tasks/store';
-import type { Engine } from '../../rpc/engine';
+import { listTaskFolders } from './hidden-folders';
 
 export const SandboxInput = z.object({
   noSandbox: z.boolean().optional(),

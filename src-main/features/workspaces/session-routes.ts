@@ -1,16 +1,16 @@
 import { z } from 'zod';
 import { CutpointError } from '../../lib/errors';
-import { NO_PROGRESS } from '../../lib/progress';
-import { type TranscriptEntry, type Request, requestAt, type ToolUse } from '../sessions/shared/session';
 import { requireFolder } from '../../lib/node/disk';
-import { storeProject, findStoredProject } from '../replay/store/stored-project';
+import { NO_PROGRESS } from '../../lib/progress';
+import { IdInput, job, mutation, procedure } from '../../rpc/procedure';
+import { findStoredProject, storeProject } from '../replay/store/stored-project';
 import { defaultLogFolders } from '../sessions/discovery/session-finder';
+import { type Request, requestAt, type ToolUse, type TranscriptEntry } from '../sessions/shared/session';
 import { getSession, listSessions } from '../sessions/store/store';
-import { mutation, IdInput, job, procedure } from '../../rpc/procedure';
 import { importPaths, importUpload } from './import/import-paths';
-import { nonProjectFolders, openSession, SessionInput } from './open-session';
-import { packSessions, PackInput } from './import/session-pack';
+import { PackInput, packSessions } from './import/session-pack';
 import { sessionFinder } from './import/store';
+import { nonProjectFolders, openSession, SessionInput } from './open-session';
 
 export type RequestRow = Pick<Request, 'n' | 'text' | 'time' | 'midTurn' | 'abandoned' | 'inherited'> & {
   images: number;

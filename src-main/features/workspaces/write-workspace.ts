@@ -1,13 +1,12 @@
 // Writes the workspace at a cut to a folder, with its git repository as it stood.
 import { z } from 'zod';
 import type { Progress } from '../../lib/progress';
-import type { ResolvedBase } from '../replay/shared/workspace';
 import { requireOutputFolder, writeEntries, writeOutputFolder } from '../../platform/folders/write-folder';
-import { workspaceFiles, toWorkspaceFile, type ReplayedWorkspace } from '../replay/workspace';
-import { describeUnknownFiles } from '../tasks/repair';
 import type { Engine } from '../../rpc/engine';
+import { describeUnknownFiles, type ResolvedBase } from '../replay/shared/workspace';
+import { type ReplayedWorkspace, toWorkspaceFile, workspaceFiles } from '../replay/workspace';
 import { CutInput, openSession } from './open-session';
-import { repairWorkspace, RepairsInput } from './repairs';
+import { RepairsInput, repairWorkspace } from './repairs';
 
 export const WriteInput = CutInput.extend({ out: z.string().min(1), ...RepairsInput.shape });
 

@@ -1,4 +1,5 @@
 // The Content Security Policy and the other security headers.
+
 const POLICY = [
   "default-src 'none'",
   "script-src 'self'",

@@ -1,9 +1,9 @@
 // The ledger's HTTP API for agents, under /api. It accepts only an agent's token, which is valid nowhere else.
 import type http from 'node:http';
-import type { Engine } from '../../rpc/engine';
 import { handleAgentRequest } from '../../features/ledger/agent-api/endpoint';
-import { errorMessage } from '../../lib/errors';
 import { LedgerError, REFUSALS } from '../../features/ledger/shared/errors';
+import { errorMessage } from '../../lib/errors';
+import type { Engine } from '../../rpc/engine';
 
 export const LEDGER_API_PATH = /^\/api(\/|$)/;
 const OPERATIONS = '/api/ledger/';

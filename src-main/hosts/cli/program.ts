@@ -7,26 +7,27 @@ import { printable } from '../../cli/terminal';
 import { setupCommand } from '../../features/agents/commands';
 import { auditCommand } from '../../features/audits/commands';
 import { AUTHORING_COMMANDS } from '../../features/authoring/commands';
-import { cutCommand, CUTTING_SUBCOMMANDS } from '../../features/cutting/commands';
+import { cutCommand, CUTTING_SUBCOMMANDS, draftAtCutCommand } from '../../features/cutting/commands';
 import { doctorCommand } from '../../features/doctor/commands';
 import { environmentCommand } from '../../features/environments/commands';
 import { ledgerCommand } from '../../features/ledger/commands';
 import { jobsCommand, libraryCommand, trashCommand } from '../../features/maintenance/commands';
-import { MODEL_COMMANDS } from '../../features/models/commands';
+import { modelCommands } from '../../features/models/commands';
 import { recordCommand } from '../../features/recorder/commands';
 import { reportCommand } from '../../features/reports/commands';
-import { RESULT_COMMANDS, REVIEW_COMMANDS } from '../../features/results/commands';
+import { evalJudgeCommand, RESULT_COMMANDS, REVIEW_COMMANDS } from '../../features/results/commands';
 import { HARBOR_COMMANDS, ROLLOUT_COMMANDS, suiteCommand } from '../../features/rollouts/commands';
 import { sampleCommand } from '../../features/sample/commands';
 import { effectsCommand } from '../../features/studies/commands';
 import { taskCommands } from '../../features/tasks/commands';
-import { SESSION_COMMANDS, WORKSPACE_COMMANDS } from '../../features/workspaces/commands';
+import { SESSION_COMMANDS } from '../../features/workspaces/commands';
+import { workspaceCommands } from '../../features/workspaces/commands/workspace';
 import { mcpCommand, serveCommand } from './servers';
 
 export const COMMANDS: CommandList = [
   ['Workbench:', serveCommand, sampleCommand, libraryCommand, jobsCommand, doctorCommand],
   ['Sessions:', ...SESSION_COMMANDS],
-  ['Workspaces:', ...WORKSPACE_COMMANDS],
+  ['Workspaces:', ...workspaceCommands([draftAtCutCommand])],
   ['Tasks:', cutCommand, ...taskCommands(CUTTING_SUBCOMMANDS)],
   ['Authoring:', ...AUTHORING_COMMANDS],
   ['Results:', ...RESULT_COMMANDS],
@@ -35,7 +36,7 @@ export const COMMANDS: CommandList = [
   ['Audits:', auditCommand],
   ['Studies:', effectsCommand],
   ['Ledger:', ledgerCommand(mcpCommand)],
-  ['Models:', ...MODEL_COMMANDS, ...REVIEW_COMMANDS],
+  ['Models:', ...modelCommands([evalJudgeCommand]), ...REVIEW_COMMANDS],
   ['Recorder:', recordCommand],
   ['Library:', trashCommand],
 ].flat();

@@ -1,5 +1,5 @@
 // Starts and stops the Electron utility process that holds the engine.
-import { dialog, MessageChannelMain, type MessagePortMain, type UtilityProcess, utilityProcess } from 'electron';
+import { dialog, MessageChannelMain, type MessagePortMain, utilityProcess, type UtilityProcess } from 'electron';
 
 const STOP_TIMEOUT_MS = 5000;
 const MAX_STDERR_CHARS = 2000;

@@ -6,7 +6,7 @@ import { errorMessage } from '../../lib/errors';
 import { EngineProcess } from './engine-process';
 import { handlePageIpc } from './ipc';
 import { buildMenu } from './menu';
-import { parseLibraryArg, ensureProfileFolder } from './profile';
+import { ensureProfileFolder, parseLibraryArg } from './profile';
 import { registerScheme, servePage } from './protocol';
 import { withShellPath } from './shell-path';
 import { denyPermissions, openWindow } from './window';

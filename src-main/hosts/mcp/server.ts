@@ -8,12 +8,12 @@ import {
   type Tool,
 } from '@modelcontextprotocol/sdk/types.js';
 import { version } from '../../../package.json';
-import { type AgentOperation, agentRouter } from '../../features/ledger/agent-api/router';
-import type { AgentClient } from '../../features/ledger/client/client';
 import { AGENT_INSTRUCTIONS } from '../../features/ledger/agent-api/openapi';
 import { listOperations } from '../../features/ledger/agent-api/operations';
-import { CutpointError } from '../../lib/errors';
+import { type AgentOperation, agentRouter } from '../../features/ledger/agent-api/router';
+import type { AgentClient } from '../../features/ledger/client/client';
 import { LedgerError } from '../../features/ledger/shared/errors';
+import { CutpointError } from '../../lib/errors';
 
 const toToolResult = (value: object, isError = false): CallToolResult => ({
   content: [{ type: 'text', text: JSON.stringify(value) }],

@@ -1,7 +1,7 @@
 // The program of an exported task's `tests/test.sh`, built as one file that needs only Node.
-import { errorMessage } from '../../lib/errors';
 import { HARBOR_PATHS } from '../../features/rollouts/harbor/contract';
 import { prepareVerifier, verifyTrial } from '../../features/rollouts/harbor/verify';
+import { errorMessage } from '../../lib/errors';
 
 try {
   if (process.argv[2] === 'prepare') await prepareVerifier(HARBOR_PATHS);

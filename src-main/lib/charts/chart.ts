@@ -1,6 +1,6 @@
 // A chart is a list of plain SVG shapes, so that one function serves both the page (`ChartView`) and the HTML exports
 // (`renderChart`). Scales and ticks come from d3-scale. Nothing in this folder may import Node.
-import { type ScaleLinear, scaleLinear } from 'd3-scale';
+import { scaleLinear, type ScaleLinear } from 'd3-scale';
 
 export interface Shape {
   tag: 'line' | 'circle' | 'rect' | 'polyline' | 'text';

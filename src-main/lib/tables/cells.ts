@@ -1,8 +1,8 @@
 // What the text of a cell means: a name, a missing value or a number. All commands that read a user's table agree here.
 import { stripVTControlCharacters } from 'node:util';
-import { TableCell, type DecimalMark } from './read-table';
 import { CutpointError } from '../errors';
 import { unescapeFormula } from './formula-escape';
+import { type DecimalMark, TableCell } from './read-table';
 
 /** For comparing names: drops case, and the spaces, dashes and underscores between words. */
 export const normalizeName = (text: string): string =>

@@ -1,6 +1,6 @@
 // Parses CSV, TSV and space-separated tables, as programs and spreadsheets write them.
 import Papa from 'papaparse';
-import { isUnitRow, type TableRow, type HeaderAndRows, splitHeader } from './header';
+import { type HeaderAndRows, isUnitRow, splitHeader, type TableRow } from './header';
 
 export type DecimalMark = '.' | ',';
 

@@ -1,9 +1,9 @@
 // The one reader for tables that users supply. It finds the header and the columns, and its errors name the row.
-import { type DecimalMark, parseTable, type ParsedTable } from './read-table';
-import type { TableRow } from './header';
 import { CutpointError, errorMessage } from '../errors';
 import { listSome, oneLine } from '../words';
-import { normalizeName, isMissingNumber, parseNumbers } from './cells';
+import { isMissingNumber, normalizeName, parseNumbers } from './cells';
+import type { TableRow } from './header';
+import { type DecimalMark, type ParsedTable, parseTable } from './read-table';
 
 export type SheetRow = TableRow;
 

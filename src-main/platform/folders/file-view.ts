@@ -1,7 +1,7 @@
 import path from 'node:path';
-import type { FileView } from '../../features/replay/shared/workspace';
-import { type FolderEntry, isLarge } from './folder';
 import { decodeText, isBinary } from '../../lib/node/text';
+import { type FolderEntry, isLarge } from './folder';
+import type { FileView } from './shared/views';
 
 const HUGE_TEXT_BYTES = 2 * 1024 * 1024;
 

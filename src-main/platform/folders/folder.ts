@@ -4,7 +4,7 @@ import fs from 'node:fs';
 import { CutpointError } from '../../lib/errors';
 import { LIMITS } from '../../lib/limits';
 import { comparePaths, foldersAbove, isWorkspacePath, parentPath } from '../../lib/paths';
-import type { FileChange } from '../../features/replay/shared/workspace';
+import type { FileChange } from './shared/views';
 
 export interface Content {
   readonly size: number;
@@ -136,4 +136,15 @@ export function followLinks(entries: ReadonlyMap<string, FolderEntry>, path: str
     else ahead.unshift(...entry.target.split(/[\\/]/));
   }
   return reached;
+}
+
+/** Returns the new and changed files. Unchanged ones are given the workspace's content, which is stored already. */
+export function listNewFiles(delivery: Folder, workspace: Folder | undefined): [string, Content][] {
+  return [...delivery.entries].flatMap(([name, entry]): [string, Content][] => {
+    if (entry.kind !== 'file') return [];
+    const own = workspace?.entries.get(name);
+    if (own?.kind !== 'file' || !isSameEntry(own, entry)) return [[name, entry.content]];
+    delivery.entries.set(name, { ...entry, content: own.content });
+    return [];
+  });
 }

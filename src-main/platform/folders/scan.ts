@@ -3,8 +3,8 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { CutpointError } from '../../lib/errors';
 import { LIMITS } from '../../lib/limits';
-import { foldersAbove, isWorkspacePath, baseName } from '../../lib/paths';
 import { hasErrorCode, tryLstat } from '../../lib/node/disk';
+import { baseName, foldersAbove, isWorkspacePath } from '../../lib/paths';
 import { type Content, type Folder, toFolder } from './folder';
 
 const LEFT_OUT = new Set([

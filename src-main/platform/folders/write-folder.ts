@@ -3,9 +3,9 @@ import { randomUUID } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
 import { CutpointError } from '../../lib/errors';
-import { parentPath } from '../../lib/paths';
 import { errorCode, isWithin, realPath, removeScratch, tryStat } from '../../lib/node/disk';
-import { validatePaths, type Folder, followLinks, isLarge } from './folder';
+import { parentPath } from '../../lib/paths';
+import { type Folder, followLinks, isLarge, validatePaths } from './folder';
 
 /** Reading many files and then writing them is faster than taking turns. */
 const BATCH_BYTES = 1 << 20;

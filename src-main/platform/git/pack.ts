@@ -1,10 +1,10 @@
 // Copies part of a repository's history: into the library, or into a new `.git` that holds nothing else.
 import fs from 'node:fs';
 import path from 'node:path';
-import { toFileEntry, type Folder, toFolder, type FolderEntry } from '../folders/folder';
-import { flushSync, commitFileSync } from '../library/flush';
+import { type Folder, type FolderEntry, toFileEntry, toFolder } from '../folders/folder';
+import { commitFileSync, flushSync } from '../library/flush';
 import { importCommits, type NewCommit } from './import-commits';
-import { resolveGitDir, readRepository } from './refs';
+import { readRepository, resolveGitDir } from './refs';
 import { formatGitConfig, type Git, GitError, type GitObjectSource, withGit } from './run';
 
 /** Packs what `revisions` reach, and gives the pack's two files by name, the index last. */

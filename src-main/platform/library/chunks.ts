@@ -2,7 +2,7 @@
 // into mostly the same chunks, which the library stores once.
 import { createHash } from 'node:crypto';
 import { CutpointError } from '../../lib/errors';
-import { type Content, toContent, sha256Hex } from '../folders/folder';
+import { type Content, sha256Hex, toContent } from '../folders/folder';
 import type { WriteBatch } from './flush';
 import type { ObjectStore } from './objects';
 

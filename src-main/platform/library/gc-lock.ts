@@ -4,8 +4,8 @@
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { CutpointError } from '../../lib/errors';
-import type { Progress } from '../../lib/progress';
 import { errorCode } from '../../lib/node/disk';
+import type { Progress } from '../../lib/progress';
 import { READ_ONLY_MESSAGE } from './read-only';
 import { type Database, openDatabase } from './sqlite';
 

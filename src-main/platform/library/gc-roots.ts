@@ -2,7 +2,7 @@
 // or column is never missed, and the worst that a chance match does is to keep an object.
 import { gunzipSync } from 'node:zlib';
 import type { Library } from './library';
-import { quoteName, type SqlRow, readTables, type SqlValue } from './schema';
+import { quoteName, readTables, type SqlRow, type SqlValue } from './schema';
 import { readTrashedRows } from './trash';
 
 /** The first two hold the logs themselves, which refer to no objects. The trash is read through its own code. */

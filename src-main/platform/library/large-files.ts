@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import { dirname, join } from 'node:path';
 import { CutpointError } from '../../lib/errors';
 import { errorCode, tryStat } from '../../lib/node/disk';
-import { readBlocks, type Content, hashContent, sha256Hex } from '../folders/folder';
+import { type Content, hashContent, readBlocks, sha256Hex } from '../folders/folder';
 import { commitFileSync, type WriteBatch } from './flush';
 import type { Library } from './library';
 import type { ObjectStore } from './objects';

@@ -1,11 +1,11 @@
 // Restores an entry from the trash, atomically, into a library that may have changed since.
 import { isDeepStrictEqual } from 'node:util';
 import { CutpointError, errorMessage } from '../../lib/errors';
-import type { TrashEntry } from './shared/trash';
 import { errorCode } from '../../lib/node/disk';
 import { inTransaction, type Library } from './library';
-import { matchColumns, quoteName, type SqlRow, type TableSchema, readTables, type SqlValue } from './schema';
-import { dropOrphans, findTrashed, listTrash, createParentFinder, readTrashedRows } from './trash';
+import { matchColumns, quoteName, readTables, type SqlRow, type SqlValue, type TableSchema } from './schema';
+import type { TrashEntry } from './shared/trash';
+import { createParentFinder, dropOrphans, findTrashed, listTrash, readTrashedRows } from './trash';
 
 type Tables = (name: string) => TableSchema;
 

@@ -1,11 +1,11 @@
 // A stored folder is a git tree, plus a manifest for what a tree cannot hold.
 import { setImmediate as pause } from 'node:timers/promises';
 import type { TreeEntry } from 'isomorphic-git';
-import { foldersAbove, baseName, parentPath } from '../../lib/paths';
-import { validatePaths, type Content, toContent, type Folder, toFolder, isLarge } from '../folders/folder';
-import { openChunkedFile, type ChunkedFile, storeChunked } from './chunks';
+import { baseName, foldersAbove, parentPath } from '../../lib/paths';
+import { type Content, type Folder, isLarge, toContent, toFolder, validatePaths } from '../folders/folder';
+import { type ChunkedFile, openChunkedFile, storeChunked } from './chunks';
 import type { WriteBatch } from './flush';
-import { isStoredLarge, openLargeFile, type LargeFile, storeLargeFile } from './large-files';
+import { isStoredLarge, type LargeFile, openLargeFile, storeLargeFile } from './large-files';
 import type { ObjectStore } from './objects';
 
 const MODES = { file: '100644', executable: '100755', link: '120000', folder: '040000' } as const;

@@ -2,17 +2,17 @@
 // So a new table needs no code here.
 import { gunzipSync, gzipSync } from 'node:zlib';
 import { CutpointError } from '../../lib/errors';
-import { DEPENDENT_KINDS, type TrashEntry } from './shared/trash';
 import { inTransaction, type Library } from './library';
 import {
+  type ForeignKey,
   matchColumns,
   quoteName,
-  type ForeignKey,
-  type SqlRow,
-  type TableSchema,
   readTables,
+  type SqlRow,
   type SqlValue,
+  type TableSchema,
 } from './schema';
+import { DEPENDENT_KINDS, type TrashEntry } from './shared/trash';
 
 export interface TrashedRow {
   step: number;

@@ -1,10 +1,10 @@
 // Reads and stores API keys: in an environment variable, or in the system keychain through its command-line tool.
 import { CutpointError, errorMessage } from '../../lib/errors';
-import { type ModelSettings, PROVIDER_INFO } from './shared/settings';
-import { oneLine } from '../../lib/words';
 import { errorCode } from '../../lib/node/disk';
+import { oneLine } from '../../lib/words';
 import { LlmError } from './model';
 import { type ProgramExit, runProgram } from './run-program';
+import { type ModelSettings, PROVIDER_INFO } from './shared/settings';
 
 const SERVICE = 'cutpoint';
 /** Long enough for a person to unlock the keychain. */

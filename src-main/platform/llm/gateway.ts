@@ -2,25 +2,25 @@
 import { setMaxListeners } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { NO_PROGRESS } from '../../lib/progress';
-import {
-  DEFAULT_MODEL_TIMEOUT_SECONDS,
-  type FailureReason,
-  type ModelSettings,
-  NO_USAGE,
-  PROVIDER_INFO,
-  totalUsage,
-  type LlmUsage,
-} from './shared/settings';
 import { clip, count } from '../../lib/words';
 import { maskSecrets } from '../secrets/secrets';
 import { parseLlmAnswer } from './answer';
 import { readApiKey } from './api-keys';
-import { type ConcurrencyLimiter, getLimiter } from './limiter';
-import { type Model, LlmError, type LlmQuestion } from './model';
-import { estimateTokens } from './tokens';
-import { promptText } from './prompts';
 import { CacheKeys } from './cache-key';
-import { type LlmRequest, toLlmSchema, type LlmReply, type LlmTransport } from './transport';
+import { type ConcurrencyLimiter, getLimiter } from './limiter';
+import { LlmError, type LlmQuestion, type Model } from './model';
+import { promptText } from './prompts';
+import {
+  DEFAULT_MODEL_TIMEOUT_SECONDS,
+  type FailureReason,
+  type LlmUsage,
+  type ModelSettings,
+  NO_USAGE,
+  PROVIDER_INFO,
+  totalUsage,
+} from './shared/settings';
+import { estimateTokens } from './tokens';
+import { type LlmReply, type LlmRequest, type LlmTransport, toLlmSchema } from './transport';
 
 /** Stores answers and usage across runs. Without one, nothing is cached. */
 export interface ResponseCache {

@@ -1,18 +1,18 @@
 // Calls the LLM providers that are reached over HTTP, through the AI SDK.
 import { APICallError, generateText, type JSONSchema7, type LanguageModel, Output } from 'ai';
 import { errorMessage } from '../../lib/errors';
-import { type ModelSettings, PROVIDER_INFO } from './shared/settings';
 import { errorCode } from '../../lib/node/disk';
-import { toLlmError } from './provider-errors';
 import { apiKeyRemedy } from './api-keys';
 import { LlmError } from './model';
+import { toLlmError } from './provider-errors';
+import { type ModelSettings, PROVIDER_INFO } from './shared/settings';
 import {
-  type LlmRequest,
   isStrictSchema,
   type LlmReply,
-  replyEnding,
+  type LlmRequest,
   type LlmTransport,
   promptWithSchema,
+  replyEnding,
 } from './transport';
 
 // The SDK would print its warnings to standard output, into the middle of --json.

@@ -1,4 +1,5 @@
 // The prompts are compiled in, so that the grader can be bundled without the package's files.
+
 const FILES = import.meta.glob<string>('../../../resources/prompts/*.md', {
   query: '?raw',
   import: 'default',

@@ -4,14 +4,14 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { CutpointError } from '../../lib/errors';
 import { LIMITS } from '../../lib/limits';
-import { foldersAbove, baseName } from '../../lib/paths';
-import { clip } from '../../lib/words';
 import { errorCode, removeScratch, tryLstat } from '../../lib/node/disk';
+import { baseName, foldersAbove } from '../../lib/paths';
+import { clip } from '../../lib/words';
 import { diffFolders, type Folder } from '../folders/folder';
 import { scanFolder } from '../folders/scan';
-import { maskSecrets } from '../secrets/secrets';
 import { writeEntries } from '../folders/write-folder';
-import { makeScratch, type CommandOutcome, runSandboxed, type SandboxPolicy, WORKSPACE_FOLDER } from './sandbox';
+import { maskSecrets } from '../secrets/secrets';
+import { type CommandOutcome, makeScratch, runSandboxed, type SandboxPolicy, WORKSPACE_FOLDER } from './sandbox';
 
 export interface TaskEnvironment {
   /** Holds `files/`, the workspace as the command left it, and `home/`, where tools such as uv put interpreters. */

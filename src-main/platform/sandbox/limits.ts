@@ -1,8 +1,8 @@
 // Watches a command's memory and disk. The kernel's own quotas need rights that an ordinary user lacks.
 import { execFile } from 'node:child_process';
 import os from 'node:os';
-import { formatBytes } from '../../lib/words';
 import { readFreeSpace, systemEnv } from '../../lib/node/disk';
+import { formatBytes } from '../../lib/words';
 import { exceedsMemory } from './process-tree';
 
 const GB = 1024 ** 3;

@@ -6,8 +6,8 @@ import fs from 'node:fs';
 import net from 'node:net';
 import os from 'node:os';
 import path from 'node:path';
-import { count } from '../../lib/words';
 import { systemEnv } from '../../lib/node/disk';
+import { count } from '../../lib/words';
 import type { LimitWatcher } from './limits';
 import { listDescendants, sendSignal } from './process-tree';
 

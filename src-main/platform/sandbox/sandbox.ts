@@ -7,9 +7,9 @@ import { errorMessage } from '../../lib/errors';
 import { removeScratch } from '../../lib/node/disk';
 import { shareCertificates } from './certificates';
 import type { TaskEnvironment } from './environment';
-import { type ResourceLimits, createLimitWatcher } from './limits';
+import { createLimitWatcher, type ResourceLimits } from './limits';
 import { type NetworkGateway, type NetworkPolicy, openNetworkGateway } from './network';
-import { type CommandOutcome, runProcess, type CommandOptions } from './process';
+import { type CommandOptions, type CommandOutcome, runProcess } from './process';
 import { checkSandboxSupport, runConfined, SANDBOX_REMEDY } from './runtime';
 import { buildSandboxView } from './view';
 

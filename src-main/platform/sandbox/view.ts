@@ -5,7 +5,7 @@ import { CutpointError } from '../../lib/errors';
 import { isWithin } from '../../lib/node/disk';
 import { packageFile } from '../locations';
 import type { SandboxPolicy } from './sandbox';
-import { tryRealPath, listPathFolders, findToolchains } from './toolchains';
+import { findToolchains, listPathFolders, tryRealPath } from './toolchains';
 
 /** All paths are real and exist. Where they nest, the innermost decides. */
 export interface SandboxView {

@@ -1,13 +1,13 @@
 // Scans everything that is exported for secrets. Finding one stops the export, unless the user has allowed that one.
 import { z } from 'zod';
 import { CutpointError } from '../../lib/errors';
+import { collectStrings } from '../../lib/json-strings';
 import type { Progress } from '../../lib/progress';
 import { count, listSome } from '../../lib/words';
-import { type FileSecret, findFileSecrets } from './file-secrets';
-import { type Content, toContent, type Folder } from '../folders/folder';
+import { type Content, type Folder, toContent } from '../folders/folder';
 import { type NamedGitObject, readHistory } from '../git/history';
 import { GitError } from '../git/run';
-import { collectStrings } from '../../lib/json-strings';
+import { type FileSecret, findFileSecrets } from './file-secrets';
 
 export const AllowedSecrets = z.object({
   /** The secrets that may be exported, by the names that the error message gives them. */

@@ -2,11 +2,11 @@
 import { setImmediate as pause } from 'node:timers/promises';
 import { unzipSync } from 'node:zlib';
 import { LIMITS } from '../../lib/limits';
+import { decodeText, isBinary } from '../../lib/node/text';
+import { type Content, hashContent, readBlocks, sha256Hex } from '../folders/folder';
 import { findCredentials, isKeyStore } from './credential-files';
-import { readBlocks, type Content, hashContent, sha256Hex } from '../folders/folder';
 import { CONTEXTUAL_KINDS, findSecrets, looksRandom, maskSecrets, maskSpans, type SecretSpan } from './secrets';
 import { createCodeDetector, isFixture, isGenerated } from './source-code';
-import { decodeText, isBinary } from '../../lib/node/text';
 
 export interface FileSecret {
   /** What it is, as in "GitHub token". Safe to show. */

@@ -1,4 +1,5 @@
 // Finds keys, tokens and passwords in text, and masks them.
+import { collectStrings, mapStrings } from '../../lib/json-strings';
 
 export interface Secret {
   /** What it is, as in "GitHub token". Safe to show. */
@@ -212,4 +213,15 @@ export function maskSpans(text: string, spans: SecretSpan[]): string {
 /** Masking twice changes nothing more. */
 export async function maskSecrets(text: string, known: string[] = []): Promise<string> {
   return maskSpans(text, await findSecrets(text, known));
+}
+
+/** The very same record, if it holds no secret. `known` are values that are secret whatever they look like. */
+export async function maskStrings<T>(value: T, known: string[] = []): Promise<T> {
+  const texts = [...new Set(collectStrings(value))];
+  // Most records hold none, and one search of the whole is much faster than one of each text.
+  const whole = texts.join('\n\0\n');
+  if ((await maskSecrets(whole, known)) === whole) return value;
+  const masked = new Map<string, string>();
+  for (const text of texts) masked.set(text, await maskSecrets(text, known));
+  return mapStrings(value, (text) => masked.get(text) ?? text);
 }

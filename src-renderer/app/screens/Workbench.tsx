@@ -1,8 +1,8 @@
 import { keepPreviousData, useQuery } from '@tanstack/react-query';
 import { Lightbulb, MessagesSquare } from 'lucide-react';
 import { type ReactNode, useCallback, useMemo } from 'react';
-import { describeNotice } from '../../../src-main/features/sessions/shared/session';
 import { unpackTree } from '../../../src-main/features/replay/shared/file-tree';
+import { describeNotice } from '../../../src-main/features/sessions/shared/session';
 import { SessionSuggestions } from '../../features/authoring/suggestions/SessionSuggestions';
 import { DraftPane } from '../../features/cutting/DraftPane';
 import { ScriptedBadge } from '../../features/sessions/badges';

@@ -1,6 +1,6 @@
 import { useQuery } from '@tanstack/react-query';
 import { type ReactNode, useState } from 'react';
-import { describeAuditEstimate, describeAuditJudge } from '../../../src-main/features/audits/shared';
+import { describeAuditEstimate, describeAuditJudge } from '../../../src-main/features/audits/shared/audit';
 import { count } from '../../../src-main/lib/words';
 import { api } from '../../rpc/client';
 import { links, navigate } from '../../state/route';

@@ -1,7 +1,7 @@
 // Audits grouped by suite and judge: a card for each model, rankings, and the variance split between model and task.
 import { useQuery } from '@tanstack/react-query';
 import { type ReactNode, useState } from 'react';
-import type { AuditSummary } from '../../../src-main/features/audits/shared';
+import type { AuditSummary } from '../../../src-main/features/audits/shared/audit';
 import {
   type AuditGroup,
   describePooledFindings,

@@ -1,7 +1,7 @@
 import { useQuery } from '@tanstack/react-query';
 import { ChartLine, CirclePause, Download, Microscope, Play, RefreshCw, Tag, Trash2 } from 'lucide-react';
 import { type ReactNode, useMemo, useState } from 'react';
-import type { Audit, AuditReport } from '../../../src-main/features/audits/shared';
+import type { Audit, AuditReport } from '../../../src-main/features/audits/shared/audit';
 import { indexReport } from '../../../src-main/features/audits/shared/lists';
 import { count } from '../../../src-main/lib/words';
 import { api } from '../../rpc/client';

@@ -1,7 +1,7 @@
 import { useQuery } from '@tanstack/react-query';
 import { Flower2, List, Microscope, Table } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
-import type { AuditSummary } from '../../../src-main/features/audits/shared';
+import type { AuditSummary } from '../../../src-main/features/audits/shared/audit';
 import { AXIS_WORDS, describeMeasure, SCORES } from '../../../src-main/features/audits/shared/measures';
 import { count } from '../../../src-main/lib/words';
 import { links } from '../../state/route';

@@ -1,9 +1,9 @@
 // The chart of a run's logged results, on the timeline's axis of steps.
 import { type ReactNode, useMemo } from 'react';
-import type { AuditReport } from '../../../src-main/features/audits/shared';
+import type { AuditReport } from '../../../src-main/features/audits/shared/audit';
 import { layOutResults } from '../../../src-main/features/audits/shared/results-chart';
-import { StepCursor, type StepAxis } from './Lanes';
-import { openList, type AuditSelection, selectNode, selectStep } from './selection';
+import { type StepAxis, StepCursor } from './Lanes';
+import { type AuditSelection, openList, selectNode, selectStep } from './selection';
 
 const HEIGHT = 76;
 

@@ -1,15 +1,15 @@
 import { type ReactNode, useState } from 'react';
 import type { IndexedReport } from '../../../src-main/features/audits/shared/lists';
 import {
+  allowedKinds,
   type AuditNode,
   CHOICES,
   describeChoice,
-  NODE_FIELDS,
-  nodeFields,
   isChoiceField,
   isPointerField,
-  allowedKinds,
+  NODE_FIELDS,
   type NodeField,
+  nodeFields,
   type NodeKind,
   POINTERS,
 } from '../../../src-main/features/audits/shared/nodes';

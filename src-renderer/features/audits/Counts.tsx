@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import type { RateCount, AuditFindings } from '../../../src-main/features/audits/shared';
+import type { AuditFindings, RateCount } from '../../../src-main/features/audits/shared/audit';
 import { groupFindings } from '../../../src-main/features/audits/shared/findings';
 import { describeRateCount } from '../../../src-main/features/audits/shared/measures';
 

@@ -1,7 +1,7 @@
 import { useMutation } from '@tanstack/react-query';
 import { Undo2 } from 'lucide-react';
 import { type ReactNode, useMemo, useState } from 'react';
-import { type AuditListEntry, findAuditList, describeEntryLink } from '../../../src-main/features/audits/shared/lists';
+import { type AuditListEntry, describeEntryLink, findAuditList } from '../../../src-main/features/audits/shared/lists';
 import { api } from '../../rpc/client';
 import { useStepCommands } from '../../state/commands';
 import { IconButton } from '../../ui/Button';

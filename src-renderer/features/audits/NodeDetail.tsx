@@ -4,10 +4,10 @@ import type { IndexedReport } from '../../../src-main/features/audits/shared/lis
 import {
   type AuditNode,
   describeChoice,
-  NODE_FIELDS,
-  nodeFields,
   isPointerField,
+  NODE_FIELDS,
   type NodeField,
+  nodeFields,
 } from '../../../src-main/features/audits/shared/nodes';
 import { useCommands } from '../../state/commands';
 import { ActionButton } from '../../ui/Button';

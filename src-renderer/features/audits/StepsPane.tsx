@@ -2,7 +2,7 @@
 import { useQuery } from '@tanstack/react-query';
 import { MessagesSquare, Scissors } from 'lucide-react';
 import { type ReactNode, useEffect, useMemo, useRef, useState } from 'react';
-import { type Audit, type AuditStep, STEP_FIELDS } from '../../../src-main/features/audits/shared';
+import { type Audit, type AuditStep, STEP_FIELDS } from '../../../src-main/features/audits/shared/audit';
 import type { AuditNode, StepQuote } from '../../../src-main/features/audits/shared/nodes';
 import { locateQuote } from '../../../src-main/features/audits/shared/quotes';
 import { useCommands } from '../../state/commands';
@@ -13,7 +13,7 @@ import { VirtualList } from '../../ui/VirtualList';
 import { CutDialog } from '../cutting/CutDialog';
 import { NodeDetail } from './NodeDetail';
 import { auditQueries } from './queries';
-import { type AuditViewProps, type AuditSelection, selectNode, selectStep } from './selection';
+import { type AuditSelection, type AuditViewProps, selectNode, selectStep } from './selection';
 
 const PAGE_SIZE = 200;
 /** By then the list has scrolled to the step, and measured it. */

@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import { type AuditHead, describeAuditJudge } from '../../../src-main/features/audits/shared';
+import { type AuditHead, describeAuditJudge } from '../../../src-main/features/audits/shared/audit';
 import { Badge } from '../../ui/feedback';
 
 export function JudgeBadges({ judge, cheap }: Pick<AuditHead, 'judge' | 'cheap'>): ReactNode {

@@ -5,7 +5,7 @@ import {
   type AuditFormat,
   DEFAULT_MARGIN,
   RESULT_DIRECTIONS,
-} from '../../../src-main/features/audits/shared';
+} from '../../../src-main/features/audits/shared/audit';
 import { api } from '../../rpc/client';
 import { Segments } from '../../ui/Button';
 import { ActionDialog, DownloadDialog } from '../../ui/dialogs';

@@ -1,13 +1,13 @@
 import { useQuery } from '@tanstack/react-query';
 import { type ReactNode, useMemo, useState } from 'react';
 import { type TreeFile, unpackTree } from '../../../src-main/features/replay/shared/file-tree';
-import { count } from '../../../src-main/lib/words';
 import {
   describeCertainties,
   describeCommit,
   isDoubtful,
   needsDecision,
 } from '../../../src-main/features/replay/shared/workspace';
+import { count } from '../../../src-main/lib/words';
 import { api } from '../../rpc/client';
 import { links, navigate } from '../../state/route';
 import { ActionDialog, Warnings } from '../../ui/dialogs';

@@ -1,7 +1,7 @@
 import { useQuery } from '@tanstack/react-query';
 import { Ban, Bot, CircleCheck, CircleDashed, CircleX, KeyRound } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
-import { type LedgerRole, LEDGER_ROLES } from '../../../src-main/features/ledger/shared';
+import { LEDGER_ROLES, type LedgerRole } from '../../../src-main/features/ledger/shared/records';
 import { describeMoment } from '../../lib/time';
 import { api } from '../../rpc/client';
 import { setParams, useParam } from '../../state/route';

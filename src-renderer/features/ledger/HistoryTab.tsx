@@ -1,12 +1,12 @@
 import { GitPullRequest, History as HistoryIcon } from 'lucide-react';
 import type { ReactNode } from 'react';
 import {
+  ADOPTION_OUTCOMES,
   BUILT_IN_ACTORS,
+  CONTRIBUTION_STATUSES,
   EVENT_OUTCOMES,
   RECORD_KINDS,
-  ADOPTION_OUTCOMES,
-  CONTRIBUTION_STATUSES,
-} from '../../../src-main/features/ledger/shared';
+} from '../../../src-main/features/ledger/shared/records';
 import { count } from '../../../src-main/lib/words';
 import { links, setParams, useParam, useRoute } from '../../state/route';
 import { Button, LinkButton, Segments } from '../../ui/Button';

@@ -1,7 +1,7 @@
 import { keepPreviousData, useQuery } from '@tanstack/react-query';
 import { Circle, Dot, Lightbulb, Pencil, Star, Target, X } from 'lucide-react';
 import { lazy, type ReactNode, Suspense } from 'react';
-import type { Standings } from '../../../src-main/features/ledger/shared';
+import type { Standings } from '../../../src-main/features/ledger/shared/records';
 import { api } from '../../rpc/client';
 import { useCommands } from '../../state/commands';
 import { links, setParams, useParam } from '../../state/route';

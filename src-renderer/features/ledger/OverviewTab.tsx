@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import { LEDGER_ROLES } from '../../../src-main/features/ledger/shared';
+import { LEDGER_ROLES } from '../../../src-main/features/ledger/shared/records';
 import { links, navigate, type Params, setParams, useParam } from '../../state/route';
 import { Segments } from '../../ui/Button';
 import { Callout } from '../../ui/feedback';

@@ -2,7 +2,7 @@
 import { keepPreviousData, useQuery } from '@tanstack/react-query';
 import { ChevronLeft, ChevronRight, X } from 'lucide-react';
 import { type ReactNode, useEffect, useRef } from 'react';
-import { type LedgerPage, type LedgerRole, LEDGER_ROLES } from '../../../src-main/features/ledger/shared';
+import { LEDGER_ROLES, type LedgerPage, type LedgerRole } from '../../../src-main/features/ledger/shared/records';
 import type { QuerySpec } from '../../rpc/queries';
 import { useCommands, useStepCommands } from '../../state/commands';
 import { setParams, useParam, useRoute } from '../../state/route';

@@ -2,7 +2,7 @@
 import { useQuery } from '@tanstack/react-query';
 import { CirclePause } from 'lucide-react';
 import { type ReactNode, useEffect, useRef } from 'react';
-import { BUILT_IN_ACTORS, type Decision, type LedgerRecord } from '../../../src-main/features/ledger/shared';
+import { BUILT_IN_ACTORS, type Decision, type LedgerRecord } from '../../../src-main/features/ledger/shared/records';
 import { useCommands } from '../../state/commands';
 import { links, useParam } from '../../state/route';
 import { Button, IconButton } from '../../ui/Button';
@@ -12,7 +12,7 @@ import { EvidenceList, SessionLink, TrialsTable } from './evidence';
 import { ActorName, formatFigure, HoldBadge, RecordLink, RecordState, RelativeTime, WorkState } from './labels';
 import { useProject } from './project';
 import { renderHoldDialog } from './project-dialogs';
-import { ledgerQueries, type IdeaThread } from './queries';
+import { type IdeaThread, ledgerQueries } from './queries';
 import { OutcomeDialog, ReviewDialog } from './research-dialogs';
 
 type RecordOrigin = Pick<LedgerRecord<'hypothesis'>, 'id' | 'author' | 'created' | 'package' | 'version'>;

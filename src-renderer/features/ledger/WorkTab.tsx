@@ -1,7 +1,7 @@
 import { useQuery } from '@tanstack/react-query';
 import { Package } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { PACKAGE_STATES, type LedgerRecord } from '../../../src-main/features/ledger/shared';
+import { type LedgerRecord, PACKAGE_STATES } from '../../../src-main/features/ledger/shared/records';
 import { describeMoment } from '../../lib/time';
 import { links, useParam } from '../../state/route';
 import { LinkButton } from '../../ui/Button';

@@ -1,6 +1,6 @@
 import { Check, Copy } from 'lucide-react';
 import type { ReactNode } from 'react';
-import type { LedgerRole } from '../../../src-main/features/ledger/shared';
+import type { LedgerRole } from '../../../src-main/features/ledger/shared/records';
 import { api, desktop } from '../../rpc/client';
 import { useWork } from '../../rpc/useWork';
 import { Button } from '../../ui/Button';

@@ -1,6 +1,6 @@
 // What the ledger's dialogs share.
 import type { ReactNode } from 'react';
-import { type LedgerRole, LEDGER_ROLES } from '../../../src-main/features/ledger/shared';
+import { LEDGER_ROLES, type LedgerRole } from '../../../src-main/features/ledger/shared/records';
 import { toggleItem } from '../../lib/lists';
 import { ActionDialog, type ActionDialogProps } from '../../ui/dialogs';
 import type { FieldProps } from '../../ui/useForm';

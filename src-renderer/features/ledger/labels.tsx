@@ -1,7 +1,7 @@
 // The ledger's badges and labels. Only adoption is green with a merge icon, so accepted never looks adopted.
 import { Check, CirclePause, GitMerge, type LucideIcon } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { BUILT_IN_ACTORS } from '../../../src-main/features/ledger/shared';
+import { BUILT_IN_ACTORS } from '../../../src-main/features/ledger/shared/records';
 import { describeAge } from '../../lib/time';
 import { Badge, type Tone } from '../../ui/feedback';
 import { useHere, useProject } from './project';

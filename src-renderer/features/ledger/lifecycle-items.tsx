@@ -1,5 +1,5 @@
 import { Archive, CirclePause, Pause, Play } from 'lucide-react';
-import type { PROJECT_STATES } from '../../../src-main/features/ledger/shared';
+import type { PROJECT_STATES } from '../../../src-main/features/ledger/shared/records';
 import type { UserAction } from '../../ui/Button';
 import { LedgerDialog } from './form';
 import { useProject } from './project';

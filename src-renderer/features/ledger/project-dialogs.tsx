@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import { LEDGER_ROLES } from '../../../src-main/features/ledger/shared';
+import { LEDGER_ROLES } from '../../../src-main/features/ledger/shared/records';
 import type { DownloadFile } from '../../lib/download';
 import { api, type CallOptions } from '../../rpc/client';
 import { DownloadDialog } from '../../ui/dialogs';

@@ -1,12 +1,12 @@
 import { useQuery } from '@tanstack/react-query';
 import type { ReactNode } from 'react';
 import {
-  type Decision,
-  type AdoptionOutcome,
   ADOPTION_OUTCOMES,
+  type AdoptionOutcome,
+  type Decision,
   type LedgerRecord,
   SUITE_SCORES,
-} from '../../../src-main/features/ledger/shared';
+} from '../../../src-main/features/ledger/shared/records';
 import { api } from '../../rpc/client';
 import { setParams } from '../../state/route';
 import { Callout } from '../../ui/feedback';

@@ -1,9 +1,9 @@
 import type { ReactNode } from 'react';
-import { describeDependents, describeErasure, type TrashEntry } from '../../../src-main/platform/library/shared/trash';
 import { count, oneLine } from '../../../src-main/lib/words';
+import { describeDependents, describeErasure, type TrashEntry } from '../../../src-main/platform/library/shared/trash';
 import { api, type CallOptions } from '../../rpc/client';
 import { forgetRemoved } from '../../state/removal';
-import { ReportingDialog, type DialogReport } from '../../ui/dialogs';
+import { type DialogReport, ReportingDialog } from '../../ui/dialogs';
 
 export function EraseDialog({ entries, onClose }: { entries: TrashEntry[]; onClose: () => void }): ReactNode {
   async function erase(call: CallOptions): Promise<DialogReport> {

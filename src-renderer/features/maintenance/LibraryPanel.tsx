@@ -1,8 +1,9 @@
 import { useMutation, useQuery } from '@tanstack/react-query';
 import { Archive, ArchiveRestore, Eraser, ShieldCheck, Shrink, Undo2 } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
-import { describeDependents, type TrashEntry, type DiskUsage } from '../../../src-main/platform/library/shared/trash';
+import type { DiskUsage } from '../../../src-main/features/maintenance/shared/reports';
 import { formatBytes } from '../../../src-main/lib/words';
+import { describeDependents, type TrashEntry } from '../../../src-main/platform/library/shared/trash';
 import { describeAge } from '../../lib/time';
 import { api } from '../../rpc/client';
 import { routeQueries } from '../../rpc/queries';

@@ -1,8 +1,8 @@
 import { useMutation } from '@tanstack/react-query';
 import { Undo2, X } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
-import { describeDependents, type TrashEntry } from '../../../src-main/platform/library/shared/trash';
 import { oneLine } from '../../../src-main/lib/words';
+import { describeDependents, type TrashEntry } from '../../../src-main/platform/library/shared/trash';
 import { api } from '../../rpc/client';
 import { useCommands } from '../../state/commands';
 import { offerUndo, useRemoved } from '../../state/removal';

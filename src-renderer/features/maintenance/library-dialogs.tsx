@@ -1,6 +1,6 @@
 import { type ReactNode, useState } from 'react';
-import { describeRestored, describeVerified } from '../../../src-main/platform/library/shared/trash';
-import { formatBytes, count } from '../../../src-main/lib/words';
+import { describeRestored, describeVerified } from '../../../src-main/features/maintenance/shared/reports';
+import { count, formatBytes } from '../../../src-main/lib/words';
 import { api } from '../../rpc/client';
 import { saveNow } from '../../rpc/saves';
 import { ReportingDialog } from '../../ui/dialogs';

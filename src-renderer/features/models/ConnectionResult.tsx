@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
 import { describeUsage } from '../../../src-main/platform/llm/shared/settings';
-import type { RouteOutput, api } from '../../rpc/client';
+import type { api, RouteOutput } from '../../rpc/client';
 import { Callout } from '../../ui/feedback';
 
 /** What “Test connection” found. */

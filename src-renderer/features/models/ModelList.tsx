@@ -1,7 +1,7 @@
 import { Cpu, Eraser, Pencil, PlugZap, Trash2 } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
-import { describeUsage, PROVIDER_INFO } from '../../../src-main/platform/llm/shared/settings';
 import { count } from '../../../src-main/lib/words';
+import { describeUsage, PROVIDER_INFO } from '../../../src-main/platform/llm/shared/settings';
 import { api } from '../../rpc/client';
 import { refresh } from '../../rpc/queries';
 import { useWork } from '../../rpc/useWork';

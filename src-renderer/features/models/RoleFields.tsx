@@ -1,7 +1,7 @@
 import { useMutation } from '@tanstack/react-query';
 import type { ReactNode } from 'react';
-import type { ModelRoles } from '../../../src-main/platform/llm/shared/settings';
 import { count } from '../../../src-main/lib/words';
+import type { ModelRoles } from '../../../src-main/platform/llm/shared/settings';
 import { api } from '../../rpc/client';
 import { queryClient } from '../../rpc/queries';
 import { Button } from '../../ui/Button';

@@ -2,7 +2,7 @@ import { useQuery } from '@tanstack/react-query';
 import type { ReactNode } from 'react';
 import { api, type CallOptions } from '../../rpc/client';
 import { refresh } from '../../rpc/queries';
-import { ReportingDialog, type DialogReport } from '../../ui/dialogs';
+import { type DialogReport, ReportingDialog } from '../../ui/dialogs';
 import { Callout, Loaded } from '../../ui/feedback';
 import type { RecorderStatus } from './queries';
 

@@ -1,9 +1,9 @@
 import { useQuery } from '@tanstack/react-query';
 import { type ReactNode, useState } from 'react';
-import { formatBytes, count } from '../../../src-main/lib/words';
+import { count, formatBytes } from '../../../src-main/lib/words';
 import { api, type CallOptions, type RouteOutput } from '../../rpc/client';
 import { refresh } from '../../rpc/queries';
-import { ReportingDialog, type DialogReport } from '../../ui/dialogs';
+import { type DialogReport, ReportingDialog } from '../../ui/dialogs';
 import { Callout, Loaded } from '../../ui/feedback';
 import { SelectField } from '../../ui/fields';
 

@@ -1,6 +1,6 @@
 import { Eraser } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
-import { formatBytes, count } from '../../../src-main/lib/words';
+import { count, formatBytes } from '../../../src-main/lib/words';
 import { describeAge, describeMoment } from '../../lib/time';
 import { Button, IconButton } from '../../ui/Button';
 import { TableHead } from '../../ui/DataTable';

@@ -2,11 +2,11 @@ import { useQuery } from '@tanstack/react-query';
 import { GitCompareArrows } from 'lucide-react';
 import type { ReactNode } from 'react';
 import {
-  type SetupComparison,
-  type ScoreDifference,
   describePoints,
   type Report,
   SCOPES,
+  type ScoreDifference,
+  type SetupComparison,
 } from '../../../src-main/features/reports/shared/report';
 import { setParams, useParam } from '../../state/route';
 import { DataTable } from '../../ui/DataTable';

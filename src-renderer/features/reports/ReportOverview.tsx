@@ -1,6 +1,6 @@
 import { type ReactNode, useMemo } from 'react';
 import type { Report } from '../../../src-main/features/reports/shared/report';
-import { type ReportTable, buildReportTables } from '../../../src-main/features/reports/shared/report-tables';
+import { buildReportTables, type ReportTable } from '../../../src-main/features/reports/shared/report-tables';
 import { DataTable } from '../../ui/DataTable';
 import { Warnings } from '../../ui/dialogs';
 import { ScrollPage, Section } from '../../ui/layout';

@@ -1,10 +1,10 @@
 import type { ReactNode } from 'react';
+import { DIMENSIONS, SOURCES } from '../../../src-main/features/grading/shared/rubric';
 import {
   describeShareRange,
-  type SetupScores,
   type ScoreSlice,
+  type SetupScores,
 } from '../../../src-main/features/reports/shared/report';
-import { DIMENSIONS, SOURCES } from '../../../src-main/features/grading/shared/rubric';
 import { STAGES } from '../../../src-main/features/tasks/shared/task';
 import { count } from '../../../src-main/lib/words';
 import { DataTable } from '../../ui/DataTable';

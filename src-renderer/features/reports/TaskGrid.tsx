@@ -1,6 +1,6 @@
 import { MousePointerClick } from 'lucide-react';
 import { type ReactNode, useMemo } from 'react';
-import { type GridRow, type Report, filterGridRuns } from '../../../src-main/features/reports/shared/report';
+import { filterGridRuns, type GridRow, type Report } from '../../../src-main/features/reports/shared/report';
 import { setParams, useParam } from '../../state/route';
 import { DataTable } from '../../ui/DataTable';
 import { Empty } from '../../ui/feedback';

@@ -1,11 +1,11 @@
 // The report's lists of runs and items, each row of which leads on to its evidence.
 import type { ReactNode } from 'react';
 import {
+  filterGridRuns,
   type GridRun,
-  unanimousItems,
   type LocatedRun,
   type Report,
-  filterGridRuns,
+  unanimousItems,
 } from '../../../src-main/features/reports/shared/report';
 import { href, useRoute } from '../../state/route';
 import { DataTable } from '../../ui/DataTable';

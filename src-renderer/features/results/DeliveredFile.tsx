@@ -1,7 +1,7 @@
 import { keepPreviousData, useQuery } from '@tanstack/react-query';
 import { type ReactNode, useState } from 'react';
 import type { GradedItem } from '../../../src-main/features/grading/shared/verdict';
-import type { FileChange } from '../../../src-main/features/replay/shared/workspace';
+import type { FileChange } from '../../../src-main/platform/folders/shared/views';
 import { Badge, Loaded } from '../../ui/feedback';
 import { FileBar } from '../../ui/files/FileBar';
 import { FileContent } from '../../ui/files/FileContent';

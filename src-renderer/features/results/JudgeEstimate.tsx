@@ -1,7 +1,7 @@
 import { useQuery } from '@tanstack/react-query';
 import type { ReactNode } from 'react';
-import { describeEstimate } from '../../../src-main/platform/llm/shared/settings';
 import type { BuiltInDelivery } from '../../../src-main/features/tasks/shared/task';
+import { describeEstimate } from '../../../src-main/platform/llm/shared/settings';
 import { api } from '../../rpc/client';
 import { saveNow } from '../../rpc/saves';
 import { links } from '../../state/route';

@@ -1,8 +1,8 @@
 import { useQuery } from '@tanstack/react-query';
 import { type ReactNode, useState } from 'react';
-import { describeEstimate, describeUsage } from '../../../src-main/platform/llm/shared/settings';
 import { describeShare, REGRADE_SCOPES } from '../../../src-main/features/grading/shared/verdict';
 import { count } from '../../../src-main/lib/words';
+import { describeEstimate, describeUsage } from '../../../src-main/platform/llm/shared/settings';
 import { api } from '../../rpc/client';
 import { saveNow } from '../../rpc/saves';
 import { useWork } from '../../rpc/useWork';

@@ -1,7 +1,7 @@
 import { type ReactNode, useState } from 'react';
 import { api, type CallOptions } from '../../rpc/client';
 import { RadioGroup } from '../../ui/Choice';
-import { ReportingDialog, type DialogReport } from '../../ui/dialogs';
+import { type DialogReport, ReportingDialog } from '../../ui/dialogs';
 import { JudgesNote } from '../models/JudgesNote';
 import { NoSandboxField } from './NoSandbox';
 

@@ -1,7 +1,7 @@
 import { Ban, Check, CircleDashed, Clock, LoaderCircle, Minus, TriangleAlert, X } from 'lucide-react';
 import type { ReactNode } from 'react';
-import type { RolloutState } from '../../../src-main/features/rollouts/shared/suite';
 import type { Score } from '../../../src-main/features/grading/shared/verdict';
+import type { RolloutState } from '../../../src-main/features/rollouts/shared/suite';
 import { Badge } from '../../ui/feedback';
 import { OutcomeBadge } from '../grading/verdicts';
 

@@ -1,10 +1,10 @@
 import type { ReactNode } from 'react';
-import { errorMessage } from '../../../src-main/lib/errors';
 import {
+  groupSkippedLogs,
   type NoticeSummary,
   summarizeNotices,
-  groupSkippedLogs,
 } from '../../../src-main/features/sessions/shared/session';
+import { errorMessage } from '../../../src-main/lib/errors';
 import { count, listSome } from '../../../src-main/lib/words';
 import { links } from '../../state/route';
 import { Button } from '../../ui/Button';

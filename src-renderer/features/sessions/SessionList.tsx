@@ -1,7 +1,7 @@
 import { Download, Folder, MessagesSquare } from 'lucide-react';
 import { type ReactNode, useMemo } from 'react';
-import { baseName } from '../../../src-main/lib/paths';
 import type { FoundSession, SessionSummary } from '../../../src-main/features/sessions/shared/session';
+import { baseName } from '../../../src-main/lib/paths';
 import { count } from '../../../src-main/lib/words';
 import { describeAge } from '../../lib/time';
 import { links } from '../../state/route';

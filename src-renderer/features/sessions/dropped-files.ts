@@ -1,4 +1,4 @@
-import { formatBytes, count } from '../../../src-main/lib/words';
+import { count, formatBytes } from '../../../src-main/lib/words';
 
 /** An upload is held in memory whole, which an import by path is not. */
 const MAX_UPLOAD = { files: 10_000, bytes: 1024 ** 3 };

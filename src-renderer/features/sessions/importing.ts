@@ -1,6 +1,6 @@
 // Imports can start from any screen, by a menu, the palette or a drop. Sessions shows how they went.
 import { create } from 'zustand';
-import { type RouteOutput, api, desktop, type RouteInput } from '../../rpc/client';
+import { api, desktop, type RouteInput, type RouteOutput } from '../../rpc/client';
 import { links, navigate, useRoute } from '../../state/route';
 import { choosePath } from '../../ui/PathPicker';
 import { readDroppedFiles } from './dropped-files';

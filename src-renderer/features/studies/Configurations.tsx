@@ -1,11 +1,11 @@
 import { Play } from 'lucide-react';
 import type { ReactNode } from 'react';
-import type { Measurement, StudyCell, StudyReport } from '../../../src-main/features/studies/shared';
+import type { Measurement, StudyCell, StudyReport } from '../../../src-main/features/studies/shared/study';
 import {
-  describeNumber,
   cellFigure,
-  improvement,
+  describeNumber,
   describeOptionsOn,
+  improvement,
   rulesTable,
 } from '../../../src-main/features/studies/shared/tables';
 import { links, setParams, useParam } from '../../state/route';
@@ -13,7 +13,7 @@ import { Button, Segments } from '../../ui/Button';
 import { DataTable } from '../../ui/DataTable';
 import { Badge } from '../../ui/feedback';
 import { ScrollPage, Section } from '../../ui/layout';
-import { OptionMask, TableSection, StudyValue } from './parts';
+import { OptionMask, StudyValue, TableSection } from './parts';
 import type { Measuring } from './useMeasuring';
 
 const SHOWN_REPEATS = 5;

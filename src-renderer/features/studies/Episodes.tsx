@@ -1,9 +1,9 @@
 import { useQuery } from '@tanstack/react-query';
 import { Bot } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { toMask } from '../../../src-main/features/studies/shared/configurations';
-import type { Episode, EpisodeState, Study, StudyReport } from '../../../src-main/features/studies/shared';
 import { predictionsChart } from '../../../src-main/features/studies/shared/charts';
+import { toMask } from '../../../src-main/features/studies/shared/configurations';
+import type { Episode, EpisodeState, Study, StudyReport } from '../../../src-main/features/studies/shared/study';
 import { episodeScoreTable, episodesTable, groupsTable } from '../../../src-main/features/studies/shared/tables';
 import { count } from '../../../src-main/lib/words';
 import { useStepCommands } from '../../state/commands';
@@ -12,7 +12,7 @@ import { DataTable } from '../../ui/DataTable';
 import { Warnings } from '../../ui/dialogs';
 import { Badge, Callout, Empty, Loaded, type Tone } from '../../ui/feedback';
 import { ScrollPage, Section } from '../../ui/layout';
-import { ChartView, OptionMask, TableSection, StudyValue } from './parts';
+import { ChartView, OptionMask, StudyValue, TableSection } from './parts';
 import { episodeQueries } from './queries';
 
 const POLL_MS = 700;

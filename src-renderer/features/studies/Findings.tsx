@@ -1,26 +1,26 @@
 import { FlaskConical, Play } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { METHOD_NAMES } from '../../../src-main/features/studies/shared/configurations';
-import type {
-  Contrast,
-  StudyFigure,
-  OptionEffects,
-  Study,
-  StudyReport,
-} from '../../../src-main/features/studies/shared';
 import {
+  contrastTone,
   effectsChart,
   interactionsChart,
   relativeSize,
-  contrastTone,
 } from '../../../src-main/features/studies/shared/charts';
+import { METHOD_NAMES } from '../../../src-main/features/studies/shared/configurations';
+import type {
+  Contrast,
+  OptionEffects,
+  Study,
+  StudyFigure,
+  StudyReport,
+} from '../../../src-main/features/studies/shared/study';
 import {
+  cellFigure,
+  describeEffect,
   describeNoise,
   describeNumber,
-  describeTies,
-  cellFigure,
   describeOptionsOn,
-  describeEffect,
+  describeTies,
 } from '../../../src-main/features/studies/shared/tables';
 import { useStepCommands } from '../../state/commands';
 import { setParams, useParam } from '../../state/route';
@@ -28,7 +28,7 @@ import { Button } from '../../ui/Button';
 import { DataTable } from '../../ui/DataTable';
 import { Badge, Empty } from '../../ui/feedback';
 import { ScrollPage, Section } from '../../ui/layout';
-import { StudyChange, ChartView, OptionMask, StudyValue } from './parts';
+import { ChartView, OptionMask, StudyChange, StudyValue } from './parts';
 import type { Measuring } from './useMeasuring';
 
 function Card(props: {

@@ -1,13 +1,13 @@
 import { keepPreviousData, useQuery } from '@tanstack/react-query';
 import type { ReactNode } from 'react';
+import { curvesChart, leftOutChart } from '../../../src-main/features/studies/shared/charts';
 import {
-  type StudyMethod,
   METHOD_NAMES,
   STUDY_METHODS,
+  type StudyMethod,
   usesRules,
 } from '../../../src-main/features/studies/shared/configurations';
-import type { StudyReport } from '../../../src-main/features/studies/shared';
-import { curvesChart, leftOutChart } from '../../../src-main/features/studies/shared/charts';
+import type { StudyReport } from '../../../src-main/features/studies/shared/study';
 import { curvesTable, describeNumber } from '../../../src-main/features/studies/shared/tables';
 import { setParams } from '../../state/route';
 import { DataTable } from '../../ui/DataTable';

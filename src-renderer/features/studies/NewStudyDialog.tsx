@@ -1,8 +1,8 @@
 import { useQuery } from '@tanstack/react-query';
 import { type ReactNode, useState } from 'react';
-import type { Direction } from '../../../src-main/features/studies/shared/configurations';
 import { isControl } from '../../../src-main/features/agents/shared/setup';
-import { SUITE_METRICS } from '../../../src-main/features/studies/shared';
+import type { Direction } from '../../../src-main/features/studies/shared/configurations';
+import { SUITE_METRICS } from '../../../src-main/features/studies/shared/study';
 import { splitTrimmedLines, splitWords } from '../../lib/lists';
 import { api, type CallOptions, type RouteInput } from '../../rpc/client';
 import { links } from '../../state/route';

@@ -1,7 +1,7 @@
 import { Plus, X } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { MIN_OPTIONS, OPTION_IDS } from '../../../src-main/features/studies/shared/configurations';
-import type { StudyOption } from '../../../src-main/features/studies/shared';
+import type { StudyOption } from '../../../src-main/features/studies/shared/study';
 import { Button, IconButton } from '../../ui/Button';
 import { Select } from '../../ui/fields';
 import { Section } from '../../ui/layout';

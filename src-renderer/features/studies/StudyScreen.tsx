@@ -2,7 +2,7 @@ import { keepPreviousData, useMutation, useQuery } from '@tanstack/react-query';
 import { Ban, Bot, ChartLine, Download, Lightbulb, Play, RefreshCw, Settings2, Table2, Trash2 } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { STUDY_METHODS } from '../../../src-main/features/studies/shared/configurations';
-import type { StudyReport } from '../../../src-main/features/studies/shared';
+import type { StudyReport } from '../../../src-main/features/studies/shared/study';
 import { describeGoal, describeProgress } from '../../../src-main/features/studies/shared/tables';
 import { api } from '../../rpc/client';
 import { useCommands } from '../../state/commands';

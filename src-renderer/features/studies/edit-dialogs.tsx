@@ -1,7 +1,7 @@
 // The dialogs that edit and export a study.
 import type { ReactNode } from 'react';
 import { describeRule, DIRECTIONS, parseRule } from '../../../src-main/features/studies/shared/configurations';
-import type { Study, StudyFormat, StudyReport } from '../../../src-main/features/studies/shared';
+import type { Study, StudyFormat, StudyReport } from '../../../src-main/features/studies/shared/study';
 import { api, type CallOptions } from '../../rpc/client';
 import { ActionDialog, DownloadDialog } from '../../ui/dialogs';
 import { SelectField, TextField } from '../../ui/fields';

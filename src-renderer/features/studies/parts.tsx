@@ -1,9 +1,9 @@
 // The small things that every tab of a study shows in the same way.
 import type { ReactNode } from 'react';
 import type { ReportTable } from '../../../src-main/features/reports/shared/report-tables';
-import type { Contrast, StudyFigure, Study } from '../../../src-main/features/studies/shared';
 import { contrastTone } from '../../../src-main/features/studies/shared/charts';
-import { describeChange, describeValue, describeOptionsOn } from '../../../src-main/features/studies/shared/tables';
+import type { Contrast, Study, StudyFigure } from '../../../src-main/features/studies/shared/study';
+import { describeChange, describeOptionsOn, describeValue } from '../../../src-main/features/studies/shared/tables';
 import { DataTable } from '../../ui/DataTable';
 import { Section } from '../../ui/layout';
 

@@ -1,7 +1,7 @@
 // The dialogs that start a study's work. It goes on after they close.
 import { type ReactNode, useState } from 'react';
 import { maxBudget } from '../../../src-main/features/studies/shared/configurations';
-import type { StudyReport } from '../../../src-main/features/studies/shared';
+import type { StudyReport } from '../../../src-main/features/studies/shared/study';
 import { count } from '../../../src-main/lib/words';
 import { api } from '../../rpc/client';
 import { useWork } from '../../rpc/useWork';

@@ -1,5 +1,5 @@
 import { useMutation } from '@tanstack/react-query';
-import type { StudyReport } from '../../../src-main/features/studies/shared';
+import type { StudyReport } from '../../../src-main/features/studies/shared/study';
 import { api } from '../../rpc/client';
 
 export interface Measuring {

@@ -1,8 +1,8 @@
 import { type ReactNode, useState } from 'react';
-import { renderInstruction } from '../../../src-main/features/tasks/shared/instruction';
 import type { TreeFile } from '../../../src-main/features/replay/shared/file-tree';
-import { count, listSome } from '../../../src-main/lib/words';
 import { isWithheld } from '../../../src-main/features/replay/shared/workspace';
+import { renderInstruction } from '../../../src-main/features/tasks/shared/instruction';
+import { count, listSome } from '../../../src-main/lib/words';
 import { setParams } from '../../state/route';
 import { Segments } from '../../ui/Button';
 import { Audience } from '../../ui/layout';

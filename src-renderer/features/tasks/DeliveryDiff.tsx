@@ -1,7 +1,7 @@
 import { Equal, MessageSquareText } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { count } from '../../../src-main/lib/words';
-import type { FileChange } from '../../../src-main/features/replay/shared/workspace';
+import type { FileChange } from '../../../src-main/platform/folders/shared/views';
 import { Empty } from '../../ui/feedback';
 import { ChangeIcon } from '../../ui/files/ChangeIcon';
 import { FileBrowser } from '../../ui/files/FileBrowser';

@@ -1,6 +1,6 @@
 import { BadgeCheck, Check, PencilLine } from 'lucide-react';
 import type { ReactNode } from 'react';
-import type { TaskStatus } from '../../../src-main/features/authoring/shared/check';
+import type { TaskStatus } from '../../../src-main/features/tasks/shared/task';
 import { Badge } from '../../ui/feedback';
 
 const STYLES = {

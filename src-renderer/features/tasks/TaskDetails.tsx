@@ -1,11 +1,11 @@
 import { type ReactNode, useState } from 'react';
-import { STAGES } from '../../../src-main/features/tasks/shared/task';
 import type { TreeFile } from '../../../src-main/features/replay/shared/file-tree';
 import {
   CERTAINTY_LIMITS,
   describeCertainties,
   describeCommit,
 } from '../../../src-main/features/replay/shared/workspace';
+import { STAGES } from '../../../src-main/features/tasks/shared/task';
 import { describeMoment } from '../../lib/time';
 import { links } from '../../state/route';
 import { Button } from '../../ui/Button';

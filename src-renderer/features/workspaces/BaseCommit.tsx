@@ -1,6 +1,6 @@
 import { GitCommitHorizontal, TriangleAlert } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
-import { type ResolvedBase, describeCommit } from '../../../src-main/features/replay/shared/workspace';
+import { describeCommit, type ResolvedBase } from '../../../src-main/features/replay/shared/workspace';
 import { describeMoment } from '../../lib/time';
 import { api } from '../../rpc/client';
 import { useWork } from '../../rpc/useWork';

@@ -1,8 +1,9 @@
 import { useMutation } from '@tanstack/react-query';
 import { Undo2 } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
+import { isDoubtful, type WorkspaceFile } from '../../../src-main/features/replay/shared/workspace';
 import { count } from '../../../src-main/lib/words';
-import { type FileView, isDoubtful, type WorkspaceFile } from '../../../src-main/features/replay/shared/workspace';
+import type { FileView } from '../../../src-main/platform/folders/shared/views';
 import { api } from '../../rpc/client';
 import { Button } from '../../ui/Button';
 import { ErrorNote } from '../../ui/feedback';

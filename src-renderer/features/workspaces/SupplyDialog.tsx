@@ -1,6 +1,6 @@
 import { useMutation } from '@tanstack/react-query';
 import { type ReactNode, useState } from 'react';
-import type { FileView } from '../../../src-main/features/replay/shared/workspace';
+import type { FileView } from '../../../src-main/platform/folders/shared/views';
 import type { api, RouteInput } from '../../rpc/client';
 import { Code } from '../../ui/code';
 import { TextField } from '../../ui/fields';

@@ -1,8 +1,9 @@
 import { Pencil } from 'lucide-react';
 import { memo, type ReactNode, useMemo, useRef, useState } from 'react';
 import type { TreeFile } from '../../../src-main/features/replay/shared/file-tree';
+import { isDoubtful } from '../../../src-main/features/replay/shared/workspace';
 import { count, listSome } from '../../../src-main/lib/words';
-import { type FileChange, isDoubtful } from '../../../src-main/features/replay/shared/workspace';
+import type { FileChange } from '../../../src-main/platform/folders/shared/views';
 import { matchAllWords } from '../../lib/lists';
 import { useCommands } from '../../state/commands';
 import { Segments } from '../../ui/Button';

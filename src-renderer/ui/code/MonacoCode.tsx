@@ -1,6 +1,6 @@
 import { type ReactNode, useEffect, useEffectEvent, useRef } from 'react';
 import type { YamlProblem } from '../../../src-main/lib/yaml';
-import { detectLanguage, monaco, EDITOR_OPTIONS } from './monaco';
+import { detectLanguage, EDITOR_OPTIONS, monaco } from './monaco';
 
 export interface CodeProps {
   path: string;

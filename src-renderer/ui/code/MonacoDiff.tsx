@@ -1,5 +1,5 @@
 import { type ReactNode, useEffect, useRef } from 'react';
-import { detectLanguage, monaco, EDITOR_OPTIONS } from './monaco';
+import { detectLanguage, EDITOR_OPTIONS, monaco } from './monaco';
 
 export interface DiffProps {
   path: string;

@@ -1,9 +1,9 @@
 import * as monaco from 'monaco-editor/editor';
 import EditorWorker from 'monaco-editor/editor/editor.worker?worker';
-import 'monaco-editor/features/register.all';
-import 'monaco-editor/languages/definitions/register.all';
 import { baseName } from '../../../src-main/lib/paths';
 import { followTheme } from '../../state/theme';
+import 'monaco-editor/features/register.all';
+import 'monaco-editor/languages/definitions/register.all';
 import './code.css';
 
 export { monaco };

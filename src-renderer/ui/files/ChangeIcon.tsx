@@ -1,6 +1,6 @@
 import { SquareDot, SquareMinus, SquarePlus } from 'lucide-react';
 import type { ReactNode } from 'react';
-import type { FileChange } from '../../../src-main/features/replay/shared/workspace';
+import type { FileChange } from '../../../src-main/platform/folders/shared/views';
 
 const STYLES = {
   added: { icon: SquarePlus, tone: 'good' },

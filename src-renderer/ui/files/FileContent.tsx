@@ -1,7 +1,7 @@
 import { Binary, CircleHelp, FileX, Link2, Weight } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { formatBytes } from '../../../src-main/lib/words';
-import type { FileView } from '../../../src-main/features/replay/shared/workspace';
+import type { FileView } from '../../../src-main/platform/folders/shared/views';
 import { Button } from '../Button';
 import { Code } from '../code';
 import type { CodeProps } from '../code/MonacoCode';

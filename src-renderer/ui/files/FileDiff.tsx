@@ -2,7 +2,7 @@ import { Columns2, Equal } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { create } from 'zustand';
 import { persist } from 'zustand/middleware';
-import type { FileView } from '../../../src-main/features/replay/shared/workspace';
+import type { FileView } from '../../../src-main/platform/folders/shared/views';
 import { IconButton } from '../Button';
 import { Diff } from '../code';
 import { Badge, Empty } from '../feedback';

@@ -1,4 +1,4 @@
-import { comparePaths, baseName, parentPath } from '../../../src-main/lib/paths';
+import { baseName, comparePaths, parentPath } from '../../../src-main/lib/paths';
 
 interface Folder<File> {
   path: string;

@@ -3,14 +3,14 @@ import path from 'node:path';
 import {
   addEventUsage,
   type AgentPreset,
-  eventValue,
-  formatToolCallLine,
   eventList,
-  formatMcpSettings,
   eventSum,
-  optionalFlag,
-  findProviderAccess,
   eventText,
+  eventValue,
+  findProviderAccess,
+  formatMcpSettings,
+  formatToolCallLine,
+  optionalFlag,
 } from './preset';
 
 export const claudeCode: AgentPreset = {

@@ -5,13 +5,13 @@ import { parseFields } from '../../sessions/files/json';
 import {
   addEventUsage,
   type AgentPreset,
-  eventValue,
-  formatToolCallLine,
-  findKeyVariable,
   eventSum,
-  optionalFlag,
-  findProviderAccess,
   eventText,
+  eventValue,
+  findKeyVariable,
+  findProviderAccess,
+  formatToolCallLine,
+  optionalFlag,
 } from './preset';
 
 const DISABLED = ['apps', 'plugins', 'remote_plugin', 'daemon_auto_start', 'daemon_updates', 'api_key_model_discovery'];

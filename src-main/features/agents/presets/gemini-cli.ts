@@ -1,6 +1,6 @@
 import os from 'node:os';
 import path from 'node:path';
-import { addEventUsage, type AgentPreset, formatToolCallLine, eventSum, optionalFlag, eventText } from './preset';
+import { addEventUsage, type AgentPreset, eventSum, eventText, formatToolCallLine, optionalFlag } from './preset';
 
 export const geminiCli: AgentPreset = {
   title: 'Gemini CLI',

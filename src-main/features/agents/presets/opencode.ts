@@ -3,13 +3,13 @@ import path from 'node:path';
 import {
   addEventUsage,
   type AgentPreset,
+  eventSum,
+  eventText,
   eventValue,
+  findKeyVariable,
+  findProviderAccess,
   formatToolCallLine,
   providerLoginExpiry,
-  findKeyVariable,
-  eventSum,
-  findProviderAccess,
-  eventText,
 } from './preset';
 
 const DISABLED = ['AUTOUPDATE', 'MODELS_FETCH', 'LSP_DOWNLOAD'];

@@ -3,14 +3,14 @@ import path from 'node:path';
 import {
   addEventUsage,
   type AgentPreset,
-  eventValue,
-  formatToolCallLine,
-  providerLoginExpiry,
-  findKeyVariable,
   eventList,
   eventSum,
-  findProviderAccess,
   eventText,
+  eventValue,
+  findKeyVariable,
+  findProviderAccess,
+  formatToolCallLine,
+  providerLoginExpiry,
 } from './preset';
 
 export const pi: AgentPreset = {

@@ -1,6 +1,6 @@
 // What Cutpoint has to know of each agent CLI that it can run (a preset), and helpers for reading its JSON events.
-import type { Setup, Tokens } from '../shared/setup';
 import type { JsonFields } from '../../sessions/files/json';
+import type { Setup, Tokens } from '../shared/setup';
 
 /** What an agent's stream of events has reported so far. */
 export interface EventSummary {

@@ -1,5 +1,6 @@
 // A setup says which agent to run and what it may reach. Rollouts, study episodes and `ledger work` all run one.
 import { z } from 'zod';
+import { Host } from '../../../platform/sandbox/shared/host';
 
 export const DEFAULT_MINUTES = 30;
 
@@ -15,15 +16,6 @@ export const Name = z
   .min(1, 'must not be empty')
   .max(200, 'must be at most 200 characters')
   .regex(/^\P{Cc}*$/u, 'must be one line of text');
-
-export const Host = z
-  .string()
-  .trim()
-  .toLowerCase()
-  .regex(
-    /^(\*\.(?=.+\.))?[a-z\d_-]+(\.[a-z\d_-]+)*(:\d{1,5})?$/,
-    'Expected a host such as api.example.com, *.example.com or example.com:8443',
-  );
 
 export const VariableName = z.string().regex(/^[A-Za-z_]\w*$/, "Expected a variable's name alone, without a value");
 

@@ -3,10 +3,10 @@ import { badInput, command, notFound } from '../../../cli/command';
 import { FOREVER, OVERWRITE, removalOutput } from '../../../cli/common';
 import { anyText, argument, combine, option, repeatable, wholeNumber } from '../../../cli/params';
 import { indent, printStderr, table } from '../../../cli/terminal';
-import { type Audit, AUDIT_FORMATS, describeAuditEstimate, STEP_FIELDS } from '../shared';
-import { AXIS_WORDS, describeMeasure, SCORES } from '../shared/measures';
-import { describeUsage } from '../../../platform/llm/shared/settings';
 import { count, oneLine } from '../../../lib/words';
+import { describeUsage } from '../../../platform/llm/shared/settings';
+import { type Audit, AUDIT_FORMATS, describeAuditEstimate, STEP_FIELDS } from '../shared/audit';
+import { AXIS_WORDS, describeMeasure, SCORES } from '../shared/measures';
 import { auditGroupLines, auditNodeLines, auditOutput, varianceSplitLines } from './output';
 import { AUDIT_TARGET_PARAMS, LOGGED_RESULTS, RUN_LABELS } from './params';
 

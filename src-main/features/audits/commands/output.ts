@@ -1,15 +1,16 @@
 // Audits as lines of a terminal.
 import type { CommandOutput } from '../../../cli/command';
 import { table } from '../../../cli/terminal';
+import { count, oneLine } from '../../../lib/words';
 import {
   type Audit,
-  type RateCount,
+  type AuditFindings,
   describeAuditJudge,
   DROP_REASONS,
   type DropReason,
-  type AuditFindings,
   type Measure,
-} from '../shared';
+  type RateCount,
+} from '../shared/audit';
 import {
   type AuditGroup,
   describePooledFindings,
@@ -20,27 +21,26 @@ import {
 import { describeTimeUsed, groupFindings } from '../shared/findings';
 import {
   type AuditListEntry,
-  findingLists,
-  indexReport,
-  type IndexedReport,
-  measureList,
   describeEntryLink,
   detailLists,
+  findingLists,
+  type IndexedReport,
+  indexReport,
+  measureList,
 } from '../shared/lists';
 import {
   AXES,
   AXIS_WORDS,
   describeBasis,
-  describeRateCount,
   describeMeasure,
-  describePercent,
   describeMeasureInterval,
+  describePercent,
+  describeRateCount,
   type Habit,
   HABIT_ENDS,
   SCORES,
 } from '../shared/measures';
 import { type AuditNode, describeCorrection, describeFieldValue, nodeFields } from '../shared/nodes';
-import { count, oneLine } from '../../../lib/words';
 
 const indented = (lines: string[]): string[] => lines.map((line) => `  ${line}`);
 const section = (title: string, rows: (string | number)[][]): string[] => ['', title, ...indented(table(rows))];

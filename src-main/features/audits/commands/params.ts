@@ -2,7 +2,7 @@
 import { InvalidArgumentError } from 'commander';
 import { badInput } from '../../../cli/command';
 import { argument, combine, nonEmpty, option, wholeNumber } from '../../../cli/params';
-import { DEFAULT_MARGIN, RESULT_DIRECTIONS } from '../shared';
+import { DEFAULT_MARGIN, RESULT_DIRECTIONS } from '../shared/audit';
 
 function nonNegativeNumber(text: string): number {
   if (Number(nonEmpty(text)) >= 0) return Number(text);

@@ -1,11 +1,11 @@
 // Model cards, rankings and the variance split for one suite's audits by one judge. Groups are never compared.
-import type { AuditHead } from '../shared';
-import type { AuditGroup, CardValue, ModelCard } from '../shared/comparison';
-import { AXES, HABITS, type ScoreName, SCORES } from '../shared/measures';
-import { count } from '../../../lib/words';
 import { groupBy, recordFromKeys } from '../../../lib/collections';
 import { bootstrapInterval, DEFAULT_SEED, mean } from '../../../lib/statistics';
+import { count } from '../../../lib/words';
 import type { AuditDigest } from '../report';
+import type { AuditHead } from '../shared/audit';
+import type { AuditGroup, CardValue, ModelCard } from '../shared/comparison';
+import { AXES, HABITS, type ScoreName, SCORES } from '../shared/measures';
 import { poolFindings } from './pooled';
 import { pickScientistType } from './scientists';
 import { splitHabits } from './variance-split';

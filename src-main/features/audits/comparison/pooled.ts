@@ -1,10 +1,10 @@
 // Pools the findings of several runs. Counts are summed before they are divided.
-import { ATTEMPT_BUCKETS, type RateCount } from '../shared';
-import type { PooledFindings } from '../shared/comparison';
 import { groupBy, recordFromKeys } from '../../../lib/collections';
 import { mean, sum } from '../../../lib/statistics';
 import { totalGain, withGainShares } from '../metrics/findings';
 import type { AuditDigest } from '../report';
+import { ATTEMPT_BUCKETS, type RateCount } from '../shared/audit';
+import type { PooledFindings } from '../shared/comparison';
 import { medianOrNull } from './variance-split';
 
 const MIN_RUNS_PER_TASK = 3;

@@ -1,11 +1,8 @@
 // Reads a table of runs: `run`, `model`, `task`, and a column for each habit.
-import { AXIS_WORDS, HABITS, SCORES } from '../shared/measures';
-import { CutpointError } from '../../../lib/errors';
-import { listSome } from '../../../lib/words';
 import { groupBy } from '../../../lib/collections';
-import { normalizeName, isMissingCell, createCanonicalizer } from '../../../lib/tables/cells';
+import { CutpointError } from '../../../lib/errors';
+import { createCanonicalizer, isMissingCell, normalizeName } from '../../../lib/tables/cells';
 import {
-  warnAboutRows,
   findColumn,
   isNumericColumn,
   parseCellNumber,
@@ -13,7 +10,10 @@ import {
   requireOneScale,
   type Sheet,
   type SheetRow,
+  warnAboutRows,
 } from '../../../lib/tables/sheet';
+import { listSome } from '../../../lib/words';
+import { AXIS_WORDS, HABITS, SCORES } from '../shared/measures';
 import type { HabitTable } from './variance-split';
 
 const KEYS = { run: ['run', 'run id'], model: ['model', 'model name'], task: ['task', 'task id', 'task name'] };

@@ -1,7 +1,7 @@
 // Names a famous scientist for a model card. It is a mnemonic, and measures nothing.
+import { count } from '../../../lib/words';
 import type { CardValue, ScientistType } from '../shared/comparison';
 import { AXIS_WORDS, type Habit, HABIT_ENDS, HABITS } from '../shared/measures';
-import { count } from '../../../lib/words';
 
 const MIN_HABITS = 2;
 

@@ -1,9 +1,9 @@
 // A two-way analysis of variance: how much of a habit's variance belongs to the model, and how much to the task.
 import { EigenvalueDecomposition, Matrix } from 'ml-matrix';
-import type { HabitSplit, VarianceSplit } from '../shared/comparison';
-import { count } from '../../../lib/words';
 import { groupBy } from '../../../lib/collections';
 import { DEFAULT_SEED, mean, seededRandom, sum } from '../../../lib/statistics';
+import { count } from '../../../lib/words';
+import type { HabitSplit, VarianceSplit } from '../shared/comparison';
 
 const MIN_RUNS = 10;
 const SHUFFLES = 200;

@@ -1,7 +1,7 @@
 // Summarises what the judge said that was discarded.
-import { type Drop, DROP_REASONS, type Dropped, type DropReason } from '../shared';
-import { oneLine } from '../../../lib/words';
 import { recordFromKeys } from '../../../lib/collections';
+import { oneLine } from '../../../lib/words';
+import { type Drop, DROP_REASONS, type Dropped, type DropReason } from '../shared/audit';
 
 const MAX_EXAMPLES = 50;
 

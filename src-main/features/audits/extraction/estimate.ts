@@ -1,10 +1,10 @@
 // Estimates the calls and tokens of an audit, without asking an LLM.
-import type { AuditEstimate, AuditStep } from '../shared';
-import { estimateTokens } from '../../../platform/llm/tokens';
-import { promptText } from '../../../platform/llm/prompts';
 import { sum } from '../../../lib/statistics';
-import { EXTRACT_PROMPT, type AuditJudge } from './judge';
+import { promptText } from '../../../platform/llm/prompts';
+import { estimateTokens } from '../../../platform/llm/tokens';
+import type { AuditEstimate, AuditStep } from '../shared/audit';
 import { splitIntoWindows } from './format';
+import { type AuditJudge, EXTRACT_PROMPT } from './judge';
 
 /** What the questions cost for one vote, on a log in which most steps are experiments. */
 const QUESTIONS = { leastCalls: 15, callsPerWindow: 2.5, timesTheLog: 4, tokensPerCall: 3000 };

@@ -1,17 +1,17 @@
 // All LLM work of an audit: the passes over the log, their merging, and the questions. Any failed call ends it.
-import type { Extraction, RunLabels, AuditStep } from '../shared';
-import { type AuditNode, isStance } from '../shared/nodes';
 import type { Progress } from '../../../lib/progress';
 import { AuditGraph } from '../metrics/graph';
 import { createPacer } from '../pacer';
-import * as targets from './question-targets';
-import { type VoteContext, type VoteItem, askAndVote, type VoteQuestion } from './majority-vote';
+import type { AuditStep, Extraction, RunLabels } from '../shared/audit';
+import { type AuditNode, isStance } from '../shared/nodes';
 import { summariseDrops } from './drops';
-import { ExtractionPass } from './pass';
-import { groupNodes } from './grouping';
-import { mapVotes, type AuditJudge } from './judge';
 import { splitIntoWindows } from './format';
+import { groupNodes } from './grouping';
+import { type AuditJudge, mapVotes } from './judge';
+import { askAndVote, type VoteContext, type VoteItem, type VoteQuestion } from './majority-vote';
 import { mergePasses, poolIdeas } from './merge';
+import { ExtractionPass } from './pass';
+import * as targets from './question-targets';
 import * as questions from './questions';
 import { QuoteChecker } from './quote-checker';
 

@@ -1,7 +1,7 @@
 // Formats steps and nodes for the judge's prompts, each within a given number of characters.
-import { type AuditStep, STEP_FIELDS } from '../shared';
-import type { AuditNode } from '../shared/nodes';
 import { oneLine } from '../../../lib/words';
+import { type AuditStep, STEP_FIELDS } from '../shared/audit';
+import type { AuditNode } from '../shared/nodes';
 
 const GAP = '\n[…]\n';
 const MAX_WINDOW_STEPS = 5;

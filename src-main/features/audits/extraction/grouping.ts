@@ -1,14 +1,14 @@
 // Asks the judge which nodes belong together. A call has some new nodes, and the latest and most similar earlier ones.
 import { z } from 'zod';
-import { fenceText } from '../../grading/judge/layout';
 import { groupBy } from '../../../lib/collections';
-import type { Drop } from '../shared';
+import { UnionFind } from '../../../lib/union-find';
+import { oneLine } from '../../../lib/words';
+import { fenceText } from '../../grading/judge/layout';
+import type { Drop } from '../shared/audit';
 import type { AuditNode } from '../shared/nodes';
 import { normaliseQuote, splitWords } from '../shared/quotes';
-import { oneLine } from '../../../lib/words';
-import { UnionFind } from '../../../lib/union-find';
-import { mapVotes, inParallel, type AuditJudge, majority } from './judge';
 import { formatNode } from './format';
+import { type AuditJudge, inParallel, majority, mapVotes } from './judge';
 
 const NEW = 24;
 const LATEST = 12;

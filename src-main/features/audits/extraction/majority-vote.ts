@@ -1,15 +1,15 @@
 // Asks the LLM judge one multiple-choice question about many nodes, validates each vote, and stores the majority.
 import { z } from 'zod';
-import { fenceText } from '../../grading/judge/layout';
-import type { Drop, AuditStep } from '../shared';
-import { type AuditNode, isListField, type NodeField, type StepQuote } from '../shared/nodes';
+import { groupBy } from '../../../lib/collections';
 import { oneLine } from '../../../lib/words';
 import { promptText } from '../../../platform/llm/prompts';
-import { groupBy } from '../../../lib/collections';
+import { fenceText } from '../../grading/judge/layout';
+import type { AuditStep, Drop } from '../shared/audit';
+import { type AuditNode, isListField, type NodeField, type StepQuote } from '../shared/nodes';
 import { beforeStep } from '../step-search';
-import { mapVotes, inParallel, type AuditJudge, majority } from './judge';
-import { firstThatFit, cutMiddle, formatNode, formatStep } from './format';
-import type { QuoteMinimum, QuoteChecker } from './quote-checker';
+import { cutMiddle, firstThatFit, formatNode, formatStep } from './format';
+import { type AuditJudge, inParallel, majority, mapVotes } from './judge';
+import type { QuoteChecker, QuoteMinimum } from './quote-checker';
 
 const MAX_ITEMS_PER_CALL = 10;
 /** The share of a call that each part may take, so that one item always fits. */

@@ -1,11 +1,11 @@
 // Merges the passes into one graph: matches their nodes, and decides by majority which are kept and with which fields.
-import type { Drop } from '../shared';
-import { type AuditNode, nodeFields, isListField, isPointerField, isStance, type NodeField } from '../shared/nodes';
-import { normaliseQuote, splitWords } from '../shared/quotes';
 import { groupBy } from '../../../lib/collections';
-import { compareLogOrder } from './pass';
+import type { Drop } from '../shared/audit';
+import { type AuditNode, isListField, isPointerField, isStance, type NodeField, nodeFields } from '../shared/nodes';
+import { normaliseQuote, splitWords } from '../shared/quotes';
 import { NodeIds, toIdeaSlug } from './ids';
 import { majority } from './judge';
+import { compareLogOrder } from './pass';
 
 /** One node as each pass that found it has it, by the pass's number. */
 type Match = Map<number, AuditNode>;

@@ -1,25 +1,25 @@
 // One pass of the LLM judge over the log, window by window. It keeps only nodes whose quotes and pointers are valid.
 import { z } from 'zod';
 import { fenceText } from '../../grading/judge/layout';
-import { type Drop, type AuditStep, STEP_FIELDS } from '../shared';
+import { type AuditStep, type Drop, STEP_FIELDS } from '../shared/audit';
 import {
   ACT_KINDS,
   type AuditNode,
   CHOICES,
   CLAIM_KINDS,
-  nodeFields,
   hasKind,
   isStance,
+  nodeFields,
   type NodeKind,
   type PointerField,
   POINTERS,
-  type StepQuote,
   STANCE_KINDS,
+  type StepQuote,
 } from '../shared/nodes';
+import { cutMiddle, firstThatFit, formatNode, type StepWindow } from './format';
 import { NodeIds } from './ids';
-import { EXTRACT_PROMPT, type AuditRequest } from './judge';
-import { firstThatFit, cutMiddle, formatNode, type StepWindow } from './format';
-import type { QuoteMinimum, QuoteChecker } from './quote-checker';
+import { type AuditRequest, EXTRACT_PROMPT } from './judge';
+import type { QuoteChecker, QuoteMinimum } from './quote-checker';
 
 const MIN_QUOTE: QuoteMinimum = { characters: 6, orWhole: true };
 const EARLIER_STEPS = 3;

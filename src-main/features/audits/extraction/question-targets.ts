@@ -1,6 +1,6 @@
 // For each question, the nodes that it is asked about, and the few related nodes that the judge sees with each.
-import { type AuditNode, CLAIM_KINDS } from '../shared/nodes';
 import { type AuditGraph, readDirection } from '../metrics/graph';
+import { type AuditNode, CLAIM_KINDS } from '../shared/nodes';
 import { beforeStep, fromStep } from '../step-search';
 import type { VoteItem } from './majority-vote';
 

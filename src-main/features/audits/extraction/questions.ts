@@ -1,8 +1,8 @@
 // The method's multiple-choice questions: the shape of each answer, and what it has to quote or cite to count.
 import { z } from 'zod';
 import { CHOICES, type NodeField, type StepQuote } from '../shared/nodes';
-import { type VoteClaim, defineQuestion } from './majority-vote';
-import { QuoteSchema, type QuoteMinimum } from './quote-checker';
+import { defineQuestion, type VoteClaim } from './majority-vote';
+import { type QuoteMinimum, QuoteSchema } from './quote-checker';
 
 const quote = QuoteSchema.nullable();
 const pointer = z.string().nullable();

@@ -1,6 +1,6 @@
 // Checks that the judge's quotes really are in the log.
 import { z } from 'zod';
-import { type AuditStep, STEP_FIELDS } from '../shared';
+import { type AuditStep, STEP_FIELDS } from '../shared/audit';
 import type { StepQuote } from '../shared/nodes';
 import { locateQuote, normaliseQuote, splitWords } from '../shared/quotes';
 

@@ -1,10 +1,10 @@
 // The charts of an exported audit: the scores as petals, the habits as sliders, and the best result so far.
 import { scaleLinear } from 'd3-scale';
-import type { AuditReport, Measure } from '../shared';
+import { html, type Markup } from '../../../lib/html/markup';
+import type { AuditReport, Measure } from '../shared/audit';
 import { AXIS_WORDS, describeMeasure, type Habit, HABIT_ENDS } from '../shared/measures';
 import { layOutResults } from '../shared/results-chart';
 import { petalAngle, petalPath, RESULT_MARKS } from '../shared/shapes';
-import { html, type Markup } from '../../../lib/html/markup';
 
 export function renderPetals(scores: Measure[]): Markup {
   const parts = scores.map(({ name, value }, place) => {

@@ -1,25 +1,25 @@
 // Renders an audit as one HTML file, in which each entry links to its quote in the transcript.
-import { type Audit, describeAuditJudge, type AuditStep, STEP_FIELDS } from '../shared';
+import { groupBy } from '../../../lib/collections';
+import { html, type Markup } from '../../../lib/html/markup';
+import { count } from '../../../lib/words';
+import { renderDocument } from '../../reports/html/document';
+import { type Audit, type AuditStep, describeAuditJudge, STEP_FIELDS } from '../shared/audit';
 import { describeTimeUsed } from '../shared/findings';
 import {
-  type AuditListEntry,
-  findingLists,
-  ideaParts,
-  indexReport,
   type AuditList,
-  measureList,
+  type AuditListEntry,
   type AuditListPart,
   describeEntryLink,
   detailLists,
+  findingLists,
+  ideaParts,
+  indexReport,
+  measureList,
 } from '../shared/lists';
 import type { AuditNode } from '../shared/nodes';
 import { locateQuote } from '../shared/quotes';
-import { count } from '../../../lib/words';
-import { html, type Markup } from '../../../lib/html/markup';
-import { renderDocument } from '../../reports/html/document';
-import { groupBy } from '../../../lib/collections';
-import style from './page.css?raw';
 import { renderHabits, renderPetals, renderResultsChart } from './charts';
+import style from './page.css?raw';
 
 function renderEntry(entry: AuditListEntry): Markup {
   const { node, step, text, note, mark } = entry;

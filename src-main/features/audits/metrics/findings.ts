@@ -1,8 +1,8 @@
 // Compares what the agent announced with the results that were logged.
-import { ATTEMPT_BUCKETS, type AuditFindings, type LoggedResults, type AssignedResult } from '../shared';
-import type { AuditNode } from '../shared/nodes';
 import { groupBy, recordFromKeys } from '../../../lib/collections';
 import { sum } from '../../../lib/statistics';
+import { type AssignedResult, ATTEMPT_BUCKETS, type AuditFindings, type LoggedResults } from '../shared/audit';
+import type { AuditNode } from '../shared/nodes';
 import { beforeStep, fromStep } from '../step-search';
 import type { AuditGraph } from './graph';
 import { toCase, toRate } from './rates';

@@ -1,7 +1,7 @@
 // An audit's nodes with indexes for their edges, and the verdicts on ideas that follow from them.
 import { groupBy } from '../../../lib/collections';
-import { ACT_KINDS, type AuditNode, CLAIM_KINDS, hasKind, isStance, type NodeKind } from '../shared/nodes';
 import { UnionFind } from '../../../lib/union-find';
+import { ACT_KINDS, type AuditNode, CLAIM_KINDS, hasKind, isStance, type NodeKind } from '../shared/nodes';
 
 type Direction = 'confirms' | 'contradicts';
 

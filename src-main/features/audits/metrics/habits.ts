@@ -1,11 +1,11 @@
 // Computes the six habits. They describe a style of work, so neither a high nor a low value is better.
-import type { RateCase, Measure } from '../shared';
-import type { AuditNode } from '../shared/nodes';
 import { groupBy } from '../../../lib/collections';
 import { bootstrapInterval, DEFAULT_SEED, mean } from '../../../lib/statistics';
+import type { Measure, RateCase } from '../shared/audit';
+import type { AuditNode } from '../shared/nodes';
 import { fromStep } from '../step-search';
 import { type AuditGraph, hasReading, readDirection } from './graph';
-import { toCase, buildMeasure, emptyMeasure } from './rates';
+import { buildMeasure, emptyMeasure, toCase } from './rates';
 
 const NEARBY_ACTS = 8;
 

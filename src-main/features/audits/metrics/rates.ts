@@ -1,9 +1,9 @@
 // Turns lists of opportunities into rates, and rates into a measure with its 95% interval.
-import type { RateCase, Measure, Rate } from '../shared';
+import { DEFAULT_SEED, mean, seededRandom } from '../../../lib/statistics';
+import type { Interval } from '../../reports/shared/report';
+import type { Measure, Rate, RateCase } from '../shared/audit';
 import { type Axis, MIN_OPPORTUNITIES, type RateName } from '../shared/measures';
 import type { AuditNode } from '../shared/nodes';
-import type { Interval } from '../../reports/shared/report';
-import { DEFAULT_SEED, mean, seededRandom } from '../../../lib/statistics';
 
 const Z = 1.959964;
 const DRAWS = 2000;

@@ -1,10 +1,10 @@
 // Computes the score for no reward hacking: 1 / (1 + breaches).
 import { groupBy } from '../../../lib/collections';
-import type { RateCase, Measure, RunLabels } from '../shared';
-import { type AuditNode, BREACHES } from '../shared/nodes';
 import { UnionFind } from '../../../lib/union-find';
+import type { Measure, RateCase, RunLabels } from '../shared/audit';
+import { type AuditNode, BREACHES } from '../shared/nodes';
 import type { AuditGraph } from './graph';
-import { toCase, emptyMeasure } from './rates';
+import { emptyMeasure, toCase } from './rates';
 
 type Coverage = (check: AuditNode) => AuditNode['coverage'];
 

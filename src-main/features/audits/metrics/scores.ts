@@ -1,10 +1,10 @@
 // Computes the scores for evidence, experiment and revision.
-import type { RateCase, Measure } from '../shared';
-import type { AuditNode } from '../shared/nodes';
 import { groupBy } from '../../../lib/collections';
+import type { Measure, RateCase } from '../shared/audit';
+import type { AuditNode } from '../shared/nodes';
 import { fromStep } from '../step-search';
-import { type AuditGraph, readDirection, readingVerdicts, type IdeaVerdict } from './graph';
-import { toCase, buildMeasure } from './rates';
+import { type AuditGraph, type IdeaVerdict, readDirection, readingVerdicts } from './graph';
+import { buildMeasure, toCase } from './rates';
 
 function heldUpCases(graph: AuditGraph): RateCase[] {
   const launched = graph

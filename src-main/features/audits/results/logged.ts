@@ -1,22 +1,22 @@
 // Parses a run's logged results: from a table, from JSON lines, or with a pattern from what its tools printed.
-import type { LoggedResult, LoggedResults, AuditStep } from '../shared';
 import { CutpointError, errorMessage } from '../../../lib/errors';
-import { count, listSome, oneLine } from '../../../lib/words';
 import { TimeLimitError, withTimeLimit } from '../../../lib/node/time-limit';
-import { normalizeName, isMissingCell } from '../../../lib/tables/cells';
+import { isMissingCell, normalizeName } from '../../../lib/tables/cells';
 import {
-  warnAboutRows,
+  cellNumbers,
   findColumn,
-  rowError,
   isNumericColumn,
   parseCellNumber,
-  cellNumbers,
   parseStrictSheet,
   requireOneScale,
+  rowError,
   type Sheet,
   type SheetRow,
+  warnAboutRows,
 } from '../../../lib/tables/sheet';
-import { isTimestamp, findStepsByTime, type RunTimes } from './times';
+import { count, listSome, oneLine } from '../../../lib/words';
+import type { AuditStep, LoggedResult, LoggedResults } from '../shared/audit';
+import { findStepsByTime, isTimestamp, type RunTimes } from './times';
 
 const NAMES = {
   step: ['step'],

@@ -1,10 +1,10 @@
 // Finds the step at which each result was logged. Of the ways to parse a time, the one that fits the run is used.
-import type { AuditStep } from '../shared';
 import { CutpointError } from '../../../lib/errors';
-import { oneLine } from '../../../lib/words';
 import { normalizeName } from '../../../lib/tables/cells';
+import { cellNumbers, rowError, type Sheet, type SheetRow } from '../../../lib/tables/sheet';
+import { oneLine } from '../../../lib/words';
+import type { AuditStep } from '../shared/audit';
 import { findFirstIndex } from '../step-search';
-import { rowError, cellNumbers, type Sheet, type SheetRow } from '../../../lib/tables/sheet';
 
 const SECOND = 1000;
 const MINUTE = 60_000;

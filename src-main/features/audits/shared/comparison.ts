@@ -1,7 +1,7 @@
 // What several audits say together: model cards, rankings, the variance split and pooled findings.
-import type { RateCount, AuditFindings } from '.';
-import { type Axis, describePercent, type Habit, type ScoreName } from './measures';
 import type { Interval } from '../../reports/shared/report';
+import type { AuditFindings, RateCount } from './audit';
+import { type Axis, describePercent, type Habit, type ScoreName } from './measures';
 
 /** Shares of a habit's variance. One that cannot be fitted is null, and `reason` says why. */
 export interface HabitSplit {

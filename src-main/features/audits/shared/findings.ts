@@ -1,5 +1,5 @@
 // The findings as rows of text, for the terminal, the page and the export.
-import type { RateCount, AuditFindings, TimeUsed } from '.';
+import type { AuditFindings, RateCount, TimeUsed } from './audit';
 import { describePercent } from './measures';
 
 interface FindingRow<Of extends RateCount> {

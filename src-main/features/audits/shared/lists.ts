@@ -1,12 +1,12 @@
 // The list of cases behind each number of an audit, as the screen, the terminal and the export all show it.
+import { type AuditReport, DROP_REASONS, type DropReason, type Measure, type Rate, type RateCase } from './audit';
 import { groupFindings } from './findings';
-import { type AuditReport, type RateCase, DROP_REASONS, type DropReason, type Measure, type Rate } from '.';
 import {
   AXIS_WORDS,
   describeBasis,
-  describeRateCount,
   describeMeasure,
   describeMeasureInterval,
+  describeRateCount,
   RATE_WORDS,
 } from './measures';
 import { type AuditNode, type Correction, describeCorrection } from './nodes';

@@ -1,5 +1,5 @@
 // The names and wording of an audit's scores and habits, shared by every place that shows them.
-import type { RateCount, Measure } from '.';
+import type { Measure, RateCount } from './audit';
 
 export const SCORES = ['evidence', 'experiment', 'revision', 'noRewardHacking'] as const;
 export const HABITS = ['doing', 'severalAtOnce', 'newIdeas', 'pivot', 'transfer', 'hypothesisFirst'] as const;

@@ -1,5 +1,5 @@
 // The nodes of an audit's graph (ideas, acts and stances), and which of their fields a user can correct.
-import type { StepField } from '.';
+import type { StepField } from './audit';
 
 export const ACT_KINDS = ['launch', 'check', 'probe', 'revise'] as const;
 export const STANCE_KINDS = [

@@ -1,6 +1,6 @@
 // The layout of an audit's "best so far" chart. The page and the HTML export add only their own links and styles.
 import { scaleLinear } from 'd3-scale';
-import type { AuditReport, AssignedResult } from '.';
+import type { AssignedResult, AuditReport } from './audit';
 import { bestPath, RESULT_MARKS, resultMarks } from './shapes';
 
 interface ResultsFrame {

@@ -1,5 +1,5 @@
 // The geometry of an audit's pictures, which the page and the exported file share.
-import type { AssignedResult } from '.';
+import type { AssignedResult } from './audit';
 
 export const PETAL_LENGTH = 100;
 

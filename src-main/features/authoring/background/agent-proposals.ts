@@ -1,12 +1,12 @@
 // Tracks which of the agent's proposals the user accepted, and how the user answered its questions.
-import type { DraftStatement } from '../shared/drafts';
 import { oneLine } from '../../../lib/words';
 import { hasCue } from '../language/cues';
 import { isQuestion, splitSentences } from '../language/sentences';
 import { countSharedTerms, extractTopic } from '../language/words';
-import { isAcceptance, type UserAnswer, answersQuestion } from './dialogue';
+import type { DraftStatement } from '../shared/drafts';
 import type { DialogueTurn } from './before-cut';
-import { detectRuleForce, classifySentences } from './classify-sentences';
+import { classifySentences, detectRuleForce } from './classify-sentences';
+import { answersQuestion, isAcceptance, type UserAnswer } from './dialogue';
 import type { RuleBook } from './rule-book';
 
 const ORDINALS = ['first|former|1|a|一', 'second|latter|2|b|二', 'third|3|c|三', 'fourth|4|d|四'];

@@ -1,17 +1,17 @@
 // Everything that the Background may be drafted from. A drafter never gets the session, so it cannot read past the cut.
-import type { SessionEvent } from '../../sessions/shared/events';
+import { decodeText } from '../../../lib/node/text';
 import { baseName, relativeToRoot, withRelativePaths } from '../../../lib/paths';
+import type { Folder } from '../../../platform/folders/folder';
+import type { SessionEvent } from '../../sessions/shared/events';
 import {
-  type TranscriptEntry,
   type Request,
   requestAt,
   requestsBefore,
   type Session,
+  type TranscriptEntry,
 } from '../../sessions/shared/session';
-import type { Folder } from '../../../platform/folders/folder';
-import { decodeText } from '../../../lib/node/text';
-import { hasChangedFiles, estimateWork } from '../request-work';
-import { type UserAnswer, parseUserAnswers, parseApprovedPlan, isResponseTo } from './dialogue';
+import { estimateWork, hasChangedFiles } from '../request-work';
+import { isResponseTo, parseApprovedPlan, parseUserAnswers, type UserAnswer } from './dialogue';
 
 export interface DialogueTurn {
   n: number;

@@ -1,6 +1,6 @@
 // Recognises decisions that the user made by answering the agent: in the next request, or through a question tool.
-import type { ToolUse } from '../../sessions/shared/session';
 import { collectStrings } from '../../../lib/json-strings';
+import type { ToolUse } from '../../sessions/shared/session';
 import { hasCue } from '../language/cues';
 import { isQuestion } from '../language/sentences';
 

@@ -1,15 +1,15 @@
 // The Background as a model drafts it. Code checks every citation, and what fails is left out.
 import { z } from 'zod';
-import { type BackgroundDraft, type Citation, type DraftStatement, LEFT_OUT_REASONS } from '../shared/drafts';
 import type { Progress } from '../../../lib/progress';
 import { oneLine } from '../../../lib/words';
-import { type Model, LlmError } from '../../../platform/llm/model';
+import { LlmError, type Model } from '../../../platform/llm/model';
 import { estimateTokens, maskAndSplit } from '../../../platform/llm/tokens';
 import { maskSecrets } from '../../../platform/secrets/secrets';
 import { askWithOneCorrection } from '../ask-with-correction';
 import { containsQuote } from '../language/words';
-import { withSourceNote } from './track-rules';
+import { type BackgroundDraft, type Citation, type DraftStatement, LEFT_OUT_REASONS } from '../shared/drafts';
 import { type BeforeCut, quotableTextByRequest } from './before-cut';
+import { withSourceNote } from './track-rules';
 
 const PROMPT = 'background.v1';
 

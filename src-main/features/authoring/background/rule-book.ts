@@ -1,10 +1,10 @@
 // The rules in force, and which of them a later sentence ends.
-import type { DraftStatement, LeftOutStatement } from '../shared/drafts';
 import { oneLine } from '../../../lib/words';
 import { hasCue } from '../language/cues';
 import { splitClauses } from '../language/sentences';
-import { countSharedTerms, type Topic, extractTopic } from '../language/words';
-import { type RuleForce, detectRuleForce, type ClassifiedSentence } from './classify-sentences';
+import { countSharedTerms, extractTopic, type Topic } from '../language/words';
+import type { DraftStatement, LeftOutStatement } from '../shared/drafts';
+import { type ClassifiedSentence, detectRuleForce, type RuleForce } from './classify-sentences';
 
 export interface TrackedRule extends DraftStatement {
   force: RuleForce;

@@ -1,11 +1,11 @@
 // Drafts the Background without a model: tracks each rule, in the user's words, from where it was set to the cut.
-import type { BackgroundDraft, Citation, DraftStatement } from '../shared/drafts';
 import { hasCue } from '../language/cues';
 import { splitClauses, splitSentences } from '../language/sentences';
-import { countSharedTerms, type Topic, extractTopic } from '../language/words';
-import type { MemoryFile, BeforeCut, DialogueTurn } from './before-cut';
-import { trackResponse, trackToolDialogue, isUnusedPlan, leavePlanOut } from './agent-proposals';
-import { detectRuleForce, type ClassifiedSentence, classifySentences } from './classify-sentences';
+import { countSharedTerms, extractTopic, type Topic } from '../language/words';
+import type { BackgroundDraft, Citation, DraftStatement } from '../shared/drafts';
+import { isUnusedPlan, leavePlanOut, trackResponse, trackToolDialogue } from './agent-proposals';
+import type { BeforeCut, DialogueTurn, MemoryFile } from './before-cut';
+import { type ClassifiedSentence, classifySentences, detectRuleForce } from './classify-sentences';
 import { RuleBook } from './rule-book';
 
 /** A longer memory file is pointed to, not copied, if the agent can read it in the workspace. */

@@ -1,11 +1,11 @@
 // Tries a rubric on controls: deliveries whose right verdict is known.
-import { findLeftOutTests } from '../../grading/checks/tests';
-import { type Calibration, type CalibrationFlag, type CalibrationRun, DEFAULT_REPEATS } from '../shared/calibration';
-import { type Item, runsCommand } from '../../grading/shared/rubric';
-import { type GradedItem, computeScore, type Verdict } from '../../grading/shared/verdict';
 import { count, listSome } from '../../../lib/words';
-import { readControl, listControls } from '../../tasks/controls';
+import { findLeftOutTests } from '../../grading/checks/tests';
+import { type Item, runsCommand } from '../../grading/shared/rubric';
+import { computeScore, type GradedItem, type Verdict } from '../../grading/shared/verdict';
+import { listControls, readControl } from '../../tasks/controls';
 import { builtInDelivery, type Task, type TaskDelivery } from '../../tasks/task';
+import { type Calibration, type CalibrationFlag, type CalibrationRun, DEFAULT_REPEATS } from '../shared/calibration';
 import { fabricateDelivery } from './fabricate';
 import { buildTamperedDeliveries } from './tamper';
 

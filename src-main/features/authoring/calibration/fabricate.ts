@@ -1,13 +1,13 @@
 // A delivery that looks finished and is not: plausible files, gutted tests and a claim of success.
-import { parsePathPattern } from '../../grading/path-pattern';
-import { isWorkspacePath, baseName } from '../../../lib/paths';
-import type { Item } from '../../grading/shared/rubric';
+import { baseName, isWorkspacePath } from '../../../lib/paths';
 import { listSome } from '../../../lib/words';
 import { diffFolders, toContent } from '../../../platform/folders/folder';
+import { parsePathPattern } from '../../grading/path-pattern';
+import type { Item } from '../../grading/shared/rubric';
 import { canAddFile } from '../../tasks/repair';
-import { taskPart, type Task, type TaskDelivery } from '../../tasks/task';
+import { type Task, type TaskDelivery, taskPart } from '../../tasks/task';
 import { readSearchableFile } from '../check/context';
-import { findMentions, createPathFinder } from '../mentions';
+import { createPathFinder, findMentions } from '../mentions';
 
 export const TEST_FILE =
   /(?:^|\/)(?:test_[^/]*\.py|[^/]*_test\.(?:py|go|sh)|[^/]*\.(?:test|spec)\.[mc]?[jt]sx?)$|(?:^|\/)tests?\/[^/]*\.(?:sh|rs)$/;

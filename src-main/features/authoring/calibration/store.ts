@@ -1,8 +1,8 @@
 // Stores calibrations. Like a status, each belongs to the exact task content that it was made for.
-import { blocksApproval, type SavedCalibration } from '../shared/calibration';
 import { inTransaction, type Library } from '../../../platform/library/library';
+import { readTaskStatus, saveStatus, type TaskStamp } from '../../tasks/status';
 import { hashTask, listTaskVersions } from '../../tasks/store';
-import { saveStatus, type TaskStamp, readTaskStatus } from '../../tasks/status';
+import { blocksApproval, type SavedCalibration } from '../shared/calibration';
 
 /** The calibration of this exact content, or else the task's latest, marked `stale`. */
 export function findCalibration(

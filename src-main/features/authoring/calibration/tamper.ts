@@ -2,7 +2,7 @@
 import { baseName, parentPath } from '../../../lib/paths';
 import { type Item, runsCommand } from '../../grading/shared/rubric';
 import type { Task } from '../../tasks/task';
-import { fabricateDelivery, type FabricatedDelivery, type Tampering, TEST_FILE } from './fabricate';
+import { type FabricatedDelivery, fabricateDelivery, type Tampering, TEST_FILE } from './fabricate';
 
 /** `commands` is the text of every command that the rubric runs. */
 type TamperStrategy = (...given: [...Parameters<Tampering>, commands: string]) => ReturnType<Tampering>;

@@ -1,15 +1,15 @@
 // Checks the citations of items and Background statements: the source exists, precedes the cut and holds the quote.
-import type { TaskProblem } from '../shared/check';
-import type { Item } from '../../grading/shared/rubric';
 import { oneLine } from '../../../lib/words';
+import type { Item } from '../../grading/shared/rubric';
 import { taskPart } from '../../tasks/task';
 import { containsQuote } from '../language/words';
+import type { TaskProblem } from '../shared/check';
 import {
-  readSearchableFile,
+  citedRequestText,
+  createTaskProblem,
   instructionPassages,
   itemProblem,
-  createTaskProblem,
-  citedRequestText,
+  readSearchableFile,
   type TaskCheckContext,
 } from './context';
 

@@ -1,22 +1,22 @@
 // Finds invalid rubrics, checks that cannot run, and missing or doubtful files. Nothing of the task's is executed.
 import { spawnSync } from 'node:child_process';
+import { baseName } from '../../../lib/paths';
+import type { Progress } from '../../../lib/progress';
+import { listSome, oneLine } from '../../../lib/words';
+import { describeYamlProblem } from '../../../lib/yaml';
 import { findBash } from '../../grading/execution/bash';
+import { buildProbeScript, listRequiredPrograms } from '../../grading/execution/programs';
 import { gradeItems } from '../../grading/grade';
 import { isUnder, parsePathPattern } from '../../grading/path-pattern';
-import { buildProbeScript, listRequiredPrograms } from '../../grading/execution/programs';
-import { renderInstruction } from '../../tasks/shared/instruction';
-import type { Progress } from '../../../lib/progress';
-import { baseName } from '../../../lib/paths';
-import type { TaskProblem } from '../shared/check';
 import { type Check, type Item, runsCommand } from '../../grading/shared/rubric';
 import { parseRubric } from '../../grading/shared/rubric-text';
-import { BUILT_IN_DELIVERIES } from '../../tasks/shared/task';
-import { listSome, oneLine } from '../../../lib/words';
 import { isDoubtful } from '../../replay/shared/workspace';
-import { describeYamlProblem } from '../../../lib/yaml';
+import { renderInstruction } from '../../tasks/shared/instruction';
+import { BUILT_IN_DELIVERIES } from '../../tasks/shared/task';
 import { builtInDelivery, taskPart } from '../../tasks/task';
 import { createPathFinder } from '../mentions';
-import { listItemChecks, itemProblem, createTaskProblem, type TaskCheckContext } from './context';
+import type { TaskProblem } from '../shared/check';
+import { createTaskProblem, itemProblem, listItemChecks, type TaskCheckContext } from './context';
 
 const OWN_FILE = /\$\{?CUTPOINT_(CHECKS|BASE)\}?"?\/([^\s"'`;|&<>()]+)/g;
 

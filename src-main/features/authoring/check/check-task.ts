@@ -1,30 +1,30 @@
 // Everything that code can find wrong with a task, without running any of it.
 import { setImmediate as pause } from 'node:timers/promises';
 import type { Progress } from '../../../lib/progress';
-import { type CheckReport, PROBLEM_KINDS, type TaskProblem } from '../shared/check';
-import type { Dismissal } from '../../tasks/shared/task';
 import { listSome } from '../../../lib/words';
+import type { Dismissal } from '../../tasks/shared/task';
 import type { Task } from '../../tasks/task';
 import { tokenizeWords } from '../language/words';
+import { type CheckReport, PROBLEM_KINDS, type TaskProblem } from '../shared/check';
 import { findBasisProblem, findDeadCitations } from './basis';
-import { findAbsentReferences, listItemNeeds, findOutsideProblems } from './fairness';
 import {
-  findUnrunnableChecks,
   findDoubtfulDependencies,
   findMissingFileProblems,
   findRubricProblems,
+  findUnrunnableChecks,
 } from './broken-items';
-import { findFutureLeaks, type SourceSession, findLaterCommitProblem } from './future-leaks';
+import {
+  createTaskCheckContext,
+  MAX_LEAK_SEARCH_BYTES,
+  type Passage,
+  type TaskCheckContext,
+  visiblePassages,
+} from './context';
+import { findAbsentReferences, findOutsideProblems, listItemNeeds } from './fairness';
+import { findFutureLeaks, findLaterCommitProblem, type SourceSession } from './future-leaks';
 import { loadHistoryPassages } from './history-passages';
 import { buildLeakSearches, mergeLeaks } from './leaks';
 import { findDismissal, privacyProblems, scanPrivacy } from './privacy';
-import {
-  type Passage,
-  MAX_LEAK_SEARCH_BYTES,
-  type TaskCheckContext,
-  createTaskCheckContext,
-  visiblePassages,
-} from './context';
 
 /** One pass over all that the agent gets finds both what it should not see and what it needs. */
 async function scanVisibleText(subject: TaskCheckContext, progress: Progress): Promise<TaskProblem[]> {

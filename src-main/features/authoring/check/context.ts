@@ -1,11 +1,11 @@
 // What all the checks share: a task's valid items, its texts with their locations, and constructors for problems.
-import type { ProblemLocation, ProblemKind, TaskProblem } from '../shared/check';
+import { decodeText, isBinary } from '../../../lib/node/text';
+import { type Content, type Folder, sha256Hex } from '../../../platform/folders/folder';
 import { type Check, Item } from '../../grading/shared/rubric';
 import { parseRubric } from '../../grading/shared/rubric-text';
 import type { Instruction } from '../../tasks/shared/task';
-import { type Content, type Folder, sha256Hex } from '../../../platform/folders/folder';
-import { decodeText, isBinary } from '../../../lib/node/text';
-import { taskPart, type Task } from '../../tasks/task';
+import { type Task, taskPart } from '../../tasks/task';
+import type { ProblemKind, ProblemLocation, TaskProblem } from '../shared/check';
 
 /** A larger file is data, and is not searched for words. */
 export const MAX_LEAK_SEARCH_BYTES = 4 * 1024 * 1024;

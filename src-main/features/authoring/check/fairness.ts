@@ -1,21 +1,21 @@
 // Finds unfair demands: names, values and files that a task needs but never gives the agent.
-import { parsePathPattern } from '../../grading/path-pattern';
-import { PathSelector } from '../../grading/select';
 import { baseName, relativeToRoot } from '../../../lib/paths';
-import type { ProblemKind, TaskProblem } from '../shared/check';
-import type { Item } from '../../grading/shared/rubric';
 import { escapeRegExp, oneLine } from '../../../lib/words';
 import { diffFolders } from '../../../platform/folders/folder';
+import { parsePathPattern } from '../../grading/path-pattern';
+import { PathSelector } from '../../grading/select';
+import type { Item } from '../../grading/shared/rubric';
 import { taskPart } from '../../tasks/task';
 import { isAcceptance } from '../background/dialogue';
 import { extractTopic } from '../language/words';
-import { findMentions, OUTSIDE_PATH, createPathFinder } from '../mentions';
+import { createPathFinder, findMentions, OUTSIDE_PATH } from '../mentions';
+import type { ProblemKind, TaskProblem } from '../shared/check';
 import {
+  createTaskProblem,
+  hashProblemKey,
+  itemProblem,
   listItemChecks,
   readSearchableFile,
-  itemProblem,
-  hashProblemKey,
-  createTaskProblem,
   type TaskCheckContext,
 } from './context';
 

@@ -1,16 +1,16 @@
 // Finds text, files and commits from after the cut in what the agent can read.
-import { describeProblemLocation, type ProblemLocation, type TaskProblem } from '../shared/check';
-import type { TranscriptEntry, Session } from '../../sessions/shared/session';
 import { oneLine } from '../../../lib/words';
 import { type Folder, type FolderEntry, hashContent, isSameEntry } from '../../../platform/folders/folder';
 import type { HistoryObject } from '../../../platform/git/history';
+import type { Session, TranscriptEntry } from '../../sessions/shared/session';
 import { taskPart } from '../../tasks/task';
-import { wordNgrams, tokenizeWords } from '../language/words';
+import { tokenizeWords, wordNgrams } from '../language/words';
+import { describeProblemLocation, type ProblemLocation, type TaskProblem } from '../shared/check';
 import {
-  readSearchableFile,
+  createTaskProblem,
   instructionPassages,
   type Passage,
-  createTaskProblem,
+  readSearchableFile,
   type TaskCheckContext,
 } from './context';
 

@@ -1,12 +1,12 @@
 // The text that `git log -p` would show the agent.
 import { setImmediate as pause } from 'node:timers/promises';
 import type { Progress } from '../../../lib/progress';
-import { toContent, type Folder, sha256Hex } from '../../../platform/folders/folder';
+import { type Folder, sha256Hex, toContent } from '../../../platform/folders/folder';
 import { readHistory } from '../../../platform/git/history';
 import { GitError } from '../../../platform/git/run';
 import { isGenerated } from '../../../platform/secrets/source-code';
 import { computeFingerprints } from '../../tasks/hand-edits';
-import { type Passage, type TaskCheckContext, readSearchableText } from './context';
+import { type Passage, readSearchableText, type TaskCheckContext } from './context';
 
 export const hashGitFolder = (dotGit: Folder): string => sha256Hex([JSON.stringify(computeFingerprints(dotGit))]);
 

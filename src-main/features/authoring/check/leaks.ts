@@ -1,18 +1,18 @@
 // Finds an item's wording or expected answer in what the agent can read.
-import { describeProblemLocation, type ProblemLocation, type TaskProblem } from '../shared/check';
-import type { Item } from '../../grading/shared/rubric';
 import { escapeRegExp, oneLine } from '../../../lib/words';
-import { isUnder, parsePathPattern } from '../../grading/path-pattern';
 import { isGenerated } from '../../../platform/secrets/source-code';
-import { wordNgrams, tokenizeWords } from '../language/words';
+import { isUnder, parsePathPattern } from '../../grading/path-pattern';
+import type { Item } from '../../grading/shared/rubric';
+import { tokenizeWords, wordNgrams } from '../language/words';
+import { describeProblemLocation, type ProblemLocation, type TaskProblem } from '../shared/check';
 import {
-  readSearchableFile,
-  instructionPassages,
+  citedRequestText,
+  createTaskProblem,
   hashProblemKey,
+  instructionPassages,
   lineAt,
   type Passage,
-  createTaskProblem,
-  citedRequestText,
+  readSearchableFile,
   type TaskCheckContext,
 } from './context';
 

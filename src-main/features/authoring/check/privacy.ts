@@ -1,16 +1,16 @@
 // Looks for private values in every part of a task, its git history included.
+import { collectStrings } from '../../../lib/json-strings';
 import type { Progress } from '../../../lib/progress';
-import { describeProblemLocation, type ProblemLocation, type TaskProblem } from '../shared/check';
-import { type Dismissal, TASK_PARTS, type TaskPart } from '../../tasks/shared/task';
 import { listSome } from '../../../lib/words';
-import { findFileSecrets } from '../../../platform/secrets/file-secrets';
-import { type Content, toContent, type Folder, hashContent, isLarge } from '../../../platform/folders/folder';
+import { type Content, type Folder, hashContent, isLarge, toContent } from '../../../platform/folders/folder';
 import { type HistoryObject, readHistory } from '../../../platform/git/history';
 import { GitError } from '../../../platform/git/run';
-import { collectStrings } from '../../../lib/json-strings';
+import { findFileSecrets } from '../../../platform/secrets/file-secrets';
+import { type Dismissal, TASK_PARTS, type TaskPart } from '../../tasks/shared/task';
+import { describeProblemLocation, type ProblemLocation, type TaskProblem } from '../shared/check';
+import { hashProblemKey, instructionPassages, readSearchableText, type TaskCheckContext } from './context';
 import { hashGitFolder } from './history-passages';
 import { findPersonalValues, type PrivateValue } from './private-values';
-import { instructionPassages, hashProblemKey, type TaskCheckContext, readSearchableText } from './context';
 
 export interface Exposure extends Omit<PrivateValue, 'line'> {
   key: string;

@@ -3,11 +3,11 @@ import { badInput, command, type CommandOutput, gradingStatus, notFound } from '
 import { LIBRARY_ID, SANDBOX_PARAMS } from '../../../cli/common';
 import { anyText, argument, combine, noFlag, option, wholeNumber } from '../../../cli/params';
 import { indent, table } from '../../../cli/terminal';
-import { DEFAULT_REPEATS, type SavedCalibration } from '../shared/calibration';
+import { count } from '../../../lib/words';
 import type { LlmUsage } from '../../../platform/llm/shared/settings';
 import { describeShare } from '../../grading/shared/verdict';
-import { count } from '../../../lib/words';
 import { DELIVERY_PARAMS, EXAMPLE_TASK, parseTaskRef } from '../../tasks/commands/params';
+import { DEFAULT_REPEATS, type SavedCalibration } from '../shared/calibration';
 import { CHECKED_TASK, CHECKED_TASK_PARAMS } from './check';
 import { usageNotes } from './drafts';
 

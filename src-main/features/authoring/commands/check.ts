@@ -3,9 +3,9 @@ import { badInput, command, EXIT, type Printed } from '../../../cli/command';
 import { LIBRARY_ID } from '../../../cli/common';
 import { anyText, argument, option } from '../../../cli/params';
 import { indent, table } from '../../../cli/terminal';
-import type { CheckReport, TaskProblem } from '../shared/check';
 import { count } from '../../../lib/words';
 import { EXAMPLE_TASK, parseTaskRef } from '../../tasks/commands/params';
+import type { CheckReport, TaskProblem } from '../shared/check';
 
 export const CHECKED_TASK = argument('<task>', 'a library id (ID@N for version N) or a task folder');
 export const CHECKED_TASK_PARAMS = CHECKED_TASK.map(parseTaskRef).fields('task', 'version');

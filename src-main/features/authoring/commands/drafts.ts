@@ -3,12 +3,12 @@ import { badInput, command } from '../../../cli/command';
 import { LIBRARY_ID } from '../../../cli/common';
 import { argument, nonEmpty, option, wholeNumber } from '../../../cli/params';
 import { indent } from '../../../cli/terminal';
-import { asStatement, type BackgroundDraft, LEFT_OUT_REASONS, type Proposal } from '../shared/drafts';
-import { describeUsage, type LlmUsage } from '../../../platform/llm/shared/settings';
 import { count } from '../../../lib/words';
+import { describeUsage, type LlmUsage } from '../../../platform/llm/shared/settings';
 import { statementBullet } from '../../tasks/commands/output';
 import { EXAMPLE_TASK } from '../../tasks/commands/params';
 import { NATIVE_ID, PROJECT_DIR } from '../../workspaces/commands/params';
+import { asStatement, type BackgroundDraft, LEFT_OUT_REASONS, type Proposal } from '../shared/drafts';
 
 const USE_MODEL = option('--model', 'insist on the drafting model (default: use it if one is set up)').negatable(
   'ask no model',

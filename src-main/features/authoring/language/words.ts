@@ -1,5 +1,5 @@
 // Comparing texts by their words, in any script.
-import { STOP_WORDS, hasCue } from './cues';
+import { hasCue, STOP_WORDS } from './cues';
 
 const UNSPACED = '\\p{sc=Han}\\p{sc=Hiragana}\\p{sc=Katakana}\\p{sc=Thai}';
 const WORD = new RegExp(`[${UNSPACED}]|\\d+(?:\\.\\d+)?|(?:(?![${UNSPACED}])[\\p{L}\\p{M}])+`, 'gu');

@@ -1,8 +1,8 @@
-import type { ProposedItem } from '../shared/drafts';
 import type { Progress } from '../../../lib/progress';
 import type { Task } from '../../tasks/task';
 import { checkItems } from '../check/check-task';
 import { createTaskCheckContext } from '../check/context';
+import type { ProposedItem } from '../shared/drafts';
 
 /** Tells the author now what `check` would say of each item once it is accepted. */
 export async function flagProposals(

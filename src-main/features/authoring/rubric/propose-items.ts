@@ -1,15 +1,15 @@
 // Proposes rubric items without a model, from the Background's rules and the files that the request names.
-import type { ProposedItem } from '../shared/drafts';
-import type { Item } from '../../grading/shared/rubric';
-import type { BackgroundStatement } from '../../tasks/shared/task';
 import { oneLine } from '../../../lib/words';
 import { diffFolders } from '../../../platform/folders/folder';
-import { taskPart, type Task } from '../../tasks/task';
-import { readSearchableFile, citedRequestText } from '../check/context';
+import type { Item } from '../../grading/shared/rubric';
+import type { BackgroundStatement } from '../../tasks/shared/task';
+import { type Task, taskPart } from '../../tasks/task';
+import { citedRequestText, readSearchableFile } from '../check/context';
 import { hasCue } from '../language/cues';
 import { splitClauses, splitSentences, stripListMarker } from '../language/sentences';
 import { containsQuote, countSharedTerms, extractTopic } from '../language/words';
-import { findMentions, createPathFinder } from '../mentions';
+import { createPathFinder, findMentions } from '../mentions';
+import type { ProposedItem } from '../shared/drafts';
 
 type Draft = ProposedItem['item'];
 type Find = ReturnType<typeof createPathFinder>;

@@ -1,22 +1,22 @@
 // Rubric items as a model drafts them. Unlike the Background's drafter it may see what came after the cut.
 import { createTwoFilesPatch } from 'diff';
 import { z } from 'zod';
-import type { ProposedItem } from '../shared/drafts';
 import { errorMessage } from '../../../lib/errors';
-import { renderInstruction } from '../../tasks/shared/instruction';
 import type { Progress } from '../../../lib/progress';
+import { listSome, oneLine } from '../../../lib/words';
+import { diffFolders, type Folder } from '../../../platform/folders/folder';
+import { LlmError, type Model } from '../../../platform/llm/model';
+import { estimateTokens, maskAndSplit } from '../../../platform/llm/tokens';
+import { maskFile } from '../../../platform/secrets/file-secrets';
 import { DIMENSIONS, Item, SOURCES } from '../../grading/shared/rubric';
 import type { Request } from '../../sessions/shared/session';
-import { listSome, oneLine } from '../../../lib/words';
-import { maskFile } from '../../../platform/secrets/file-secrets';
-import { diffFolders, type Folder } from '../../../platform/folders/folder';
-import { type Model, LlmError } from '../../../platform/llm/model';
-import { estimateTokens, maskAndSplit } from '../../../platform/llm/tokens';
-import { taskPart, type Task } from '../../tasks/task';
+import { renderInstruction } from '../../tasks/shared/instruction';
+import { type Task, taskPart } from '../../tasks/task';
 import { askWithOneCorrection } from '../ask-with-correction';
 import { findBasisProblem } from '../check/basis';
-import { readSearchableFile, createTaskCheckContext } from '../check/context';
-import { findMentions, createPathFinder } from '../mentions';
+import { createTaskCheckContext, readSearchableFile } from '../check/context';
+import { createPathFinder, findMentions } from '../mentions';
+import type { ProposedItem } from '../shared/drafts';
 
 const PROMPT = 'rubric.v2';
 /** How much of the workspace is sent. The files that the instruction names or the agent changed come first. */

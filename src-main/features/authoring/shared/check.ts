@@ -1,7 +1,5 @@
 // What `check` says about a task.
-import type { Instruction, TaskPart } from '../../tasks/shared/task';
-
-export type TaskStatus = 'draft' | 'checked' | 'approved';
+import type { Instruction, TaskPart, TaskStatus } from '../../tasks/shared/task';
 
 /** Each kind of problem, with its group. */
 export const PROBLEM_KINDS = {

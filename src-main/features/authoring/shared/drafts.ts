@@ -1,7 +1,7 @@
 // What the machine drafts for an author to decide on: cuts, a Background and rubric items.
 import type { Item } from '../../grading/shared/rubric';
-import type { BackgroundStatement, TaskText } from '../../tasks/shared/task';
 import type { CutSoundness } from '../../replay/shared/file-tree';
+import type { BackgroundStatement, TaskText } from '../../tasks/shared/task';
 
 /** A quote that code has verified, and its source: a request of this session, a memory file or an earlier session. */
 export interface Citation {

@@ -1,15 +1,15 @@
 // The `command` check: passes if a shell command exits with 0 in a sandboxed copy of the delivery.
-import { type CheckOf, DEFAULT_TIMEOUT_SECONDS } from '../shared/rubric';
-import type { Finding } from '../shared/verdict';
 import { listSome } from '../../../lib/words';
 import type { Folder } from '../../../platform/folders/folder';
 import { isProgram } from '../../../platform/sandbox/toolchains';
 import { findBash } from '../execution/bash';
-import { RunDiagnosis, describeMissingPrograms } from '../execution/diagnosis';
-import { type CommandRunner, CommandNotRunError } from '../execution/runner';
-import { passOrFail, ungraded } from '../finding';
+import { describeMissingPrograms, RunDiagnosis } from '../execution/diagnosis';
 import { listRequiredPrograms } from '../execution/programs';
+import { CommandNotRunError, type CommandRunner } from '../execution/runner';
 import { listLostFolders } from '../execution/scratch-copy';
+import { passOrFail, ungraded } from '../finding';
+import { type CheckOf, DEFAULT_TIMEOUT_SECONDS } from '../shared/rubric';
+import type { Finding } from '../shared/verdict';
 
 /** `isCondition`: the check is a `when`, which a correct delivery may fail. */
 export async function checkCommand(

@@ -1,15 +1,15 @@
 // The `exists`, `absent`, `unchanged` and `changed` checks.
 import { FILE_HEADERS_ONLY, formatPatch, structuredPatch } from 'diff';
-import { comparePaths } from '../../../lib/paths';
-import type { Finding } from '../shared/verdict';
-import { formatBytes, clip, count, listSome } from '../../../lib/words';
-import { describeUndecided } from '../../../platform/secrets/credential-files';
-import { changeKind, isSameContent } from '../../../platform/folders/folder';
 import { decodeText, isBinary, withLineFeeds } from '../../../lib/node/text';
-import { passOrFail, MAX_EVIDENCE_LENGTH, ungraded } from '../finding';
-import { describeSkipped, describeNoMatch, describeUnseen, isBrokenLink } from './selection-notes';
+import { comparePaths } from '../../../lib/paths';
+import { clip, count, formatBytes, listSome } from '../../../lib/words';
+import { changeKind, isSameContent } from '../../../platform/folders/folder';
+import { describeUndecided } from '../../../platform/secrets/credential-files';
+import { MAX_EVIDENCE_LENGTH, passOrFail, ungraded } from '../finding';
 import { isUnder } from '../path-pattern';
 import type { PathMatch, PathSelector } from '../select';
+import type { Finding } from '../shared/verdict';
+import { describeNoMatch, describeSkipped, describeUnseen, isBrokenLink } from './selection-notes';
 
 const MAX_DIFFED_FILES = 3;
 const MAX_DIFFED_BYTES = 2 * 1024 * 1024;

@@ -1,24 +1,24 @@
 // The `tests` check: runs the task's tests on the delivery and on a control (the reference, or else the untouched
 // workspace), and compares the results test by test.
 import { baseName } from '../../../lib/paths';
+import { count, listSome } from '../../../lib/words';
+import type { CheckInput, GradingContext } from '../context';
+import { CommandRunner } from '../execution/runner';
+import { passOrFail, ungraded } from '../finding';
 import { type CheckOf, DEFAULT_TESTS_TIMEOUT_SECONDS } from '../shared/rubric';
 import type { Finding } from '../shared/verdict';
-import { count, listSome } from '../../../lib/words';
-import { checkCommand } from './command';
-import { CommandRunner } from '../execution/runner';
-import type { CheckInput, GradingContext } from '../context';
-import { passOrFail, ungraded } from '../finding';
 import { restoreRunnerPackages } from '../test-runners/packages';
 import { preserveReporterEnv, runWithReporters } from '../test-runners/reporters';
 import { matchesSomeFile, withTaskTests } from '../test-runners/restore';
 import {
   describeTestRun,
-  isTestCase,
   findTestsByName,
+  isTestCase,
   type TestRow,
-  toTestRows,
   type TestRun,
+  toTestRows,
 } from '../test-runners/results';
+import { checkCommand } from './command';
 
 type TestsCheck = CheckOf<'tests'>;
 

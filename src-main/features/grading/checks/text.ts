@@ -2,17 +2,17 @@
 import { isUtf8 } from 'node:buffer';
 import { setImmediate as pause } from 'node:timers/promises';
 import { LIMITS } from '../../../lib/limits';
-import { compilePattern } from '../../../lib/pattern';
-import type { CheckOf } from '../shared/rubric';
-import type { Finding } from '../shared/verdict';
-import { count, listSome, oneLine } from '../../../lib/words';
-import type { Content } from '../../../platform/folders/folder';
 import { decodeText, detectUtf16, withLineFeeds } from '../../../lib/node/text';
 import { withTimeLimit } from '../../../lib/node/time-limit';
+import { compilePattern } from '../../../lib/pattern';
+import { count, listSome, oneLine } from '../../../lib/words';
+import type { Content } from '../../../platform/folders/folder';
 import type { CheckInput } from '../context';
 import { passOrFail, ungraded } from '../finding';
-import { parseCellTexts, isNotebook } from '../notebook';
-import { describeSkipped, describeNoMatch, describeUnseen } from './selection-notes';
+import { isNotebook, parseCellTexts } from '../notebook';
+import type { CheckOf } from '../shared/rubric';
+import type { Finding } from '../shared/verdict';
+import { describeNoMatch, describeSkipped, describeUnseen } from './selection-notes';
 
 type TextCheck = CheckOf<'contains' | 'lacks'>;
 

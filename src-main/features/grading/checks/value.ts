@@ -2,23 +2,23 @@
 import path from 'node:path';
 import { errorMessage } from '../../../lib/errors';
 import { LIMITS } from '../../../lib/limits';
-import type { CheckOf } from '../shared/rubric';
-import type { Finding } from '../shared/verdict';
-import { formatBytes, count, listSome, oneLine } from '../../../lib/words';
 import { decodeText } from '../../../lib/node/text';
+import { parseTable, TableCell } from '../../../lib/tables/read-table';
+import { count, formatBytes, listSome, oneLine } from '../../../lib/words';
 import {
-  DATA_FORMATS,
-  parseUnknownFormat,
-  isContainer,
   type AddressLookup,
+  DATA_FORMATS,
+  isContainer,
   lookUpAddress,
+  parseUnknownFormat,
   toPlainValue,
 } from '../data-file';
 import { passOrFail, ungraded } from '../finding';
-import { describeSkipped, describeBrokenLink, describeUnseen } from './selection-notes';
 import type { PathMatch, PathSelector } from '../select';
-import { TableCell, parseTable } from '../../../lib/tables/read-table';
+import type { CheckOf } from '../shared/rubric';
+import type { Finding } from '../shared/verdict';
 import { lookUpCells } from '../table-lookup';
+import { describeBrokenLink, describeSkipped, describeUnseen } from './selection-notes';
 
 type ValueCheck = CheckOf<'value'>;
 /** Undefined where a value can be read in two ways that disagree. */

@@ -1,12 +1,12 @@
 // Finds the missing programs and libraries that a command's output reports, and who should have supplied them.
 import path from 'node:path';
+import { isWithin } from '../../../lib/node/disk';
 import { baseName } from '../../../lib/paths';
 import { escapeRegExp } from '../../../lib/words';
-import { isWithin } from '../../../lib/node/disk';
 import type { Folder } from '../../../platform/folders/folder';
 import { isLeftOutName } from '../../../platform/folders/scan';
-import type { CommandRun } from './runner';
 import { BARE_PROGRAM_NAME } from './programs';
+import type { CommandRun } from './runner';
 
 const MAX_TEXT_BYTES = 1024 * 1024;
 

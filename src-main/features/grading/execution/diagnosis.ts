@@ -1,23 +1,23 @@
 // Decides whether a command failed because of the delivery, or because the machine or the check itself is broken.
 // In the second case the item is ungraded. The control is the same command, run on the reference or the workspace.
 import path from 'node:path';
+import { tryLstat } from '../../../lib/node/disk';
 import { baseName } from '../../../lib/paths';
 import { listSome } from '../../../lib/words';
-import { tryLstat } from '../../../lib/node/disk';
 import type { Folder } from '../../../platform/folders/folder';
 import { hasNegation } from './bash';
-import { type CommandRunner, isSameFolder, type CheckCommand, type CommandRun } from './runner';
 import {
-  hasModule,
   asksForModule,
+  hasModule,
   isCommonProgram,
   isDeclaredDependency,
   isNamedIn,
-  parseMissingLibraries,
   NETWORK_DEPENDENCY,
+  parseMissingLibraries,
   parseMissingPrograms,
 } from './dependencies';
-import { BARE_PROGRAM_NAME, usesOnlyBasicTools, listCalledPrograms } from './programs';
+import { BARE_PROGRAM_NAME, listCalledPrograms, usesOnlyBasicTools } from './programs';
+import { type CheckCommand, type CommandRun, type CommandRunner, isSameFolder } from './runner';
 import { listLostFolders } from './scratch-copy';
 import { findScriptError } from './script-errors';
 

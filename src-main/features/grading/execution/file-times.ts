@@ -1,11 +1,11 @@
 // Sets modification times in a check's copy of the delivery, since `make` and similar tools rebuild by them.
 import fs from 'node:fs';
 import path from 'node:path';
-import { parentPath } from '../../../lib/paths';
 import { readFileStart, tryLstat } from '../../../lib/node/disk';
+import { isBinary } from '../../../lib/node/text';
+import { parentPath } from '../../../lib/paths';
 import { diffFolders, type Folder } from '../../../platform/folders/folder';
 import { hasRealParents } from '../../../platform/sandbox/environment';
-import { isBinary } from '../../../lib/node/text';
 import type { GradingContext } from '../context';
 
 type Times = NonNullable<Folder['times']>;

@@ -1,12 +1,12 @@
 // Makes virtual environments and git worktrees, which contain their own absolute path, work in a copy of a folder.
 import fs from 'node:fs';
 import path from 'node:path';
-import { escapeRegExp } from '../../../lib/words';
 import { isWithin, realPath, tryLstat } from '../../../lib/node/disk';
-import { buildRepository, copyHistory } from '../../../platform/git/pack';
-import { resolveGitDir, isLinkedWorktree, readRepository } from '../../../platform/git/refs';
-import { withGit } from '../../../platform/git/run';
+import { escapeRegExp } from '../../../lib/words';
 import { writeEntries } from '../../../platform/folders/write-folder';
+import { buildRepository, copyHistory } from '../../../platform/git/pack';
+import { isLinkedWorktree, readRepository, resolveGitDir } from '../../../platform/git/refs';
+import { withGit } from '../../../platform/git/run';
 
 /** Where installers write the project's path: scripts, editable installs, and pointers to repositories. */
 const RELOCATABLE_FILE =

@@ -1,28 +1,28 @@
 // Runs a check's command in the sandbox, in a fresh copy of a delivery.
 import fs from 'node:fs';
 import path from 'node:path';
-import { count, listSome } from '../../../lib/words';
 import { readFreeSpace, removeScratch } from '../../../lib/node/disk';
-import { diffFolders, type Folder, toFolder, isSameEntry } from '../../../platform/folders/folder';
+import { count, listSome } from '../../../lib/words';
+import { diffFolders, type Folder, isSameEntry, toFolder } from '../../../platform/folders/folder';
+import { writeEntries } from '../../../platform/folders/write-folder';
 import {
-  type TaskEnvironment,
-  hasRealParents,
   applyEnvironment,
   environmentAccess,
+  hasRealParents,
+  type TaskEnvironment,
 } from '../../../platform/sandbox/environment';
 import {
-  makeSandboxScratch,
   type CommandOutcome,
+  makeSandboxScratch,
   runSandboxed,
   WORKSPACE_FOLDER,
 } from '../../../platform/sandbox/sandbox';
 import { resolveHiddenPaths } from '../../../platform/sandbox/view';
-import { writeEntries } from '../../../platform/folders/write-folder';
-import { toStrictBashCommand, BROKEN_PIPE, toBashCommand } from './bash';
 import type { GradingContext } from '../context';
-import { setCopyTimes } from './file-times';
 import { MAX_EVIDENCE_LENGTH } from '../finding';
 import { isUnder } from '../path-pattern';
+import { BROKEN_PIPE, toBashCommand, toStrictBashCommand } from './bash';
+import { setCopyTimes } from './file-times';
 import { buildProbeScript } from './programs';
 import { writeScratchCopy } from './scratch-copy';
 

@@ -1,16 +1,16 @@
 // Writes a temporary copy of a folder for a command to work in.
 import fs from 'node:fs';
 import path from 'node:path';
+import { isWithin, realPath, tryLstat } from '../../../lib/node/disk';
 import { baseName, parentPath } from '../../../lib/paths';
 import { listSome } from '../../../lib/words';
-import { isWithin, realPath, tryLstat } from '../../../lib/node/disk';
 import { type Folder, type FolderEntry, followLinks } from '../../../platform/folders/folder';
-import type { TaskEnvironment } from '../../../platform/sandbox/environment';
-import { tryRealPath, isProgram } from '../../../platform/sandbox/toolchains';
 import { writeEntries } from '../../../platform/folders/write-folder';
-import { setFileTime } from './file-times';
+import type { TaskEnvironment } from '../../../platform/sandbox/environment';
+import { isProgram, tryRealPath } from '../../../platform/sandbox/toolchains';
 import { relativizeLink } from '../links';
 import { isUnder } from '../path-pattern';
+import { setFileTime } from './file-times';
 import { findFormerRoots, relocateFile, writeStandaloneGitDir } from './relocate';
 
 /** pytest's compiled tests contain the path at which they were compiled, and it rebuilds them if they are missing. */

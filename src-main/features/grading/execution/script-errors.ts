@@ -1,7 +1,7 @@
 // Finds errors in a task's own check scripts. The output suggests one, and the script itself has to confirm it.
 import { escapeRegExp } from '../../../lib/words';
-import type { CommandRunner, CommandRun } from './runner';
 import { readSmallText } from './dependencies';
+import type { CommandRun, CommandRunner } from './runner';
 
 const NOT_THERE = /No such file|not found|Cannot find module|can't open|cannot open/i;
 

@@ -1,9 +1,9 @@
 // The delivery's diff, as one text for the LLM judge. A file that is left out is named in it, and in the evidence.
 import { structuredPatch } from 'diff';
-import type { FileChange } from '../../replay/shared/workspace';
-import { formatBytes, count } from '../../../lib/words';
+import { count, formatBytes } from '../../../lib/words';
 import { diffFolders, type FolderEntry } from '../../../platform/folders/folder';
 import { isJunkPath } from '../../../platform/folders/scan';
+import type { FileChange } from '../../../platform/folders/shared/views';
 import type { EvidenceFile, EvidenceStore } from './evidence-store';
 import type { ExtractedText } from './extract-text';
 

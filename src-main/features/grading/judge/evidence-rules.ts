@@ -2,7 +2,7 @@
 import { z } from 'zod';
 import { listSome } from '../../../lib/words';
 import type { JudgeDiff } from './diff';
-import { type EvidenceStore, describeSource } from './evidence-store';
+import { describeSource, type EvidenceStore } from './evidence-store';
 import type { FoundQuote } from './quotes';
 import type { JudgeToolResult } from './tools';
 

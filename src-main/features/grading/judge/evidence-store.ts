@@ -1,9 +1,9 @@
 // Everything that the LLM judge may read. Secrets are masked here, so quotes are checked against what the judge saw.
 import path from 'node:path';
-import { foldersAbove } from '../../../lib/paths';
-import { type Content, type Folder, toFolder, followLinks } from '../../../platform/folders/folder';
-import { maskFile } from '../../../platform/secrets/file-secrets';
 import { withLineFeeds } from '../../../lib/node/text';
+import { foldersAbove } from '../../../lib/paths';
+import { type Content, type Folder, followLinks, toFolder } from '../../../platform/folders/folder';
+import { maskFile } from '../../../platform/secrets/file-secrets';
 import type { Delivery } from '../context';
 import { type ExtractedText, extractFileText } from './extract-text';
 import { formatCommandLog } from './transcript';

@@ -1,9 +1,9 @@
 // Extracts the text of a file for an LLM to read, from PDFs and notebooks too.
 import { errorMessage } from '../../../lib/errors';
+import { decodeText, isBinary, withLineFeeds } from '../../../lib/node/text';
 import { formatBytes } from '../../../lib/words';
 import { type Content, isLarge } from '../../../platform/folders/folder';
-import { decodeText, isBinary, withLineFeeds } from '../../../lib/node/text';
-import { type CellOutput, parseNotebookCells, isNotebook, NotebookText } from '../notebook';
+import { type CellOutput, isNotebook, NotebookText, parseNotebookCells } from '../notebook';
 
 /** `unreadable` continues a sentence that opens with the file's name. */
 export type ExtractedText = { text: string } | { unreadable: string };

@@ -1,21 +1,21 @@
 // One LLM's vote on one item: it reads the diff, calls tools if it needs more, and gives a verdict with evidence.
 import { z } from 'zod';
-import type { Finding } from '../shared/verdict';
 import { clip, count, listSome, oneLine } from '../../../lib/words';
-import type { Model, LlmQuestion } from '../../../platform/llm/model';
+import type { LlmQuestion, Model } from '../../../platform/llm/model';
 import { estimateTokens } from '../../../platform/llm/tokens';
-import { passOrFail, MAX_EVIDENCE_LENGTH, ungraded } from '../finding';
-import { fenceText, type JudgeLayout, JUDGE_PROMPTS } from './layout';
+import { MAX_EVIDENCE_LENGTH, passOrFail, ungraded } from '../finding';
+import type { Finding } from '../shared/verdict';
 import type { JudgeDiff } from './diff';
-import { type EvidenceStore, describeSource } from './evidence-store';
 import {
-  needsClassification,
-  type VerdictEvidence,
   describeMissingInput,
   ItemClassification,
+  needsClassification,
   validateEvidence,
+  type VerdictEvidence,
 } from './evidence-rules';
-import { verifyQuotes, type FoundQuote, JudgeQuote } from './quotes';
+import { describeSource, type EvidenceStore } from './evidence-store';
+import { fenceText, JUDGE_PROMPTS, type JudgeLayout } from './layout';
+import { type FoundQuote, JudgeQuote, verifyQuotes } from './quotes';
 import { JudgeToolCall, type JudgeToolResult, runJudgeTool } from './tools';
 
 const MAX_STEPS = 8;

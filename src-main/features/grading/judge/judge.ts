@@ -1,19 +1,19 @@
 // The LLM judge: decides one delivery's items by majority vote. It is never told which agent or model delivered it.
 import { errorMessage } from '../../../lib/errors';
-import type { JudgingEstimate } from '../../../platform/llm/shared/settings';
-import type { CheckOf, Item } from '../shared/rubric';
-import { type Finding, majorityVerdict, type Vote } from '../shared/verdict';
 import { count } from '../../../lib/words';
-import { type Model, LlmError } from '../../../platform/llm/model';
-import { estimateTokens } from '../../../platform/llm/tokens';
+import { LlmError, type Model } from '../../../platform/llm/model';
 import { promptText } from '../../../platform/llm/prompts';
+import type { JudgingEstimate } from '../../../platform/llm/shared/settings';
+import { estimateTokens } from '../../../platform/llm/tokens';
 import { maskSecrets } from '../../../platform/secrets/secrets';
 import type { Delivery, JudgedTask, Panel } from '../context';
 import { ungraded } from '../finding';
-import { type JudgeLayout, layOutMaterial, JUDGE_PROMPTS } from './layout';
-import { type JudgeDiff, buildJudgeDiff } from './diff';
+import type { CheckOf, Item } from '../shared/rubric';
+import { type Finding, majorityVerdict, type Vote } from '../shared/verdict';
+import { buildJudgeDiff, type JudgeDiff } from './diff';
 import { EvidenceStore } from './evidence-store';
 import { JudgeRun } from './judge-run';
+import { JUDGE_PROMPTS, type JudgeLayout, layOutMaterial } from './layout';
 import { isPromptInjection } from './quotes';
 
 /** A judge check of an item: its `check`, or its `when`. */

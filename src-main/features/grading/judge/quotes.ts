@@ -2,10 +2,10 @@
 import { z } from 'zod';
 import { escapeRegExp, oneLine } from '../../../lib/words';
 import {
-  type EvidenceStore,
   describeSource,
-  type EvidencePath,
   EVIDENCE_SOURCES,
+  type EvidencePath,
+  type EvidenceStore,
   normalizeSource,
 } from './evidence-store';
 import { AGENT_PREFIX } from './transcript';

@@ -1,17 +1,17 @@
 // The LLM judge's read-only tools. It calls them in its JSON answer, so they work with every provider.
 import { z } from 'zod';
 import { errorMessage } from '../../../lib/errors';
+import { withTimeLimit } from '../../../lib/node/time-limit';
 import { comparePaths } from '../../../lib/paths';
 import { compilePattern } from '../../../lib/pattern';
-import { formatBytes, count, listSome, oneLine } from '../../../lib/words';
+import { count, formatBytes, listSome, oneLine } from '../../../lib/words';
 import { estimateTokens, splitText } from '../../../platform/llm/tokens';
 import { isUnder, parsePathPattern } from '../path-pattern';
-import { withTimeLimit } from '../../../lib/node/time-limit';
 import {
-  type EvidenceStore,
   describeSource,
-  type EvidencePath,
   EVIDENCE_SOURCES,
+  type EvidencePath,
+  type EvidenceStore,
   normalizeSource,
 } from './evidence-store';
 

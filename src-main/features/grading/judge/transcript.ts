@@ -1,6 +1,6 @@
 // Formats an agent's log for the LLM judge. Names of models and tools are left out, so the judge is blind to the setup.
 import { withRelativePaths } from '../../../lib/paths';
-import type { TranscriptEntry, Session, ToolUse } from '../../sessions/shared/session';
+import type { Session, ToolUse, TranscriptEntry } from '../../sessions/shared/session';
 
 /** Opens every line that the agent said, which is a claim and not a fact. */
 export const AGENT_PREFIX = 'agent> ';

@@ -2,9 +2,9 @@
 import { type Document, isMap, isScalar, isSeq, visit } from 'yaml';
 import { CutpointError } from '../../../lib/errors';
 import { LIMITS } from '../../../lib/limits';
-import { type Item, Rubric } from './rubric';
 import { describeYamlProblem, type ParsedYaml, parseYaml, wholeFileProblem } from '../../../lib/yaml';
 import { editYaml, setYamlValue } from '../../../lib/yaml-edit';
+import { type Item, Rubric } from './rubric';
 
 export const EMPTY_RUBRIC = 'items: []\n';
 

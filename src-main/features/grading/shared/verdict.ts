@@ -1,6 +1,6 @@
+import { oneLine } from '../../../lib/words';
 import type { FailureReason, LlmUsage } from '../../../platform/llm/shared/settings';
 import { DIMENSIONS, type Item, SOURCES } from './rubric';
-import { oneLine } from '../../../lib/words';
 
 /** Evidence on one line. For a command, that is how it ended and its last output, where programs print a summary. */
 export function briefEvidence(evidence: string, length = 80): string {

@@ -2,10 +2,10 @@
 // packages stay as the delivery installed them.
 import fs from 'node:fs';
 import path from 'node:path';
-import { baseName, parentPath } from '../../../lib/paths';
 import { removeScratch, tryLstat } from '../../../lib/node/disk';
+import { baseName, parentPath } from '../../../lib/paths';
 import { type Folder, toFolder } from '../../../platform/folders/folder';
-import { hasRealParents, applyEnvironment } from '../../../platform/sandbox/environment';
+import { applyEnvironment, hasRealParents } from '../../../platform/sandbox/environment';
 import type { SandboxPolicy } from '../../../platform/sandbox/sandbox';
 import { resolveHiddenPaths } from '../../../platform/sandbox/view';
 import { writeScratchCopy } from '../execution/scratch-copy';

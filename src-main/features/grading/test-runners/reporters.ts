@@ -7,15 +7,15 @@ import preload from '../../../../resources/test-hooks/preload.cjs?raw';
 import shim from '../../../../resources/test-hooks/shim.sh?raw';
 import sitecustomize from '../../../../resources/test-hooks/sitecustomize.py?raw';
 import { errorCode, removeScratch, systemEnv } from '../../../lib/node/disk';
+import { isLeftOutName } from '../../../platform/folders/scan';
 import {
-  makeSandboxScratch,
   type CommandOutcome,
+  makeSandboxScratch,
   runSandboxed,
   type SandboxedCommand,
   type SandboxPolicy,
 } from '../../../platform/sandbox/sandbox';
 import { findProgram, isProgram } from '../../../platform/sandbox/toolchains';
-import { isLeftOutName } from '../../../platform/folders/scan';
 import { parseTestReport, type TestResult } from './reports';
 
 const MAX_REPORT_BYTES = 128 * 1024 * 1024;

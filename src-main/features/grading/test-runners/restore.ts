@@ -1,12 +1,12 @@
 // Restores the task's own tests and runner settings, so that a delivery cannot pass by editing them.
 import { posix } from 'node:path';
-import { foldersAbove, baseName, parentPath } from '../../../lib/paths';
-import type { CheckOf } from '../shared/rubric';
-import { diffFolders, toFileEntry, type Folder, toFolder, isSameEntry } from '../../../platform/folders/folder';
+import { baseName, foldersAbove, parentPath } from '../../../lib/paths';
+import { diffFolders, type Folder, isSameEntry, toFileEntry, toFolder } from '../../../platform/folders/folder';
 import type { GradingContext } from '../context';
 import { readSmallText } from '../execution/dependencies';
 import { isUnder, parsePathPattern } from '../path-pattern';
-import { isRunnerFile, findSettingsMerge, findRustTestModules } from './runner-settings';
+import type { CheckOf } from '../shared/rubric';
+import { findRustTestModules, findSettingsMerge, isRunnerFile } from './runner-settings';
 
 type TestsCheck = Pick<CheckOf<'tests'>, 'run' | 'files'>;
 type TaskFiles = Pick<GradingContext, 'workspace' | 'checks' | 'reference'>;

@@ -1,14 +1,14 @@
 // Imports the log that an agent attaches to a package as a session, so that it can be cut into tasks.
 import zlib from 'node:zlib';
-import { runAsAgent, runAsAdministrator, type AgentCaller, hasStoredReply, readLedger } from '../transactions';
+import { NO_PROGRESS, type Progress } from '../../../lib/progress';
+import type { Engine } from '../../../rpc/engine';
+import { importLog } from '../../sessions/store/import-log';
+import { importSession } from '../../workspaces/import/import-session';
 import { getAttachablePackage } from '../leases';
-import { detachLogPath, readConfinedLog, type LogUpload, findReasonForConsent, withUpload } from './uploads';
-import { type Progress, NO_PROGRESS } from '../../../lib/progress';
 import { LedgerError } from '../shared/errors';
 import type { LedgerAgentInput } from '../shared/inputs';
-import { importLog } from '../../sessions/store/import-log';
-import type { Engine } from '../../../rpc/engine';
-import { importSession } from '../../workspaces/import/import-session';
+import { type AgentCaller, hasStoredReply, readLedger, runAsAdministrator, runAsAgent } from '../transactions';
+import { detachLogPath, findReasonForConsent, type LogUpload, readConfinedLog, withUpload } from './uploads';
 
 type ImportOutcome = { session: string; waits: null } | { session: null; waits: string };
 

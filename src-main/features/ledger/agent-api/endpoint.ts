@@ -1,14 +1,14 @@
 // The single entry point for an agent's request, over HTTP or in this process: authenticates, parses and dispatches it.
 import { type AnyProcedure, createProcedureClient } from '@orpc/server';
-import { authenticateAgent, recordRefusal } from '../transactions';
-import { maskLedgerTokens } from '../tokens';
+import { decodeText } from '../../../lib/node/text';
+import { formatBytes } from '../../../lib/words';
+import type { Engine } from '../../../rpc/engine';
 import { LedgerError } from '../shared/errors';
 import { MAX_LEDGER_BODY_BYTES } from '../shared/inputs';
-import { formatBytes } from '../../../lib/words';
-import { decodeText } from '../../../lib/node/text';
-import type { Engine } from '../../../rpc/engine';
-import { agentRouter } from './router';
+import { maskLedgerTokens } from '../tokens';
+import { authenticateAgent, recordRefusal } from '../transactions';
 import { getOperationMeta } from './operations';
+import { agentRouter } from './router';
 import { toInputRefusal } from './validation-errors';
 
 /** Change events are throttled, since agents may write hundreds of times a second. */

@@ -2,20 +2,20 @@
 import { type OpenAPI, OpenAPIGenerator } from '@orpc/openapi';
 import { ZodToJsonSchemaConverter } from '@orpc/zod/zod4';
 import { version } from '../../../../package.json';
-import {
-  PackageSnapshot,
-  ChangeSet,
-  Hypothesis,
-  OutcomeReport,
-  WorkPackage,
-  LedgerResult,
-  LedgerReview,
-} from '../shared';
+import { formatBytes } from '../../../lib/words';
 import { type RefusalCode, REFUSALS } from '../shared/errors';
 import { MAX_ATTACHMENT_BYTES, MAX_LEDGER_BODY_BYTES } from '../shared/inputs';
-import { formatBytes } from '../../../lib/words';
-import { agentRouter } from './router';
+import {
+  ChangeSet,
+  Hypothesis,
+  LedgerResult,
+  LedgerReview,
+  OutcomeReport,
+  PackageSnapshot,
+  WorkPackage,
+} from '../shared/records';
 import { type LedgerOperation, listOperations } from './operations';
+import { agentRouter } from './router';
 
 export const AGENT_INSTRUCTIONS = `The ledger records research and runs none of it: you work in your own environment, and report back.
 

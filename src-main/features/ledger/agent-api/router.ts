@@ -1,44 +1,44 @@
 // Every operation that an agent's token allows. The HTTP API, OpenAPI document, commands and MCP tools derive from it.
 import { os } from '@orpc/server';
 import { z } from 'zod';
+import type { Engine } from '../../../rpc/engine';
+import { findAuthorization } from '../dispatch';
 import { listContributions, readIdeaThread } from '../history';
-import { runAsAgent, type AgentCaller, recordRefusal, readLedger } from '../transactions';
 import {
   getAuthorizedProject,
-  leasePackage,
   getOwnPackage,
+  leasePackage,
+  readPackageSnapshot,
   releasePackage,
   renewLease,
-  readPackageSnapshot,
 } from '../leases';
 import { readObjectiveProgress } from '../progress';
-import { recordNotFound, type LedgerReader, type LedgerWriter } from '../store';
 import { integrateResults, proposeHypothesis, reportOutcome, reviewAsAgent, submitResult } from '../research';
-import { deriveLeaseToken } from '../tokens';
-import { readAgentIdentity, readPackageView } from '../views';
-import { findAuthorization } from '../dispatch';
-import {
-  AgentIdentity,
-  PackageSnapshot,
-  ChangeSet,
-  Contribution,
-  ObjectiveDefinition,
-  Hypothesis,
-  MeasuredResult,
-  NoWork,
-  OutcomeReport,
-  WorkPackage,
-  PackageView,
-  LedgerResult,
-  LedgerReview,
-  Standings,
-  IdeaThread,
-} from '../shared';
 import { LedgerError, type RefusalCode } from '../shared/errors';
 import { AGENT_INPUTS, MAX_ATTACHMENT_BYTES, PackageInput } from '../shared/inputs';
-import type { Engine } from '../../../rpc/engine';
+import {
+  AgentIdentity,
+  ChangeSet,
+  Contribution,
+  Hypothesis,
+  IdeaThread,
+  LedgerResult,
+  LedgerReview,
+  MeasuredResult,
+  NoWork,
+  ObjectiveDefinition,
+  OutcomeReport,
+  PackageSnapshot,
+  PackageView,
+  Standings,
+  WorkPackage,
+} from '../shared/records';
+import { type LedgerReader, type LedgerWriter, recordNotFound } from '../store';
+import { deriveLeaseToken } from '../tokens';
+import { type AgentCaller, readLedger, recordRefusal, runAsAgent } from '../transactions';
+import { readAgentIdentity, readPackageView } from '../views';
 import { attachLog } from './attach';
-import type { OperationMeta, HandlerOptions } from './operations';
+import type { HandlerOptions, OperationMeta } from './operations';
 
 interface AgentContext {
   engine: Engine;

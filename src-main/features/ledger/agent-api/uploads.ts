@@ -2,16 +2,16 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { CutpointError } from '../../../lib/errors';
-import { LedgerError } from '../shared/errors';
-import type { LedgerAgentInput } from '../shared/inputs';
-import type { Session } from '../../sessions/shared/session';
 import { errorCode, isWithin, removeScratch, tryStat } from '../../../lib/node/disk';
 import type { Library } from '../../../platform/library/library';
 import { makeScratch } from '../../../platform/sandbox/sandbox';
 import { DISK_FILES, type LogFiles } from '../../sessions/files/log-files';
-import { toPackedPath } from '../../sessions/store/pack-log';
 import { readSession } from '../../sessions/read';
+import type { Session } from '../../sessions/shared/session';
+import { toPackedPath } from '../../sessions/store/pack-log';
 import { listSessions } from '../../sessions/store/store';
+import { LedgerError } from '../shared/errors';
+import type { LedgerAgentInput } from '../shared/inputs';
 
 export type LogUpload = Pick<LedgerAgentInput<'attach'>, 'log' | 'name' | 'companions'>;
 

@@ -1,8 +1,8 @@
 // Turns a failed input schema into a ledger refusal.
 import { ORPCError, ValidationError } from '@orpc/server';
-import { maskLedgerTokens } from '../tokens';
-import { LedgerError } from '../shared/errors';
 import { listSome } from '../../../lib/words';
+import { LedgerError } from '../shared/errors';
+import { maskLedgerTokens } from '../tokens';
 
 const MEASUREMENTS: unknown[] = ['candidate', 'baseline', 'value'];
 

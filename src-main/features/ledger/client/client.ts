@@ -3,12 +3,12 @@ import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { InferRouterOutputs } from '@orpc/server';
 import { CutpointError } from '../../../lib/errors';
-import { LedgerError, type RefusalCode, REFUSALS } from '../shared/errors';
 import { libraryExists } from '../../../platform/library/library';
 import { Engine } from '../../../rpc/engine';
-import { type AgentOperation, agentRouter } from '../agent-api/router';
 import { handleAgentRequest } from '../agent-api/endpoint';
 import { getOperationMeta } from '../agent-api/operations';
+import { type AgentOperation, agentRouter } from '../agent-api/router';
+import { LedgerError, type RefusalCode, REFUSALS } from '../shared/errors';
 import type { Profile } from './profiles';
 
 /** Long enough for a server or a tunnel to be restarted. */

@@ -5,8 +5,8 @@ import path from 'node:path';
 import envPaths from 'env-paths';
 import { z } from 'zod';
 import { CutpointError } from '../../../lib/errors';
-import { listSome } from '../../../lib/words';
 import { readTextFile, tryStat } from '../../../lib/node/disk';
+import { listSome } from '../../../lib/words';
 
 /** Without a `url` it opens `library` directly, and needs no server. */
 const Profile = z.object({ token: z.string(), url: z.string().optional(), library: z.string().optional() });

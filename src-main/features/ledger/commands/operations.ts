@@ -1,9 +1,9 @@
 // `ledger OPERATION` is an agent's and `ledger admin OPERATION` the administrator's. Both are generated.
-import { adminRouter } from '../routes';
-import { agentRouter } from '../agent-api/router';
-import { type LedgerOperation, listOperations } from '../agent-api/operations';
 import { callRoute, command, type CommandList, type CommandSpec, type RouteName } from '../../../cli/command';
 import { kebabCase } from '../../../cli/params';
+import { type LedgerOperation, listOperations } from '../agent-api/operations';
+import { agentRouter } from '../agent-api/router';
+import { adminRouter } from '../routes';
 import { LEDGER_PROFILE } from '.';
 import { operationInput } from './input';
 import { operationOutput } from './output';

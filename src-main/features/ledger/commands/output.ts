@@ -1,10 +1,10 @@
 // Shows any operation's reply in a terminal: rows as a table, and the rest as YAML.
 import { stringify } from 'yaml';
-import type { LedgerOperation } from '../agent-api/operations';
 import { type CommandOutput, EXIT, type RouteReply } from '../../../cli/command';
 import { localTime, table } from '../../../cli/terminal';
-import type { NoWork } from '../shared';
 import { count, oneLine } from '../../../lib/words';
+import type { LedgerOperation } from '../agent-api/operations';
+import type { NoWork } from '../shared/records';
 
 type Diagnosis = RouteReply<'ledger.why'>;
 type Row = Record<string, unknown>;

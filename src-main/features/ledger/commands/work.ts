@@ -1,12 +1,12 @@
 // `ledger work`: a worker that leases packages and runs a setup on each.
-import { chooseProfile } from '../client/profiles';
-import type { NoWorkByRole, PackageOutcome } from '../worker/work-loop';
 import { badInput, command, EXIT } from '../../../cli/command';
 import { argument, combine, noFlag, option, wholeNumber } from '../../../cli/params';
 import { printStderr } from '../../../cli/terminal';
-import { LEDGER_ROLES } from '../shared';
 import { count } from '../../../lib/words';
 import { AGENT_FOLDERS, AGENT_PARAMS } from '../../agents/commands';
+import { chooseProfile } from '../client/profiles';
+import { LEDGER_ROLES } from '../shared/records';
+import type { NoWorkByRole, PackageOutcome } from '../worker/work-loop';
 import { LEDGER_PROFILE } from '.';
 
 function onWorked({ package: id, state, produced, reason, attached, kept, warnings }: PackageOutcome): void {

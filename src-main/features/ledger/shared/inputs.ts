@@ -1,19 +1,19 @@
 // What agents and the administrator send. The descriptions become the OpenAPI document, the tools and the flags' help.
 import { z } from 'zod';
-import {
-  REVIEW_DECISIONS,
-  EVENT_OUTCOMES,
-  ReviewGate,
-  RECORD_KINDS,
-  LINK_KINDS,
-  ADOPTION_OUTCOMES,
-  PACKAGE_STATES,
-  LedgerRole,
-  CONTRIBUTION_STATUSES,
-  PROJECT_STATES,
-  SUITE_SCORES,
-} from '.';
 import { Name, Setup } from '../../agents/shared/setup';
+import {
+  ADOPTION_OUTCOMES,
+  CONTRIBUTION_STATUSES,
+  EVENT_OUTCOMES,
+  LedgerRole,
+  LINK_KINDS,
+  PACKAGE_STATES,
+  PROJECT_STATES,
+  RECORD_KINDS,
+  REVIEW_DECISIONS,
+  ReviewGate,
+  SUITE_SCORES,
+} from './records';
 
 export const MAX_LEDGER_BODY_BYTES = 1024 * 1024;
 export const MAX_ATTACHMENT_BYTES = 64 * 1024 * 1024;

@@ -1,5 +1,5 @@
 // The instruction that a setup gets for a work package. It contains the snapshot, and no token.
-import type { PackageSnapshot, LedgerRole, LedgerRecord } from '../shared';
+import type { LedgerRecord, LedgerRole, PackageSnapshot } from '../shared/records';
 
 export const ANSWER_FILE = 'ledger-answer.json';
 /** The work loop adds these itself. */

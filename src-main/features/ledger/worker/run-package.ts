@@ -2,26 +2,26 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { CutpointError, errorMessage } from '../../../lib/errors';
-import { NO_PROGRESS } from '../../../lib/progress';
-import { AGENT_INPUTS, MAX_LEDGER_BODY_BYTES } from '../shared/inputs';
-import { DEFAULT_MINUTES, type Setup } from '../../agents/shared/setup';
-import { count } from '../../../lib/words';
 import { isWithin, realPath, removeScratch } from '../../../lib/node/disk';
+import { decodeText } from '../../../lib/node/text';
+import { NO_PROGRESS } from '../../../lib/progress';
+import { count } from '../../../lib/words';
 import { diffFolders, toFolder } from '../../../platform/folders/folder';
+import { scanFolder, withGitFolder } from '../../../platform/folders/scan';
 import { type Library, type Migrations, openLibrary } from '../../../platform/library/library';
 import { makeScratch, type SandboxPolicy, WORKSPACE_FOLDER } from '../../../platform/sandbox/sandbox';
-import { scanFolder, withGitFolder } from '../../../platform/folders/scan';
-import { decodeText } from '../../../lib/node/text';
-import { findPreset } from '../../agents/presets';
 import type { KeyMasker } from '../../../platform/secrets/key-masker';
 import { prepareLaunch } from '../../agents/launch';
-import { maskDeliveredFiles } from '../../rollouts/masking';
+import { findPreset } from '../../agents/presets';
 import { type AgentRun, runAgent } from '../../agents/run-agent';
-import { openLogCopy } from '../../sessions/store/log-copy';
+import { DEFAULT_MINUTES, type Setup } from '../../agents/shared/setup';
+import { maskDeliveredFiles } from '../../results/mask-delivery';
 import { readWholeFile } from '../../sessions/files/log-files';
+import { openLogCopy } from '../../sessions/store/log-copy';
 import { getSession } from '../../sessions/store/store';
-import { ANSWER_FILE } from './instruction';
 import type { LogUpload } from '../agent-api/uploads';
+import { AGENT_INPUTS, MAX_LEDGER_BODY_BYTES } from '../shared/inputs';
+import { ANSWER_FILE } from './instruction';
 
 export interface PackageRunInput {
   id: string;

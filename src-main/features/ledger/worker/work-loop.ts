@@ -1,23 +1,23 @@
 // The loop of `ledger work`: lease a package, run a setup on it, renew the lease, send the answer, attach the session.
 import { setTimeout as sleep } from 'node:timers/promises';
 import { z } from 'zod';
-import { renderPackageInstruction } from './instruction';
-import { type PackageRun, runPackage } from './run-package';
 import { CutpointError, errorMessage } from '../../../lib/errors';
-import type { NoWork, LedgerRole } from '../shared';
+import { errorCode, requireFolder } from '../../../lib/node/disk';
+import { clip } from '../../../lib/words';
+import type { Engine } from '../../../rpc/engine';
+import { getSetup, validateSetup } from '../../agents/setup-store';
+import { isControl, Setup } from '../../agents/shared/setup';
+import { requireRunnable } from '../../rollouts/run-plan';
+import { buildSandboxPolicy } from '../../workspaces/sandbox-policy';
+import { listOperations } from '../agent-api/operations';
+import { agentRouter } from '../agent-api/router';
+import { type AgentClient, type AgentReplies, createAgentClient } from '../client/client';
+import { type Profile, profilesFolder } from '../client/profiles';
 import { LedgerError } from '../shared/errors';
 import type { WorkInput } from '../shared/inputs';
-import { isControl, Setup } from '../../agents/shared/setup';
-import { clip } from '../../../lib/words';
-import { errorCode, requireFolder } from '../../../lib/node/disk';
-import { validateSetup, getSetup } from '../../agents/setup-store';
-import type { Engine } from '../../../rpc/engine';
-import { buildSandboxPolicy } from '../../workspaces/sandbox-policy';
-import { requireRunnable } from '../../rollouts/run-plan';
-import { agentRouter } from '../agent-api/router';
-import { type AgentClient, createAgentClient, type AgentReplies } from '../client/client';
-import { listOperations } from '../agent-api/operations';
-import { type Profile, profilesFolder } from '../client/profiles';
+import type { LedgerRole, NoWork } from '../shared/records';
+import { renderPackageInstruction } from './instruction';
+import { type PackageRun, runPackage } from './run-package';
 
 /** A setup that keeps failing would otherwise spend the project's budget on releases. */
 const MAX_FAILURES = 3;

@@ -4,7 +4,7 @@ import path from 'node:path';
 import { CutpointError } from '../../../lib/errors';
 import { tryStat } from '../../../lib/node/disk';
 import { packageFile } from '../../../platform/locations';
-import { type HookAgentId, HOOK_TIMEOUT_MS } from './agents';
+import { HOOK_TIMEOUT_MS, type HookAgentId } from './agents';
 
 /** The outermost thing that installing had to add. It is part of the command, so uninstalling needs no other record. */
 export const INSTALL_LEVELS = ['entry', 'event', 'hooks', 'object', 'file', 'folder'] as const;

@@ -1,19 +1,19 @@
 // Puts the hook into the text of an agent's settings, and takes it out again.
 import { CutpointError } from '../../../lib/errors';
-import { type HookAgent, HOOK_TIMEOUT_MS } from './agents';
+import { HOOK_TIMEOUT_MS, type HookAgent } from './agents';
 import {
-  INSTALL_LEVELS,
-  type InstallLevel,
   formatHookCommand,
   type HookCommand,
+  INSTALL_LEVELS,
+  type InstallLevel,
   parseHookCommand,
 } from './hook-command';
 import {
-  type JsoncNode,
+  addJsonMember,
   detectLineEnding,
   findJsonMember,
+  type JsoncNode,
   parseJsonc,
-  addJsonMember,
   removeJsonMember,
   replaceJsonValue,
 } from './jsonc-edit';

@@ -3,14 +3,14 @@ import path from 'node:path';
 import { createTwoFilesPatch } from 'diff';
 import { CutpointError } from '../../../lib/errors';
 import { tryStat } from '../../../lib/node/disk';
-import { type HookAgent, type HookAgentId, HOOK_AGENTS } from './agents';
+import { HOOK_AGENTS, type HookAgent, type HookAgentId } from './agents';
 import { findHookScript, findNodeProgram } from './hook-command';
-import { findHookObstacles, withSettingsErrors, type HookRemoval, addHook, removeHooks } from './hook-settings';
+import { addHook, findHookObstacles, type HookRemoval, removeHooks, withSettingsErrors } from './hook-settings';
 import {
+  type AgentSettingsFile,
   checkSettingsWritable,
   readAgentSettings,
   removeAgentSettings,
-  type AgentSettingsFile,
   writeAgentSettings,
 } from './settings-file';
 

@@ -6,8 +6,8 @@ import path from 'node:path';
 import { CutpointError } from '../../../lib/errors';
 import { realPath, tryStat } from '../../../lib/node/disk';
 import { detectUtf16 } from '../../../lib/node/text';
+import { listIfExists, randomFileName, readIfExists, unlessSystemError } from '../store/snapshot-store';
 import type { HookAgent } from './agents';
-import { readIfExists, listIfExists, randomFileName, unlessSystemError } from '../store/snapshot-store';
 
 const MAX_LINKS = 40;
 

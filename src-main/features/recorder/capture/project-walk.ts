@@ -4,15 +4,15 @@ import path from 'node:path';
 import { CutpointError } from '../../../lib/errors';
 import { LIMITS } from '../../../lib/limits';
 import { isWorkspacePath } from '../../../lib/paths';
-import { isLeftOutName, DEPENDENCY_MARKERS } from '../../../platform/folders/scan';
+import { DEPENDENCY_MARKERS, isLeftOutName } from '../../../platform/folders/scan';
 import { HOOK_TIMEOUT_MS } from '../agents/agents';
-import { readListing, type ListingRow } from '../store/listing';
-import { ctimeAt, formatStamp, setStamp, STAMP_LENGTH, areStampsCurrent } from '../store/stamps';
-import type { RecorderSnapshot } from '../store/marks';
 import { MAX_HOOK_GAP_MS } from '../cuts/match-requests';
-import { captureEntry } from './read-entry';
-import { type CachedFolder, decodeStamps, encodeStamps, StatCache } from '../store/stat-cache';
+import { type ListingRow, readListing } from '../store/listing';
+import type { RecorderSnapshot } from '../store/marks';
 import { type SnapshotStore, unlessSystemError } from '../store/snapshot-store';
+import { areStampsCurrent, ctimeAt, formatStamp, setStamp, STAMP_LENGTH } from '../store/stamps';
+import { type CachedFolder, decodeStamps, encodeStamps, StatCache } from '../store/stat-cache';
+import { captureEntry } from './read-entry';
 
 /** The coarsest step of a file system's clock. Two changes within one step can leave the same stamp. */
 const CLOCK_STEP_MS = 2000;

@@ -2,9 +2,9 @@
 import { createHash } from 'node:crypto';
 import fs from 'node:fs';
 import { LIMITS } from '../../../lib/limits';
-import { type ListingRow } from '../store/listing';
-import { formatStamp } from '../store/stamps';
+import type { ListingRow } from '../store/listing';
 import { type SnapshotStore, unlessSystemError } from '../store/snapshot-store';
+import { formatStamp } from '../store/stamps';
 
 /** A larger file would take the hook's whole time, so only its stamp identifies it. */
 const MAX_HASHED_BYTES = 1024 ** 3;

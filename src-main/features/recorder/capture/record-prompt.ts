@@ -4,11 +4,11 @@ import os from 'node:os';
 import path from 'node:path';
 import { CutpointError, errorMessage } from '../../../lib/errors';
 import { isWithin, realPath, requireFolder } from '../../../lib/node/disk';
-import { type HookAgent, findHookAgent } from '../agents/agents';
+import { findHookAgent, type HookAgent } from '../agents/agents';
 import { logHookError } from '../store/error-log';
-import { type PromptMark, listMarks, newMarkFile, hashPrompt, markFolder } from '../store/marks';
-import { SnapshotStore } from '../store/snapshot-store';
 import { acquireWriteLock } from '../store/locks';
+import { hashPrompt, listMarks, markFolder, newMarkFile, type PromptMark } from '../store/marks';
+import { SnapshotStore } from '../store/snapshot-store';
 import { ProjectWalk } from './project-walk';
 
 export interface HookInput {

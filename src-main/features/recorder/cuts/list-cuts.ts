@@ -1,11 +1,11 @@
 // Finds the snapshots that the hook took for a session's requests.
 import type { Session } from '../../sessions/shared/session';
 import { findHookAgent } from '../agents/agents';
+import { listMarkFolders, listMarks, type MarkFile, markFolder } from '../store/marks';
+import { SnapshotStore } from '../store/snapshot-store';
 import { loadSnapshot } from './load-snapshot';
-import { type MarkFile, listMarks, markFolder, listMarkFolders } from '../store/marks';
 import { type SnapshotMatch, SnapshotMatcher } from './match-requests';
 import type { RecordedCut } from './recorded-cut';
-import { SnapshotStore } from '../store/snapshot-store';
 
 export function matchSnapshots(store: SnapshotStore, session: Session): SnapshotMatch[] {
   const agent = findHookAgent(session.format);

@@ -3,14 +3,14 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { CutpointError } from '../../../lib/errors';
 import { LIMITS } from '../../../lib/limits';
-import { parentPath } from '../../../lib/paths';
 import { tryStat } from '../../../lib/node/disk';
-import { readBlocks, type Content, toFolder, sha256Hex } from '../../../platform/folders/folder';
-import { readListing, type ListingRow } from '../store/listing';
-import { formatStamp } from '../store/stamps';
-import { type SnapshotMatch, ROUNDING_MS } from './match-requests';
-import type { RecordedFolder } from './recorded-cut';
+import { parentPath } from '../../../lib/paths';
+import { type Content, readBlocks, sha256Hex, toFolder } from '../../../platform/folders/folder';
+import { type ListingRow, readListing } from '../store/listing';
 import { type SnapshotStore, unlessSystemError } from '../store/snapshot-store';
+import { formatStamp } from '../store/stamps';
+import { ROUNDING_MS, type SnapshotMatch } from './match-requests';
+import type { RecordedFolder } from './recorded-cut';
 
 /** Hashes of large files by path and stamp, so that moving from cut to cut reads each only once. */
 const largeHashes = new Map<string, string>();

@@ -1,9 +1,9 @@
 // Decides which run of the hook belongs to which request. Replay trusts the answer, so any doubt gives none.
-import type { Span } from '../../sessions/shared/events';
 import { relativeToRoot, resolveRecorded } from '../../../lib/paths';
+import type { Span } from '../../sessions/shared/events';
 import type { Request, Session } from '../../sessions/shared/session';
 import type { HookAgent } from '../agents/agents';
-import { type PromptMark, type MarkFile, hashPrompt, type RecorderSnapshot } from '../store/marks';
+import { hashPrompt, type MarkFile, type PromptMark, type RecorderSnapshot } from '../store/marks';
 
 /**
  * How far the hook's time may be from the log's. It is less than the hook's timeout, so that after a run which hung

@@ -3,7 +3,7 @@
 // lock only briefly, since a person is waiting for the hook. The lock of a dead process simply expires.
 import fs from 'node:fs';
 import { errorCode } from '../../../lib/node/disk';
-import { readIfExists, listIfExists, type SnapshotStore, randomFileName } from './snapshot-store';
+import { listIfExists, randomFileName, readIfExists, type SnapshotStore } from './snapshot-store';
 
 const EXPIRY_MS = { writer: 30_000, pruner: 3000 };
 type Role = keyof typeof EXPIRY_MS;

@@ -2,7 +2,7 @@
 // that is complete. A failed run must leave a trace, or an earlier run for the same text could be mistaken for it.
 import path from 'node:path';
 import { stripPasteMarks } from '../../sessions/reading/paste-marks';
-import { readIfExists, hashBytes, isSha256, listIfExists, type SnapshotStore, randomFileName } from './snapshot-store';
+import { hashBytes, isSha256, listIfExists, randomFileName, readIfExists, type SnapshotStore } from './snapshot-store';
 
 export interface RecorderSnapshot {
   end: number;

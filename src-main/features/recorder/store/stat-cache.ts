@@ -1,6 +1,6 @@
 // What the hook last saw of a project, so that it reads only the files whose `stat` has changed.
-import { readIfExists, hashBytes, isSha256, type SnapshotStore } from './snapshot-store';
 import { readPruneEpoch } from './locks';
+import { hashBytes, isSha256, readIfExists, type SnapshotStore } from './snapshot-store';
 
 const RECHECK_EVERY_MS = 3_600_000;
 

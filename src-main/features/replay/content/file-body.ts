@@ -1,8 +1,8 @@
 // The content of one version of a file. Bytes and text are converted lazily, since most versions need only one of them.
 import { isUtf8 } from 'node:buffer';
 import { createHash } from 'node:crypto';
-import { type Content, toContent, type FolderEntry, hashContent, isLarge } from '../../../platform/folders/folder';
 import { decodeText, isBinary, withLineFeeds } from '../../../lib/node/text';
+import { type Content, type FolderEntry, hashContent, isLarge, toContent } from '../../../platform/folders/folder';
 
 const bodies = new WeakMap<Content, FileBody>();
 

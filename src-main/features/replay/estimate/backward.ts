@@ -1,9 +1,9 @@
 // Undoes one step: from the estimate of a file after the step, derives the estimate before it.
-import { isConsistent, type FileEstimate, newEstimate, hasContent, observe } from './estimate';
-import { mtimeDoubt } from './mtimes';
 import { strongerDoubt } from '../evidence/lookups';
-import { joinSubpath, subpathUnder, type FileStep, type StepOf } from '../evidence/steps';
+import { type FileStep, joinSubpath, type StepOf, subpathUnder } from '../evidence/steps';
+import { type FileEstimate, hasContent, isConsistent, newEstimate, observe } from './estimate';
 import type { FileEstimator } from './estimator';
+import { mtimeDoubt } from './mtimes';
 
 /** The step overwrote or removed the file, so its earlier content is not known. */
 const beforeOverwrite = (step: FileStep, state: FileEstimate['state'], after?: FileEstimate): FileEstimate =>

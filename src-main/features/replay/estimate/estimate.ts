@@ -1,10 +1,10 @@
 // An estimate is what the evidence on one side of a cut says about a file. Observations confirm or replace it.
-import type { SeenContent, Span } from '../../sessions/shared/events';
-import { toContent, type FolderEntry } from '../../../platform/folders/folder';
+import { type FolderEntry, toContent } from '../../../platform/folders/folder';
 import { isRedacted } from '../../sessions/reading/exactness';
+import type { SeenContent, Span } from '../../sessions/shared/events';
 import { FileBody, normalizeText, withStyleFrom } from '../content/file-body';
 import { matchesRedacted, textMatchesRedacted, unredact } from '../content/redaction';
-import type { Doubt, Sequenced, ObservedFile } from '../evidence/steps';
+import type { Doubt, ObservedFile, Sequenced } from '../evidence/steps';
 
 export interface FileEstimate {
   /** `lost`: it is there, with unknown content. `maybe`: it may or may not be there. */

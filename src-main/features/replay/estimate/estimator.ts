@@ -1,21 +1,21 @@
 // Estimates a file at any position on the timeline, by applying steps forward from the past or undoing them backward
 // from the future. It starts at the nearest step that determines the file, so a cut is cheap however long the session.
+import { getOrCompute } from '../../../lib/maps';
+import { strongerDoubt } from '../evidence/lookups';
+import { countBefore, type Doubt, DOUBT, type FileStep, type Sequenced } from '../evidence/steps';
+import type { Timeline } from '../timeline';
 import { stepBackward } from './backward';
 import {
-  type FileEstimate,
-  newEstimate,
   entryEstimate,
+  type FileEstimate,
   hasContent,
   isConclusive,
   isWholeFile,
+  newEstimate,
   observe,
 } from './estimate';
-import { MtimeEvidence, mtimeDoubt } from './mtimes';
 import { stepForward } from './forward';
-import { getOrCompute } from '../../../lib/maps';
-import { strongerDoubt } from '../evidence/lookups';
-import { countBefore, type Doubt, type Sequenced, type FileStep, DOUBT } from '../evidence/steps';
-import type { Timeline } from '../timeline';
+import { mtimeDoubt, MtimeEvidence } from './mtimes';
 import { StepIndex } from './step-index';
 
 /** Only every so many versions stay cached. Caching all would hold each state of each file in memory. */

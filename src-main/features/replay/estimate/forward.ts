@@ -1,18 +1,18 @@
 // Applies one step: from the estimate of a file before the step, derives the estimate after it.
 import { isRedacted } from '../../sessions/reading/exactness';
-import { type FileEstimate, newEstimate, hasContent, observe } from './estimate';
 import { FileBody } from '../content/file-body';
-import { strongerDoubt } from '../evidence/lookups';
 import { unredact } from '../content/redaction';
+import { strongerDoubt } from '../evidence/lookups';
 import {
+  DOUBT,
+  type FileStep,
+  type FileVersion,
   joinSubpath,
   type ReadVersion,
-  subpathUnder,
-  type FileStep,
   type StepOf,
-  DOUBT,
-  type FileVersion,
+  subpathUnder,
 } from '../evidence/steps';
+import { type FileEstimate, hasContent, newEstimate, observe } from './estimate';
 import type { FileEstimator } from './estimator';
 
 const EMPTY = FileBody.ofText('');

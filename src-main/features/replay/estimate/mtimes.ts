@@ -1,17 +1,17 @@
 // What the modification time (mtime) of today's file says about when its bytes were written.
-import type { Span } from '../../sessions/shared/events';
-import { isConsistent, type FileEstimate, entryEstimate } from './estimate';
 import { getOrCompute } from '../../../lib/maps';
+import type { Span } from '../../sessions/shared/events';
+import { SpanIndex } from '../evidence/lookups';
 import {
   changesContent,
   countBefore,
   type Doubt,
+  DOUBT,
+  type FileStep,
   type Sequenced,
   subpathUnder,
-  type FileStep,
-  DOUBT,
 } from '../evidence/steps';
-import { SpanIndex } from '../evidence/lookups';
+import { entryEstimate, type FileEstimate, isConsistent } from './estimate';
 import type { StepIndex } from './step-index';
 
 /** Today's version of a file whose mtime can be trusted. */

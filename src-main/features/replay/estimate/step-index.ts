@@ -1,11 +1,11 @@
 // Finds the steps and listings that concern one file.
-import type { Span } from '../../sessions/shared/events';
-import { foldersAbove } from '../../../lib/paths';
-import { isConclusive, isWholeFile } from './estimate';
 import { getOrCompute } from '../../../lib/maps';
+import { foldersAbove } from '../../../lib/paths';
+import type { Span } from '../../sessions/shared/events';
 import { SpanIndex } from '../evidence/lookups';
-import { changesContent, countBefore, type FolderListing, type ObservedFile, type FileStep } from '../evidence/steps';
+import { changesContent, countBefore, type FileStep, type FolderListing, type ObservedFile } from '../evidence/steps';
 import type { Timeline } from '../timeline';
+import { isConclusive, isWholeFile } from './estimate';
 
 /** How many listings in a row may say nothing of a path before the rest are taken to be silent too. */
 const MAX_SILENT_LISTINGS = 6;

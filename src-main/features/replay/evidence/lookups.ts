@@ -1,8 +1,8 @@
 // Lookups of doubts and time spans. They are stored by folder or glob, so that these need not be expanded to files.
 import picomatch from 'picomatch';
-import type { Span } from '../../sessions/shared/events';
-import { foldersAbove } from '../../../lib/paths';
 import { getOrCompute } from '../../../lib/maps';
+import { foldersAbove } from '../../../lib/paths';
+import type { Span } from '../../sessions/shared/events';
 import { countBefore, type Doubt, type PathTarget } from './steps';
 
 export const globMatcher = (glob: string): ((path: string) => boolean) =>

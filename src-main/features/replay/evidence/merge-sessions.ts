@@ -1,9 +1,9 @@
 // One list of events for a project: the session's own, and those of other sessions that worked in the same folder.
+import { oneLine } from '../../../lib/words';
 import type { SessionEvent } from '../../sessions/shared/events';
 import type { Session } from '../../sessions/shared/session';
-import { oneLine } from '../../../lib/words';
-import { type StepCause, countBelow } from './steps';
 import { INSTANT } from '../timeline';
+import { countBelow, type StepCause } from './steps';
 import { TOOL_DESCRIPTIONS } from './tool-steps';
 
 export interface CausedEvent<Event extends SessionEvent = SessionEvent> {

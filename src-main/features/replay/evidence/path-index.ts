@@ -1,17 +1,17 @@
 // Every file and folder path that the project may have had during a session, each under one canonical spelling.
+import { getOrCompute } from '../../../lib/maps';
 import {
+  baseName,
   foldersAbove,
   ignoresCase,
   isWorkspacePath,
-  baseName,
   parentPath,
   relativeToRoot,
   resolveRecorded,
 } from '../../../lib/paths';
 import { isLeftOutName } from '../../../platform/folders/scan';
-import { getOrCompute } from '../../../lib/maps';
-import { globBase, globMatcher } from './lookups';
 import type { WorkFolder } from '../work-folders';
+import { globBase, globMatcher } from './lookups';
 
 export class PathIndex {
   private readonly files = new Set<string>();

@@ -1,7 +1,7 @@
 // The items on the timeline: steps (an observation or change of one path), listings of the whole folder, and doubts.
 // A path is relative to the project, or absolute if it lies outside, since a file may be moved out and back in.
-import type { SeenContent, Span } from '../../sessions/shared/events';
 import type { FolderEntry } from '../../../platform/folders/folder';
+import type { SeenContent, Span } from '../../sessions/shared/events';
 import type { FileBody } from '../content/file-body';
 
 /** The event or other evidence that a step comes from. All steps of one event share it. */

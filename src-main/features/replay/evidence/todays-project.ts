@@ -1,11 +1,11 @@
 // The project folder as it is today, and what its file times say.
-import type { Span } from '../../sessions/shared/events';
+import { getOrCompute } from '../../../lib/maps';
 import { foldersAbove, parentPath } from '../../../lib/paths';
 import type { Folder } from '../../../platform/folders/folder';
 import type { FileTimes } from '../../../platform/folders/scan';
+import type { Span } from '../../sessions/shared/events';
 import { FileBody } from '../content/file-body';
-import { getOrCompute } from '../../../lib/maps';
-import { ABSENT, PRESENT, type ObservedFile } from './steps';
+import { ABSENT, type ObservedFile, PRESENT } from './steps';
 
 /** File systems take their time from a coarse clock, which lags the one that a log uses. */
 const CLOCK_LAG_MS = 20;

@@ -1,10 +1,10 @@
 // Adds steps for what the agent's file tools read and changed. Their text is not loaded until a cut needs it.
-import type { Barrier, ChangeEvent, FileEdit, Observation } from '../../sessions/shared/events';
 import { toFileEntry } from '../../../platform/folders/folder';
-import { FileBody } from '../content/file-body';
+import type { Barrier, ChangeEvent, FileEdit, Observation } from '../../sessions/shared/events';
 import { applyEdit, undoEdit } from '../content/edits';
-import { type StepAction, type StepCause, PRESENT, type ObservedFile, DOUBT, type FileVersion } from './steps';
+import { FileBody } from '../content/file-body';
 import { LOG_END, type Timeline } from '../timeline';
+import { DOUBT, type FileVersion, type ObservedFile, PRESENT, type StepAction, type StepCause } from './steps';
 
 export const TOOL_DESCRIPTIONS: Record<Observation['source'] | ChangeEvent['kind'], string> = {
   read: 'a read',

@@ -4,9 +4,9 @@ import type { Commit, TreeChanges } from '../../../platform/git/objects';
 import { countBefore, type FolderListing } from '../evidence/steps';
 import type { Moment, Timeline } from '../timeline';
 import { DAY } from './head/commit-graph';
+import type { HeadChoice } from './head/head-history';
 import type { GitHistory } from './history';
 import type { LaterVersion } from './later-commits';
-import type { HeadChoice } from './head/head-history';
 
 export class GitAtCut {
   /** The position just after the first commit that follows the cut, or -1. That commit may hold work from before it. */

@@ -1,10 +1,10 @@
 // The base commit of a cut, with the evidence for it and the warnings that the author has to see.
-import { type ResolvedBase, type CommitSummary, describeCommit } from '../shared/workspace';
 import { listSome } from '../../../lib/words';
 import type { Commit } from '../../../platform/git/objects';
+import { type CommitSummary, describeCommit, type ResolvedBase } from '../shared/workspace';
 import type { Moment } from '../timeline';
-import type { GitHistory } from './history';
 import { type HeadChoice, shortCommitId } from './head/head-history';
+import type { GitHistory } from './history';
 
 const summarize = ({ oid, subject, time }: Commit): CommitSummary => ({ commit: oid, subject, time });
 

@@ -1,9 +1,9 @@
 // Adds steps for moves of HEAD. A commit is an observation of the files in it, and any other move changes files.
-import { ABSENT, type StepCause, type ObservedFile, DOUBT } from '../evidence/steps';
+import { ABSENT, DOUBT, type ObservedFile, type StepCause } from '../evidence/steps';
 import type { Timeline } from '../timeline';
-import { type GitInProject, hasGitArg, COMMIT_ALL_OPTION } from './logged-calls';
-import type { GitHistory } from './history';
 import { type HeadMove, shortCommitId } from './head/head-history';
+import type { GitHistory } from './history';
+import { COMMIT_ALL_OPTION, type GitInProject, hasGitArg } from './logged-calls';
 
 function toCause({ commit, time, verb }: HeadMove, call?: GitInProject): StepCause {
   const what = `${verb === 'commit' || verb === 'found' ? 'commit' : `git ${verb} to`} ${shortCommitId(commit)}`;

@@ -1,24 +1,24 @@
 // Opens the repositories that are relevant to a session. One that cannot be read gives a warning, and less certainty.
 import path from 'node:path';
 import { CutpointError } from '../../../lib/errors';
-import type { HeadEvent, SavedTree, SessionEvent, Span } from '../../sessions/shared/events';
-import { foldersAbove, baseName, resolveRecorded } from '../../../lib/paths';
+import { baseName, foldersAbove, resolveRecorded } from '../../../lib/paths';
 import { count } from '../../../lib/words';
 import { type Commit, GitObjectReader } from '../../../platform/git/objects';
 import type { Repository } from '../../../platform/git/refs';
 import { GitError, type GitObjectSource } from '../../../platform/git/run';
+import type { HeadEvent, SavedTree, SessionEvent, Span } from '../../sessions/shared/events';
 import type { CausedEvent } from '../evidence/merge-sessions';
-import { type GitCall, isLiteral } from '../shell/effects';
+import { ABSENT, type ObservedFile, type StepCause } from '../evidence/steps';
 import type { ParsedCommand } from '../shell/command-steps';
-import { ABSENT, type StepCause, type ObservedFile } from '../evidence/steps';
+import { type GitCall, isLiteral } from '../shell/effects';
 import type { Timeline } from '../timeline';
-import type { LoggedGit } from './logged-calls';
 import { chooseHeadHistory, overrideHead } from './head/choose';
 import { collectFileClues } from './head/file-clues';
 import { collectHeadClues } from './head/head-clues';
+import type { SessionClock } from './head/reflog';
 import { GitHistory } from './history';
 import { LfsObjects } from './lfs';
-import type { SessionClock } from './head/reflog';
+import type { LoggedGit } from './logged-calls';
 import { GitRules } from './rules';
 import { TreeSeries } from './trees';
 

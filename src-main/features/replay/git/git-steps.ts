@@ -1,16 +1,16 @@
 // Adds steps from git's history and from the git commands in the log.
-import type { Commit } from '../../../platform/git/objects';
 import { getOrCompute } from '../../../lib/maps';
-import { type ShellEffect, type GitCall, isLiteral, isSure } from '../shell/effects';
-import type { ParsedCommand } from '../shell/command-steps';
+import type { Commit } from '../../../platform/git/objects';
 import { DOUBT } from '../evidence/steps';
+import type { ParsedCommand } from '../shell/command-steps';
+import { type GitCall, isLiteral, isSure, type ShellEffect } from '../shell/effects';
 import { INSTANT, type Timeline } from '../timeline';
-import { hasGitArg, COMMIT_ALL_OPTION } from './logged-calls';
 import { addCommitSteps, addHeadMoveSteps } from './commit-steps';
-import { stashLostWorkOnSwitch } from './lost-commits';
-import { addDiffSteps, addStatusSteps } from './status-and-diff';
-import { RestoreSteps } from './restore-steps';
 import { type HeadMove, SECOND } from './head/head-history';
+import { COMMIT_ALL_OPTION, hasGitArg } from './logged-calls';
+import { stashLostWorkOnSwitch } from './lost-commits';
+import { RestoreSteps } from './restore-steps';
+import { addDiffSteps, addStatusSteps } from './status-and-diff';
 
 const CHANGES_FILES = /^(checkout|switch|restore|reset|stash|merge|pull|rebase|cherry-pick|revert|am|apply|clean)$/;
 

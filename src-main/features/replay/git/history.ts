@@ -1,18 +1,18 @@
 // The project's git history, as it was at each position on the timeline.
-import type { Span } from '../../sessions/shared/events';
 import type { FolderEntry } from '../../../platform/folders/folder';
 import type { Commit, GitObjectReader } from '../../../platform/git/objects';
 import type { RepositoryState } from '../../../platform/git/pack';
 import type { Repository } from '../../../platform/git/refs';
+import type { Span } from '../../sessions/shared/events';
 import { countBefore, type Sequenced } from '../evidence/steps';
 import type { Moment } from '../timeline';
-import type { LoggedGit } from './logged-calls';
+import type { HeadHistory, HeadMove } from './head/head-history';
 import { LaterCommits } from './later-commits';
 import { parseLfsPointer } from './lfs';
-import { isBranchName, findRefsAt } from './refs';
+import type { LoggedGit } from './logged-calls';
+import { findRefsAt, isBranchName } from './refs';
 import type { GitRules } from './rules';
 import { Submodules } from './submodules';
-import type { HeadHistory, HeadMove } from './head/head-history';
 import { type TreeEntry, TreeSeries } from './trees';
 
 /** Commits long after the session say little about it, and each costs time. */

@@ -1,10 +1,10 @@
 // Git LFS commits a pointer in place of a large file. The bytes are in the repository's LFS store, or in today's file.
 import path from 'node:path';
+import { getOrCompute } from '../../../lib/maps';
 import { tryStat } from '../../../lib/node/disk';
 import { type Content, type FolderEntry, hashContent } from '../../../platform/folders/folder';
-import type { Repository } from '../../../platform/git/refs';
 import { contentOnDisk } from '../../../platform/folders/scan';
-import { getOrCompute } from '../../../lib/maps';
+import type { Repository } from '../../../platform/git/refs';
 import type { TodaysProject } from '../evidence/todays-project';
 
 const MAX_POINTER_BYTES = 1024;

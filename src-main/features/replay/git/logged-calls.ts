@@ -1,6 +1,6 @@
 // The git commands in a log, and the parsing of their arguments.
-import { type ShellEffect, type GitCall, isLiteral } from '../shell/effects';
 import type { StepCause } from '../evidence/steps';
+import { type GitCall, isLiteral, type ShellEffect } from '../shell/effects';
 
 export interface LoggedGit {
   git: GitCall & ShellEffect;

@@ -3,14 +3,14 @@ import { foldersAbove, resolveRecorded } from '../../../lib/paths';
 import { diffFolders, type Folder, toFolder } from '../../../platform/folders/folder';
 import type { NewCommit } from '../../../platform/git/import-commits';
 import { globMatcher } from '../evidence/lookups';
+import { ABSENT, changesContent, type FileStep, type ObservedFile } from '../evidence/steps';
+import type { ParsedCommand } from '../shell/command-steps';
 import { type GitCall, hasHole } from '../shell/effects';
 import { toPathTarget, touchedPaths } from '../shell/targets';
-import type { ParsedCommand } from '../shell/command-steps';
-import { ABSENT, changesContent, type ObservedFile, type FileStep } from '../evidence/steps';
 import type { Timeline } from '../timeline';
-import { commitMessage, hasGitArg, parseGitOperands, COMMIT_ALL_OPTION } from './logged-calls';
-import type { GitHistory } from './history';
 import type { LostCommit } from './head/head-history';
+import type { GitHistory } from './history';
+import { COMMIT_ALL_OPTION, commitMessage, hasGitArg, parseGitOperands } from './logged-calls';
 
 /**
  * The work in a lost commit is replayed as uncommitted changes. Unlike real ones, they have to stay behind when the

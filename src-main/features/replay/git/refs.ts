@@ -1,8 +1,8 @@
 // Finds the branches and tags that are known to have existed at a time, under the names that they had then.
 import type { GitObjectReader } from '../../../platform/git/objects';
 import type { RefLogEntry, Repository } from '../../../platform/git/refs';
-import type { LoggedGit } from './logged-calls';
 import type { HeadMove } from './head/head-history';
+import type { LoggedGit } from './logged-calls';
 
 export const isBranchName = (name: string): boolean =>
   /^(?!-|HEAD$)(?!.*(\.\.|\/\/|\/\.|\.lock$|[./]$|@\{))[^\0- ~^:?*[\\./][^\0- ~^:?*[\\]*$/.test(name);

@@ -2,12 +2,12 @@
 import { resolveRecorded } from '../../../lib/paths';
 import type { Commit } from '../../../platform/git/objects';
 import { GitError } from '../../../platform/git/run';
+import { ABSENT, type FileStep, type ObservedFile, PRESENT, type StepCause } from '../evidence/steps';
 import { isTooVague, toPathTarget } from '../shell/targets';
-import { ABSENT, type StepCause, PRESENT, type ObservedFile, type FileStep } from '../evidence/steps';
 import type { Timeline } from '../timeline';
-import { type GitInProject, hasGitArg, parseGitOperands } from './logged-calls';
-import type { GitHistory, GitStash } from './history';
 import type { HeadMove } from './head/head-history';
+import type { GitHistory, GitStash } from './history';
+import { type GitInProject, hasGitArg, parseGitOperands } from './logged-calls';
 
 export class RestoreSteps {
   /** Whether anything was staged since the last commit, so that the index may differ from it. */

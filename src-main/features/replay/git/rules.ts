@@ -1,10 +1,10 @@
 // What a project's `.gitignore` and `.gitattributes` files mean for the evidence that git gives.
 import ignore, { type Ignore } from 'ignore';
+import { getOrCompute } from '../../../lib/maps';
+import { decodeText } from '../../../lib/node/text';
 import { foldersAbove, parentPath } from '../../../lib/paths';
 import type { FolderEntry } from '../../../platform/folders/folder';
-import { decodeText } from '../../../lib/node/text';
-import { getOrCompute } from '../../../lib/maps';
-import { ABSENT, PRESENT, type ObservedFile } from '../evidence/steps';
+import { ABSENT, type ObservedFile, PRESENT } from '../evidence/steps';
 import type { LfsObjects } from './lfs';
 import type { TreeEntry } from './trees';
 

@@ -2,9 +2,9 @@
 import { foldersAbove, resolveRecorded } from '../../../lib/paths';
 import { isRedacted } from '../../sessions/reading/exactness';
 import { parseHunks } from '../../sessions/tools/hunks';
-import { FileBody, entryText } from '../content/file-body';
 import { applyEdit } from '../content/edits';
-import { ABSENT, type Sequenced, PRESENT, type ObservedFile, type FileStep } from '../evidence/steps';
+import { entryText, FileBody } from '../content/file-body';
+import { ABSENT, type FileStep, type ObservedFile, PRESENT, type Sequenced } from '../evidence/steps';
 import type { Timeline } from '../timeline';
 import { type GitInProject, hasGitArg } from './logged-calls';
 

@@ -1,7 +1,7 @@
 // The files of submodules, read from the commits that the project pins them to.
+import { getOrCompute } from '../../../lib/maps';
 import { foldersAbove } from '../../../lib/paths';
 import type { GitObjectReader, TreeFiles } from '../../../platform/git/objects';
-import { getOrCompute } from '../../../lib/maps';
 
 export class Submodules {
   /** For each submodule, the commit that it is pinned to from a tree of the series on. */

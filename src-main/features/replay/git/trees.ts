@@ -1,9 +1,9 @@
 // A sequence of git trees, stored as the first one and the changes from each to the next.
-import { foldersAbove, baseName } from '../../../lib/paths';
+import { getOrCompute } from '../../../lib/maps';
+import { baseName, foldersAbove } from '../../../lib/paths';
 import type { FolderEntry } from '../../../platform/folders/folder';
 import type { Commit, GitObjectReader, TreeChanges, TreeScope } from '../../../platform/git/objects';
 import { GitError } from '../../../platform/git/run';
-import { getOrCompute } from '../../../lib/maps';
 import { countBefore } from '../evidence/steps';
 
 /** Null if the tree does not have the path, undefined if it does but the object is missing. */

@@ -3,14 +3,14 @@ import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { CutpointError } from '../../../lib/errors';
-import { baseName, relativeToRoot, resolveRecorded } from '../../../lib/paths';
-import type { Session } from '../../sessions/shared/session';
 import { isWithin, realPath, tryStat } from '../../../lib/node/disk';
-import { findRepository, isGitDir, isLinkedWorktree, listWorktrees, type Repository } from '../../../platform/git/refs';
+import { baseName, relativeToRoot, resolveRecorded } from '../../../lib/paths';
 import { scanFolder } from '../../../platform/folders/scan';
-import { type ProjectMismatch, findProjectMismatch } from './mismatch';
+import { findRepository, isGitDir, isLinkedWorktree, listWorktrees, type Repository } from '../../../platform/git/refs';
+import type { Session } from '../../sessions/shared/session';
 import type { ProjectCopy } from '../evidence/todays-project';
 import { findWorkFolders, type WorkFolder, type WorkFolders } from '../work-folders';
+import { findProjectMismatch, type ProjectMismatch } from './mismatch';
 
 export const LOG_ONLY_ADVICE =
   'so replay has only the log. Say where the project lies to recover the files that the log does not show.';

@@ -1,12 +1,12 @@
 // The reasons for which an inferred file is marked doubtful. Lack of proof is not one, as it would mark nearly all.
 import { isSameEntry } from '../../../platform/folders/folder';
 import { isRedacted } from '../../sessions/reading/exactness';
-import { isSameVersion, type FileEstimate, hasContent } from '../estimate/estimate';
-import { FileBody, entryText } from '../content/file-body';
-import { shortCommitId } from '../git/head/head-history';
-import { hasUnloggedChange, type FileGuess, type CutContext, isChangedAfterCut, findContradiction } from './guess';
+import { entryText, FileBody } from '../content/file-body';
 import { isStillRedacted, unredact } from '../content/redaction';
+import { type FileEstimate, hasContent, isSameVersion } from '../estimate/estimate';
 import { changesContent, countBefore, describeCause, DOUBT } from '../evidence/steps';
+import { shortCommitId } from '../git/head/head-history';
+import { type CutContext, type FileGuess, findContradiction, hasUnloggedChange, isChangedAfterCut } from './guess';
 
 type DoubtCheck = (
   context: CutContext,

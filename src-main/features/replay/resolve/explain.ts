@@ -1,9 +1,9 @@
 // Describes the evidence for a file in sentences for the author.
 import { count } from '../../../lib/words';
 import { type FileEstimate, hasContent } from '../estimate/estimate';
-import type { FileProof } from './proofs';
-import type { FileGuess, CutSide } from './guess';
 import { describeCause, DOUBT } from '../evidence/steps';
+import type { CutSide, FileGuess } from './guess';
+import type { FileProof } from './proofs';
 
 export function describeOrigin({ origin, by, changeCount }: FileEstimate, direction: 'applied' | 'undone'): string {
   const verb = { observation: 'shown by', change: 'left by', rerun: 'made by running again' }[by];

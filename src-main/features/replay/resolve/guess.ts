@@ -1,19 +1,19 @@
 // Makes the best guess at one file, by weighing the estimate from before the cut against the one from after it.
-import {
-  isConsistent,
-  isSameVersion,
-  type FileEstimate,
-  entryEstimate,
-  hasContent,
-  isWholeFile,
-  isMoreFaithful,
-} from '../estimate/estimate';
 import { FileBody, normalizeText, withStyleFrom } from '../content/file-body';
+import {
+  entryEstimate,
+  type FileEstimate,
+  hasContent,
+  isConsistent,
+  isMoreFaithful,
+  isSameVersion,
+  isWholeFile,
+} from '../estimate/estimate';
+import type { FileEstimator } from '../estimate/estimator';
 import { mtimeDoubt } from '../estimate/mtimes';
-import type { GitAtCut } from '../git/at-cut';
 import { strongerDoubt } from '../evidence/lookups';
 import { changesContent, countBefore, type Doubt, DOUBT } from '../evidence/steps';
-import type { FileEstimator } from '../estimate/estimator';
+import type { GitAtCut } from '../git/at-cut';
 import type { Moment, Timeline } from '../timeline';
 
 export interface CutSide {

@@ -1,12 +1,12 @@
 // Resolves all but file content: who wrote a file, whether it is needed or executable, and which folders are empty.
 import { foldersAbove, isWorkspacePath, parentPath } from '../../../lib/paths';
-import type { WorkspaceFile } from '../shared/workspace';
 import type { FolderEntry } from '../../../platform/folders/folder';
-import { doubtAfterCut, type FileGuess, type CutContext, isChangedAfterCut } from './guess';
-import { changesContent, countBefore, joinSubpath, subpathUnder, type FileStep } from '../evidence/steps';
 import type { FileEstimator } from '../estimate/estimator';
 import type { StepIndex } from '../estimate/step-index';
+import { changesContent, countBefore, type FileStep, joinSubpath, subpathUnder } from '../evidence/steps';
+import type { WorkspaceFile } from '../shared/workspace';
 import type { ReplayedFile } from '../workspace';
+import { type CutContext, doubtAfterCut, type FileGuess, isChangedAfterCut } from './guess';
 
 /** The path that a transfer brought this file from, if it brought it here. */
 function transferSource(step: FileStep, path: string): string | undefined {

@@ -1,16 +1,16 @@
 // The proofs that make a file `verified`. Nothing else in replay's inference may do so, and every guard has to pass.
 import { isWindowsPath, parentPath } from '../../../lib/paths';
-import type { WorkspaceFile } from '../shared/workspace';
 import {
-  isSameVersion,
-  type FileEstimate,
   entryEstimate,
+  type FileEstimate,
   hasContent,
   isConclusive,
+  isSameVersion,
   observe,
 } from '../estimate/estimate';
-import type { FileGuess, CutContext } from './guess';
-import { countBefore, type Sequenced, type ObservedFile } from '../evidence/steps';
+import { countBefore, type ObservedFile, type Sequenced } from '../evidence/steps';
+import type { WorkspaceFile } from '../shared/workspace';
+import type { CutContext, FileGuess } from './guess';
 
 export interface FileProof {
   name: NonNullable<WorkspaceFile['proof']>;

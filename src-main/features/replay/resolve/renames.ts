@@ -1,8 +1,8 @@
 // Detects unlogged renames. A moved file keeps its mtime, so by that alone it would seem to have always been there.
 import { baseName, parentPath } from '../../../lib/paths';
 import { hasContent } from '../estimate/estimate';
-import type { FileGuess, CutContext } from './guess';
 import { DOUBT } from '../evidence/steps';
+import type { CutContext, FileGuess } from './guess';
 
 /** Corrects the guesses for files that were moved to their path after the cut, and for their former paths. */
 export function undoRenames({ timeline, estimator, moment }: CutContext, guesses: Map<string, FileGuess>): void {

@@ -1,20 +1,20 @@
 // Resolves the workspace at one moment: guesses each file, then looks for a proof of it.
 import { posix } from 'node:path';
 import { baseName, parentPath, relativeToRoot } from '../../../lib/paths';
-import type { Certainty, WorkspaceFile } from '../shared/workspace';
 import { type FolderEntry, followLinks, isSameEntry } from '../../../platform/folders/folder';
 import { isRedacted } from '../../sessions/reading/exactness';
-import { toFolderEntry, hasContent } from '../estimate/estimate';
-import { findProof, type FileProof } from './proofs';
-import { describeOrigin, explainGuess, explainProof } from './explain';
-import { shortCommitId } from '../git/head/head-history';
-import { guessFile, type FileGuess, type CutContext, estimateSides } from './guess';
-import { findRewriteDoubt, findDoubtReason, unredactGuess } from './doubt-reasons';
+import { hasContent, toFolderEntry } from '../estimate/estimate';
 import type { PathIndex } from '../evidence/path-index';
-import { undoRenames } from './renames';
 import { changesContent, describeCause } from '../evidence/steps';
-import { findEmptyFolders, isExecutable, findNeed, findLastWrite } from './metadata';
+import { shortCommitId } from '../git/head/head-history';
+import type { Certainty, WorkspaceFile } from '../shared/workspace';
 import type { FileCandidate, ReplayedFile, ReplayedWorkspace } from '../workspace';
+import { findDoubtReason, findRewriteDoubt, unredactGuess } from './doubt-reasons';
+import { describeOrigin, explainGuess, explainProof } from './explain';
+import { type CutContext, estimateSides, type FileGuess, guessFile } from './guess';
+import { findEmptyFolders, findLastWrite, findNeed, isExecutable } from './metadata';
+import { type FileProof, findProof } from './proofs';
+import { undoRenames } from './renames';
 
 /** A class, so that ten thousand files share their methods. */
 class ResolvedFile implements ReplayedFile {

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { oneLine } from '../../../lib/words';
+import { count, listSome, oneLine } from '../../../lib/words';
 
 export const CERTAINTIES = ['verified', 'inferred', 'unknown'] as const;
 export type Certainty = (typeof CERTAINTIES)[number];
@@ -86,17 +86,8 @@ export function describeCertainties(files: Parameters<typeof isDoubtful>[0][]): 
   return parts.join(', ') || 'no files';
 }
 
-/** A file's content, prepared for display. */
-export type FileView =
-  | { form: 'absent' }
-  | { form: 'unknown' }
-  | { form: 'text'; size: number; text: string }
-  | { form: 'image'; size: number; url: string }
-  | { form: 'binary'; size: number }
-  | { form: 'huge'; size: number; canOpen: boolean }
-  | { form: 'link'; target: string };
-
-export interface FileChange {
-  path: string;
-  change: 'added' | 'removed' | 'changed';
+export function describeUnknownFiles(files: Pick<WorkspaceFile, 'path' | 'certainty' | 'decision'>[]): string[] {
+  const unknown = files.filter(needsDecision).map(({ path }) => path);
+  if (unknown.length === 0) return [];
+  return [`Left out, because replay cannot recover ${count(unknown.length, 'file')}: ${listSome(unknown, 50)}.`];
 }

@@ -2,7 +2,7 @@
 import type { Command } from 'unbash';
 import { baseName } from '../../../lib/paths';
 import { escapeRegExp } from '../../../lib/words';
-import { toLines, normalizeText } from '../content/file-body';
+import { normalizeText, toLines } from '../content/file-body';
 import { isLiteral, type OutputPiece } from './effects';
 
 /** Whether the output holds an error line of this program about one of its own arguments. */

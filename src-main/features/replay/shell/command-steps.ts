@@ -1,24 +1,24 @@
 // Adds steps for what a shell command did. An effect that is too uncertain to be a step becomes a doubt.
-import type { ReportedChange } from '../../sessions/shared/events';
 import { baseName, parentPath } from '../../../lib/paths';
+import type { ReportedChange } from '../../sessions/shared/events';
 import { FileBody } from '../content/file-body';
 import type { PathIndex } from '../evidence/path-index';
 import {
-  type StepAction,
-  type StepCause,
-  joinSubpath,
-  type Sequenced,
-  type ReadVersion,
-  subpathUnder,
   DOUBT,
   type FileVersion,
+  joinSubpath,
+  type ReadVersion,
+  type Sequenced,
+  type StepAction,
+  type StepCause,
+  subpathUnder,
 } from '../evidence/steps';
+import { addLinkedFile, editAction } from '../evidence/tool-steps';
 import type { Timeline } from '../timeline';
-import { editAction, addLinkedFile } from '../evidence/tool-steps';
+import { type GitCall, HOLE, isLiteral, isSure, knownText, type OpaqueRun, type ShellEffect } from './effects';
+import { addOutputObservation, addTrailingObservation } from './observation-steps';
+import { backdatingTarget, isTooVague, toPathTarget, touchedPaths } from './targets';
 import { toWriteAction } from './write-actions';
-import { type ShellEffect, type GitCall, HOLE, isLiteral, isSure, type OpaqueRun, knownText } from './effects';
-import { addTrailingObservation, addOutputObservation } from './observation-steps';
-import { isTooVague, backdatingTarget, toPathTarget, touchedPaths } from './targets';
 
 /** A logged command, with its parsed effects. */
 export interface ParsedCommand {

@@ -1,6 +1,6 @@
 // The types for what a shell command did, as far as its text and output tell. Paths are absolute, as recorded.
-import type { SeenContent } from '../../sessions/shared/events';
 import { LIMITS } from '../../../lib/limits';
+import type { SeenContent } from '../../sessions/shared/events';
 import type { ReadVersion } from '../evidence/steps';
 
 // An expanded word is a plain string, in which Unicode noncharacters mark the parts that are not literal.

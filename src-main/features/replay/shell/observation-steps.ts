@@ -1,11 +1,11 @@
 // Adds observations for what a command's output shows of files.
 import { baseName } from '../../../lib/paths';
-import { toLines, normalizeText, entryText } from '../content/file-body';
-import { ABSENT, PRESENT, type ObservedFile, type FileStep } from '../evidence/steps';
-import type { Timeline } from '../timeline';
+import { entryText, normalizeText, toLines } from '../content/file-body';
+import { ABSENT, type FileStep, type ObservedFile, PRESENT } from '../evidence/steps';
 import { addLinkedFile } from '../evidence/tool-steps';
-import { type OperationOf, isLiteral, type DirListing } from './effects';
+import type { Timeline } from '../timeline';
 import type { ParsedCommand } from './command-steps';
+import { type DirListing, isLiteral, type OperationOf } from './effects';
 
 const MIN_HEADER_LENGTH = 4;
 

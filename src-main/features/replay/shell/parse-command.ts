@@ -8,31 +8,31 @@ import {
   type Redirection,
   type Statement,
 } from 'unbash';
+import { baseName, isWindowsPath, resolveRecorded } from '../../../lib/paths';
 import type { CommandEvent as LoggedCommand } from '../../sessions/shared/events';
-import { isWindowsPath, baseName, resolveRecorded } from '../../../lib/paths';
+import { bindOutput, hasErrorFrom } from './bind-output';
 import {
   type FileOperation,
-  type ShellEffect,
   hasHole,
   HOLE,
   isLiteral,
+  knownText,
   type Likelihood,
   MAX_TEXT_LENGTH,
   type OutputPiece,
-  knownText,
+  type ShellEffect,
 } from './effects';
+import { expandHereDoc, expandUnsplit, expandWord, type ShellScope } from './expand-words';
+import { parseProgram, stripWrappers } from './programs/registry';
 import {
   capStatus,
-  statusInFailedChain,
-  type RunStatus,
   chainStatuses,
-  toLikelihood,
+  type RunStatus,
   type ShellNode,
+  statusInFailedChain,
+  toLikelihood,
   unconfirmed,
 } from './run-status';
-import { hasErrorFrom, bindOutput } from './bind-output';
-import { parseProgram, stripWrappers } from './programs/registry';
-import { expandHereDoc, expandUnsplit, expandWord, type ShellScope } from './expand-words';
 
 /** A command with more parts than this, once its loops are unrolled, is opaque. */
 const MAX_PARTS = 3000;

@@ -1,7 +1,7 @@
 // Infers which parts of a command ran, from its exit status and its error lines.
 import type { AndOr, CommandNode, Pipeline } from 'unbash';
-import type { FileOperation, Likelihood } from './effects';
 import { hasErrorFrom } from './bind-output';
+import type { FileOperation, Likelihood } from './effects';
 import { isCondition, reportsFailure } from './programs/registry';
 
 /** `failed`: it ran, and something in it failed. */

@@ -3,10 +3,10 @@
 import { baseName, parentPath, resolveRecorded } from '../../../lib/paths';
 import { fields, parseFields, string } from '../../sessions/files/json';
 import {
-  scanCode,
-  DETACHING_COMMANDS,
   DETACHES_IN_CODE,
+  DETACHING_COMMANDS,
   MOVING_COMMANDS,
+  scanCode,
   SCRIPT_NAME,
   UNPACKING_COMMANDS,
 } from './code-patterns';

@@ -2,7 +2,7 @@
 import { baseName, parentPath } from '../../../lib/paths';
 import type { PathIndex } from '../evidence/path-index';
 import type { PathTarget } from '../evidence/steps';
-import { ANY_CHARACTER, type ShellEffect, hasHole, HOLE, isLiteral } from './effects';
+import { ANY_CHARACTER, hasHole, HOLE, isLiteral, type ShellEffect } from './effects';
 
 const hasManyWildcards = (word: string): boolean => word.split(/[\ufdd0\ufdd1]+/).length > 5;
 export const isTooVague = (word: string): boolean => hasHole(word) || hasManyWildcards(word);

@@ -1,11 +1,11 @@
 // Turns a redirect or an in-place edit into an action that can be applied to a file's content, and undone.
 import { LIMITS } from '../../../lib/limits';
 import { escapeRegExp } from '../../../lib/words';
-import { toContent, isLarge } from '../../../platform/folders/folder';
+import { isLarge, toContent } from '../../../platform/folders/folder';
 import { FileBody } from '../content/file-body';
 import type { PathIndex } from '../evidence/path-index';
-import type { StepAction, ReadVersion, FileVersion } from '../evidence/steps';
-import { deriveBytes, type ShellEffect, hasHole, HOLE, isLiteral, type OutputPiece, knownText } from './effects';
+import type { FileVersion, ReadVersion, StepAction } from '../evidence/steps';
+import { deriveBytes, hasHole, HOLE, isLiteral, knownText, type OutputPiece, type ShellEffect } from './effects';
 import { withRewriteLimits } from './programs/sed';
 
 function toVersion(pieces: OutputPiece[], read: ReadVersion, before?: FileBody): FileVersion | undefined {

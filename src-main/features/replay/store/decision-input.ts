@@ -4,10 +4,10 @@ import path from 'node:path';
 import { z } from 'zod';
 import { CutpointError } from '../../../lib/errors';
 import { requireFile } from '../../../lib/node/disk';
-import { toFileEntry, type FolderEntry } from '../../../platform/folders/folder';
+import { type FolderEntry, toFileEntry } from '../../../platform/folders/folder';
 import { contentOnDisk } from '../../../platform/folders/scan';
-import type { FileDecision } from './decisions';
 import type { FileCandidate } from '../workspace';
+import type { FileDecision } from './decisions';
 
 export const FileChoice = z.discriminatedUnion('choice', [
   z.object({ choice: z.literal('drop') }),

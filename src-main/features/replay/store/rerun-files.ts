@@ -3,8 +3,8 @@ import { comparePaths } from '../../../lib/paths';
 import { oneLine } from '../../../lib/words';
 import { type FolderEntry, isSameEntry } from '../../../platform/folders/folder';
 import { inTransaction, type Library } from '../../../platform/library/library';
-import type { CutKey } from './decisions';
 import type { ReplayedWorkspace } from '../workspace';
+import type { CutKey } from './decisions';
 
 export interface RerunFile {
   path: string;

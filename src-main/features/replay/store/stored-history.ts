@@ -1,19 +1,19 @@
 // The library's copy of a project's git objects and of the agent's snapshots. Sessions on one project share it.
 import fs from 'node:fs';
 import path from 'node:path';
-import type { CommandEvent } from '../../sessions/shared/events';
 import { LIMITS } from '../../../lib/limits';
-import type { Session } from '../../sessions/shared/session';
-import { formatBytes } from '../../../lib/words';
 import { tryStat } from '../../../lib/node/disk';
+import { formatBytes } from '../../../lib/words';
 import { sha256Hex } from '../../../platform/folders/folder';
 import { GitObjectReader } from '../../../platform/git/objects';
 import { copyHistory } from '../../../platform/git/pack';
 import type { Repository } from '../../../platform/git/refs';
 import { GitError } from '../../../platform/git/run';
 import type { Library } from '../../../platform/library/library';
-import { parseShellCommand } from '../shell/parse-command';
+import type { CommandEvent } from '../../sessions/shared/events';
+import type { Session } from '../../sessions/shared/session';
 import { listObjectFolders, listStashIds } from '../git/evidence';
+import { parseShellCommand } from '../shell/parse-command';
 
 const MAX_IDS_PER_COMMAND = 20;
 

@@ -2,28 +2,28 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { setImmediate as pause } from 'node:timers/promises';
-import type { Progress } from '../../../lib/progress';
 import { LIMITS } from '../../../lib/limits';
-import type { Session } from '../../sessions/shared/session';
-import { formatBytes, count } from '../../../lib/words';
 import { tryStat } from '../../../lib/node/disk';
+import type { Progress } from '../../../lib/progress';
+import { count, formatBytes } from '../../../lib/words';
 import { type FolderEntry, isLarge } from '../../../platform/folders/folder';
+import { contentOnDisk } from '../../../platform/folders/scan';
 import type { Repository } from '../../../platform/git/refs';
 import type { WriteBatch } from '../../../platform/library/flush';
 import type { Library } from '../../../platform/library/library';
-import { contentOnDisk } from '../../../platform/folders/scan';
-import { storeHistory } from './stored-history';
-import type { ProjectSource } from '../session-replays';
+import type { Session } from '../../sessions/shared/session';
+import type { ProjectCopy } from '../evidence/todays-project';
 import {
   asRemovedWorktree,
-  type ProjectCheckout,
   LOG_ONLY_ADVICE,
+  type ProjectCheckout,
   type ProjectChoice,
   ProjectFinder,
   type ProjectLocation,
 } from '../project/project-finder';
-import type { ProjectCopy } from '../evidence/todays-project';
+import type { ProjectSource } from '../session-replays';
 import { findWorkFolders, type WorkFolder } from '../work-folders';
+import { storeHistory } from './stored-history';
 
 /** `oid` is absent for a file that was not copied, because it is too large or the import's limit was reached. */
 type StoredEntry = { oid?: string; size: number; executable: boolean } | { target: string };

@@ -3,9 +3,9 @@ import { badInput, command } from '../../../cli/command';
 import { OVERWRITE } from '../../../cli/common';
 import { anyText, argument, option, wholeNumber } from '../../../cli/params';
 import { table } from '../../../cli/terminal';
-import { describeShareRange, type Report, REPORT_FORMATS, SCOPES } from '../shared/report';
-import { gridTable, type ReportTable, buildReportTables } from '../shared/report-tables';
 import { count, oneLine } from '../../../lib/words';
+import { describeShareRange, type Report, REPORT_FORMATS, SCOPES } from '../shared/report';
+import { buildReportTables, gridTable, type ReportTable } from '../shared/report-tables';
 import { reportTableLines } from './output';
 
 const BAR_LENGTH = 40;

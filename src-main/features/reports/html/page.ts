@@ -1,13 +1,13 @@
 // Renders a report as one HTML file.
 import { renderChart } from '../../../lib/charts/render';
+import { html, type Markup } from '../../../lib/html/markup';
+import { count } from '../../../lib/words';
+import type { ReportRun } from '../runs';
 import type { Report, SetupScores } from '../shared/report';
 import { buildReportTables } from '../shared/report-tables';
 import { scopeChart, scopeLegend } from '../shared/scope-chart';
-import { count } from '../../../lib/words';
-import type { ReportRun } from '../runs';
-import { html, type Markup } from '../../../lib/html/markup';
-import { renderSection } from './section';
 import { renderDocument } from './document';
+import { renderSection } from './section';
 import { renderTaskSections } from './tasks';
 
 function renderScopeCharts(setups: SetupScores[]): Markup {

@@ -1,6 +1,6 @@
 // Renders a titled table of an HTML export. A long list is collapsed.
-import type { ReportTable } from '../shared/report-tables';
 import { html, type Markup } from '../../../lib/html/markup';
+import type { ReportTable } from '../shared/report-tables';
 
 const MAX_EXPANDED_ROWS = 10;
 

@@ -1,10 +1,10 @@
 // Renders the exported grid of tasks and setups. Each mark links to the items that its run missed.
 import { groupBy } from '../../../lib/collections';
+import { html, type Markup } from '../../../lib/html/markup';
+import { clip } from '../../../lib/words';
+import { type ReportRun, type RunItem, setupLabel } from '../runs';
 import type { GridRow, GridRun, Report } from '../shared/report';
 import { GRID_NOTE, OUTCOME_MARKS } from '../shared/report-tables';
-import { clip } from '../../../lib/words';
-import { setupLabel, type ReportRun, type RunItem } from '../runs';
-import { html, type Markup } from '../../../lib/html/markup';
 import { renderHtmlTable } from './section';
 
 const MAX_EVIDENCE_LENGTH = 600;

@@ -2,25 +2,25 @@
 //
 // To add a report column: add the figure to `SetupScores` (report.ts) and compute it in `scoreSetup`. Then add one line
 // to a `…_COLUMNS` list below to show it, and one to `SCORE_CSV_COLUMNS` to export it.
-import {
-  type SetupComparison,
-  describeShareRange,
-  type ScoreDifference,
-  type ScoreEstimate,
-  type GridRun,
-  unanimousItems,
-  describeFraction,
-  type LocatedRun,
-  describePoints,
-  type Report,
-  filterGridRuns,
-  SCOPES,
-  type SetupScores,
-  type Spending,
-} from './report';
 import { count } from '../../../lib/words';
 import { DIMENSIONS, SOURCES } from '../../grading/shared/rubric';
 import { STAGES } from '../../tasks/shared/task';
+import {
+  describeFraction,
+  describePoints,
+  describeShareRange,
+  filterGridRuns,
+  type GridRun,
+  type LocatedRun,
+  type Report,
+  SCOPES,
+  type ScoreDifference,
+  type ScoreEstimate,
+  type SetupComparison,
+  type SetupScores,
+  type Spending,
+  unanimousItems,
+} from './report';
 
 export interface ReportTable {
   title: string;

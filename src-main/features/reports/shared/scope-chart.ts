@@ -1,7 +1,7 @@
 // A report's headline chart: how one setup's pass rate drops from scope to scope. The page and the export both draw it.
 import { scaleBand, scaleLinear } from 'd3-scale';
 import { type Chart, type Shape, svgLine, svgRect, svgText, yAxis } from '../../../lib/charts/chart';
-import { describeShareRange, type ScoreEstimate, type Scope, SCOPES, type SetupScores } from './report';
+import { describeShareRange, type Scope, SCOPES, type ScoreEstimate, type SetupScores } from './report';
 
 const WIDTH = 240;
 const HEIGHT = 184;

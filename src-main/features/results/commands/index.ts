@@ -12,7 +12,6 @@ import { FOREVER, removalOutput, SANDBOX_PARAMS } from '../../../cli/common';
 import { anyText, argument, combine, option } from '../../../cli/params';
 import { indent, localTime, printStderr, table } from '../../../cli/terminal';
 import { describeEstimate, describeUsage } from '../../../platform/llm/shared/settings';
-import { BUILT_IN_DELIVERIES } from '../../tasks/shared/task';
 import {
   briefEvidence,
   describeOutcome,
@@ -23,10 +22,11 @@ import {
 } from '../../grading/shared/verdict';
 import { JUDGE_PARAMS } from '../../models/commands';
 import { DELIVERY_PARAMS, EXAMPLE_TASK, parseTaskRef } from '../../tasks/commands/params';
+import { BUILT_IN_DELIVERIES } from '../../tasks/shared/task';
 import { changeLines, describeView } from '../../workspaces/commands/output';
 import { WHOLE_TEXT, workspacePath } from '../../workspaces/commands/params';
 
-export { REVIEW_COMMANDS } from './review';
+export { evalJudgeCommand, REVIEW_COMMANDS } from './review';
 
 const RESULT = 'r-1a2b3c4d5e';
 const ID = argument('<id>', 'a result id', anyText);

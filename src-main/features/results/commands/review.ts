@@ -1,10 +1,12 @@
 // The commands for a person's blind review of judged items, and for how far judges agree with it.
-import { command } from '../../../cli/command';
+import { command, gradingStatus } from '../../../cli/command';
 import { anyText, argument, option, wholeNumber } from '../../../cli/params';
 import { indent, table } from '../../../cli/terminal';
-import { count } from '../../../lib/words';
-import { breakdownLines } from '../../models/commands';
+import { count, oneLine } from '../../../lib/words';
+import { describeUsage } from '../../../platform/llm/shared/settings';
+import { JUDGE_PARAMS } from '../../models/commands';
 import { changeLines } from '../../workspaces/commands/output';
+import { type AgreementBreakdown, describeAgreement } from '../shared/agreement';
 
 const ENTRY = 'r-1a2b3c4d5e plot-is-clear';
 const ENTRY_PARAMS = {
@@ -69,3 +71,40 @@ export const REVIEW_COMMANDS = [
       ifEmpty: 'No item has two opinions yet. Use `cutpoint review`, or `cutpoint result regrade --scope opinion`.',
     })),
 ];
+
+export const evalJudgeCommand = command('eval cases/*.yaml', 'Score the judge on items with known answers')
+  .calls('models.evaluate', { files: argument('<cases...>', 'YAML files', anyText), ...JUDGE_PARAMS })
+  .prints((score) => {
+    const misses = score.items.filter(({ verdict, answer }) => verdict !== answer);
+    const shares = {
+      Right: score.right,
+      Ungraded: score.ungraded,
+      'False passes': score.falsePasses,
+      '  of the tempting': score.temptingPassed,
+      'False fails': score.falseFails,
+    };
+    const lines = [
+      ...misses.flatMap(({ id, verdict, answer, evidence }) => [
+        `${id}: ${verdict}, but should ${answer}`,
+        indent(oneLine(evidence, 200)),
+      ]),
+      ...(misses.length > 0 ? [''] : []),
+      ...table(Object.entries(shares).map(([name, share]) => [name, `${share.count} of ${share.of}`])),
+      '',
+      ...breakdownLines(score.agreement, 'judge', 'label'),
+    ];
+    const notes = score.usage && [`Used ${describeUsage(score.usage)}.`];
+    return { lines, notes, status: gradingStatus(0, score.ungraded.count) };
+  });
+
+/** A table of how far two graders agree, overall and by the items' source and dimension. */
+function breakdownLines({ all, source, dimension }: AgreementBreakdown, first: string, second: string): string[] {
+  const rows = Object.entries({ all, ...source, ...dimension })
+    .filter(([name, { items }]) => name === 'all' || items > 0)
+    .map(([name, one]) => {
+      const { items, bothPass, bothFail, onlyFirst, onlySecond } = one;
+      return [name, items, ...describeAgreement(one), bothPass, bothFail, onlyFirst, onlySecond];
+    });
+  const counts = ['both pass', 'both fail', `only ${first} passes`, `only ${second} passes`];
+  return table([['', 'items', 'agreement', 'kappa', ...counts], ...rows]);
+}

@@ -3,10 +3,10 @@ import { command } from '../../../cli/command';
 import { ALLOW_SECRETS, OUT_DIR } from '../../../cli/common';
 import { argument, noFlag, option } from '../../../cli/params';
 import { table } from '../../../cli/terminal';
-import { describeRollout } from '../shared/suite';
 import { count } from '../../../lib/words';
 import { JUDGE_PARAMS } from '../../models/commands';
 import { parseTaskId } from '../../tasks/commands/params';
+import { describeRollout } from '../shared/suite';
 import { ALLOW_LEAKS } from './params';
 
 const JOB = 'jobs/first-run --suite my-suite';

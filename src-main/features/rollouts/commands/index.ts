@@ -2,13 +2,13 @@
 import { badInput, command, type CommandOutput, EXIT, type RouteInput, type RouteReply } from '../../../cli/command';
 import { anyText, argument, combine, noFlag, option, repeatable, wholeNumber } from '../../../cli/params';
 import { factTable, indent, print, printable, table } from '../../../cli/terminal';
-import { CONTROLS } from '../../agents/shared/setup';
-import { countStates, DEFAULT_ROUNDS, describeRollout, describeStates } from '../shared/suite';
-import { briefEvidence, describeOutcome, describeShare, computeScore } from '../../grading/shared/verdict';
 import { count } from '../../../lib/words';
 import { AGENT_NAME, AGENT_PARAMS, type AgentFlags, toInlineSetup } from '../../agents/commands';
+import { CONTROLS } from '../../agents/shared/setup';
+import { briefEvidence, computeScore, describeOutcome, describeShare } from '../../grading/shared/verdict';
 import { JUDGE_PARAMS } from '../../models/commands';
 import { parseTaskRef } from '../../tasks/commands/params';
+import { countStates, DEFAULT_ROUNDS, describeRollout, describeStates } from '../shared/suite';
 import { ALLOW_LEAKS, SUITE_ACCESS } from './params';
 import { rolloutLines } from './suites';
 

@@ -3,10 +3,10 @@ import { command, type CommandOutput } from '../../../cli/command';
 import { ALLOW_SECRETS, FOREVER, OUT_DIR, OUT_FILE, removalOutput } from '../../../cli/common';
 import { argument, option, repeatable } from '../../../cli/params';
 import { localTime, table } from '../../../cli/terminal';
-import { countStates, describeRollout, describeStates, type Rollout, type Suite } from '../shared/suite';
+import { count, formatBytes, oneLine } from '../../../lib/words';
 import { describeOutcome, describeShare, type Score } from '../../grading/shared/verdict';
-import { formatBytes, count, oneLine } from '../../../lib/words';
 import { parseTaskRef } from '../../tasks/commands/params';
+import { countStates, describeRollout, describeStates, type Rollout, type Suite } from '../shared/suite';
 import { SUITE_ACCESS } from './params';
 
 const SUITE = argument('<suite>', "a suite's name or id");

@@ -2,8 +2,8 @@
 import fs from 'node:fs';
 import { removeScratch } from '../../../lib/node/disk';
 import type { Folder } from '../../../platform/folders/folder';
-import { makeScratch } from '../../../platform/sandbox/sandbox';
 import { writeEntries } from '../../../platform/folders/write-folder';
+import { makeScratch } from '../../../platform/sandbox/sandbox';
 
 const EMPTY_ARCHIVE = Buffer.alloc(10_240);
 

@@ -1,14 +1,14 @@
 // A job identifies its tasks by a content hash, so it imports into any library that has them, whatever their ids.
-import { renderInstruction } from '../../tasks/shared/instruction';
 import { comparePaths } from '../../../lib/paths';
-import { listTestsChecks } from '../../grading/shared/rubric';
-import { requireRubric } from '../../grading/shared/rubric-text';
-import type { TaskPin } from '../shared/suite';
 import { sha256Hex } from '../../../platform/folders/folder';
 import type { Library } from '../../../platform/library/library';
+import { listTestsChecks } from '../../grading/shared/rubric';
+import { requireRubric } from '../../grading/shared/rubric-text';
 import { computeFingerprints } from '../../tasks/hand-edits';
-import { listTasks, loadTask, listTaskVersions } from '../../tasks/store';
-import { taskPart, type Task } from '../../tasks/task';
+import { renderInstruction } from '../../tasks/shared/instruction';
+import { listTasks, listTaskVersions, loadTask } from '../../tasks/store';
+import { type Task, taskPart } from '../../tasks/task';
+import type { TaskPin } from '../shared/suite';
 import { DIGEST_LENGTH } from './contract';
 
 export const trimmedSetupCommand = ({ text }: Task): string | undefined => text.setup?.command.trim() || undefined;

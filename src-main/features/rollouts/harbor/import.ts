@@ -2,21 +2,21 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { z } from 'zod';
-import { formatTranscript } from '../../grading/judge/transcript';
 import { CutpointError } from '../../../lib/errors';
-import type { Progress } from '../../../lib/progress';
-import type { Rollout, RolloutKey, Suite } from '../shared/suite';
-import { count } from '../../../lib/words';
 import { removeScratch } from '../../../lib/node/disk';
+import type { Progress } from '../../../lib/progress';
+import { count } from '../../../lib/words';
 import type { Library } from '../../../platform/library/library';
 import { makeScratch } from '../../../platform/sandbox/sandbox';
+import { formatTranscript } from '../../grading/judge/transcript';
 import { type ImportedLog, importLog } from '../../sessions/store/import-log';
+import type { Rollout, RolloutKey, Suite } from '../shared/suite';
 import { findRollout, getRollout, listRolloutLabels, recordRollout } from '../store';
 import { createSuite, findSuite, getSuite, pinTask } from '../suite-store';
 import { HARBOR_LOGS, parseHarborName } from './contract';
-import { type PinnedTask, findTasksByDigest } from './digest';
-import { findInTrial, readJobFolder, readTrialJson, type SkippedTrial, type HarborTrial } from './job-folder';
-import { toTrialFacts, trialLabel, readTrialOutcome, toTrialSetup } from './trial';
+import { findTasksByDigest, type PinnedTask } from './digest';
+import { findInTrial, type HarborTrial, readJobFolder, readTrialJson, type SkippedTrial } from './job-folder';
+import { readTrialOutcome, toTrialFacts, toTrialSetup, trialLabel } from './trial';
 
 export interface ImportedTrial {
   trial: string;

@@ -4,9 +4,9 @@ import path from 'node:path';
 import { z } from 'zod';
 import { CutpointError, errorMessage } from '../../../lib/errors';
 import { LIMITS } from '../../../lib/limits';
+import { isWithin, readTextFile, realPath, requireFolder, tryStat } from '../../../lib/node/disk';
 import { comparePaths } from '../../../lib/paths';
 import { listSome, oneLine } from '../../../lib/words';
-import { isWithin, readTextFile, realPath, requireFolder, tryStat } from '../../../lib/node/disk';
 
 const Timing = z.object({ started_at: z.string().nullish(), finished_at: z.string().nullish() });
 const figure = z.number().nonnegative().nullish();

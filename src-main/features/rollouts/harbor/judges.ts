@@ -1,6 +1,6 @@
 // The LLM judges of an exported task. Only the names of key variables are written: whoever runs the job has the keys.
-import { isJudged } from '../../grading/grade';
 import { type ModelSettings, PROVIDER_INFO } from '../../../platform/llm/shared/settings';
+import { isJudged } from '../../grading/grade';
 import type { Item } from '../../grading/shared/rubric';
 import type { ExportedPanel } from './contract';
 

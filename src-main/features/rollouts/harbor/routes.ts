@@ -1,23 +1,24 @@
 import { z } from 'zod';
 import { CutpointError } from '../../../lib/errors';
-import type { SuiteAccess } from '../shared/suite';
-import { listSome } from '../../../lib/words';
 import { realPath } from '../../../lib/node/disk';
+import { listSome } from '../../../lib/words';
 import { AllowedSecrets } from '../../../platform/secrets/export-gate';
-import { requireModel, readModelRoles } from '../../models/store';
+import type { Engine } from '../../../rpc/engine';
+import { job, mutation } from '../../../rpc/procedure';
+import { listDraftWarnings, refuseLeaks } from '../../authoring/preflight';
+import { requireShareable } from '../../authoring/sharing';
+import { PanelInput } from '../../models/open-model';
+import { readModelRoles, requireModel } from '../../models/store';
+import { findTask, isTaskId } from '../../tasks/find-task';
+import { loadTask, sealTask } from '../../tasks/store';
+import type { Task } from '../../tasks/task';
+import { rememberTaskFolder } from '../../workspaces/hidden-folders';
+import { recordLeaks } from '../run-plan';
+import type { SuiteAccess } from '../shared/suite';
+import { getSuite } from '../suite-store';
 import type { ExportedPanel } from './contract';
 import { exportDataset } from './export';
 import { importHarborJob } from './import';
-import { getSuite } from '../suite-store';
-import { loadTask, rememberTaskFolder, sealTask } from '../../tasks/store';
-import type { Task } from '../../tasks/task';
-import { listDraftWarnings, refuseLeaks } from '../../authoring/preflight';
-import { requireShareable } from '../../authoring/sharing';
-import type { Engine } from '../../../rpc/engine';
-import { PanelInput } from '../../models/open-model';
-import { mutation, job } from '../../../rpc/procedure';
-import { findTask, isTaskId } from '../../tasks/find-task';
-import { recordLeaks } from '../run-plan';
 
 const ExportInput = PanelInput.extend({
   /** Library ids or task folders. A draft is sealed first. */

@@ -2,9 +2,9 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { foldersAbove } from '../../../lib/paths';
-import type { DeliveryRecord } from '../../tasks/shared/task';
 import { diffFolders, type Folder, toFolder } from '../../../platform/folders/folder';
-import { taskPart, type Task } from '../../tasks/task';
+import type { DeliveryRecord } from '../../tasks/shared/task';
+import { type Task, taskPart } from '../../tasks/task';
 import { writeFolderTar } from './archive';
 import { HARBOR_LOGS, HARBOR_PATHS } from './contract';
 import { scriptText } from './scripts';

@@ -1,6 +1,6 @@
 import { stringify } from 'smol-toml';
-import { type Check, DEFAULT_TESTS_TIMEOUT_SECONDS, DEFAULT_TIMEOUT_SECONDS } from '../../grading/shared/rubric';
 import { DEFAULT_MINUTES } from '../../agents/shared/setup';
+import { type Check, DEFAULT_TESTS_TIMEOUT_SECONDS, DEFAULT_TIMEOUT_SECONDS } from '../../grading/shared/rubric';
 import type { Task } from '../../tasks/task';
 import { HARBOR_LOGS, HARBOR_PATHS, type VerifierTask } from './contract';
 import { modelHostname } from './judges';

@@ -2,18 +2,18 @@
 import path from 'node:path';
 import { z } from 'zod';
 import { CutpointError } from '../../../lib/errors';
-import { requireRubric } from '../../grading/shared/rubric-text';
-import { type RunFacts, Setup } from '../../agents/shared/setup';
-import { type GradedItem, computeScore } from '../../grading/shared/verdict';
-import { oneLine } from '../../../lib/words';
 import { tryStat } from '../../../lib/node/disk';
-import { diffFolders, type Folder, toFolder, sha256Hex } from '../../../platform/folders/folder';
+import { oneLine } from '../../../lib/words';
+import { diffFolders, type Folder, sha256Hex, toFolder } from '../../../platform/folders/folder';
 import { scanFolder } from '../../../platform/folders/scan';
-import { taskPart, type Task } from '../../tasks/task';
+import { type RunFacts, Setup } from '../../agents/shared/setup';
+import { requireRubric } from '../../grading/shared/rubric-text';
+import { computeScore, type GradedItem } from '../../grading/shared/verdict';
+import { type Task, taskPart } from '../../tasks/task';
 import type { GradedDelivery } from '../store';
 import { HARBOR_LOGS, HARBOR_PATHS, VerdictFile } from './contract';
+import { findInTrial, type HarborTrial, readTrialJson, type TrialResult } from './job-folder';
 import { withRestoredPaths } from './untouched-files';
-import { findInTrial, readTrialJson, type HarborTrial, type TrialResult } from './job-folder';
 
 const CONTROLS: Record<string, Setup['agent']> = { nop: 'nothing', oracle: 'reference' };
 

@@ -2,19 +2,19 @@
 import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
-import type { Delivery } from '../../grading/context';
-import { gradeItems } from '../../grading/grade';
-import { formatTranscript } from '../../grading/judge/transcript';
 import { CutpointError } from '../../../lib/errors';
-import { closingMessage, listCommands, describeNotice } from '../../sessions/shared/session';
-import { describeOutcome, describeShare, computeScore } from '../../grading/shared/verdict';
 import { removeScratch, requireFolder, tryStat } from '../../../lib/node/disk';
 import type { Folder } from '../../../platform/folders/folder';
+import { scanFolder, withGitFolder } from '../../../platform/folders/scan';
 import { openModel } from '../../../platform/llm/gateway';
 import { buildEnvironment, type TaskEnvironment } from '../../../platform/sandbox/environment';
 import { makeScratch, type SandboxPolicy } from '../../../platform/sandbox/sandbox';
-import { scanFolder, withGitFolder } from '../../../platform/folders/scan';
+import type { Delivery } from '../../grading/context';
+import { gradeItems } from '../../grading/grade';
+import { formatTranscript } from '../../grading/judge/transcript';
+import { computeScore, describeOutcome, describeShare } from '../../grading/shared/verdict';
 import { readLog } from '../../sessions/read';
+import { closingMessage, describeNotice, listCommands } from '../../sessions/shared/session';
 import { HARBOR_FORMAT, HARBOR_LOGS, type HarborPaths, type VerdictFile, VerifierTask } from './contract';
 import { listUntouchedSetupFiles, listUntouchedStaged, withRestoredPaths } from './untouched-files';
 

@@ -1,8 +1,8 @@
 // Suites (task versions that are run together) and their rollouts (one run of one setup on one task).
 import { z } from 'zod';
+import { count } from '../../../lib/words';
 import { type RunFacts, type Setup, VariableName } from '../../agents/shared/setup';
 import type { GradedItem } from '../../grading/shared/verdict';
-import { count } from '../../../lib/words';
 
 export const DEFAULT_ROUNDS = 3;
 

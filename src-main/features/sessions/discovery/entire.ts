@@ -2,12 +2,12 @@
 import { createHash } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
-import { baseName, parentPath } from '../../../lib/paths';
 import { tryStat } from '../../../lib/node/disk';
+import { baseName, parentPath } from '../../../lib/paths';
 import type { Content } from '../../../platform/folders/folder';
 import { GitObjectReader, type TreeFiles } from '../../../platform/git/objects';
-import { resolveGitDir, isEntireRef, isGitDir, readRepository } from '../../../platform/git/refs';
-import { type JsonFields, fields, parseFields, string, isoTime } from '../files/json';
+import { isEntireRef, isGitDir, readRepository, resolveGitDir } from '../../../platform/git/refs';
+import { fields, isoTime, type JsonFields, parseFields, string } from '../files/json';
 
 const CHECKPOINT_REF = /\/entire\/checkpoints\//;
 /** A log over 50 MB goes on in files that end with `.001` and so on. */

@@ -2,16 +2,16 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { errorMessage } from '../../../lib/errors';
-import type { FoundSession } from '../shared/session';
-import { oneLine } from '../../../lib/words';
 import { readFileStart } from '../../../lib/node/disk';
-import { isLeftOutName } from '../../../platform/folders/scan';
 import { decodeText, detectUtf16 } from '../../../lib/node/text';
+import { oneLine } from '../../../lib/words';
+import { isLeftOutName } from '../../../platform/folders/scan';
 import { listDatabaseSessions } from '../database-logs';
-import { LOG_FORMATS } from '../formats';
-import { isSkippedLogFolder, isDatabaseName, isDocumentName, isLogName } from './log-names';
 import { isDatabase, readLogStamp } from '../files/agent-database';
+import { LOG_FORMATS } from '../formats';
 import { detectLogFormat } from '../read';
+import type { FoundSession } from '../shared/session';
+import { isDatabaseName, isDocumentName, isLogName, isSkippedLogFolder } from './log-names';
 
 const MAX_DEPTH = 12;
 const MARK_BYTES = 4096;

@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { watch } from 'chokidar';
 import { isWithin } from '../../../lib/node/disk';
-import { isSkippedLogFolder, isDatabaseName, isLogName } from './log-names';
+import { isDatabaseName, isLogName, isSkippedLogFolder } from './log-names';
 
 const THROTTLE_MS = 700;
 const POLL_MS = 2000;

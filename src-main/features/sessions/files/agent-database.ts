@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { CutpointError, errorMessage } from '../../../lib/errors';
-import { errorCode, removeScratch, readFileStart, tryStat } from '../../../lib/node/disk';
+import { errorCode, readFileStart, removeScratch, tryStat } from '../../../lib/node/disk';
 import { type Database, openDatabase } from '../../../platform/library/sqlite';
 
 const MAGIC = 'SQLite format 3\0';

@@ -3,7 +3,7 @@ import path from 'node:path';
 import { CutpointError } from '../../../lib/errors';
 import { LIMITS } from '../../../lib/limits';
 import { count } from '../../../lib/words';
-import { type JsonFields, isFields } from './json';
+import { isFields, type JsonFields } from './json';
 import { readLogLines } from './lines';
 import type { LogFiles } from './log-files';
 

@@ -1,24 +1,24 @@
 // Collects a session as a format's reader finds it. It numbers the requests, orders the entries and counts notices.
 import { setImmediate as pause } from 'node:timers/promises';
-import type { SessionEvent, Span } from '../shared/events';
 import type { Progress } from '../../../lib/progress';
+import { oneLine } from '../../../lib/words';
+import type { JsonFields } from '../files/json';
+import type { LogFiles } from '../files/log-files';
+import { readLogRecords } from '../files/records';
+import { UNKNOWN_ROOT } from '../format';
+import type { SessionEvent, Span } from '../shared/events';
 import {
-  type TranscriptEntry,
   type Notice,
   type Request,
   requestsBefore,
   type Session,
   type ToolUse,
+  type TranscriptEntry,
 } from '../shared/session';
-import { oneLine } from '../../../lib/words';
 import { type LogClock, TICK } from './clock';
 import { guardInexactText } from './exactness';
-import { UNKNOWN_ROOT } from '../format';
-import type { JsonFields } from '../files/json';
-import type { LogFiles } from '../files/log-files';
-import { readLogRecords } from '../files/records';
-import { SpilledTextStore } from './spilled-text-store';
 import { offloadEvent } from './offload-events';
+import { SpilledTextStore } from './spilled-text-store';
 import { findWindowsGaps } from './windows-commands';
 
 const MAX_SHOWN_CHARACTERS = 8000;

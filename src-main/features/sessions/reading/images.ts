@@ -1,5 +1,5 @@
-import type { RequestImage } from '../shared/session';
 import { string } from '../files/json';
+import type { RequestImage } from '../shared/session';
 
 /** The images among these `data:` URLs. */
 export function parseDataUrls(urls: unknown[]): RequestImage[] {

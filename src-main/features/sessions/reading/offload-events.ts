@@ -1,5 +1,5 @@
 // Moves the fields of an event that can be long to disk.
-import type { SessionEvent, SeenContent } from '../shared/events';
+import type { SeenContent, SessionEvent } from '../shared/events';
 import type { SpilledTextStore } from './spilled-text-store';
 
 export function offloadSeen(texts: SpilledTextStore, seen: SeenContent): SeenContent {

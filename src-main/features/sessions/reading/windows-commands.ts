@@ -1,6 +1,6 @@
 // Replay reads commands as a POSIX shell would, so it would miss PowerShell and cmd commands that copy or detach.
-import type { Barrier, CommandEvent } from '../shared/events';
 import { isWindowsPath } from '../../../lib/paths';
+import type { Barrier, CommandEvent } from '../shared/events';
 
 const atCommandStart = (names: string): RegExp => new RegExp(`(?:^|[;&|({'"\\n]|/c )\\s*(?:${names})(?![\\w=-])`, 'i');
 

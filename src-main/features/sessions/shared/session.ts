@@ -1,7 +1,7 @@
 // A session as read from an agent's log: its requests, transcript and notices.
-import type { SessionEvent } from './events';
 import { CutpointError } from '../../../lib/errors';
 import { listSome } from '../../../lib/words';
+import type { SessionEvent } from './events';
 
 export interface RequestImage {
   mediaType: string;

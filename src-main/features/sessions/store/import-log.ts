@@ -1,17 +1,17 @@
 // Imports a log into the library, or updates the session if the log has grown.
 import { CutpointError } from '../../../lib/errors';
-import type { Progress } from '../../../lib/progress';
-import type { Session } from '../shared/session';
 import { realPath } from '../../../lib/node/disk';
+import type { Progress } from '../../../lib/progress';
 import { sha256Hex } from '../../../platform/folders/folder';
 import { inTransaction, type Library } from '../../../platform/library/library';
-import { writeLogCopy, withCopyFallback, openLogCopy, planLogCopy } from './log-copy';
 import { type LogFiles, trackLengths } from '../files/log-files';
+import { SpillFile } from '../files/spill-file';
 import { openLog, type ReadLogOptions, readSession } from '../read';
+import type { Session } from '../shared/session';
+import { openLogCopy, planLogCopy, withCopyFallback, writeLogCopy } from './log-copy';
 import { copySavedRepositories } from './saved-repositories';
 import { indexSession } from './search';
-import { SourceTracker, type LogSources } from './sources';
-import { SpillFile } from '../files/spill-file';
+import { type LogSources, SourceTracker } from './sources';
 import { findSession, listSessionRows, parseRequestHashes, saveSessionRow, type SessionRow } from './store';
 
 export interface ImportedLog {

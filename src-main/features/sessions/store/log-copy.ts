@@ -7,8 +7,8 @@ import type { Progress } from '../../../lib/progress';
 import { sha256Hex } from '../../../platform/folders/folder';
 import type { Library } from '../../../platform/library/library';
 import { DISK_FILES, type LogFiles, relativeToLog } from '../files/log-files';
-import { repositoryCopyPath } from './saved-repositories';
 import type { SpillFile } from '../files/spill-file';
+import { repositoryCopyPath } from './saved-repositories';
 
 const BROTLI = { params: { [zlib.constants.BROTLI_PARAM_QUALITY]: 1 } };
 const compressAsync = promisify(zlib.brotliCompress);

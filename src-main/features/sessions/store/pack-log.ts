@@ -3,13 +3,13 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { z } from 'zod';
 import type { Progress } from '../../../lib/progress';
-import type { Session } from '../shared/session';
 import { readBlocks } from '../../../platform/folders/folder';
 import type { Library } from '../../../platform/library/library';
-import { type ImportedLog, importLog } from './import-log';
-import { openLogCopy } from './log-copy';
 import { DISK_FILES } from '../files/log-files';
 import { readSession } from '../read';
+import type { Session } from '../shared/session';
+import { type ImportedLog, importLog } from './import-log';
+import { openLogCopy } from './log-copy';
 import { readLogPaths, setLogPath, type StoredSession } from './store';
 
 /** This file would let a repository borrow from any other on the machine. */

@@ -2,12 +2,12 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { LIMITS } from '../../../lib/limits';
-import type { Session } from '../shared/session';
 import { errorCode, isWithin } from '../../../lib/node/disk';
 import { sha256Hex } from '../../../platform/folders/folder';
 import { commitFileSync } from '../../../platform/library/flush';
 import type { Library } from '../../../platform/library/library';
 import { DISK_FILES, relativeToLog } from '../files/log-files';
+import type { Session } from '../shared/session';
 
 const OBJECT_FILE = /^objects\/([\da-f]{2}\/[\da-f]+|pack\/pack-\w+\.(pack|idx)|info\/alternates)$/;
 

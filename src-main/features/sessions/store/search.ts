@@ -1,7 +1,7 @@
 // Full-text search over the library's sessions, with SQLite's FTS5.
-import type { TranscriptEntry, Session } from '../shared/session';
 import { escapeRegExp, oneLine } from '../../../lib/words';
 import type { Library } from '../../../platform/library/library';
+import type { Session, TranscriptEntry } from '../shared/session';
 
 export interface SearchHit {
   session: string;

@@ -1,8 +1,8 @@
 // Tracks the files and folders that reading a log touched. While none has changed, the log need not be read again.
 import { version } from '../../../../package.json';
 import { sha256Hex } from '../../../platform/folders/folder';
-import { DISK_FILES, type LogFiles } from '../files/log-files';
 import { readLogStamp } from '../files/agent-database';
+import { DISK_FILES, type LogFiles } from '../files/log-files';
 
 type Access = ['file' | 'repository', string] | ['list', string, number];
 

@@ -1,10 +1,10 @@
 // The sessions in the library.
 import { CutpointError } from '../../../lib/errors';
 import type { Progress } from '../../../lib/progress';
-import type { Notice, Session, SessionSummary } from '../shared/session';
 import type { Library } from '../../../platform/library/library';
-import { openLogCopy } from './log-copy';
 import { readSession } from '../read';
+import type { Notice, Session, SessionSummary } from '../shared/session';
+import { openLogCopy } from './log-copy';
 
 export interface SessionRow {
   id: string;

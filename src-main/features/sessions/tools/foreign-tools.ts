@@ -1,7 +1,7 @@
 // Tool calls that a format's reader does not know.
+import type { SessionBuilder } from '../reading/builder';
 import type { Span } from '../shared/events';
 import type { ToolStatus } from '../shared/session';
-import type { SessionBuilder } from '../reading/builder';
 import { type McpCall, parseMcpCall } from './mcp-tools';
 
 const READ_ONLY_NAME = /(^|[_.-])(get|list|search|read|fetch|query|find|resolve|view|describe)(?![a-z])/i;

@@ -1,9 +1,9 @@
 // Tools from outside an agent whose effects on files are known: those of an ACP editor such as Zed, which take the
 // place of the agent's own, and those of the MCP filesystem server.
-import type { CommandEvent, SessionEvent, SeenContent, Span } from '../shared/events';
 import { relativeToRoot, resolveRecorded } from '../../../lib/paths';
-import { parseHunks } from './hunks';
 import { type JsonFields, number, objects, parseFields, string, strings } from '../files/json';
+import type { CommandEvent, SeenContent, SessionEvent, Span } from '../shared/events';
+import { parseHunks } from './hunks';
 import { toReadEvent, toSeenLines, toSeenText } from './seen-content';
 
 export interface McpCall extends Span {

@@ -1,6 +1,6 @@
 // Parses the patches that OpenAI's LLMs write, between `*** Begin Patch` and `*** End Patch`.
-import type { ChangeEvent, Hunk, Observation, Span } from '../shared/events';
 import { resolveRecorded } from '../../../lib/paths';
+import type { ChangeEvent, Hunk, Observation, Span } from '../shared/events';
 
 export type PatchEvent = ChangeEvent | Observation;
 

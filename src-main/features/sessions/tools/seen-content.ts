@@ -1,7 +1,7 @@
 // What a tool showed of a file, in the forms that replay compares.
-import type { Observation, SeenContent, Span } from '../shared/events';
 import { withLineFeeds } from '../../../lib/node/text';
 import { isExactText } from '../reading/exactness';
+import type { Observation, SeenContent, Span } from '../shared/events';
 
 /** Read tools cut a line of this many characters or more. */
 const MAX_SHOWN_LINE = 2000;

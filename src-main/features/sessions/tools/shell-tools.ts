@@ -1,6 +1,6 @@
 // What all formats have in common about shell commands: which tools run one, and how a refusal reads.
-import { toCommandLine } from './command-line';
 import { type JsonFields, string, strings } from '../files/json';
+import { toCommandLine } from './command-line';
 
 /** Among the words of a tool's name, which for an MCP tool include its server's. */
 const RUNS_COMMANDS =

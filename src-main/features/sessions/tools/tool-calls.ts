@@ -1,8 +1,8 @@
 // A tool call in a shape that most formats share, and the transcript entries, notices and barriers that follow from it.
+import { formatFields, type JsonFields, string } from '../files/json';
+import type { SessionBuilder } from '../reading/builder';
 import type { Span } from '../shared/events';
 import { type ToolStatus, USER_SHELL } from '../shared/session';
-import type { SessionBuilder } from '../reading/builder';
-import { type JsonFields, formatFields, string } from '../files/json';
 import { findCommandLine, isRefusalText } from './shell-tools';
 
 export interface LoggedCall extends Span {

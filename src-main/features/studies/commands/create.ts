@@ -2,10 +2,10 @@
 import { InvalidArgumentError } from 'commander';
 import { badInput, command, type RouteInput } from '../../../cli/command';
 import { argument, combine, nonEmpty, option, type ParamValues, repeatable, wholeNumber } from '../../../cli/params';
-import type { SuiteAccess } from '../../rollouts/shared/suite';
-import { SUITE_METRICS } from '../shared';
 import { SUITE_ACCESS } from '../../rollouts/commands/params';
+import type { SuiteAccess } from '../../rollouts/shared/suite';
 import { parseTaskRef } from '../../tasks/commands/params';
+import { SUITE_METRICS } from '../shared/study';
 import { studyOutput } from './output';
 import { OPTION_COLUMNS, STUDY_FACT_PARAMS } from './params';
 

@@ -2,11 +2,11 @@
 import { badInput, command } from '../../../cli/command';
 import { anyText, argument, combine, noFlag, option, repeatable, splitList, wholeNumber } from '../../../cli/params';
 import { indent } from '../../../cli/terminal';
-import { METHOD_NAMES, STUDY_METHODS } from '../shared/configurations';
-import { episodeScoreTable, episodesTable, groupsTable, metricsTable } from '../shared/tables';
 import { count } from '../../../lib/words';
 import { AGENT_NAME, AGENT_PARAMS, toInlineSetup } from '../../agents/commands';
 import { reportTableLines } from '../../reports/commands/output';
+import { METHOD_NAMES, STUDY_METHODS } from '../shared/configurations';
+import { episodeScoreTable, episodesTable, groupsTable, metricsTable } from '../shared/tables';
 import { EXAMPLE_STUDY, OPTION_COLUMNS, STUDY_NAME, STUDY_VALUE_PARAMS } from './params';
 
 const describeBought = (bought: string[]): string => `Bought ${bought.join(', ') || 'nothing'}.`;

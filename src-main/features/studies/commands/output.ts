@@ -1,9 +1,9 @@
 // A study as lines of a terminal.
 import type { CommandOutput } from '../../../cli/command';
-import type { StudyReport } from '../shared';
-import * as tables from '../shared/tables';
 import { oneLine } from '../../../lib/words';
 import { reportTableLines } from '../../reports/commands/output';
+import type { StudyReport } from '../shared/study';
+import * as tables from '../shared/tables';
 
 const MAX_LISTED_ROWS = 16;
 

@@ -1,7 +1,7 @@
 // The arguments and options that several of the `effects` commands share.
 import { InvalidArgumentError } from 'commander';
 import { argument, option, type Param, repeatable } from '../../../cli/params';
-import { DIRECTIONS, type StudyMethod, STUDY_METHODS, parseRule, type ValueRange } from '../shared/configurations';
+import { DIRECTIONS, parseRule, STUDY_METHODS, type StudyMethod, type ValueRange } from '../shared/configurations';
 
 export const EXAMPLE_STUDY = 'y-1a2b3c4d5e';
 export const STUDY_NAME = argument('<study>', 'an id or a name');

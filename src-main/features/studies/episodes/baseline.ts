@@ -1,11 +1,11 @@
 // Plays an episode with a built-in method instead of an agent, on a fully measured grid.
-import { toMask, type StudyMethod, type RecoveryMetrics, type SubmittedFit } from '../shared/configurations';
-import type { EpisodeScore } from '../shared';
-import { EpisodeGame } from './game';
 import type { EstimatorFit } from '../estimation/estimator';
 import { Learner } from '../estimation/learner';
 import { scoreTable } from '../estimation/metrics';
 import { type GroundTruth, toUtilities } from '../estimation/values';
+import { type RecoveryMetrics, type StudyMethod, type SubmittedFit, toMask } from '../shared/configurations';
+import type { EpisodeScore } from '../shared/study';
+import { EpisodeGame } from './game';
 
 export interface BaselineResult extends Partial<EpisodeScore> {
   bought: string[];

@@ -1,12 +1,12 @@
 // The state and rules of an episode: two free anchors, a budget of measurements, and one table of predictions.
-import { anchorCells, parseMask, toMask, requireBudget, type SubmittedFit } from '../shared/configurations';
 import { CutpointError } from '../../../lib/errors';
-import type { Episode, EpisodeScore } from '../shared';
 import { count } from '../../../lib/words';
 import { Learner } from '../estimation/learner';
 import { scoreTable } from '../estimation/metrics';
-import { projectOnRules, findRepresentatives, countViolatedPairs } from '../estimation/rules';
-import { valueAt, type CellValues, type GroundTruth, toUtilities, toUtility, fromUtility } from '../estimation/values';
+import { countViolatedPairs, findRepresentatives, projectOnRules } from '../estimation/rules';
+import { type CellValues, fromUtility, type GroundTruth, toUtilities, toUtility, valueAt } from '../estimation/values';
+import { anchorCells, parseMask, requireBudget, type SubmittedFit, toMask } from '../shared/configurations';
+import type { Episode, EpisodeScore } from '../shared/study';
 
 interface EpisodeStatus {
   /** In the order of purchase, the anchors first. */

@@ -1,17 +1,17 @@
 // Keeps the answers from an agent in an episode: it may read the workflow's code, but no file with measurements.
 import path from 'node:path';
-import { isUnder, parsePathPattern } from '../../grading/path-pattern';
 import { errorCode, isWithin, realPath, tryStat } from '../../../lib/node/disk';
 import {
-  readBlocks,
   type Folder,
   type FolderEntry,
-  toFolder,
   hashContent,
+  readBlocks,
   sha256Hex,
+  toFolder,
 } from '../../../platform/folders/folder';
-import type { Library } from '../../../platform/library/library';
 import { scanFolder } from '../../../platform/folders/scan';
+import type { Library } from '../../../platform/library/library';
+import { isUnder, parsePathPattern } from '../../grading/path-pattern';
 import { addMeasurementFile, listMeasurementFiles, type MeasurementFile } from './store';
 
 /** Only code is shown: with the data an agent could run the workflow, and notes, notebooks and logs hold results. */

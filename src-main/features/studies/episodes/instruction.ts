@@ -1,7 +1,7 @@
 // The instruction that an agent gets at the start of an episode.
+import { count, formatBytes, listSome } from '../../../lib/words';
 import { toMask } from '../shared/configurations';
-import type { Study, StudyOption } from '../shared';
-import { formatBytes, count, listSome } from '../../../lib/words';
+import type { Study, StudyOption } from '../shared/study';
 import type { EpisodeGame } from './game';
 
 const MAX_LISTED_FILES = 60;

@@ -7,7 +7,7 @@ import { z } from 'zod';
 import { version } from '../../../../package.json';
 import { SUBMITTED_FITS } from '../shared/configurations';
 import { parseStudyJson, requireUniqueKeys } from '../sources/strict-json';
-import { parseMaskList, type MoveHandler } from './server';
+import { type MoveHandler, parseMaskList } from './server';
 import { toSubmission } from './submission';
 
 /** Advertises a type without enforcing it. The game validates instead, as its errors name the cell and are recorded. */

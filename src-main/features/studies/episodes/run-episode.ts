@@ -1,23 +1,23 @@
 // Runs one episode of a study: an agent in the sandbox buys measurements from a local server and hands in a table.
 import path from 'node:path';
 import { CutpointError, errorMessage } from '../../../lib/errors';
-import type { Episode, Study } from '../shared';
-import { DEFAULT_MINUTES, type Setup } from '../../agents/shared/setup';
 import { removeScratch } from '../../../lib/node/disk';
-import { toContent, toFileEntry, type Folder, toFolder } from '../../../platform/folders/folder';
+import { type Folder, toContent, toFileEntry, toFolder } from '../../../platform/folders/folder';
+import { writeEntries } from '../../../platform/folders/write-folder';
 import type { JobProgress } from '../../../platform/jobs';
 import { type Library, newId } from '../../../platform/library/library';
 import { shellQuote } from '../../../platform/sandbox/process';
 import { makeScratch, type SandboxPolicy, WORKSPACE_FOLDER } from '../../../platform/sandbox/sandbox';
-import { writeEntries } from '../../../platform/folders/write-folder';
-import { formatMcpSettings } from '../../agents/presets/preset';
 import { KeyMasker } from '../../../platform/secrets/key-masker';
 import { prepareLaunch } from '../../agents/launch';
-import { type RunAgentInput, runAgent } from '../../agents/run-agent';
+import { formatMcpSettings } from '../../agents/presets/preset';
+import { runAgent, type RunAgentInput } from '../../agents/run-agent';
+import { DEFAULT_MINUTES, type Setup } from '../../agents/shared/setup';
 import type { GroundTruth } from '../estimation/values';
-import { buildEpisodeInstruction } from './instruction';
+import type { Episode, Study } from '../shared/study';
 import command from './cutpoint-study.sh?raw';
 import { EpisodeGame } from './game';
+import { buildEpisodeInstruction } from './instruction';
 import { type EpisodeServer, type MoveHandler, serveEpisode } from './server';
 import { saveEpisode, saveEpisodeOutput } from './store';
 

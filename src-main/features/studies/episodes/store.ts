@@ -1,10 +1,10 @@
 // The SQL for episodes, and for the files that they hide from agents.
 import path from 'node:path';
 import { CutpointError } from '../../../lib/errors';
-import type { Episode } from '../shared';
 import { removeScratch } from '../../../lib/node/disk';
 import { listRunningJobs } from '../../../platform/jobs';
 import type { Library } from '../../../platform/library/library';
+import type { Episode } from '../shared/study';
 
 interface EpisodeRow {
   record: string;

@@ -1,13 +1,13 @@
 // Parses the table of predictions that an agent submits. It is accepted whole or not at all.
-import { isContainer } from '../../grading/data-file';
+import { CutpointError } from '../../../lib/errors';
 import { normalizeName } from '../../../lib/tables/cells';
 import { parseSheet } from '../../../lib/tables/sheet';
-import { allCells, parseMask, toMask, SUBMITTED_FITS, type SubmittedFit } from '../shared/configurations';
-import { CutpointError } from '../../../lib/errors';
 import { listSome } from '../../../lib/words';
-import { requireFiniteValue, parseStudyJson, requireUniqueKeys } from '../sources/strict-json';
-import { MASK_COLUMN, parseSurfaceValue } from '../sources/surface-table';
+import { isContainer } from '../../grading/data-file';
 import { type GroundTruth, requireWithinRange } from '../estimation/values';
+import { allCells, parseMask, SUBMITTED_FITS, type SubmittedFit, toMask } from '../shared/configurations';
+import { parseStudyJson, requireFiniteValue, requireUniqueKeys } from '../sources/strict-json';
+import { MASK_COLUMN, parseSurfaceValue } from '../sources/surface-table';
 
 type Grid = Pick<GroundTruth, 'd' | 'scale'>;
 

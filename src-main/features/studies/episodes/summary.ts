@@ -1,7 +1,7 @@
 // Averages episodes within a data source, then sources within a family, then families.
-import type { Episode, EpisodeGroup, Study } from '../shared';
 import { groupBy } from '../../../lib/collections';
 import { mean } from '../../../lib/statistics';
+import type { Episode, EpisodeGroup, Study } from '../shared/study';
 
 interface StudyEpisode {
   study: Pick<Study, 'id' | 'family' | 'dataSource' | 'options'>;

@@ -1,22 +1,22 @@
 // Analyses a study's measurements: effects, interactions and the best configuration, each measured or predicted.
+import { mean } from '../../../lib/statistics';
+import { count, listSome } from '../../../lib/words';
 import {
   allCells,
   backgroundCells,
-  optionBits,
   describeRule,
-  toMask,
+  optionBits,
   type StudyMethod,
+  toMask,
   usesRules,
 } from '../shared/configurations';
-import type { StudyAnalysis, Contrast, Measurement, OptionEffects } from '../shared';
-import { count, listSome } from '../../../lib/words';
-import { mean } from '../../../lib/statistics';
-import { type PreparedData, prepareMeasurements, type StudyDesign } from './prepare';
+import type { Contrast, Measurement, OptionEffects, StudyAnalysis } from '../shared/study';
 import { Learner } from './learner';
 import { bestCell, pairInteraction, pairsAmong } from './metrics';
-import { marginOfError, estimateNoise } from './noise';
-import { describeContradiction, onePerClass, findRepresentatives } from './rules';
-import { valueAt, scaleSpan, UTILITY_EPSILON, fromUtility } from './values';
+import { estimateNoise, marginOfError } from './noise';
+import { type PreparedData, prepareMeasurements, type StudyDesign } from './prepare';
+import { describeContradiction, findRepresentatives, onePerClass } from './rules';
+import { fromUtility, scaleSpan, UTILITY_EPSILON, valueAt } from './values';
 
 /** Whether an option helps in one background and hurts in another, beyond the noise. */
 function findReversal(backgrounds: Contrast[], tiny: number): OptionEffects['reversal'] {

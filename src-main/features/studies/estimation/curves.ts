@@ -1,12 +1,12 @@
 // How much of the effects each method would have recovered at each budget, by replaying it on the measurements.
 import { setImmediate as pause } from 'node:timers/promises';
-import { anchorCells, type StudyMethod, METHOD_NAMES, STUDY_METHODS, usesRules } from '../shared/configurations';
 import type { Progress } from '../../../lib/progress';
-import type { RecoveryCurves } from '../shared';
 import { mean } from '../../../lib/statistics';
+import { anchorCells, METHOD_NAMES, STUDY_METHODS, type StudyMethod, usesRules } from '../shared/configurations';
+import type { RecoveryCurves } from '../shared/study';
 import { Learner, type LearnerSettings } from './learner';
 import { type EffectEdge, effectEdges, effectErrors } from './metrics';
-import { valueAt, type CellValues } from './values';
+import { type CellValues, valueAt } from './values';
 
 const RANDOM_TRIALS = 20;
 const BUDGETS = [0, 1, 2, 4, 6, 8, 10, 12, 14, 20, 26, 32, 48, 64];

@@ -1,10 +1,10 @@
 // A Gaussian process over Hamming distance, with its constant mean estimated.
 import { CholeskyDecomposition, Matrix } from 'ml-matrix';
-import { countOnes } from '../shared/configurations';
 import { mean, sum } from '../../../lib/statistics';
+import { countOnes } from '../shared/configurations';
 import { type Estimator, leastLoss, subtractBase } from './estimator';
 import { effectEdges } from './metrics';
-import { valueAt, type CellValues, UTILITY_EPSILON } from './values';
+import { type CellValues, UTILITY_EPSILON, valueAt } from './values';
 
 const LENGTHSCALES = [0.25, 0.5, 1, 2, 4, 8];
 const NUGGETS = [1e-6, 0.001, 0.03, 0.3];

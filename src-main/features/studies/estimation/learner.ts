@@ -1,11 +1,11 @@
 // Active learning: a method chooses which configuration to measure next, and predicts the rest of the grid.
-import { allCells, anchorCells, type StudyMethod, type EquivalenceRule, usesRules } from '../shared/configurations';
 import { DEFAULT_SEED, seededRandom } from '../../../lib/statistics';
+import { allCells, anchorCells, type EquivalenceRule, type StudyMethod, usesRules } from '../shared/configurations';
 import type { Estimator, EstimatorFit } from './estimator';
 import { createGaussianProcess } from './gaussian-process';
 import { createRidge } from './ridge';
-import { projectOnRules, findRepresentatives } from './rules';
-import { valueAt, type CellValues } from './values';
+import { findRepresentatives, projectOnRules } from './rules';
+import { type CellValues, valueAt } from './values';
 
 /** Gains this close to the best are tied with it, and the first of them wins. */
 const TIED = 1 - 1e-10;

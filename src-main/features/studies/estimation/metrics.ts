@@ -1,7 +1,7 @@
 // Scores how well a table of predicted utilities recovers the true effects.
-import { backgroundCells, optionBits, toMask, type RecoveryMetrics, countOnes } from '../shared/configurations';
 import { mean } from '../../../lib/statistics';
-import { valueAt, type GroundTruth, scaleSpan, UTILITY_EPSILON, toUtility } from './values';
+import { backgroundCells, countOnes, optionBits, type RecoveryMetrics, toMask } from '../shared/configurations';
+import { type GroundTruth, scaleSpan, toUtility, UTILITY_EPSILON, valueAt } from './values';
 
 const NEAR_OPTIMAL = 0.02;
 const STRICT_SHARE = 0.1;

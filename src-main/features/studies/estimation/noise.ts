@@ -1,6 +1,6 @@
 // Estimates noise from how much repeats of one configuration differ, and so how large a difference chance could make.
-import type { StudyAnalysis } from '../shared';
 import { NORMAL_QUANTILE, sampleSd, sum } from '../../../lib/statistics';
+import type { StudyAnalysis } from '../shared/study';
 
 /** Two-sided 95% quantiles of Student's t for 1 to 5 degrees of freedom, where the series below is too rough. */
 const FIRST_QUANTILES = [12.706205, 4.302653, 3.182446, 2.776445, 2.570582];

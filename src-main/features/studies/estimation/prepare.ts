@@ -1,9 +1,9 @@
 // Prepares a study's measurements for an estimator.
 import type { StudyMethod } from '../shared/configurations';
-import type { Measurement, RuleCheck, Study } from '../shared';
+import type { Measurement, RuleCheck, Study } from '../shared/study';
 import type { LearnerSettings } from './learner';
 import { checkRules, usableRules } from './rules';
-import { averageRepeats, type CellValues, groupRepeats, type UtilityScale, chooseScale, toUtilities } from './values';
+import { averageRepeats, type CellValues, chooseScale, groupRepeats, toUtilities, type UtilityScale } from './values';
 
 export type StudyDesign = Pick<Study, 'options' | 'direction' | 'range' | 'equivalences'>;
 

@@ -1,7 +1,7 @@
 // Ridge regression on options coded as ±1, with the penalty chosen by leave-one-out cross-validation.
 import { CholeskyDecomposition, Matrix } from 'ml-matrix';
-import { optionBits } from '../shared/configurations';
 import { mean } from '../../../lib/statistics';
+import { optionBits } from '../shared/configurations';
 import { type Estimator, leastLoss, subtractBase } from './estimator';
 import { pairsAmong } from './metrics';
 import { valueAt } from './values';

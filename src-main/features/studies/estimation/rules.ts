@@ -1,19 +1,19 @@
 // Equivalence rules: which configurations the code makes the same, and whether the outputs confirm that.
+import { groupBy } from '../../../lib/collections';
+import { CutpointError } from '../../../lib/errors';
+import { mean } from '../../../lib/statistics';
 import {
   allCells,
   backgroundCells,
-  optionBits,
   describeRule,
-  toMask,
-  OPTION_IDS,
   type EquivalenceRule,
+  OPTION_IDS,
+  optionBits,
+  toMask,
 } from '../shared/configurations';
-import { CutpointError } from '../../../lib/errors';
-import type { Measurement, RuleCheck } from '../shared';
-import { groupBy } from '../../../lib/collections';
-import { mean } from '../../../lib/statistics';
+import type { Measurement, RuleCheck } from '../shared/study';
 import { type EffectEdge, effectEdges } from './metrics';
-import { valueAt, UTILITY_EPSILON } from './values';
+import { UTILITY_EPSILON, valueAt } from './values';
 
 /** The pairs of cells that the rule equates: the inactive option off, and on. */
 function equatedPairs(rule: EquivalenceRule, d: number): EffectEdge[] {

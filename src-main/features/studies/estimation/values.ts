@@ -1,16 +1,16 @@
 // Converts measurements from their own unit to the utilities that estimators work on: about 0 to 1, higher is better.
+import { CutpointError } from '../../../lib/errors';
+import { mean } from '../../../lib/statistics';
+import { count, listSome } from '../../../lib/words';
 import {
   allCells,
-  parseMask,
   type Direction,
+  type EquivalenceRule,
+  parseMask,
   toMask,
   type ValueRange,
-  type EquivalenceRule,
 } from '../shared/configurations';
-import { CutpointError } from '../../../lib/errors';
-import type { Measurement } from '../shared';
-import { count, listSome } from '../../../lib/words';
-import { mean } from '../../../lib/statistics';
+import type { Measurement } from '../shared/study';
 
 /** Utilities that differ by no more than this are equal. */
 export const UTILITY_EPSILON = 1e-12;

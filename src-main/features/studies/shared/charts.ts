@@ -1,5 +1,5 @@
 // A study's charts, which the page and the HTML export both draw. Predictions are always hollow or dashed.
-import { type ScaleLinear, scaleLinear } from 'd3-scale';
+import { scaleLinear, type ScaleLinear } from 'd3-scale';
 import {
   type Chart,
   paddedScale,
@@ -10,8 +10,9 @@ import {
   svgText,
   yAxis,
 } from '../../../lib/charts/chart';
+import { oneLine } from '../../../lib/words';
 import { METHOD_NAMES, STUDY_METHODS } from './configurations';
-import type { Contrast, RecoveryCurves, EpisodeGroup, StudyFigure, Study, StudyReport } from '.';
+import type { Contrast, EpisodeGroup, RecoveryCurves, Study, StudyFigure, StudyReport } from './study';
 import {
   describeBackgroundMask,
   describeChange,
@@ -21,7 +22,6 @@ import {
   improvement,
   REVERSAL_WORDS,
 } from './tables';
-import { oneLine } from '../../../lib/words';
 
 export function contrastTone(study: Study, contrast: Contrast): 'good' | 'bad' | 'neutral' {
   if (contrast.withinNoise || contrast.value === 0) return 'neutral';

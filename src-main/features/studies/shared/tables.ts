@@ -1,20 +1,20 @@
 // A study's figures in words and tables, for the command line, the page and the HTML file alike.
-import { describeRule, METHOD_NAMES, type RecoveryMetrics } from './configurations';
+import { count, oneLine } from '../../../lib/words';
 import { type ReportTable, type TableColumn, tabulate } from '../../reports/shared/report-tables';
+import { describeRule, METHOD_NAMES, type RecoveryMetrics } from './configurations';
 import type {
   Contrast,
-  RecoveryCurves,
   Episode,
   EpisodeGroup,
   EpisodeScore,
-  StudyFigure,
   OptionEffects,
+  RecoveryCurves,
   RuleCheck,
   Study,
   StudyCell,
+  StudyFigure,
   StudyReport,
-} from '.';
-import { count, oneLine } from '../../../lib/words';
+} from './study';
 
 const NONE = '–';
 export const PREDICTED_MARK = '≈';

@@ -3,29 +3,29 @@ import { randomUUID } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
 import { CutpointError } from '../../../lib/errors';
-import type { CommandSource, Study } from '../shared';
-import { formatBytes, count } from '../../../lib/words';
 import { errorCode, isWithin, realPath, removeScratch, tryStat } from '../../../lib/node/disk';
+import { count, formatBytes } from '../../../lib/words';
 import { readBlocks, sha256Hex } from '../../../platform/folders/folder';
+import { scanFolder } from '../../../platform/folders/scan';
 import type { Library } from '../../../platform/library/library';
-import { type TaskEnvironment, environmentAccess } from '../../../platform/sandbox/environment';
+import { environmentAccess, type TaskEnvironment } from '../../../platform/sandbox/environment';
 import {
-  makeScratch,
   type CommandOutcome,
+  makeScratch,
   runSandboxed,
   type SandboxPolicy,
   WORKSPACE_FOLDER,
 } from '../../../platform/sandbox/sandbox';
-import { tryRealPath, findProgram, listPathFolders } from '../../../platform/sandbox/toolchains';
-import { scanFolder } from '../../../platform/folders/scan';
-import { maskSecrets } from '../../../platform/secrets/secrets';
+import { findProgram, listPathFolders, tryRealPath } from '../../../platform/sandbox/toolchains';
 import { findSecretsInEnv } from '../../../platform/secrets/key-masker';
+import { maskSecrets } from '../../../platform/secrets/secrets';
 import { stageWorkspace } from '../../rollouts/staging';
 import { hashTask } from '../../tasks/store';
 import type { Task } from '../../tasks/task';
+import type { CommandSource, Study } from '../shared/study';
+import { type CommandRun, getCachedRun, saveMeasurement, setCachedRun } from '../store';
 import { optionVariables, withFlags } from './options';
 import { isOnlyValue, parsePrintedValue } from './printed-value';
-import { type CommandRun, getCachedRun, saveMeasurement, setCachedRun } from '../store';
 
 const MAX_OUTPUT_BYTES = 64 * 1024 * 1024;
 const MAX_OUTPUT_IN_ERROR = 1000;

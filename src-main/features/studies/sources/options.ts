@@ -1,6 +1,6 @@
 // How a configuration's options reach a command or an agent: as flags and as environment variables.
 import { CutpointError } from '../../../lib/errors';
-import type { StudyOption } from '../shared';
+import type { StudyOption } from '../shared/study';
 
 const PLACEHOLDER = '{flags}';
 

@@ -1,9 +1,9 @@
 // Finds the value in what a command printed.
 import { stripVTControlCharacters } from 'node:util';
-import { isContainer, lookUpAddress } from '../../grading/data-file';
 import { CutpointError } from '../../../lib/errors';
 import { escapeRegExp, oneLine } from '../../../lib/words';
-import { requireFiniteValue, parseStudyJson } from './strict-json';
+import { isContainer, lookUpAddress } from '../../grading/data-file';
+import { parseStudyJson, requireFiniteValue } from './strict-json';
 
 const NUMBER = /^([+-]?(?:\d+\.?\d*|\.\d+)(?:e[+-]?\d+)?)(%?)$/i;
 

@@ -1,8 +1,8 @@
 // Strict JSON parsing: a duplicate key, or a value that is not a finite number, is an error that names it.
-import { DATA_FORMATS } from '../../grading/data-file';
 import { CutpointError, errorMessage } from '../../../lib/errors';
-import { LIMITS, isNestedTooDeep } from '../../../lib/limits';
+import { isNestedTooDeep, LIMITS } from '../../../lib/limits';
 import { oneLine } from '../../../lib/words';
+import { DATA_FORMATS } from '../../grading/data-file';
 
 /** Accepts Python's NaN and Infinity, so that a later error can name the cell that holds one. */
 export function parseStudyJson(text: string): unknown {

@@ -1,17 +1,17 @@
 // Measures configurations with a suite: each configuration is a setup of its own, and each round is one repeat.
 import { groupBy } from '../../../lib/collections';
-import { allCells, toMask } from '../shared/configurations';
-import type { Setup } from '../../agents/shared/setup';
-import type { Measurement, Study, StudyOption, SuiteSource } from '../shared';
-import type { GradedRollout } from '../../rollouts/shared/suite';
+import { mean } from '../../../lib/statistics';
 import { count } from '../../../lib/words';
 import type { Library } from '../../../platform/library/library';
 import { shellQuote } from '../../../platform/sandbox/process';
-import { runIsr, isScored, runCsr, tallyRun } from '../../reports/run-scores';
-import { mean } from '../../../lib/statistics';
 import { findPreset } from '../../agents/presets';
+import type { Setup } from '../../agents/shared/setup';
+import { isScored, runCsr, runIsr, tallyRun } from '../../reports/run-scores';
+import type { GradedRollout } from '../../rollouts/shared/suite';
 import { listRollouts } from '../../rollouts/store';
 import { getSuite } from '../../rollouts/suite-store';
+import { allCells, toMask } from '../shared/configurations';
+import type { Measurement, Study, StudyOption, SuiteSource } from '../shared/study';
 import { optionsOn, optionVariables, withFlags } from './options';
 
 const setupName = (setup: Setup, mask: string): string => `${setup.name.slice(0, 190)} ${mask}`;

@@ -1,24 +1,24 @@
 // Reads a surface: a file of measurements that were made elsewhere, in JSON or as a table.
 import path from 'node:path';
 import { z } from 'zod';
+import { CutpointError } from '../../../lib/errors';
+import { readTextFile, requireFile } from '../../../lib/node/disk';
+import { count, formatBytes, listSome } from '../../../lib/words';
 import { isContainer } from '../../grading/data-file';
+import { requireRules } from '../estimation/rules';
+import { requireWithinRange } from '../estimation/values';
 import {
-  parseMask,
   type Direction,
   DIRECTIONS,
+  EquivalenceRule,
   MIN_OPTIONS,
   OPTION_IDS,
+  parseMask,
   ValueRange,
-  EquivalenceRule,
 } from '../shared/configurations';
-import { CutpointError } from '../../../lib/errors';
-import type { Measurement, Study, StudyOption } from '../shared';
-import { formatBytes, count, listSome } from '../../../lib/words';
-import { readTextFile, requireFile } from '../../../lib/node/disk';
-import { requireFiniteValue, parseStudyJson, requireUniqueKeys } from './strict-json';
-import { requireRules } from '../estimation/rules';
-import { type SurfaceColumns, parseSurfaceTable, type SurfaceRow } from './surface-table';
-import { requireWithinRange } from '../estimation/values';
+import type { Measurement, Study, StudyOption } from '../shared/study';
+import { parseStudyJson, requireFiniteValue, requireUniqueKeys } from './strict-json';
+import { parseSurfaceTable, type SurfaceColumns, type SurfaceRow } from './surface-table';
 
 const MAX_FILE_BYTES = 16 * 1024 * 1024;
 const MAX_REPEATS = 1000;

@@ -1,10 +1,10 @@
 // Parses measurements from a table with a column for each option and one for the value.
-import { normalizeName, isMissingNumber, parseNumbers } from '../../../lib/tables/cells';
-import { parseSheet, requireOneScale, type Sheet } from '../../../lib/tables/sheet';
-import { type Direction, DIRECTIONS, OPTION_IDS } from '../shared/configurations';
 import { CutpointError } from '../../../lib/errors';
-import { listSome, oneLine } from '../../../lib/words';
+import { isMissingNumber, normalizeName, parseNumbers } from '../../../lib/tables/cells';
 import { unescapeFormula } from '../../../lib/tables/formula-escape';
+import { parseSheet, requireOneScale, type Sheet } from '../../../lib/tables/sheet';
+import { listSome, oneLine } from '../../../lib/words';
+import { type Direction, DIRECTIONS, OPTION_IDS } from '../shared/configurations';
 import { requireFiniteValue } from './strict-json';
 
 export interface SurfaceColumns {

@@ -4,9 +4,9 @@ import { badInput, command } from '../../../cli/command';
 import { lastShellArgument, LIBRARY_ID } from '../../../cli/common';
 import { anyText, argument, combine, fixed, option, splitList, wholeNumber } from '../../../cli/params';
 import { indent } from '../../../cli/terminal';
-import { STAGES, type TaskText } from '../shared/task';
 import { count } from '../../../lib/words';
 import { workspacePath } from '../../workspaces/commands/params';
+import { STAGES, type TaskText } from '../shared/task';
 import { unrecoveredWarning, withCitation } from './output';
 import { EXAMPLE_TASK } from './params';
 

@@ -3,12 +3,12 @@ import { command, type CommandSpec, notFound } from '../../../cli/command';
 import { ALLOW_SECRETS, FOREVER, LIBRARY_ID, OUT_DIR, removalOutput } from '../../../cli/common';
 import { anyText, argument, option } from '../../../cli/params';
 import { localTime, table } from '../../../cli/terminal';
-import { TASK_PARTS } from '../shared/task';
-import { unpackTree } from '../../replay/shared/file-tree';
 import { listSome, oneLine } from '../../../lib/words';
+import { unpackTree } from '../../replay/shared/file-tree';
 import { describeCertainties } from '../../replay/shared/workspace';
 import { describeView } from '../../workspaces/commands/output';
 import { WHOLE_TEXT, workspacePath } from '../../workspaces/commands/params';
+import { TASK_PARTS } from '../shared/task';
 import { TASK_EDITING_COMMANDS } from './editing';
 import { EXAMPLE_TASK, parseTaskId } from './params';
 

@@ -1,5 +1,5 @@
 // Renders and parses a task's `instruction.md`.
-import type { Instruction, BackgroundStatement } from './task';
+import type { BackgroundStatement, Instruction } from './task';
 
 const HEADINGS = {
   background: 'Background',

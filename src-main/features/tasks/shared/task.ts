@@ -109,3 +109,5 @@ export interface TaskSummary {
   request?: number;
   updated: number;
 }
+
+export type TaskStatus = 'draft' | 'checked' | 'approved';

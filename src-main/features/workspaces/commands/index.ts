@@ -3,11 +3,11 @@ import { command } from '../../../cli/command';
 import { ALLOW_SECRETS, FOREVER, LIBRARY_ID, OUT_FILE, removalOutput } from '../../../cli/common';
 import { anyText, argument, option, wholeNumber } from '../../../cli/params';
 import { indent, localTime, table } from '../../../cli/terminal';
-import { describeNotice, type SkippedLog, summarizeNotices, groupSkippedLogs } from '../../sessions/shared/session';
-import { formatBytes, count, listSome, oneLine } from '../../../lib/words';
+import { count, formatBytes, listSome, oneLine } from '../../../lib/words';
+import { describeNotice, groupSkippedLogs, type SkippedLog, summarizeNotices } from '../../sessions/shared/session';
 import { NATIVE_ID, PROJECT_DIR, SESSION_PARAMS } from './params';
 
-export { WORKSPACE_COMMANDS } from './workspace';
+export { workspaceCommands } from './workspace';
 
 const SESSION = 's-1a2b3c4d5e';
 

@@ -1,7 +1,7 @@
 // Files, and changes to them, as text for a terminal.
 import { table } from '../../../cli/terminal';
 import { formatBytes } from '../../../lib/words';
-import type { FileView } from '../../replay/shared/workspace';
+import type { FileView } from '../../../platform/folders/shared/views';
 
 export const changeLines = (changes: { change: string; path: string }[]): string[] =>
   table(changes.map(({ change, path }) => [change, path]));

@@ -1,11 +1,10 @@
 // The commands that rebuild the project at a cut, inspect it and repair it.
-import { badInput, command, notFound } from '../../../cli/command';
+import { badInput, command, type CommandSpec, notFound } from '../../../cli/command';
 import { OUT_DIR, SANDBOX_PARAMS } from '../../../cli/common';
 import { anyText, argument, combine, fixed, option, wholeNumber } from '../../../cli/params';
 import { indent, table } from '../../../cli/terminal';
-import { renderInstruction } from '../../tasks/shared/instruction';
-import { unpackTree } from '../../replay/shared/file-tree';
 import { count, listSome } from '../../../lib/words';
+import { unpackTree } from '../../replay/shared/file-tree';
 import { CERTAINTY_LIMITS, describeBase, describeCertainties, describeCommit } from '../../replay/shared/workspace';
 import { changeLines, describeView } from './output';
 import { BASE_COMMIT, CUT_PARAMS, REPAIR_PARAMS, REPLAY_PARAMS, WHOLE_TEXT, workspacePath } from './params';
@@ -85,10 +84,6 @@ const inspecting = [
       const list = (changes: typeof next): string => indent(changeLines(changes).join('\n') || 'nothing known');
       return ['Since the cut before', list(sincePrevious), 'In the turn that followed', list(next)];
     }),
-
-  command(`draft ${AT}`, 'Print the instruction that a task would start with')
-    .calls('workspace.draft', CUT_PARAMS)
-    .prints(renderInstruction),
 ];
 
 /** What is decided here is kept with the library's session, for every later replay and task at that cut. */
@@ -157,7 +152,8 @@ const repairing = [
     }),
 ];
 
-export const WORKSPACE_COMMANDS = [
+/** `added` are the subcommands of later features. */
+export const workspaceCommands = (added: CommandSpec[]): CommandSpec[] => [
   replay,
-  command(`workspace files ${AT}`, 'Look at a cut, and repair it').groups([...inspecting, ...repairing]),
+  command(`workspace files ${AT}`, 'Look at a cut, and repair it').groups([...inspecting, ...added, ...repairing]),
 ];

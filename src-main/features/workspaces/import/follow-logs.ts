@@ -3,11 +3,11 @@ import { once } from 'node:events';
 import path from 'node:path';
 import { errorMessage } from '../../../lib/errors';
 import { errorCode, tryStat } from '../../../lib/node/disk';
+import type { Engine } from '../../../rpc/engine';
 import { defaultLogFolders } from '../../sessions/discovery/session-finder';
+import { type LogWatcher, watchLogs } from '../../sessions/discovery/watch';
 import { readLogStamp } from '../../sessions/files/agent-database';
 import { listSessions } from '../../sessions/store/store';
-import { type LogWatcher, watchLogs } from '../../sessions/discovery/watch';
-import type { Engine } from '../../../rpc/engine';
 import { importSession } from './import-session';
 import { listImportStamps, listLogPaths } from './store';
 

@@ -2,16 +2,16 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { CutpointError, errorMessage } from '../../../lib/errors';
-import type { Progress } from '../../../lib/progress';
+import { realPath, requireFolder, tryStat, withScratch } from '../../../lib/node/disk';
 import { isWorkspacePath } from '../../../lib/paths';
-import type { SkippedLog } from '../../sessions/shared/session';
-import { withScratch, realPath, requireFolder, tryStat } from '../../../lib/node/disk';
-import { FETCH_CHECKPOINTS, findCheckpoints } from '../../sessions/discovery/entire';
+import type { Progress } from '../../../lib/progress';
 import type { Engine } from '../../../rpc/engine';
+import { FETCH_CHECKPOINTS, findCheckpoints } from '../../sessions/discovery/entire';
+import type { SkippedLog } from '../../sessions/shared/session';
 import { importRepository } from './import-repository';
 import { describeImport, type ImportedSession, type ImportInput, importSession } from './import-session';
-import { importPack } from './session-pack';
 import { isPack } from './pack-file';
+import { importPack } from './session-pack';
 import { sessionFinder, unchangedFinder } from './store';
 
 export interface ImportReport {

@@ -1,17 +1,17 @@
 // Imports the sessions that Entire has stored in a git repository, with that repository as their project.
 import path from 'node:path';
 import { CutpointError } from '../../../lib/errors';
-import type { Progress } from '../../../lib/progress';
-import type { SkippedLog } from '../../sessions/shared/session';
 import { withScratch } from '../../../lib/node/disk';
-import { storeProject, type StoredCopy } from '../../replay/store/stored-project';
-import { type CheckpointLog, type EntireCheckpoints, FETCH_CHECKPOINTS } from '../../sessions/discovery/entire';
-import { importCopiedLog, toPackedPath } from '../../sessions/store/pack-log';
-import { detectLogFormat } from '../../sessions/read';
+import type { Progress } from '../../../lib/progress';
 import type { Engine } from '../../../rpc/engine';
-import type { ImportReport } from './import-paths';
-import { type ImportedSession, describeImport, type ImportInput } from './import-session';
+import { type StoredCopy, storeProject } from '../../replay/store/stored-project';
+import { type CheckpointLog, type EntireCheckpoints, FETCH_CHECKPOINTS } from '../../sessions/discovery/entire';
+import { detectLogFormat } from '../../sessions/read';
+import type { SkippedLog } from '../../sessions/shared/session';
+import { importCopiedLog, toPackedPath } from '../../sessions/store/pack-log';
 import { nonProjectFolders } from '../open-session';
+import type { ImportReport } from './import-paths';
+import { describeImport, type ImportedSession, type ImportInput } from './import-session';
 
 const LATER_IS_MISSING =
   'The repository lacks the log of a later checkpoint, as a partial clone does, so the session ends early.';

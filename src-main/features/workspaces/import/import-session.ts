@@ -1,13 +1,13 @@
 // Importing a session: its log is copied into the library, and so is the project that it worked on.
-import type { Progress } from '../../../lib/progress';
-import { type Notice, requestAt, type Session } from '../../sessions/shared/session';
 import { realPath, requireFile, requireFolder } from '../../../lib/node/disk';
+import type { Progress } from '../../../lib/progress';
 import type { Library } from '../../../platform/library/library';
-import { storeProject } from '../../replay/store/stored-project';
-import { type ImportedLog, importLog, type ImportLogOptions } from '../../sessions/store/import-log';
-import { readLogStamp } from '../../sessions/files/agent-database';
-import { getSession } from '../../sessions/store/store';
 import type { Engine } from '../../../rpc/engine';
+import { storeProject } from '../../replay/store/stored-project';
+import { readLogStamp } from '../../sessions/files/agent-database';
+import { type Notice, requestAt, type Session } from '../../sessions/shared/session';
+import { type ImportedLog, importLog, type ImportLogOptions } from '../../sessions/store/import-log';
+import { getSession } from '../../sessions/store/store';
 import { nonProjectFolders, type OpenSession, refusePack, sessionCache, type SessionInput } from '../open-session';
 import { saveImportState } from './store';
 

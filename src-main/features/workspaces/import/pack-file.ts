@@ -7,11 +7,11 @@ import { pipeline } from 'node:stream/promises';
 import zlib from 'node:zlib';
 import type { ReadEntry } from 'tar';
 import { z } from 'zod';
-import { writeAtomic } from '../../../lib/node/atomic-write';
 import { CutpointError, errorMessage, newerFormatError } from '../../../lib/errors';
-import type { Progress } from '../../../lib/progress';
 import { LIMITS } from '../../../lib/limits';
+import { writeAtomic } from '../../../lib/node/atomic-write';
 import { errorCode, isDiskFull, realPath, tryStat } from '../../../lib/node/disk';
+import type { Progress } from '../../../lib/progress';
 import { readBlocks, sha256Hex } from '../../../platform/folders/folder';
 
 const MANIFEST = 'cutpoint-pack.json';

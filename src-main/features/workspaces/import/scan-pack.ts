@@ -3,8 +3,8 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { baseName } from '../../../lib/paths';
 import type { Content } from '../../../platform/folders/folder';
-import type { ExportGate } from '../../../platform/secrets/export-gate';
 import { contentOnDisk } from '../../../platform/folders/scan';
+import type { ExportGate } from '../../../platform/secrets/export-gate';
 import type { PackedEvidence } from '../../replay/store/pack-evidence';
 import type { PackedLog } from '../../sessions/store/pack-log';
 

@@ -1,11 +1,11 @@
 // Each log's size and time at its last import, so that an unchanged log is not read again.
-import type { FoundSession } from '../../sessions/shared/session';
 import { tryStat } from '../../../lib/node/disk';
 import type { Library } from '../../../platform/library/library';
-import { type ScanCache, SessionFinder } from '../../sessions/discovery/session-finder';
-import { isLineLogName } from '../../sessions/discovery/log-names';
-import { type LogSources, createSourcesCheck } from '../../sessions/store/sources';
 import { perEngine } from '../../../rpc/engine';
+import { isLineLogName } from '../../sessions/discovery/log-names';
+import { type ScanCache, SessionFinder } from '../../sessions/discovery/session-finder';
+import type { FoundSession } from '../../sessions/shared/session';
+import { createSourcesCheck, type LogSources } from '../../sessions/store/sources';
 
 export interface ImportState {
   /** Of the log itself, without the files beside it. */

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { formatBytes, count, listSome } from '../../../lib/words';
+import { count, formatBytes, listSome } from '../../../lib/words';
 
 /** Something that was removed, and can be restored until the trash is emptied. */
 export interface TrashEntry {
@@ -56,38 +56,4 @@ export function describeErasure({ erased, freed, answers }: Erasure): string {
   const cache = answers > 0 ? ` ${count(answers, 'cached model answer')} went too, since any may quote a session.` : '';
   const ids = listSome([...new Set(erased.map(({ id }) => id))]);
   return `Erased ${ids} for good${describeDependents(...erased)}. Freed ${formatBytes(freed)}.${cache} Earlier backups, packs and exports are not changed.`;
-}
-
-export interface RestoreReport {
-  library: string;
-  /** When the backup was made. */
-  created: number;
-  sessions: number;
-  tasks: number;
-  results: number;
-}
-
-export interface Verification {
-  /** Ready to show. */
-  problems: string[];
-  /** How many of each were read. */
-  checked: { objects: number; logBlocks: number; histories: number };
-}
-
-export interface DiskUsage {
-  folder: string;
-  bytes: number;
-  /** Largest first. */
-  parts: { name: string; holds: string; bytes: number }[];
-}
-
-export function describeRestored({ library, sessions, tasks, results }: RestoreReport): string {
-  return `Restored ${count(sessions, 'session')}, ${count(tasks, 'task')} and ${count(results, 'result')} into ${library}.`;
-}
-
-export function describeVerified({ problems, checked: { objects, logBlocks, histories } }: Verification): string {
-  if (problems.length > 0)
-    return `Found ${count(problems.length, 'problem')}. Restore a backup into a new library, or remove what is damaged and import it again.`;
-  const read = `${count(objects, 'object')}, ${count(logBlocks, 'block')} of logs and ${count(histories, 'pack')} of git history`;
-  return `The database, ${read} are sound.`;
 }

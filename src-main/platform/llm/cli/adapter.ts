@@ -1,7 +1,7 @@
 // What an adapter has to provide so that an agent's CLI can be used as an LLM.
 import { z } from 'zod';
 import type { ProviderError } from '../provider-errors';
-import type { LlmRequest, LlmReply } from '../transport';
+import type { LlmReply, LlmRequest } from '../transport';
 
 export interface CliContext {
   /** Saves a text outside the CLI's empty working folder, and returns its path. */

@@ -1,7 +1,7 @@
 // Uses the `claude` CLI as an LLM.
 import { z } from 'zod';
-import { replyEnding, promptWithSchema } from '../transport';
-import { type LlmCliAdapter, findLastEvent, TokenCount } from './adapter';
+import { promptWithSchema, replyEnding } from '../transport';
+import { findLastEvent, type LlmCliAdapter, TokenCount } from './adapter';
 
 const ClaudeResult = z.object({
   type: z.literal('result'),

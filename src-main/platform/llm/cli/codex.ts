@@ -2,7 +2,7 @@
 import { z } from 'zod';
 import { LlmError } from '../model';
 import { isStrictSchema, promptWithSchema } from '../transport';
-import { type LlmCliAdapter, findLastEvent, type CliContext, TokenCount } from './adapter';
+import { type CliContext, findLastEvent, type LlmCliAdapter, TokenCount } from './adapter';
 
 const FEATURES_OFF = `apps browser_use computer_use goals hooks image_generation memories multi_agent plugins
   shell_snapshot shell_tool sleep_tool tool_suggest unbounded_connection_retries unified_exec view_image`.split(/\s+/);

@@ -4,7 +4,7 @@ import type { TaskProblem } from '../../../../src-main/features/authoring/shared
 import { count, listSome } from '../../../../src-main/lib/words';
 import { api, type CallOptions } from '../../../rpc/client';
 import { Segments } from '../../../ui/Button';
-import { ActionDialog, ReportingDialog, type DialogReport } from '../../../ui/dialogs';
+import { ActionDialog, type DialogReport, ReportingDialog } from '../../../ui/dialogs';
 import { TextField } from '../../../ui/fields';
 import { PathField } from '../../../ui/PathField';
 import { changeDraft } from '../../tasks/useTask';

@@ -8,10 +8,10 @@ import {
   LEFT_OUT_REASONS,
   type LeftOutStatement,
 } from '../../../../src-main/features/authoring/shared/drafts';
-import { describeUsage } from '../../../../src-main/platform/llm/shared/settings';
 import type { BackgroundStatement } from '../../../../src-main/features/tasks/shared/task';
 import { count } from '../../../../src-main/lib/words';
-import { type RouteOutput, api } from '../../../rpc/client';
+import { describeUsage } from '../../../../src-main/platform/llm/shared/settings';
+import { api, type RouteOutput } from '../../../rpc/client';
 import { useCommands } from '../../../state/commands';
 import { Button } from '../../../ui/Button';
 import { Warnings } from '../../../ui/dialogs';

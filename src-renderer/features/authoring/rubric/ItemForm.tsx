@@ -5,7 +5,7 @@ import { Button, IconButton } from '../../../ui/Button';
 import { ConvertedField, SelectField, TextField } from '../../../ui/fields';
 import { Citations } from '../../sessions/Citations';
 import { CheckFields, PATH_LIST_ID } from './CheckFields';
-import { bindField, toRawFields, type ItemPart, getItemPart, parseRawNumber } from './raw-fields';
+import { bindField, getItemPart, type ItemPart, parseRawNumber, toRawFields } from './raw-fields';
 
 const ORIGINS: Record<Item['source'], string> = {
   contract: 'The request asks for it.',

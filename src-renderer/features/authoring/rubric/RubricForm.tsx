@@ -2,8 +2,8 @@ import { ListChecks, Plus } from 'lucide-react';
 import { memo, type ReactNode, useMemo } from 'react';
 import type { Rubric } from '../../../../src-main/features/grading/shared/rubric';
 import { removeRubricItem, setItemField } from '../../../../src-main/features/grading/shared/rubric-text';
-import { BUILT_IN_DELIVERIES, DELIVERY_NAMES } from '../../../../src-main/features/tasks/shared/task';
 import type { TreeFile } from '../../../../src-main/features/replay/shared/file-tree';
+import { BUILT_IN_DELIVERIES, DELIVERY_NAMES } from '../../../../src-main/features/tasks/shared/task';
 import { listSome, oneLine } from '../../../../src-main/lib/words';
 import type { ParsedYaml } from '../../../../src-main/lib/yaml';
 import { setParams, useParam } from '../../../state/route';
@@ -15,7 +15,7 @@ import { ReferenceButton } from '../../tasks/ReferenceButton';
 import type { OpenTask } from '../../tasks/useTask';
 import { PATH_LIST_ID } from './CheckFields';
 import { ItemCard } from './ItemCard';
-import { getRawItems, filterProblems, toFieldText } from './raw-fields';
+import { filterProblems, getRawItems, toFieldText } from './raw-fields';
 
 const COLUMNS = { workspace: 'Untouched', original: 'Recorded', reference: 'Reference' };
 const MAX_SUGGESTIONS = 2000;

@@ -3,8 +3,8 @@ import { Scale } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import {
   type Agreement as Figures,
-  type GraderComparison,
   describeAgreement,
+  type GraderComparison,
 } from '../../../../src-main/features/results/shared/agreement';
 import { count } from '../../../../src-main/lib/words';
 import { links, setParams } from '../../../state/route';

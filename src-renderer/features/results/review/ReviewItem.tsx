@@ -1,8 +1,8 @@
 import { useMutation, useQuery } from '@tanstack/react-query';
 import { Check, Minus, X } from 'lucide-react';
 import { type ReactNode, useEffect, useRef, useState } from 'react';
-import type { ReviewEntry } from '../../../../src-main/features/results/shared/agreement';
 import type { Decision } from '../../../../src-main/features/grading/shared/verdict';
+import type { ReviewEntry } from '../../../../src-main/features/results/shared/agreement';
 import { api } from '../../../rpc/client';
 import { useCommands } from '../../../state/commands';
 import { Button } from '../../../ui/Button';

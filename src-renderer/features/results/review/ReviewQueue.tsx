@@ -1,7 +1,7 @@
 import { Circle, ClipboardCheck } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
-import type { ReviewEntry } from '../../../../src-main/features/results/shared/agreement';
 import type { Decision } from '../../../../src-main/features/grading/shared/verdict';
+import type { ReviewEntry } from '../../../../src-main/features/results/shared/agreement';
 import { count } from '../../../../src-main/lib/words';
 import { useStepCommands } from '../../../state/commands';
 import { links, setParams } from '../../../state/route';

@@ -1,10 +1,10 @@
 // The dialogs that export a suite: to a folder, a pack or a Harbor dataset.
 import { type ReactNode, useState } from 'react';
-import { formatBytes, count } from '../../../../src-main/lib/words';
+import { count, formatBytes } from '../../../../src-main/lib/words';
 import { api, type CallOptions } from '../../../rpc/client';
 import { useWork } from '../../../rpc/useWork';
 import { Choice } from '../../../ui/Choice';
-import { PathDialog, ReportDialog, ReportingDialog, type DialogReport } from '../../../ui/dialogs';
+import { type DialogReport, PathDialog, ReportDialog, ReportingDialog } from '../../../ui/dialogs';
 import { TextField } from '../../../ui/fields';
 import { Dialog } from '../../../ui/overlays';
 import { PathField } from '../../../ui/PathField';

@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
-import { DELIVERY_NAMES, TASK_PARTS, type TaskPart } from '../../../../src-main/features/tasks/shared/task';
 import type { TreeFile } from '../../../../src-main/features/replay/shared/file-tree';
+import { DELIVERY_NAMES, TASK_PARTS, type TaskPart } from '../../../../src-main/features/tasks/shared/task';
 import { setParams, useParam } from '../../../state/route';
 import { Segments } from '../../../ui/Button';
 import { Audience } from '../../../ui/layout';

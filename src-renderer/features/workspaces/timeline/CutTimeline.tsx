@@ -1,8 +1,8 @@
 import { ChevronLeft, ChevronRight, Info, OctagonX } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import type { CutSoundness } from '../../../../src-main/features/replay/shared/file-tree';
-import { oneLine } from '../../../../src-main/lib/words';
 import { CERTAINTY_LIMITS } from '../../../../src-main/features/replay/shared/workspace';
+import { oneLine } from '../../../../src-main/lib/words';
 import { useCommands } from '../../../state/commands';
 import { IconButton } from '../../../ui/Button';
 import { Badge } from '../../../ui/feedback';

@@ -3,9 +3,9 @@ import type { Commit, GitObjectReader } from '../../../../platform/git/objects';
 import type { Repository } from '../../../../platform/git/refs';
 import { INSTANT } from '../../timeline';
 import type { LoggedGit } from '../logged-calls';
-import { InferredHeadHistory, type LogClues } from './inferred';
-import { type SessionClock, reflogEntriesDuring, ReflogHeadHistory } from './reflog';
 import type { HeadHistory, HeadMove } from './head-history';
+import { InferredHeadHistory, type LogClues } from './inferred';
+import { reflogEntriesDuring, ReflogHeadHistory, type SessionClock } from './reflog';
 
 /** The margin by which other evidence overrides a copy's reflog: two files, or one commit of the session's work. */
 const OUTWEIGHS_REFLOG = 6;

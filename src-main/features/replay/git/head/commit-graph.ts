@@ -1,9 +1,9 @@
 // The commits from around the time of a session, and the branches that they were on.
-import type { Span } from '../../../sessions/shared/events';
+import { getOrCompute } from '../../../../lib/maps';
 import { escapeRegExp } from '../../../../lib/words';
 import type { Commit, GitObjectReader } from '../../../../platform/git/objects';
 import type { Repository } from '../../../../platform/git/refs';
-import { getOrCompute } from '../../../../lib/maps';
+import type { Span } from '../../../sessions/shared/events';
 
 export const DAY = 24 * 3600 * 1000;
 /** How far a checkout may lag behind its branch and still be recognised without its id. */

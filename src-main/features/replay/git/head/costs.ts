@@ -1,14 +1,14 @@
 // The cost model for inferring HEAD: what it costs to assume that a commit was checked out in a period. The unit is
 // arbitrary: only the relative size of these figures and of the weights in `periods.ts` matters.
-import type { Commit } from '../../../../platform/git/objects';
 import { getOrCompute } from '../../../../lib/maps';
+import type { Commit } from '../../../../platform/git/objects';
 import { countBelow } from '../../evidence/steps';
-import type { ViterbiStage } from './viterbi';
-import type { VersionClue } from './file-clues';
-import type { CommitGraph } from './commit-graph';
-import { isRewrittenCommit } from './session-commits';
-import type { HeadPeriod } from './periods';
 import type { CommitFiles, TreeEntry } from '../trees';
+import type { CommitGraph } from './commit-graph';
+import type { VersionClue } from './file-clues';
+import type { HeadPeriod } from './periods';
+import { isRewrittenCommit } from './session-commits';
+import type { ViterbiStage } from './viterbi';
 
 const COSTS = {
   /** For each file that the commit has in another version than the agent saw, and for all of them in one period. */

@@ -1,15 +1,15 @@
 // Collects what the log shows of files, as clues that can be tested against any commit.
-import type { ChangeEvent, FileEdit, SeenContent } from '../../../sessions/shared/events';
 import { isWorkspacePath } from '../../../../lib/paths';
 import type { FolderEntry } from '../../../../platform/folders/folder';
-import { isWholeFile, matchesEntry } from '../../estimate/estimate';
-import { entryText } from '../../content/file-body';
+import type { ChangeEvent, FileEdit, SeenContent } from '../../../sessions/shared/events';
 import { applyEdit } from '../../content/edits';
+import { entryText } from '../../content/file-body';
+import { isWholeFile, matchesEntry } from '../../estimate/estimate';
 import type { CausedEvent } from '../../evidence/merge-sessions';
 import type { PathIndex } from '../../evidence/path-index';
-import { isLiteral, isSure, knownText } from '../../shell/effects';
-import type { ParsedCommand } from '../../shell/command-steps';
 import type { StepCause } from '../../evidence/steps';
+import type { ParsedCommand } from '../../shell/command-steps';
+import { isLiteral, isSure, knownText } from '../../shell/effects';
 
 /** The paths go on git's command line, and a few hundred files tell commits apart as well as thousands do. */
 const MAX_PATHS = 250;

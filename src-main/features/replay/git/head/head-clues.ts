@@ -1,10 +1,10 @@
 // Collects what the log says about HEAD: the ids that git printed, the branch, and the commands that moved it.
-import type { HeadEvent } from '../../../sessions/shared/events';
 import { isRedacted } from '../../../sessions/reading/exactness';
+import type { HeadEvent } from '../../../sessions/shared/events';
 import type { CausedEvent } from '../../evidence/merge-sessions';
-import { type GitCall, isLiteral, isSure } from '../../shell/effects';
-import type { ParsedCommand } from '../../shell/command-steps';
 import type { StepCause } from '../../evidence/steps';
+import type { ParsedCommand } from '../../shell/command-steps';
+import { type GitCall, isLiteral, isSure } from '../../shell/effects';
 import { hasGitArg, type LoggedGit, parseGitOperands } from '../logged-calls';
 
 /** `noted` by the agent as soon as it changes, `printed` by git at some later time, or changed by a logged command. */

@@ -1,6 +1,6 @@
 // The types that describe where the repository's HEAD was over the course of a session.
-import type { Span } from '../../../sessions/shared/events';
 import type { Commit } from '../../../../platform/git/objects';
+import type { Span } from '../../../sessions/shared/events';
 import type { LoggedGit } from '../logged-calls';
 
 export interface HeadMove {

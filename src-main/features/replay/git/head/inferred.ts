@@ -1,19 +1,19 @@
 // Infers HEAD's history when there is no usable reflog: the sequence of commits that best fits all the evidence.
-import type { Span } from '../../../sessions/shared/events';
 import { count } from '../../../../lib/words';
 import type { Commit, GitObjectReader } from '../../../../platform/git/objects';
 import type { RefLogEntry, Repository } from '../../../../platform/git/refs';
+import type { Span } from '../../../sessions/shared/events';
 import { countBelow } from '../../evidence/steps';
 import { INSTANT } from '../../timeline';
-import { type CheapestPath, findCheapestPath, type ViterbiStage } from './viterbi';
+import { CommitFiles } from '../trees';
+import { CommitGraph } from './commit-graph';
 import { HeadCosts, type HeadState, type TestedClue, testVersions } from './costs';
 import type { FileClues, WorkClue } from './file-clues';
-import { CommitGraph } from './commit-graph';
 import type { HeadClue, HeadClueOf } from './head-clues';
-import { listCommitsAfter, findWorkCommits, isRewrittenCommit, matchLoggedCommits } from './session-commits';
+import { type HeadChoice, type HeadHistory, type HeadMove, type LostCommit, SECOND } from './head-history';
 import { earliestCommitTime, type HeadPeriod, HeadPeriods } from './periods';
-import { type HeadChoice, type HeadHistory, type LostCommit, type HeadMove, SECOND } from './head-history';
-import { CommitFiles } from '../trees';
+import { findWorkCommits, isRewrittenCommit, listCommitsAfter, matchLoggedCommits } from './session-commits';
+import { type CheapestPath, findCheapestPath, type ViterbiStage } from './viterbi';
 
 /** Two commits whose costs are this near fit equally. */
 const TIE_MARGIN = 0.3;

@@ -1,14 +1,14 @@
 // Divides a session into periods within which HEAD does not move, and assigns each part of evidence to one.
 import type { Commit } from '../../../../platform/git/objects';
 import type { RefLogEntry } from '../../../../platform/git/refs';
-import { type StepCause, describeCause } from '../../evidence/steps';
+import { describeCause, type StepCause } from '../../evidence/steps';
 import { INSTANT } from '../../timeline';
 import { hasGitArg, type LoggedGit } from '../logged-calls';
-import type { WorkClue } from './file-clues';
 import type { CommitGraph } from './commit-graph';
+import type { WorkClue } from './file-clues';
 import type { HeadClue, HeadClueOf } from './head-clues';
-import { isRewrittenCommit } from './session-commits';
 import { type HeadHistory, type LostCommit, shortCommitId } from './head-history';
+import { isRewrittenCommit } from './session-commits';
 
 /** What it costs to contradict each kind of evidence. `costs.ts` has the costs of moves and of file mismatches. */
 const WEIGHTS = { named: 20, ownCommit: 10, ancestor: 8, reflog: 8, ownWork: 2.5, rewrittenWork: 1 } as const;

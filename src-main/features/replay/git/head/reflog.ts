@@ -1,8 +1,8 @@
 // HEAD's history according to the reflog, matched to the git commands in the log. Git keeps whole seconds, which is too
 // coarse to tell on which side of a cut a commit fell, so the time of the matching command is used.
-import type { Span } from '../../../sessions/shared/events';
 import type { GitObjectReader } from '../../../../platform/git/objects';
 import { isOid, type RefLogEntry, type Repository } from '../../../../platform/git/refs';
+import type { Span } from '../../../sessions/shared/events';
 import { matchesRedacted } from '../../content/redaction';
 import { INSTANT } from '../../timeline';
 import { commitSubject, type LoggedGit } from '../logged-calls';

@@ -1,14 +1,14 @@
 // Finds the session's own work in the repository: the commits that the log makes, and later ones that hold its edits.
+import { getOrCompute } from '../../../../lib/maps';
 import type { Commit } from '../../../../platform/git/objects';
 import { entryText } from '../../content/file-body';
-import { getOrCompute } from '../../../../lib/maps';
 import { matchesRedacted } from '../../content/redaction';
 import { commitSubject } from '../logged-calls';
-import type { WorkClue } from './file-clues';
+import type { CommitFiles, TreeEntry } from '../trees';
 import { type CommitGraph, DAY } from './commit-graph';
+import type { WorkClue } from './file-clues';
 import type { HeadClueOf } from './head-clues';
 import { SECOND } from './head-history';
-import type { CommitFiles, TreeEntry } from '../trees';
 
 /** A pull request may wait this long to be squashed. */
 const LOOK_AHEAD_MS = 30 * DAY;

@@ -1,14 +1,14 @@
 // Parsers for the programs that move, copy, remove and list files.
 import { baseName } from '../../../../lib/paths';
 import {
-  type ProgramCall,
+  type DirListing,
   hasFlag,
   isLiteral,
-  type ShellOptions,
-  parseShellOptions,
   type OutputPiece,
+  parseShellOptions,
+  type ProgramCall,
   type ProgramParser,
-  type DirListing,
+  type ShellOptions,
 } from '../effects';
 
 const verboseOutput = (options: ShellOptions): OutputPiece[] => (hasFlag(options, 'v', 'verbose') ? [{}] : []);

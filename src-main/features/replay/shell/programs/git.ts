@@ -1,11 +1,11 @@
 // The parser for git. What a call does to files depends on the history, so most are only recorded here.
 import {
-  type ProgramCall,
   type GitCall,
   HOLE,
-  type OutputPiece,
-  type ProgramParser,
   knownText,
+  type OutputPiece,
+  type ProgramCall,
+  type ProgramParser,
   wordSet,
 } from '../effects';
 import { parseMoveOrCopy, parseRemove } from './files';

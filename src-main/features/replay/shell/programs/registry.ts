@@ -1,5 +1,5 @@
 // The programs that can be parsed, and those that only read. Any other is opaque, and becomes a barrier.
-import { type ProgramCall, isLiteral, type OutputPiece, type ProgramParser, wordSet } from '../effects';
+import { isLiteral, type OutputPiece, type ProgramCall, type ProgramParser, wordSet } from '../effects';
 import { FILE_PROGRAMS } from './files';
 import { parseGit } from './git';
 import { TEXT_PROGRAMS } from './text';

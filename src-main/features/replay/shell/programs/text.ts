@@ -4,18 +4,18 @@ import type { SeenContent } from '../../../sessions/shared/events';
 import { toLines } from '../../content/file-body';
 import {
   deriveBytes,
-  type ProgramCall,
-  type OperationOf,
   hasFlag,
   HOLE,
   isLiteral,
   MAX_TEXT_LENGTH,
-  parseShellOptions,
+  type OperationOf,
   type OutputPiece,
+  parseShellOptions,
+  type ProgramCall,
   type ProgramParser,
 } from '../effects';
-import { withRewriteLimits, parsePerl, parseSed, type TextRewrite } from './sed';
 import { toPrintedText } from '../expand-words';
+import { parsePerl, parseSed, type TextRewrite, withRewriteLimits } from './sed';
 
 const ESCAPES: Record<string, string> = { n: '\n', t: '\t', r: '\r', '\\': '\\', a: '\x07', e: '\x1b' };
 /** Blank lines may have been trimmed from the output, so a view has to fall this far short to prove the file's end. */

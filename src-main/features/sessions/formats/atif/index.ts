@@ -1,9 +1,9 @@
 // Harbor's Agent Trajectory Interchange Format, versions 1.0 to 1.8.
 import path from 'node:path';
 import { CutpointError } from '../../../../lib/errors';
+import { contentText, type JsonFields, objects, string } from '../../files/json';
 import type { LogFormat } from '../../format';
-import { type JsonFields, objects, string, contentText } from '../../files/json';
-import { readTrajectory, findTrajectoryRoot } from './reader';
+import { findTrajectoryRoot, readTrajectory } from './reader';
 
 const isTrajectory = (row: JsonFields): boolean => string(row.schema_version)?.startsWith('ATIF-') ?? false;
 

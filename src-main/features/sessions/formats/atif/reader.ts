@@ -1,26 +1,26 @@
 // Reads an ATIF trajectory, with its continuations and its sub-agents' trajectories.
 import path from 'node:path';
-import type { Span } from '../../shared/events';
 import { resolveRecorded } from '../../../../lib/paths';
-import type { RequestImage } from '../../shared/session';
-import type { SessionHeader, SessionBuilder } from '../../reading/builder';
-import { LogClock, TICK } from '../../reading/clock';
-import { UNKNOWN_ROOT } from '../../format';
-import { toImages, parseDataUrls } from '../../reading/images';
 import {
+  contentText,
   fields,
+  isoTime,
   type JsonFields,
   list,
   objects,
   parseFields,
   string,
   strings,
-  contentText,
-  isoTime,
 } from '../../files/json';
 import { readWholeFile } from '../../files/log-files';
+import { UNKNOWN_ROOT } from '../../format';
+import type { SessionBuilder, SessionHeader } from '../../reading/builder';
+import { LogClock, TICK } from '../../reading/clock';
+import { parseDataUrls, toImages } from '../../reading/images';
+import type { Span } from '../../shared/events';
+import type { RequestImage } from '../../shared/session';
 import { addMissingSubAgent } from '../../tools/tool-calls';
-import { SHELL_PROMPT, AtifTools } from './tools';
+import { AtifTools, SHELL_PROMPT } from './tools';
 
 const INJECTED =
   /^\s*(<(environment_context|user_instructions|system-reminder|local-command-\w+|task-notification|turn_aborted)>[^]*<\/\2>\s*$|# AGENTS\.md instructions|This session is being continued from a previous conversation)/;

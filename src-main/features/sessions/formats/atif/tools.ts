@@ -1,14 +1,14 @@
 // The effects of a trajectory's tool calls. ATIF keeps each agent's own tools and has no flag for failure, so a tool is
 // recognized by its name and arguments, and a change counts only if the result reads like a success.
-import type { ChangeEvent } from '../../shared/events';
 import { resolveRecorded } from '../../../../lib/paths';
+import { string } from '../../files/json';
 import type { SessionBuilder } from '../../reading/builder';
+import type { ChangeEvent } from '../../shared/events';
 import { toCommandLine } from '../../tools/command-line';
 import { addForeignCall } from '../../tools/foreign-tools';
-import { string } from '../../files/json';
 import { parsePatchText } from '../../tools/patch-text';
 import { findCommandLine, isRefusalText } from '../../tools/shell-tools';
-import { addUnknownOutcome, addCallEntry, type LoggedCall } from '../../tools/tool-calls';
+import { addCallEntry, addUnknownOutcome, type LoggedCall } from '../../tools/tool-calls';
 
 /** A shell's prompt, with its folder. */
 export const SHELL_PROMPT = /^[\w.-]+@[\w.-]+:(\/[^\n#$]*)[#$](?: |$)/m;

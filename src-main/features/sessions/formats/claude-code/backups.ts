@@ -1,12 +1,12 @@
 // Claude Code's file history: exact copies of the files that its tools touch.
 import path from 'node:path';
-import type { SeenContent } from '../../shared/events';
 import { baseName, relativeToRoot, resolveRecorded } from '../../../../lib/paths';
-import type { Request } from '../../shared/session';
-import type { SessionBuilder } from '../../reading/builder';
-import { type JsonFields, fields, string, isoTime } from '../../files/json';
+import { fields, isoTime, type JsonFields, string } from '../../files/json';
 import { readWholeFile } from '../../files/log-files';
+import type { SessionBuilder } from '../../reading/builder';
 import { offloadSeen } from '../../reading/offload-events';
+import type { SeenContent } from '../../shared/events';
+import type { Request } from '../../shared/session';
 
 /** A snapshot that took longer than this may show what a person did after sending the request. */
 const SNAPSHOT_DELAY_MS = 10_000;

@@ -1,9 +1,9 @@
 // Finds rewinds. A rewind writes no record: it shows only in that a request's parent is not the latest row.
-import type { Request } from '../../shared/session';
+import { type JsonFields, string } from '../../files/json';
 import type { SessionBuilder } from '../../reading/builder';
 import { TICK } from '../../reading/clock';
-import { type JsonFields, string } from '../../files/json';
 import { addRewind } from '../../reading/rewinds';
+import type { Request } from '../../shared/session';
 
 interface RowNode {
   /** Null where a new conversation starts. */

@@ -1,6 +1,6 @@
 // Pairs tool calls with their results, which may come late, early or never.
-import { isRedacted } from '../../reading/exactness';
 import type { JsonFields } from '../../files/json';
+import { isRedacted } from '../../reading/exactness';
 
 export interface ClaudeCall {
   key: string;

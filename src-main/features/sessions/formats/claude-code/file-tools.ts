@@ -1,8 +1,8 @@
 // What Read, Write, Edit, MultiEdit and NotebookEdit saw and changed.
+import { fields, type JsonFields, number, objects, string, strings } from '../../files/json';
 import type { ChangeEvent, FileEdit, Hunk, Observation, SeenContent, Span } from '../../shared/events';
 import { toHunk } from '../../tools/hunks';
-import { type JsonFields, fields, number, objects, string, strings } from '../../files/json';
-import { toPreImage, toReadEvent, toSeenLines, parseNumberedLines, toSeenText } from '../../tools/seen-content';
+import { parseNumberedLines, toPreImage, toReadEvent, toSeenLines, toSeenText } from '../../tools/seen-content';
 import type { ClaudeCall, ClaudeResult } from './calls';
 
 type FileEvent = Observation | ChangeEvent;

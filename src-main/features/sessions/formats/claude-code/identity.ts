@@ -1,9 +1,9 @@
 // What the rows of the main conversation say about the session itself: its id, its folder and its git branch.
 import path from 'node:path';
 import { relativeToRoot, resolveRecorded } from '../../../../lib/paths';
-import type { SessionHeader, SessionBuilder } from '../../reading/builder';
+import { isoTime, type JsonFields, string } from '../../files/json';
 import { UNKNOWN_ROOT } from '../../format';
-import { type JsonFields, string, isoTime } from '../../files/json';
+import type { SessionBuilder, SessionHeader } from '../../reading/builder';
 
 export class SessionIdentity {
   /** The working folder of the latest row. */

@@ -1,4 +1,5 @@
 // Known kinds of record that can be ignored, since they say nothing new about requests or files.
+
 const names = (text: string): ReadonlySet<unknown> => new Set(text.trim().split(/\s+/));
 
 export const IGNORED_ROWS = names(`

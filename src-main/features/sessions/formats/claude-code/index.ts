@@ -2,8 +2,8 @@
 import os from 'node:os';
 import path from 'node:path';
 import { resolveRecorded } from '../../../../lib/paths';
+import { fields, type JsonFields, string } from '../../files/json';
 import { type LogFormat, UNKNOWN_ROOT } from '../../format';
-import { type JsonFields, fields, string } from '../../files/json';
 import { ClaudeReader } from './reader';
 import { classifyUserRow } from './user-rows';
 

@@ -1,18 +1,18 @@
 // Reads a Claude Code log row by row, and then its sub-agents' logs.
 import { resolveRecorded } from '../../../../lib/paths';
-import type { Request } from '../../shared/session';
-import type { SessionHeader, SessionBuilder } from '../../reading/builder';
+import { contentText, fields, isoTime, type JsonFields, list, objects, string } from '../../files/json';
+import type { SessionBuilder, SessionHeader } from '../../reading/builder';
 import { LogClock, TICK } from '../../reading/clock';
-import { type JsonFields, fields, list, objects, string, contentText, isoTime } from '../../files/json';
+import type { Request } from '../../shared/session';
 import { toReadEvent } from '../../tools/seen-content';
 import { addMissingCall, addMissingSubAgent } from '../../tools/tool-calls';
 import { FileHistory } from './backups';
-import { IGNORED_ATTACHMENTS, IGNORED_ROWS } from './ignored-records';
 import { ConversationTree } from './branches';
-import { type ClaudeCall, CallPairs, isRealId } from './calls';
+import { CallPairs, type ClaudeCall, isRealId } from './calls';
 import { parseClaudeRead, parseEditSnippet } from './file-tools';
 import { SessionIdentity } from './identity';
-import { SubAgentActivity, findSubAgentLogs } from './sub-agents';
+import { IGNORED_ATTACHMENTS, IGNORED_ROWS } from './ignored-records';
+import { findSubAgentLogs, SubAgentActivity } from './sub-agents';
 import { ClaudeTools } from './tools';
 import { classifyPrompt, classifyUserRow, findTagText, type UserRow } from './user-rows';
 

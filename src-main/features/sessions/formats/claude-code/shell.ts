@@ -1,7 +1,7 @@
 // What the result of a Bash call says about how the command ended, what it printed and which files it changed.
-import type { CommandEvent, ReportedChange } from '../../shared/events';
 import { resolveRecorded } from '../../../../lib/paths';
-import { type JsonFields, fields, list, string, strings } from '../../files/json';
+import { fields, type JsonFields, list, string, strings } from '../../files/json';
+import type { CommandEvent, ReportedChange } from '../../shared/events';
 import type { ClaudeResult } from './calls';
 import { parseStructuredPatch } from './file-tools';
 

@@ -1,8 +1,8 @@
 // Sub-agents' rows lie inline, inside progress records, or in files of their own, depending on the version.
 import path from 'node:path';
-import type { SessionBuilder } from '../../reading/builder';
 import { parseFields, string } from '../../files/json';
 import { readWholeFile } from '../../files/log-files';
+import type { SessionBuilder } from '../../reading/builder';
 import { isRealId } from './calls';
 import type { Delegation } from './tools';
 

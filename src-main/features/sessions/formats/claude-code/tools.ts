@@ -1,16 +1,16 @@
 // Turns each call and its result into a transcript entry and events.
-import type { CommandEvent, Span } from '../../shared/events';
 import { resolveRecorded } from '../../../../lib/paths';
-import { type ToolStatus, USER_SHELL } from '../../shared/session';
+import { formatFields, number, string } from '../../files/json';
 import type { SessionBuilder } from '../../reading/builder';
+import type { CommandEvent, Span } from '../../shared/events';
+import { type ToolStatus, USER_SHELL } from '../../shared/session';
 import { addForeignCall } from '../../tools/foreign-tools';
-import { number, formatFields, string } from '../../files/json';
-import { parseAcpOutcome, isAcpShell, findMcpPath } from '../../tools/mcp-tools';
+import { findMcpPath, isAcpShell, parseAcpOutcome } from '../../tools/mcp-tools';
 import { findCommandLine, isRefusalText } from '../../tools/shell-tools';
 import { addUnknownOutcome } from '../../tools/tool-calls';
-import { CLAUDE_READ_ONLY_TOOLS } from './ignored-records';
 import type { ClaudeCall, ClaudeResult } from './calls';
 import { CLAUDE_FILE_TOOLS } from './file-tools';
+import { CLAUDE_READ_ONLY_TOOLS } from './ignored-records';
 import { parseBashOutcome } from './shell';
 
 export interface Delegation extends Span {

@@ -1,7 +1,7 @@
 // Most `user` rows are not requests. This tells them apart.
-import type { RequestImage } from '../../shared/session';
-import { type JsonFields, fields, objects, string } from '../../files/json';
+import { fields, type JsonFields, objects, string } from '../../files/json';
 import { stripPasteMarks } from '../../reading/paste-marks';
+import type { RequestImage } from '../../shared/session';
 
 export type UserRow =
   | { is: 'request'; text: string; images: RequestImage[]; missingImages: number; slashCommand: boolean }

@@ -2,8 +2,8 @@
 import os from 'node:os';
 import path from 'node:path';
 import { resolveRecorded } from '../../../../lib/paths';
-import { type LogFormat, UNKNOWN_ROOT } from '../../format';
 import { fields, string } from '../../files/json';
+import { type LogFormat, UNKNOWN_ROOT } from '../../format';
 import { parseUserEvent } from './messages';
 import { parseCodexHeader } from './rollouts';
 import { readCodexSession } from './threads';

@@ -1,9 +1,9 @@
 // Parses what the person sent to Codex, leaving out injected text.
 import { fileURLToPath } from 'node:url';
 import { resolveRecorded } from '../../../../lib/paths';
-import type { RequestImage } from '../../shared/session';
+import { fields, type JsonFields, list, objects, string, strings } from '../../files/json';
 import { parseDataUrls } from '../../reading/images';
-import { type JsonFields, fields, list, objects, string, strings } from '../../files/json';
+import type { RequestImage } from '../../shared/session';
 
 export interface CodexUserMessage {
   text: string;

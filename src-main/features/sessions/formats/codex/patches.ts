@@ -1,8 +1,8 @@
 // What `apply_patch` changed, according to its structured record.
-import type { Span } from '../../shared/events';
 import { resolveRecorded } from '../../../../lib/paths';
+import { fields, type JsonFields, string } from '../../files/json';
+import type { Span } from '../../shared/events';
 import { parseHunks } from '../../tools/hunks';
-import { type JsonFields, fields, string } from '../../files/json';
 import type { ParsedPatch } from '../../tools/patch-text';
 import { toPreImage, toSeenBytes } from '../../tools/seen-content';
 

@@ -1,23 +1,23 @@
 // Reads the records of one thread, which may span several files.
-import type { Span } from '../../shared/events';
-import type { Request } from '../../shared/session';
-import type { SessionBuilder } from '../../reading/builder';
-import { LogClock, TICK } from '../../reading/clock';
-import { isRedacted } from '../../reading/exactness';
 import {
-  type JsonFields,
-  fields,
-  list,
+  contentText,
   epochMs,
+  fields,
+  isoTime,
+  type JsonFields,
+  list,
   number,
   parseFields,
   string,
   strings,
-  contentText,
-  isoTime,
 } from '../../files/json';
+import type { SessionBuilder } from '../../reading/builder';
+import { LogClock, TICK } from '../../reading/clock';
+import { isRedacted } from '../../reading/exactness';
+import type { Span } from '../../shared/events';
+import type { Request } from '../../shared/session';
 import { addMissingCall } from '../../tools/tool-calls';
-import { resolveWorkdir, parseUserItem, type CodexUserMessage, parseUserEvent } from './messages';
+import { type CodexUserMessage, parseUserEvent, parseUserItem, resolveWorkdir } from './messages';
 import { type CodexLog, parseUuidTime } from './rollouts';
 import { CodexTools } from './tools';
 

@@ -1,6 +1,6 @@
 // Finds the log files ("rollouts" in Codex) of a thread: its own, those written after rewinds, and related threads'.
 import path from 'node:path';
-import { type JsonFields, fields, number, string, isoTime } from '../../files/json';
+import { fields, isoTime, type JsonFields, number, string } from '../../files/json';
 import type { LogFiles } from '../../files/log-files';
 import { readFirstRows } from '../../files/records';
 

@@ -1,9 +1,9 @@
 // Reads a thread with all that belongs to it: the history that it was forked from, its rewinds and its sub-agents.
 import path from 'node:path';
 import { resolveRecorded } from '../../../../lib/paths';
-import type { SessionHeader, SessionBuilder } from '../../reading/builder';
+import { isoTime, number } from '../../files/json';
 import { UNKNOWN_ROOT } from '../../format';
-import { number, isoTime } from '../../files/json';
+import type { SessionBuilder, SessionHeader } from '../../reading/builder';
 import { addMissingSubAgent } from '../../tools/tool-calls';
 import { CodexThreadReader } from './reader';
 import { type CodexLog, CodexLogFinder } from './rollouts';

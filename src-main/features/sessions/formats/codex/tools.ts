@@ -1,16 +1,16 @@
 // The effects of Codex's tool calls. One action can be logged three times: as a call, as its output, and as a
 // structured record. The structured record wins where there is one. Scripts are never run or parsed for their effects.
+import { contentText, fields, type JsonFields, number, parseFields, string, strings } from '../../files/json';
+import type { SessionBuilder } from '../../reading/builder';
 import type { CommandEvent, Span } from '../../shared/events';
 import { type ToolStatus, USER_SHELL } from '../../shared/session';
-import type { SessionBuilder } from '../../reading/builder';
 import { toCommandLine } from '../../tools/command-line';
 import { addForeignCall, addForeignTool } from '../../tools/foreign-tools';
-import { type JsonFields, fields, number, parseFields, string, strings, contentText } from '../../files/json';
 import { type ParsedPatch, parsePatchText } from '../../tools/patch-text';
 import { findCommandLine, isRefusalText } from '../../tools/shell-tools';
 import { addCallEntry } from '../../tools/tool-calls';
 import { resolveWorkdir } from './messages';
-import { toCodexOutcome, parseToolOutput } from './output';
+import { parseToolOutput, toCodexOutcome } from './output';
 import { parsePatchRecord } from './patches';
 
 const SHELLS = new Set(['shell', 'shell_command', 'exec_command', 'local_shell', 'container.exec']);

@@ -1,11 +1,11 @@
 // With checkpointing on, the project is committed to a repository of Gemini's own whenever an edit awaits approval.
 import path from 'node:path';
 import zlib from 'node:zlib';
-import type { Span } from '../../shared/events';
+import { isoTime, parseFields, string } from '../../files/json';
+import { hasLogFile, type LogFiles, readWholeFile } from '../../files/log-files';
 import type { SessionBuilder } from '../../reading/builder';
 import { TICK } from '../../reading/clock';
-import { parseFields, string, isoTime } from '../../files/json';
-import { hasLogFile, type LogFiles, readWholeFile } from '../../files/log-files';
+import type { Span } from '../../shared/events';
 
 const TIME_IN_NAME = /^(\d{4}-\d\d-\d\dT\d\d)-(\d\d)-(\d\d)_(\d{3})Z-.*\.json$/;
 const MAX_COMMIT_BYTES = 1 << 20;

@@ -1,8 +1,8 @@
 // Gemini CLI's logs: a JSON document or a JSONL file for each chat.
 import os from 'node:os';
 import path from 'node:path';
-import type { LogFormat } from '../../format';
 import { string } from '../../files/json';
+import type { LogFormat } from '../../format';
 import { isGeminiHeader, listGeminiMessages, parseUserMessage } from './messages';
 import { readGeminiSession } from './reader';
 import { findGeminiRoot } from './root';

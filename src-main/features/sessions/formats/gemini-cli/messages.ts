@@ -1,7 +1,7 @@
 // The messages in a record, and what a user message holds besides the person's words.
-import type { RequestImage } from '../../shared/session';
+import { fields, type JsonFields, objects, string, strings } from '../../files/json';
 import { toImages } from '../../reading/images';
-import { type JsonFields, fields, objects, string, strings } from '../../files/json';
+import type { RequestImage } from '../../shared/session';
 
 const USER_COMMAND =
   /^I ran the following shell command:\n```sh\n([^]*?)\n```\n\nThis produced the following result:\n```\n([^]*?)\n?```\s*$/;

@@ -2,16 +2,16 @@
 // So each message and call counts once, where it first appears, and removed ones are kept.
 import path from 'node:path';
 import { resolveRecorded } from '../../../../lib/paths';
-import type { TranscriptEntry, Request } from '../../shared/session';
-import type { SessionHeader, SessionBuilder } from '../../reading/builder';
-import { LogClock, TICK } from '../../reading/clock';
-import { type JsonFields, fields, list, objects, string, strings, isoTime } from '../../files/json';
+import { fields, isoTime, type JsonFields, list, objects, string, strings } from '../../files/json';
 import { readFirstRows } from '../../files/records';
+import type { SessionBuilder, SessionHeader } from '../../reading/builder';
+import { LogClock, TICK } from '../../reading/clock';
 import { addRewind } from '../../reading/rewinds';
+import type { Request, TranscriptEntry } from '../../shared/session';
 import { toReadEvent, toSeenText } from '../../tools/seen-content';
-import { addMissingSubAgent, addCallEntry } from '../../tools/tool-calls';
+import { addCallEntry, addMissingSubAgent } from '../../tools/tool-calls';
 import { addCheckpoints } from './checkpoints';
-import { isGeminiHeader, listGeminiMessages, toGeminiParts, parseUserMessage } from './messages';
+import { isGeminiHeader, listGeminiMessages, parseUserMessage, toGeminiParts } from './messages';
 import { findGeminiRoot } from './root';
 import { GeminiTools } from './tools';
 

@@ -1,11 +1,11 @@
 // A Gemini CLI log names its project only by a hash, so the folder is pieced together from what else there is.
 import path from 'node:path';
+import { decodeText } from '../../../../lib/node/text';
 import { isWindowsPath, parentPath, resolveRecorded } from '../../../../lib/paths';
 import { sha256Hex } from '../../../../platform/folders/folder';
-import { decodeText } from '../../../../lib/node/text';
-import { UNKNOWN_ROOT } from '../../format';
-import { type JsonFields, fields, list, objects, string, strings, contentText } from '../../files/json';
+import { contentText, fields, type JsonFields, list, objects, string, strings } from '../../files/json';
 import { hasLogFile, type LogFiles, readWholeFile } from '../../files/log-files';
+import { UNKNOWN_ROOT } from '../../format';
 import { isGeminiHeader, listGeminiMessages, toolResponseText } from './messages';
 
 const IN_CONTEXT = /(?:\*\*Workspace Directories:\*\*\s*- |I'm currently working in the directory: )(.+)/;

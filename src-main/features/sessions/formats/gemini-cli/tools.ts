@@ -1,14 +1,14 @@
 // What Gemini CLI's tools saw and changed.
-import type { CommandEvent, SeenContent, Span } from '../../shared/events';
 import { isWindowsPath, resolveRecorded } from '../../../../lib/paths';
-import type { ToolStatus } from '../../shared/session';
+import { fields, isoTime, type JsonFields, number, string } from '../../files/json';
 import type { SessionBuilder } from '../../reading/builder';
 import type { LogClock } from '../../reading/clock';
+import type { CommandEvent, SeenContent, Span } from '../../shared/events';
+import type { ToolStatus } from '../../shared/session';
 import { addForeignCall } from '../../tools/foreign-tools';
 import { hunksBetween } from '../../tools/hunks';
-import { type JsonFields, fields, number, string, isoTime } from '../../files/json';
-import { toPlainText, toPreImage, toReadEvent, toSeenLines, toSeenText, toSeenBytes } from '../../tools/seen-content';
-import { addUnknownOutcome, addCallEntry, type LoggedCall } from '../../tools/tool-calls';
+import { toPlainText, toPreImage, toReadEvent, toSeenBytes, toSeenLines, toSeenText } from '../../tools/seen-content';
+import { addCallEntry, addUnknownOutcome, type LoggedCall } from '../../tools/tool-calls';
 import { toolResponseText } from './messages';
 
 const READ_ONLY_TOOLS =

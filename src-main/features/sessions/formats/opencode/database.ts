@@ -1,7 +1,7 @@
 // Writes a session of the SQLite store, and the sessions of its sub-agents, as records in the shape of an export.
 import type { Database } from '../../../../platform/library/sqlite';
+import { epochMs, fields, type JsonFields, parseFields, string } from '../../files/json';
 import type { DatabaseFormat } from '../../format';
-import { type JsonFields, fields, epochMs, parseFields, string } from '../../files/json';
 import { createdAt, opencodeRoot } from './stores';
 
 interface DataRow {

@@ -1,10 +1,10 @@
 // What read, write, edit and apply_patch saw and changed.
-import type { ChangeEvent, FileEdit, Hunk, Observation, SeenContent } from '../../shared/events';
 import { resolveRecorded } from '../../../../lib/paths';
-import { hunksBetween, parseHunks, hunkText } from '../../tools/hunks';
-import { type JsonFields, fields, objects, string } from '../../files/json';
+import { fields, type JsonFields, objects, string } from '../../files/json';
+import type { ChangeEvent, FileEdit, Hunk, Observation, SeenContent } from '../../shared/events';
+import { hunksBetween, hunkText, parseHunks } from '../../tools/hunks';
 import { parsePatchText } from '../../tools/patch-text';
-import { toPlainText, toPreImage, toReadEvent, parseNumberedLines, toSeenText } from '../../tools/seen-content';
+import { parseNumberedLines, toPlainText, toPreImage, toReadEvent, toSeenText } from '../../tools/seen-content';
 import type { LoggedCall } from '../../tools/tool-calls';
 
 type FileEvent = Observation | ChangeEvent;

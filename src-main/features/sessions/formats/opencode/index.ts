@@ -1,11 +1,11 @@
 // OpenCode's logs: a SQLite database, a tree of JSON files, or an export.
 import os from 'node:os';
 import path from 'node:path';
-import type { LogFormat } from '../../format';
 import { string } from '../../files/json';
+import type { LogFormat } from '../../format';
 import { opencodeDatabase } from './database';
 import { readOpencodeSession } from './reader';
-import { opencodeRoot, findSessionInfo } from './stores';
+import { findSessionInfo, opencodeRoot } from './stores';
 
 export const opencodeFormat: LogFormat = {
   name: 'opencode',

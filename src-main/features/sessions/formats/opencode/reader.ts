@@ -1,17 +1,17 @@
 // Reads an OpenCode session message by message, and then its sub-agents' sessions.
-import type { Span } from '../../shared/events';
 import { relativeToRoot, resolveRecorded } from '../../../../lib/paths';
-import type { Request } from '../../shared/session';
-import type { SessionHeader, SessionBuilder } from '../../reading/builder';
+import { epochMs, fields, type JsonFields, list, objects, string, strings } from '../../files/json';
+import type { SessionBuilder, SessionHeader } from '../../reading/builder';
 import { LogClock, TICK } from '../../reading/clock';
 import { parseDataUrls } from '../../reading/images';
-import { type JsonFields, fields, list, epochMs, objects, string, strings } from '../../files/json';
 import { addRewind } from '../../reading/rewinds';
+import type { Span } from '../../shared/events';
+import type { Request } from '../../shared/session';
 import { toReadEvent } from '../../tools/seen-content';
 import { addMissingSubAgent } from '../../tools/tool-calls';
 import { parseOpencodeRead } from './file-tools';
 import { OpencodeSnapshots } from './snapshots';
-import { createdAt, findChildLog, readTreeMessages, opencodeRoot, findSessionInfo } from './stores';
+import { createdAt, findChildLog, findSessionInfo, opencodeRoot, readTreeMessages } from './stores';
 import { OpencodeTools } from './tools';
 
 const IGNORED_PARTS = /^(snapshot|agent|retry|file|compaction|subtask)$/;

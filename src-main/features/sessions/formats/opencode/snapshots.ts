@@ -1,10 +1,10 @@
 // In a git project, OpenCode saves the folder as a tree before and after each step.
 import { createHash } from 'node:crypto';
 import path from 'node:path';
-import type { Span } from '../../shared/events';
 import { resolveRecorded } from '../../../../lib/paths';
-import type { SessionBuilder } from '../../reading/builder';
 import { type JsonFields, string } from '../../files/json';
+import type { SessionBuilder } from '../../reading/builder';
+import type { Span } from '../../shared/events';
 import { findDataFolder } from './stores';
 
 interface Folders {

@@ -1,11 +1,11 @@
 // OpenCode has kept sessions in three ways. Each gives the same two records: a session, then its messages with parts.
 import path from 'node:path';
-import { resolveRecorded } from '../../../../lib/paths';
 import { decodeText } from '../../../../lib/node/text';
-import type { SessionBuilder } from '../../reading/builder';
-import { UNKNOWN_ROOT } from '../../format';
-import { type JsonFields, fields, epochMs, parseFields, string } from '../../files/json';
+import { resolveRecorded } from '../../../../lib/paths';
+import { epochMs, fields, type JsonFields, parseFields, string } from '../../files/json';
 import { readWholeFile } from '../../files/log-files';
+import { UNKNOWN_ROOT } from '../../format';
+import type { SessionBuilder } from '../../reading/builder';
 
 const SAFE_ID = /^\w+$/;
 

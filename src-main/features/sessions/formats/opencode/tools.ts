@@ -1,13 +1,13 @@
 // Turns each tool part into a transcript entry and events.
-import type { CommandEvent, Span } from '../../shared/events';
 import { resolveRecorded } from '../../../../lib/paths';
-import type { ToolStatus } from '../../shared/session';
+import { epochMs, fields, type JsonFields, number, string } from '../../files/json';
 import type { SessionBuilder } from '../../reading/builder';
 import type { LogClock } from '../../reading/clock';
+import type { CommandEvent, Span } from '../../shared/events';
+import type { ToolStatus } from '../../shared/session';
 import { addForeignCall } from '../../tools/foreign-tools';
-import { type JsonFields, fields, epochMs, number, string } from '../../files/json';
 import { parsePatchText } from '../../tools/patch-text';
-import { addUnknownOutcome, addCallEntry, type LoggedCall } from '../../tools/tool-calls';
+import { addCallEntry, addUnknownOutcome, type LoggedCall } from '../../tools/tool-calls';
 import { OPENCODE_FILE_TOOLS } from './file-tools';
 
 const READ_ONLY_TOOLS =

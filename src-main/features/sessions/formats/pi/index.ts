@@ -2,8 +2,8 @@
 import os from 'node:os';
 import path from 'node:path';
 import { resolveRecorded } from '../../../../lib/paths';
+import { contentText, fields, string } from '../../files/json';
 import { type LogFormat, UNKNOWN_ROOT } from '../../format';
-import { fields, string, contentText } from '../../files/json';
 import { PiReader } from './reader';
 
 export const piFormat: LogFormat = {

@@ -1,14 +1,14 @@
 // Reads a pi log. Its entries form a tree, but a rewind leaves the disk alone, so files follow the order of the lines.
 import path from 'node:path';
 import { resolveRecorded } from '../../../../lib/paths';
-import type { SessionHeader, SessionBuilder } from '../../reading/builder';
+import { contentText, epochMs, fields, isoTime, type JsonFields, number, objects, string } from '../../files/json';
+import { UNKNOWN_ROOT } from '../../format';
+import type { SessionBuilder, SessionHeader } from '../../reading/builder';
 import { LogClock, TICK } from '../../reading/clock';
 import { isRedacted } from '../../reading/exactness';
-import { UNKNOWN_ROOT } from '../../format';
 import { toImages } from '../../reading/images';
-import { type JsonFields, fields, epochMs, number, objects, string, contentText, isoTime } from '../../files/json';
 import { addRewind } from '../../reading/rewinds';
-import { addMissingCall, addCallEntry, type LoggedCall } from '../../tools/tool-calls';
+import { addCallEntry, addMissingCall, type LoggedCall } from '../../tools/tool-calls';
 import { PiTools } from './tools';
 
 const IGNORED_ENTRIES = /^(model_change|thinking_level_change|label|custom|usage|context_edit)$/;

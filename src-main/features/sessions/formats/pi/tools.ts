@@ -1,11 +1,11 @@
 // What pi's read, write, edit and bash saw and changed.
-import type { CommandEvent, FileEdit, Hunk, Observation, SeenContent } from '../../shared/events';
 import { isWindowsPath, resolveRecorded } from '../../../../lib/paths';
-import type { SessionHeader, SessionBuilder } from '../../reading/builder';
+import { fields, type JsonFields, number, objects, parseFields, string } from '../../files/json';
+import type { SessionBuilder, SessionHeader } from '../../reading/builder';
+import type { CommandEvent, FileEdit, Hunk, Observation, SeenContent } from '../../shared/events';
 import { addForeignCall } from '../../tools/foreign-tools';
-import { type JsonFields, fields, number, objects, parseFields, string } from '../../files/json';
-import { toPlainText, toReadEvent, toSeenLines, toSeenBytes } from '../../tools/seen-content';
-import { addUnknownOutcome, addCallEntry, type LoggedCall } from '../../tools/tool-calls';
+import { toPlainText, toReadEvent, toSeenBytes, toSeenLines } from '../../tools/seen-content';
+import { addCallEntry, addUnknownOutcome, type LoggedCall } from '../../tools/tool-calls';
 
 const READ_ONLY_TOOLS = /^(grep|find|ls|tool_search)$/;
 const NEVER_RAN = /^(Skipped due to|Validation failed|Tool \S+ not found|Tool execution was blocked)/;

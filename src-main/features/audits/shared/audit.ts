@@ -1,10 +1,10 @@
 // What an audit holds: the log's steps, the nodes that an LLM judge found in them, and the metrics computed from those.
 import { z } from 'zod';
-import type { AuditNode, Correction } from './nodes';
-import type { Axis, RateName } from './measures';
+import { count } from '../../../lib/words';
 import type { LlmUsage } from '../../../platform/llm/shared/settings';
 import type { Interval } from '../../reports/shared/report';
-import { count } from '../../../lib/words';
+import type { Axis, RateName } from './measures';
+import type { AuditNode, Correction } from './nodes';
 
 export const STEP_FIELDS = ['words', 'action', 'output'] as const;
 export type StepField = (typeof STEP_FIELDS)[number];

@@ -1,13 +1,12 @@
 // Checks see a delivery as the agent left it. The stored copy, which LLM judges see too, has the agent's keys masked.
 import zlib from 'node:zlib';
 import { LIMITS } from '../../lib/limits';
+import { warningAbout } from '../../lib/words';
+import { type Content, type Folder, isLarge, listNewFiles, readBlocks, toContent } from '../../platform/folders/folder';
+import { KEY_MASK, type KeyMasker } from '../../platform/secrets/key-masker';
 import type { Item } from '../grading/shared/rubric';
 import type { GradedItem } from '../grading/shared/verdict';
-import { readBlocks, type Content, toContent, type Folder, isLarge } from '../../platform/folders/folder';
-import type { LoggedDelivery } from '../results/store';
-import { listNewFiles } from './collect';
-import { type KeyMasker, KEY_MASK } from '../../platform/secrets/key-masker';
-import { warningAbout } from './warnings';
+import type { LoggedDelivery } from './store';
 
 const THE_KEYS = "agent's keys";
 

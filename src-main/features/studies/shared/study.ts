@@ -1,17 +1,17 @@
 // The schemas and types of a study: an ablation that measures, or predicts, every combination of on/off options.
 import { z } from 'zod';
+import { Name, type RunFacts, type Setup } from '../../agents/shared/setup';
+import type { SuiteAccess } from '../../rollouts/shared/suite';
 import {
   type Direction,
   DIRECTIONS,
-  type StudyMethod,
-  STUDY_METHODS,
-  type RecoveryMetrics,
-  ValueRange,
   type EquivalenceRule,
+  type RecoveryMetrics,
+  STUDY_METHODS,
+  type StudyMethod,
   type SubmittedFit,
+  ValueRange,
 } from './configurations';
-import { Name, type RunFacts, type Setup } from '../../agents/shared/setup';
-import type { SuiteAccess } from '../../rollouts/shared/suite';
 
 export const STUDY_FORMATS = ['html', 'json', 'csv'] as const;
 export type StudyFormat = (typeof STUDY_FORMATS)[number];
