@@ -14,13 +14,13 @@ export async function measureWriting() {
     server: { middlewareMode: true, ws: false, watch: null },
     optimizeDeps: { noDiscovery: true },
   });
-  const source = (name) => vite.ssrLoadModule(`/src-main/platform/${name}.ts`);
+  const source = (name) => vite.ssrLoadModule(`/src-main/${name}.ts`);
   return inScratch(async (folder, env) => {
-    const [{ openLibrary }, { loadFolder, storeFolder }, { scanFolder }, { writeEntries }] = await Promise.all(
-      ['library/library', 'library/stored-folder', 'scan', 'write-folder'].map(source),
+    const [{ MIGRATIONS }, { openLibrary }, { loadFolder, storeFolder }, { scanFolder }, { writeEntries }] = await Promise.all(
+      ["app/migrations", "platform/library/library", "platform/library/stored-folder", "platform/folders/scan", "platform/folders/write-folder"].map(source),
     );
     const { project } = writeBigLog(folder, { bytes: 1, files: 10_000 });
-    const library = openLibrary(env.CUTPOINT_LIBRARY);
+    const library = openLibrary(env.CUTPOINT_LIBRARY, MIGRATIONS);
     const stored = await storeFolder(library.objects, scanFolder(project));
     library.db.close();
     // The time to make a file varies by half between rounds, so a steady median takes many.
@@ -29,7 +29,7 @@ export async function measureWriting() {
       async write(round) {
         const start = performance.now();
         const out = path.join(folder, `written-${round}`);
-        const { objects, db } = openLibrary(env.CUTPOINT_LIBRARY);
+        const { objects, db } = openLibrary(env.CUTPOINT_LIBRARY, MIGRATIONS);
         writeEntries(await loadFolder(objects, stored), out);
         db.close();
         const time = performance.now() - start;

@@ -1,8 +1,9 @@
 import { describe, expect } from 'vitest';
-import { openLibrary } from '../../src-main/platform/library/library';
-import { NO_PROGRESS } from '../../src-main/lib/progress';
+import { MIGRATIONS } from '../../src-main/app/migrations';
 import { importLog } from '../../src-main/features/sessions/store/import-log';
 import { searchSessions } from '../../src-main/features/sessions/store/search';
+import { NO_PROGRESS } from '../../src-main/lib/progress';
+import { openLibrary } from '../../src-main/platform/library/library';
 import { ClaudeLog } from '../support/claude-log.js';
 import { folderWith } from '../support/files.js';
 import { ending, textWith } from './support.js';
@@ -26,7 +27,7 @@ const SYNTAX = [
 
 export function fuzzSearch(holds) {
   describe('search', () => {
-    const library = openLibrary(folderWith());
+    const library = openLibrary(folderWith(), MIGRATIONS);
     let serial = 0;
 
     holds('takes any characters', 150, [textWith(SYNTAX)], (query) => {

@@ -6,13 +6,14 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import zlib from 'node:zlib';
 import { Header } from 'tar';
 import { describe, expect, it } from 'vitest';
+import { createEngine } from '../../src-main/app';
 import { diagnoseLibrary } from '../../src-main/features/doctor/library';
 import { saveEpisode } from '../../src-main/features/studies/episodes/store';
 import { runJob } from '../../src-main/platform/jobs';
 import { openDatabase } from '../../src-main/platform/library/sqlite';
 import { makeScratch } from '../../src-main/platform/sandbox/sandbox';
-import { newApi, smallStudy, stateOf } from '../support/api.js';
 import { csvOf, fileWith, PLANTED, studyOf } from '../studies/support.js';
+import { newApi, smallStudy, stateOf } from '../support/api.js';
 import { newUser } from '../support/cli.js';
 import { folderWith, readFiles, unpackRecording } from '../support/files.js';
 import { sampleLibrary } from '../support/sample.js';
@@ -148,7 +149,7 @@ it.each([fs.rmSync, fs.truncateSync])(
     const before = stateOf(library);
     await expect(api.tasks.list()).rejects.toThrow('its library.sqlite is missing or empty');
     await expect(api.trash.empty()).rejects.toThrow('its library.sqlite is missing or empty');
-    expect(diagnoseLibrary(library).examined[1]).toMatchObject({
+    expect(diagnoseLibrary(createEngine({ library })).examined[1]).toMatchObject({
       state: 'problem',
       detail: expect.stringMatching(/lost/),
     });

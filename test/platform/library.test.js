@@ -11,7 +11,7 @@ import { inTransaction, libraryExists, openLibrary } from '../../src-main/platfo
 import { folderWith, readFiles, ROOT } from '../support/files';
 
 function open(folder = folderWith()) {
-  const library = openLibrary(folder);
+  const library = openLibrary(folder, MIGRATIONS);
   onTestFinished(() => library.db.close());
   return library;
 }
@@ -38,7 +38,7 @@ describe('opening', () => {
     db.pragma(`user_version = ${MIGRATIONS.length + 1}`);
     db.close();
     const before = readFiles(folder, 'hex');
-    expect(() => openLibrary(folder)).toThrow(expect.objectContaining({ code: 'newer-format' }));
+    expect(() => openLibrary(folder, MIGRATIONS)).toThrow(expect.objectContaining({ code: 'newer-format' }));
     expect(readFiles(folder, 'hex')).toEqual(before);
   });
 
@@ -46,7 +46,7 @@ describe('opening', () => {
     const folder = folderWith({ 'library.sqlite': 'not a database, but long enough to have a header' });
     for (const given of [folder, path.join(folder, 'library.sqlite')]) {
       const refusal = expect.objectContaining({ code: 'damaged', message: expect.stringContaining(given) });
-      expect(() => openLibrary(given)).toThrow(refusal);
+      expect(() => openLibrary(given, MIGRATIONS)).toThrow(refusal);
     }
   });
 });
@@ -59,8 +59,9 @@ describe('several processes', () => {
       'writer.js': `
         import fs from 'node:fs';
         import { inTransaction, openLibrary } from ${JSON.stringify(`${ROOT}/src-main/platform/library/library`)};
+        import { MIGRATIONS } from ${JSON.stringify(`${ROOT}/src-main/app/migrations`)};
         const [folder, name, rows] = process.argv.slice(2);
-        const library = openLibrary(folder);
+        const library = openLibrary(folder, MIGRATIONS);
         for (let n = 0; n < Number(rows); n++) {
           inTransaction(library, () => library.db.prepare('${INSERT}').run(name + n));
           fs.writeSync(1, name + n + '\\n');

@@ -1,21 +1,22 @@
 import { beforeEach, expect, test } from 'vitest';
+import { MIGRATIONS } from '../../src-main/app/migrations';
 import { Setup } from '../../src-main/features/agents/shared/setup';
+import { decideItem, deleteResult, getResult, listResults } from '../../src-main/features/results/store';
+import { planRollouts, RolloutClaims } from '../../src-main/features/rollouts/queue-store';
+import { listRollouts, recordRollout } from '../../src-main/features/rollouts/store';
+import { createSuite, getSuite, listSuites } from '../../src-main/features/rollouts/suite-store';
 import { Provenance } from '../../src-main/features/tasks/shared/task';
+import { createTask, deleteTask } from '../../src-main/features/tasks/store';
 import { toFileEntry, toFolder } from '../../src-main/platform/folders/folder';
 import { runJob } from '../../src-main/platform/jobs';
 import { openLibrary } from '../../src-main/platform/library/library';
-import { RolloutClaims, planRollouts } from '../../src-main/features/rollouts/queue-store';
-import { listRollouts, recordRollout } from '../../src-main/features/rollouts/store';
-import { createSuite, getSuite, listSuites } from '../../src-main/features/rollouts/suite-store';
-import { decideItem, deleteResult, getResult, listResults } from '../../src-main/features/results/store';
-import { createTask, deleteTask } from '../../src-main/features/tasks/store';
 import { ClaudeLog } from '../support/claude-log.js';
 import { folderWith } from '../support/files.js';
 
 let library, task;
 
 beforeEach(async () => {
-  library = openLibrary(folderWith());
+  library = openLibrary(folderWith(), MIGRATIONS);
   const sections = { background: [], inReplyTo: '', request: 'Do it', requirements: '', environment: '' };
   const text = { ...sections, title: 'One', stages: [], limits: {}, rubric: 'items: []\n' };
   task = await createTask(library, { text, provenance: Provenance.parse({}), parts: {} });

@@ -2,13 +2,14 @@ import { randomBytes } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
 import { beforeEach, describe, expect, test } from 'vitest';
+import { MIGRATIONS } from '../../src-main/app/migrations';
+import { reclaimSpace } from '../../src-main/features/maintenance/garbage-collection';
+import { readLog } from '../../src-main/features/sessions/read';
+import { importLog } from '../../src-main/features/sessions/store/import-log';
+import { searchSessions } from '../../src-main/features/sessions/store/search';
+import { deleteSession, getSession, listSessions, loadSession } from '../../src-main/features/sessions/store/store';
 import { NO_PROGRESS } from '../../src-main/lib/progress';
 import { openLibrary } from '../../src-main/platform/library/library';
-import { importLog } from '../../src-main/features/sessions/store/import-log';
-import { readLog } from '../../src-main/features/sessions/read';
-import { searchSessions } from '../../src-main/features/sessions/store/search';
-import { reclaimSpace } from '../../src-main/features/maintenance/garbage-collection';
-import { deleteSession, getSession, listSessions, loadSession } from '../../src-main/features/sessions/store/store';
 import { ClaudeLog } from '../support/claude-log.js';
 import { CodexLog } from '../support/codex-log.js';
 import { folderWith, readFiles, unpackRecording } from '../support/files.js';
@@ -17,7 +18,7 @@ import { asked, changesOf, seenIn, zstdFrame } from '../support/session-views.js
 
 let library;
 beforeEach(() => {
-  library = openLibrary(folderWith());
+  library = openLibrary(folderWith(), MIGRATIONS);
   return () => library.db.close();
 });
 

@@ -4,12 +4,13 @@ import { createHash } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
 import { describe, expect, test } from 'vitest';
+import { MIGRATIONS } from '../../src-main/app/migrations';
+import { readLog } from '../../src-main/features/sessions/read';
+import { importLog } from '../../src-main/features/sessions/store/import-log';
+import { getSession, loadSession } from '../../src-main/features/sessions/store/store';
+import { hunkText } from '../../src-main/features/sessions/tools/hunks';
 import { NO_PROGRESS } from '../../src-main/lib/progress';
 import { openLibrary } from '../../src-main/platform/library/library';
-import { hunkText } from '../../src-main/features/sessions/tools/hunks';
-import { importLog } from '../../src-main/features/sessions/store/import-log';
-import { readLog } from '../../src-main/features/sessions/read';
-import { getSession, loadSession } from '../../src-main/features/sessions/store/store';
 import { folderWith, readFiles, RECORDINGS, unpackRecording } from '../support/files.js';
 import { asked, eventsOf } from '../support/session-views.js';
 
@@ -68,7 +69,7 @@ describe.each(RECORDINGS)('%s', (name) => {
 
   test('loads from the library after the agent deleted everything', async () => {
     const { session, log, folder } = await opened(name);
-    const library = openLibrary(folderWith());
+    const library = openLibrary(folderWith(), MIGRATIONS);
     const { id } = await importLog(library, log, NO_PROGRESS);
     fs.rmSync(folder, { recursive: true });
     const anywhere = ({ events, ...rest }) => ({ ...rest, events: events.map((event) => ({ ...event, gitdir: '' })) });
@@ -94,7 +95,7 @@ test.each([
   ['opencode-shell', ['cache/lookup.txt', 'run.log']],
 ])('the library keeps a tree for each request of %s, with all that git does not ignore', async (name, ignored) => {
   const { log, truth, folder, project } = unpackRecording(name);
-  const library = openLibrary(folderWith());
+  const library = openLibrary(folderWith(), MIGRATIONS);
   const { id } = await importLog(library, log, NO_PROGRESS);
   fs.rmSync(path.join(folder, 'home'), { recursive: true });
   const session = await loadSession(library, getSession(library, id));

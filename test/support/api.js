@@ -1,13 +1,12 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { onTestFinished } from 'vitest';
-import { createEngine } from '../../src-main/app';
 import { ClaudeLog, hunksBetween } from './claude-log.js';
 import { folderWith, writeFiles } from './files.js';
 
 /** The router in this process, on a library of its own unless one is given. */
 export async function newApi(library = path.join(folderWith(), 'library')) {
-  const { connect, Engine } = await import('../../src-main/app');
+  const { connect, createEngine } = await import('../../src-main/app');
   const engine = createEngine({ library });
   onTestFinished(() => engine.close());
   return { api: connect({ engine }), engine, library };

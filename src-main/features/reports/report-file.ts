@@ -1,8 +1,8 @@
 // Saves an export to a path that the user gave.
-import { randomUUID } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
 import { CutpointError } from '../../lib/errors';
+import { writeAtomic } from '../../lib/node/atomic-write';
 import { realPath, tryStat } from '../../lib/node/disk';
 import { REPORT_FORMATS, type ReportFormat } from './shared/report';
 
@@ -35,12 +35,8 @@ export function writeReportFile(
     throw new CutpointError('bad-input', `${out} exists already. Choose a new name, or pass --overwrite.`);
   }
   fs.mkdirSync(path.dirname(target), { recursive: true });
-  const temporary = path.join(path.dirname(target), `.cutpoint-${randomUUID()}`);
-  try {
+  writeAtomic(target, (temporary) => {
     for (const part of typeof text === 'string' ? [text] : text) fs.appendFileSync(temporary, part);
-    fs.renameSync(temporary, target);
-  } finally {
-    fs.rmSync(temporary, { force: true });
-  }
+  });
   return target;
 }

@@ -4,6 +4,7 @@ import { describeError, removeScratch } from '../../lib/node/disk';
 import { baseName } from '../../lib/paths';
 import type { Progress } from '../../lib/progress';
 import { listSome } from '../../lib/words';
+import { mapConcurrently } from '../../lib/worker-pool';
 import type { Library } from '../../platform/library/library';
 import { resolveLimits } from '../../platform/sandbox/limits';
 import { makeScratch, type SandboxPolicy } from '../../platform/sandbox/sandbox';
@@ -65,24 +66,17 @@ export class RolloutRunner {
   /** Rejects only when it is cancelled or the library cannot be written, and only once every process has ended. */
   async run(rollouts: Rollout[]): Promise<void> {
     setMaxListeners(0, this.progress.signal);
-    const waiting = [...rollouts].reverse();
     let finished = 0;
-    const report = (): void =>
-      this.progress.report(`${finished} of ${rollouts.length} rollouts`, finished / rollouts.length);
-    const work = async (): Promise<void> => {
-      try {
-        for (let rollout; (rollout = waiting.pop()); finished++) {
-          report();
-          await this.runOne(rollout);
-        }
-      } finally {
-        waiting.length = 0;
-      }
-    };
-    const workers = await Promise.allSettled(Array.from({ length: this.options.parallel }, work));
-    this.options.claims.release();
-    this.deps.changed();
-    for (const worker of workers) if (worker.status === 'rejected') throw worker.reason;
+    try {
+      await mapConcurrently(rollouts, this.options.parallel, async (rollout) => {
+        this.progress.report(`${finished} of ${rollouts.length} rollouts`, finished / rollouts.length);
+        await this.runOne(rollout);
+        finished++;
+      });
+    } finally {
+      this.options.claims.release();
+      this.deps.changed();
+    }
   }
 
   /** Runs one rollout, and ends it if another process cancels or removes it. */

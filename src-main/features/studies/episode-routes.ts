@@ -1,6 +1,7 @@
 // The `episodes` routes, in which agents try to predict a study's grid from a budget of measurements.
 import { z } from 'zod';
 import { requireFolder } from '../../lib/node/disk';
+import { mapConcurrently } from '../../lib/worker-pool';
 import type { Folder } from '../../platform/folders/folder';
 import { scanFolder } from '../../platform/folders/scan';
 import type { Engine } from '../../rpc/engine';
@@ -21,7 +22,6 @@ import { prepareMeasurements } from './estimation/prepare';
 import { describeAssumed } from './estimation/rules';
 import { buildGroundTruth } from './estimation/values';
 import { runStudyJob } from './measure';
-import { inParallel } from './plan';
 import { requireBudget } from './shared/configurations';
 import { type Episode, Repeats, type Study } from './shared/study';
 import { getStudy, listMeasurements, listStudies } from './store';
@@ -91,7 +91,7 @@ export const episodeRoutes = {
       const played = [] as Episode[];
       const { runEpisode } = await import('./episodes/run-episode');
       await runStudyJob(call, `Playing ${planned[0]?.study.name}`, (progress) =>
-        inParallel(planned, call.input.parallel ?? 1, async (episode, index) => {
+        mapConcurrently(planned, call.input.parallel ?? 1, async (episode, index) => {
           progress.report(`Episode ${index + 1} of ${planned.length}`, index / planned.length);
           played[index] = await runEpisode(engine.library, episode, progress);
         }),

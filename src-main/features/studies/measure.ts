@@ -2,6 +2,7 @@
 import type { z } from 'zod';
 import { CutpointError } from '../../lib/errors';
 import type { Progress } from '../../lib/progress';
+import { mapConcurrently } from '../../lib/worker-pool';
 import { type JobProgress, runJob } from '../../platform/jobs';
 import { inTransaction } from '../../platform/library/library';
 import { probeSandbox } from '../../platform/sandbox/sandbox';
@@ -15,7 +16,7 @@ import { listRunWarnings, planRun, readTasks, requireRunnable, type RunPlan } fr
 import { SuiteAccess } from '../rollouts/shared/suite';
 import { getSuite } from '../rollouts/suite-store';
 import { loadTask } from '../tasks/store';
-import { executeStudyPlan, inParallel, type MeasurementSource, validateStudyPlan } from './plan';
+import { executeStudyPlan, type MeasurementSource, validateStudyPlan } from './plan';
 import type { CommandSource, Study, StudyPlan, SuiteSource } from './shared/study';
 import { createCommandMeasurer } from './sources/command';
 import { buildMaskSetup, isBackgroundWithheld } from './sources/suite';
@@ -69,7 +70,7 @@ async function prepareCommandSource(
       .flatMap((mask) => Array.from({ length: study.repeats }, (_, index) => ({ mask, repeat: index + 1 })))
       .filter(({ mask, repeat }) => !done.has(`${mask} ${repeat}`));
     const measure = await createCommandMeasurer(library, { study, source, task, policy, fresh }, progress.signal);
-    await inParallel(runs, parallel, async ({ mask, repeat }, index) => {
+    await mapConcurrently(runs, parallel, async ({ mask, repeat }, index) => {
       progress.report(`${mask}, run ${index + 1} of ${runs.length}`, index / runs.length);
       await measure(mask, repeat);
       engine.publish({ changed: 'studies' });

@@ -55,21 +55,3 @@ export async function executeStudyPlan(
   }
 }
 
-/** Runs at most `parallel` items at once. After a failure it rejects only when all started work has ended. */
-export async function inParallel<Item>(
-  items: Item[],
-  parallel: number,
-  work: (item: Item, index: number) => Promise<void>,
-): Promise<void> {
-  const waiting = [...items.entries()].reverse();
-  const worker = async (): Promise<void> => {
-    try {
-      for (let next; (next = waiting.pop());) await work(next[1], next[0]);
-    } finally {
-      waiting.length = 0;
-    }
-  };
-  for (const ended of await Promise.allSettled(Array.from({ length: parallel }, worker))) {
-    if (ended.status === 'rejected') throw ended.reason;
-  }
-}

@@ -172,10 +172,7 @@ function parseHeader(text: string, file: string): z.infer<typeof Header> {
   const { value, raw, problems } = parseYaml(text, Header, keepTextAsWritten);
   if (raw === null) return { format: TASK_FORMAT };
   const format = (raw as { format?: unknown } | null | undefined)?.format;
-  if (typeof format === 'number' && format > TASK_FORMAT) {
-    const formats = `format ${format}; this one reads up to ${TASK_FORMAT}`;
-    throw new CutpointError('newer-format', `A newer Cutpoint wrote ${file} (${formats}). Update Cutpoint.`);
-  }
+  if (typeof format === 'number' && format > TASK_FORMAT) throw newerFormatError(file, format, TASK_FORMAT);
   if (value) return value;
   throw new CutpointError('bad-input', `${file} is not valid: ${problems.map(describeYamlProblem).join('; ')}`);
 }

@@ -3,12 +3,13 @@ import { z } from 'zod';
 import { groupBy } from '../../../lib/collections';
 import { UnionFind } from '../../../lib/union-find';
 import { oneLine } from '../../../lib/words';
+import { mapConcurrently } from '../../../lib/worker-pool';
 import { fenceText } from '../../grading/judge/layout';
 import type { Drop } from '../shared/audit';
 import type { AuditNode } from '../shared/nodes';
 import { normaliseQuote, splitWords } from '../shared/quotes';
 import { formatNode } from './format';
-import { type AuditJudge, inParallel, majority, mapVotes } from './judge';
+import { type AuditJudge, majority, mapVotes } from './judge';
 
 const NEW = 24;
 const LATEST = 12;
@@ -53,7 +54,7 @@ export async function groupNodes(
 ): Promise<UnionFind> {
   const sets = new UnionFind(nodes.map(({ id }) => id));
   const line = Math.floor(judge.size / (NEW + LATEST + SIMILAR)) - 1;
-  const answered = await inParallel(toBatches(nodes), judge.concurrency, async (batch) => {
+  const answered = await mapConcurrently(toBatches(nodes), judge.concurrency, async (batch) => {
     const input = fenceText('list', batch.map((node) => oneLine(formatNode(node), line)).join('\n'));
     const request = { prompt, input, schema: Groups, about: batch.map(({ id }) => id) };
     return { batch, votes: await mapVotes(judge, (vote) => judge.ask(request, vote)) };

@@ -2,6 +2,7 @@
 import type { z } from 'zod';
 import { CutpointError } from '../../../lib/errors';
 import { count } from '../../../lib/words';
+import { mapConcurrently } from '../../../lib/worker-pool';
 import type { Model } from '../../../platform/llm/model';
 
 export const EXTRACT_PROMPT = 'audit-extract.v1';
@@ -40,31 +41,7 @@ export function auditCallSize(model?: Model): number {
   throw new CutpointError('bad-input', `${window}, and an audit needs 16,000. Give it a larger one, or use another.`);
 }
 
-/**
- * Works through the items, `width` at a time. After a failure nothing more is started, but what is under way may
- * finish: it has been paid for, and the cache keeps it.
- */
-export async function inParallel<T, R>(
-  items: readonly T[],
-  width: number,
-  work: (item: T, hasFailed: () => boolean) => Promise<R>,
-): Promise<R[]> {
-  const results: R[] = [];
-  const failures: unknown[] = [];
-  const queue = items.entries();
-  const hasFailed = (): boolean => failures.length > 0;
-  const worker = async (): Promise<void> => {
-    for (const [place, item] of queue) {
-      if (hasFailed()) return;
-      results[place] = await work(item, hasFailed);
-    }
-  };
-  await Promise.all(Array.from({ length: width }, () => worker().catch((error: unknown) => failures.push(error))));
-  if (hasFailed()) throw failures[0];
-  return results;
-}
-
 export const mapVotes = <R>(
   { votes }: AuditJudge,
   work: (vote: number, hasFailed: () => boolean) => Promise<R>,
-): Promise<R[]> => inParallel([...Array(votes).keys()], votes, work);
+): Promise<R[]> => mapConcurrently([...Array(votes).keys()], votes, (vote, _, hasFailed) => work(vote, hasFailed));

@@ -2,13 +2,14 @@
 import { z } from 'zod';
 import { groupBy } from '../../../lib/collections';
 import { oneLine } from '../../../lib/words';
+import { mapConcurrently } from '../../../lib/worker-pool';
 import { promptText } from '../../../platform/llm/prompts';
 import { fenceText } from '../../grading/judge/layout';
 import type { AuditStep, Drop } from '../shared/audit';
 import { type AuditNode, isListField, type NodeField, type StepQuote } from '../shared/nodes';
 import { beforeStep } from '../step-search';
 import { cutMiddle, firstThatFit, formatNode, formatStep } from './format';
-import { type AuditJudge, inParallel, majority, mapVotes } from './judge';
+import { type AuditJudge, majority, mapVotes } from './judge';
 import type { QuoteChecker, QuoteMinimum } from './quote-checker';
 
 const MAX_ITEMS_PER_CALL = 10;
@@ -162,7 +163,7 @@ export async function askAndVote<Answer>(
   const { judge } = context;
   const task = cutMiddle(context.task, judge.size * SHARES.task);
   const shown = items.map((item) => formatItem(context, item, asked.showsSteps ?? true));
-  const answered = await inParallel(toBatches(shown, judge.size - task.length), judge.concurrency, async (batch) => {
+  const answered = await mapConcurrently(toBatches(shown, judge.size - task.length), judge.concurrency, async (batch) => {
     const steps = [...batch.steps].sort(([a], [b]) => a - b).map(([, text]) => text);
     const blocks = { task, steps: steps.join('\n\n'), items: batch.items.map(({ text }) => text).join('\n\n') };
     const filled = Object.entries(blocks).flatMap(([title, text]) => (text === '' ? [] : fenceText(title, text)));

@@ -1,10 +1,10 @@
 // A profile names an agent's token and its ledger's address. Tokens are kept in private files, never in a library.
-import { randomUUID } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
 import envPaths from 'env-paths';
 import { z } from 'zod';
 import { CutpointError } from '../../../lib/errors';
+import { writeAtomic } from '../../../lib/node/atomic-write';
 import { readTextFile, tryStat } from '../../../lib/node/disk';
 import { listSome } from '../../../lib/words';
 
@@ -76,9 +76,7 @@ export function saveProfile(name: string, profile: Profile, overwrite = false): 
   if (tryStat(file) && !overwrite)
     throw new CutpointError('bad-input', `There is a profile ${name}. Choose another name, or pass --overwrite.`);
   fs.mkdirSync(profilesFolder(), { recursive: true, mode: 0o700 });
-  const temporary = path.join(profilesFolder(), `.${randomUUID()}`);
-  fs.writeFileSync(temporary, `${JSON.stringify(profile)}\n`, { mode: 0o600 });
-  fs.renameSync(temporary, file);
+  writeAtomic(file, (temporary) => fs.writeFileSync(temporary, `${JSON.stringify(profile)}\n`, { mode: 0o600 }));
 }
 
 type ListedProfile = Omit<Profile, 'token'> & { name: string };

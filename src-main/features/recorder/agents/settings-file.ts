@@ -4,9 +4,10 @@ import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { CutpointError } from '../../../lib/errors';
+import { writeAtomic } from '../../../lib/node/atomic-write';
 import { realPath, tryStat } from '../../../lib/node/disk';
 import { detectUtf16 } from '../../../lib/node/text';
-import { listIfExists, randomFileName, readIfExists, unlessSystemError } from '../store/snapshot-store';
+import { listIfExists, readIfExists, unlessSystemError } from '../store/snapshot-store';
 import type { HookAgent } from './agents';
 
 const MAX_LINKS = 40;
@@ -76,16 +77,12 @@ export function writeAgentSettings(settings: AgentSettingsFile, text: string): v
     return fs.writeFileSync(target, text, { flush: true });
   }
   fs.mkdirSync(path.dirname(target), { recursive: true, mode: 0o700 });
-  const temporary = `${target}.${randomFileName()}`;
-  try {
+  writeAtomic(target, (temporary) => {
     fs.writeFileSync(temporary, text, { mode: 0o600, flag: 'wx', flush: true });
     if (stat) fs.chmodSync(temporary, stat.mode & 0o777);
     if (stat && process.getuid?.() === 0) fs.chownSync(temporary, stat.uid, stat.gid);
     checkUnchanged(settings);
-    fs.renameSync(temporary, target);
-  } finally {
-    fs.rmSync(temporary, { force: true });
-  }
+  });
 }
 
 /** Removes the folder too, if installing made it and it is empty. */
