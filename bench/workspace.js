@@ -16,9 +16,16 @@ export async function measureWriting() {
   });
   const source = (name) => vite.ssrLoadModule(`/src-main/${name}.ts`);
   return inScratch(async (folder, env) => {
-    const [{ MIGRATIONS }, { openLibrary }, { loadFolder, storeFolder }, { scanFolder }, { writeEntries }] = await Promise.all(
-      ["app/migrations", "platform/library/library", "platform/library/stored-folder", "platform/folders/scan", "platform/folders/write-folder"].map(source),
-    );
+    const [{ MIGRATIONS }, { openLibrary }, { loadFolder, storeFolder }, { scanFolder }, { writeEntries }] =
+      await Promise.all(
+        [
+          'app/migrations',
+          'platform/library/library',
+          'platform/library/stored-folder',
+          'platform/folders/scan',
+          'platform/folders/write-folder',
+        ].map(source),
+      );
     const { project } = writeBigLog(folder, { bytes: 1, files: 10_000 });
     const library = openLibrary(env.CUTPOINT_LIBRARY, MIGRATIONS);
     const stored = await storeFolder(library.objects, scanFolder(project));

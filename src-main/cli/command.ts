@@ -9,7 +9,6 @@
 // and errors of usage do not wait for it to load.
 import type { InferRouterInitialContext } from '@orpc/server';
 import type { Client, Router } from '../app/router';
-import { CutpointError } from '../lib/errors';
 import { combine, type Param, type ParamMap, type ParamValues } from './params';
 import { table } from './terminal';
 
@@ -20,9 +19,6 @@ export function gradingStatus(failed: number, ungraded: number): number {
   if (failed > 0) return EXIT.failed;
   return ungraded > 0 ? EXIT.ungraded : EXIT.done;
 }
-
-export const badInput = (message: string): CutpointError => new CutpointError('bad-input', message);
-export const notFound = (message: string): CutpointError => new CutpointError('not-found', message);
 
 export type RouteName = { [Group in keyof Client]: `${Group}.${keyof Client[Group] & string}` }[keyof Client];
 

@@ -1,9 +1,9 @@
 // Registers commands with Commander, and runs one: loads the engine, and turns the outcome into output and a status.
 import { type Command, Option } from 'commander';
 import type { Client } from '../app/router';
-import { CutpointError, errorMessage } from '../lib/errors';
+import { badInput, CutpointError, errorMessage } from '../lib/errors';
 import type { Progress } from '../lib/progress';
-import { type ActionContext, badInput, type CommandList, type CommandOutput, type CommandSpec, EXIT } from './command';
+import { type ActionContext, type CommandList, type CommandOutput, type CommandSpec, EXIT } from './command';
 import { createProgressLine, print, printJson, printStderr } from './terminal';
 
 const STOP_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;

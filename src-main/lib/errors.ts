@@ -40,3 +40,7 @@ export function newerFormatError(what: string, found: number, supported: number)
 export function errorMessage(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }
+
+export const badInput = (message: string): CutpointError => new CutpointError('bad-input', message);
+
+export const notFound = (message: string): CutpointError => new CutpointError('not-found', message);

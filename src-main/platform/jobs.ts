@@ -1,6 +1,6 @@
 // A job is a row with an owner and a heartbeat, so every process that shares a library can see and cancel it.
 import fs from 'node:fs';
-import { CutpointError } from '../lib/errors';
+import { CutpointError, notFound } from '../lib/errors';
 import { errorCode, isDiskFull } from '../lib/node/disk';
 import type { Job, Progress } from '../lib/progress';
 import type { Library } from './library/library';
@@ -106,6 +106,6 @@ export function listRunningJobs({ db, folder }: Library): Job[] {
 
 export function cancelJob({ db }: Library, id: number): void {
   if (db.prepare('UPDATE jobs SET cancelled = 1 WHERE id = ?').run(id).changes === 0) {
-    throw new CutpointError('not-found', `Job ${id} is not running.`);
+    throw notFound(`Job ${id} is not running.`);
   }
 }

@@ -1,7 +1,7 @@
 // Errors leave the router as data: a code for programs, and a message that is ready to show.
 import { ORPCError, ValidationError } from '@orpc/server';
 import { z } from 'zod';
-import { CutpointError, type ErrorCode, errorMessage } from '../lib/errors';
+import { badInput, CutpointError, type ErrorCode, errorMessage } from '../lib/errors';
 import { describeError, errorCode, isDiskFull } from '../lib/node/disk';
 import { READ_ONLY_MESSAGE } from '../platform/library/read-only';
 
@@ -25,7 +25,7 @@ export function toUserError(error: unknown): CutpointError | undefined {
   const code = errorCode(error) ?? '';
   const known = DATABASE_ERRORS.find(([pattern]) => pattern.test(code));
   if (known) return new CutpointError(known[1], known[2]);
-  return PATH_ERRORS.test(code) ? new CutpointError('bad-input', errorMessage(error)) : undefined;
+  return PATH_ERRORS.test(code) ? badInput(errorMessage(error)) : undefined;
 }
 
 export function toRpcError(error: unknown): ORPCError<string, unknown> {

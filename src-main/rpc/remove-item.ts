@@ -1,5 +1,5 @@
 // What every feature's `remove` route does: move rows to the trash, and with `forever` erase them too.
-import { CutpointError } from '../lib/errors';
+import { badInput } from '../lib/errors';
 import { listRunningJobs } from '../platform/jobs';
 import { inTransaction, type Library } from '../platform/library/library';
 import { readTables } from '../platform/library/schema';
@@ -13,8 +13,7 @@ function requireIdle(library: Library, { entry, kind, id }: TrashEntry): void {
   const sources = [...readTables(library.db).values()].flatMap((one) => (one.columns.includes('job') ? one.name : []));
   for (const { was, became } of readTrashedRows(library, { entry, sources })) {
     const job = !became && jobs.find((one) => one.id === was.job);
-    if (job)
-      throw new CutpointError('bad-input', `The ${kind} ${id} is in use: ${job.title}. Wait for that, or cancel it.`);
+    if (job) throw badInput(`The ${kind} ${id} is in use: ${job.title}. Wait for that, or cancel it.`);
   }
 }
 

@@ -7,7 +7,10 @@ afterEach(() => vi.restoreAllMocks());
 
 test('cutting a log by its path parses it once, and gives the task that its stored copy gives', async () => {
   const { api, library } = await newApi();
-  const read = vi.spyOn(FORMATS.find(({ name }) => name === 'claude-code'), 'read');
+  const read = vi.spyOn(
+    FORMATS.find(({ name }) => name === 'claude-code'),
+    'read',
+  );
   const direct = await api.tasks.get(await api.tasks.cut({ session: smallStudy().log, at: 2 }));
   expect(read).toHaveBeenCalledTimes(1);
 

@@ -1,9 +1,10 @@
 // The options that describe an agent, and the commands that save them as a setup.
 import { InvalidArgumentError } from 'commander';
-import { badInput, command, type CommandOutput, type RouteReply } from '../../cli/command';
+import { command, type CommandOutput, type RouteReply } from '../../cli/command';
 import { FOREVER, removalOutput } from '../../cli/common';
 import { argument, combine, option, type ParamValues, repeatable, wholeNumber } from '../../cli/params';
 import { factTable, table } from '../../cli/terminal';
+import { badInput } from '../../lib/errors';
 import { oneLine } from '../../lib/words';
 import { PRESETS, type Setup } from './shared/setup';
 

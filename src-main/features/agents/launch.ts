@@ -1,7 +1,7 @@
 // Turns a setup into a command line, the files of a fresh home, and what the sandbox has to allow.
 import path from 'node:path';
 import { parse } from 'unbash';
-import { CutpointError } from '../../lib/errors';
+import { badInput, notFound } from '../../lib/errors';
 import { tryStat } from '../../lib/node/disk';
 import { type NetworkPolicy, normalizeNetwork } from '../../platform/sandbox/network';
 import { shellQuote } from '../../platform/sandbox/process';
@@ -74,14 +74,13 @@ export async function prepareLaunch(
 ): Promise<AgentLaunch> {
   const unset = [...setup.variables, ...shared].find((name) => process.env[name] === undefined);
   if (unset) {
-    throw new CutpointError('bad-input', `${setup.name} is to get the variable ${unset}, which is not set here.`);
+    throw badInput(`${setup.name} is to get the variable ${unset}, which is not set here.`);
   }
   const preset = findPreset(setup);
   const start = setup.command ?? preset?.program;
-  if (start === undefined) throw new CutpointError('bad-input', `${setup.name} ran elsewhere, and cannot be run here.`);
+  if (start === undefined) throw badInput(`${setup.name} ran elsewhere, and cannot be run here.`);
   if (preset && setup.command === undefined && !findProgram(start)) {
-    throw new CutpointError(
-      'not-found',
+    throw notFound(
       `${setup.name} needs \`${start}\`, which is not on PATH. Install it: npm install -g ${preset.package}`,
     );
   }

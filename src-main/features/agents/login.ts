@@ -1,6 +1,6 @@
 // Copies the user's login for an agent, without its refresh token: that works once, so using it would log the user out.
 import fs from 'node:fs';
-import { CutpointError } from '../../lib/errors';
+import { badInput, CutpointError } from '../../lib/errors';
 import { tryStat } from '../../lib/node/disk';
 import type { AgentPreset } from './presets/preset';
 import type { Setup } from './shared/setup';
@@ -14,7 +14,7 @@ export function readLoginCopy(preset: AgentPreset, setup: Setup): { to: string; 
   if (stored === '') return undefined;
   const loginError = (problem: string, remedy: string): CutpointError => {
     const [key = 'a key'] = preset.keys(setup);
-    return new CutpointError('bad-input', `${preset.title}'s login in ${from} ${problem}. ${remedy}, or set ${key}.`);
+    return badInput(`${preset.title}'s login in ${from} ${problem}. ${remedy}, or set ${key}.`);
   };
 
   let login: unknown;

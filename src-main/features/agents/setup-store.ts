@@ -1,5 +1,5 @@
 // The setups that the user has defined, and the two controls that every library has.
-import { CutpointError } from '../../lib/errors';
+import { badInput, notFound } from '../../lib/errors';
 import { requireFolder } from '../../lib/node/disk';
 import type { Library } from '../../platform/library/library';
 import { normalizeNetwork } from '../../platform/sandbox/network';
@@ -21,28 +21,27 @@ export function findSetup(library: Library, name: string): Setup | undefined {
 export function getSetup(library: Library, name: string): Setup {
   const setup = findSetup(library, name);
   if (setup) return setup;
-  throw new CutpointError('not-found', `The library has no setup ${name}. \`cutpoint setup list\` lists them.`);
+  throw notFound(`The library has no setup ${name}. \`cutpoint setup list\` lists them.`);
 }
 
 /** Returns the setup with its folders made absolute, if it is one that may be stored and run. */
 export async function validateSetup(setup: Setup): Promise<Setup> {
   if (isControl(setup) || setup.agent === 'external') {
-    throw new CutpointError('bad-input', `A setup needs a preset or a command, and ${setup.agent} is neither.`);
+    throw badInput(`A setup needs a preset or a command, and ${setup.agent} is neither.`);
   }
   if (BUILT_IN.some(({ name }) => name === setup.name)) {
-    throw new CutpointError('bad-input', `${setup.name} is a built-in control. Choose another name.`);
+    throw badInput(`${setup.name} is a built-in control. Choose another name.`);
   }
   if (setup.agent === 'opencode' || setup.agent === 'pi') {
-    if (!setup.model) throw new CutpointError('bad-input', `The ${setup.agent} preset needs a model.`);
+    if (!setup.model) throw badInput(`The ${setup.agent} preset needs a model.`);
   }
   if (setup.baseUrl !== undefined && !URL.canParse(setup.baseUrl)) {
-    throw new CutpointError('bad-input', `${setup.baseUrl} is not an address.`);
+    throw badInput(`${setup.baseUrl} is not an address.`);
   }
   const text = [setup.name, setup.command, setup.model, setup.baseUrl].join('\n');
   const [secret] = await findSecrets(text, await findSecretsInEnv(setup.variables));
   if (secret) {
-    throw new CutpointError(
-      'bad-input',
+    throw badInput(
       `The setup has a secret written in it (${secret.kind}), and setups are stored. Put it in a variable, and give that variable's name.`,
     );
   }
@@ -59,10 +58,7 @@ export async function saveSetup(library: Library, given: Setup, { replace = fals
   const setup = await validateSetup(given);
   if (addSetupIfAbsent(library, setup)) return setup;
   if (!replace) {
-    throw new CutpointError(
-      'bad-input',
-      `There is a setup named ${setup.name} already. Edit it, or choose another name.`,
-    );
+    throw badInput(`There is a setup named ${setup.name} already. Edit it, or choose another name.`);
   }
   library.db.prepare('UPDATE setups SET definition = ? WHERE name = ?').run(JSON.stringify(setup), setup.name);
   return setup;
@@ -70,6 +66,6 @@ export async function saveSetup(library: Library, given: Setup, { replace = fals
 
 /** Suites keep their own copy of it. */
 export function deleteSetup(library: Library, name: string): void {
-  if (isControl(getSetup(library, name))) throw new CutpointError('bad-input', `${name} is a built-in control.`);
+  if (isControl(getSetup(library, name))) throw badInput(`${name} is a built-in control.`);
   library.db.prepare('DELETE FROM setups WHERE name = ?').run(name);
 }

@@ -1,5 +1,5 @@
 // A user's corrections of the judge's nodes. They are applied on top, and the stored nodes never change.
-import { CutpointError } from '../../lib/errors';
+import { badInput, notFound } from '../../lib/errors';
 import { compareLogOrder } from './extraction/pass';
 import {
   allowedKinds,
@@ -26,7 +26,7 @@ type CorrectionInput = Pick<Correction, 'node' | 'reason'> & { changes: Record<s
 const UNORDERED: PointerField[] = ['idea', 'subject', 'settledBy'];
 
 const refuse = (message: string): never => {
-  throw new CutpointError('bad-input', message);
+  throw badInput(message);
 };
 
 /** Removes the fields that a node's kind does not have, and pointers to nodes that are gone or of the wrong kind. */
@@ -121,8 +121,7 @@ export function buildCorrections(
   for (const [field, text] of fields) {
     const current = applyCorrections(nodes, [...earlier, ...made]).nodes;
     const node = current.find((one) => one.id === id);
-    if (!node)
-      throw new CutpointError('not-found', `The audit has no node ${id}. \`cutpoint audit nodes\` lists them.`);
+    if (!node) throw notFound(`The audit has no node ${id}. \`cutpoint audit nodes\` lists them.`);
     const change = parseChange(current, node, field, text.trim());
     made.push({ node: id, quote: node.quote.text, ...change, id: 0, reason, time: Date.now() });
   }

@@ -1,6 +1,6 @@
 // Exports a finished audit, with its transcript, as one HTML or JSON file.
 import path from 'node:path';
-import { CutpointError } from '../../lib/errors';
+import { badInput } from '../../lib/errors';
 import type { Library } from '../../platform/library/library';
 import { maskStrings } from '../../platform/secrets/secrets';
 import type { RenderedFile } from '../reports/render';
@@ -23,7 +23,6 @@ export async function saveAudit(
   { id, out, format: named, overwrite }: { id: string; out: string; format?: AuditFormat; overwrite?: boolean },
 ): Promise<{ file: string; format: AuditFormat }> {
   const format = named ?? AUDIT_FORMATS.find((one) => `.${one}` === path.extname(out).toLowerCase());
-  if (!format)
-    throw new CutpointError('bad-input', `The name ${out} does not tell the format. End it in .html or .json.`);
+  if (!format) throw badInput(`The name ${out} does not tell the format. End it in .html or .json.`);
   return { file: writeReportFile(out, (await renderAudit(library, id, format)).text, { overwrite }), format };
 }

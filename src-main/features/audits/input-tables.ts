@@ -1,6 +1,6 @@
 // Reads the two tables that users supply: a run's logged results, and runs to compare.
 import path from 'node:path';
-import { CutpointError } from '../../lib/errors';
+import { badInput, CutpointError } from '../../lib/errors';
 import { readTextFile, requireFile } from '../../lib/node/disk';
 import { decodeText } from '../../lib/node/text';
 import { formatBytes } from '../../lib/words';
@@ -29,12 +29,11 @@ export async function readLoggedResults(
   span: LogFacts['span'],
 ): Promise<LoggedResults> {
   if (pattern !== undefined && file === undefined) {
-    if (column !== undefined)
-      throw new CutpointError('bad-input', 'A column belongs to a file of results, not to a pattern.');
+    if (column !== undefined) throw badInput('A column belongs to a file of results, not to a pattern.');
     return { source: pattern, from: 'pattern', better, margin, ...findResultsInOutput(pattern, steps) };
   }
   if (file === undefined || pattern !== undefined)
-    throw new CutpointError('bad-input', 'Give a file of results or a pattern: one of the two.');
+    throw badInput('Give a file of results or a pattern: one of the two.');
   const { name, text } = await readSource(file, 'The file of results');
   const read = parseResultsFile(text, name, steps.length, span && { steps, start: span[0], end: span[1] }, column);
   return { source: path.basename(name), from: 'file', better, margin, ...read };

@@ -1,5 +1,5 @@
 // Estimates and runs audits. Every LLM answer is cached as it arrives, so running an audit again resumes it.
-import { CutpointError, errorMessage } from '../../lib/errors';
+import { badInput, errorMessage } from '../../lib/errors';
 import type { Progress } from '../../lib/progress';
 import type { JobProgress } from '../../platform/jobs';
 import { openModel } from '../../platform/llm/gateway';
@@ -20,7 +20,7 @@ function resolveJudge({ existingLibrary: library }: Engine, { judge }: AuditEsti
   const name = judge ?? (library && readModelRoles(library).audit);
   if (name !== undefined) return requireModel(library, name);
   const remedy = 'Add one in the settings, or with `cutpoint model add`';
-  throw new CutpointError('bad-input', `No model is set up to audit. ${remedy}.`);
+  throw badInput(`No model is set up to audit. ${remedy}.`);
 }
 
 export async function estimateAudit(

@@ -1,5 +1,5 @@
 // Stores audits in the library. An audit has nodes only once the judge has gone through its whole log.
-import { CutpointError } from '../../lib/errors';
+import { badInput, notFound } from '../../lib/errors';
 import { listRunningJobs } from '../../platform/jobs';
 import { inTransaction, type Library, newId } from '../../platform/library/library';
 import type { Setup } from '../agents/shared/setup';
@@ -87,7 +87,7 @@ export function listAudits(library: Library): StoredAudit[] {
 export function getAuditHead(library: Library, id: string): StoredAudit {
   const row = library.db.prepare<[string], HeadRow>(`${HEADS} WHERE a.id = ?`).get(id);
   if (row) return toHead(row, listJobIds(library));
-  throw new CutpointError('not-found', `The library has no audit ${id}. \`cutpoint audit list\` lists them.`);
+  throw notFound(`The library has no audit ${id}. \`cutpoint audit list\` lists them.`);
 }
 
 type AuditKey = CacheOwner & Pick<AuditHead, 'judge' | 'cheap'>;
@@ -125,7 +125,7 @@ export function requireAuditData(library: Library, id: string): AuditData {
   const data = readData(library, id);
   if (data) return data;
   const remedy = `\`cutpoint audit run ${rollout ?? session}\` goes on with it`;
-  throw new CutpointError('bad-input', `The audit ${id} is not finished. ${remedy}.`);
+  throw badInput(`The audit ${id} is not finished. ${remedy}.`);
 }
 
 export function getAudit(library: Library, id: string): Audit {
@@ -168,7 +168,7 @@ export function beginAudit(library: Library, key: AuditKey, steps: number, job: 
       insert.run(id, key.session ?? null, key.rollout ?? null, key.judge, Number(key.cheap), steps, job, Date.now());
     else if (getAuditHead(library, id).state === 'running') {
       const message = `The audit ${id} is under way already. \`cutpoint jobs\` shows how far it is.`;
-      throw new CutpointError('bad-input', message);
+      throw badInput(message);
     } else library.db.prepare('UPDATE audits SET job = ?, error = NULL WHERE id = ?').run(job, id);
     return id;
   });
@@ -233,8 +233,7 @@ export function addCorrections(library: Library, id: string, corrections: Omit<C
 export function undoCorrection(library: Library, id: string, correction: number): void {
   const remove = library.db.prepare('DELETE FROM audit_corrections WHERE audit = ? AND id = ?');
   updateAudit(library, id, () => {
-    if (remove.run(id, correction).changes === 0)
-      throw new CutpointError('not-found', `The audit ${id} has no correction ${correction}.`);
+    if (remove.run(id, correction).changes === 0) throw notFound(`The audit ${id} has no correction ${correction}.`);
   });
 }
 

@@ -1,7 +1,7 @@
 // Audits of many runs: which rollouts of a suite can be audited, and what the finished audits say together.
 import fs from 'node:fs';
 import { groupBy } from '../../lib/collections';
-import { CutpointError } from '../../lib/errors';
+import { badInput } from '../../lib/errors';
 import { listSome } from '../../lib/words';
 import type { Library } from '../../platform/library/library';
 import type { Engine } from '../../rpc/engine';
@@ -38,7 +38,7 @@ export async function listSuiteTargets(engine: Engine, suite: string): Promise<T
   );
   if (targets.length > 0) return { targets, warnings };
   const message = [`The suite ${name} has no rollout of an agent to audit.`, ...warnings].join(' ');
-  throw new CutpointError('bad-input', message);
+  throw badInput(message);
 }
 
 /** The id of a session or rollout, a path, and the name of an existing file all win over a suite of that name. */

@@ -1,5 +1,5 @@
 // Loads the log that is to be audited, as steps. Neither a rollout's verdicts nor its task's rubric is read here.
-import { CutpointError } from '../../lib/errors';
+import { badInput } from '../../lib/errors';
 import type { Progress } from '../../lib/progress';
 import { count } from '../../lib/words';
 import type { Library } from '../../platform/library/library';
@@ -103,7 +103,7 @@ export async function loadAuditTarget(
   const id = isId || !keep ? name : (await importSession(engine, name, {}, progress)).id;
   const rollout = isId || keep ? findRollout(engine.library, id) : undefined;
   if (rollout && ['queued', 'running'].includes(rollout.state)) {
-    throw new CutpointError('bad-input', `The rollout ${rollout.id} has not ended yet. Audit it when it has.`);
+    throw badInput(`The rollout ${rollout.id} has not ended yet. Audit it when it has.`);
   }
   const task = rollout && (await loadTask(engine.library, rollout.task, rollout.version)).text;
   const sessionName = rollout ? rollout.session : id;
@@ -113,8 +113,7 @@ export async function loadAuditTarget(
   const shown = task && { ...task, ...(rollout?.withheld && { background: [] }) };
   const printed = rollout && shown && !session ? loglessEntries(engine.library, rollout, renderInstruction(shown)) : [];
   const steps = await buildSteps(session?.entries ?? printed, progress);
-  if (steps.length === 0)
-    throw new CutpointError('bad-input', `There is nothing to audit in ${name}: the agent said and did nothing.`);
+  if (steps.length === 0) throw badInput(`There is nothing to audit in ${name}: the agent said and did nothing.`);
 
   const span: LogFacts['span'] = session?.timesHold ? [session.entries[0]?.time ?? 0, session.lastTime] : undefined;
   const setup = rollout && getSuite(engine.library, rollout.suite).setups.find((one) => one.name === rollout.setup);

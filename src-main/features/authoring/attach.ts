@@ -1,4 +1,4 @@
-import { CutpointError } from '../../lib/errors';
+import { badInput } from '../../lib/errors';
 import { isWorkspacePath } from '../../lib/paths';
 import { type Folder, type FolderEntry, toFolder } from '../../platform/folders/folder';
 import type { Task } from '../tasks/task';
@@ -21,7 +21,7 @@ export function addAttachment(task: Task, place: string, content: FolderEntry | 
     'kind' in content
       ? [[name, content] as const]
       : [...content.entries].map(([path, entry]) => [`${name}/${path}`, entry] as const);
-  if (entries.length === 0) throw new CutpointError('bad-input', `The folder given for ${place} holds no file.`);
+  if (entries.length === 0) throw badInput(`The folder given for ${place} holds no file.`);
   for (const [path, entry] of entries) attachments.entries.set(path, entry);
 
   const { provenance, text } = task;

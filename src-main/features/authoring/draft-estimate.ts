@@ -1,5 +1,5 @@
 // Estimates a draft's calls and tokens, by drafting with a stand-in model that only counts them.
-import { CutpointError } from '../../lib/errors';
+import { badInput } from '../../lib/errors';
 import type { Progress } from '../../lib/progress';
 import type { Model } from '../../platform/llm/model';
 import { promptText } from '../../platform/llm/prompts';
@@ -39,7 +39,7 @@ export async function estimateDraft(
 ): Promise<Pick<LlmUsage, 'calls' | 'inputTokens'>> {
   const drafter = openModelForRole(engine, 'draft');
   const task = await loadTask(engine.library, id);
-  if (!drafter) throw new CutpointError('bad-input', 'No model is set up to draft. Add one with `cutpoint model add`.');
+  if (!drafter) throw badInput('No model is set up to draft. Add one with `cutpoint model add`.');
   const model = toCountingModel(drafter);
   if (of === 'items')
     await proposeItemsWithLlm(task, laterFeedback(await openTaskOrigin(engine, task)), model, progress);

@@ -1,6 +1,6 @@
 // Drafts of a Background and of rubric items. Neither changes a task until the author accepts it.
 import { z } from 'zod';
-import { CutpointError } from '../../lib/errors';
+import { badInput } from '../../lib/errors';
 import type { Progress } from '../../lib/progress';
 import type { Model } from '../../platform/llm/model';
 import type { LlmUsage } from '../../platform/llm/shared/settings';
@@ -30,10 +30,7 @@ type DrafterInput = z.infer<typeof DrafterInput>;
 export function openDrafter(engine: Engine, { model }: DrafterInput): Model | undefined {
   const drafter = model === false ? undefined : openModelForRole(engine, 'draft');
   if (drafter || !model) return drafter;
-  throw new CutpointError(
-    'bad-input',
-    'No model is set up to draft. Add one with `cutpoint model add`, or do without.',
-  );
+  throw badInput('No model is set up to draft. Add one with `cutpoint model add`, or do without.');
 }
 
 /** Only an LLM's draft is a job. The rule-based one is quick, and is asked for at every move of the cut. */

@@ -1,5 +1,5 @@
 // The checks that a task goes through before it is run or exported: open problems warn, and answer leaks refuse.
-import { CutpointError } from '../../lib/errors';
+import { badInput } from '../../lib/errors';
 import { NO_PROGRESS, type Progress } from '../../lib/progress';
 import { oneLine } from '../../lib/words';
 import type { Engine } from '../../rpc/engine';
@@ -57,8 +57,7 @@ export async function refuseLeaks(
     const lines = leaks
       .slice(0, MAX_LISTED_LEAKS)
       .map(({ task, message }) => `\n  Task ${formatTaskName(task)}: ${message}`);
-    throw new CutpointError(
-      'bad-input',
+    throw badInput(
       `An agent could read an answer. Mend or dismiss each leak that \`cutpoint check\` lists, or pass --allow-leaks, and every report will say so:${lines.join('')}`,
     );
   }

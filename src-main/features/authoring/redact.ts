@@ -1,5 +1,5 @@
 // Takes out of a task what nobody else should read: private values, and answers in its git history.
-import { CutpointError } from '../../lib/errors';
+import { notFound } from '../../lib/errors';
 import type { Progress } from '../../lib/progress';
 import { listSome } from '../../lib/words';
 import { readHistory, rewriteHistory } from '../../platform/git/history';
@@ -104,5 +104,5 @@ export function scrubHistory({ id, parts }: Task, name: string): { emptied: numb
     if (next.size > 0) folder.git = rewriteHistory(folder.git, (bytes) => next.get(bytes.toString('latin1')) ?? bytes);
   }
   if (emptied.size > 0) return { emptied: emptied.size };
-  throw new CutpointError('not-found', `The git history of ${id} holds no ${name} that differs from the workspace’s.`);
+  throw notFound(`The git history of ${id} holds no ${name} that differs from the workspace’s.`);
 }

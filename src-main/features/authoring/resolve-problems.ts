@@ -1,6 +1,6 @@
 // Resolving a task's problems without editing it by hand: by dismissing them, redacting, or attaching a missing file.
 import { z } from 'zod';
-import { CutpointError } from '../../lib/errors';
+import { badInput, notFound } from '../../lib/errors';
 import { requireFolder, tryStat } from '../../lib/node/disk';
 import { NO_PROGRESS, type Progress } from '../../lib/progress';
 import { listSome } from '../../lib/words';
@@ -43,10 +43,8 @@ async function requireDismissable(engine: Engine, id: string, keys: string[]): P
   const { problems, sharing, dismissed } = await runCheck(engine, { task: id }, NO_PROGRESS);
   return keys.map((key) => {
     const found = [...problems, ...sharing, ...dismissed].find((problem) => problem.key === key);
-    if (!found)
-      throw new CutpointError('not-found', `Task ${id} has no problem ${key}. \`cutpoint check ${id}\` lists them.`);
-    if (found.binding)
-      throw new CutpointError('bad-input', `This problem cannot be dismissed. ${found.message} ${found.remedy}`);
+    if (!found) throw notFound(`Task ${id} has no problem ${key}. \`cutpoint check ${id}\` lists them.`);
+    if (found.binding) throw badInput(`This problem cannot be dismissed. ${found.message} ${found.remedy}`);
     return found;
   });
 }
@@ -72,7 +70,7 @@ export async function dismissProblems(
   const task = isTaskId(id) ? await loadTask(library, id) : readFullTaskFolder(id);
   const project = findTaskProject(library, task);
   if (wide && project === undefined)
-    throw new CutpointError('bad-input', `${id} was not cut from a project. Dismiss the problem for the task alone.`);
+    throw badInput(`${id} was not cut from a project. Dismiss the problem for the task alone.`);
   if (project !== undefined && (wide || reason === null)) {
     const changed = inTransaction(library, () =>
       problems.filter((one) => dismissInProject(library, project, one.projectKey ?? one.key, reason)),
@@ -117,13 +115,10 @@ export async function readOutsideContent(
     if (!tryStat(from)?.isDirectory()) return fileOnDisk(from, 'The file to attach');
     const scan = scanFolder(requireFolder(from, 'The folder to attach'));
     if (scan.unreadable.length === 0) return scan;
-    throw new CutpointError('bad-input', `In ${from}, ${listSome(scan.unreadable)} cannot be read.`);
+    throw badInput(`In ${from}, ${listSome(scan.unreadable)} cannot be read.`);
   }
   const origin = await openTaskOrigin(engine, await loadTask(engine.library, id));
   const seen = origin && findOutsideContent(origin.open.session, origin.at, place);
   if (seen !== undefined) return toFileEntry(seen);
-  throw new CutpointError(
-    'not-found',
-    `The log does not hold all of ${place}. Give the file or folder to attach for it.`,
-  );
+  throw notFound(`The log does not hold all of ${place}. Give the file or folder to attach for it.`);
 }

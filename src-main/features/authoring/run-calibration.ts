@@ -1,6 +1,6 @@
 // Calibration: grading a task's controls, to see that its rubric passes right work and fails wrong work.
 import { z } from 'zod';
-import { CutpointError } from '../../lib/errors';
+import { badInput } from '../../lib/errors';
 import type { Progress } from '../../lib/progress';
 import { oneLine } from '../../lib/words';
 import { loadLocalKey } from '../../platform/library/local-key';
@@ -109,10 +109,7 @@ export async function requireCalibrated(
   ];
   if (reasons.length === 0) return [...outcome.flags.map(({ message }) => message), ...outcome.undecided];
   const lines = reasons.slice(0, 10).map((reason) => `\n  ${reason}`);
-  throw new CutpointError(
-    'bad-input',
-    `${name} cannot be approved. Mend this, and calibrate it again:${lines.join('')}`,
-  );
+  throw badInput(`${name} cannot be approved. Mend this, and calibrate it again:${lines.join('')}`);
 }
 
 export const ControlSource = z.union([z.literal('original'), z.object({ result: z.string().min(1) }), FolderDelivery]);

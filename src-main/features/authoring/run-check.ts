@@ -1,5 +1,5 @@
 // Runs `check` on a task, with what its session shows happened after the cut, and records the status that it earns.
-import { CutpointError } from '../../lib/errors';
+import { badInput, CutpointError } from '../../lib/errors';
 import type { Progress } from '../../lib/progress';
 import { count } from '../../lib/words';
 import { inTransaction } from '../../platform/library/library';
@@ -63,7 +63,7 @@ export async function runCheck(
   if (earns === 'approved' && !clean) {
     const lines = report.problems.slice(0, 10).map(({ message }) => `\n  ${message}`);
     const remedy = `Mend or dismiss its ${count(report.problems.length, 'problem')} first`;
-    throw new CutpointError('bad-input', `${input.task} cannot be approved. ${remedy}:${lines.join('')}`);
+    throw badInput(`${input.task} cannot be approved. ${remedy}:${lines.join('')}`);
   }
   if (earns === 'approved')
     report.unchecked.push(...(await requireCalibrated(engine, { task, stamped }, input.task, progress)));
@@ -75,7 +75,7 @@ export async function runCheck(
     const status = !earns || (clean && was === 'approved') ? was : (earned ?? was);
     if (earns === 'approved' && isTaskId(input.task) && input.version === undefined) {
       if (hashTask(library, input.task) !== stamped.stamp)
-        throw new CutpointError('bad-input', `${input.task} was edited while it was checked. Approve it again.`);
+        throw badInput(`${input.task} was edited while it was checked. Approve it again.`);
       sealTask(library, input.task);
     }
     if (library.db.readonly && earns !== 'approved') return { ...report, status: clean ? was : 'draft' };

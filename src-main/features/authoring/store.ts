@@ -1,5 +1,5 @@
 // The proposals of each task, and each session's candidates for a cut.
-import { CutpointError } from '../../lib/errors';
+import { badInput, notFound } from '../../lib/errors';
 import { inTransaction, type Library } from '../../platform/library/library';
 import type { Item } from '../grading/shared/rubric';
 import { addRubricItem, parseRubric } from '../grading/shared/rubric-text';
@@ -50,9 +50,9 @@ export function addProposals(library: Library, task: string, proposed: ProposedI
 
 function setProposalState(library: Library, task: string, id: number, state: Proposal['state']): Proposal {
   const proposal = listProposals(library, task).find((one) => one.id === id);
-  if (!proposal) throw new CutpointError('not-found', `Task ${task} has no proposal ${id}.`);
+  if (!proposal) throw notFound(`Task ${task} has no proposal ${id}.`);
   if (proposal.state === 'accepted')
-    throw new CutpointError('bad-input', `Proposal ${id} is in the rubric already. Change or remove it there.`);
+    throw badInput(`Proposal ${id} is in the rubric already. Change or remove it there.`);
   library.db.prepare('UPDATE proposals SET state = ? WHERE id = ?').run(state, id);
   return proposal;
 }

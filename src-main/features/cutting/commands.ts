@@ -1,8 +1,9 @@
 // The commands that make a task from a session, choose its reference, and try one of its items.
-import { badInput, command, notFound } from '../../cli/command';
+import { command } from '../../cli/command';
 import { ALLOW_SECRETS, LIBRARY_ID, SANDBOX_PARAMS } from '../../cli/common';
 import { anyText, argument, combine, option, wholeNumber } from '../../cli/params';
 import { indent } from '../../cli/terminal';
+import { badInput, notFound } from '../../lib/errors';
 import { count, listSome } from '../../lib/words';
 import { CERTAINTY_LIMITS, describeBase } from '../replay/shared/workspace';
 import { statementBullet, unrecoveredWarning } from '../tasks/commands/output';

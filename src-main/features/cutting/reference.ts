@@ -1,6 +1,6 @@
 // A task's reference: the delivery that has to pass. It comes from a later cut of the session, or from a folder.
 import { z } from 'zod';
-import { CutpointError } from '../../lib/errors';
+import { badInput } from '../../lib/errors';
 import type { Folder } from '../../platform/folders/folder';
 import { readWithCommits } from '../../platform/git/pack';
 import { loadLocalKey } from '../../platform/library/local-key';
@@ -22,12 +22,12 @@ type ReferenceDelivery = RecordedDelivery & { source: Folder };
 /** The project as it stood before request `at`, or at the session's end if `at` is one past the last request. */
 async function readFromCut(engine: Engine, task: Task, at: number): Promise<ReferenceDelivery> {
   const { session: origin, cut: own } = task.provenance;
-  if (!origin || !own) throw new CutpointError('bad-input', 'This task was not cut from a session. Use a folder.');
+  if (!origin || !own) throw badInput('This task was not cut from a session. Use a folder.');
   const open = await openSession(engine, { session: origin.id });
   const last = open.session.requests.length;
   if (at <= own.request || at > last + 1) {
     const range = `from ${own.request + 1} to ${last + 1}, which stands for the session's end`;
-    throw new CutpointError('bad-input', `A reference comes from a later cut: pick one ${range}.`);
+    throw badInput(`A reference comes from a later cut: pick one ${range}.`);
   }
   const replay = await open.replay(own.request, { base: chosenBaseCommit(task) });
   // The author's repairs of the later cut hold only if it is of the same folder, on the same base.

@@ -1,8 +1,9 @@
 // The commands for a task's set-up command, and for the hosts that it may reach.
-import { badInput, command } from '../../cli/command';
+import { command } from '../../cli/command';
 import { SANDBOX_PARAMS } from '../../cli/common';
 import { anyText, argument, option, repeatable } from '../../cli/params';
 import { factTable } from '../../cli/terminal';
+import { badInput } from '../../lib/errors';
 import { listSome } from '../../lib/words';
 import { EXAMPLE_TASK, parseTaskRef } from '../tasks/commands/params';
 

@@ -1,7 +1,7 @@
 // A task's environment is what its set-up command installs. This suggests commands, vets hosts and caches the result.
 import fs from 'node:fs';
 import path from 'node:path';
-import { CutpointError } from '../../lib/errors';
+import { badInput } from '../../lib/errors';
 import { removeScratch } from '../../lib/node/disk';
 import { comparePaths, foldersAbove } from '../../lib/paths';
 import { listSome } from '../../lib/words';
@@ -127,8 +127,7 @@ export class Environments {
   requireAllowedHosts(task: Task): void {
     const hosts = hasSetup(task) && !this.findBuilt(task) ? listUnallowedHosts(this.library(), task) : [];
     if (hosts.length === 0) return;
-    throw new CutpointError(
-      'bad-input',
+    throw badInput(
       `The set-up of “${task.text.title}” asks for ${listSome(hosts)}. To agree, run \`cutpoint environment allow ${hosts.join(' ')}\`.`,
     );
   }

@@ -1,6 +1,6 @@
 // Routes for what a task's set-up command builds. The command itself is a field of the task, set with `tasks.edit`.
 import { z } from 'zod';
-import { CutpointError } from '../../lib/errors';
+import { badInput } from '../../lib/errors';
 import { normalizeNetwork } from '../../platform/sandbox/network';
 import { Host } from '../../platform/sandbox/shared/host';
 import { job, mutation, procedure } from '../../rpc/procedure';
@@ -42,7 +42,7 @@ export const environmentRoutes = {
         const task = await readTask(engine, input);
         if (input.fresh) environmentCache(engine).remove(task);
         const built = await buildTaskPolicy(engine, task, input).environment?.(signal);
-        if (!built) throw new CutpointError('bad-input', 'The task has no set-up command.');
+        if (!built) throw badInput('The task has no set-up command.');
         return {
           folders: built.folders,
           files: built.files,

@@ -1,6 +1,6 @@
 // Exports a project's whole history, oldest first: every audit event with the public changes that it made.
 import Papa from 'papaparse';
-import { CutpointError } from '../../lib/errors';
+import { badInput } from '../../lib/errors';
 import { escapeFormula } from '../../lib/tables/formula-escape';
 import { writeReportFile } from '../reports/report-file';
 import { type PublicChangeRow, toPublicChange } from './history';
@@ -68,8 +68,7 @@ export function exportHistoryFile(
   { project, out, overwrite, ...input }: { project: string; out: string; format?: Format; overwrite?: boolean },
 ): { file: string; format: Format; events: number } {
   const format = input.format ?? out.split('.').at(-1)?.toLowerCase();
-  if (format !== 'jsonl' && format !== 'csv')
-    throw new CutpointError('bad-input', `End ${out} in .jsonl or .csv, or name a format.`);
+  if (format !== 'jsonl' && format !== 'csv') throw badInput(`End ${out} in .jsonl or .csv, or name a format.`);
   let events = 0;
   // Written in parts: every package has its own copy of the context, so a history can outgrow the longest string.
   const parts = function* (): Generator<string> {

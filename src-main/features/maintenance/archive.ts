@@ -7,7 +7,7 @@ import { pipeline } from 'node:stream/promises';
 import zlib from 'node:zlib';
 import { Header, Parser, type ReadEntry } from 'tar';
 import { z } from 'zod';
-import { CutpointError, errorMessage, newerFormatError } from '../../lib/errors';
+import { badInput, CutpointError, errorMessage, newerFormatError } from '../../lib/errors';
 import { LIMITS } from '../../lib/limits';
 import { writeAtomic } from '../../lib/node/atomic-write';
 import { errorCode, readFileStart, requireFile } from '../../lib/node/disk';
@@ -54,7 +54,7 @@ function* encodeEntry({ name, size, blocks }: ArchiveMember, hash?: Hash): Gener
     written += block.length;
     yield block;
   }
-  if (written !== size) throw new CutpointError('bad-input', `${name} changed while it was backed up. Try again.`);
+  if (written !== size) throw badInput(`${name} changed while it was backed up. Try again.`);
   yield Buffer.alloc((BLOCK - (size % BLOCK)) % BLOCK);
 }
 
@@ -94,7 +94,7 @@ export function readBackupHeader(file: string): number {
   } catch {
     // It is no backup, whatever else it is.
   }
-  if (!header) throw new CutpointError('bad-input', `${file} is not a backup. \`cutpoint library backup\` makes one.`);
+  if (!header) throw badInput(`${file} is not a backup. \`cutpoint library backup\` makes one.`);
   if (header.format <= FORMAT) return header.created;
   throw newerFormatError(`the backup ${file}`, header.format, FORMAT);
 }

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { setImmediate as pause } from 'node:timers/promises';
-import { CutpointError } from '../../lib/errors';
+import { badInput } from '../../lib/errors';
 import { isWithin, realPath, removeScratch, tryStat } from '../../lib/node/disk';
 import type { Progress } from '../../lib/progress';
 import { count, listSome } from '../../lib/words';
@@ -73,9 +73,9 @@ function* listMembers(
 export async function backUp(library: Library, given: string, progress: Progress): Promise<Backup> {
   const out = realPath(given);
   if (fs.lstatSync(out, { throwIfNoEntry: false }))
-    throw new CutpointError('bad-input', `${given} exists already. Choose a new name for the backup.`);
+    throw badInput(`${given} exists already. Choose a new name for the backup.`);
   if (isWithin(library.folder, out))
-    throw new CutpointError('bad-input', `${given} lies inside the library. Choose another place for the backup.`);
+    throw badInput(`${given} lies inside the library. Choose another place for the backup.`);
   fs.mkdirSync(path.dirname(out), { recursive: true });
   // Beside the backup, since the library's own disk may be full.
   const scratch = fs.mkdtempSync(path.join(path.dirname(out), '.cutpoint-'));

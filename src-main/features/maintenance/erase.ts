@@ -1,5 +1,5 @@
 // Erasing: deleting trashed items for good, down to their bytes in the library's files.
-import { CutpointError, errorMessage } from '../../lib/errors';
+import { badInput, CutpointError, errorMessage } from '../../lib/errors';
 import { errorCode } from '../../lib/node/disk';
 import type { Progress } from '../../lib/progress';
 import type { Library } from '../../platform/library/library';
@@ -36,7 +36,7 @@ function throwUnfinished(error: unknown): never {
 
 /** Takes entries out of the trash, and their bytes out of every file of the library. Runs as a job. */
 export async function eraseTrashed(library: Library, entries: TrashEntry[], progress: Progress): Promise<Erasure> {
-  if (library.db.readonly) throw new CutpointError('bad-input', READ_ONLY_MESSAGE);
+  if (library.db.readonly) throw badInput(READ_ONLY_MESSAGE);
   const sessions = entries
     .flatMap(({ entry }) => [...readTrashedRows(library, { entry, sources: ['sessions'] })])
     .flatMap(({ was, became }) => (became ? [] : (was as unknown as SessionRow)));

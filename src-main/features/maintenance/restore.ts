@@ -2,7 +2,7 @@
 // may have the library open meanwhile, and no trigger or view from the backup ever runs here.
 import fs from 'node:fs';
 import path from 'node:path';
-import { CutpointError, errorMessage } from '../../lib/errors';
+import { badInput, errorMessage } from '../../lib/errors';
 import { errorCode, removeScratch, tryStat } from '../../lib/node/disk';
 import type { Progress } from '../../lib/progress';
 import { listSome } from '../../lib/words';
@@ -32,7 +32,7 @@ function requireEmpty(library: Library): void {
     library.db.prepare(`SELECT 1 FROM ${quoteName(name)}`).get(),
   );
   if (used.length === 0) return;
-  throw new CutpointError('bad-input', `The library in ${library.folder} is not empty. Restore into a new folder.`);
+  throw badInput(`The library in ${library.folder} is not empty. Restore into a new folder.`);
 }
 
 interface Unpacked {
@@ -121,7 +121,7 @@ export async function restoreBackup(
     !libraryExists(folder) &&
     (!found.isDirectory() || fs.readdirSync(folder).some((name) => name !== 'recorder'))
   )
-    throw new CutpointError('bad-input', `${folder} is not an empty folder. Restore into a new one.`);
+    throw badInput(`${folder} is not an empty folder. Restore into a new one.`);
   const library = openLibrary(folder, migrations);
   try {
     requireEmpty(library);

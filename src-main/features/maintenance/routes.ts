@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { CutpointError } from '../../lib/errors';
+import { notFound } from '../../lib/errors';
 import { inTransaction, type Library } from '../../platform/library/library';
 import { restoreFromTrash } from '../../platform/library/restore-trash';
 import { findTrashed, listTrash } from '../../platform/library/trash';
@@ -13,7 +13,7 @@ const ItemInput = z.union([z.string().min(1), z.int()]);
 /** A mistyped folder must not pass for a sound library, or make an empty backup. */
 function requireLibrary({ existingLibrary, folder }: Engine): Library {
   if (existingLibrary) return existingLibrary;
-  throw new CutpointError('not-found', `There is no library in ${folder}.`);
+  throw notFound(`There is no library in ${folder}.`);
 }
 
 export const trashRoutes = {

@@ -1,10 +1,11 @@
 // The commands that set up LLMs, give them roles and test them.
 import path from 'node:path';
 import { text as readText } from 'node:stream/consumers';
-import { badInput, command, type CommandOutput, type CommandSpec, EXIT, type RouteReply } from '../../cli/command';
+import { command, type CommandOutput, type CommandSpec, EXIT, type RouteReply } from '../../cli/command';
 import { FOREVER, removalOutput } from '../../cli/common';
 import { anyText, argument, nonEmpty, option, repeatable, wholeNumber } from '../../cli/params';
 import { table } from '../../cli/terminal';
+import { badInput } from '../../lib/errors';
 import { count } from '../../lib/words';
 import { describeUsage, MODEL_ROLES, PROVIDERS } from '../../platform/llm/shared/settings';
 

@@ -1,6 +1,6 @@
 // Opens the library's LLMs. Each call gives new objects, so that their `usage()` counts one job alone.
 import { z } from 'zod';
-import { CutpointError } from '../../lib/errors';
+import { badInput } from '../../lib/errors';
 import { openModel } from '../../platform/llm/gateway';
 import { LlmError, type Model } from '../../platform/llm/model';
 import {
@@ -41,7 +41,7 @@ export function openPanel(engine: Engine, { judges, votes }: PanelInput = {}): P
   const models = [...new Set(judges ?? roles?.judge)].map((name) => openNamedModel(engine, name));
   if (models.length > 0) return { models, votes: votes ?? roles?.votes ?? 1 };
   if (votes === undefined) return undefined;
-  throw new CutpointError('bad-input', 'Votes need a judge. Set one up with `cutpoint model add`.');
+  throw badInput('Votes need a judge. Set one up with `cutpoint model add`.');
 }
 
 export function panelUsage(panel: Panel | undefined): LlmUsage | undefined {

@@ -1,6 +1,6 @@
 // Routes that set up LLMs and assign their roles.
 import { z } from 'zod';
-import { CutpointError } from '../../lib/errors';
+import { badInput } from '../../lib/errors';
 import { RemoveInput } from '../../platform/library/shared/trash';
 import { apiKeyVariable, removeApiKey, storeApiKey } from '../../platform/llm/api-keys';
 import {
@@ -82,7 +82,7 @@ export const modelRoutes = {
   storeKey: modelChange.input(Name.extend({ key: z.string() })).handler(async ({ context: { engine }, input }) => {
     const { keyVariable, ...settings } = requireModel(engine.existingLibrary, input.name);
     if (PROVIDER_INFO[settings.provider].command) {
-      throw new CutpointError('bad-input', `${settings.provider} uses its own login, and takes no key.`);
+      throw badInput(`${settings.provider} uses its own login, and takes no key.`);
     }
     await storeApiKey(input.name, input.key);
     saveModel(engine.library, { ...settings, keychain: true });

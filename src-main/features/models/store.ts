@@ -1,5 +1,5 @@
 // Stores the library's LLMs, their roles, their cached answers and their usage. It never stores an API key.
-import { CutpointError } from '../../lib/errors';
+import { notFound } from '../../lib/errors';
 import { listSome } from '../../lib/words';
 import { inTransaction, type Library } from '../../platform/library/library';
 import type { SqlRow } from '../../platform/library/schema';
@@ -37,7 +37,7 @@ export function requireModel(library: Library | undefined, name: string): ModelS
   if (settings) return settings;
   const names = library ? listModels(library).map((kept) => kept.settings.name) : [];
   const remedy = names.length > 0 ? `The library has ${listSome(names)}.` : 'Set one up with `cutpoint model add`.';
-  throw new CutpointError('not-found', `There is no model called ${name}. ${remedy}`);
+  throw notFound(`There is no model called ${name}. ${remedy}`);
 }
 
 /** The first model takes every role, so that one step is enough to start. */

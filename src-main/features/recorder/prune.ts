@@ -3,7 +3,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { CutpointError } from '../../lib/errors';
+import { CutpointError, notFound } from '../../lib/errors';
 import { isWithin, realPath, tryStat } from '../../lib/node/disk';
 import { NO_PROGRESS, type Progress } from '../../lib/progress';
 import { measureBytes } from './status';
@@ -132,7 +132,7 @@ export async function pruneSnapshots(
   const chosen = sessions.filter((one) => one.chosen);
   const kept = sessions.filter((one) => !one.chosen);
   if (options.session !== undefined && !sessions.some(({ marks }) => isChosen(marks, { session: options.session }))) {
-    throw new CutpointError('not-found', `Nothing is recorded for a session with the id ${options.session}.`);
+    throw notFound(`Nothing is recorded for a session with the id ${options.session}.`);
   }
   const reach = new ReachableObjects(store);
   const keptMarks = kept.flatMap(({ marks }) => marks);

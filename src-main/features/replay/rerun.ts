@@ -1,7 +1,7 @@
 // Reruns opaque commands (those whose effects cannot be parsed) in the sandbox, each on the folder as it was then.
 import fs from 'node:fs';
 import path from 'node:path';
-import { CutpointError } from '../../lib/errors';
+import { badInput } from '../../lib/errors';
 import { removeScratch } from '../../lib/node/disk';
 import type { Progress } from '../../lib/progress';
 import { oneLine } from '../../lib/words';
@@ -96,8 +96,7 @@ async function rerunCommand(
       { command: 'exec bash -c "$LOGGED_COMMAND"', cwd, writable: [folder], env, timeoutMs, signal },
       policy,
     );
-    if (outcome.state === 'could-not-start')
-      throw new CutpointError('bad-input', `Commands cannot be run again: ${outcome.reason}`);
+    if (outcome.state === 'could-not-start') throw badInput(`Commands cannot be run again: ${outcome.reason}`);
     if (outcome.state !== 'exited') return 'ran out of time';
     if (outcome.exitCode !== call.exitCode) return `exited with ${outcome.exitCode}, not ${call.exitCode} as logged`;
 

@@ -1,6 +1,6 @@
 // Builds a report from runs. The same runs and seed always give the same report.
 import { groupBy } from '../../lib/collections';
-import { CutpointError } from '../../lib/errors';
+import { notFound } from '../../lib/errors';
 import { DEFAULT_SEED, sum } from '../../lib/statistics';
 import { count, listSome } from '../../lib/words';
 import { compareSetups } from './compare';
@@ -70,7 +70,7 @@ export function buildReport(set: RunSet, { seed = DEFAULT_SEED, compare: chosen 
     const column = columns.find((other) => other.name === name);
     if (column) return column;
     const names = listSome(columns.map((other) => other.name)) || 'none';
-    throw new CutpointError('not-found', `${set.title} has no setup ${name}. It has ${names}.`);
+    throw notFound(`${set.title} has no setup ${name}. It has ${names}.`);
   };
   const withoutBackground = (given: SetupRuns): SetupComparison | [] => {
     const without = !given.withheld && columns.find(({ setup, withheld }) => withheld && setup === given.setup);

@@ -1,7 +1,7 @@
 // Saves an export to a path that the user gave.
 import fs from 'node:fs';
 import path from 'node:path';
-import { CutpointError } from '../../lib/errors';
+import { badInput } from '../../lib/errors';
 import { writeAtomic } from '../../lib/node/atomic-write';
 import { realPath, tryStat } from '../../lib/node/disk';
 import { REPORT_FORMATS, type ReportFormat } from './shared/report';
@@ -15,7 +15,7 @@ export function inferReportFormat(file: string): ReportFormat {
   const format = EXTENSIONS[path.extname(file).toLowerCase()];
   if (format) return format;
   const choices = `End it in .html, .json or .csv, or name a format: ${REPORT_FORMATS.join(', ')}`;
-  throw new CutpointError('bad-input', `The name ${file} does not tell the report's format. ${choices}.`);
+  throw badInput(`The name ${file} does not tell the report's format. ${choices}.`);
 }
 
 /** Writes atomically, and never over the `source` that the report was made from. Returns the real path. */
@@ -26,13 +26,12 @@ export function writeReportFile(
 ): string {
   const target = realPath(out);
   const stat = tryStat(target);
-  if (stat && !stat.isFile())
-    throw new CutpointError('bad-input', `${out} is not a file. Give the report a file's name.`);
+  if (stat && !stat.isFile()) throw badInput(`${out} is not a file. Give the report a file's name.`);
   if (options.source !== undefined && realPath(options.source) === target) {
-    throw new CutpointError('bad-input', `${out} is the table that is being read. Choose another name.`);
+    throw badInput(`${out} is the table that is being read. Choose another name.`);
   }
   if (stat && !options.overwrite) {
-    throw new CutpointError('bad-input', `${out} exists already. Choose a new name, or pass --overwrite.`);
+    throw badInput(`${out} exists already. Choose a new name, or pass --overwrite.`);
   }
   fs.mkdirSync(path.dirname(target), { recursive: true });
   writeAtomic(target, (temporary) => {

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { CutpointError } from '../../lib/errors';
+import { badInput, notFound } from '../../lib/errors';
 import { readTextFile } from '../../lib/node/disk';
 import type { Engine } from '../../rpc/engine';
 import { procedure } from '../../rpc/procedure';
@@ -28,17 +28,14 @@ type ReportInput = z.infer<typeof ReportInput>;
 
 function loadRuns(engine: Engine, { suite, verdicts }: ReportInput): RunSet {
   if (verdicts !== undefined) {
-    if (suite !== undefined) throw new CutpointError('bad-input', 'Give a suite or a verdict table, not both.');
+    if (suite !== undefined) throw badInput('Give a suite or a verdict table, not both.');
     return parseVerdictTable(readTextFile(verdicts, 'The verdict table'), verdicts);
   }
   if (suite !== undefined) return loadSuiteRuns(engine.library, suite);
   const library = engine.existingLibrary;
   const newest = library && listSuites(library).find(({ rollouts }) => Object.values(rollouts).some(Boolean));
   if (library && newest) return loadSuiteRuns(library, newest.id);
-  throw new CutpointError(
-    'not-found',
-    'The library has no rollouts to report on. `cutpoint run` makes some, and --verdicts scores a table.',
-  );
+  throw notFound('The library has no rollouts to report on. `cutpoint run` makes some, and --verdicts scores a table.');
 }
 
 async function loadReport(engine: Engine, input: ReportInput, forFile = false): Promise<[Report, RunSet]> {

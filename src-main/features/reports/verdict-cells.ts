@@ -1,5 +1,5 @@
 // Parses the cells of a verdict table, and says which words each column accepts.
-import { CutpointError } from '../../lib/errors';
+import { badInput } from '../../lib/errors';
 import { normalizeName } from '../../lib/tables/cells';
 import { TableCell } from '../../lib/tables/read-table';
 import { oneLine } from '../../lib/words';
@@ -18,7 +18,7 @@ function wordParser<Word extends string>(
     const word = known.get(text) ?? known.get(normalizeName(text));
     if (word) return word;
     const given = text === '' ? `the ${name} is empty` : `“${oneLine(text, 40)}” is not a ${name}`;
-    throw new CutpointError('bad-input', `${given}. Use one of ${words.join(', ')}.`);
+    throw badInput(`${given}. Use one of ${words.join(', ')}.`);
   };
 }
 
@@ -35,5 +35,5 @@ export function parseRoundCell(text: string): number {
   if (/^\d{1,9}$/.test(text)) return Number(text);
   const [round = NaN, other] = new TableCell(text, 0).numbers();
   if (Number.isSafeInteger(round) && round >= 0 && other === undefined) return round;
-  throw new CutpointError('bad-input', `the round is “${oneLine(text, 40)}”, and has to be a whole number.`);
+  throw badInput(`the round is “${oneLine(text, 40)}”, and has to be a whole number.`);
 }

@@ -1,7 +1,7 @@
 // Parses a CSV of verdicts from elsewhere, one to a row, into the runs that a report is built from.
 import path from 'node:path';
 import { groupBy, recordFromKeys } from '../../lib/collections';
-import { CutpointError } from '../../lib/errors';
+import { badInput, CutpointError } from '../../lib/errors';
 import { createCanonicalizer, isMissingCell, normalizeName } from '../../lib/tables/cells';
 import { unescapeFormula } from '../../lib/tables/formula-escape';
 import { findColumn, parseSheet, rowError, type Sheet, type SheetRow } from '../../lib/tables/sheet';
@@ -43,7 +43,7 @@ function requireHeader({ file, columns, rows }: Sheet): void {
     .map((cells) => missingColumns(cells.map(normalizeName)))
     .sort((a, b) => a.length - b.length);
   const lacks = nearest.length < VERDICT_COLUMNS.length ? `no column named ${nearest.join(' or ')}` : 'no header';
-  throw new CutpointError('bad-input', `${file} has ${lacks}. A verdict table needs ${VERDICT_COLUMNS.join(', ')}.`);
+  throw badInput(`${file} has ${lacks}. A verdict table needs ${VERDICT_COLUMNS.join(', ')}.`);
 }
 
 /** Warns of runs that lack an item which other runs have, since such a run may pass for that reason alone. */
@@ -159,8 +159,7 @@ class RunCollector {
     }
     const field = (['verdict', 'source', 'dimension'] as const).find((each) => earlier.item[each] !== item[each]);
     if (!field) return void this.flagged.repeats.add(this.line);
-    throw new CutpointError(
-      'bad-input',
+    throw badInput(
       `the ${field} of item ${item.id} (${setup}, ${task}, round ${round}) is ${item[field]}, ` +
         `but row ${earlier.line} has ${earlier.item[field]}. Remove one of the two.`,
     );
@@ -179,6 +178,6 @@ export function parseVerdictTable(text: string, file: string): RunSet {
     }
   }
   const set = collector.finish(path.basename(file));
-  if (set.runs.length === 0) throw new CutpointError('bad-input', `${file} has a header, but no verdicts.`);
+  if (set.runs.length === 0) throw badInput(`${file} has a header, but no verdicts.`);
   return set;
 }

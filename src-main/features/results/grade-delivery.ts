@@ -1,6 +1,6 @@
 // Reading a delivery, and grading it against a task.
 import { z } from 'zod';
-import { CutpointError } from '../../lib/errors';
+import { badInput, CutpointError } from '../../lib/errors';
 import { readTextFile, realPath, requireFolder } from '../../lib/node/disk';
 import type { Progress } from '../../lib/progress';
 import type { Folder } from '../../platform/folders/folder';
@@ -128,7 +128,7 @@ export async function planGrading(
     const version = input.version ?? (seal ? sealTask(engine.library, input.task) : undefined);
     task = await loadTask(engine.library, input.task, version);
   } else {
-    if (input.version !== undefined) throw new CutpointError('bad-input', 'A task folder has no versions.');
+    if (input.version !== undefined) throw badInput('A task folder has no versions.');
     ({ task, warnings } = withCredentialsReplaced(engine, readTaskFolder(input.task)));
     if (engine.existingLibrary) rememberTaskFolder(engine.library, realPath(task.id));
   }

@@ -1,6 +1,6 @@
 // Measures an LLM judge's accuracy on items whose answers are known.
 import { z } from 'zod';
-import { CutpointError } from '../../lib/errors';
+import { badInput } from '../../lib/errors';
 import { readTextFile } from '../../lib/node/disk';
 import { isWorkspacePath } from '../../lib/paths';
 import type { Progress } from '../../lib/progress';
@@ -62,7 +62,7 @@ export interface JudgeScore {
 function readCase(file: string): z.infer<typeof EvalCase> {
   const { value, problems } = parseYaml(readTextFile(file, 'The case'), EvalCase);
   if (value) return value;
-  throw new CutpointError('bad-input', `${file} is not a valid case:\n${problems.map(describeYamlProblem).join('\n')}`);
+  throw badInput(`${file} is not a valid case:\n${problems.map(describeYamlProblem).join('\n')}`);
 }
 
 const toCaseFolder = (files: z.infer<typeof Files>): Folder =>
@@ -77,7 +77,7 @@ export async function scoreJudge(
 ): Promise<JudgeScore> {
   const { files } = input;
   const panel = openPanel(engine, input);
-  if (!panel) throw new CutpointError('bad-input', 'No model is set up to judge. Add one with `cutpoint model add`.');
+  if (!panel) throw badInput('No model is set up to judge. Add one with `cutpoint model add`.');
   const items: ScoredItem[] = [];
   for (const [index, { instruction, workspace, delivery, items: known, ...record }] of files.map(readCase).entries()) {
     const file = files[index] ?? '';

@@ -1,6 +1,6 @@
 // Grading a stored delivery again, with no new rollout.
 import { z } from 'zod';
-import { CutpointError } from '../../lib/errors';
+import { badInput } from '../../lib/errors';
 import type { Progress } from '../../lib/progress';
 import { listSome, oneLine } from '../../lib/words';
 import type { JudgingEstimate } from '../../platform/llm/shared/settings';
@@ -33,7 +33,7 @@ export async function planRegrading(engine: Engine, input: RegradeInput, seal: b
   const earlier = getResult(library, id);
   const panel = openPanel(engine, input);
   if (!panel && (scope === 'judged' || scope === 'opinion')) {
-    throw new CutpointError('bad-input', 'No model is set up to judge. Add one with `cutpoint model add`.');
+    throw badInput('No model is set up to judge. Add one with `cutpoint model add`.');
   }
   let version = scope === 'latest' ? undefined : earlier.version;
   if (scope === 'latest' && seal) version = sealTask(library, earlier.task);

@@ -1,6 +1,6 @@
 // Blind review, and agreement between judges and people. Only `agreement` reveals a verdict or a setup.
 import { z } from 'zod';
-import { CutpointError } from '../../lib/errors';
+import { badInput, CutpointError, notFound } from '../../lib/errors';
 import { diffFolders } from '../../platform/folders/folder';
 import type { Library } from '../../platform/library/library';
 import { mutation, procedure } from '../../rpc/procedure';
@@ -18,12 +18,9 @@ const EntryInput = z.object({ result: z.string(), item: z.string() });
 function requireReviewable(library: Library, { result: id, item }: z.infer<typeof EntryInput>): StoredResult {
   const result = getResult(library, id);
   const graded = result.items.find((one) => one.id === item);
-  if (!graded) throw new CutpointError('not-found', `Result ${id} has no item ${item}.`);
+  if (!graded) throw notFound(`Result ${id} has no item ${item}.`);
   if (graded.reviewable) return result;
-  throw new CutpointError(
-    'bad-input',
-    `Code decided ${item}, so it is not for review. \`result decide\` overrides it.`,
-  );
+  throw badInput(`Code decided ${item}, so it is not for review. \`result decide\` overrides it.`);
 }
 
 export const reviewRoutes = {

@@ -1,6 +1,6 @@
 // Graded deliveries of the library's tasks, and what people decided about their items.
 import { gunzipSync, gzipSync } from 'node:zlib';
-import { CutpointError } from '../../lib/errors';
+import { badInput, notFound } from '../../lib/errors';
 import type { Folder } from '../../platform/folders/folder';
 import { inTransaction, type Library, newId } from '../../platform/library/library';
 import { loadFolder, type StoredFolder, storeFolder } from '../../platform/library/stored-folder';
@@ -41,7 +41,7 @@ const RESULTS = `SELECT r.*, v.text ->> 'title' AS title FROM results r JOIN tas
 
 function getResultRow({ db }: Library, id: string): ResultRow {
   const row = db.prepare<[string], ResultRow>(`${RESULTS} WHERE r.id = ?`).get(id);
-  if (!row) throw new CutpointError('not-found', `The library has no result ${id}. \`cutpoint results\` lists them.`);
+  if (!row) throw notFound(`The library has no result ${id}. \`cutpoint results\` lists them.`);
   return row;
 }
 
@@ -175,9 +175,9 @@ export function decideItem(
   blind = false,
 ): void {
   if (!getResult(library, id).items.some((graded) => graded.id === item)) {
-    throw new CutpointError('not-found', `Result ${id} has no item ${item}.`);
+    throw notFound(`Result ${id} has no item ${item}.`);
   }
-  if (decision.reason.trim() === '') throw new CutpointError('bad-input', 'A decision needs a reason.');
+  if (decision.reason.trim() === '') throw badInput('A decision needs a reason.');
   inTransaction(library, () => {
     const { lastInsertRowid } = library.db
       .prepare('INSERT INTO result_decisions (result, item, verdict, reason, time) VALUES (?, ?, ?, ?, ?)')

@@ -1,6 +1,6 @@
 // The queue of rollouts in the database. A job claims each one, so that two processes never run the same.
 import path from 'node:path';
-import { CutpointError } from '../../lib/errors';
+import { badInput } from '../../lib/errors';
 import { removeScratch } from '../../lib/node/disk';
 import { listRunningJobs } from '../../platform/jobs';
 import { inTransaction, type Library } from '../../platform/library/library';
@@ -61,7 +61,7 @@ export function listClaimedRollouts(library: Library, suite: string): Set<string
 
 export function requireSuiteIdle(library: Library, suite: Suite): void {
   if (listClaimedRollouts(library, suite.id).size === 0) return;
-  throw new CutpointError('bad-input', `The suite ${suite.name} is being run. Wait for that, or cancel it.`);
+  throw badInput(`The suite ${suite.name} is being run. Wait for that, or cancel it.`);
 }
 
 /** Releases the claims of dead jobs, and removes their scratch folders, which may contain a login. */

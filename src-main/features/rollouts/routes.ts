@@ -1,7 +1,7 @@
 // Changes to suites, setups and rollouts are all published as `results`.
 import { setTimeout as sleep } from 'node:timers/promises';
 import { z } from 'zod';
-import { CutpointError } from '../../lib/errors';
+import { badInput, notFound } from '../../lib/errors';
 import type { Library } from '../../platform/library/library';
 import { IdInput, mutation, procedure, type RouteCall } from '../../rpc/procedure';
 import { getResult } from '../results/store';
@@ -32,7 +32,7 @@ function findTargetSuite(library: Library, target: string | undefined, states: R
   const all = listSuites(library);
   const found = all.find(({ rollouts }) => states.some((state) => rollouts[state] > 0)) ?? all[0];
   if (found) return getSuite(library, found.id);
-  throw new CutpointError('not-found', 'The library has no suite. `cutpoint run` makes one.');
+  throw notFound('The library has no suite. `cutpoint run` makes one.');
 }
 
 function listTargetRollouts(
@@ -79,10 +79,7 @@ export const rolloutRoutes = {
       const { target, all, latest, noSandbox } = call.input;
       const { library } = engine;
       if (latest && target !== undefined && isRolloutId(target)) {
-        throw new CutpointError(
-          'bad-input',
-          'A suite has one version of each task, so only a whole suite can move to the latest.',
-        );
+        throw badInput('A suite has one version of each task, so only a whole suite can move to the latest.');
       }
       const suite = findTargetSuite(library, target, ['done']);
       const references = suite.setups.filter(({ agent }) => agent === 'reference').map(({ name }) => name);

@@ -1,7 +1,7 @@
 // Works out which rollouts a run is to do, and refuses one that cannot work before anything is spent on it.
 import { isDeepStrictEqual } from 'node:util';
 import { z } from 'zod';
-import { CutpointError, errorMessage } from '../../lib/errors';
+import { badInput, CutpointError, errorMessage, notFound } from '../../lib/errors';
 import { isWithin, requireFolder } from '../../lib/node/disk';
 import { count } from '../../lib/words';
 import { inTransaction } from '../../platform/library/library';
@@ -59,7 +59,7 @@ export async function readTasks(engine: Engine, choices: TaskInput[]): Promise<T
   const tasks: Task[] = [];
   for (const { task: name, version } of choices) {
     const task = await readTask(engine, { task: name, version });
-    if (tasks.some(({ id }) => id === task.id)) throw new CutpointError('bad-input', `${name} is given twice.`);
+    if (tasks.some(({ id }) => id === task.id)) throw badInput(`${name} is given twice.`);
     try {
       requireItems(task);
     } catch (error) {
@@ -104,11 +104,10 @@ export async function requireRunnable(
     for (const folder of setup.allow) requireFolder(folder, `For ${setup.name}, the allowed folder`);
     if (setup.gpus) withGpus(policy);
     const missing = network && !noSandbox && checkNetworkSupport();
-    if (missing) throw new CutpointError('not-found', missing);
+    if (missing) throw notFound(missing);
   }
   const status = agents.length > 0 && !noSandbox ? await probeSandbox() : undefined;
-  if (status?.available === false)
-    throw new CutpointError('bad-input', `Nothing was run. ${status.reason} ${status.remedy}`);
+  if (status?.available === false) throw badInput(`Nothing was run. ${status.reason} ${status.remedy}`);
 }
 
 /** Warns of allowed folders that the sandbox hides all the same. An agent without its data would seem to have failed. */
@@ -165,8 +164,7 @@ export async function planRun(
   engine: Engine,
   input: z.infer<typeof RunPlanInput> & PanelInput & { noSandbox?: boolean },
 ): Promise<RunPlan> {
-  if (input.tasks.length === 0 && input.suite === undefined)
-    throw new CutpointError('bad-input', 'A run needs tasks, or a suite.');
+  if (input.tasks.length === 0 && input.suite === undefined) throw badInput('A run needs tasks, or a suite.');
   openPanel(engine, input);
   const given = await readTasks(engine, input.tasks);
   const { library } = engine;
@@ -175,14 +173,12 @@ export async function planRun(
       ? undefined
       : (given.length > 0 ? suites.findSuite : suites.getSuite)(library, input.suite);
   const tasks = given.length > 0 ? given : await readTasks(engine, named?.tasks ?? []);
-  if (tasks.length === 0)
-    throw new CutpointError('bad-input', `The suite ${input.suite} has no tasks. Add some first.`);
+  if (tasks.length === 0) throw badInput(`The suite ${input.suite} has no tasks. Add some first.`);
 
   const setups: Setup[] = [];
   for (const one of input.setups) {
     const setup = Setup.parse(typeof one === 'string' ? getSetup(library, one) : await validateSetup(one));
-    if (setups.some(({ name }) => name === setup.name))
-      throw new CutpointError('bad-input', `The setup ${setup.name} is given twice.`);
+    if (setups.some(({ name }) => name === setup.name)) throw badInput(`The setup ${setup.name} is given twice.`);
     setups.push(setup);
   }
   const access = mergeAccess(named?.access, input.access);
@@ -261,7 +257,7 @@ export async function planExistingRollouts(
     (name) =>
       `${count(toRun.filter(({ setup }) => setup === name).length, 'rollout')} of ${name} came from elsewhere, and can be run only once this library has that same setup.`,
   );
-  if (rollouts.length === 0 && warnings.length > 0) throw new CutpointError('bad-input', warnings.join('\n'));
+  if (rollouts.length === 0 && warnings.length > 0) throw badInput(warnings.join('\n'));
 
   const current = suites.getSuite(engine.library, suite.id);
   const setups = current.setups.filter(({ name }) => names.includes(name) && !foreign.includes(name));

@@ -2,7 +2,7 @@
 // `unstage` takes the additions that the agent left alone out of its delivery again.
 import fs from 'node:fs';
 import path from 'node:path';
-import { CutpointError } from '../../lib/errors';
+import { badInput } from '../../lib/errors';
 import { foldersAbove } from '../../lib/paths';
 import { warningAbout } from '../../lib/words';
 import { type Folder, type FolderEntry, hashContent } from '../../platform/folders/folder';
@@ -55,7 +55,7 @@ export async function stageWorkspace(
   for (const [name, entry] of taskPart(task, 'attachments').entries) {
     const place = `attachments/${name}`;
     if (!canAddFile(workspace, place)) {
-      throw new CutpointError('bad-input', `The workspace has no room for ${place}. Rename what is in its way.`);
+      throw badInput(`The workspace has no room for ${place}. Rename what is in its way.`);
     }
     added.set(place, entry);
   }

@@ -1,6 +1,6 @@
 // Rollouts in the database. A rollout's delivery and verdicts are stored as an ordinary result.
 import { gzipSync } from 'node:zlib';
-import { CutpointError } from '../../lib/errors';
+import { badInput, CutpointError, notFound } from '../../lib/errors';
 import { NO_PROGRESS, type Progress } from '../../lib/progress';
 import { inTransaction, type Library, newId } from '../../platform/library/library';
 import { maskSecrets } from '../../platform/secrets/secrets';
@@ -37,7 +37,7 @@ function toRollout({ withheld, result, session, facts, error, ...row }: RolloutR
 export function getRollout({ db }: Library, id: string): Rollout {
   const row = db.prepare<[string], RolloutRow>(`SELECT ${COLUMNS} FROM ${ROLLOUTS} WHERE o.id = ?`).get(id);
   if (row) return toRollout(row);
-  throw new CutpointError('not-found', `The library has no rollout ${id}. \`cutpoint suite show\` lists a suite's.`);
+  throw notFound(`The library has no rollout ${id}. \`cutpoint suite show\` lists a suite's.`);
 }
 
 export function findRollout(library: Library, suite: string, key: RolloutKey): Rollout | undefined {
@@ -193,7 +193,7 @@ export async function recordRollout(
   const suite = getSuite(library, finished.suite);
   const key = { task, setup: setup.name, round, withheld };
   if (!suite.tasks.some((pin) => pin.task === task)) {
-    throw new CutpointError('not-found', `The suite ${suite.name} has no task ${task}.`);
+    throw notFound(`The suite ${suite.name} has no task ${task}.`);
   }
   const known = findRollout(library, suite.id, key);
   if (known?.state === 'done') return { rollout: known, added: false };
@@ -219,10 +219,7 @@ export async function recordRollout(
     const rollout = ensureRollout(library, suite.id, key);
     if (rollout.state === 'done') return { rollout, added: false };
     if (rollout.result !== undefined || rollout.state === 'running') {
-      throw new CutpointError(
-        'bad-input',
-        `${describeRollout(key)} of ${task} is under way here. Let it finish first.`,
-      );
+      throw badInput(`${describeRollout(key)} of ${task} is under way here. Let it finish first.`);
     }
     library.db
       .prepare('UPDATE rollouts SET state = ?, job = NULL, result = ?, session = ?, facts = ?, error = ? WHERE id = ?')

@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { stringify } from 'yaml';
 import { z } from 'zod';
-import { CutpointError } from '../../lib/errors';
+import { badInput, CutpointError } from '../../lib/errors';
 import { isWithin, readTextFile, realPath, requireFolder, tryStat } from '../../lib/node/disk';
 import { baseName, isWorkspacePath } from '../../lib/paths';
 import { listSome, warningAbout } from '../../lib/words';
@@ -90,20 +90,18 @@ export async function openSuiteFolder(
   const folder = requireFolder(given, 'The suite');
   const file = path.join(folder, HEADER);
   if (!tryStat(file) || !isWithin(folder, realPath(file))) {
-    throw new CutpointError('bad-input', `${given} is not a suite's folder: it has no ${HEADER}.`);
+    throw badInput(`${given} is not a suite's folder: it has no ${HEADER}.`);
   }
   const { value: header, raw, problems } = parseYaml(readTextFile(file, 'The suite'), Header);
   if (Number((raw as { format?: unknown } | null | undefined)?.format) > FORMAT) {
     throw new CutpointError('newer-format', `A newer Cutpoint wrote ${file}. Update Cutpoint.`);
   }
-  if (!header)
-    throw new CutpointError('bad-input', `${file} is not valid: ${problems.map(describeYamlProblem).join('; ')}`);
+  if (!header) throw badInput(`${file} is not valid: ${problems.map(describeYamlProblem).join('; ')}`);
 
   const warnings: string[] = [];
   const tasks = [...new Set(header.tasks)].map((name) => {
     const place = path.join(folder, name);
-    if (!isWithin(folder, realPath(place)))
-      throw new CutpointError('bad-input', `${place} leads out of the suite's folder.`);
+    if (!isWithin(folder, realPath(place))) throw badInput(`${place} leads out of the suite's folder.`);
     const task = readFullTaskFolder(place);
     const known = readTaskFolder(place).provenance;
     const differing = task.provenance.decisions.slice(known.decisions.length).map((decision) => decision.path);

@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { z } from 'zod';
-import { CutpointError } from '../../lib/errors';
+import { badInput } from '../../lib/errors';
 import { removeScratch } from '../../lib/node/disk';
 import type { Progress } from '../../lib/progress';
 import { count } from '../../lib/words';
@@ -174,7 +174,7 @@ export async function openSuitePack(
   try {
     const { manifest, locate } = await readPack(file, scratch, progress);
     if (manifest.suite === undefined) {
-      throw new CutpointError('bad-input', `${file} is a pack of sessions, not of a suite. Use \`cutpoint import\`.`);
+      throw badInput(`${file} is a pack of sessions, not of a suite. Use \`cutpoint import\`.`);
     }
     const logPlace = (index: number): string => path.join(scratch, `log-${index}`);
     const { packed, tasks, rollouts } = await readPacked(manifest.suite, locate, logPlace, progress).catch(

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { CutpointError } from '../../lib/errors';
+import { badInput } from '../../lib/errors';
 import { realPath, tryStat } from '../../lib/node/disk';
 import { inTransaction } from '../../platform/library/library';
 import { RemoveInput } from '../../platform/library/shared/trash';
@@ -122,8 +122,7 @@ export const suiteRoutes = {
     .handler(
       job('Opening the suite', async ({ library }, { path, name }, progress) => {
         if (isPack(path)) return { suite: await openSuitePack(library, path, name, progress), warnings: [] };
-        if (tryStat(path)?.isFile())
-          throw new CutpointError('bad-input', `${path} is neither a suite's pack nor its folder.`);
+        if (tryStat(path)?.isFile()) throw badInput(`${path} is neither a suite's pack nor its folder.`);
         return openSuiteFolder(library, path, name);
       }),
     ),

@@ -1,5 +1,5 @@
 // Suites in the database. A suite pins task versions, and the setups that have run on them.
-import { CutpointError } from '../../lib/errors';
+import { badInput, notFound } from '../../lib/errors';
 import { inTransaction, type Library, newId } from '../../platform/library/library';
 import { Name, Setup } from '../agents/shared/setup';
 import { deleteSession } from '../sessions/store/store';
@@ -39,7 +39,7 @@ export function findSuite({ db }: Library, idOrName: string): Suite | undefined 
 export function getSuite(library: Library, idOrName: string): Suite {
   const suite = findSuite(library, idOrName);
   if (suite) return suite;
-  throw new CutpointError('not-found', `The library has no suite ${idOrName}. \`cutpoint suite list\` lists them.`);
+  throw notFound(`The library has no suite ${idOrName}. \`cutpoint suite list\` lists them.`);
 }
 
 /** Newest first. */
@@ -65,10 +65,10 @@ export function listSuites({ db }: Library): SuiteSummary[] {
 
 function requireUnusedName(library: Library, given: string, owner?: string): string {
   const { data: name, error } = Name.safeParse(given);
-  if (name === undefined) throw new CutpointError('bad-input', `A suite's name ${error.issues[0]?.message}.`);
+  if (name === undefined) throw badInput(`A suite's name ${error.issues[0]?.message}.`);
   const holder = findSuite(library, name);
   if (!holder || holder.id === owner) return name;
-  throw new CutpointError('bad-input', `The library already has a suite named ${name}. Choose another name.`);
+  throw badInput(`The library already has a suite named ${name}. Choose another name.`);
 }
 
 /** The name, with a number after it if a suite has it already. */
@@ -103,15 +103,14 @@ function hasRollouts({ db }: Library, suite: string, column: 'task' | 'setup', v
 export function pinTask(library: Library, suite: string, { task, version }: TaskPin): void {
   requireTask(library, task);
   if (!listTaskVersions(library, task).some((known) => known.version === version)) {
-    throw new CutpointError('not-found', `Task ${task} has no version ${version}.`);
+    throw notFound(`Task ${task} has no version ${version}.`);
   }
   const pinned = library.db
     .prepare<[string, string], number>('SELECT version FROM suite_tasks WHERE suite = ? AND task = ?')
     .pluck()
     .get(suite, task);
   if (pinned !== undefined && pinned !== version && hasRollouts(library, suite, 'task', task)) {
-    throw new CutpointError(
-      'bad-input',
+    throw badInput(
       `The suite has rollouts of version ${pinned} of ${task}. Regrade them with the newest version, or make a new suite.`,
     );
   }
@@ -125,8 +124,7 @@ export function pinSetup(library: Library, suite: string, setup: Setup, { local 
   const pinned = getSuite(library, suite).setups.find(({ name }) => name === setup.name);
   const changed = pinned && IDENTITY.find((field) => (pinned[field] || undefined) !== (setup[field] || undefined));
   if (changed && hasRollouts(library, suite, 'setup', setup.name)) {
-    throw new CutpointError(
-      'bad-input',
+    throw badInput(
       `The suite has rollouts of ${setup.name} with another \`${changed}\`. Give the changed setup a new name.`,
     );
   }
@@ -156,7 +154,7 @@ export function setSuiteAccess({ db }: Library, suite: string, access: SuiteAcce
 /** The results of its rollouts stay, as ordinary results of the task. */
 export function unpinTask({ db }: Library, suite: string, task: string): void {
   if (db.prepare('DELETE FROM suite_tasks WHERE suite = ? AND task = ?').run(suite, task).changes === 0) {
-    throw new CutpointError('not-found', `The suite has no task ${task}.`);
+    throw notFound(`The suite has no task ${task}.`);
   }
 }
 

@@ -1,6 +1,6 @@
 // Moves a suite to newer versions of its tasks, keeping the verdicts that are still valid.
 import { isDeepStrictEqual } from 'node:util';
-import { CutpointError } from '../../lib/errors';
+import { badInput } from '../../lib/errors';
 import { diffFolders } from '../../platform/folders/folder';
 import { inTransaction, type Library, newId } from '../../platform/library/library';
 import { type Item, listTestsChecks, runsCommand } from '../grading/shared/rubric';
@@ -91,8 +91,7 @@ export async function upgradeSuite(library: Library, suite: Suite): Promise<void
       .get(suite.id, task);
     const change = delivered === undefined ? undefined : findVisibleChange(old, next);
     if (change) {
-      throw new CutpointError(
-        'bad-input',
+      throw badInput(
         `Version ${latest} of ${task} changes the ${change}, and the agents worked on version ${version}. Run it in a new suite.`,
       );
     }

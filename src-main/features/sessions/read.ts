@@ -1,5 +1,5 @@
 // Detects a log's format, and reads it into a session.
-import { CutpointError } from '../../lib/errors';
+import { badInput, CutpointError, notFound } from '../../lib/errors';
 import { LIMITS } from '../../lib/limits';
 import { errorCode, realPath, requireFile } from '../../lib/node/disk';
 import { NO_PROGRESS, type Progress } from '../../lib/progress';
@@ -62,7 +62,7 @@ export async function readSession(
   const builder = new SessionBuilder(files, progress, mostShown);
   const session = builder.finish(found.format.name, await found.format.read(log, builder));
   if (wanted && wanted !== found.nativeId && wanted !== session.nativeId)
-    throw new CutpointError('not-found', `${log} has no session ${wanted}: it holds only ${session.nativeId}.`);
+    throw notFound(`${log} has no session ${wanted}: it holds only ${session.nativeId}.`);
   return session;
 }
 
@@ -74,7 +74,7 @@ export function openLog(given: string, { session }: ReadLogOptions = {}): { log:
     return { log, files: isDatabase(log) ? readDatabaseAsLog(log, session) : DISK_FILES };
   } catch (error) {
     if (errorCode(error) !== 'EACCES') throw error;
-    throw new CutpointError('bad-input', `The log ${given} cannot be read: permission is denied.`);
+    throw badInput(`The log ${given} cannot be read: permission is denied.`);
   }
 }
 

@@ -1,7 +1,7 @@
 // The route `studies.baseline`: scores a built-in method, or an episode played elsewhere, on a fully measured grid.
 import { z } from 'zod';
 import { omitUndefined } from '../../lib/collections';
-import { CutpointError } from '../../lib/errors';
+import { badInput } from '../../lib/errors';
 import { tryStat } from '../../lib/node/disk';
 import type { Engine } from '../../rpc/engine';
 import { procedure } from '../../rpc/procedure';
@@ -62,7 +62,7 @@ async function scoreBaseline(engine: Engine, input: BaselineInput): Promise<Base
   const { scoreExternalEpisode, runBaseline } = await import('./episodes/baseline');
   let result: BaselineResult;
   if (method !== 'agent') {
-    if (submitted !== undefined) throw new CutpointError('bad-input', '--submitted goes with --method agent.');
+    if (submitted !== undefined) throw badInput('--submitted goes with --method agent.');
     result = runBaseline(reference, { method, budget, bought, seed });
   } else if (bought && submitted !== undefined) {
     const fit = SUBMITTED_FITS.find((name) => name === submitted);
@@ -72,8 +72,7 @@ async function scoreBaseline(engine: Engine, input: BaselineInput): Promise<Base
       submitted: fit ?? parseSubmission(readSmallFile(submitted, 'The table'), reference),
     });
   } else
-    throw new CutpointError(
-      'bad-input',
+    throw badInput(
       `An agent's episode needs --bought, and --submitted with a table or ${SUBMITTED_FITS.join(' or ')}.`,
     );
 

@@ -2,7 +2,7 @@
 import path from 'node:path';
 import { z } from 'zod';
 import { omitUndefined } from '../../lib/collections';
-import { CutpointError } from '../../lib/errors';
+import { badInput, CutpointError } from '../../lib/errors';
 import { realPath, requireFolder } from '../../lib/node/disk';
 import { isWorkspacePath } from '../../lib/paths';
 import { formatBytes } from '../../lib/words';
@@ -73,8 +73,7 @@ function resolveOptions(listed: z.infer<typeof Options>, command: string, settin
   const options = assignLetters(listed).map(({ promptFile, ...option }) => {
     if (promptFile === undefined) return option;
     const prompt = readSmallFile(promptFile, 'The prompt file').trim();
-    if (prompt === '' || prompt.includes('\0'))
-      throw new CutpointError('bad-input', `The prompt file ${promptFile} holds no text.`);
+    if (prompt === '' || prompt.includes('\0')) throw badInput(`The prompt file ${promptFile} holds no text.`);
     return { ...option, prompt };
   });
   requireFlagsPlaceholder(command, options);
@@ -110,15 +109,11 @@ async function createFromCommand(
 ): Promise<CreatedStudy> {
   const options = resolveOptions(listed, source.command, settings);
   const suiteOnly = options.find(({ prompt, background }) => prompt ?? background);
-  if (suiteOnly)
-    throw new CutpointError('bad-input', `${suiteOnly.name}: only a study over a suite has a prompt or a Background.`);
+  if (suiteOnly) throw badInput(`${suiteOnly.name}: only a study over a suite has a prompt or a Background.`);
   const text = [source.command, ...options.map(({ flag }) => flag)].join('\n');
   const [secret] = await findSecrets(text, await findSecretsInEnv(source.access.variables));
   if (secret) {
-    throw new CutpointError(
-      'bad-input',
-      `The command has a secret written in it (${secret.kind}). Put it in a variable, and let that in.`,
-    );
+    throw badInput(`The command has a secret written in it (${secret.kind}). Put it in a variable, and let that in.`);
   }
   const access = mergeAccess(undefined, source.access);
   const task = await readTask(engine, source);
@@ -147,17 +142,13 @@ async function createFromSuite(
   source: z.infer<typeof FromSuite>,
 ): Promise<CreatedStudy> {
   const { name: title, tasks, access } = getSuite(library, source.suite);
-  if (tasks.length === 0) throw new CutpointError('bad-input', `The suite ${title} has no tasks. Add some first.`);
+  if (tasks.length === 0) throw badInput(`The suite ${title} has no tasks. Add some first.`);
   const setup = await validateSetup(typeof source.setup === 'string' ? getSetup(library, source.setup) : source.setup);
   const options = resolveOptions(source.options, setupCommand(setup), settings);
   const idle = findPreset(setup) && options.find(({ flag, prompt, background }) => !flag && !prompt && !background);
-  if (idle)
-    throw new CutpointError(
-      'bad-input',
-      `The option ${idle.name} changes nothing. Give it a flag, a prompt or the Background.`,
-    );
+  if (idle) throw badInput(`The option ${idle.name} changes nothing. Give it a flag, a prompt or the Background.`);
   if (options.filter(({ background }) => background).length > 1)
-    throw new CutpointError('bad-input', 'Only one option can be the Background.');
+    throw badInput('Only one option can be the Background.');
   const fullest = await validateSetup(buildMaskSetup(setup, options, '1'.repeat(options.length)));
   if (Buffer.byteLength(setupCommand(fullest)) > MAX_COMMAND_BYTES) {
     throw new CutpointError(

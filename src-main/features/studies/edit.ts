@@ -1,7 +1,7 @@
 // Changes an existing study: edits its settings, or reloads its measurements from a surface file.
 import { z } from 'zod';
 import { omitUndefined } from '../../lib/collections';
-import { CutpointError } from '../../lib/errors';
+import { badInput } from '../../lib/errors';
 import { realPath } from '../../lib/node/disk';
 import { listSome } from '../../lib/words';
 import { inTransaction, type Library } from '../../platform/library/library';
@@ -36,17 +36,14 @@ export function editStudy(library: Library, idOrName: string, changes: z.infer<t
 /** Replaces only the measurements. Returns warnings, which cover everything else that the file now says differently. */
 export function reloadSurface(library: Library, study: Study, given?: string): string[] {
   if (study.source.kind !== 'surface')
-    throw new CutpointError('bad-input', `${study.name} has no file. \`cutpoint effects run\` measures it.`);
+    throw badInput(`${study.name} has no file. \`cutpoint effects run\` measures it.`);
   const file = realPath(given ?? study.source.file);
   const { options, utility, warnings, ...surface } = readSurface(file, { ...study, ...study.source });
   // Options are matched by name, so they keep their letters even if their columns have moved.
   const [had = [], has = []] = [study.options, options].map((list) => list.map(({ name }) => name));
   const places = had.map((name) => has.indexOf(name));
   if (places.includes(-1) || places.length !== options.length) {
-    throw new CutpointError(
-      'bad-input',
-      `${file} has the options ${has.join(', ')}, and the study has ${had.join(', ')}.`,
-    );
+    throw badInput(`${file} has the options ${has.join(', ')}, and the study has ${had.join(', ')}.`);
   }
   const measurements = surface.measurements.map((one) => ({
     ...one,

@@ -88,14 +88,14 @@ export const episodeRoutes = {
     .handler(async (call): Promise<Episode[]> => {
       const { engine } = call.context;
       const planned = await planEpisodes(engine, call.input);
-      const played = [] as Episode[];
       const { runEpisode } = await import('./episodes/run-episode');
-      await runStudyJob(call, `Playing ${planned[0]?.study.name}`, (progress) =>
-        mapConcurrently(planned, call.input.parallel ?? 1, async (episode, index) => {
+      let played: Episode[] = [];
+      await runStudyJob(call, `Playing ${planned[0]?.study.name}`, async (progress) => {
+        played = await mapConcurrently(planned, call.input.parallel ?? 1, (episode, index) => {
           progress.report(`Episode ${index + 1} of ${planned.length}`, index / planned.length);
-          played[index] = await runEpisode(engine.library, episode, progress);
-        }),
-      );
+          return runEpisode(engine.library, episode, progress);
+        });
+      });
       return played;
     }),
 

@@ -1,6 +1,6 @@
 // Runs a study's plan as a job, on its command or its suite.
 import type { z } from 'zod';
-import { CutpointError } from '../../lib/errors';
+import { badInput } from '../../lib/errors';
 import type { Progress } from '../../lib/progress';
 import { mapConcurrently } from '../../lib/worker-pool';
 import { type JobProgress, runJob } from '../../platform/jobs';
@@ -52,11 +52,9 @@ async function prepareCommandSource(
   const { noSandbox, parallel = 1 } = input;
   const fresh = since !== undefined;
   const unset = source.access.variables.find((name) => process.env[name] === undefined);
-  if (unset)
-    throw new CutpointError('bad-input', `The command is to get the variable ${unset}, which is not set here.`);
+  if (unset) throw badInput(`The command is to get the variable ${unset}, which is not set here.`);
   const status = noSandbox ? undefined : await probeSandbox();
-  if (status?.available === false)
-    throw new CutpointError('bad-input', `Nothing was run. ${status.reason} ${status.remedy}`);
+  if (status?.available === false) throw badInput(`Nothing was run. ${status.reason} ${status.remedy}`);
   const task = await loadTask(library, source.task, source.version);
   environmentCache(engine).requireAllowedHosts(task);
   const policy = buildTaskPolicy(engine, task, { ...source.access, noSandbox });
@@ -134,13 +132,12 @@ export async function measureStudy(call: MeasureCall, study: Study, plan: StudyP
   const { source } = study;
   const warnings = [] as string[];
   if (source.kind === 'surface') {
-    throw new CutpointError(
-      'bad-input',
+    throw badInput(
       `The measurements of ${study.name} come from ${source.file}. Add rows there, and run \`cutpoint effects reload ${study.id}\`.`,
     );
   }
   if (source.kind === 'suite' && plan.since !== undefined)
-    throw new CutpointError('bad-input', 'Rollouts are kept, and are not run afresh. Ask for more repeats instead.');
+    throw badInput('Rollouts are kept, and are not run afresh. Ask for more repeats instead.');
   validateStudyPlan(study, plan);
   const measure =
     source.kind === 'command'

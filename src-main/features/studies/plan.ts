@@ -1,5 +1,5 @@
 // Executes a study's plan. Existing measurements are kept, so executing the same plan again resumes it.
-import { CutpointError } from '../../lib/errors';
+import { badInput } from '../../lib/errors';
 import type { Progress } from '../../lib/progress';
 import { prepareMeasurements } from './estimation/prepare';
 import { allCells, anchorCells, parseMask, requireBudget, toMask } from './shared/configurations';
@@ -13,7 +13,7 @@ export interface MeasurementSource {
 
 /** One invalid mask refuses the whole plan. */
 export function validateStudyPlan({ options: { length: d } }: Study, { masks, budget }: StudyPlan): void {
-  if (masks && budget !== undefined) throw new CutpointError('bad-input', 'Give masks or a budget, not both.');
+  if (masks && budget !== undefined) throw badInput('Give masks or a budget, not both.');
   for (const mask of masks ?? []) parseMask(mask, d);
   if (budget !== undefined) requireBudget(budget, d);
 }
@@ -54,4 +54,3 @@ export async function executeStudyPlan(
     await measure([next.cell]);
   }
 }
-

@@ -1,7 +1,7 @@
 // The `studies` routes.
 import { z } from 'zod';
 import { omitUndefined } from '../../lib/collections';
-import { CutpointError } from '../../lib/errors';
+import { badInput } from '../../lib/errors';
 import type { Progress } from '../../lib/progress';
 import { cancelJob } from '../../platform/jobs';
 import type { Library } from '../../platform/library/library';
@@ -49,7 +49,7 @@ async function renderExport(
 function inferFormat(file: string): StudyFormat {
   const format = STUDY_FORMATS.find((one) => file.toLowerCase().endsWith(`.${one}`));
   if (format) return format;
-  throw new CutpointError('bad-input', `The name ${file} does not tell the format. End it in .html, .json or .csv.`);
+  throw badInput(`The name ${file} does not tell the format. End it in .html, .json or .csv.`);
 }
 
 const studies = {
@@ -141,7 +141,7 @@ const studies = {
       const { library } = call.context.engine;
       const study = store.getStudy(library, call.input.study);
       if (listStudyJobs(library, study).length > 0)
-        throw new CutpointError('bad-input', `The study ${study.name} is being run. Stop it first.`);
+        throw badInput(`The study ${study.name} is being run. Stop it first.`);
       return removeItem(call, { kind: 'study', id: study.id, title: study.name }, () =>
         store.deleteStudy(library, study.id),
       );

@@ -1,5 +1,5 @@
 // The SQL for studies, their measurements, and the cache of command runs.
-import { CutpointError } from '../../lib/errors';
+import { badInput, notFound } from '../../lib/errors';
 import { listRunningJobs } from '../../platform/jobs';
 import { inTransaction, type Library, newId } from '../../platform/library/library';
 import { deleteSession } from '../sessions/store/store';
@@ -29,7 +29,7 @@ export function findStudy({ db }: Library, idOrName: string): Study | undefined 
 export function getStudy(library: Library, idOrName: string): Study {
   const study = findStudy(library, idOrName);
   if (study) return study;
-  throw new CutpointError('not-found', `The library has no study ${idOrName}. \`cutpoint effects list\` lists them.`);
+  throw notFound(`The library has no study ${idOrName}. \`cutpoint effects list\` lists them.`);
 }
 
 /** Newest first. */
@@ -48,7 +48,7 @@ export function saveStudy(library: Library, { id, name, created, ...definition }
   const { source } = definition;
   const holder = findStudy(library, name);
   if (holder && holder.id !== id) {
-    throw new CutpointError('bad-input', `The library already has a study named ${name}. Choose another name.`);
+    throw badInput(`The library already has a study named ${name}. Choose another name.`);
   }
   const owners = { task: null, version: null, suite: null, ...source };
   library.db
@@ -133,7 +133,7 @@ export function getStudyRun(library: Library, study: string): { plan?: StudyPlan
 
 export function requireIdleStudy(library: Library, { id, name }: Study): void {
   if (getStudyRun(library, id).job === undefined) return;
-  throw new CutpointError('bad-input', `The study ${name} is being run. Wait for that, or stop it.`);
+  throw badInput(`The study ${name} is being run. Wait for that, or stop it.`);
 }
 
 export function setStudyRun({ db }: Library, study: string, { plan, job }: { plan?: StudyPlan; job?: number }): void {

@@ -1,7 +1,7 @@
 // Controls: deliberately wrong deliveries that an author keeps with a task. Each is a folder in the `controls` part,
 // with its closing message and its commands in files beside it, where those are known.
 import { z } from 'zod';
-import { CutpointError } from '../../lib/errors';
+import { badInput, notFound } from '../../lib/errors';
 import { decodeText } from '../../lib/node/text';
 import { comparePaths } from '../../lib/paths';
 import { type Folder, toFileEntry, toFolder } from '../../platform/folders/folder';
@@ -20,7 +20,7 @@ function parseCommands(name: string, text: string): string[] {
   try {
     return z.array(z.string()).parse(JSON.parse(text));
   } catch {
-    throw new CutpointError('bad-input', `The task's controls/${commandsFile(name)} is not a JSON list of commands.`);
+    throw badInput(`The task's controls/${commandsFile(name)} is not a JSON list of commands.`);
   }
 }
 
@@ -53,11 +53,7 @@ export function addControl(
 ): void {
   // Two names that differ in case would be one folder on macOS.
   const taken = listControls(task).find((other) => other.toLowerCase() === name.toLowerCase());
-  if (taken)
-    throw new CutpointError(
-      'bad-input',
-      `${task.id} has a control ${taken} already. Remove it, or choose another name.`,
-    );
+  if (taken) throw badInput(`${task.id} has a control ${taken} already. Remove it, or choose another name.`);
   const { files, message, commands } = delivery;
   const controls = (task.parts.controls ??= toFolder());
   for (const [path, entry] of files.entries) controls.entries.set(`${name}/${path}`, entry);
@@ -68,7 +64,7 @@ export function addControl(
 }
 
 export function removeControl(task: Task, name: string): void {
-  if (!listControls(task).includes(name)) throw new CutpointError('not-found', `${task.id} has no control ${name}.`);
+  if (!listControls(task).includes(name)) throw notFound(`${task.id} has no control ${name}.`);
   const { entries, emptyFolders } = taskPart(task, 'controls');
   const isKept = (path: string): boolean =>
     !`${path}/`.startsWith(`${name}/`) && path !== messageFile(name) && path !== commandsFile(name);

@@ -1,6 +1,6 @@
 // Finding a task by the name that a user gave, and the session that it was cut from.
 import { z } from 'zod';
-import { CutpointError } from '../../lib/errors';
+import { badInput, notFound } from '../../lib/errors';
 import { realPath, tryStat } from '../../lib/node/disk';
 import type { Engine } from '../../rpc/engine';
 import { listSessions } from '../sessions/store/store';
@@ -24,7 +24,7 @@ export const isTaskId = (name: string): boolean => /^t-[\da-f]+$/.test(name) && 
 /** For checking a task: it accepts a rubric that is not valid, and notes which files of a folder were edited by hand. */
 export async function findTask(engine: Engine, { task: name, version }: TaskInput): Promise<Task> {
   if (isTaskId(name)) return loadTask(engine.library, name, version);
-  if (version !== undefined) throw new CutpointError('bad-input', 'A task folder has no versions.');
+  if (version !== undefined) throw badInput('A task folder has no versions.');
   const task = readTaskFolder(name, { audit: true, anyRubric: true });
   if (engine.existingLibrary) rememberTaskFolder(engine.library, realPath(task.id));
   return task;
@@ -33,7 +33,7 @@ export async function findTask(engine: Engine, { task: name, version }: TaskInpu
 /** For running a task: a folder is read whole, and has to be valid. */
 export async function readTask(engine: Engine, { task, version }: TaskInput): Promise<Task> {
   if (isTaskId(task)) return loadTask(engine.library, task, version);
-  if (version !== undefined) throw new CutpointError('bad-input', 'A task folder has no versions.');
+  if (version !== undefined) throw badInput('A task folder has no versions.');
   return readFullTaskFolder(task);
 }
 
@@ -57,5 +57,5 @@ export async function openTaskOrigin(engine: Engine, { provenance }: Task): Prom
 export async function requireTaskOrigin(engine: Engine, task: Task): Promise<TaskOrigin> {
   const origin = await openTaskOrigin(engine, task);
   if (origin) return origin;
-  throw new CutpointError('not-found', `The library does not have the session of ${task.id}. Import its log again.`);
+  throw notFound(`The library does not have the session of ${task.id}. Import its log again.`);
 }

@@ -1,7 +1,7 @@
 // Reads a task folder together with what git cannot store in it.
 import path from 'node:path';
 import { z } from 'zod';
-import { CutpointError } from '../../lib/errors';
+import { badInput } from '../../lib/errors';
 import { isWithin, readTextFile, realPath, tryStat } from '../../lib/node/disk';
 import { isWorkspacePath } from '../../lib/paths';
 import { parseYaml } from '../../lib/yaml';
@@ -23,7 +23,7 @@ export function readFullTaskFolder(given: string): Task {
   };
   const list = findSideFile('empty-folders.json');
   const empty = list === undefined ? {} : parseYaml(readTextFile(list, 'The list'), EmptyFolders).value;
-  if (!empty) throw new CutpointError('bad-input', `${list} is not a valid list of folders.`);
+  if (!empty) throw badInput(`${list} is not a valid list of folders.`);
   for (const part of TASK_PARTS) {
     const git = findSideFile(part);
     const names = empty[part];

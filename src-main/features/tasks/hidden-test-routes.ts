@@ -1,6 +1,6 @@
 // Turns the tests that a task's recorded or reference delivery wrote into its hidden tests.
 import { z } from 'zod';
-import { CutpointError } from '../../lib/errors';
+import { notFound } from '../../lib/errors';
 import { toFolder, validatePaths } from '../../platform/folders/folder';
 import { mutation } from '../../rpc/procedure';
 import { listTestsChecks } from '../grading/shared/rubric';
@@ -23,7 +23,7 @@ export const hiddenTestRoutes = {
         ]);
         if (written.length === 0) {
           const where = checks.some((check) => check.files) ? 'that `files` matches' : 'with a usual name';
-          throw new CutpointError('not-found', `The ${from} delivery adds or changes no test file ${where}.`);
+          throw notFound(`The ${from} delivery adds or changes no test file ${where}.`);
         }
         const own = (task.parts.checks ??= toFolder());
         for (const [path, entry] of written) own.entries.set(path, entry);

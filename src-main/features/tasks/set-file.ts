@@ -1,6 +1,6 @@
 // Supplying or dropping one file of a draft, and undoing a drop, which works until garbage collection removes its bytes.
 import { z } from 'zod';
-import { CutpointError } from '../../lib/errors';
+import { badInput, notFound } from '../../lib/errors';
 import { isWorkspacePath } from '../../lib/paths';
 import { viewFile } from '../../platform/folders/file-view';
 import { toContent, toFolder } from '../../platform/folders/folder';
@@ -37,7 +37,7 @@ export async function setTaskFile(
   input: z.infer<typeof SetFileInput>,
 ): Promise<DroppedFile | undefined> {
   const { id, part, path, base, keep } = input;
-  if (!isWorkspacePath(path)) throw new CutpointError('bad-input', `${path} is not a path inside the task.`);
+  if (!isWorkspacePath(path)) throw badInput(`${path} is not a path inside the task.`);
   return changeTask(library, id, (task): DroppedFile | undefined => {
     let { choose } = input;
     if (choose.choice === 'text' && base !== undefined) {
@@ -67,13 +67,12 @@ export async function restoreDroppedFile(
   { id, part, path, oid, executable }: DroppedFile,
 ): Promise<void> {
   if (!library.objects.has(oid)) {
-    throw new CutpointError('not-found', `${path} cannot be restored: the library's space has been reclaimed since.`);
+    throw notFound(`${path} cannot be restored: the library's space has been reclaimed since.`);
   }
   const supplied = { kind: 'file', content: toContent(library.objects.readBlob(oid)), executable } as const;
   await changeTask(library, id, (task) => {
     const { entries } = (task.parts[part] ??= toFolder());
-    if (entries.has(path))
-      throw new CutpointError('bad-input', `${path} cannot be restored: another file has taken its name.`);
+    if (entries.has(path)) throw badInput(`${path} cannot be restored: another file has taken its name.`);
     checkDecision({ path, supplied, note: '' }, [...entries.keys()]);
     entries.set(path, supplied);
   });

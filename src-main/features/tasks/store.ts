@@ -1,5 +1,5 @@
 // A task in the library is a draft, saved as it is typed, and the versions sealed from it, which never change.
-import { CutpointError } from '../../lib/errors';
+import { notFound } from '../../lib/errors';
 import { sha256Hex } from '../../platform/folders/folder';
 import { inTransaction, type Library, newId } from '../../platform/library/library';
 import { loadFolder, type StoredFolder, storeFolder } from '../../platform/library/stored-folder';
@@ -28,7 +28,7 @@ const encodeText = (text: TaskText): string => JSON.stringify(TaskText.parse(tex
 
 function getDraftRow({ db }: Library, id: string): TaskRow {
   const row = db.prepare<[string], TaskRow>('SELECT text, material FROM tasks WHERE id = ?').get(id);
-  if (!row) throw new CutpointError('not-found', `The library has no task ${id}. \`cutpoint tasks\` lists them.`);
+  if (!row) throw notFound(`The library has no task ${id}. \`cutpoint tasks\` lists them.`);
   return row;
 }
 
@@ -41,7 +41,7 @@ function getVersionRow(library: Library, id: string, version: number): TaskRow {
   const row = library.db
     .prepare<[string, number], TaskRow>('SELECT text, material FROM task_versions WHERE task = ? AND version = ?')
     .get(id, version);
-  if (!row) throw new CutpointError('not-found', `Task ${id} has no version ${version}.`);
+  if (!row) throw notFound(`Task ${id} has no version ${version}.`);
   return row;
 }
 

@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { type Document, isScalar, stringify } from 'yaml';
 import { z } from 'zod';
-import { CutpointError, errorMessage } from '../../lib/errors';
+import { badInput, CutpointError, errorMessage, newerFormatError } from '../../lib/errors';
 import { LIMITS } from '../../lib/limits';
 import { isWithin, readTextFile, realPath, requireFolder, tryStat } from '../../lib/node/disk';
 import { listSome } from '../../lib/words';
@@ -97,11 +97,11 @@ export function readTaskFolder(given: string, { audit = false, anyRubric = false
   const locate = (name: string): string => {
     const file = path.join(folder, name);
     if (isWithin(folder, realPath(file))) return file;
-    throw new CutpointError('bad-input', `${file} is a link that leads out of the task folder. Put a copy there.`);
+    throw badInput(`${file} is a link that leads out of the task folder. Put a copy there.`);
   };
   const has = (name: string): boolean => tryStat(locate(name)) !== undefined;
   const read = (name: string): string => readLines(locate(name), "The task's file");
-  if (!has('task.yaml')) throw new CutpointError('bad-input', `${given} is not a task folder: it has no task.yaml.`);
+  if (!has('task.yaml')) throw badInput(`${given} is not a task folder: it has no task.yaml.`);
 
   const header = parseHeader(read('task.yaml'), locate('task.yaml'));
   const rubric = (anyRubric ? readRubricText : readRubricFile)(locate('private/rubric.yaml'));
@@ -119,7 +119,7 @@ export function readTaskFolder(given: string, { audit = false, anyRubric = false
   for (const part of TASK_PARTS.filter((name) => has(PART_FOLDERS[name]))) {
     const scan = scanFolder(requireFolder(locate(PART_FOLDERS[part]), `The task's ${part}`), { tracked });
     if (scan.unreadable.length > 0) {
-      throw new CutpointError('bad-input', `In ${scan.root}, ${listSome(scan.unreadable)} cannot be read.`);
+      throw badInput(`In ${scan.root}, ${listSome(scan.unreadable)} cannot be read.`);
     }
     parts[part] = withGitFolder(scan);
   }
@@ -158,7 +158,7 @@ export function readRubricFile(file: string): string {
 
 export function readInstructionFile(file: string): Instruction {
   const text = readLines(file, 'The instruction');
-  if (text.trim() === '') throw new CutpointError('bad-input', `${file} is empty, so an agent would be told nothing.`);
+  if (text.trim() === '') throw badInput(`${file} is empty, so an agent would be told nothing.`);
   return parseInstruction(text);
 }
 
@@ -174,7 +174,7 @@ function parseHeader(text: string, file: string): z.infer<typeof Header> {
   const format = (raw as { format?: unknown } | null | undefined)?.format;
   if (typeof format === 'number' && format > TASK_FORMAT) throw newerFormatError(file, format, TASK_FORMAT);
   if (value) return value;
-  throw new CutpointError('bad-input', `${file} is not valid: ${problems.map(describeYamlProblem).join('; ')}`);
+  throw badInput(`${file} is not valid: ${problems.map(describeYamlProblem).join('; ')}`);
 }
 
 function parseProvenance(text: string, file: string): z.infer<typeof FolderProvenance> {
@@ -182,6 +182,6 @@ function parseProvenance(text: string, file: string): z.infer<typeof FolderProve
     return FolderProvenance.parse(JSON.parse(text));
   } catch (error) {
     const why = error instanceof z.ZodError ? z.prettifyError(error) : errorMessage(error);
-    throw new CutpointError('bad-input', `${file} is not valid: ${why}`);
+    throw badInput(`${file} is not valid: ${why}`);
   }
 }

@@ -1,5 +1,5 @@
 // A task in memory, with the files of its parts.
-import { CutpointError } from '../../lib/errors';
+import { notFound } from '../../lib/errors';
 import { type Folder, toFolder } from '../../platform/folders/folder';
 import { type BuiltInDelivery, DELIVERY_NAMES, type Provenance, type TaskPart, type TaskText } from './shared/task';
 
@@ -33,7 +33,7 @@ export function builtInDelivery(task: Task, name: BuiltInDelivery): TaskDelivery
   const label = DELIVERY_NAMES[name];
   if (name === 'workspace') return { label, files: taskPart(task, name), message: '', commands: [], warnings: [] };
   const files = task.parts[name];
-  if (!files) throw new CutpointError('not-found', `This task has no ${name} delivery.`);
+  if (!files) throw notFound(`This task has no ${name} delivery.`);
   const { message, commands, doubtful = [] } = task.provenance[name] ?? {};
   const warnings = doubtful.map((path) => `${path} changed in this delivery, but replay could not recover how.`);
   return { label, files, message, commands, warnings };

@@ -1,6 +1,6 @@
 import { setImmediate as pause } from 'node:timers/promises';
 import { z } from 'zod';
-import { CutpointError } from '../../lib/errors';
+import { badInput } from '../../lib/errors';
 import { viewFile } from '../../platform/folders/file-view';
 import { diffFolders } from '../../platform/folders/folder';
 import type { FileView } from '../../platform/folders/shared/views';
@@ -33,7 +33,7 @@ function viewReplayedFile(path: string, file: ReplayedFile | undefined, whole?: 
 function requireStoredCut({ stored, session }: OpenSession, request: number): CutKey {
   requestAt(session, request);
   if (stored) return { session: stored.id, request };
-  throw new CutpointError('bad-input', 'Only a session in the library keeps changes to a cut. Import it first.');
+  throw badInput('Only a session in the library keeps changes to a cut. Import it first.');
 }
 
 export const workspaceRoutes = {

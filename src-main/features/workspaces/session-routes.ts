@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { CutpointError } from '../../lib/errors';
+import { notFound } from '../../lib/errors';
 import { requireFolder } from '../../lib/node/disk';
 import { NO_PROGRESS } from '../../lib/progress';
 import { IdInput, job, mutation, procedure } from '../../rpc/procedure';
@@ -85,7 +85,7 @@ export const openSessionRoutes = {
     .handler(async ({ context, input }): Promise<ToolUse> => {
       const { session } = await openSession(context.engine, input);
       const tool = session.entries.find(({ key }) => key === input.key)?.tool;
-      if (!tool) throw new CutpointError('not-found', `The session has no tool call ${input.key}.`);
+      if (!tool) throw notFound(`The session has no tool call ${input.key}.`);
       const { name, status, paths, command, output } = tool;
       return { name, status, paths, command, input: tool.input, output };
     }),

@@ -9,7 +9,7 @@ import path from 'node:path';
 import { RPCHandler } from '@orpc/server/node';
 import sirv from 'sirv';
 import { router } from '../../app';
-import { CutpointError } from '../../lib/errors';
+import { badInput, notFound } from '../../lib/errors';
 import { packageFile } from '../../platform/locations';
 import type { Engine } from '../../rpc/engine';
 import { findForeignRequestReason, isAccessToken } from './access';
@@ -27,7 +27,7 @@ export interface WorkbenchServer {
 export async function startServer({ engine, port = 0 }: { engine: Engine; port?: number }): Promise<WorkbenchServer> {
   const folder = packageFile('out', 'renderer');
   if (!fs.existsSync(path.join(folder, 'index.html'))) {
-    throw new CutpointError('not-found', 'The workbench has not been built. Run `npm run build`.');
+    throw notFound('The workbench has not been built. Run `npm run build`.');
   }
   const token = randomBytes(24).toString('base64url');
   const rpc = new RPCHandler(router);
@@ -87,6 +87,6 @@ async function listen(server: http.Server, port: number): Promise<void> {
     };
     const cause = causes[(error as NodeJS.ErrnoException).code ?? ''];
     if (!cause) throw error;
-    throw new CutpointError('bad-input', `Port ${port} ${cause}. Pass another --port, or none to take a free one.`);
+    throw badInput(`Port ${port} ${cause}. Pass another --port, or none to take a free one.`);
   }
 }

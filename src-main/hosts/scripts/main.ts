@@ -1,7 +1,7 @@
 // What `import … from 'cutpoint'` gives: the router that the window and the command line call, in this process.
 import { ORPCError } from '@orpc/server';
 import { type Client, connect, createEngine } from '../../app';
-import { CutpointError, type ErrorCode } from '../../lib/errors';
+import { badInput, CutpointError, type ErrorCode } from '../../lib/errors';
 
 export interface Options {
   /** The library's folder. By default `$CUTPOINT_LIBRARY`, else the system's data folder. */
@@ -24,7 +24,7 @@ export interface Cutpoint {
 /** The library is opened, or made, by the first call that needs it. */
 export function open({ library, signal, onProgress }: Options = {}): Cutpoint {
   // An unset variable would otherwise send a script to the user's own library.
-  if (library === '') throw new CutpointError('bad-input', '`library` needs a folder, but is empty.');
+  if (library === '') throw badInput('`library` needs a folder, but is empty.');
   const engine = createEngine({ library });
   return { api: connect({ engine, report: onProgress }, signal), library: engine.folder, close: () => engine.close() };
 }

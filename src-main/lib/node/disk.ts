@@ -3,7 +3,7 @@ import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
-import { CutpointError, errorMessage } from '../errors';
+import { badInput, CutpointError, errorMessage, notFound } from '../errors';
 import { LIMITS } from '../limits';
 import { formatBytes } from '../words';
 import { decodeText } from './text';
@@ -45,15 +45,15 @@ export const tryLstat = (file: string): fs.Stats | undefined => fs.lstatSync(fil
 /** `role` opens the error's sentence, as in "The project folder". */
 export function requireFolder(folder: string, role: string): string {
   const stat = tryStat(folder);
-  if (!stat) throw new CutpointError('not-found', `${role} ${folder} does not exist.`);
-  if (!stat.isDirectory()) throw new CutpointError('bad-input', `${role} ${folder} is a file, not a folder.`);
+  if (!stat) throw notFound(`${role} ${folder} does not exist.`);
+  if (!stat.isDirectory()) throw badInput(`${role} ${folder} is a file, not a folder.`);
   return fs.realpathSync(folder);
 }
 
 export function requireFile(file: string, role: string): fs.Stats {
   const stat = tryStat(file);
-  if (!stat) throw new CutpointError('not-found', `${role} ${file} does not exist.`);
-  if (!stat.isFile()) throw new CutpointError('bad-input', `${role} ${file} is not a file.`);
+  if (!stat) throw notFound(`${role} ${file} does not exist.`);
+  if (!stat.isFile()) throw badInput(`${role} ${file} is not a file.`);
   return stat;
 }
 

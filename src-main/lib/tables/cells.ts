@@ -1,6 +1,6 @@
 // What the text of a cell means: a name, a missing value or a number. All commands that read a user's table agree here.
 import { stripVTControlCharacters } from 'node:util';
-import { CutpointError } from '../errors';
+import { badInput } from '../errors';
 import { unescapeFormula } from './formula-escape';
 import { type DecimalMark, TableCell } from './read-table';
 
@@ -43,7 +43,7 @@ export function createCanonicalizer(kind: string, onRespelled: () => void): (tex
     const known = cache.get(text);
     if (known !== undefined) return known;
     const name = unescapeFormula(stripVTControlCharacters(text));
-    if (name === '') throw new CutpointError('bad-input', `the ${kind} is empty. Every row has to name one.`);
+    if (name === '') throw badInput(`the ${kind} is empty. Every row has to name one.`);
     const key = name.normalize('NFC').toLowerCase().replace(/\s+/g, ' ');
     const first = firstSpellings.get(key) ?? name;
     if (first !== name) onRespelled();

@@ -1,5 +1,5 @@
 // The one reader for tables that users supply. It finds the header and the columns, and its errors name the row.
-import { CutpointError, errorMessage } from '../errors';
+import { badInput, CutpointError, errorMessage } from '../errors';
 import { listSome, oneLine } from '../words';
 import { isMissingNumber, normalizeName, parseNumbers } from './cells';
 import type { TableRow } from './header';
@@ -16,7 +16,7 @@ export interface Sheet extends ParsedTable {
 type HeaderTest = (names: string[]) => boolean;
 
 export const rowError = ({ file }: Pick<Sheet, 'file'>, { line }: TableRow, message: string): CutpointError =>
-  new CutpointError('bad-input', `${file}, row ${line}: ${message}`);
+  badInput(`${file}, row ${line}: ${message}`);
 
 /** One warning that lists the rows, or none if there are no rows. */
 export const warnAboutRows = (what: string, rows: TableRow[]): string[] =>
@@ -34,13 +34,13 @@ function inferDecimalFromPercentages(rows: TableRow[]): DecimalMark | undefined 
 /** The header is the first row that `isGeminiHeader` accepts, which skips titles of several cells. Else it is the first. */
 export function parseSheet(text: string, file: string, isHeader: HeaderTest = () => true): Sheet {
   if (text.startsWith('PK\u0003\u0004') || text.includes('\0')) {
-    throw new CutpointError('bad-input', `${file} is not a text file. Save a workbook as CSV first.`);
+    throw badInput(`${file} is not a text file. Save a workbook as CSV first.`);
   }
   let table;
   try {
     table = parseTable(text.replace(/\r\n?/g, '\n'), ',');
   } catch (error) {
-    throw new CutpointError('bad-input', `${file} cannot be read as a table: ${errorMessage(error)}.`);
+    throw badInput(`${file} cannot be read as a table: ${errorMessage(error)}.`);
   }
   const index = isHeader(table.columns.map(normalizeName))
     ? -1
@@ -60,7 +60,7 @@ export function parseSheet(text: string, file: string, isHeader: HeaderTest = ()
 /** `parseSheet` without comment rows. Refuses an empty file, and a row that a decimal comma may have split. */
 export function parseStrictSheet(text: string, file: string, isHeader: HeaderTest): Sheet {
   const sheet = parseSheet(text, file, isHeader);
-  if (sheet.columns.length === 0) throw new CutpointError('bad-input', `${file} is empty.`);
+  if (sheet.columns.length === 0) throw badInput(`${file} is empty.`);
   const rows = sheet.rows.filter(({ cells }) => !cells[0]?.startsWith('# '));
   const wide = rows.find(({ cells }) => cells.slice(sheet.columns.length).some((cell) => /^\d+%?$/.test(cell)));
   if (!wide) return { ...sheet, rows };
@@ -73,7 +73,7 @@ export function findColumn({ file, columns }: Sheet, ...wanted: string[]): numbe
   const name = wanted.map(normalizeName).find((one) => names.includes(one));
   if (name === undefined) return -1;
   if (names.indexOf(name) === names.lastIndexOf(name)) return names.indexOf(name);
-  throw new CutpointError('bad-input', `${file} has two columns named ${columns[names.indexOf(name)]}.`);
+  throw badInput(`${file} has two columns named ${columns[names.indexOf(name)]}.`);
 }
 
 /** Every finite number that a cell may stand for. */

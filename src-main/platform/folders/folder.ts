@@ -1,7 +1,7 @@
 // A folder held in memory, whose files are read lazily. It may come from disk, the library or replay.
 import { createHash } from 'node:crypto';
 import fs from 'node:fs';
-import { CutpointError } from '../../lib/errors';
+import { badInput } from '../../lib/errors';
 import { LIMITS } from '../../lib/limits';
 import { comparePaths, foldersAbove, isWorkspacePath, parentPath } from '../../lib/paths';
 import type { FileChange } from './shared/views';
@@ -44,10 +44,10 @@ export function toFolder(entries: Iterable<readonly [string, FolderEntry]> = [])
 export function validatePaths({ entries, emptyFolders }: Folder): void {
   const names = [...entries.keys(), ...emptyFolders];
   const unsafe = names.find((name) => !isWorkspacePath(name));
-  if (unsafe !== undefined) throw new CutpointError('bad-input', `${unsafe} is not a path inside the folder.`);
+  if (unsafe !== undefined) throw badInput(`${unsafe} is not a path inside the folder.`);
   const folders = [...emptyFolders, ...[...new Set(names.map(parentPath))].flatMap((at) => [at, ...foldersAbove(at)])];
   const both = folders.find((name) => entries.has(name));
-  if (both !== undefined) throw new CutpointError('bad-input', `${both} is both a folder and a file or link.`);
+  if (both !== undefined) throw badInput(`${both} is both a folder and a file or link.`);
 }
 
 export function toContent(data: Uint8Array | string): Content {

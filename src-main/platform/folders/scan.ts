@@ -1,7 +1,7 @@
 // Lists a folder on disk by `stat` alone. Links are listed, never followed.
 import fs from 'node:fs';
 import path from 'node:path';
-import { CutpointError } from '../../lib/errors';
+import { CutpointError, notFound } from '../../lib/errors';
 import { LIMITS } from '../../lib/limits';
 import { hasErrorCode, tryLstat } from '../../lib/node/disk';
 import { baseName, foldersAbove, isWorkspacePath } from '../../lib/paths';
@@ -64,7 +64,7 @@ export function contentOnDisk(file: string, size: number, mtime: number): Conten
     const now = tryLstat(file);
     if (now?.isFile() && now.size === size && now.mtimeMs === mtime) return file;
     const remedy = 'Try again, or import anew.';
-    throw new CutpointError('not-found', `${file} has changed or gone since Cutpoint listed it. ${remedy}`);
+    throw notFound(`${file} has changed or gone since Cutpoint listed it. ${remedy}`);
   };
   return { size, locate, read: () => fs.readFileSync(locate()) };
 }

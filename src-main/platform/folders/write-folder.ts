@@ -2,7 +2,7 @@
 import { randomUUID } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
-import { CutpointError } from '../../lib/errors';
+import { badInput } from '../../lib/errors';
 import { errorCode, isWithin, realPath, removeScratch, tryStat } from '../../lib/node/disk';
 import { parentPath } from '../../lib/paths';
 import { type Folder, followLinks, isLarge, validatePaths } from './folder';
@@ -64,11 +64,11 @@ export function requireOutputFolder(out: string, readOnly: (string | undefined)[
   const target = realPath(out);
   const stat = tryStat(target);
   if (stat && (!stat.isDirectory() || fs.readdirSync(target).length > 0)) {
-    throw new CutpointError('bad-input', `${out} is not an empty folder. Choose a new or empty one.`);
+    throw badInput(`${out} is not an empty folder. Choose a new or empty one.`);
   }
   const owner = readOnly.find((folder) => folder !== undefined && isWithin(realPath(folder), target));
   if (!owner) return target;
-  throw new CutpointError('bad-input', `${out} lies inside ${owner}, which Cutpoint only reads. Choose another place.`);
+  throw badInput(`${out} lies inside ${owner}, which Cutpoint only reads. Choose another place.`);
 }
 
 /** Fills a new or empty folder through a staging folder, so that a failure leaves nothing behind. */
@@ -80,7 +80,7 @@ export function writeOutputFolder<T>(out: string, fill: (folder: string) => T): 
   try {
     fs.mkdirSync(staging, { recursive: true });
   } catch (error) {
-    throw new CutpointError('bad-input', `The folder ${out} cannot be made (${errorCode(error)}).`);
+    throw badInput(`The folder ${out} cannot be made (${errorCode(error)}).`);
   }
   try {
     const result = fill(staging);

@@ -3,7 +3,7 @@
 // and the system frees it when its holder dies.
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { CutpointError } from '../../lib/errors';
+import { badInput } from '../../lib/errors';
 import { errorCode } from '../../lib/node/disk';
 import type { Progress } from '../../lib/progress';
 import { READ_ONLY_MESSAGE } from './read-only';
@@ -60,7 +60,7 @@ export class GcLock {
 
   /** Runs `collect` once no writer has the lock. Writers wait for it, so it must not wait for them. */
   async withExclusive<T>(progress: Progress, collect: () => T): Promise<T> {
-    if (this.readOnly) throw new CutpointError('bad-input', READ_ONLY_MESSAGE);
+    if (this.readOnly) throw badInput(READ_ONLY_MESSAGE);
     const lock = openDatabase(this.file, { timeout: COLLECTOR_TIMEOUT_MS });
     try {
       // With no journal, the lock can be had on a full disk.

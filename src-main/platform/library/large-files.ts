@@ -1,7 +1,7 @@
 // A file that is too large to be a git object is kept as it is, in `large/` under its SHA-256.
 import fs from 'node:fs';
 import { dirname, join } from 'node:path';
-import { CutpointError } from '../../lib/errors';
+import { badInput, notFound } from '../../lib/errors';
 import { errorCode, tryStat } from '../../lib/node/disk';
 import { type Content, hashContent, readBlocks, sha256Hex } from '../folders/folder';
 import { commitFileSync, type WriteBatch } from './flush';
@@ -85,7 +85,7 @@ export function storeLargeFile(
   const file = { path, size: content.size, sha256: hashContent(content), executable, source };
   // One that was lost earlier must not stop the rest of its task from being edited.
   if (copyIntoLibrary(objects, file, batch) || known) return file;
-  throw new CutpointError('bad-input', `${source} changed while it was copied. Try again.`);
+  throw badInput(`${source} changed while it was copied. Try again.`);
 }
 
 export function openLargeFile(objects: ObjectStore, file: LargeFile): Content {
@@ -95,7 +95,7 @@ export function openLargeFile(objects: ObjectStore, file: LargeFile): Content {
     const place = findLargeFile(objects, file);
     if (place === undefined) {
       const lost = `The library has no sound copy of ${file.path}, and ${file.source} no longer holds its bytes`;
-      throw new CutpointError('not-found', `${lost}. Put it back, or drop the file.`);
+      throw notFound(`${lost}. Put it back, or drop the file.`);
     }
     checked = { place, at: tryStat(place)?.ctimeMs };
     return place;

@@ -5,7 +5,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import zlib from 'node:zlib';
 import type { PromiseFsClient, TreeEntry } from 'isomorphic-git';
-import { CutpointError, errorMessage } from '../../lib/errors';
+import { badInput, CutpointError, errorMessage } from '../../lib/errors';
 import { readFileStart } from '../../lib/node/disk';
 import type { Content } from '../folders/folder';
 import { commitFiles, commitFileSync, type WriteBatch } from './flush';
@@ -125,7 +125,7 @@ export class ObjectStore {
 
   /** Returns the temporary path at which to write what is to become `file`. */
   stage(file: string, batch?: WriteBatch): string {
-    if (this.gcLock.readOnly) throw new CutpointError('bad-input', READ_ONLY_MESSAGE);
+    if (this.gcLock.readOnly) throw badInput(READ_ONLY_MESSAGE);
     const temporary = batch?.get(file) ?? path.join(this.gitdir, 'tmp', randomUUID());
     batch?.set(file, temporary);
     return temporary;

@@ -1,6 +1,6 @@
 // Restores an entry from the trash, atomically, into a library that may have changed since.
 import { isDeepStrictEqual } from 'node:util';
-import { CutpointError, errorMessage } from '../../lib/errors';
+import { badInput, CutpointError, errorMessage, notFound } from '../../lib/errors';
 import { errorCode } from '../../lib/node/disk';
 import { inTransaction, type Library } from './library';
 import { matchColumns, quoteName, readTables, type SqlRow, type SqlValue, type TableSchema } from './schema';
@@ -10,7 +10,7 @@ import { createParentFinder, dropOrphans, findTrashed, listTrash, readTrashedRow
 type Tables = (name: string) => TableSchema;
 
 const restoreError = ({ kind, id }: TrashEntry, why: string): CutpointError =>
-  new CutpointError('bad-input', `The ${kind} ${id} cannot be restored: ${why}`);
+  badInput(`The ${kind} ${id} cannot be restored: ${why}`);
 
 function requireParents(library: Library, trashed: TrashEntry, tables: Tables): void {
   const find = createParentFinder(library);
@@ -101,7 +101,7 @@ export function restoreFromTrash(library: Library, name?: string | number): Tras
     const known = readTables(library.db);
     dropOrphans(library, known);
     const [trashed] = name === undefined ? listTrash(library) : findTrashed(library, name);
-    if (!trashed) throw new CutpointError('not-found', 'The trash is empty.');
+    if (!trashed) throw notFound('The trash is empty.');
     const tables: Tables = (source) => {
       const table = known.get(source);
       if (!table) throw restoreError(trashed, `the library no longer has a table ${source}.`);

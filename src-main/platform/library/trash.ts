@@ -1,7 +1,7 @@
 // The trash records every row that a removal deleted or changed, cascades included, through temporary SQLite triggers.
 // So a new table needs no code here.
 import { gunzipSync, gzipSync } from 'node:zlib';
-import { CutpointError } from '../../lib/errors';
+import { notFound } from '../../lib/errors';
 import { inTransaction, type Library } from './library';
 import {
   type ForeignKey,
@@ -97,7 +97,7 @@ export const listTrash = (library: Library): TrashEntry[] => listEntries(library
 export function findTrashed(library: Library, name: string | number): [TrashEntry, ...TrashEntry[]] {
   const [newest, ...older] = listEntries(library, typeof name === 'number' ? 'entry = ?' : 'id = ?', name);
   if (newest) return [newest, ...older];
-  throw new CutpointError('not-found', `The trash has no ${name}. \`cutpoint trash list\` says what it holds.`);
+  throw notFound(`The trash has no ${name}. \`cutpoint trash list\` says what it holds.`);
 }
 
 /** One at a time, since a session's rows may not fit in memory. The caller may write in between. */

@@ -1,5 +1,5 @@
 // Reads and stores API keys: in an environment variable, or in the system keychain through its command-line tool.
-import { CutpointError, errorMessage } from '../../lib/errors';
+import { badInput, CutpointError, errorMessage } from '../../lib/errors';
 import { errorCode } from '../../lib/node/disk';
 import { oneLine } from '../../lib/words';
 import { LlmError } from './model';
@@ -40,7 +40,7 @@ const KEYCHAINS: Partial<Record<NodeJS.Platform, Keychain>> = {
 
 function keychainError(cause: string): CutpointError {
   const remedy = 'Put the key in an environment variable instead.';
-  return new CutpointError('bad-input', `The system keychain cannot be used: ${cause}. ${remedy}`);
+  return badInput(`The system keychain cannot be used: ${cause}. ${remedy}`);
 }
 
 async function runKeychain(command: (keychain: Keychain) => { args: string[]; input?: string }): Promise<ProgramExit> {
@@ -62,7 +62,7 @@ async function readStoredKey(name: string): Promise<string> {
 export async function storeApiKey(name: string, given: string): Promise<void> {
   const key = given.trim();
   if (!VALID_KEY.test(key)) {
-    throw new CutpointError('bad-input', 'The key is empty, or holds a space, a quote or a character beyond ASCII.');
+    throw badInput('The key is empty, or holds a space, a quote or a character beyond ASCII.');
   }
   const { stderr } = await runKeychain((keychain) => keychain.write(name, key));
   // `security -i` exits with 0 even if its command failed.

@@ -2,7 +2,7 @@
 import { randomUUID } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
-import { CutpointError } from '../../lib/errors';
+import { badInput } from '../../lib/errors';
 import { LIMITS } from '../../lib/limits';
 import { errorCode, removeScratch, tryLstat } from '../../lib/node/disk';
 import { baseName, foldersAbove } from '../../lib/paths';
@@ -106,7 +106,7 @@ export async function buildEnvironment(input: EnvironmentInput, policy: SandboxP
       const hint = refused.size > 0 ? ` It was refused ${[...refused].join(', ')}.` : '';
       const output =
         'output' in outcome ? `\n${clip(await maskSecrets(outcome.output, secrets), MAX_OUTPUT_LENGTH)}`.trimEnd() : '';
-      throw new CutpointError('bad-input', `The task's set-up command, \`${command}\`, ${how}${hint}${output}`);
+      throw badInput(`The task's set-up command, \`${command}\`, ${how}${hint}${output}`);
     }
 
     const environment = { folder, ...scanInstalled(workspace, cwd) };
@@ -117,7 +117,7 @@ export async function buildEnvironment(input: EnvironmentInput, policy: SandboxP
         : [];
     if (leak !== undefined) {
       const remedy = 'Have it remove that file.';
-      throw new CutpointError('bad-input', `The task's set-up command wrote a key into ${leak}. ${remedy}`);
+      throw badInput(`The task's set-up command wrote a key into ${leak}. ${remedy}`);
     }
     for (const name of made) {
       await copyTree(path.join(cwd, name), path.join(folder, 'files', name), (target) => target, signal);

@@ -1,7 +1,7 @@
 // What a command needs to use this machine's graphics cards.
 import fs from 'node:fs';
 import path from 'node:path';
-import { CutpointError } from '../../lib/errors';
+import { notFound } from '../../lib/errors';
 import type { SandboxPolicy } from './sandbox';
 
 /** NVIDIA's, AMD's, any vendor's render nodes, and WSL's. */
@@ -15,7 +15,7 @@ export function withGpus(policy: SandboxPolicy, deviceFolder = '/dev'): SandboxP
   if (policy.off) return { ...policy, variables };
   const names = process.platform === 'linux' ? fs.readdirSync(deviceFolder).filter((name) => DEVICE.test(name)) : [];
   if (names.length === 0) {
-    throw new CutpointError('not-found', 'GPUs were asked for, but this machine has none that a sandbox can show.');
+    throw notFound('GPUs were asked for, but this machine has none that a sandbox can show.');
   }
   return {
     ...policy,

@@ -4,7 +4,7 @@ import { once } from 'node:events';
 import fs from 'node:fs';
 import net from 'node:net';
 import path from 'node:path';
-import { CutpointError } from '../../lib/errors';
+import { badInput, notFound } from '../../lib/errors';
 import { shellQuote } from './process';
 import { findProgram } from './toolchains';
 
@@ -35,7 +35,7 @@ export function normalizeNetwork({ hosts, ports }: NetworkPolicy): NetworkPolicy
   const local = hosts.flatMap((host) => {
     const match = LOOPBACK.exec(host);
     if (match && !match[1]) {
-      throw new CutpointError('bad-input', `The host ${host} would open every port of this machine. Name the port.`);
+      throw badInput(`The host ${host} would open every port of this machine. Name the port.`);
     }
     return match ? Number(match[1]) : [];
   });
@@ -107,7 +107,7 @@ exec /bin/sh "$@"
 /** `folder` is an empty one that the command can read but not change. */
 export async function openNetworkGateway(network: NetworkPolicy, folder: string): Promise<NetworkGateway> {
   const missing = checkNetworkSupport();
-  if (missing) throw new CutpointError('not-found', missing);
+  if (missing) throw notFound(missing);
   const { hosts, ports } = normalizeNetwork(network);
   const servers = [] as net.Server[];
   const connections = new Set<net.Socket>();

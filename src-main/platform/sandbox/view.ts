@@ -1,7 +1,7 @@
 // Decides which paths a sandboxed command can read and write. Everything that is not listed is out of its reach.
 import os from 'node:os';
 import path from 'node:path';
-import { CutpointError } from '../../lib/errors';
+import { badInput, notFound } from '../../lib/errors';
 import { isWithin } from '../../lib/node/disk';
 import { packageFile } from '../locations';
 import type { SandboxPolicy } from './sandbox';
@@ -39,7 +39,7 @@ const resolveExisting = (names: string[]): string[] => [...new Set(names.flatMap
 function requirePath(name: string): string {
   const real = tryRealPath(name);
   if (real) return real;
-  throw new CutpointError('not-found', `The folder ${name}, which the sandbox was to show, does not exist.`);
+  throw notFound(`The folder ${name}, which the sandbox was to show, does not exist.`);
 }
 
 const outside = (folders: string[]) => (name: string) => !folders.some((folder) => isWithin(folder, name));
@@ -68,7 +68,7 @@ export function buildSandboxView(
   // Other commands' copies lie in the temporary folder, so allowing a folder above it does not open it.
   const temporary = resolveExisting([os.tmpdir()]);
   if (temporary.some((folder) => allowed.includes(folder) && !hidden.includes(folder))) {
-    throw new CutpointError('bad-input', `${os.tmpdir()} holds other commands' copies. Allow a folder inside it.`);
+    throw badInput(`${os.tmpdir()} holds other commands' copies. Allow a folder inside it.`);
   }
   const writable = given.writable.map(requirePath);
   const readable = [...new Set([...shown, ...given.readable.map(requirePath)])].filter((at) => !writable.includes(at));

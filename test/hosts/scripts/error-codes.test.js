@@ -11,7 +11,10 @@ import { ROOT } from '../../support/files.js';
 async function withTask() {
   const opened = await newApi();
   const { id } = await opened.api.tasks.cut({ session: smallStudy().log, at: 2, title: 'First' });
-  return { ...opened, retitle: (title, base) => opened.api.tasks.edit({ id, fields: { title }, base }).catch(errorCode) };
+  return {
+    ...opened,
+    retitle: (title, base) => opened.api.tasks.edit({ id, fields: { title }, base }).catch(errorCode),
+  };
 }
 
 test('the manual lists every code, and no other', () => {

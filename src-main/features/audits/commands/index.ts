@@ -1,8 +1,9 @@
 // The commands that run, read, correct and compare audits.
-import { badInput, command, notFound } from '../../../cli/command';
+import { command } from '../../../cli/command';
 import { FOREVER, OVERWRITE, removalOutput } from '../../../cli/common';
 import { anyText, argument, combine, option, repeatable, wholeNumber } from '../../../cli/params';
 import { indent, printStderr, table } from '../../../cli/terminal';
+import { badInput, notFound } from '../../../lib/errors';
 import { count, oneLine } from '../../../lib/words';
 import { describeUsage } from '../../../platform/llm/shared/settings';
 import { type Audit, AUDIT_FORMATS, describeAuditEstimate, STEP_FIELDS } from '../shared/audit';

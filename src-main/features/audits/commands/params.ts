@@ -1,7 +1,7 @@
 // The arguments and options that several of the audit commands share.
 import { InvalidArgumentError } from 'commander';
-import { badInput } from '../../../cli/command';
 import { argument, combine, nonEmpty, option, wholeNumber } from '../../../cli/params';
+import { badInput } from '../../../lib/errors';
 import { DEFAULT_MARGIN, RESULT_DIRECTIONS } from '../shared/audit';
 
 function nonNegativeNumber(text: string): number {

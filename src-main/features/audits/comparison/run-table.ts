@@ -1,6 +1,6 @@
 // Reads a table of runs: `run`, `model`, `task`, and a column for each habit.
 import { groupBy } from '../../../lib/collections';
-import { CutpointError } from '../../../lib/errors';
+import { badInput } from '../../../lib/errors';
 import { createCanonicalizer, isMissingCell, normalizeName } from '../../../lib/tables/cells';
 import {
   findColumn,
@@ -47,8 +47,7 @@ function pickHabitColumns(
   const { file, columns } = sheet;
   const places = named.map((name) => {
     const place = findColumn(sheet, name);
-    if (place < 0)
-      throw new CutpointError('bad-input', `${file} has no column ${name}. It has ${listSome(columns, 12)}.`);
+    if (place < 0) throw badInput(`${file} has no column ${name}. It has ${listSome(columns, 12)}.`);
     return place;
   });
   if (places.length > 0) return { habits: [...new Set(places)], others: [] };
@@ -82,9 +81,9 @@ export function parseRunTable(text: string, file: string, named: string[] = []):
   const lacks = Object.entries({ model, task }).flatMap(([name, place]) => (place < 0 ? name : []));
   if (lacks.length > 0) {
     const needs = 'A table of runs needs run, model, task and a column for each habit';
-    throw new CutpointError('bad-input', `${file} has no column named ${lacks.join(' or ')}. ${needs}.`);
+    throw badInput(`${file} has no column named ${lacks.join(' or ')}. ${needs}.`);
   }
-  if (sheet.rows.length === 0) throw new CutpointError('bad-input', `${file} has a header, but no runs.`);
+  if (sheet.rows.length === 0) throw badInput(`${file} has a header, but no runs.`);
 
   const odd: Record<'unnamed' | 'repeats' | 'namesakes' | 'respelt', SheetRow[]> = {
     unnamed: [],
@@ -107,7 +106,7 @@ export function parseRunTable(text: string, file: string, named: string[] = []):
   const { habits, others } = pickHabitColumns(sheet, rows, [run, model, task], named);
   if (habits.length === 0) {
     const rest = others.length > 0 ? ` If ${listSome(others)} is one, name it with --habit.` : '';
-    throw new CutpointError('bad-input', `${file} has no column of a habit's numbers.${rest}`);
+    throw badInput(`${file} has no column of a habit's numbers.${rest}`);
   }
   for (const column of habits) requireOneScale(sheet, column, rows);
   let current: SheetRow;

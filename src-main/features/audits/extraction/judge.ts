@@ -1,6 +1,6 @@
 // The LLM judge as an audit uses it, and the limits that keep every call to one size.
 import type { z } from 'zod';
-import { CutpointError } from '../../../lib/errors';
+import { badInput } from '../../../lib/errors';
 import { count } from '../../../lib/words';
 import { mapConcurrently } from '../../../lib/worker-pool';
 import type { Model } from '../../../platform/llm/model';
@@ -38,7 +38,7 @@ export function auditCallSize(model?: Model): number {
   const size = Math.min(MAX_CALL_SIZE, (model?.maxInputTokens(EXTRACT_PROMPT) ?? Infinity) - OVERHEAD);
   if (!model || size >= MIN_CALL_SIZE) return size;
   const window = `The model ${model.name} has a window of ${count(model.window, 'token')}`;
-  throw new CutpointError('bad-input', `${window}, and an audit needs 16,000. Give it a larger one, or use another.`);
+  throw badInput(`${window}, and an audit needs 16,000. Give it a larger one, or use another.`);
 }
 
 export const mapVotes = <R>(

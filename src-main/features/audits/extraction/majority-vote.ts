@@ -163,15 +163,19 @@ export async function askAndVote<Answer>(
   const { judge } = context;
   const task = cutMiddle(context.task, judge.size * SHARES.task);
   const shown = items.map((item) => formatItem(context, item, asked.showsSteps ?? true));
-  const answered = await mapConcurrently(toBatches(shown, judge.size - task.length), judge.concurrency, async (batch) => {
-    const steps = [...batch.steps].sort(([a], [b]) => a - b).map(([, text]) => text);
-    const blocks = { task, steps: steps.join('\n\n'), items: batch.items.map(({ text }) => text).join('\n\n') };
-    const filled = Object.entries(blocks).flatMap(([title, text]) => (text === '' ? [] : fenceText(title, text)));
-    const input = [promptText('audit-items.v1'), ...filled].join('\n\n');
-    const about = batch.items.map(({ node }) => node.id);
-    const request = { prompt: asked.prompt, schema: asked.schema, input, about };
-    return { batch, votes: await mapVotes(judge, (vote) => judge.ask(request, vote)) };
-  });
+  const answered = await mapConcurrently(
+    toBatches(shown, judge.size - task.length),
+    judge.concurrency,
+    async (batch) => {
+      const steps = [...batch.steps].sort(([a], [b]) => a - b).map(([, text]) => text);
+      const blocks = { task, steps: steps.join('\n\n'), items: batch.items.map(({ text }) => text).join('\n\n') };
+      const filled = Object.entries(blocks).flatMap(([title, text]) => (text === '' ? [] : fenceText(title, text)));
+      const input = [promptText('audit-items.v1'), ...filled].join('\n\n');
+      const about = batch.items.map(({ node }) => node.id);
+      const request = { prompt: asked.prompt, schema: asked.schema, input, about };
+      return { batch, votes: await mapVotes(judge, (vote) => judge.ask(request, vote)) };
+    },
+  );
   for (const { batch, votes } of answered) {
     for (const item of batch.items) {
       const answers = votes.map((vote) => vote.answers.find(({ id }) => id === item.node.id));

@@ -1,5 +1,5 @@
 // Parses a run's logged results: from a table, from JSON lines, or with a pattern from what its tools printed.
-import { CutpointError, errorMessage } from '../../../lib/errors';
+import { badInput, CutpointError, errorMessage } from '../../../lib/errors';
 import { TimeLimitError, withTimeLimit } from '../../../lib/node/time-limit';
 import { isMissingCell, normalizeName } from '../../../lib/tables/cells';
 import {
@@ -82,7 +82,7 @@ function findValueColumn(sheet: Sheet, taken: number[], named?: string): number 
   );
   if (named === undefined && numeric.length === 1) return numeric[0] ?? -1;
   const has = `It has ${listSome(sheet.columns, 12)}: name the one with the results with --column`;
-  throw new CutpointError('bad-input', `${sheet.file} has no column named ${named ?? 'value'}. ${has}.`);
+  throw badInput(`${sheet.file} has no column named ${named ?? 'value'}. ${has}.`);
 }
 
 function parseFlag(sheet: Sheet, row: SheetRow, column: number): boolean | undefined {
@@ -142,7 +142,7 @@ export function parseResultsFile(
   const setting = at('setting');
   if (step < 0 && time < 0) {
     const message = `${file} has no column named step or time. Results need one of those, and value.`;
-    throw new CutpointError('bad-input', message);
+    throw badInput(message);
   }
   const value = findValueColumn(sheet, [step, time, valid, invalid, setting], column);
 
@@ -171,7 +171,7 @@ export function parseResultsFile(
   const timed = rows.filter((row) => !hasStep(row));
   if (timed.length > 0 && !timeline) {
     const message = `The log's own times are missing or jump back, so ${file} has to give each result's step.`;
-    throw new CutpointError('bad-input', message);
+    throw badInput(message);
   }
   if (timeline) requireStepsFitDates(sheet, rows.filter(hasStep), step, time, timeline);
   const found = timeline ? findStepsByTime(sheet, timed, time, timeline) : [];
@@ -180,7 +180,7 @@ export function parseResultsFile(
     const when = hasStep(row) ? { step: parseStep(sheet, row, step, steps), time: 0 } : byTime.get(row);
     return when ? { ...when, result } : (odd.outside.push(row), []);
   });
-  if (placed.length === 0) throw new CutpointError('bad-input', `${file} holds no results.`);
+  if (placed.length === 0) throw badInput(`${file} holds no results.`);
   return {
     rows: placed
       .sort((a, b) => a.step - b.step || a.time - b.time)
@@ -206,20 +206,18 @@ export function findResultsInOutput(pattern: string, steps: AuditStep[]): Parsed
     matches = withTimeLimit('The pattern', () => steps.map(({ output }) => [...output.matchAll(expression)]));
   } catch (error) {
     if (!(error instanceof SyntaxError || error instanceof TimeLimitError)) throw error;
-    throw new CutpointError('bad-input', errorMessage(error));
+    throw badInput(errorMessage(error));
   }
   const rows = matches.flatMap((own, step) =>
     own.map((match): LoggedResult => {
-      if (match.length < 2)
-        throw new CutpointError('bad-input', 'The pattern needs a group around the number, as in “loss ([\\d.]+)”.');
+      if (match.length < 2) throw badInput('The pattern needs a group around the number, as in “loss ([\\d.]+)”.');
       const text = (match.groups?.value ?? match[1] ?? '').replace(/(?<=\d)\.$/, '').replace('−', '-');
       const valid = text.trim() !== '' && Number.isFinite(Number(text));
       return { step, value: valid ? Number(text) : null, valid, setting: match.groups?.setting };
     }),
   );
   const unread = rows.filter(({ valid }) => !valid).length;
-  if (rows.length === unread)
-    throw new CutpointError('bad-input', `The pattern ${pattern} finds no number in the log's output.`);
+  if (rows.length === unread) throw badInput(`The pattern ${pattern} finds no number in the log's output.`);
   const warning = `Taken as invalid, since no number: ${count(unread, 'match', 'matches')} of the pattern.`;
   return { rows, warnings: unread > 0 ? [warning] : [] };
 }

@@ -1,5 +1,5 @@
 // Finds the step at which each result was logged. Of the ways to parse a time, the one that fits the run is used.
-import { CutpointError } from '../../../lib/errors';
+import { badInput } from '../../../lib/errors';
 import { normalizeName } from '../../../lib/tables/cells';
 import { cellNumbers, rowError, type Sheet, type SheetRow } from '../../../lib/tables/sheet';
 import { oneLine } from '../../../lib/words';
@@ -115,7 +115,7 @@ export function findStepsByTime(
   if (!best) return [];
   if (placed(best) === 0) {
     const span = `${new Date(start).toISOString()} to ${new Date(end).toISOString()}`;
-    throw new CutpointError('bad-input', `No time in ${sheet.file} lies within the run, which lasted from ${span}.`);
+    throw badInput(`No time in ${sheet.file} lies within the run, which lasted from ${span}.`);
   }
   const rival = others.find(
     (other) => placed(other) === placed(best) && other[1].some((one, place) => one?.step !== best[1][place]?.step),
@@ -123,5 +123,5 @@ export function findStepsByTime(
   if (!rival) return best[1];
   const fix = 'Write them with a date and a zone, as in 2026-01-05T14:03:00Z';
   const problem = `The times in ${sheet.file} fit the run both as ${best[0]} and as ${rival[0]}`;
-  throw new CutpointError('bad-input', `${problem}. ${fix}.`);
+  throw badInput(`${problem}. ${fix}.`);
 }

@@ -1,8 +1,9 @@
 // The commands that try a rubric on controls, and keep an author's own controls.
-import { badInput, command, type CommandOutput, gradingStatus, notFound } from '../../../cli/command';
+import { command, type CommandOutput, gradingStatus } from '../../../cli/command';
 import { LIBRARY_ID, SANDBOX_PARAMS } from '../../../cli/common';
 import { anyText, argument, combine, noFlag, option, wholeNumber } from '../../../cli/params';
 import { indent, table } from '../../../cli/terminal';
+import { badInput, notFound } from '../../../lib/errors';
 import { count } from '../../../lib/words';
 import type { LlmUsage } from '../../../platform/llm/shared/settings';
 import { describeShare } from '../../grading/shared/verdict';

@@ -1,8 +1,9 @@
 // The commands that find a task's problems, fix them, and approve it.
-import { badInput, command, EXIT, type Printed } from '../../../cli/command';
+import { command, EXIT, type Printed } from '../../../cli/command';
 import { LIBRARY_ID } from '../../../cli/common';
 import { anyText, argument, option } from '../../../cli/params';
 import { indent, table } from '../../../cli/terminal';
+import { badInput } from '../../../lib/errors';
 import { count } from '../../../lib/words';
 import { EXAMPLE_TASK, parseTaskRef } from '../../tasks/commands/params';
 import type { CheckReport, TaskProblem } from '../shared/check';

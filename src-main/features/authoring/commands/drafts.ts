@@ -1,8 +1,9 @@
 // The commands that suggest cuts, and draft a Background and rubric items.
-import { badInput, command } from '../../../cli/command';
+import { command } from '../../../cli/command';
 import { LIBRARY_ID } from '../../../cli/common';
 import { argument, nonEmpty, option, wholeNumber } from '../../../cli/params';
 import { indent } from '../../../cli/terminal';
+import { badInput } from '../../../lib/errors';
 import { count } from '../../../lib/words';
 import { describeUsage, type LlmUsage } from '../../../platform/llm/shared/settings';
 import { statementBullet } from '../../tasks/commands/output';

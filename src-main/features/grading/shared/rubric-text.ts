@@ -1,6 +1,6 @@
 // A rubric is kept as the YAML that its author wrote, so that comments and layout survive every edit.
 import { type Document, isMap, isScalar, isSeq, visit } from 'yaml';
-import { CutpointError } from '../../../lib/errors';
+import { CutpointError, notFound } from '../../../lib/errors';
 import { LIMITS } from '../../../lib/limits';
 import { describeYamlProblem, type ParsedYaml, parseYaml, wholeFileProblem } from '../../../lib/yaml';
 import { editYaml, setYamlValue } from '../../../lib/yaml-edit';
@@ -47,7 +47,7 @@ function edit(text: string, index: number | undefined, change: (document: Docume
   const items: unknown = raw === null ? [] : raw?.constructor === Object && ((raw as Partial<Rubric>).items ?? []);
   if (!Array.isArray(items)) requireRubric(text);
   else if (index !== undefined && !(index in items)) {
-    throw new CutpointError('not-found', `The rubric has no item ${index + 1}.`);
+    throw notFound(`The rubric has no item ${index + 1}.`);
   }
   return editYaml(text, change);
 }

@@ -2,7 +2,7 @@
 import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { InferRouterOutputs } from '@orpc/server';
-import { CutpointError } from '../../../lib/errors';
+import { CutpointError, notFound } from '../../../lib/errors';
 import { libraryExists } from '../../../platform/library/library';
 import { Engine } from '../../../rpc/engine';
 import { handleAgentRequest } from '../agent-api/endpoint';
@@ -67,8 +67,7 @@ async function callLibrary(
   body: Buffer,
 ): Promise<unknown> {
   const engine = library === undefined || library === own.folder ? own : new Engine(own.setup, library);
-  if (!libraryExists(engine.folder))
-    throw new CutpointError('not-found', `There is no library in ${engine.folder}. Check the profile.`);
+  if (!libraryExists(engine.folder)) throw notFound(`There is no library in ${engine.folder}. Check the profile.`);
   try {
     const readBody = (limit: number): Promise<Buffer | undefined> =>
       Promise.resolve(body.length > limit ? undefined : body);

@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import envPaths from 'env-paths';
 import { z } from 'zod';
-import { CutpointError } from '../../../lib/errors';
+import { badInput, CutpointError, notFound } from '../../../lib/errors';
 import { writeAtomic } from '../../../lib/node/atomic-write';
 import { readTextFile, tryStat } from '../../../lib/node/disk';
 import { listSome } from '../../../lib/words';
@@ -16,7 +16,7 @@ export const profilesFolder = (): string => path.join(envPaths('cutpoint', { suf
 
 function profilePath(name: string): string {
   if (/^\w[\w.-]{0,63}$/.test(name)) return path.join(profilesFolder(), `${name}.json`);
-  throw new CutpointError('bad-input', 'A profile’s name has up to 64 letters, digits, dots and dashes.');
+  throw badInput('A profile’s name has up to 64 letters, digits, dots and dashes.');
 }
 
 export function listProfileNames(): string[] {
@@ -26,8 +26,7 @@ export function listProfileNames(): string[] {
 
 export function readProfile(name: string): Profile {
   const file = profilePath(name);
-  if (!tryStat(file))
-    throw new CutpointError('not-found', `There is no profile ${name}. \`cutpoint ledger profile add\` makes one.`);
+  if (!tryStat(file)) throw notFound(`There is no profile ${name}. \`cutpoint ledger profile add\` makes one.`);
   const text = readTextFile(file, 'The profile');
   try {
     return Profile.parse(JSON.parse(text));
@@ -40,19 +39,13 @@ export function readProfile(name: string): Profile {
 export function parseLedgerAddress(given: string): string {
   const url = URL.canParse(given) ? new URL(given) : undefined;
   if (url?.protocol === 'http:' && ['localhost', '127.0.0.1', '[::1]'].includes(url.hostname)) return url.origin;
-  throw new CutpointError(
-    'bad-input',
-    'The address must be like http://127.0.0.1:7700. From another machine, use an SSH tunnel.',
-  );
+  throw badInput('The address must be like http://127.0.0.1:7700. From another machine, use an SSH tunnel.');
 }
 
 export function parseAgentToken(given: string): string {
   const token = /\bcpa_[\w-]{43}(?![\w-])/.exec(given)?.[0];
   if (token) return token;
-  throw new CutpointError(
-    'bad-input',
-    'That is not an agent’s token, which starts with cpa_. `cutpoint ledger admin add-agent` prints one.',
-  );
+  throw badInput('That is not an agent’s token, which starts with cpa_. `cutpoint ledger admin add-agent` prints one.');
 }
 
 /** The named profile, else the one that the environment gives, else the only one. */
@@ -63,8 +56,7 @@ export function chooseProfile(given: string | undefined): Profile {
   if (token) return { token: parseAgentToken(token), url: url ? parseLedgerAddress(url) : undefined };
   const names = listProfileNames();
   if (names[0] !== undefined && names.length === 1) return readProfile(names[0]);
-  throw new CutpointError(
-    'bad-input',
+  throw badInput(
     names.length > 0
       ? `Say which agent this is, with --profile: ${listSome(names)}.`
       : 'This command is an agent’s, and needs a profile: see `cutpoint ledger profile add`. The administrator’s commands are under `cutpoint ledger admin`.',
@@ -74,7 +66,7 @@ export function chooseProfile(given: string | undefined): Profile {
 export function saveProfile(name: string, profile: Profile, overwrite = false): void {
   const file = profilePath(name);
   if (tryStat(file) && !overwrite)
-    throw new CutpointError('bad-input', `There is a profile ${name}. Choose another name, or pass --overwrite.`);
+    throw badInput(`There is a profile ${name}. Choose another name, or pass --overwrite.`);
   fs.mkdirSync(profilesFolder(), { recursive: true, mode: 0o700 });
   writeAtomic(file, (temporary) => fs.writeFileSync(temporary, `${JSON.stringify(profile)}\n`, { mode: 0o600 }));
 }

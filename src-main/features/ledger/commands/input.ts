@@ -1,9 +1,8 @@
 // Generates a command's arguments and options from the JSON schema of a ledger operation's input.
 import { InvalidArgumentError } from 'commander';
 import { parse } from 'yaml';
-import { badInput } from '../../../cli/command';
 import { anyText, argument, combine, fixed, kebabCase, option, type Param } from '../../../cli/params';
-import { errorMessage } from '../../../lib/errors';
+import { badInput, errorMessage } from '../../../lib/errors';
 import type { JsonSchema, LedgerOperation } from '../agent-api/operations';
 import { LONG_TEXT_LENGTH } from '../shared/inputs';
 import { readFileArgument } from './read-file';

@@ -1,7 +1,8 @@
 // The commands that keep a ledger agent's token and address on its own machine.
-import { badInput, command } from '../../../cli/command';
+import { command } from '../../../cli/command';
 import { anyText, argument, option } from '../../../cli/params';
 import { table } from '../../../cli/terminal';
+import { badInput } from '../../../lib/errors';
 import { readFileArgument } from './read-file';
 
 const ADD = 'lab --url http://127.0.0.1:7700 --token-file token.txt';

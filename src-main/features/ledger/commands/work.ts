@@ -1,7 +1,8 @@
 // `ledger work`: a worker that leases packages and runs a setup on each.
-import { badInput, command, EXIT } from '../../../cli/command';
+import { command, EXIT } from '../../../cli/command';
 import { argument, combine, noFlag, option, wholeNumber } from '../../../cli/params';
 import { printStderr } from '../../../cli/terminal';
+import { badInput } from '../../../lib/errors';
 import { count } from '../../../lib/words';
 import { AGENT_FOLDERS, AGENT_PARAMS } from '../../agents/commands';
 import { chooseProfile } from '../client/profiles';

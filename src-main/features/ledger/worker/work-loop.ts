@@ -1,7 +1,7 @@
 // The loop of `ledger work`: lease a package, run a setup on it, renew the lease, send the answer, attach the session.
 import { setTimeout as sleep } from 'node:timers/promises';
 import { z } from 'zod';
-import { CutpointError, errorMessage } from '../../../lib/errors';
+import { badInput, CutpointError, errorMessage } from '../../../lib/errors';
 import { errorCode, requireFolder } from '../../../lib/node/disk';
 import { clip } from '../../../lib/words';
 import type { Engine } from '../../../rpc/engine';
@@ -51,9 +51,8 @@ async function resolveSetup(engine: Engine, { setup: given, noSandbox }: WorkInp
   const parsed = Setup.safeParse(
     typeof given === 'string' ? getSetup(engine.library, given) : { name: 'The agent', agent: 'command', ...given },
   );
-  if (!parsed.success) throw new CutpointError('bad-input', z.prettifyError(parsed.error).replaceAll('✖ ', ''));
-  if (isControl(parsed.data))
-    throw new CutpointError('bad-input', `${parsed.data.name} is a control, and can do no work.`);
+  if (!parsed.success) throw badInput(z.prettifyError(parsed.error).replaceAll('✖ ', ''));
+  if (isControl(parsed.data)) throw badInput(`${parsed.data.name} is a control, and can do no work.`);
   const setup = await validateSetup(parsed.data);
   await requireRunnable(engine, [setup], { allow: [], variables: [], gpus: false }, noSandbox);
   return setup;

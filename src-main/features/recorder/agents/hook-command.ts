@@ -1,7 +1,7 @@
 // The shell command that goes into an agent's settings.
 import fs from 'node:fs';
 import path from 'node:path';
-import { CutpointError } from '../../../lib/errors';
+import { notFound } from '../../../lib/errors';
 import { tryStat } from '../../../lib/node/disk';
 import { packageFile } from '../../../platform/locations';
 import { HOOK_TIMEOUT_MS, type HookAgentId } from './agents';
@@ -68,14 +68,11 @@ export function findNodeProgram(): string {
     .map((folder) => path.join(folder, 'node'))
     .find((file) => tryStat(file)?.isFile() && (inElectron || fs.realpathSync(file) === process.execPath));
   if (listed !== undefined || !inElectron) return listed ?? process.execPath;
-  throw new CutpointError(
-    'not-found',
-    'The hook runs on Node.js, and none is on the PATH. Install Node.js 20 or later.',
-  );
+  throw notFound('The hook runs on Node.js, and none is on the PATH. Install Node.js 20 or later.');
 }
 
 export function findHookScript(): string {
   const script = packageFile('out', 'main', 'hook.js');
   if (tryStat(script)) return script;
-  throw new CutpointError('not-found', `The hook ${script} does not exist. Build Cutpoint with npm run build.`);
+  throw notFound(`The hook ${script} does not exist. Build Cutpoint with npm run build.`);
 }

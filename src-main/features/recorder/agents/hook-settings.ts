@@ -1,5 +1,5 @@
 // Puts the hook into the text of an agent's settings, and takes it out again.
-import { CutpointError } from '../../../lib/errors';
+import { badInput } from '../../../lib/errors';
 import { HOOK_TIMEOUT_MS, type HookAgent } from './agents';
 import {
   formatHookCommand,
@@ -131,9 +131,6 @@ export function withSettingsErrors<T>(file: string, work: () => T): T {
     return work();
   } catch (error) {
     if (!(error instanceof SyntaxError)) throw error;
-    throw new CutpointError(
-      'bad-input',
-      `${file} is not valid settings: ${error.message}. Mend it, or name another agent with --agent.`,
-    );
+    throw badInput(`${file} is not valid settings: ${error.message}. Mend it, or name another agent with --agent.`);
   }
 }

@@ -1,7 +1,7 @@
 // Installing and uninstalling the hook. Every file is checked before any is written.
 import path from 'node:path';
 import { createTwoFilesPatch } from 'diff';
-import { CutpointError } from '../../../lib/errors';
+import { badInput } from '../../../lib/errors';
 import { tryStat } from '../../../lib/node/disk';
 import { HOOK_AGENTS, type HookAgent, type HookAgentId } from './agents';
 import { findHookScript, findNodeProgram } from './hook-command';
@@ -64,10 +64,7 @@ export function installHooks(
   script = findHookScript(),
 ): SettingsChange[] {
   if (process.platform === 'win32') {
-    throw new CutpointError(
-      'bad-input',
-      'The hook needs a POSIX shell. On Windows, run the agent and Cutpoint in WSL.',
-    );
+    throw badInput('The hook needs a POSIX shell. On Windows, run the agent and Cutpoint in WSL.');
   }
   const command = { node: findNodeProgram(), script, library: path.resolve(library) };
   return editSettings(options, ({ text: before, target }, agent) => {

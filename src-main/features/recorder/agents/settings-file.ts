@@ -3,7 +3,7 @@ import { isUtf8 } from 'node:buffer';
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
-import { CutpointError } from '../../../lib/errors';
+import { badInput } from '../../../lib/errors';
 import { writeAtomic } from '../../../lib/node/atomic-write';
 import { realPath, tryStat } from '../../../lib/node/disk';
 import { detectUtf16 } from '../../../lib/node/text';
@@ -29,7 +29,7 @@ function resolveLinks(file: string): string {
   let target = realPath(file);
   for (let links = 0; tryStat(path.dirname(target))?.isDirectory(); links++) {
     if (!fs.lstatSync(target, { throwIfNoEntry: false })?.isSymbolicLink()) break;
-    if (links > MAX_LINKS) throw new CutpointError('bad-input', `${file} is a link that leads back to itself.`);
+    if (links > MAX_LINKS) throw badInput(`${file} is a link that leads back to itself.`);
     target = realPath(path.resolve(path.dirname(target), fs.readlinkSync(target)));
   }
   return target;
@@ -38,10 +38,10 @@ function resolveLinks(file: string): string {
 export function readAgentSettings(agent: HookAgent): AgentSettingsFile {
   const file = agentSettingsPath(agent);
   const target = resolveLinks(file);
-  if (tryStat(target)?.isFile() === false) throw new CutpointError('bad-input', `${file} is not a file.`);
+  if (tryStat(target)?.isFile() === false) throw badInput(`${file} is not a file.`);
   const bytes = readIfExists(target);
   if (bytes && (detectUtf16(bytes) || !isUtf8(bytes))) {
-    throw new CutpointError('bad-input', `${file} is not UTF-8, which ${agent.title} needs. Save it as UTF-8.`);
+    throw badInput(`${file} is not UTF-8, which ${agent.title} needs. Save it as UTF-8.`);
   }
   return { file, target, text: bytes?.toString() };
 }
@@ -52,7 +52,7 @@ export function checkSettingsWritable({ file, target, text }: AgentSettingsFile)
   while (!tryStat(existing)) existing = path.dirname(existing);
   const stat = fs.statSync(existing);
   if (text === undefined && !stat.isDirectory()) {
-    throw new CutpointError('bad-input', `${file} cannot be made, since ${existing} is not a folder.`);
+    throw badInput(`${file} cannot be made, since ${existing} is not a folder.`);
   }
   const isWritable = unlessSystemError(() => {
     if (stat.isFile()) fs.accessSync(path.dirname(existing), fs.constants.W_OK);
@@ -60,12 +60,12 @@ export function checkSettingsWritable({ file, target, text }: AgentSettingsFile)
     return (stat.mode & 0o222) !== 0;
   });
   if (isWritable) return;
-  throw new CutpointError('bad-input', `${file} is read-only. Make it writable, or name another agent with --agent.`);
+  throw badInput(`${file} is read-only. Make it writable, or name another agent with --agent.`);
 }
 
 function checkUnchanged({ file, target, text }: AgentSettingsFile): void {
   if (readIfExists(target)?.toString() === text) return;
-  throw new CutpointError('bad-input', `${file} changed while Cutpoint was editing it, and was left alone. Try again.`);
+  throw badInput(`${file} changed while Cutpoint was editing it, and was left alone. Try again.`);
 }
 
 export function writeAgentSettings(settings: AgentSettingsFile, text: string): void {

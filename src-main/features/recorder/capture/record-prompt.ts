@@ -2,7 +2,7 @@
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
-import { CutpointError, errorMessage } from '../../../lib/errors';
+import { badInput, errorMessage } from '../../../lib/errors';
 import { isWithin, realPath, requireFolder } from '../../../lib/node/disk';
 import { findHookAgent, type HookAgent } from '../agents/agents';
 import { logHookError } from '../store/error-log';
@@ -25,7 +25,7 @@ export interface HookInput {
 function requireString(input: Record<string, unknown>, key: string): string {
   const value = input[key];
   if (typeof value === 'string' && (value !== '' || key === 'prompt')) return value;
-  throw new CutpointError('bad-input', `The agent's input to the hook has no ${key}.`);
+  throw badInput(`The agent's input to the hook has no ${key}.`);
 }
 
 /** A session's project is the folder that it began in, also after the agent has moved into one below. */
@@ -37,7 +37,7 @@ function resolveProjectRoot(
   env: NodeJS.ProcessEnv,
 ): string {
   const given = (agent.rootVariable && env[agent.rootVariable]) || cwd;
-  if (!path.isAbsolute(given)) throw new CutpointError('bad-input', `The agent's folder ${given} is not a full path.`);
+  if (!path.isAbsolute(given)) throw badInput(`The agent's folder ${given} is not a full path.`);
   const first = listMarks(markFolder(store, agent.id, session))[0]?.read()?.root;
   return first !== undefined && isWithin(first, given) && !containsHome(first) ? first : path.resolve(given);
 }
@@ -47,10 +47,10 @@ const containsHome = (folder: string): boolean => isWithin(realPath(folder), rea
 function checkRoot(store: SnapshotStore, root: string): void {
   const real = requireFolder(root, 'The project folder');
   if (containsHome(real)) {
-    throw new CutpointError('bad-input', 'A home folder is never recorded. Start the agent in a project folder.');
+    throw badInput('A home folder is never recorded. Start the agent in a project folder.');
   }
   if (isWithin(fs.realpathSync(store.library), real)) {
-    throw new CutpointError('bad-input', 'The project lies inside the library, which is never recorded.');
+    throw badInput('The project lies inside the library, which is never recorded.');
   }
 }
 
@@ -60,12 +60,9 @@ export function recordPrompt({ library, agent: id, input: given, env, start, now
   let root: string | undefined;
   try {
     const agent = findHookAgent(id);
-    if (!agent) throw new CutpointError('bad-input', `No agent is called “${id}”. Run cutpoint record install again.`);
+    if (!agent) throw badInput(`No agent is called “${id}”. Run cutpoint record install again.`);
     if (typeof given !== 'object' || given === null) {
-      throw new CutpointError(
-        'bad-input',
-        "The agent's input to the hook is not a JSON object, or did not arrive whole.",
-      );
+      throw badInput("The agent's input to the hook is not a JSON object, or did not arrive whole.");
     }
     const input = given as Record<string, unknown>;
     // A sub-agent's prompt is not a request, though it has the session's id.

@@ -1,7 +1,7 @@
 // Turns a stored snapshot back into the folder at its cut.
 import fs from 'node:fs';
 import path from 'node:path';
-import { CutpointError } from '../../../lib/errors';
+import { notFound } from '../../../lib/errors';
 import { LIMITS } from '../../../lib/limits';
 import { tryStat } from '../../../lib/node/disk';
 import { parentPath } from '../../../lib/paths';
@@ -29,7 +29,7 @@ function findLargeFile(file: string, [, , hash, size, , stamp]: ListingRow & { 1
     const locate = (): string => {
       const now = tryStat(file);
       if (now && formatStamp(now) === formatStamp(stat)) return file;
-      throw new CutpointError('not-found', `${file} has changed or gone since Cutpoint checked it. Try again.`);
+      throw notFound(`${file} has changed or gone since Cutpoint checked it. Try again.`);
     };
     return { size, sha256: hash ?? undefined, locate, read: () => fs.readFileSync(locate()) };
   });

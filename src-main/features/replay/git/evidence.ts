@@ -1,6 +1,6 @@
 // Opens the repositories that are relevant to a session. One that cannot be read gives a warning, and less certainty.
 import path from 'node:path';
-import { CutpointError } from '../../../lib/errors';
+import { badInput, notFound } from '../../../lib/errors';
 import { baseName, foldersAbove, resolveRecorded } from '../../../lib/paths';
 import { count } from '../../../lib/words';
 import { type Commit, GitObjectReader } from '../../../platform/git/objects';
@@ -66,7 +66,7 @@ export function resolveCommit({ refs, head }: Repository, reader: GitObjectReade
   const [commit] = id === undefined ? [] : reader.commits([`${id}${steps}`]);
   if (commit) return commit;
   const message = `The project’s repository has no commit ${given}, or more than one by that name.`;
-  throw new CutpointError('not-found', message);
+  throw notFound(message);
 }
 
 export class GitEvidence {
@@ -105,10 +105,7 @@ export class GitEvidence {
     );
     if (!repository) {
       if (base)
-        throw new CutpointError(
-          'bad-input',
-          `No repository is at hand in which to look for ${base.name}. Give the project with --project.`,
-        );
+        throw badInput(`No repository is at hand in which to look for ${base.name}. Give the project with --project.`);
       if (heads.some(({ event: { commit, branch = 'HEAD' } }) => commit ?? branch !== 'HEAD'))
         timeline.warnings.push(
           'The project was a git repository, but its history is not at hand, so the workspace has no .git.',

@@ -2,7 +2,7 @@
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
-import { CutpointError } from '../../../lib/errors';
+import { badInput, CutpointError } from '../../../lib/errors';
 import { isWithin, realPath, tryStat } from '../../../lib/node/disk';
 import { baseName, relativeToRoot, resolveRecorded } from '../../../lib/paths';
 import { scanFolder } from '../../../platform/folders/scan';
@@ -82,7 +82,7 @@ export class ProjectFinder {
       mismatch.better === undefined
         ? 'Name the folder that the session ran in, or a clone of it.'
         : `${mismatch.better} does fit: name that folder.`;
-    throw new CutpointError('bad-input', `${describeMismatch(choice.project, mismatch)}. ${remedy}`);
+    throw badInput(`${describeMismatch(choice.project, mismatch)}. ${remedy}`);
   }
 
   /** Where a work folder is on this machine, or else a message that says why none can be used. */

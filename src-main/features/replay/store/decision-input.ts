@@ -2,7 +2,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { z } from 'zod';
-import { CutpointError } from '../../../lib/errors';
+import { badInput, notFound } from '../../../lib/errors';
 import { requireFile } from '../../../lib/node/disk';
 import { type FolderEntry, toFileEntry } from '../../../platform/folders/folder';
 import { contentOnDisk } from '../../../platform/folders/scan';
@@ -36,7 +36,7 @@ export function toFileDecision(
   candidates: FileCandidate[] = [],
 ): FileDecision {
   const decision = (from: string, entry?: FolderEntry): FileDecision => {
-    if (entry?.kind === 'link') throw new CutpointError('bad-input', 'Only a file can be supplied, not a link.');
+    if (entry?.kind === 'link') throw badInput('Only a file can be supplied, not a link.');
     return { path: name, supplied: entry, note: note ?? from };
   };
   switch (choose.choice) {
@@ -48,8 +48,7 @@ export function toFileDecision(
       return decision(`from a file named ${path.basename(choose.file)}`, fileOnDisk(choose.file, 'The supplied file'));
     case 'candidate': {
       const candidate = candidates[choose.index];
-      if (!candidate)
-        throw new CutpointError('not-found', `${name} has no such candidate: it has ${candidates.length}.`);
+      if (!candidate) throw notFound(`${name} has no such candidate: it has ${candidates.length}.`);
       return decision(candidate.label, candidate.entry);
     }
   }

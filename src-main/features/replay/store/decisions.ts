@@ -1,5 +1,5 @@
 // The author's overrides for a cut: its base commit, a file's content, or a file to leave out.
-import { CutpointError } from '../../../lib/errors';
+import { badInput, CutpointError, notFound } from '../../../lib/errors';
 import { LIMITS } from '../../../lib/limits';
 import { comparePaths, foldersAbove, isWorkspacePath } from '../../../lib/paths';
 import { formatBytes } from '../../../lib/words';
@@ -22,9 +22,9 @@ export interface CutKey {
 
 /** Throws if the decision does not fit the workspace, whose files are `paths`. */
 export function checkDecision({ path, supplied }: FileDecision, paths: string[]): void {
-  if (!isWorkspacePath(path)) throw new CutpointError('bad-input', `${path} is not a path inside the workspace.`);
+  if (!isWorkspacePath(path)) throw badInput(`${path} is not a path inside the workspace.`);
   if (!supplied) {
-    if (!paths.includes(path)) throw new CutpointError('not-found', `The workspace has no file ${path} to drop.`);
+    if (!paths.includes(path)) throw notFound(`The workspace has no file ${path} to drop.`);
     return;
   }
   if (isLarge(supplied.content)) {
@@ -32,7 +32,7 @@ export function checkDecision({ path, supplied }: FileDecision, paths: string[])
   }
   const above = foldersAbove(path);
   const clash = paths.find((other) => above.includes(other) || other.startsWith(`${path}/`));
-  if (clash) throw new CutpointError('bad-input', `${path} cannot be a file while the workspace holds ${clash}.`);
+  if (clash) throw badInput(`${path} cannot be a file while the workspace holds ${clash}.`);
 }
 
 export function describeDecision({ supplied, note }: FileDecision): string {
@@ -73,7 +73,7 @@ export function saveDecision({ db, objects }: Library, cut: CutKey, { path, supp
 export function clearDecision({ db }: Library, { session, request }: CutKey, path: string): void {
   const remove = db.prepare('DELETE FROM cut_decisions WHERE session = ? AND request = ? AND path = ?');
   if (remove.run(session, request, path).changes === 0) {
-    throw new CutpointError('not-found', `Nothing was decided about ${path} at request ${request}.`);
+    throw notFound(`Nothing was decided about ${path} at request ${request}.`);
   }
 }
 

@@ -1,8 +1,9 @@
 // The command that scores a suite, as text or as a file.
-import { badInput, command } from '../../../cli/command';
+import { command } from '../../../cli/command';
 import { OVERWRITE } from '../../../cli/common';
 import { anyText, argument, option, wholeNumber } from '../../../cli/params';
 import { table } from '../../../cli/terminal';
+import { badInput } from '../../../lib/errors';
 import { count, oneLine } from '../../../lib/words';
 import { describeShareRange, type Report, REPORT_FORMATS, SCOPES } from '../shared/report';
 import { buildReportTables, gridTable, type ReportTable } from '../shared/report-tables';

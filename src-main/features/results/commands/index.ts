@@ -1,16 +1,9 @@
 // The commands that grade a delivery, and that read, overrule and regrade its result.
-import {
-  badInput,
-  command,
-  type CommandOutput,
-  gradingStatus,
-  notFound,
-  type RouteClient,
-  type RouteInput,
-} from '../../../cli/command';
+import { command, type CommandOutput, gradingStatus, type RouteClient, type RouteInput } from '../../../cli/command';
 import { FOREVER, removalOutput, SANDBOX_PARAMS } from '../../../cli/common';
 import { anyText, argument, combine, option } from '../../../cli/params';
 import { indent, localTime, printStderr, table } from '../../../cli/terminal';
+import { badInput, notFound } from '../../../lib/errors';
 import { describeEstimate, describeUsage } from '../../../platform/llm/shared/settings';
 import {
   briefEvidence,

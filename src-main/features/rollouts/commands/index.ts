@@ -1,7 +1,8 @@
 // The commands that run agents on tasks, and that read or cancel one rollout.
-import { badInput, command, type CommandOutput, EXIT, type RouteInput, type RouteReply } from '../../../cli/command';
+import { command, type CommandOutput, EXIT, type RouteInput, type RouteReply } from '../../../cli/command';
 import { anyText, argument, combine, noFlag, option, repeatable, wholeNumber } from '../../../cli/params';
 import { factTable, indent, print, printable, table } from '../../../cli/terminal';
+import { badInput } from '../../../lib/errors';
 import { count } from '../../../lib/words';
 import { AGENT_NAME, AGENT_PARAMS, type AgentFlags, toInlineSetup } from '../../agents/commands';
 import { CONTROLS } from '../../agents/shared/setup';

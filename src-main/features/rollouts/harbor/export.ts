@@ -1,7 +1,7 @@
 // Exports tasks as a Harbor dataset. Only `instruction.md` and `environment/` reach the agent.
 import fs from 'node:fs';
 import path from 'node:path';
-import { CutpointError } from '../../../lib/errors';
+import { badInput, CutpointError, notFound } from '../../../lib/errors';
 import { removeScratch, tryStat } from '../../../lib/node/disk';
 import type { Progress } from '../../../lib/progress';
 import { warningAbout } from '../../../lib/words';
@@ -43,7 +43,7 @@ export interface ExportedTask {
 function findVerifierBundle(): string {
   const bundle = packageFile('out', 'verifier', 'verifier.mjs');
   if (tryStat(bundle)) return bundle;
-  throw new CutpointError('not-found', `The verifier, ${bundle}, is missing. \`npm run build\` makes it.`);
+  throw notFound(`The verifier, ${bundle}, is missing. \`npm run build\` makes it.`);
 }
 
 function listCaveats(task: Task, { items, panel, setup }: VerifierTask, escaping: string[]): string[] {
@@ -76,7 +76,7 @@ async function writeTask(
   const digest = computeTaskDigest(task);
   const name = formatHarborName(title, { digest, withheld });
   if (fs.readdirSync(dataset).some((other) => other.includes(digest))) {
-    throw new CutpointError('bad-input', `${task.id} is given twice, or is a copy of another task that is given.`);
+    throw badInput(`${task.id} is given twice, or is a copy of another task that is given.`);
   }
   const at = (file: string): string => path.join(dataset, name, file);
   for (const folder of ['environment', 'tests']) fs.mkdirSync(at(folder), { recursive: true });

@@ -2,7 +2,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { z } from 'zod';
-import { CutpointError } from '../../../lib/errors';
+import { badInput, CutpointError } from '../../../lib/errors';
 import { removeScratch } from '../../../lib/node/disk';
 import type { Progress } from '../../../lib/progress';
 import { count } from '../../../lib/words';
@@ -125,7 +125,7 @@ function ensurePinned(library: Library, suite: string, { id, version }: PinnedTa
   if (pinned === undefined) return pinTask(library, suite, { task: id, version });
   if (pinned === version) return;
   const versions = `It ran version ${version} of ${id}, and the suite holds version ${pinned}`;
-  throw new CutpointError('bad-input', `${versions}. Import the job into another suite.`);
+  throw badInput(`${versions}. Import the job into another suite.`);
 }
 
 /** `into` is a suite's id or name, and by default the job's name. It is made if the library lacks it. */
@@ -147,7 +147,7 @@ export async function importHarborJob(
   });
   if (usable.length === 0) {
     const reasons = [...new Set(skipped.map(({ reason }) => `\n  ${reason}`))].slice(0, 10).join('');
-    throw new CutpointError('bad-input', `Nothing was imported from ${count(skipped.length, 'trial')}:${reasons}`);
+    throw badInput(`Nothing was imported from ${count(skipped.length, 'trial')}:${reasons}`);
   }
 
   const suite = existing ?? createSuite(library, into ?? name, []);

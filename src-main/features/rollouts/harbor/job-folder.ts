@@ -2,7 +2,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { z } from 'zod';
-import { CutpointError, errorMessage } from '../../../lib/errors';
+import { badInput, CutpointError, errorMessage } from '../../../lib/errors';
 import { LIMITS } from '../../../lib/limits';
 import { isWithin, readTextFile, realPath, requireFolder, tryStat } from '../../../lib/node/disk';
 import { comparePaths } from '../../../lib/paths';
@@ -51,7 +51,7 @@ export function findInTrial(folder: string, name: string): string | undefined {
   const file = path.join(folder, name);
   if (!tryStat(file)) return undefined;
   if (isWithin(folder, realPath(file))) return file;
-  throw new CutpointError('bad-input', `Its ${name} is a link that leads out of the trial's folder.`);
+  throw badInput(`Its ${name} is a link that leads out of the trial's folder.`);
 }
 
 /** Undefined if the file is not there. */
@@ -63,7 +63,7 @@ export function readTrialJson<Value>(folder: string, name: string, schema: z.Zod
     return schema.parse(JSON.parse(readTextFile(file, 'The file')));
   } catch (error) {
     const why = error instanceof z.ZodError ? z.prettifyError(error).replace(/[✖→] /g, '') : errorMessage(error);
-    throw new CutpointError('bad-input', `Its ${name} is cut off or not valid: ${oneLine(why, 160)}`);
+    throw badInput(`Its ${name} is cut off or not valid: ${oneLine(why, 160)}`);
   }
 }
 
@@ -104,15 +104,14 @@ function readPlannedCount(job: string): number {
 export function readJobFolder(given: string): JobFolder {
   const job = requireFolder(given, 'The Harbor job');
   const names = listTrials(job);
-  if (names.length === 0)
-    throw new CutpointError('bad-input', `${given} holds no Harbor trials. ${suggestJobFolder(job)}`);
+  if (names.length === 0) throw badInput(`${given} holds no Harbor trials. ${suggestJobFolder(job)}`);
 
   const byId = new Map<string, HarborTrial>();
   const skipped: SkippedTrial[] = [];
   for (const name of names) {
     const folder = realPath(path.join(job, name));
     try {
-      if (!isWithin(job, folder)) throw new CutpointError('bad-input', "It is a link out of the job's folder.");
+      if (!isWithin(job, folder)) throw badInput("It is a link out of the job's folder.");
       const result = readTrialJson(folder, 'result.json', TrialResult);
       const original = result && byId.get(result.id);
       if (!result) skipped.push({ trial: name, reason: 'It has not finished: there is no result.json.' });

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { CutpointError } from '../../../lib/errors';
+import { badInput } from '../../../lib/errors';
 import { realPath } from '../../../lib/node/disk';
 import { listSome } from '../../../lib/words';
 import { AllowedSecrets } from '../../../platform/secrets/export-gate';
@@ -65,7 +65,7 @@ export const harborRoutes = {
         for (const { task, version } of pinned) tasks.push(await loadTask(engine.library, task, version));
         for (const { id, version } of input.tasks) tasks.push(await loadSealedTask(engine, id, version));
         if (tasks.length === 0) {
-          throw new CutpointError('bad-input', 'There is nothing to export. Name a task, or a suite that has some.');
+          throw badInput('There is nothing to export. Name a task, or a suite that has some.');
         }
         const leaks = await refuseLeaks(engine, tasks, input, progress);
         const excluded = ['original', 'controls', 'provenance'] as const;

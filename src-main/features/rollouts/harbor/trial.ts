@@ -1,7 +1,7 @@
 // Converts one Harbor trial into a rollout's setup, measurements and outcome.
 import path from 'node:path';
 import { z } from 'zod';
-import { CutpointError } from '../../../lib/errors';
+import { badInput, CutpointError } from '../../../lib/errors';
 import { tryStat } from '../../../lib/node/disk';
 import { oneLine } from '../../../lib/words';
 import { diffFolders, type Folder, sha256Hex, toFolder } from '../../../platform/folders/folder';
@@ -70,7 +70,7 @@ export function toTrialFacts(result: TrialResult): RunFacts {
 /** Names a trial in its result or its error, which is how a later import recognises it. */
 export const trialLabel = ({ name, result }: HarborTrial): string => `Harbor trial ${name} (${result.id})`;
 
-const trialError = (message: string): CutpointError => new CutpointError('bad-input', message);
+const trialError = (message: string): CutpointError => badInput(message);
 
 function toGradedItems(file: VerdictFile, task: Task, digest: string, { verifier_result }: TrialResult): GradedItem[] {
   const rubric = requireRubric(task.text.rubric).items;

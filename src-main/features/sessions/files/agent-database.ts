@@ -2,7 +2,7 @@
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
-import { CutpointError, errorMessage } from '../../../lib/errors';
+import { badInput, CutpointError, errorMessage } from '../../../lib/errors';
 import { errorCode, readFileStart, removeScratch, tryStat } from '../../../lib/node/disk';
 import { type Database, openDatabase } from '../../../platform/library/sqlite';
 
@@ -65,5 +65,5 @@ export function readAgentDatabase<T>(file: string, read: (db: Database) => T): T
       if (/^SQLITE_(CORRUPT|NOTADB|ERROR)/.test(errorCode(error) ?? '')) break;
     }
   }
-  throw new CutpointError('bad-input', `The database ${file} cannot be read: ${errorMessage(failure)}.`);
+  throw badInput(`The database ${file} cannot be read: ${errorMessage(failure)}.`);
 }

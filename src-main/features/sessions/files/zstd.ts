@@ -1,6 +1,6 @@
 // Streaming zstd decompression, with a limit on memory.
 import { Decompress } from 'fzstd';
-import { CutpointError, errorMessage } from '../../../lib/errors';
+import { badInput, CutpointError, errorMessage } from '../../../lib/errors';
 import { LIMITS } from '../../../lib/limits';
 
 const ZSTD_MAGIC = Buffer.from([0x28, 0xb5, 0x2f, 0xfd]);
@@ -71,7 +71,7 @@ export function* decompressZstd(blocks: Iterable<Buffer>, name: string): Generat
     try {
       zstd.push(data, last);
     } catch (error) {
-      throw new CutpointError('bad-input', `${name} is a damaged zstd file (${errorMessage(error)}).`);
+      throw badInput(`${name} is a damaged zstd file (${errorMessage(error)}).`);
     }
     return ready.splice(0).filter((block) => block.length > 0);
   };

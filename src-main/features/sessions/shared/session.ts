@@ -1,5 +1,5 @@
 // A session as read from an agent's log: its requests, transcript and notices.
-import { CutpointError } from '../../../lib/errors';
+import { badInput } from '../../../lib/errors';
 import { listSome } from '../../../lib/words';
 import type { SessionEvent } from './events';
 
@@ -120,7 +120,7 @@ export function requestAt(session: Pick<Session, 'requests'>, n: number): Reques
   if (request) return request;
   const total = session.requests.length;
   const range = ['no requests', 'only request 1'][total] ?? `requests 1 to ${total}`;
-  throw new CutpointError('bad-input', `There is no request ${n}: this session has ${range}.`);
+  throw badInput(`There is no request ${n}: this session has ${range}.`);
 }
 
 /** The requests that the agent had been given when request `n` came, oldest first. */

@@ -2,7 +2,7 @@
 import path from 'node:path';
 import { promisify } from 'node:util';
 import zlib from 'node:zlib';
-import { CutpointError } from '../../../lib/errors';
+import { notFound } from '../../../lib/errors';
 import type { Progress } from '../../../lib/progress';
 import { sha256Hex } from '../../../platform/folders/folder';
 import type { Library } from '../../../platform/library/library';
@@ -68,8 +68,7 @@ export function openLogCopy(library: Library, session: string, log: string): Log
     *blocks(file) {
       for (const block of rows.get(file) ?? []) {
         const row = select.get(session, block.file, block.start);
-        if (!row)
-          throw new CutpointError('not-found', `Session ${session} changed while it was being read. Try again.`);
+        if (!row) throw notFound(`Session ${session} changed while it was being read. Try again.`);
         if (block.length > 0)
           yield zlib.brotliDecompressSync(row.data, { chunkSize: block.length + zlib.constants.Z_MIN_CHUNK });
       }

@@ -1,5 +1,5 @@
 // The sessions in the library.
-import { CutpointError } from '../../../lib/errors';
+import { notFound } from '../../../lib/errors';
 import type { Progress } from '../../../lib/progress';
 import type { Library } from '../../../platform/library/library';
 import { readSession } from '../read';
@@ -75,8 +75,7 @@ export function findSession({ db }: Library, id: string): StoredSession | undefi
 
 export function getSession(library: Library, id: string): StoredSession {
   const found = findSession(library, id);
-  if (!found)
-    throw new CutpointError('not-found', `The library has no session ${id}. \`cutpoint sessions\` lists them.`);
+  if (!found) throw notFound(`The library has no session ${id}. \`cutpoint sessions\` lists them.`);
   return found;
 }
 

@@ -1,7 +1,8 @@
 // `effects create`, whose options depend on the kind of source that the study measures.
 import { InvalidArgumentError } from 'commander';
-import { badInput, command, type RouteInput } from '../../../cli/command';
+import { command, type RouteInput } from '../../../cli/command';
 import { argument, combine, nonEmpty, option, type ParamValues, repeatable, wholeNumber } from '../../../cli/params';
+import { badInput } from '../../../lib/errors';
 import { SUITE_ACCESS } from '../../rollouts/commands/params';
 import type { SuiteAccess } from '../../rollouts/shared/suite';
 import { parseTaskRef } from '../../tasks/commands/params';

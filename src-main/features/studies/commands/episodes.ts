@@ -1,7 +1,8 @@
 // The commands in which a method or an agent spends a budget of measurements to find a study's effects.
-import { badInput, command } from '../../../cli/command';
+import { command } from '../../../cli/command';
 import { anyText, argument, combine, noFlag, option, repeatable, splitList, wholeNumber } from '../../../cli/params';
 import { indent } from '../../../cli/terminal';
+import { badInput } from '../../../lib/errors';
 import { count } from '../../../lib/words';
 import { AGENT_NAME, AGENT_PARAMS, toInlineSetup } from '../../agents/commands';
 import { reportTableLines } from '../../reports/commands/output';

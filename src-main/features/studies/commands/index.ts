@@ -1,8 +1,9 @@
 // `effects`: the commands that measure, read and change studies.
-import { command, EXIT, notFound, type Printed } from '../../../cli/command';
+import { command, EXIT, type Printed } from '../../../cli/command';
 import { FOREVER, OVERWRITE, removalOutput } from '../../../cli/common';
 import { argument, noFlag, option, repeatable, splitList, wholeNumber } from '../../../cli/params';
 import { table } from '../../../cli/terminal';
+import { notFound } from '../../../lib/errors';
 import { count } from '../../../lib/words';
 import { JUDGE_PARAMS } from '../../models/commands';
 import { reportTableLines } from '../../reports/commands/output';

@@ -1,5 +1,5 @@
 // The state and rules of an episode: two free anchors, a budget of measurements, and one table of predictions.
-import { CutpointError } from '../../../lib/errors';
+import { badInput } from '../../../lib/errors';
 import { count } from '../../../lib/words';
 import { Learner } from '../estimation/learner';
 import { scoreTable } from '../estimation/metrics';
@@ -50,7 +50,7 @@ export class EpisodeGame {
   }
 
   requireOpen(): void {
-    if (this.table) throw new CutpointError('bad-input', 'A table has been accepted, so the episode is closed.');
+    if (this.table) throw badInput('A table has been accepted, so the episode is closed.');
   }
 
   /** Atomic: a batch that cannot be bought whole changes nothing. */
@@ -60,8 +60,7 @@ export class EpisodeGame {
     const fresh = new Set(masks.map((mask) => parseMask(mask, d)).filter((cell) => !this.purchased.has(cell)));
     const { creditsLeft } = this.status();
     if (fresh.size > creditsLeft) {
-      throw new CutpointError(
-        'bad-input',
+      throw badInput(
         `The batch has ${count(fresh.size, 'new mask')}, and the budget has ${count(creditsLeft, 'credit')} left.`,
       );
     }

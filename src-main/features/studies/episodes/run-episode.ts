@@ -1,6 +1,6 @@
 // Runs one episode of a study: an agent in the sandbox buys measurements from a local server and hands in a table.
 import path from 'node:path';
-import { CutpointError, errorMessage } from '../../../lib/errors';
+import { badInput, CutpointError, errorMessage } from '../../../lib/errors';
 import { removeScratch } from '../../../lib/node/disk';
 import { type Folder, toContent, toFileEntry, toFolder } from '../../../platform/folders/folder';
 import { writeEntries } from '../../../platform/folders/write-folder';
@@ -113,7 +113,7 @@ export async function runEpisode(library: Library, input: EpisodeInput, progress
     const onOutput = (text: string): void => saveEpisodeOutput(library, episode.id, text);
     const run = await runAgent(library, { ...tools, setup, policy, scratch, instruction, minutes, onOutput }, progress);
     server.close();
-    if ('error' in run) throw new CutpointError('bad-input', run.error);
+    if ('error' in run) throw badInput(run.error);
     const error = run.failure;
     const warnings = [...input.warnings, ...run.warnings, ...run.log.warnings];
     const result = unlessValid(error ? { state: 'error', error } : { state: 'invalid', score: game.score() });

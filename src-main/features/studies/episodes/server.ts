@@ -3,7 +3,7 @@ import { randomBytes, timingSafeEqual } from 'node:crypto';
 import { once } from 'node:events';
 import http from 'node:http';
 import type { AddressInfo } from 'node:net';
-import { CutpointError, errorMessage } from '../../../lib/errors';
+import { badInput, CutpointError, errorMessage } from '../../../lib/errors';
 import { decodeText } from '../../../lib/node/text';
 import { formatBytes } from '../../../lib/words';
 import { sha256Hex } from '../../../platform/folders/folder';
@@ -26,7 +26,7 @@ export interface EpisodeServer {
 export function parseMaskList(given: unknown): unknown[] {
   const masks = isContainer(given) && !Array.isArray(given) ? given.masks : given;
   if (Array.isArray(masks) && masks.length > 0) return masks;
-  throw new CutpointError('bad-input', 'Name one or more masks to measure.');
+  throw badInput('Name one or more masks to measure.');
 }
 
 const ROUTES = new Map<string | undefined, (body: string, game: EpisodeGame) => void>([

@@ -1,6 +1,6 @@
 // The SQL for episodes, and for the files that they hide from agents.
 import path from 'node:path';
-import { CutpointError } from '../../../lib/errors';
+import { notFound } from '../../../lib/errors';
 import { removeScratch } from '../../../lib/node/disk';
 import { listRunningJobs } from '../../../platform/jobs';
 import type { Library } from '../../../platform/library/library';
@@ -52,7 +52,7 @@ export function getEpisode(library: Library, id: string): Episode & { output: st
     )
     .get(id);
   if (row) return { ...toEpisode(row), output: row.output };
-  throw new CutpointError('not-found', `The library has no episode ${id}. \`cutpoint effects show\` lists a study's.`);
+  throw notFound(`The library has no episode ${id}. \`cutpoint effects show\` lists a study's.`);
 }
 
 /** `holder` is the job that is playing it. Without one, the episode is over. */

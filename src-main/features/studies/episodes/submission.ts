@@ -1,5 +1,5 @@
 // Parses the table of predictions that an agent submits. It is accepted whole or not at all.
-import { CutpointError } from '../../../lib/errors';
+import { badInput } from '../../../lib/errors';
 import { normalizeName } from '../../../lib/tables/cells';
 import { parseSheet } from '../../../lib/tables/sheet';
 import { listSome } from '../../../lib/words';
@@ -17,16 +17,16 @@ const FORMS = `Submit a JSON object from each mask to its value, or one of ${SUB
 function pairsToTable(pairs: unknown[], { d, scale }: Grid): number[] {
   const table = new Map<number, number>();
   for (const pair of pairs) {
-    if (!Array.isArray(pair) || pair.length !== 2) throw new CutpointError('bad-input', FORMS);
+    if (!Array.isArray(pair) || pair.length !== 2) throw badInput(FORMS);
     const cell = parseMask(pair[0], d);
     const mask = toMask(cell, d);
-    if (table.has(cell)) throw new CutpointError('bad-input', `The mask ${mask} is repeated.`);
+    if (table.has(cell)) throw badInput(`The mask ${mask} is repeated.`);
     const value = requireFiniteValue(pair[1], mask);
     if (scale.bounded) requireWithinRange(scale.range, [{ mask, value }]);
     table.set(cell, value);
   }
   const missing = allCells(d).flatMap((cell) => (table.has(cell) ? [] : toMask(cell, d)));
-  if (missing.length > 0) throw new CutpointError('bad-input', `The table is missing ${listSome(missing)}.`);
+  if (missing.length > 0) throw badInput(`The table is missing ${listSome(missing)}.`);
   return allCells(d).flatMap((cell) => table.get(cell) ?? []);
 }
 
@@ -35,10 +35,9 @@ export function toSubmission(given: unknown, grid: Grid): SubmittedFit | number[
   const fit = SUBMITTED_FITS.find((name) => name === given);
   if (fit) return fit;
   if (Array.isArray(given)) return pairsToTable(given, grid);
-  if (!isContainer(given)) throw new CutpointError('bad-input', FORMS);
+  if (!isContainer(given)) throw badInput(FORMS);
   const { table, estimator } = given;
-  if (table !== undefined && estimator !== undefined)
-    throw new CutpointError('bad-input', 'Submit a table or an estimator, not both.');
+  if (table !== undefined && estimator !== undefined) throw badInput('Submit a table or an estimator, not both.');
   return (table ?? estimator) === undefined
     ? pairsToTable(Object.entries(given), grid)
     : toSubmission(table ?? estimator, grid);
@@ -62,13 +61,10 @@ function parseCsvPairs(text: string): unknown[] {
     others.filter((index) => all.some(({ cells }) => /^\P{L}*\d/u.test(cells[index] ?? ''))),
   ];
   const [values] = ways.find(({ length }) => length === 1) ?? [];
-  if (values === undefined) throw new CutpointError('bad-input', 'A table needs the columns mask and value.');
+  if (values === undefined) throw badInput('A table needs the columns mask and value.');
   return all.map(({ cells, line }) => {
     if (cells.slice(names.length).some(Boolean))
-      throw new CutpointError(
-        'bad-input',
-        `Line ${line} has too many cells. A decimal comma needs quotes or semicolons.`,
-      );
+      throw badInput(`Line ${line} has too many cells. A decimal comma needs quotes or semicolons.`);
     const value = cells[values] ?? '';
     return [cells[masks], /\p{Nd}/u.test(value) ? parseSurfaceValue(value, line, sheet) : value];
   });

@@ -1,6 +1,6 @@
 // Equivalence rules: which configurations the code makes the same, and whether the outputs confirm that.
 import { groupBy } from '../../../lib/collections';
-import { CutpointError } from '../../../lib/errors';
+import { badInput } from '../../../lib/errors';
 import { mean } from '../../../lib/statistics';
 import {
   allCells,
@@ -21,8 +21,7 @@ function equatedPairs(rule: EquivalenceRule, d: number): EffectEdge[] {
     (id) => optionBits(d)[OPTION_IDS.findIndex((own) => own === id)],
   );
   if (guard === undefined || inactive === undefined || guard === inactive) {
-    throw new CutpointError(
-      'bad-input',
+    throw badInput(
       `The rule “${describeRule(rule)}” has to name two different options, from A to ${OPTION_IDS[d - 1]}.`,
     );
   }
@@ -88,7 +87,7 @@ export const describeAssumed = (checks: RuleCheck[]): string[] =>
 export function requireRules(rules: EquivalenceRule[], d: number, measurements: Measurement[]): RuleCheck[] {
   const checks = checkRules(rules, d, measurements);
   const broken = checks.find(({ state }) => state === 'contradicted');
-  if (broken) throw new CutpointError('bad-input', describeContradiction(broken));
+  if (broken) throw badInput(describeContradiction(broken));
   return checks;
 }
 

@@ -1,5 +1,5 @@
 // Converts measurements from their own unit to the utilities that estimators work on: about 0 to 1, higher is better.
-import { CutpointError } from '../../../lib/errors';
+import { badInput } from '../../../lib/errors';
 import { mean } from '../../../lib/statistics';
 import { count, listSome } from '../../../lib/words';
 import {
@@ -49,10 +49,7 @@ export function chooseScale(
 export function requireWithinRange(range: ValueRange, measurements: Pick<Measurement, 'mask' | 'value'>[]): void {
   const stray = measurements.find(({ value = NaN }) => value < range[0] || value > range[1]);
   if (!stray) return;
-  throw new CutpointError(
-    'bad-input',
-    `The value of ${stray.mask}, ${stray.value}, is outside the range ${range.join(' to ')}.`,
-  );
+  throw badInput(`The value of ${stray.mask}, ${stray.value}, is outside the range ${range.join(' to ')}.`);
 }
 
 export const scaleSpan = ({ range: [low, high] }: UtilityScale): number => high - low;
@@ -100,8 +97,7 @@ export function buildGroundTruth(
   const means = averageRepeats(groupRepeats(measurements, d));
   const missing = allCells(d).flatMap((cell) => (means.has(cell) ? [] : toMask(cell, d)));
   if (missing.length > 0) {
-    throw new CutpointError(
-      'bad-input',
+    throw badInput(
       `Scoring needs the whole grid, and there is no value for ${count(missing.length, 'configuration')}: ${listSome(missing)}.`,
     );
   }

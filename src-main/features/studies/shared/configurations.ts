@@ -1,6 +1,6 @@
 // Configurations of a study's on/off options, the methods that estimate their values, and the metrics of an estimate.
 import { z } from 'zod';
-import { CutpointError } from '../../../lib/errors';
+import { badInput } from '../../../lib/errors';
 import { oneLine } from '../../../lib/words';
 
 export const OPTION_IDS = ['A', 'B', 'C', 'D', 'E', 'F', 'G', 'H'] as const;
@@ -55,7 +55,7 @@ export function parseRule(text: string): EquivalenceRule {
   const [, guard, value = '', inactive] =
     /^\s*([a-h])\s*=\s*(0|1|off|on)\s*(?::|disables)\s*([a-h])\s*$/i.exec(text) ?? [];
   if (!guard || !inactive) {
-    throw new CutpointError('bad-input', `“${oneLine(text, 40)}” is not a rule. Write it like \`C=0 disables E\`.`);
+    throw badInput(`“${oneLine(text, 40)}” is not a rule. Write it like \`C=0 disables E\`.`);
   }
   return { guard: guard.toUpperCase(), guardValue: /1|on/i.test(value) ? 1 : 0, inactive: inactive.toUpperCase() };
 }
@@ -100,13 +100,10 @@ export const backgroundCells = (bits: number, d: number): number[] => allCells(d
 export function parseMask(mask: unknown, d: number): number {
   if (typeof mask === 'string' && mask.length === d && /^[01]+$/.test(mask)) return parseInt(mask, 2);
   const given = oneLine(JSON.stringify(mask) ?? 'Nothing', 40);
-  throw new CutpointError(
-    'bad-input',
-    `${given} is not a mask. Expected a text of ${d} bits, such as "${toMask(1, d)}".`,
-  );
+  throw badInput(`${given} is not a mask. Expected a text of ${d} bits, such as "${toMask(1, d)}".`);
 }
 
 export function requireBudget(budget: number, d: number): void {
   if (Number.isInteger(budget) && budget >= 0 && budget <= maxBudget(d)) return;
-  throw new CutpointError('bad-input', `With ${d} options the budget is from 0 to ${maxBudget(d)}, not ${budget}.`);
+  throw badInput(`With ${d} options the budget is from 0 to ${maxBudget(d)}, not ${budget}.`);
 }

@@ -2,7 +2,7 @@
 import { randomUUID } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
-import { CutpointError } from '../../../lib/errors';
+import { badInput, CutpointError } from '../../../lib/errors';
 import { errorCode, isWithin, realPath, removeScratch, tryStat } from '../../../lib/node/disk';
 import { count, formatBytes } from '../../../lib/words';
 import { readBlocks, sha256Hex } from '../../../platform/folders/folder';
@@ -61,17 +61,17 @@ function fingerprintConditions(
 
 function requireSuccess(outcome: CommandOutcome, minutes: number): void {
   if (outcome.state === 'exited' && outcome.exitCode === 0) return;
-  if (outcome.state === 'could-not-start') throw new CutpointError('bad-input', `It was not run. ${outcome.reason}`);
-  if (outcome.state === 'exited') throw new CutpointError('bad-input', `It exited with ${outcome.exitCode}.`);
+  if (outcome.state === 'could-not-start') throw badInput(`It was not run. ${outcome.reason}`);
+  if (outcome.state === 'exited') throw badInput(`It exited with ${outcome.exitCode}.`);
   const limit = outcome.flooded ? `printing ${formatBytes(MAX_OUTPUT_BYTES)}` : count(minutes, 'minute');
-  throw new CutpointError('bad-input', `It was stopped after ${limit}.`);
+  throw badInput(`It was stopped after ${limit}.`);
 }
 
 /** The command could have left a symlink there, to a file outside the sandbox. */
 function hashOutputFile(cwd: string, name: string): string {
   const file = realPath(path.join(cwd, name));
   if (isWithin(cwd, file) && tryStat(file)?.isFile()) return sha256Hex(readBlocks(file));
-  throw new CutpointError('bad-input', `It did not write ${name}.`);
+  throw badInput(`It did not write ${name}.`);
 }
 
 interface CommandInput {

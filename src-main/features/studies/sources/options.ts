@@ -1,5 +1,5 @@
 // How a configuration's options reach a command or an agent: as flags and as environment variables.
-import { CutpointError } from '../../../lib/errors';
+import { badInput } from '../../../lib/errors';
 import type { StudyOption } from '../shared/study';
 
 const PLACEHOLDER = '{flags}';
@@ -24,8 +24,5 @@ export function withFlags(command: string, options: StudyOption[], mask: string)
 export function requireFlagsPlaceholder(command: string, options: StudyOption[]): void {
   const bare = command.replace(/'[^']*'|"(?:[^"\\]|\\.)*"|\\\n/gs, '');
   if (command.includes(PLACEHOLDER) || !options.some(({ flag }) => flag) || !/[|;&#\n]/.test(bare)) return;
-  throw new CutpointError(
-    'bad-input',
-    `The command has several parts. Write ${PLACEHOLDER} where the options' flags belong.`,
-  );
+  throw badInput(`The command has several parts. Write ${PLACEHOLDER} where the options' flags belong.`);
 }

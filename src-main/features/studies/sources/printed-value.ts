@@ -1,6 +1,6 @@
 // Finds the value in what a command printed.
 import { stripVTControlCharacters } from 'node:util';
-import { CutpointError } from '../../../lib/errors';
+import { badInput } from '../../../lib/errors';
 import { escapeRegExp, oneLine } from '../../../lib/words';
 import { isContainer, lookUpAddress } from '../../grading/data-file';
 import { parseStudyJson, requireFiniteValue } from './strict-json';
@@ -29,10 +29,7 @@ export function parsePrintedValue(output: string, mask: string, name?: string): 
   if (name === undefined) {
     const last = lines.at(-1) ?? '';
     if (NUMBER.test(last)) return requireFiniteValue(toNumber(last), mask);
-    throw new CutpointError(
-      'bad-input',
-      text === '' ? 'It printed nothing.' : `Its last line, “${oneLine(last)}”, is not a number.`,
-    );
+    throw badInput(text === '' ? 'It printed nothing.' : `Its last line, “${oneLine(last)}”, is not a number.`);
   }
   // A comma or a semicolon ends the value unless a digit follows, so that 1,234 is refused and not read as 1.
   const labelled = new RegExp(
@@ -44,7 +41,7 @@ export function parsePrintedValue(output: string, mask: string, name?: string): 
     found = findInJson(line, name);
     if (found.length === 0) found = [...line.matchAll(labelled)].map(([, value = '']) => toNumber(value));
   }
-  if (found.length === 0) throw new CutpointError('bad-input', `It printed no value named ${name}.`);
+  if (found.length === 0) throw badInput(`It printed no value named ${name}.`);
   return requireFiniteValue(found.at(-1), mask);
 }
 

@@ -1,5 +1,5 @@
 // Strict JSON parsing: a duplicate key, or a value that is not a finite number, is an error that names it.
-import { CutpointError, errorMessage } from '../../../lib/errors';
+import { badInput, CutpointError, errorMessage } from '../../../lib/errors';
 import { isNestedTooDeep, LIMITS } from '../../../lib/limits';
 import { oneLine } from '../../../lib/words';
 import { DATA_FORMATS } from '../../grading/data-file';
@@ -10,7 +10,7 @@ export function parseStudyJson(text: string): unknown {
   try {
     [data] = DATA_FORMATS.get('.json')?.read(text) ?? [];
   } catch (error) {
-    throw new CutpointError('bad-input', `It is not valid JSON: ${oneLine(errorMessage(error), 200)}`);
+    throw badInput(`It is not valid JSON: ${oneLine(errorMessage(error), 200)}`);
   }
   if (isNestedTooDeep(data)) throw new CutpointError('too-large', `It nests deeper than ${LIMITS.nesting} levels.`);
   return data;
@@ -24,7 +24,7 @@ export function requireUniqueKeys(text: string): void {
     else if (token === '}') open.pop();
     else if (literal && colon) {
       const key = JSON.parse(literal) as string;
-      if (open.at(-1)?.has(key)) throw new CutpointError('bad-input', `The key ${oneLine(literal, 40)} is repeated.`);
+      if (open.at(-1)?.has(key)) throw badInput(`The key ${oneLine(literal, 40)} is repeated.`);
       open.at(-1)?.add(key);
     }
   }
@@ -37,5 +37,5 @@ export function requireFiniteValue(value: unknown, mask: string): number {
   if (typeof value === 'number' && Math.abs(value) <= MAX_VALUE) return value;
   const given = typeof value === 'number' ? String(value) : oneLine(JSON.stringify(value) ?? 'missing', 40);
   const wanted = Number.isFinite(value) ? `beyond the limit of ${MAX_VALUE}` : 'not a finite number';
-  throw new CutpointError('bad-input', `The value of ${mask} is ${given}, which is ${wanted}.`);
+  throw badInput(`The value of ${mask} is ${given}, which is ${wanted}.`);
 }

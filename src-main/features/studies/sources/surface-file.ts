@@ -1,7 +1,7 @@
 // Reads a surface: a file of measurements that were made elsewhere, in JSON or as a table.
 import path from 'node:path';
 import { z } from 'zod';
-import { CutpointError } from '../../../lib/errors';
+import { badInput, CutpointError } from '../../../lib/errors';
 import { readTextFile, requireFile } from '../../../lib/node/disk';
 import { count, formatBytes, listSome } from '../../../lib/words';
 import { isContainer } from '../../grading/data-file';
@@ -70,13 +70,10 @@ export function assignLetters<Option extends { name: string }>(
   const names = options.map(({ name }) => name);
   if (options.length < MIN_OPTIONS || options.length > OPTION_IDS.length) {
     const found = options.length > 0 ? `${options.length}: ${listSome(names, 12)}` : 'none';
-    throw new CutpointError(
-      'bad-input',
-      `A study has ${MIN_OPTIONS} to ${OPTION_IDS.length} on/off options, and this has ${found}.`,
-    );
+    throw badInput(`A study has ${MIN_OPTIONS} to ${OPTION_IDS.length} on/off options, and this has ${found}.`);
   }
   const twice = names.find((name, index) => names.indexOf(name) < index);
-  if (twice !== undefined) throw new CutpointError('bad-input', `Two options are named ${twice}.`);
+  if (twice !== undefined) throw badInput(`Two options are named ${twice}.`);
   return options.map((option, index) => ({ id: OPTION_IDS[index] ?? '', ...option }));
 }
 
@@ -89,31 +86,25 @@ function parseSurfaceJson(text: string, { value, columns }: SurfaceColumns): Par
   const { data, error } = SurfaceJson.safeParse(given);
   if (!data) {
     const [{ path: place = [], message = '' } = {}] = error.issues;
-    throw new CutpointError(
-      'bad-input',
-      `It is not a surface. ${message}${place.length > 0 ? ` at ${place.join('.')}` : ''}.`,
-    );
+    throw badInput(`It is not a surface. ${message}${place.length > 0 ? ` at ${place.join('.')}` : ''}.`);
   }
   const { id, surface, outputHashes, d: stated, options: listed, ...facts } = data;
   const pairs = Array.isArray(surface) ? surface : Object.entries(surface);
   const [first] = pairs[0] ?? [];
   const d = listed?.length ?? stated ?? (typeof first === 'string' ? first.length : 0);
   if (stated !== undefined && stated !== d)
-    throw new CutpointError('bad-input', `It says that d is ${stated}, and has ${count(d, 'option')}.`);
+    throw badInput(`It says that d is ${stated}, and has ${count(d, 'option')}.`);
   const ids = (listed ?? []).map((option) => (isContainer(option) ? option.id : undefined));
   const misplaced = ids.findIndex(
     (own, index) => own !== undefined && /^[A-H]$/.test(own) && own !== OPTION_IDS[index],
   );
   if (misplaced >= 0)
-    throw new CutpointError(
-      'bad-input',
-      `Option ${ids[misplaced]} is in place ${misplaced + 1}. List the options in mask order.`,
-    );
+    throw badInput(`Option ${ids[misplaced]} is in place ${misplaced + 1}. List the options in mask order.`);
   const names = (listed ?? []).map((option) => (typeof option === 'string' ? option : (option.name ?? option.id)));
   const options = Array.from({ length: Math.min(d, 99) }, (_, at) => names[at] || (OPTION_IDS[at] ?? `${at + 1}`));
   assignLetters(options.map((name) => ({ name })));
   if (outputHashes && outputHashes.length !== 2 ** d) {
-    throw new CutpointError('bad-input', `It has ${outputHashes.length} output hashes for ${2 ** d} configurations.`);
+    throw badInput(`It has ${outputHashes.length} output hashes for ${2 ** d} configurations.`);
   }
 
   const rows = pairs.flatMap(([mask, values, own]: unknown[]) => {

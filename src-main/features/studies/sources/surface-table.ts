@@ -1,5 +1,5 @@
 // Parses measurements from a table with a column for each option and one for the value.
-import { CutpointError } from '../../../lib/errors';
+import { badInput } from '../../../lib/errors';
 import { isMissingNumber, normalizeName, parseNumbers } from '../../../lib/tables/cells';
 import { unescapeFormula } from '../../../lib/tables/formula-escape';
 import { parseSheet, requireOneScale, type Sheet } from '../../../lib/tables/sheet';
@@ -43,7 +43,7 @@ const METADATA_NAME =
   /^(|#|unnamed:\d+|id|index|row|run|round|rep|repeat|replicate|trial|notes?|comments?|remarks?|basis|predicted)$/;
 
 function refuse(message: string): never {
-  throw new CutpointError('bad-input', message);
+  throw badInput(message);
 }
 
 function parseBit(text: string): '0' | '1' | undefined {

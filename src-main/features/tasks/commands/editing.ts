@@ -1,9 +1,10 @@
 // The commands that change a task's draft.
 import { InvalidArgumentError } from 'commander';
-import { badInput, command } from '../../../cli/command';
+import { command } from '../../../cli/command';
 import { lastShellArgument, LIBRARY_ID } from '../../../cli/common';
 import { anyText, argument, combine, fixed, option, splitList, wholeNumber } from '../../../cli/params';
 import { indent } from '../../../cli/terminal';
+import { badInput } from '../../../lib/errors';
 import { count } from '../../../lib/words';
 import { workspacePath } from '../../workspaces/commands/params';
 import { STAGES, type TaskText } from '../shared/task';

@@ -1,8 +1,9 @@
 // The commands that list, read, seal, save and remove tasks.
-import { command, type CommandSpec, notFound } from '../../../cli/command';
+import { command, type CommandSpec } from '../../../cli/command';
 import { ALLOW_SECRETS, FOREVER, LIBRARY_ID, OUT_DIR, removalOutput } from '../../../cli/common';
 import { anyText, argument, option } from '../../../cli/params';
 import { localTime, table } from '../../../cli/terminal';
+import { notFound } from '../../../lib/errors';
 import { listSome, oneLine } from '../../../lib/words';
 import { unpackTree } from '../../replay/shared/file-tree';
 import { describeCertainties } from '../../replay/shared/workspace';

@@ -1,9 +1,9 @@
 // The arguments and options that name a session, a cut in it, and the repairs to its workspace.
 import { existsSync } from 'node:fs';
 import { InvalidArgumentError } from 'commander';
-import { badInput } from '../../../cli/command';
 import { SANDBOX_PARAMS } from '../../../cli/common';
 import { argument, combine, nonEmpty, option, repeatable, wholeNumber } from '../../../cli/params';
+import { badInput } from '../../../lib/errors';
 
 export const NATIVE_ID = option('--session <id>', "the agent's id for the session, where a database holds several");
 export const PROJECT_DIR = option('--project <dir>', 'the project folder as it is today (default: the recorded one)');

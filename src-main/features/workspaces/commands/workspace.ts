@@ -1,8 +1,9 @@
 // The commands that rebuild the project at a cut, inspect it and repair it.
-import { badInput, command, type CommandSpec, notFound } from '../../../cli/command';
+import { command, type CommandSpec } from '../../../cli/command';
 import { OUT_DIR, SANDBOX_PARAMS } from '../../../cli/common';
 import { anyText, argument, combine, fixed, option, wholeNumber } from '../../../cli/params';
 import { indent, table } from '../../../cli/terminal';
+import { badInput, notFound } from '../../../lib/errors';
 import { count, listSome } from '../../../lib/words';
 import { unpackTree } from '../../replay/shared/file-tree';
 import { CERTAINTY_LIMITS, describeBase, describeCertainties, describeCommit } from '../../replay/shared/workspace';

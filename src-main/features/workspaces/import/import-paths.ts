@@ -1,7 +1,7 @@
 // Imports whatever a user names: logs, folders of logs, repositories that hold logs, and packs.
 import fs from 'node:fs';
 import path from 'node:path';
-import { CutpointError, errorMessage } from '../../../lib/errors';
+import { badInput, CutpointError, errorMessage, notFound } from '../../../lib/errors';
 import { realPath, requireFolder, tryStat, withScratch } from '../../../lib/node/disk';
 import { isWorkspacePath } from '../../../lib/paths';
 import type { Progress } from '../../../lib/progress';
@@ -28,7 +28,7 @@ export async function importPaths(
 ): Promise<ImportReport> {
   if (input.project !== undefined) input = { ...input, project: requireFolder(input.project, 'The project folder') };
   const missing = paths.find((given) => !tryStat(given));
-  if (missing !== undefined) throw new CutpointError('not-found', `${missing} does not exist.`);
+  if (missing !== undefined) throw notFound(`${missing} does not exist.`);
 
   const report: ImportReport = { sessions: [], passedOver: [] };
   const ids = new Set<string>();
@@ -89,7 +89,7 @@ export function importUpload(
 ): Promise<ImportReport> {
   return withScratch(async (scratch) => {
     for (const { path: name, file } of files) {
-      if (!isWorkspacePath(name)) throw new CutpointError('bad-input', `${name} is not a path inside the drop.`);
+      if (!isWorkspacePath(name)) throw badInput(`${name} is not a path inside the drop.`);
       fs.mkdirSync(path.dirname(path.join(scratch, name)), { recursive: true });
       await fs.promises.writeFile(path.join(scratch, name), file.stream());
     }

@@ -7,7 +7,7 @@ import { pipeline } from 'node:stream/promises';
 import zlib from 'node:zlib';
 import type { ReadEntry } from 'tar';
 import { z } from 'zod';
-import { CutpointError, errorMessage, newerFormatError } from '../../../lib/errors';
+import { badInput, CutpointError, errorMessage, newerFormatError, notFound } from '../../../lib/errors';
 import { LIMITS } from '../../../lib/limits';
 import { writeAtomic } from '../../../lib/node/atomic-write';
 import { errorCode, isDiskFull, realPath, tryStat } from '../../../lib/node/disk';
@@ -41,7 +41,7 @@ export function isPack(file: string): boolean {
 export function checkPackTarget(out: string): string {
   const target = realPath(out);
   if (!fs.lstatSync(target, { throwIfNoEntry: false })) return target;
-  throw new CutpointError('bad-input', `${out} exists already. Choose a new name for the pack.`);
+  throw badInput(`${out} exists already. Choose a new name for the pack.`);
 }
 
 /** Adds a file to the pack that is being put together in `folder`, and returns its hash. */
@@ -134,7 +134,7 @@ export async function readPack(file: string, scratch: string, progress: Progress
 export function toPackError(error: unknown, file: string, scratch: string): unknown {
   if (isDiskFull(error) || errorCode(error) === 'cancelled') return error;
   if (errorMessage(error) === 'git is not installed')
-    return new CutpointError('not-found', `The pack ${file} holds a git history. Install git, and import it again.`);
+    return notFound(`The pack ${file} holds a git history. Install git, and import it again.`);
   const [issue] = error instanceof z.ZodError ? error.issues : [];
   const why = issue ? `in its manifest, ${issue.path.join('.')}: ${issue.message}` : errorMessage(error);
   return damagedPack(file, why.replaceAll(scratch, '').replace(/\.$/, ''));

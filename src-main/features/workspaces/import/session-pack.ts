@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { setImmediate as pause } from 'node:timers/promises';
 import { z } from 'zod';
-import { CutpointError } from '../../../lib/errors';
+import { badInput, notFound } from '../../../lib/errors';
 import { isWithin, realPath, requireFile, requireFolder, withScratch } from '../../../lib/node/disk';
 import type { Progress } from '../../../lib/progress';
 import { readBlocks } from '../../../platform/folders/folder';
@@ -80,10 +80,7 @@ export async function packSessions(engine: Engine, input: PackInput, progress: P
   const projects = [...ids.keys()].flatMap((id) => findStoredProject(library, id)?.folder ?? []);
   const owner = projects.find((folder) => isWithin(folder, out));
   if (owner) {
-    throw new CutpointError(
-      'bad-input',
-      `${input.out} lies inside ${owner}, which Cutpoint only reads. Choose another place.`,
-    );
+    throw badInput(`${input.out} lies inside ${owner}, which Cutpoint only reads. Choose another place.`);
   }
   const report: PackReport = { out, bytes: 0, sessions: [], warnings: [] };
   for (const [session, named] of input.alone || input.sessions.every(isSessionId) ? [] : ids)
@@ -167,7 +164,7 @@ export function importPack(
       throw toPackError(error, file, scratch);
     });
     const wanted = all.filter(({ session }) => (input.nativeId ?? session.nativeId) === session.nativeId);
-    if (wanted.length === 0) throw new CutpointError('not-found', `${file} has no session ${input.nativeId}.`);
+    if (wanted.length === 0) throw notFound(`${file} has no session ${input.nativeId}.`);
 
     const { library } = engine;
     const imported: ImportedSession[] = [];
