@@ -15,11 +15,15 @@ const READABILITY = [
   },
 ];
 const NAMES = [
+  {
+    selector: ':matches(TSInterfaceDeclaration, TSTypeAliasDeclaration) > Identifier.id[name=/[a-z]Order$/]',
+    message: 'Name what a function is given …Input or …Options.',
+  },
   { selector: 'VariableDeclarator > Identifier[name=/^(MOST|LEAST)_/]', message: 'Name a limit MAX_… or MIN_….' },
   {
     selector:
-      'ExportNamedDeclaration > :matches(FunctionDeclaration > Identifier.id, VariableDeclaration > VariableDeclarator > Identifier.id)[name=/Of$/]',
-    message: 'Name an exported function for what it does: read…, find…, list…, to….',
+      ':matches(FunctionDeclaration, Program > * > VariableDeclaration > VariableDeclarator, Program > VariableDeclaration > VariableDeclarator) > Identifier.id[name=/[a-z]Of$/]',
+    message: 'Name a function for what it does: read…, find…, list…, to….',
   },
 ];
 

@@ -43,7 +43,8 @@ export function parseYaml<T>(
   };
   const tooDeep = { problems: [wholeFileProblem(`nests deeper than the limit of ${LIMITS.nesting} levels`)] };
 
-  let document: Document, raw: unknown;
+  let document: Document;
+  let raw: unknown;
   try {
     document = parseWithoutStacks(text, lineCounter);
     const errors = [...document.errors, ...document.warnings];

@@ -12,7 +12,8 @@ import { fault } from '../support/model-server.js';
 import { draftAfter, scriptedDrafter, textsOf } from './support.js';
 
 describe('the Background of the long recording', () => {
-  let session, labels;
+  let session;
+  let labels;
   beforeAll(async () => {
     const { log, truth } = unpackRecording('claude-code-study');
     session = await readLog(log);

@@ -8,7 +8,10 @@ import { folderWith, readFiles, writeFiles } from '../support/files.js';
 import { sampleLibrary } from '../support/sample.js';
 import { item, SECRET } from './support.js';
 
-let engine, api, sample, written;
+let engine;
+let api;
+let sample;
+let written;
 
 beforeAll(async () => {
   engine = createEngine({ library: await sampleLibrary() });

@@ -12,7 +12,9 @@ const SETTINGS = '.claude/settings.json';
 const CLAUDE = { agents: ['claude-code'] };
 const THEIRS = '{ "hooks": [{ "type": "command", "command": "echo mine" }] }';
 
-let home, library, script;
+let home;
+let library;
+let script;
 beforeEach(() => {
   [home, library] = [folderWith(), path.join(folderWith(), 'library')];
   script = path.join(folderWith({ 'hook.js': '' }), 'hook.js');

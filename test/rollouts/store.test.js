@@ -13,7 +13,8 @@ import { openLibrary } from '../../src-main/platform/library/library';
 import { ClaudeLog } from '../support/claude-log.js';
 import { folderWith } from '../support/files.js';
 
-let library, task;
+let library;
+let task;
 
 beforeEach(async () => {
   library = openLibrary(folderWith(), MIGRATIONS);

@@ -124,7 +124,8 @@ export async function runWithReporters(
     const env = { ...request.env, ...writeHooks(hooks, reports, programs) };
     const before = new Map(listStampedFiles(cwd, /\.xml$/));
     const finish = collectFromPipe(path.join(reports, 'pipe.xml'));
-    let outcome: CommandOutcome, piped: string;
+    let outcome: CommandOutcome;
+    let piped: string;
     try {
       const places = { readable: [...readable, hooks], writable: [...writable, reports] };
       outcome = await runSandboxed({ ...request, ...places, env, programs: [hooks, ...programs] }, policy);
