@@ -42,7 +42,8 @@ function generate() {
 
   const data = (text) => `data ${Buffer.byteLength(text)}\n${text}\n`;
   const commits = Array.from({ length: COMMITS }, (_, n) => {
-    const changed = n === 0 ? files : n === BASE + 1 ? session() : changeSome(false);
+    let changed = files;
+    if (n > 0) changed = n === BASE + 1 ? session() : changeSome(false);
     const header = `commit refs/heads/main\ncommitter Bench <bench@example.com> ${(START + n * HOUR) / 1000} +0000\n`;
     return (
       header + data(texts.prose(8)) + changed.map((file) => `M 644 inline ${file.name}\n${data(textOf(file))}`).join('')

@@ -20,8 +20,8 @@ function verdictTable() {
     const round = Math.floor(run / SETUPS / TASKS) + 1;
     for (let item = 0; item < ITEMS; item++) {
       const chance = random();
-      const verdict =
-        chance < 0.005 ? 'ungraded' : chance < 0.03 ? 'not-applicable' : chance < 0.08 + setup / 100 ? 'fail' : 'pass';
+      const below = { ungraded: 0.005, 'not-applicable': 0.03, fail: 0.08 + setup / 100, pass: 1 };
+      const verdict = Object.keys(below).find((name) => chance < below[name]);
       rows.push(
         [
           `setup-${setup}`,

@@ -15,12 +15,10 @@ function pairsOf(published, found, place) {
     : parts;
 }
 
-const errorOf = ({ published, found }) =>
-  typeof published === 'number' && typeof found === 'number'
-    ? Math.abs(published - found)
-    : published === found
-      ? 0
-      : Infinity;
+function errorOf({ published, found }) {
+  if (typeof published === 'number' && typeof found === 'number') return Math.abs(published - found);
+  return published === found ? 0 : Infinity;
+}
 
 function check(file, record, env) {
   const { method, budget, bought, replayOnly, submitted } = record;

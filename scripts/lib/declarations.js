@@ -69,8 +69,10 @@ class Writer {
 
     const inner = type.objectFlags & ts.ObjectFlags.Reference ? checker.getTypeArguments(type) : [];
     if (checker.isTupleType(type)) {
-      const shape = (text, flags) =>
-        flags & ts.ElementFlags.Rest ? `...${text}[]` : flags & ts.ElementFlags.Optional ? `${text}?` : text;
+      const shape = (text, flags) => {
+        if (flags & ts.ElementFlags.Rest) return `...${text}[]`;
+        return flags & ts.ElementFlags.Optional ? `${text}?` : text;
+      };
       const elements = type.target.elementFlags.map((flags, at) => shape(this.write(inner[at]), flags));
       return `(${type.target.readonly ? 'readonly ' : ''}[${elements.join(', ')}])`;
     }

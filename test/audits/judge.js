@@ -31,7 +31,7 @@ const matches = (text, pattern) => [...text.matchAll(pattern)].map((match) => ma
 export function topicOf({ system, schema }) {
   if (schema.properties.acts) return 'extract';
   if (schema.properties.groups)
-    return `same-${/subject/.test(system) ? 'subject' : /ideas/.test(system) ? 'idea' : 'stance'}`;
+    return /subject/.test(system) ? 'same-subject' : `same-${/ideas/.test(system) ? 'idea' : 'stance'}`;
   return QUESTIONS[Object.keys(schema.properties.answers.items.properties).find((name) => name in QUESTIONS)][0];
 }
 

@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import { afterEach, expect, test, vi } from 'vitest';
-import { FORMATS } from '../../src-main/features/sessions/formats';
+import { LOG_FORMATS } from '../../src-main/features/sessions/formats';
 import { newApi, smallStudy } from '../support/api.js';
 
 afterEach(() => vi.restoreAllMocks());
@@ -8,7 +8,7 @@ afterEach(() => vi.restoreAllMocks());
 test('cutting a log by its path parses it once, and gives the task that its stored copy gives', async () => {
   const { api, library } = await newApi();
   const read = vi.spyOn(
-    FORMATS.find(({ name }) => name === 'claude-code'),
+    LOG_FORMATS.find(({ name }) => name === 'claude-code'),
     'read',
   );
   const direct = await api.tasks.get(await api.tasks.cut({ session: smallStudy().log, at: 2 }));

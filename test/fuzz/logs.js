@@ -14,7 +14,10 @@ const OF_EACH_TYPE = [undefined, null, 7, 'x', true, [], [null], {}];
 const ODD_VALUES = [...OF_EACH_TYPE, -1, 0, 1e300, '', '__proto__', 'constructor', '..', '/', 'a\0b', { toString: 1 }];
 
 const index = fc.noBias(fc.nat(1e6));
-const typeOf = (value) => (Array.isArray(value) ? 'list' : value === null ? 'null' : typeof value);
+function typeOf(value) {
+  if (Array.isArray(value)) return 'list';
+  return value === null ? 'null' : typeof value;
+}
 
 /** Every field and element, as its holder, its key and its dotted name. */
 function placesIn(holder, above = '') {

@@ -161,7 +161,8 @@ class World {
     const wrong = b % 13 === 0;
     const byState = { expired: 'lease-expired', completed: 'already-submitted', released: 'lease-ended' }[pkg.state];
     const other = this.packages.find((one) => one !== pkg)?.token ?? 'cpl_wrong';
-    const code = !pkg.agent.roles ? 'not-authorized' : wrong ? 'wrong-lease-token' : byState;
+    const byToken = wrong ? 'wrong-lease-token' : byState;
+    const code = pkg.agent.roles ? byToken : 'not-authorized';
     return { pkg, code, input: { package: pkg.id, leaseToken: wrong ? other : pkg.token } };
   }
 
@@ -419,19 +420,12 @@ const STEPS = {
       };
       const agent = pick([undefined, changeSet.agent, changeSet.agent, pick(world.agents, b)], c >> 1);
       const stranger = agent?.roles ? 'not-integrator' : 'not-found';
-      const code =
-        agent !== changeSet.agent ? stranger : agent.roles?.includes('integrator') ? undefined : 'not-authorized';
+      const byRole = agent?.roles?.includes('integrator') ? undefined : 'not-authorized';
+      const code = agent === changeSet.agent ? byRole : stranger;
       const reply = await (agent ? world.asAgent(agent, 'report', input, code) : world.admin.report(input));
       if (reply) changeSet.reports.push({ ...input, id: reply.id });
-      world.seen(
-        reply
-          ? input.corrects
-            ? 'correction'
-            : 'report'
-          : agent.revoked || !agent.roles
-            ? 'revoked report'
-            : 'refused report',
-      );
+      if (reply) world.seen(input.corrects ? 'correction' : 'report');
+      else world.seen(agent.revoked || !agent.roles ? 'revoked report' : 'refused report');
     },
   ],
 

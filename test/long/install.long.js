@@ -8,7 +8,9 @@ import { beforeAll, expect, onTestFinished, test } from 'vitest';
 import { expectScriptToWork, outputOf } from '../hosts/scripts/support.js';
 import { folderWith, ROOT } from '../support/files.js';
 
-let [npmEnv, source, tarball] = [];
+let npmEnv;
+let source;
+let tarball;
 
 const npm = (cwd, args, options) => outputOf('npm', args, { cwd, env: npmEnv, ...options });
 

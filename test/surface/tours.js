@@ -96,6 +96,9 @@ async function tasks({ run, user }) {
   await run('task background', id, '--add', 'Keep the seed.', '--cite', 1);
   await run('task supply', id, 'notes.md', 'notes.md');
   await run('task drop', id, 'notes.md');
+  await user.json('task', 'supply', id, 'notes.md', 'notes.md', '--part', 'checks');
+  const { stderr } = await user.run('task', 'drop', id, 'notes.md', '--part', 'checks');
+  await run('task restore', id, 'notes.md', '--part', 'checks', '--object', /--object (\w+)/.exec(stderr)[1]);
   await run('task reference', id, '--at', 25);
   await run('task seal', id);
   await run('task remove', id);
@@ -129,6 +132,7 @@ async function authoring({ run, user }) {
 async function grading({ run, user }) {
   const task = await cutSmallTask(user);
   const server = await addModel(run);
+  await run('estimate', TASK, 'background');
   await run('model use', 'judge', 'scripted');
   await run('grade --estimate', task, 'delivery');
   await run('grade', task, 'delivery');
@@ -160,6 +164,7 @@ async function rollouts({ run, user }) {
   await run('setup edit', 'writer', '--minutes', 5);
   await run('setup show', 'writer');
   await run('setup list');
+  await run('setup presets');
   await run('environment set', task, 'true');
   await run('environment build', task);
   await run('environment show', task);

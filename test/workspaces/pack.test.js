@@ -131,7 +131,8 @@ describe('importing a pack makes no duplicate', () => {
     const here = await newApi();
     const there = await newApi();
     const { log, project } = smallStudy();
-    const [[{ id: session }]] = [await imported(here.api, log), await imported(there.api, log)];
+    const [{ id: session }] = await imported(here.api, log);
+    await imported(there.api, log);
     for (const name of ['a', 'b'])
       await here.api.workspace.decide({ session, at: 2, path: name, choose: text('here') });
     await there.api.workspace.decide({ session, at: 2, path: 'a', choose: text('there') });

@@ -18,7 +18,8 @@ function mainPort(port) {
 }
 
 export function electronStandIn({ firstInstance = true } = {}) {
-  let [ready, becomeReady] = [false];
+  let ready = false;
+  let becomeReady;
   const whenReady = new Promise((resolve) => (becomeReady = resolve));
   const onlyWhen = (wanted, what) => {
     if (ready !== wanted) throw new Error(`${what} is only allowed ${wanted ? 'after' : 'before'} the app is ready`);

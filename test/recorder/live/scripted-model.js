@@ -28,11 +28,9 @@ function anthropic(call, id) {
 
 function openAi(call, id) {
   const named = { call_id: `call_${id}`, name: call?.name };
-  const item = !call
-    ? { type: 'message', id: `msg_${id}`, role: 'assistant', content: [{ type: 'output_text', text: CLOSING }] }
-    : typeof call.input === 'string'
-      ? { type: 'custom_tool_call', ...named, input: call.input }
-      : { type: 'function_call', ...named, arguments: JSON.stringify(call.input) };
+  let item = { type: 'message', id: `msg_${id}`, role: 'assistant', content: [{ type: 'output_text', text: CLOSING }] };
+  if (typeof call?.input === 'string') item = { type: 'custom_tool_call', ...named, input: call.input };
+  else if (call) item = { type: 'function_call', ...named, arguments: JSON.stringify(call.input) };
   const response = { id: `resp_${id}`, usage: { input_tokens: 1, output_tokens: 1, total_tokens: 2 } };
   return events([
     { type: 'response.created', response },
