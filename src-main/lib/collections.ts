@@ -23,3 +23,15 @@ export function recordFromKeys<Key extends string, Value>(
 /** Drops undefined properties, so that spreading the result overwrites nothing with `undefined`. */
 export const omitUndefined = <Fields extends object>(fields: Fields): Partial<Fields> =>
   Object.fromEntries(Object.entries(fields).filter(([, value]) => value !== undefined)) as Partial<Fields>;
+
+/** Binary search: the first index below `length` for which `isBelow` is false, or else `length`. */
+export function bisect(length: number, isBelow: (index: number) => boolean): number {
+  let low = 0;
+  let high = length;
+  while (low < high) {
+    const middle = (low + high) >>> 1;
+    if (isBelow(middle)) low = middle + 1;
+    else high = middle;
+  }
+  return low;
+}

@@ -44,3 +44,7 @@ export function errorMessage(error: unknown): string {
 export const badInput = (message: string): CutpointError => new CutpointError('bad-input', message);
 
 export const notFound = (message: string): CutpointError => new CutpointError('not-found', message);
+
+/** Whether work on many inputs may report this error and go on to the next. A bug or a cancellation ends it. */
+export const isSkippable = (error: unknown): error is CutpointError =>
+  error instanceof CutpointError && error.code !== 'cancelled';

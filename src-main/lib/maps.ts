@@ -1,4 +1,4 @@
-// A helper for the many lookup tables that replay fills lazily.
+// A helper for lookup tables that are filled lazily.
 
 /** The map's value for a key, which is computed and stored on first use. A stored `undefined` counts as a value. */
 export function getOrCompute<Key, Value>(map: Map<Key, Value>, key: Key, compute: () => Value): Value {

@@ -61,7 +61,7 @@ export const CUTTING_SUBCOMMANDS = [
     .takes({ id: LIBRARY_ID, name: argument('<item>', "the item's id", anyText), ...SANDBOX_PARAMS })
     .runs(['tasks.get', 'tasks.tryItem'], async ({ api }, { id, name, ...sandbox }) => {
       const { requireRubric } = await import('../grading/shared/rubric-text');
-      const item = requireRubric((await api.tasks.get({ id })).text.rubric).items.find((one) => one.id === name);
+      const item = requireRubric((await api.tasks.get({ id })).text.rubric).items.find((listed) => listed.id === name);
       if (!item) throw notFound(`The rubric has no item ${name}.`);
       const findings = await api.tasks.tryItem({ id, item, ...sandbox });
       const lines = BUILT_IN_DELIVERIES.flatMap((delivery) => {

@@ -1,4 +1,4 @@
-// Cutting: a session and one of its requests in, a stored task out.
+// Makes a task from one request of a session, stores it, and writes its folder.
 import { z } from 'zod';
 import type { Progress } from '../../lib/progress';
 import { requireOutputFolder } from '../../platform/folders/write-folder';
@@ -64,11 +64,8 @@ export async function saveTaskFolder(
   const escaping = writeTaskFolder(task, folder);
   rememberTaskFolder(library, folder);
   copyStatusToFolder(library, { id, version }, () => readTaskFolder(folder));
-  return {
-    folder,
-    version,
-    warnings: [...warnings, ...escaping.map((link) => `The link ${link} leads out of its folder, and was not made.`)],
-  };
+  warnings.push(...escaping.map((link) => `The link ${link} leads out of its folder, and was not made.`));
+  return { folder, version, warnings };
 }
 
 /** A log given by its path is imported, so that the task's citations and provenance lead somewhere. */

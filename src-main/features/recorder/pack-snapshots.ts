@@ -5,6 +5,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { CutpointError } from '../../lib/errors';
 import { LIMITS } from '../../lib/limits';
+import { tryLstat } from '../../lib/node/disk';
 import type { Session } from '../sessions/shared/session';
 import { matchSnapshots } from './cuts/list-cuts';
 import { ReachableObjects } from './store/listing';
@@ -35,9 +36,7 @@ export function listSnapshotFiles(libraryFolder: string, session: Session): Snap
 /** The plain files two levels below `folder`. No link is followed, since a pack may come from anyone. */
 function listNestedFiles(folder: string): string[] {
   const inside = (parent: string): string[] =>
-    fs.lstatSync(parent, { throwIfNoEntry: false })?.isDirectory()
-      ? listIfExists(parent).map((name) => path.join(parent, name))
-      : [];
+    tryLstat(parent)?.isDirectory() ? listIfExists(parent).map((name) => path.join(parent, name)) : [];
   return inside(folder)
     .flatMap(inside)
     .filter((file) => fs.lstatSync(file).isFile());
@@ -46,11 +45,10 @@ function listNestedFiles(folder: string): string[] {
 /** Returns how many snapshots were new. Idempotent. */
 export function addPackedSnapshots(libraryFolder: string, unpacked: string): number {
   const store = new SnapshotStore(libraryFolder);
-  const damaged = (file: string): CutpointError =>
-    new CutpointError(
-      'damaged',
-      `The pack's snapshot file ${path.relative(unpacked, file)} is damaged. Pack it again.`,
-    );
+  const damaged = (file: string): CutpointError => {
+    const name = path.relative(unpacked, file);
+    return new CutpointError('damaged', `The pack's snapshot file ${name} is damaged. Pack it again.`);
+  };
   const read = (file: string): Buffer => {
     if (fs.statSync(file).size > LIMITS.lineBytes) throw damaged(file);
     return fs.readFileSync(file);

@@ -6,6 +6,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { CutpointError, notFound } from '../../lib/errors';
 import { isWithin, realPath, tryStat } from '../../lib/node/disk';
 import { NO_PROGRESS, type Progress } from '../../lib/progress';
+import { sum } from '../../lib/statistics';
 import { measureBytes } from './status';
 import { ReachableObjects } from './store/listing';
 import { type StoreLock, tryPruneLock } from './store/locks';
@@ -38,10 +39,10 @@ export interface PruneResult {
 }
 
 function readMarks(folder: string): PromptMark[] {
-  return listMarks(folder).flatMap((one) => {
-    const mark = one.read();
-    if (mark || !/^\{"version":(?!1\b)\d/.test(readIfExists(one.file)?.toString() ?? '')) return mark ?? [];
-    throw new CutpointError('newer-format', `A newer Cutpoint recorded ${one.file}. Update Cutpoint before pruning.`);
+  return listMarks(folder).flatMap(({ file, read }) => {
+    const mark = read();
+    if (mark || !/^\{"version":(?!1\b)\d/.test(readIfExists(file)?.toString() ?? '')) return mark ?? [];
+    throw new CutpointError('newer-format', `A newer Cutpoint recorded ${file}. Update Cutpoint before pruning.`);
   });
 }
 
@@ -90,11 +91,11 @@ async function sweep(
       const added = listMarkFolders(store)
         .flatMap(listMarks)
         .filter(({ file }) => !known.has(file));
-      for (const one of added) {
-        const snapshot = one.read()?.snapshot;
+      for (const { file, read } of added) {
+        const snapshot = read()?.snapshot;
         if (!snapshot) continue;
         reach.add(snapshot);
-        known.add(one.file);
+        known.add(file);
       }
       for (let hash; lock.isValid() && (hash = hashes.pop());) {
         if (reach.objects.has(hash)) continue;
@@ -107,10 +108,8 @@ async function sweep(
     if (hashes.length === 0) return freed;
     idleRounds = hashes.length < left ? 0 : idleRounds + 1;
     if (idleRounds > MAX_IDLE_ROUNDS) {
-      throw new CutpointError(
-        'too-large',
-        `${store.folder} is too slow to prune without holding up hooks. Try again later.`,
-      );
+      const message = `${store.folder} is too slow to prune without holding up hooks. Try again later.`;
+      throw new CutpointError('too-large', message);
     }
     progress.report('Removing unused content', 1 - hashes.length / total);
     await sleep(YIELD_MS, undefined, { signal: progress.signal });
@@ -125,19 +124,19 @@ export async function pruneSnapshots(
   const store = new SnapshotStore(library);
   const sessions = listMarkFolders(store).map((folder) => {
     // Listed first, so that a mark which is completed in between is not taken as already marked.
-    const finished = listMarks(folder).filter((one) => one.read()?.snapshot);
+    const finished = listMarks(folder).filter(({ read }) => read()?.snapshot);
     const marks = readMarks(folder);
     return { folder, marks, finished, chosen: isChosen(marks, options) };
   });
-  const chosen = sessions.filter((one) => one.chosen);
-  const kept = sessions.filter((one) => !one.chosen);
+  const chosen = sessions.filter((session) => session.chosen);
+  const kept = sessions.filter((session) => !session.chosen);
   if (options.session !== undefined && !sessions.some(({ marks }) => isChosen(marks, { session: options.session }))) {
     throw notFound(`Nothing is recorded for a session with the id ${options.session}.`);
   }
   const reach = new ReachableObjects(store);
   const keptMarks = kept.flatMap(({ marks }) => marks);
   const caches = markReachable(reach, store, keptMarks);
-  const inside = (name: string): string[] => listIfExists(store.resolve(name)).map((one) => store.resolve(name, one));
+  const inside = (dir: string): string[] => listIfExists(store.resolve(dir)).map((name) => store.resolve(dir, name));
   const leftovers = [
     ...inside('caches').filter((file) => !caches.has(file)),
     ...inside('tmp').filter((file) => (tryStat(file)?.ctimeMs ?? Infinity) < Date.now() - STALE_TEMPORARY_MS),
@@ -145,14 +144,14 @@ export async function pruneSnapshots(
   const unneeded = inside('objects')
     .flatMap((folder) => listIfExists(folder).map((name) => path.basename(folder) + name))
     .filter((hash) => !reach.objects.has(hash));
-  const sum = (places: string[]): number => places.reduce((bytes, place) => bytes + measureBytes(place), 0);
+  const totalBytes = (places: string[]): number => sum(places.map(measureBytes));
   const pruned = {
     sessions: chosen.filter(({ marks }) => marks.length > 0).length,
-    snapshots: chosen.reduce((count, { finished }) => count + finished.length, 0),
-    bytes: sum([...chosen.map(({ folder }) => folder), ...leftovers]),
+    snapshots: sum(chosen.map(({ finished }) => finished.length)),
+    bytes: totalBytes([...chosen.map(({ folder }) => folder), ...leftovers]),
   };
   if (options.dryRun || !tryStat(store.folder)) {
-    return { ...pruned, bytes: pruned.bytes + sum(unneeded.map((hash) => store.objectFile(hash))) };
+    return { ...pruned, bytes: pruned.bytes + totalBytes(unneeded.map((hash) => store.objectFile(hash))) };
   }
 
   store.makeFolder(store.resolve('tmp'));

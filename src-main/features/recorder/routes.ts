@@ -6,6 +6,14 @@ const HookInput = z
   .object({ agents: z.array(z.enum(HOOK_AGENT_IDS)).optional(), dryRun: z.boolean().optional() })
   .default({});
 
+const PruneInput = z.object({
+  all: z.boolean().optional(),
+  olderThan: z.number().nonnegative().optional(),
+  project: z.string().min(1).optional(),
+  session: z.string().min(1).optional(),
+  dryRun: z.boolean().optional(),
+});
+
 /** None of these needs the library's database, or makes one. */
 export const recorderRoutes = {
   install: procedure.input(HookInput).handler(async ({ context, input }) => {
@@ -23,19 +31,10 @@ export const recorderRoutes = {
     return readRecorderStatus(context.engine.folder);
   }),
 
-  prune: procedure
-    .input(
-      z.object({
-        all: z.boolean().optional(),
-        olderThan: z.number().nonnegative().optional(),
-        project: z.string().min(1).optional(),
-        session: z.string().min(1).optional(),
-        dryRun: z.boolean().optional(),
-      }),
-    )
-    .handler(
-      job('Pruning snapshots', async (engine, input, progress) =>
-        (await import('./prune')).pruneSnapshots(engine.folder, input, progress),
-      ),
-    ),
+  prune: procedure.input(PruneInput).handler(
+    job('Pruning snapshots', async (engine, input, progress) => {
+      const { pruneSnapshots } = await import('./prune');
+      return pruneSnapshots(engine.folder, input, progress);
+    }),
+  ),
 };

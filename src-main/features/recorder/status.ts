@@ -1,8 +1,10 @@
 // Whether the hooks are in place, what they have recorded, and what has gone wrong.
 import fs from 'node:fs';
 import path from 'node:path';
+import { groupBy } from '../../lib/collections';
 import { CutpointError, errorMessage } from '../../lib/errors';
-import { errorCode, realPath, tryStat } from '../../lib/node/disk';
+import { errorCode, realPath, tryLstat, tryStat } from '../../lib/node/disk';
+import { sum } from '../../lib/statistics';
 import { HOOK_AGENTS, type HookAgent, type HookAgentId } from './agents/agents';
 import { findHookObstacles, findInstalledHooks, withSettingsErrors } from './agents/hook-settings';
 import { agentSettingsPath, readAgentSettings } from './agents/settings-file';
@@ -46,9 +48,9 @@ export interface RecorderStatus {
 
 /** The size of a file or folder. 0 for one that is gone, since a hook or a prune may be running. */
 export function measureBytes(file: string): number {
-  const stat = fs.lstatSync(file, { throwIfNoEntry: false });
+  const stat = tryLstat(file);
   if (!stat?.isDirectory()) return stat?.size ?? 0;
-  return listIfExists(file).reduce((sum, name) => sum + measureBytes(path.join(file, name)), 0);
+  return sum(listIfExists(file).map((name) => measureBytes(path.join(file, name))));
 }
 
 function readHookState(agent: HookAgent, library: string): Pick<HookStatus, 'installed' | 'problems'> {
@@ -68,6 +70,8 @@ function readHookState(agent: HookAgent, library: string): Pick<HookStatus, 'ins
   }
 }
 
+const latestStart = (marks: PromptMark[]): number => marks.reduce((last, { start }) => Math.max(last, start), 0);
+
 function summarizeProject(store: SnapshotStore, root: string, marks: PromptMark[]): RecordedProjectStatus {
   const snapshots = marks.flatMap(({ snapshot }) => snapshot ?? []);
   const reach = new ReachableObjects(store);
@@ -77,21 +81,16 @@ function summarizeProject(store: SnapshotStore, root: string, marks: PromptMark[
     sessions: new Set(marks.map(({ agent, session }) => `${agent} ${session}`)).size,
     snapshots: snapshots.length,
     unrecorded: marks.length - snapshots.length,
-    bytes: [...reach.objects].reduce((sum, hash) => sum + measureBytes(store.objectFile(hash)), 0),
-    last: marks.reduce((last, { start }) => Math.max(last, start), 0),
+    bytes: sum([...reach.objects].map((hash) => measureBytes(store.objectFile(hash)))),
+    last: latestStart(marks),
   };
 }
 
 export function readRecorderStatus(library: string): RecorderStatus {
   const store = new SnapshotStore(library);
-  const byRoot = new Map<string, PromptMark[]>();
-  const lastRuns = new Map<string, number>();
-  for (const mark of listMarkFolders(store).flatMap((folder) => listMarks(folder).flatMap((one) => one.read() ?? []))) {
-    if (!byRoot.has(mark.root)) byRoot.set(mark.root, []);
-    byRoot.get(mark.root)?.push(mark);
-    lastRuns.set(mark.agent, Math.max(mark.start, lastRuns.get(mark.agent) ?? 0));
-  }
-  const projects = [...byRoot].map(([root, marks]) => summarizeProject(store, root, marks));
+  const marks = listMarkFolders(store).flatMap((folder) => listMarks(folder).flatMap(({ read }) => read() ?? []));
+  const lastRuns = new Map([...groupBy(marks, ({ agent }) => agent)].map(([agent, own]) => [agent, latestStart(own)]));
+  const projects = [...groupBy(marks, ({ root }) => root)].map(([root, own]) => summarizeProject(store, root, own));
   return {
     hooks: HOOK_AGENTS.map((agent) => ({
       agent: agent.id,
@@ -101,7 +100,7 @@ export function readRecorderStatus(library: string): RecorderStatus {
       lastRun: lastRuns.get(agent.id),
     })),
     projects: projects.sort((a, b) => b.bytes - a.bytes),
-    snapshots: projects.reduce((sum, { snapshots }) => sum + snapshots, 0),
+    snapshots: sum(projects.map(({ snapshots }) => snapshots)),
     bytes: tryStat(store.folder) ? measureBytes(fs.realpathSync(store.folder)) : 0,
     faults: readHookErrors(store, MAX_ERRORS_SHOWN),
   };

@@ -23,7 +23,7 @@ const TIME_LIMIT_MS = { least: 20_000, most: 120_000, times: 5 };
 /** Git is read from the history. The rest need the network, which the sandbox does not give. */
 const NOT_WORTH_RUNNING =
   /^(git|gh|curl|wget|ssh|scp|docker|apt(-get)?|brew|pip3?|conda)( |$)|^(npm|pnpm|yarn|uv|poetry) (install|ci|add|sync)\b/;
-const GIT_IDENTITY = { GIT_AUTHOR_NAME: 'Cutpoint', GIT_COMMITTER_NAME: 'Cutpoint', EMAIL: 'rerun@localhost' };
+const RERUN_GIT_IDENTITY = { GIT_AUTHOR_NAME: 'Cutpoint', GIT_COMMITTER_NAME: 'Cutpoint', EMAIL: 'rerun@localhost' };
 
 export interface PlannedCommand {
   request: number;
@@ -91,7 +91,7 @@ async function rerunCommand(
     fs.mkdirSync(cwd, { recursive: true });
     const before = scanFolder(folder);
     const timeoutMs = Math.min(TIME_LIMIT_MS.most, Math.max(TIME_LIMIT_MS.least, TIME_LIMIT_MS.times * (end - start)));
-    const env = { ...GIT_IDENTITY, LOGGED_COMMAND: call.text.replaceAll(pathIndex.root, () => folder) };
+    const env = { ...RERUN_GIT_IDENTITY, LOGGED_COMMAND: call.text.replaceAll(pathIndex.root, () => folder) };
     const outcome = await runSandboxed(
       { command: 'exec bash -c "$LOGGED_COMMAND"', cwd, writable: [folder], env, timeoutMs, signal },
       policy,
@@ -151,13 +151,8 @@ export async function rerunCommands(
       const seen: ObservedFile = entry ? { form: 'entry', entry, exact: false } : ABSENT;
       timeline.pathIndex.addFile(name);
       const seenAt = (at: string): ObservedFile | undefined => (at === name ? seen : undefined);
-      timeline.indexStep({
-        ...(call.bounds?.[1] as Sequenced),
-        kind: 'restore',
-        path: name,
-        rerun: true,
-        seen: seenAt,
-      });
+      const position = call.bounds?.[1] as Sequenced;
+      timeline.indexStep({ ...position, kind: 'restore', path: name, rerun: true, seen: seenAt });
       commands.set(name, call.text);
     }
     replay.refresh();

@@ -1,5 +1,5 @@
 // A session in an agent's database is written out as a log of its own, so that readers and import handle only logs.
-import { CutpointError } from '../../lib/errors';
+import { badInput, CutpointError, notFound } from '../../lib/errors';
 import { count, oneLine } from '../../lib/words';
 import type { Database } from '../../platform/library/sqlite';
 import { readAgentDatabase } from './files/agent-database';
@@ -26,16 +26,14 @@ export function listDatabaseSessions(log: string): FoundSession[] {
 }
 
 function chooseSession(sessions: FoundSession[], log: string, wanted: string | undefined): FoundSession {
-  const fitting = sessions.filter(({ nativeId }) => wanted === undefined || nativeId === wanted);
-  if (fitting[0] && fitting.length === 1) return fitting[0];
+  const matching = sessions.filter(({ nativeId }) => wanted === undefined || nativeId === wanted);
+  if (matching[0] && matching.length === 1) return matching[0];
   if (sessions.length === 0) throw new CutpointError('not-a-session', `${log} holds no sessions.`);
   const lines = sessions.slice(0, MAX_LISTED).map(({ nativeId, title, root }) => `  ${nativeId}  ${title}  (${root})`);
   if (sessions.length > MAX_LISTED) lines.push(`  and ${count(sessions.length - MAX_LISTED, 'older one')}`);
-  const problem = wanted === undefined ? `holds ${sessions.length} sessions` : `has no session ${wanted}`;
-  throw new CutpointError(
-    wanted === undefined ? 'bad-input' : 'not-found',
-    `${log} ${problem}. Pick one with --session:\n${lines.join('\n')}`,
-  );
+  const choices = `Pick one with --session:\n${lines.join('\n')}`;
+  if (wanted === undefined) throw badInput(`${log} holds ${sessions.length} sessions. ${choices}`);
+  throw notFound(`${log} has no session ${wanted}. ${choices}`);
 }
 
 /** The files on disk, with one session's records in place of the database `log`. */

@@ -33,15 +33,14 @@ export async function changeTaskFolder<T>(task: Task, change: (task: Task) => T 
       const { entries, git } = taskPart(task, part);
       for (const { path: name } of diffFolders(was, toFolder(entries), [...entries.keys()])) {
         const entry = entries.get(name);
-        stage(`${PART_FOLDERS[part]}/${name}`, (staged) =>
-          entry?.kind === 'link'
-            ? fs.symlinkSync(entry.target, staged)
-            : fs.writeFileSync(staged, entry?.content.read() ?? ''),
-        );
+        stage(`${PART_FOLDERS[part]}/${name}`, (staged) => {
+          if (entry?.kind === 'link') fs.symlinkSync(entry.target, staged);
+          else fs.writeFileSync(staged, entry?.content.read() ?? '');
+        });
       }
-      const aside = `${FOR_GIT_FOLDER}/${part}`;
+      const encodedGit = `${FOR_GIT_FOLDER}/${part}`;
       if (git && git !== was.git)
-        stage(tryStat(path.join(task.id, aside)) ? aside : `${PART_FOLDERS[part]}/.git`, (staged) =>
+        stage(tryStat(path.join(task.id, encodedGit)) ? encodedGit : `${PART_FOLDERS[part]}/.git`, (staged) =>
           writeEntries(git, staged),
         );
     }

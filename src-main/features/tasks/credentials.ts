@@ -95,12 +95,12 @@ function tryReadHistory<T>({ git }: Folder, read: (dotGit: Folder) => T): T | un
 }
 
 function isInHistory(folder: Folder, replacements: Replacement[]): boolean {
-  const holds = (dotGit: Folder): boolean => {
+  const containsValue = (dotGit: Folder): boolean => {
     for (const { bytes } of readHistory(dotGit))
       if (replacements.some(({ value }) => bytes?.includes(value))) return true;
     return false;
   };
-  return replacements.length > 0 && (tryReadHistory(folder, holds) ?? false);
+  return replacements.length > 0 && (tryReadHistory(folder, containsValue) ?? false);
 }
 
 /** Whether the author supplied the file in the library, in which case it is left as it is. */
@@ -126,7 +126,7 @@ export function replaceCredentials(
   const all = new Map<string, RedactedValue>();
   const paths = new Set<string>();
   const redactions = new Map<string, Redaction>();
-  for (const one of sources ? recoverRedactedValues(task, key, sources) : []) all.set(one.value, one);
+  for (const found of sources ? recoverRedactedValues(task, key, sources) : []) all.set(found.value, found);
   // A setting that the request names is part of the work.
   const asked = new Set(`${task.text.inReplyTo} ${task.text.request}`.split(/[\s"'`=,]+|\.(?!\S)/));
   const shouldKeep = ({ value, isSecret }: RedactedValue): boolean =>
@@ -144,9 +144,9 @@ export function replaceCredentials(
       if (replaced.length === 0) continue;
       paths.add(file);
       if (part === 'workspace') markRedacted(task, path, 'It is a credential file, and its values were replaced.');
-      for (const one of replaced) {
-        const { kind, placeholder, value, keyedBy } = one;
-        if (isRedactedEverywhere(one) && !all.has(value)) all.set(value, one);
+      for (const found of replaced) {
+        const { kind, placeholder, value, keyedBy } = found;
+        if (isRedactedEverywhere(found) && !all.has(value)) all.set(value, found);
         const was =
           redactions.get(placeholder) ?? task.provenance.redactions?.find((other) => other.placeholder === placeholder);
         const parts = [...new Set([...(was?.parts ?? []), part])];

@@ -30,7 +30,7 @@ function patternFor({ kind, value }: Replacement): string {
 }
 
 export function createReplacer(replacements: Replacement[]): Replacer {
-  const byValue = new Map(replacements.map((one) => [one.value, one]));
+  const byValue = new Map(replacements.map((replacement) => [replacement.value, replacement]));
   const patterns = replacements.toSorted((a, b) => b.value.length - a.value.length).map(patternFor);
   const pattern = new RegExp(patterns.join('|'), 'g');
   return (text, path) => {
@@ -83,7 +83,7 @@ function replaceInHistory(dotGit: Folder, change: Replacer): Folder {
 
 /** Updates a redacted file's certainty: `verified` promises the original bytes, so it now counts as supplied. */
 export function markRedacted({ provenance }: Omit<Task, 'id'>, path: string, reason: string): void {
-  const file = provenance.files.find((one) => one.path === path);
+  const file = provenance.files.find((listed) => listed.path === path);
   if (!file) return;
   const decision = file.certainty === 'verified' ? 'supplied' : file.decision;
   const evidence = `${reason} Before that: ${file.evidence}`;

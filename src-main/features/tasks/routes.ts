@@ -23,6 +23,11 @@ import { readInstructionFile, readRubricFile, readTaskFolder } from './task-fold
 export const VersionInput = IdInput.extend({ version: z.int().positive().optional() });
 const TextFiles = z.object({ rubric: z.string().optional(), instruction: z.string().optional() });
 
+const readTextFiles = ({ instruction, rubric }: z.infer<typeof TextFiles>): Partial<TaskText> => ({
+  ...(instruction !== undefined && readInstructionFile(instruction)),
+  ...(rubric !== undefined && { rubric: readRubricFile(rubric) }),
+});
+
 export const taskRoutes = {
   list: procedure.handler(({ context: { engine } }) =>
     store
@@ -88,17 +93,8 @@ export const taskRoutes = {
         keep: KeepSide,
       }),
     )
-    .handler(({ context, input: { id, fields, files, ...editing } }) =>
-      store.editTask(
-        context.engine.library,
-        id,
-        {
-          ...(files.instruction === undefined ? {} : readInstructionFile(files.instruction)),
-          ...(files.rubric === undefined ? {} : { rubric: readRubricFile(files.rubric) }),
-          ...fields,
-        },
-        editing,
-      ),
+    .handler(({ context, input: { id, fields, files, ...merging } }) =>
+      store.editTask(context.engine.library, id, { ...readTextFiles(files), ...fields }, merging),
     ),
 
   /** Makes the draft a version, unless it is one already. */

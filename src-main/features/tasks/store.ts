@@ -8,6 +8,7 @@ import { mergeFields, type MergeOptions } from './merge';
 import { Provenance, TASK_PARTS, type TaskPart, type TaskSummary, TaskText } from './shared/task';
 import type { Task, TaskParts } from './task';
 
+/** All of a task but its text, as the `material` column stores it. */
 interface Material {
   provenance: Provenance;
   parts: Partial<Record<TaskPart, StoredFolder>>;
@@ -45,9 +46,13 @@ function getVersionRow(library: Library, id: string, version: number): TaskRow {
   return row;
 }
 
+/** Without a `version`, the draft. */
+const getTaskRow = (library: Library, id: string, version?: number): TaskRow =>
+  version === undefined ? getDraftRow(library, id) : getVersionRow(library, id, version);
+
 /** Writes the task's files to the object store, and returns the JSON that refers to them. */
-function storeMaterial({ objects, gcLock: holds }: Library, { provenance, parts }: Omit<Task, 'id'>): Promise<string> {
-  return holds.withShared(async () => {
+function storeMaterial({ objects, gcLock }: Library, { provenance, parts }: Omit<Task, 'id'>): Promise<string> {
+  return gcLock.withShared(async () => {
     const material: Material = { provenance: Provenance.parse(provenance), parts: {} };
     for (const part of TASK_PARTS) if (parts[part]) material.parts[part] = await storeFolder(objects, parts[part]);
     return JSON.stringify(material);
@@ -69,7 +74,7 @@ export async function createTask(library: Library, task: Omit<Task, 'id'>, id = 
 
 /** Without a `version`, the draft. */
 export async function loadTask(library: Library, id: string, version?: number): Promise<Task> {
-  const row = version === undefined ? getDraftRow(library, id) : getVersionRow(library, id, version);
+  const row = getTaskRow(library, id, version);
   const material = JSON.parse(row.material) as Material;
   const parts: TaskParts = {};
   for (const part of TASK_PARTS) {
@@ -107,7 +112,7 @@ export async function changeTask<T>(library: Library, id: string, change: (task:
 
 /** A hash of the task's content. A version has the same hash as the draft that it was sealed from. */
 export function hashTask(library: Library, id: string, version?: number): string {
-  const { text, material } = version === undefined ? getDraftRow(library, id) : getVersionRow(library, id, version);
+  const { text, material } = getTaskRow(library, id, version);
   return sha256Hex([text, material]);
 }
 

@@ -118,9 +118,7 @@ export function readTaskFolder(given: string, { audit = false, anyRubric = false
   const tracked = provenance.files.map((file) => file.path);
   for (const part of TASK_PARTS.filter((name) => has(PART_FOLDERS[name]))) {
     const scan = scanFolder(requireFolder(locate(PART_FOLDERS[part]), `The task's ${part}`), { tracked });
-    if (scan.unreadable.length > 0) {
-      throw badInput(`In ${scan.root}, ${listSome(scan.unreadable)} cannot be read.`);
-    }
+    if (scan.unreadable.length > 0) throw badInput(`In ${scan.root}, ${listSome(scan.unreadable)} cannot be read.`);
     parts[part] = withGitFolder(scan);
   }
   for (const name of DELIVERIES) {

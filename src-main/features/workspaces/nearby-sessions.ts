@@ -1,13 +1,13 @@
 // Other sessions on the same project changed and saw the same folder, so replay uses them as evidence.
 import path from 'node:path';
-import { CutpointError } from '../../lib/errors';
+import { isSkippable } from '../../lib/errors';
 import { isWithin, realPath } from '../../lib/node/disk';
 import type { Progress } from '../../lib/progress';
 import { count, listSome } from '../../lib/words';
 import type { Engine } from '../../rpc/engine';
 import { defaultLogFolders } from '../sessions/discovery/session-finder';
 import { readLog } from '../sessions/read';
-import type { Session } from '../sessions/shared/session';
+import { type Session, sessionKey } from '../sessions/shared/session';
 import { listSessions, loadSession } from '../sessions/store/store';
 import { sessionFinder } from './import/store';
 import type { OpenSession } from './open-session';
@@ -50,29 +50,26 @@ function findBesideLog(engine: Engine, log: string, progress?: Progress): Nearby
     }));
 }
 
-const sessionKey = ({ format, nativeId }: Pick<NearbySession, 'format' | 'nativeId'>): string =>
-  `${format} ${nativeId}`;
-
-/** An imported session uses only other imported ones, so that a log which was never imported, or erased, has no effect. */
+/** An imported session uses only other imported ones, so that a log that is not in the library has no effect. */
 export function listNearbySessions(
   engine: Engine,
   { session, stored, log }: OpenSession,
   progress?: Progress,
 ): NearbySession[] {
-  return nearest(session, stored ? listImported(engine, progress) : findBesideLog(engine, log, progress));
+  return pickNearest(session, stored ? listImported(engine, progress) : findBesideLog(engine, log, progress));
 }
 
 /** `replay LOG` uses the logs beside it, so a user who cuts by path is told of those that the library lacks. */
 export function unimportedWarnings(engine: Engine, { session, log }: OpenSession): string[] {
-  const held = new Set(listImported(engine).map(sessionKey));
-  const lacking = nearest(session, findBesideLog(engine, log)).filter((other) => !held.has(sessionKey(other)));
+  const imported = new Set(listImported(engine).map(sessionKey));
+  const lacking = pickNearest(session, findBesideLog(engine, log)).filter((other) => !imported.has(sessionKey(other)));
   if (lacking.length === 0) return [];
   const them = count(lacking.length, 'other session on this project is', 'other sessions on this project are');
   const logs = lacking.map((other) => other.log);
   return [`${them} not in the library, and gave no rules or evidence. To use them, import ${listSome(logs, 2)}.`];
 }
 
-function nearest(session: Session, known: NearbySession[]): NearbySession[] {
+function pickNearest(session: Session, known: NearbySession[]): NearbySession[] {
   const start = session.requests[0]?.time ?? 0;
   const distinct = new Map(
     known.filter(({ root }) => root === session.root).map((other) => [sessionKey(other), other]),
@@ -89,7 +86,7 @@ export async function readNearbySessions(engine: Engine, open: OpenSession, prog
     try {
       others.push(await other.read());
     } catch (error) {
-      if (!(error instanceof CutpointError) || error.code === 'cancelled') throw error;
+      if (!isSkippable(error)) throw error;
       const message = `Replay does without another session on this project: ${error.message}`;
       open.session.notices.push({ kind: 'missing', message, count: 1, where: [] });
     }

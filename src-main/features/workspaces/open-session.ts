@@ -4,6 +4,7 @@ import { CutpointError } from '../../lib/errors';
 import { requireFolder, tryStat } from '../../lib/node/disk';
 import type { Progress } from '../../lib/progress';
 import { type Engine, perEngine } from '../../rpc/engine';
+import type { RouteCall } from '../../rpc/procedure';
 import type { Replay } from '../replay/replay';
 import { SessionReplays } from '../replay/session-replays';
 import { type FileDecision, loadBase, loadDecisions, withFileDecisions } from '../replay/store/decisions';
@@ -36,6 +37,10 @@ export const CutInput = SessionInput.extend({
 const MAX_CACHED_SESSIONS = 3;
 
 export const isSessionId = (name: string): boolean => /^s-[\da-f]+$/.test(name) && !tryStat(name);
+
+/** The real path of the project folder that the user named, if any. It has to exist. */
+export const resolveProjectOption = (project: string | undefined): string | undefined =>
+  project === undefined ? undefined : requireFolder(project, 'The project folder');
 
 export class OpenSession {
   private replays?: Promise<SessionReplays>;
@@ -85,9 +90,9 @@ export class OpenSession {
   private async open(progress?: Progress): Promise<SessionReplays> {
     const { engine, session, project, stored } = this;
     const others = await this.nearby(progress);
-    const kept = stored && { library: engine.library, id: stored.id };
+    const source = stored && { library: engine.library, id: stored.id };
     const except = nonProjectFolders(engine);
-    return new SessionReplays(session, { project, except, others, libraryFolder: engine.folder, stored: kept });
+    return new SessionReplays(session, { project, except, others, libraryFolder: engine.folder, stored: source });
   }
 }
 
@@ -130,7 +135,7 @@ export async function openSession(
   { session: name, nativeId, project }: SessionInput,
   progress?: Progress,
 ): Promise<OpenSession> {
-  const folder = project === undefined ? undefined : requireFolder(project, 'The project folder');
+  const folder = resolveProjectOption(project);
   if (!isSessionId(name)) {
     refusePack(name);
     return new OpenSession(engine, await readLog(name, progress, { session: nativeId }), name, folder);
@@ -138,4 +143,11 @@ export async function openSession(
   const stored = getSession(engine.library, name);
   if (folder === undefined) return sessionCache(engine).open(stored);
   return new OpenSession(engine, await loadSession(engine.library, stored, progress), stored.log, folder, stored);
+}
+
+/** A route's handler that opens the session which its input names, and hands it to `work`. */
+export function withSession<Input extends SessionInput, Output>(
+  work: (open: OpenSession, input: Input) => Output | Promise<Output>,
+): (call: RouteCall<Input>) => Promise<Output> {
+  return async ({ context, input }) => work(await openSession(context.engine, input), input);
 }

@@ -48,7 +48,7 @@ export async function repairWorkspace(
   const decisions = new Map(open.decisions(at).map((decision) => [decision.path, decision]));
   const current = (): Promise<ReplayedWorkspace> =>
     open.workspace(at, { base, remade: report?.remade, decisions: [...decisions.values()] });
-  for (const one of input.decide) decisions.set(one.path, validateDecision(await current(), one));
+  for (const given of input.decide) decisions.set(given.path, validateDecision(await current(), given));
   const decided = await current();
   const warnings = [...open.session.notices.map(describeNotice), ...decided.warnings, ...(report?.warnings ?? [])];
   return { decided: { ...decided, warnings }, decisions: [...decisions.values()] };

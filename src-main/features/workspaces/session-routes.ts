@@ -1,3 +1,4 @@
+// The `sessions.*` routes that import, pack or read a session. They need its project or its parsed log.
 import { z } from 'zod';
 import { notFound } from '../../lib/errors';
 import { requireFolder } from '../../lib/node/disk';
@@ -5,12 +6,12 @@ import { NO_PROGRESS } from '../../lib/progress';
 import { IdInput, job, mutation, procedure } from '../../rpc/procedure';
 import { findStoredProject, storeProject } from '../replay/store/stored-project';
 import { defaultLogFolders } from '../sessions/discovery/session-finder';
-import { type Request, requestAt, type ToolUse, type TranscriptEntry } from '../sessions/shared/session';
+import { type Request, requestAt, sessionKey, type ToolUse, type TranscriptEntry } from '../sessions/shared/session';
 import { getSession, listSessions } from '../sessions/store/store';
 import { importPaths, importUpload } from './import/import-paths';
 import { PackInput, packSessions } from './import/session-pack';
 import { sessionFinder } from './import/store';
-import { nonProjectFolders, openSession, SessionInput } from './open-session';
+import { nonProjectFolders, openSession, type OpenSession, SessionInput, withSession } from './open-session';
 
 export type RequestRow = Pick<Request, 'n' | 'text' | 'time' | 'midTurn' | 'abandoned' | 'inherited'> & {
   images: number;
@@ -35,16 +36,30 @@ function toTranscriptRow({ key, kind, request, time, text, agent, tool }: Transc
   };
 }
 
+function listTranscriptRows({ session }: OpenSession, { at }: SessionInput & { at?: number }): TranscriptRow[] {
+  const only = at === undefined ? undefined : requestAt(session, at).n;
+  return session.entries.filter(({ request }) => only === undefined || request === only).map(toTranscriptRow);
+}
+
+function getToolUse({ session }: OpenSession, { key }: SessionInput & { key: string }): ToolUse {
+  const tool = session.entries.find((entry) => entry.key === key)?.tool;
+  if (!tool) throw notFound(`The session has no tool call ${key}.`);
+  const { name, status, paths, command, input, output } = tool;
+  return { name, status, paths, command, input, output };
+}
+
+const listImageUrls = ({ session }: OpenSession, { at }: SessionInput & { at: number }): string[] =>
+  requestAt(session, at).images.map(({ mediaType, base64 }) => `data:${mediaType};base64,${base64}`);
+
 const ImportOptions = z.object({ project: z.string().optional(), nativeId: z.string().optional() });
 
-/** The `sessions.*` routes that need a session's project or its parsed log. */
 export const openSessionRoutes = {
   /** The logs in the agents' own folders that are not in the library yet, newest first. */
   found: procedure.handler(({ context: { engine } }) => {
-    const imported = new Set(listSessions(engine.library).map(({ format, nativeId }) => `${format} ${nativeId}`));
+    const imported = new Set(listSessions(engine.library).map(sessionKey));
     const folders = defaultLogFolders();
     const found = sessionFinder(engine).find(folders);
-    const fresh = found.sessions.filter(({ format, nativeId }) => !imported.has(`${format} ${nativeId}`));
+    const fresh = found.sessions.filter((session) => !imported.has(sessionKey(session)));
     return { folders, sessions: fresh.sort((a, b) => b.modified - a.modified), passedOver: found.passedOver };
   }),
 
@@ -74,27 +89,12 @@ export const openSessionRoutes = {
   }),
 
   /** With `at`, only that request and what followed it. */
-  transcript: procedure.input(SessionInput.extend({ at: z.int().optional() })).handler(async ({ context, input }) => {
-    const { session } = await openSession(context.engine, input);
-    const only = input.at === undefined ? undefined : requestAt(session, input.at).n;
-    return session.entries.filter(({ request }) => only === undefined || request === only).map(toTranscriptRow);
-  }),
+  transcript: procedure.input(SessionInput.extend({ at: z.int().optional() })).handler(withSession(listTranscriptRows)),
 
-  toolUse: procedure
-    .input(SessionInput.extend({ key: z.string() }))
-    .handler(async ({ context, input }): Promise<ToolUse> => {
-      const { session } = await openSession(context.engine, input);
-      const tool = session.entries.find(({ key }) => key === input.key)?.tool;
-      if (!tool) throw notFound(`The session has no tool call ${input.key}.`);
-      const { name, status, paths, command, output } = tool;
-      return { name, status, paths, command, input: tool.input, output };
-    }),
+  toolUse: procedure.input(SessionInput.extend({ key: z.string() })).handler(withSession(getToolUse)),
 
   /** The images pasted into a request, as data URLs. */
-  images: procedure.input(SessionInput.extend({ at: z.int() })).handler(async ({ context, input }) => {
-    const { session } = await openSession(context.engine, input);
-    return requestAt(session, input.at).images.map(({ mediaType, base64 }) => `data:${mediaType};base64,${base64}`);
-  }),
+  images: procedure.input(SessionInput.extend({ at: z.int() })).handler(withSession(listImageUrls)),
 
   /** Says where the project lies today, and keeps a new copy of it. Returns remarks on that copy. */
   setProject: mutation('sessions')

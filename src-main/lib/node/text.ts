@@ -26,3 +26,9 @@ export function isBinary(bytes: Buffer): boolean {
 export function withLineFeeds(text: string): string {
   return text.includes('\r') ? text.replaceAll('\r\n', '\n') : text;
 }
+
+/** Without a byte order mark, and without the carriage returns of line endings. */
+export const normalizeText = (text: string): string => withLineFeeds(text.startsWith('\ufeff') ? text.slice(1) : text);
+
+/** Each line keeps its line ending. */
+export const toLines = (text: string): string[] => text.match(/[^\n]*\n|[^\n]+/g) ?? [];

@@ -3,7 +3,7 @@ import { errorCode } from './disk';
 
 const LIMIT_SECONDS = 5;
 
-const call = new vm.Script('work()');
+const script = new vm.Script('work()');
 export class TimeLimitError extends Error {}
 let context: vm.Context | undefined;
 
@@ -12,7 +12,7 @@ export function withTimeLimit<T>(what: string, work: () => T): T {
   context ??= vm.createContext({});
   context.work = work;
   try {
-    return call.runInContext(context, { timeout: LIMIT_SECONDS * 1000 }) as T;
+    return script.runInContext(context, { timeout: LIMIT_SECONDS * 1000 }) as T;
   } catch (error) {
     if (errorCode(error) !== 'ERR_SCRIPT_EXECUTION_TIMEOUT') throw error;
     throw new TimeLimitError(`${what} ran for more than ${LIMIT_SECONDS} seconds. Simplify it.`, { cause: error });

@@ -51,7 +51,7 @@ export function parseHookCommand(text: string): (Omit<HookCommand, 'agent'> & { 
     word.replace(/'([^']*)'|\\([^])/g, (_, inQuotes?: string, escaped?: string) => inQuotes ?? escaped ?? ''),
   );
   const [, flag, , label, node = '', script = '', agent = '', library = ''] = words;
-  const added = INSTALL_LEVELS.find((one) => label === LABEL + one);
+  const added = INSTALL_LEVELS.find((level) => label === LABEL + level);
   return flag === '-c' && added ? { added, node, script, agent, library } : undefined;
 }
 

@@ -89,15 +89,15 @@ export interface HookRemoval {
 
 function removeHook(text: string, { node, command }: InstalledHook): HookRemoval {
   const { comments } = parseJsonc(text);
-  const holdsComment = ({ from, end }: JsoncNode): boolean => comments.some(([start]) => start > from && start < end);
+  const hasComment = ({ from, end }: JsoncNode): boolean => comments.some(([start]) => start > from && start < end);
   const handler = node.parent as JsoncNode;
   const group = handler.parent?.parent as JsoncNode;
-  if (handler.parent?.children.length !== 1 || holdsComment(group)) return { text: removeJsonMember(text, handler) };
+  if (handler.parent?.children.length !== 1 || hasComment(group)) return { text: removeJsonMember(text, handler) };
 
   let outermost = group;
   for (let levels = INSTALL_LEVELS.indexOf(command.added); levels > 0; levels--) {
     const { parent } = outermost;
-    if (parent?.children.length !== 1 || holdsComment(parent)) break;
+    if (parent?.children.length !== 1 || hasComment(parent)) break;
     outermost = parent;
   }
   if (outermost.parent) return { text: removeJsonMember(text, outermost) };

@@ -68,13 +68,9 @@ export function installHooks(
   }
   const command = { node: findNodeProgram(), script, library: path.resolve(library) };
   return editSettings(options, ({ text: before, target }, agent) => {
-    const missing = tryStat(path.dirname(target)) ? 'file' : 'folder';
-    const text = addHook(
-      before ?? '',
-      agent,
-      { ...command, agent: agent.id },
-      before === undefined ? missing : undefined,
-    );
+    const absent = tryStat(path.dirname(target)) ? 'file' : 'folder';
+    const missing = before === undefined ? absent : undefined;
+    const text = addHook(before ?? '', agent, { ...command, agent: agent.id }, missing);
     return { text, notes: [...findHookObstacles(text, agent), ...(text === before ? [] : [agent.nextStep])] };
   });
 }

@@ -5,7 +5,7 @@ import os from 'node:os';
 import path from 'node:path';
 import { badInput } from '../../../lib/errors';
 import { writeAtomic } from '../../../lib/node/atomic-write';
-import { realPath, tryStat } from '../../../lib/node/disk';
+import { realPath, tryLstat, tryStat } from '../../../lib/node/disk';
 import { detectUtf16 } from '../../../lib/node/text';
 import { listIfExists, readIfExists, unlessSystemError } from '../store/snapshot-store';
 import type { HookAgent } from './agents';
@@ -28,7 +28,7 @@ export const agentSettingsPath = (agent: HookAgent): string =>
 function resolveLinks(file: string): string {
   let target = realPath(file);
   for (let links = 0; tryStat(path.dirname(target))?.isDirectory(); links++) {
-    if (!fs.lstatSync(target, { throwIfNoEntry: false })?.isSymbolicLink()) break;
+    if (!tryLstat(target)?.isSymbolicLink()) break;
     if (links > MAX_LINKS) throw badInput(`${file} is a link that leads back to itself.`);
     target = realPath(path.resolve(path.dirname(target), fs.readlinkSync(target)));
   }

@@ -46,9 +46,7 @@ const containsHome = (folder: string): boolean => isWithin(realPath(folder), rea
 
 function checkRoot(store: SnapshotStore, root: string): void {
   const real = requireFolder(root, 'The project folder');
-  if (containsHome(real)) {
-    throw badInput('A home folder is never recorded. Start the agent in a project folder.');
-  }
+  if (containsHome(real)) throw badInput('A home folder is never recorded. Start the agent in a project folder.');
   if (isWithin(fs.realpathSync(store.library), real)) {
     throw badInput('The project lies inside the library, which is never recorded.');
   }

@@ -3,6 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { notFound } from '../../../lib/errors';
 import { LIMITS } from '../../../lib/limits';
+import { getOrCompute } from '../../../lib/maps';
 import { tryStat } from '../../../lib/node/disk';
 import { parentPath } from '../../../lib/paths';
 import { type Content, readBlocks, sha256Hex, toFolder } from '../../../platform/folders/folder';
@@ -22,8 +23,7 @@ function findLargeFile(file: string, [, , hash, size, , stamp]: ListingRow & { 1
     if (formatStamp(stat) !== stamp) {
       if (hash === null) return undefined;
       const key = `${file}\n${formatStamp(stat)}`;
-      if (!largeHashes.has(key)) largeHashes.set(key, sha256Hex(readBlocks(file)));
-      if (largeHashes.get(key) !== hash) return undefined;
+      if (getOrCompute(largeHashes, key, () => sha256Hex(readBlocks(file))) !== hash) return undefined;
     }
     fs.accessSync(file, fs.constants.R_OK);
     const locate = (): string => {
@@ -48,19 +48,15 @@ export function loadSnapshot(store: SnapshotStore, match: SnapshotMatch, project
   const changed = readChangedPaths(store, match);
   if (!changed) return undefined;
   const folder: RecordedFolder = { ...toFolder(), lost: [] };
-  const roots = [...(project ? [project] : []), path.join(mark.root, within)];
   const inSnapshot = (relative: string): string => [within, relative].filter(Boolean).join('/');
   /** Renaming a folder leaves the times of its files alone, but changes its own and its parent's. */
   const mayHaveMoved = (name: string): boolean => changed.has(`${name}/`) && changed.has(`${parentPath(name)}/`);
 
   const findContent = (relative: string, row: ListingRow & { 1: 'file' | 'large' }): Content | undefined => {
-    if (row[1] === 'large') {
-      return roots.reduce<Content | undefined>(
-        (found, root) => found ?? findLargeFile(path.join(root, relative), row),
-        undefined,
-      );
-    }
-    return store.has(row[2], row[3]) ? { size: row[3], read: () => store.get(row[2]) } : undefined;
+    if (row[1] === 'file')
+      return store.has(row[2], row[3]) ? { size: row[3], read: () => store.get(row[2]) } : undefined;
+    const inProject = project ? findLargeFile(path.join(project, relative), row) : undefined;
+    return inProject ?? findLargeFile(path.join(mark.root, within, relative), row);
   };
 
   let rowsRead = 0;
@@ -87,7 +83,7 @@ export function loadSnapshot(store: SnapshotStore, match: SnapshotMatch, project
   let top = snapshot.tree;
   let reached = '';
   for (const name of within.split('/').filter(Boolean)) {
-    const row = readListing(store, top)?.find((one) => one[0] === name);
+    const row = readListing(store, top)?.find(([listed]) => listed === name);
     reached = reached === '' ? name : `${reached}/${name}`;
     if (row?.[1] !== 'folder' || mayHaveMoved(reached)) return undefined;
     top = row[2];

@@ -1,4 +1,5 @@
 // Decides which run of the hook belongs to which request. Replay trusts the answer, so any doubt gives none.
+import { bisect } from '../../../lib/collections';
 import { relativeToRoot, resolveRecorded } from '../../../lib/paths';
 import type { Span } from '../../sessions/shared/events';
 import type { Request, Session } from '../../sessions/shared/session';
@@ -108,13 +109,7 @@ export class SnapshotMatcher {
    */
   private isQuiet(request: Request, { start, end }: Span): boolean {
     const { activity } = this;
-    let next = 0;
-    let limit = activity.length;
-    while (next < limit) {
-      const middle = (next + limit) >> 1;
-      if ((activity[middle] as Span).start > start + ROUNDING_MS) limit = middle;
-      else next = middle + 1;
-    }
+    const next = bisect(activity.length, (index) => (activity[index] as Span).start <= start + ROUNDING_MS);
     if ((activity[next]?.start ?? Infinity) < end) return false;
     return !request.midTurn || activity.slice(0, next).every((span) => span.end <= start);
   }

@@ -23,15 +23,15 @@ function tryLock(store: SnapshotStore, role: Role, other: Role): StoreLock | und
   const since = Date.now();
   const file = store.resolve('turns', `${role}-${since}-${randomFileName()}`);
   store.writeAtomic(file, '');
-  const end = (): void => {
+  const release = (): void => {
     try {
       fs.unlinkSync(file);
     } catch (error) {
       if (errorCode(error) !== 'ENOENT') throw error;
     }
   };
-  if (listIfExists(store.resolve('turns')).some((name) => isCurrent(name, other))) return void end();
-  return { isValid: () => Date.now() - since < EXPIRY_MS[role] / 3, release: end };
+  if (listIfExists(store.resolve('turns')).some((name) => isCurrent(name, other))) return void release();
+  return { isValid: () => Date.now() - since < EXPIRY_MS[role] / 3, release };
 }
 
 /** A lock that any number of writers can share. Blocks while objects are being deleted. */

@@ -30,7 +30,7 @@ export interface MarkFile {
   file: string;
   start: number;
   /** Undefined if it is damaged, or from a newer Cutpoint. */
-  read(): PromptMark | undefined;
+  read: () => PromptMark | undefined;
 }
 
 /** Text that an editor or the agent puts around what the person typed. */

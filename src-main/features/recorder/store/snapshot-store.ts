@@ -3,15 +3,13 @@ import { createHash } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
 import { CutpointError } from '../../../lib/errors';
-import { errorCode } from '../../../lib/node/disk';
+import { errorCode, hasErrorCode } from '../../../lib/node/disk';
 
 export const isSha256 = (value: unknown): value is string => typeof value === 'string' && /^[0-9a-f]{64}$/.test(value);
 export const hashBytes = (data: Uint8Array | string): string => createHash('sha256').update(data).digest('hex');
 
 /** Not from `crypto`, whose generator takes the hook longer to start than all its writing does. */
 export const randomFileName = (): string => process.pid.toString(16) + Math.floor(Math.random() * 2 ** 52).toString(16);
-
-const isNotFound = (error: unknown): boolean => ['ENOENT', 'ENOTDIR'].includes(errorCode(error) ?? '');
 
 /** Undefined if a system call fails, for example on a file that is unreadable or gone. */
 export function unlessSystemError<T>(work: () => T): T | undefined {
@@ -23,24 +21,18 @@ export function unlessSystemError<T>(work: () => T): T | undefined {
   }
 }
 
-/** Empty if the folder is not there. */
-export function listIfExists(folder: string): string[] {
+function unlessMissing<T>(work: () => T): T | undefined {
   try {
-    return fs.readdirSync(folder);
+    return work();
   } catch (error) {
-    if (isNotFound(error)) return [];
-    throw error;
+    if (!hasErrorCode(error, 'ENOENT', 'ENOTDIR')) throw error;
+    return undefined;
   }
 }
 
-export function readIfExists(file: string): Buffer | undefined {
-  try {
-    return fs.readFileSync(file);
-  } catch (error) {
-    if (isNotFound(error)) return undefined;
-    throw error;
-  }
-}
+/** Empty if the folder is not there. */
+export const listIfExists = (folder: string): string[] => unlessMissing(() => fs.readdirSync(folder)) ?? [];
+export const readIfExists = (file: string): Buffer | undefined => unlessMissing(() => fs.readFileSync(file));
 
 export class SnapshotStore {
   readonly folder: string;

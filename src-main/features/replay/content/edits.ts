@@ -1,8 +1,8 @@
 // Applies a logged edit to a text, and undoes one.
-import { withLineFeeds } from '../../../lib/node/text';
+import { normalizeText, toLines, withLineFeeds } from '../../../lib/node/text';
 import { isRedacted } from '../../sessions/reading/exactness';
 import type { FileEdit, Hunk } from '../../sessions/shared/events';
-import { normalizeText, toLines, usesCrlf, withStyleFrom } from './file-body';
+import { usesCrlf, withStyleFrom } from './file-body';
 import { findRedacted, matchesRedacted } from './redaction';
 
 export interface EditedText {

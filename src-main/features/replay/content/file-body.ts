@@ -1,7 +1,7 @@
 // The content of one version of a file. Bytes and text are converted lazily, since most versions need only one of them.
 import { isUtf8 } from 'node:buffer';
 import { createHash } from 'node:crypto';
-import { decodeText, isBinary, withLineFeeds } from '../../../lib/node/text';
+import { decodeText, isBinary, normalizeText } from '../../../lib/node/text';
 import { type Content, type FolderEntry, hashContent, isLarge, toContent } from '../../../platform/folders/folder';
 
 const bodies = new WeakMap<Content, FileBody>();
@@ -60,11 +60,6 @@ export class FileBody {
   }
 }
 
-/** Without a BOM and without the carriage returns of line endings. */
-export function normalizeText(text: string): string {
-  return withLineFeeds(text.startsWith('\ufeff') ? text.slice(1) : text);
-}
-
 export function usesCrlf(text: string): boolean {
   return text.includes('\r\n') && text.split('\r\n').length * 2 > text.split('\n').length + 1;
 }
@@ -75,11 +70,6 @@ export function withStyleFrom(plain: string, reference: string | undefined): str
   return (
     (reference.startsWith('\ufeff') ? '\ufeff' : '') + (usesCrlf(reference) ? plain.replaceAll('\n', '\r\n') : plain)
   );
-}
-
-/** Each line keeps its line ending. */
-export function toLines(text: string): string[] {
-  return text.match(/[^\n]*\n|[^\n]+/g) ?? [];
 }
 
 export function entryText(entry: FolderEntry | null | undefined): string | undefined {

@@ -1,8 +1,9 @@
 // An estimate is what the evidence on one side of a cut says about a file. Observations confirm or replace it.
+import { normalizeText } from '../../../lib/node/text';
 import { type FolderEntry, toContent } from '../../../platform/folders/folder';
 import { isRedacted } from '../../sessions/reading/exactness';
 import type { SeenContent, Span } from '../../sessions/shared/events';
-import { FileBody, normalizeText, withStyleFrom } from '../content/file-body';
+import { FileBody, withStyleFrom } from '../content/file-body';
 import { matchesRedacted, textMatchesRedacted, unredact } from '../content/redaction';
 import type { Doubt, ObservedFile, Sequenced } from '../evidence/steps';
 

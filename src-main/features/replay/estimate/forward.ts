@@ -95,11 +95,11 @@ function afterUnstash(
 ): FileEstimate | undefined {
   const { stash } = step;
   const put = stash.kind === 'restore' ? stash.seen(path) : undefined;
-  const kept = put && estimator.knownBefore(path, stash);
-  if (!put || !kept) return before;
+  const stashed = put && estimator.knownBefore(path, stash);
+  if (!put || !stashed) return before;
   const clean = observe(undefined, put, stash);
-  if (kept.state === clean.state && (!hasContent(kept) || clean.body?.equals(kept.body))) return before;
-  return { ...kept, exact: false, since: step.seq, doubt: estimator.doubtSince(path, kept, stash.seq) };
+  if (stashed.state === clean.state && (!hasContent(stashed) || clean.body?.equals(stashed.body))) return before;
+  return { ...stashed, exact: false, since: step.seq, doubt: estimator.doubtSince(path, stashed, stash.seq) };
 }
 
 export function stepForward(

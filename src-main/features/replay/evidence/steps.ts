@@ -1,5 +1,6 @@
 // The items on the timeline: steps (an observation or change of one path), listings of the whole folder, and doubts.
 // A path is relative to the project, or absolute if it lies outside, since a file may be moved out and back in.
+import { bisect } from '../../../lib/collections';
 import type { FolderEntry } from '../../../platform/folders/folder';
 import type { SeenContent, Span } from '../../sessions/shared/events';
 import type { FileBody } from '../content/file-body';
@@ -120,17 +121,6 @@ export function subpathUnder(folder: string, path: string): string | undefined {
 
 export function joinSubpath(folder: string, rest: string): string {
   return folder === '' ? rest.slice(1) : folder + rest;
-}
-
-function bisect(length: number, isBelow: (index: number) => boolean): number {
-  let low = 0;
-  let high = length;
-  while (low < high) {
-    const middle = (low + high) >>> 1;
-    if (isBelow(middle)) low = middle + 1;
-    else high = middle;
-  }
-  return low;
 }
 
 /** How many of the items, which are in order, come before `seq`. */

@@ -1,4 +1,5 @@
 // The project folder as it is today, and what its file times say.
+import { groupBy } from '../../../lib/collections';
 import { getOrCompute } from '../../../lib/maps';
 import { foldersAbove, parentPath } from '../../../lib/paths';
 import type { Folder } from '../../../platform/folders/folder';
@@ -87,7 +88,5 @@ export class TodaysProject {
 
 /** The groups of two or more names that have the same key. */
 function findDuplicates(names: string[], toKey: (name: string) => string): string[][] {
-  const groups = new Map<string, string[]>();
-  for (const name of names) getOrCompute(groups, toKey(name), () => []).push(name);
-  return [...groups.values()].filter((group) => group.length > 1);
+  return [...groupBy(names, toKey).values()].filter((group) => group.length > 1);
 }

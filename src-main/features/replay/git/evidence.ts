@@ -65,8 +65,7 @@ export function resolveCommit({ refs, head }: Repository, reader: GitObjectReade
   const id = name === 'HEAD' ? head : (refs[ref ?? '']?.oid ?? /^[\da-f]{4,64}$/i.exec(name)?.[0]);
   const [commit] = id === undefined ? [] : reader.commits([`${id}${steps}`]);
   if (commit) return commit;
-  const message = `The project’s repository has no commit ${given}, or more than one by that name.`;
-  throw notFound(message);
+  throw notFound(`The project’s repository has no commit ${given}, or more than one by that name.`);
 }
 
 export class GitEvidence {
@@ -101,7 +100,8 @@ export class GitEvidence {
     const isDuring = ({ cause }: { cause: StepCause }): boolean => cause.start <= log.end && cause.end >= log.start;
     const events = log.events.filter(isDuring);
     const heads = events.filter(
-      (one): one is CausedEvent<HeadEvent> => one.event.kind === 'head' && this.isInRepository(one.event.folder),
+      (caused): caused is CausedEvent<HeadEvent> =>
+        caused.event.kind === 'head' && this.isInRepository(caused.event.folder),
     );
     if (!repository) {
       if (base)

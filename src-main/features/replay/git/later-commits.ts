@@ -34,8 +34,8 @@ export class LaterCommits {
   wasOnTodaysBranch(path: string, body: FileBody): boolean {
     const { head } = this.repository;
     if (!this.atSessionEnd) {
-      const line = head === undefined ? [] : this.reader.firstParents(head, MAX_FIRST_PARENTS);
-      this.atSessionEnd = this.readBlobIds(line.find(({ time }) => time <= this.sessionEnd)?.oid);
+      const ancestors = head === undefined ? [] : this.reader.firstParents(head, MAX_FIRST_PARENTS);
+      this.atSessionEnd = this.readBlobIds(ancestors.find(({ time }) => time <= this.sessionEnd)?.oid);
     }
     return this.atSessionEnd.get(path) === body.oid;
   }

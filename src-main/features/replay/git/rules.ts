@@ -18,7 +18,7 @@ class PathPatterns {
   }
 
   addText(folder: string, text: string): void {
-    this.byFolder.set(folder, [...(this.byFolder.get(folder) ?? []), ignore({ allowRelativePaths: true }).add(text)]);
+    getOrCompute(this.byFolder, folder, () => []).push(ignore({ allowRelativePaths: true }).add(text));
     this.answers.clear();
   }
 

@@ -32,7 +32,7 @@ export class Submodules {
 
   /** Undefined if the project lacks the commit that the tree at that index pins. */
   filesAt(folder: string, index: number): TreeFiles | undefined {
-    const pin = this.pins.get(folder)?.findLast((one) => one.index <= index);
+    const pin = this.pins.get(folder)?.findLast((candidate) => candidate.index <= index);
     return pin && this.loadFiles(pin.commit);
   }
 

@@ -2,7 +2,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import ignore from 'ignore';
-import { errorCode, tryStat } from '../../../lib/node/disk';
+import { errorCode, hasErrorCode, tryStat } from '../../../lib/node/disk';
 import { foldersAbove, isWorkspacePath, relativeToRoot } from '../../../lib/paths';
 import { count, listSome } from '../../../lib/words';
 import { isLeftOutName } from '../../../platform/folders/scan';
@@ -63,7 +63,7 @@ function listSubfolders(folder: string): string[] {
       child.isDirectory() && !isLeftOutName(child.name) ? path.join(folder, child.name) : [],
     );
   } catch (error) {
-    if (['EACCES', 'EPERM', 'ENOENT'].includes(errorCode(error) ?? '')) return [];
+    if (hasErrorCode(error, 'EACCES', 'EPERM', 'ENOENT')) return [];
     throw error;
   }
 }
@@ -130,8 +130,8 @@ export function findProjectMismatch(
   const lacking = names.filter((name) => !hasPath(project, name));
   if (lacking.length === 0) return undefined;
 
-  const holdsMore = (place: string): boolean => lacking.slice(0, 5).some((name) => hasPath(place, name));
-  const near = isGitDir(project) ? [] : listNearbyFolders(project).filter(holdsMore);
+  const hasMore = (place: string): boolean => lacking.slice(0, 5).some((name) => hasPath(place, name));
+  const near = isGitDir(project) ? [] : listNearbyFolders(project).filter(hasMore);
   const [best] = near.map((place) => ({ place, share: shareIn(place) })).sort((a, b) => b.share - a.share);
   const beats = (share: number): boolean =>
     !!best && best.share >= MIN_MATCHING_SHARE && best.share > share + UNRELATED_SHARE;

@@ -1,5 +1,6 @@
 // Makes the best guess at one file, by weighing the estimate from before the cut against the one from after it.
-import { FileBody, normalizeText, withStyleFrom } from '../content/file-body';
+import { normalizeText } from '../../../lib/node/text';
+import { FileBody, withStyleFrom } from '../content/file-body';
 import {
   entryEstimate,
   type FileEstimate,
@@ -173,8 +174,8 @@ function chooseOutcome(
   const after = later?.estimate;
   const doubtBefore = doubtLevel(earlier) === DOUBT.gap ? DOUBT.pause : doubtLevel(earlier);
   const doubtAfter = doubtLevel(later);
-  const laterHolds = later !== undefined && isLaterUsable(context, path, earlier, later);
-  const laterIsSafe = hasContent(after) && laterHolds;
+  const isLaterValid = later !== undefined && isLaterUsable(context, path, earlier, later);
+  const laterIsSafe = hasContent(after) && isLaterValid;
   const isTracked = context.git?.tracks(path) === true;
 
   if (!before) {
@@ -190,7 +191,7 @@ function chooseOutcome(
   }
   // That a file may have been edited or formatted is no reason to think that it was gone.
   const doubtOfPresence = doubtBefore >= DOUBT.writer ? doubtBefore : Math.min(doubtBefore, DOUBT.pause);
-  if (after?.state === 'absent' && doubtAfter < doubtOfPresence && (laterHolds || !isTracked)) return 'absent';
+  if (after?.state === 'absent' && doubtAfter < doubtOfPresence && (isLaterValid || !isTracked)) return 'absent';
   if (!hasContent(before)) {
     if (laterIsSafe) return 'later';
     return isTracked && (before.body ?? context.git?.entry(path)) ? 'stale' : 'unknown';

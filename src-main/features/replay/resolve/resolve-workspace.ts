@@ -113,8 +113,8 @@ class ResolvedFile implements ReplayedFile {
 function reasonToWithhold(context: CutContext, path: string, { outcome }: FileGuess): string | undefined {
   const { timeline, git } = context;
   if (outcome === 'absent') {
-    const held = git && !git.tracks(path) && git.rewrittenVersion(path)?.entry && findRewriteDoubt(context, path);
-    return held ? `Left out: ${held}.` : undefined;
+    const doubt = git && !git.tracks(path) && git.rewrittenVersion(path)?.entry && findRewriteDoubt(context, path);
+    return doubt ? `Left out: ${doubt}.` : undefined;
   }
   if (outcome === 'unknown' && git?.tracks(path) && !git.entry(path))
     return 'Left out: the base commit has it, but the project lacks its object, as a partial clone or one without Git LFS does.';

@@ -1,3 +1,4 @@
+// A cut's files and base commit, as they are stored and shown: each with its certainty and its evidence.
 import { z } from 'zod';
 import { count, listSome, oneLine } from '../../../lib/words';
 

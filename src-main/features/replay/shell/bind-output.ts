@@ -1,8 +1,8 @@
 // All parts of a command print into one output. This splits it among them, where that can be done with certainty.
 import type { Command } from 'unbash';
+import { normalizeText, toLines } from '../../../lib/node/text';
 import { baseName } from '../../../lib/paths';
 import { escapeRegExp } from '../../../lib/words';
-import { normalizeText, toLines } from '../content/file-body';
 import { isLiteral, type OutputPiece } from './effects';
 
 /** Whether the output holds an error line of this program about one of its own arguments. */

@@ -43,7 +43,7 @@ interface LineClues extends Omit<CodeClues, 'writes' | 'mentions'> {
   names: string[];
   writes: boolean;
   /** The variable that the line sets. */
-  holder?: string;
+  variable?: string;
 }
 
 /** `matchAll` copies its pattern, which costs more than searching a line that has no match. */
@@ -91,7 +91,7 @@ function scanLine(line: string, isShell: boolean): LineClues | null {
     ],
     names: literals.filter((name) => FILE_NAME.test(name)),
     writes: WRITES_IN_CODE.test(line),
-    holder: /^\s*(?:const |let )?(\w+) *=/.exec(line)?.[1],
+    variable: /^\s*(?:const |let )?(\w+) *=/.exec(line)?.[1],
   };
   return clues.detaches || clues.writes || moves.length + clues.loads.length + clues.names.length > 0 ? clues : null;
 }
@@ -113,9 +113,10 @@ export function scanCode(code: string, isShell: boolean): CodeClues {
   }
 
   const named = lines.some(({ writes }) => writes) ? lines.filter(({ names }) => names.length > 0) : [];
-  const written = ({ writes, holder }: LineClues): boolean =>
+  const written = ({ writes, variable }: LineClues): boolean =>
     writes ||
-    (!!holder && new RegExp(`\\b${holder}\\.write_|\\b(?:open|writeFile\\w*)\\(${holder}, *['"]?[wa]`).test(code));
+    (!!variable &&
+      new RegExp(`\\b${variable}\\.write_|\\b(?:open|writeFile\\w*)\\(${variable}, *['"]?[wa]`).test(code));
   const moves = lines.flatMap((line) => line.moves);
   return {
     detaches: lines.some(({ detaches }) => detaches),

@@ -1,5 +1,6 @@
 // The types for what a shell command did, as far as its text and output tell. Paths are absolute, as recorded.
 import { LIMITS } from '../../../lib/limits';
+import { getOrCompute } from '../../../lib/maps';
 import type { SeenContent } from '../../sessions/shared/events';
 import type { ReadVersion } from '../evidence/steps';
 
@@ -149,7 +150,7 @@ export function parseShellOptions(args: string[], known: string): ShellOptions |
       if (names.includes(name)) options.flags.add(name);
       else if (names.includes(`${name}=`)) {
         const value = (long ? long[2] : given.slice(index + 1).join('') || undefined) ?? args[++at] ?? '';
-        options.values.set(name, [...(options.values.get(name) ?? []), value]);
+        getOrCompute(options.values, name, () => []).push(value);
         break;
       } else return undefined;
     }

@@ -1,6 +1,7 @@
 // Adds observations for what a command's output shows of files.
+import { normalizeText, toLines } from '../../../lib/node/text';
 import { baseName } from '../../../lib/paths';
-import { entryText, normalizeText, toLines } from '../content/file-body';
+import { entryText } from '../content/file-body';
 import { ABSENT, type FileStep, type ObservedFile, PRESENT } from '../evidence/steps';
 import { addLinkedFile } from '../evidence/tool-steps';
 import type { Timeline } from '../timeline';

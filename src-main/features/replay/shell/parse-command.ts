@@ -161,10 +161,8 @@ class CommandWalker implements ShellScope {
     return values.flatMap((value) => {
       this.variables.set(name.value, value.replace(/[\ufdd1\ufdd2]/g, HOLE));
       // A wildcard stands for any number of rounds.
-      return this.list(
-        body.commands,
-        isLiteral(value) && status !== 'failed' ? unconfirmed(status) : capStatus(status, 'maybe'),
-      );
+      const isOneRound = isLiteral(value) && status !== 'failed';
+      return this.list(body.commands, isOneRound ? unconfirmed(status) : capStatus(status, 'maybe'));
     });
   }
 

@@ -25,8 +25,8 @@ export function toPathTarget(pathIndex: PathIndex, recorded: string): PathTarget
 
 /** Where a command may have left old mtimes. Undefined for anywhere: a hole may hold `..`, or the path the project. */
 export function backdatingTarget(pathIndex: PathIndex, recorded: string): PathTarget | undefined {
-  const holdsProject = `${pathIndex.root}/`.startsWith(`${recorded.replace(/\/$/, '')}/`);
-  if (!isLiteral(recorded) || holdsProject) return undefined;
+  const containsProject = `${pathIndex.root}/`.startsWith(`${recorded.replace(/\/$/, '')}/`);
+  if (!isLiteral(recorded) || containsProject) return undefined;
   const path = pathIndex.resolveLinks(pathIndex.nameFor(recorded));
   // A path outside may lead into the project through a link that we cannot see, and then ends like one inside.
   const endings = path.startsWith('/') ? path.split('/').map((_, at, names) => names.slice(at + 1).join('/')) : [];

@@ -13,7 +13,13 @@ import { commitFileSync } from '../../../platform/library/flush';
 import { inTransaction, type Library } from '../../../platform/library/library';
 import type { Session } from '../../sessions/shared/session';
 import { storedHistoryFolder } from './stored-history';
-import { findStoredProject, loadStoredListing, type StoredCopy, type StoredListing } from './stored-project';
+import {
+  findStoredProject,
+  loadStoredListing,
+  saveStoredProject,
+  type StoredCopy,
+  type StoredListing,
+} from './stored-project';
 
 const Path = z.string().refine(isWorkspacePath, 'is not a path inside the project');
 const Oid = z.string().refine(isOid, 'is not a git id');
@@ -38,10 +44,10 @@ const Repository = z.looseObject({
   autocrlf: z.enum(['true', 'input']).optional(),
 });
 
-const KeptFile = z.object({ oid: z.string().optional(), size: z.int().nonnegative(), executable: z.boolean() });
+const StoredFile = z.object({ oid: z.string().optional(), size: z.int().nonnegative(), executable: z.boolean() });
 
 const Copy = z.looseObject({
-  entries: z.array(z.tuple([Path, z.union([KeptFile, z.object({ target: z.string() })])])).max(LIMITS.workspaceFiles),
+  entries: z.array(z.tuple([Path, z.union([StoredFile, z.object({ target: z.string() })])])).max(LIMITS.workspaceFiles),
   times: z.array(z.tuple([z.string(), z.number(), z.number()])),
   emptyFolders: z.array(Path),
   leftOut: z.array(z.string()),
@@ -78,7 +84,7 @@ export type PackedEvidence = z.infer<typeof PackedEvidence>;
 
 function mapCopies<Whole extends StoredListing>(
   listing: Whole,
-  change: <Kept extends StoredCopy>(copy: Kept) => Kept,
+  change: <Stored extends StoredCopy>(copy: Stored) => Stored,
 ): Whole {
   return { ...change(listing), ...(listing.others && { others: listing.others.map(change) }) };
 }
@@ -86,7 +92,7 @@ function mapCopies<Whole extends StoredListing>(
 /** The evidence with each stored file's id replaced. `size` is given where the evidence states one. */
 function mapObjectIds(evidence: PackedEvidence, rename: (name: string, size?: number) => string): PackedEvidence {
   const { project, history, decisions, remade, bases } = evidence;
-  const mapCopy = <Kept extends StoredCopy>(copy: Kept): Kept => ({
+  const mapCopy = <Stored extends StoredCopy>(copy: Stored): Stored => ({
     ...copy,
     entries: copy.entries.map(([name, entry]) => [
       name,
@@ -117,7 +123,7 @@ export function packEvidence(
 ): { packed: PackedEvidence; warnings: string[] } {
   const stored = findStoredProject(library, id);
   const listing = loadStoredListing(library, id);
-  const withoutFolders = <Kept extends StoredCopy>(copy: Kept): Kept => ({
+  const withoutFolders = <Stored extends StoredCopy>(copy: Stored): Stored => ({
     ...copy,
     repository: copy.repository && { ...copy.repository, folders: [] },
   });
@@ -166,8 +172,8 @@ export function unpackEvidence(evidence: PackedEvidence, locate: (hash: string) 
 
 /** The index is copied last, because git ignores a pack that has none. */
 function copyGitPacks(from: string, objects: string): void {
-  const held = new Set(listGitPacks(objects).map((file) => path.basename(file)));
-  for (const pack of listGitPacks(from).filter((file) => !held.has(path.basename(file)))) {
+  const existing = new Set(listGitPacks(objects).map((file) => path.basename(file)));
+  for (const pack of listGitPacks(from).filter((file) => !existing.has(path.basename(file)))) {
     fs.mkdirSync(path.join(objects, 'pack'), { recursive: true });
     for (const file of [pack, pack.replace(/pack$/, 'idx')]) {
       const partial = path.join(objects, `partial-${process.pid}`);
@@ -200,10 +206,7 @@ export function importEvidence(
   return inTransaction(library, () => {
     if (project && shouldUsePacked(library, id, project.listing)) {
       const others = project.listing.others?.map((copy) => ({ ...copy, folder: place }));
-      db.prepare(
-        `INSERT INTO kept_projects VALUES (@id, @place, 0, @listing, 1)
-         ON CONFLICT (session) DO UPDATE SET folder = @place, given = 0, listing = @listing, revision = revision + 1`,
-      ).run({ id, place, listing: JSON.stringify({ ...project.listing, others }) });
+      saveStoredProject(library, id, { folder: place, given: 0 }, { ...project.listing, others });
     }
 
     const addBase = db.prepare('INSERT OR IGNORE INTO cut_bases VALUES (@id, @request, @commit_id)');

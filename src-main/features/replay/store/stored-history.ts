@@ -3,6 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { LIMITS } from '../../../lib/limits';
 import { tryStat } from '../../../lib/node/disk';
+import { sum } from '../../../lib/statistics';
 import { formatBytes } from '../../../lib/words';
 import { sha256Hex } from '../../../platform/folders/folder';
 import { GitObjectReader } from '../../../platform/git/objects';
@@ -25,7 +26,7 @@ export function storedHistoryFolder(library: Pick<Library, 'folder'>, { root }: 
 function packedBytes(objects: string): number {
   const folder = path.join(objects, 'pack');
   if (!tryStat(folder)) return 0;
-  return fs.readdirSync(folder).reduce((sum, name) => sum + (tryStat(path.join(folder, name))?.size ?? 0), 0);
+  return sum(fs.readdirSync(folder).map((name) => tryStat(path.join(folder, name))?.size ?? 0));
 }
 
 /** Copies the commits and trees that replay may need into the library. Returns warnings for the user. */
@@ -62,9 +63,9 @@ export function storeHistory(library: Library, session: Session, repository: Rep
     return [...reader.resolve(ids(commits), 'commit').keys(), ...reader.resolve(ids(trees), 'tree').keys()];
   };
   try {
-    const held = new Set(resolveIn([stored]));
-    const wanted = resolveIn(objects.folders).filter((oid) => !held.has(oid));
-    if (wanted.length > 0) copyHistory(objects, wanted, [...held], stored);
+    const existing = new Set(resolveIn([stored]));
+    const wanted = resolveIn(objects.folders).filter((oid) => !existing.has(oid));
+    if (wanted.length > 0) copyHistory(objects, wanted, [...existing], stored);
     return [];
   } catch (error) {
     if (!(error instanceof GitError)) throw error;

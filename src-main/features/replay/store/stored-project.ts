@@ -1,9 +1,8 @@
 // The library's copy of a session's project (files, mtimes and git history), since the original keeps changing.
-import fs from 'node:fs';
 import path from 'node:path';
 import { setImmediate as pause } from 'node:timers/promises';
 import { LIMITS } from '../../../lib/limits';
-import { tryStat } from '../../../lib/node/disk';
+import { tryLstat, tryStat } from '../../../lib/node/disk';
 import type { Progress } from '../../../lib/progress';
 import { count, formatBytes } from '../../../lib/words';
 import { type FolderEntry, isLarge } from '../../../platform/folders/folder';
@@ -74,6 +73,18 @@ export function listStoredProjectFolders({ db }: Library): string[] {
   return db.prepare<[], string>(query).pluck().all();
 }
 
+export function saveStoredProject(
+  { db }: Library,
+  id: string,
+  { folder, given }: Omit<StoredProject, 'revision'>,
+  listing: StoredListing,
+): void {
+  db.prepare(
+    `INSERT INTO kept_projects VALUES (@id, @folder, @given, @listing, 1)
+     ON CONFLICT (session) DO UPDATE SET folder = @folder, given = @given, listing = @listing, revision = revision + 1`,
+  ).run({ id, folder, given, listing: JSON.stringify(listing) });
+}
+
 export function loadStoredListing({ db }: Library, id: string): StoredListing | undefined {
   const text = db.prepare<[string], string>('SELECT listing FROM kept_projects WHERE session = ?').pluck().get(id);
   return text === undefined ? undefined : (JSON.parse(text) as StoredListing);
@@ -107,8 +118,7 @@ async function storeEntries(
       old && 'size' in old && old.size === content.size && oldTimes.get(name) === `${times?.mtime},${times?.ctime}`;
     room -= content.size;
     // A file that changes while it is copied is listed without its bytes.
-    const stable = (): boolean =>
-      fs.lstatSync(path.join(copy.root, name), { throwIfNoEntry: false })?.mtimeMs === times?.mtime;
+    const stable = (): boolean => tryLstat(path.join(copy.root, name))?.mtimeMs === times?.mtime;
     let oid = same && old.oid ? old.oid : undefined;
     if (!oid && room >= 0 && !isLarge(content) && stable()) oid = objects.writeBlob(content, batch);
     entries.push([name, { oid, size: content.size, executable }]);
@@ -178,7 +188,7 @@ export function storeProject(
     const warnings: string[] = [];
     const taken: SourcedCopy[] = [];
     const { all, byRequest } = finder.folders;
-    for (const folder of all.filter((one) => byRequest.length === 0 || byRequest.includes(one))) {
+    for (const folder of all.filter((worked) => byRequest.length === 0 || byRequest.includes(worked))) {
       const site = finder.locate(folder);
       const before = old.find((copy) => copy.root === folder.root);
       // A worktree that has been removed since is best known from its earlier copy.
@@ -203,12 +213,7 @@ export function storeProject(
       worktrees: finder.worktrees,
       ...(others.length > 0 && { others }),
     };
-    library.db
-      .prepare(
-        `INSERT INTO kept_projects VALUES (@id, @folder, @given, @listing, 1)
-         ON CONFLICT (session) DO UPDATE SET folder = @folder, given = @given, listing = @listing, revision = revision + 1`,
-      )
-      .run({ id, folder, given: Number(given !== undefined), listing: JSON.stringify(listing) });
+    saveStoredProject(library, id, { folder, given: Number(given !== undefined) }, listing);
 
     const left = taken.flatMap(({ entries }) => entries).filter(([, entry]) => 'size' in entry && !entry.oid).length;
     const limits = `over ${formatBytes(LIMITS.storedFileBytes)} each or ${formatBytes(LIMITS.keptProjectBytes)} in all`;
@@ -255,7 +260,7 @@ export function loadStoredProject(library: Library, id: string, session: Session
   return {
     folders: findWorkFolders(session, listing.worktrees ?? []),
     checkout({ root, isWorktree }) {
-      const copy = copies.find((one) => one.root === root);
+      const copy = copies.find((listed) => listed.root === root);
       if (copy) {
         const project = copy.bare ? undefined : loadCopy(library, copy, takenAt);
         return { source: copy.folder, repository: copy.repository, project };

@@ -1,10 +1,11 @@
 // Finds the session logs that the tool Entire keeps in a git repository: on a checkpoint branch, or in a ref each.
-import { createHash } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
+import { groupBy } from '../../../lib/collections';
 import { tryStat } from '../../../lib/node/disk';
 import { baseName, parentPath } from '../../../lib/paths';
-import type { Content } from '../../../platform/folders/folder';
+import { sum } from '../../../lib/statistics';
+import { type Content, sha256Hex } from '../../../platform/folders/folder';
 import { GitObjectReader, type TreeFiles } from '../../../platform/git/objects';
 import { isEntireRef, isGitDir, readRepository, resolveGitDir } from '../../../platform/git/refs';
 import { fields, isoTime, type JsonFields, parseFields, string } from '../files/json';
@@ -51,10 +52,8 @@ function contentAt(files: TreeFiles, name: string): Content | undefined {
 }
 
 function listCopies(ref: string, files: TreeFiles): LogCopy[] {
-  const folders = new Map<string, string[]>();
   const parts = [...files.keys()].filter((file) => LOG_PART.test(baseName(file)) && !file.includes('/tasks/'));
-  for (const name of parts.sort()) folders.set(parentPath(name), [...(folders.get(parentPath(name)) ?? []), name]);
-  return [...folders].map(([folder, names]) => ({
+  return [...groupBy(parts.sort(), parentPath)].map(([folder, names]) => ({
     ref,
     folder,
     files,
@@ -63,12 +62,12 @@ function listCopies(ref: string, files: TreeFiles): LogCopy[] {
   }));
 }
 
-const totalSize = ({ parts }: LogCopy): number => parts.reduce((sum, part) => sum + (part?.size ?? 0), 0);
+const totalSize = ({ parts }: LogCopy): number => sum(parts.map((part) => part?.size ?? 0));
 const isComplete = ({ parts }: LogCopy): boolean => !parts.includes(undefined);
 const createdAt = ({ metadata }: LogCopy): number => isoTime(metadata.created_at) ?? 0;
 
 function writeLog(longest: LogCopy, copies: LogCopy[], sessionId: string, folder: string): string {
-  const stem = /^[\w-]{1,100}$/.test(sessionId) ? sessionId : createHash('sha256').update(sessionId).digest('hex');
+  const stem = /^[\w-]{1,100}$/.test(sessionId) ? sessionId : sha256Hex([sessionId]);
   const log = path.join(folder, `${stem}.jsonl`);
   fs.writeFileSync(log, '');
   for (const [at, part] of longest.parts.entries()) {
@@ -108,11 +107,8 @@ export function findCheckpoints(folder: string): EntireCheckpoints | undefined {
   const reader = new GitObjectReader(repository);
   const commits = reader.commits([...refs.keys()]);
   const trees = reader.trees(commits.map(({ tree }) => tree));
-  const sessions = new Map<string, LogCopy[]>();
-  for (const copy of commits.flatMap(({ oid }, at) => listCopies(refs.get(oid) ?? '', trees[at] as TreeFiles))) {
-    const id = string(copy.metadata.session_id) ?? `${copy.ref}:${copy.folder}`;
-    sessions.set(id, [...(sessions.get(id) ?? []), copy]);
-  }
+  const found = commits.flatMap(({ oid }, at) => listCopies(refs.get(oid) ?? '', trees[at] as TreeFiles));
+  const sessions = groupBy(found, (copy) => string(copy.metadata.session_id) ?? `${copy.ref}:${copy.folder}`);
 
   const checkpoints: EntireCheckpoints = {
     logs: [],

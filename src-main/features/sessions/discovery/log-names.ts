@@ -12,5 +12,5 @@ export function isDatabaseName(file: string): boolean {
 export const isLogName = (file: string): boolean => isLineLogName(file) || isDocumentName(file) || isDatabaseName(file);
 
 export function isSkippedLogFolder(folder: string): boolean {
-  return LOG_FORMATS.some(({ skippedFolders: clutter }) => clutter?.test(folder.replaceAll(path.sep, '/')));
+  return LOG_FORMATS.some(({ skippedFolders }) => skippedFolders?.test(folder.replaceAll(path.sep, '/')));
 }

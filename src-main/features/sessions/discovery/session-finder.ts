@@ -10,7 +10,7 @@ import { listDatabaseSessions } from '../database-logs';
 import { isDatabase, readLogStamp } from '../files/agent-database';
 import { LOG_FORMATS } from '../formats';
 import { detectLogFormat } from '../read';
-import type { FoundSession } from '../shared/session';
+import { type FoundSession, sessionKey, type SkippedLog } from '../shared/session';
 import { isDatabaseName, isDocumentName, isLogName, isSkippedLogFolder } from './log-names';
 
 const MAX_DEPTH = 12;
@@ -20,7 +20,7 @@ export interface FoundLogs {
   /** A database gives one for each of its sessions. Pass `nativeId` as the `session` to read or import. */
   sessions: FoundSession[];
   /** Files named like logs that are not sessions. Sub-agents' logs are not among them: they belong to a session. */
-  passedOver: { path: string; reason: string }[];
+  passedOver: SkippedLog[];
 }
 
 export const agentHomes = (): string[] => LOG_FORMATS.flatMap((format) => format.home?.() ?? []);
@@ -52,19 +52,19 @@ export function listSessionsInFile(log: string): FoundSession[] | undefined {
 
 /** Lists a session once, however many files it is in. */
 function deduplicate(found: FoundSession[]): FoundSession[] {
-  const sessionKey = ({ format, nativeId }: FoundSession): string => `${format} ${nativeId}`;
   const inDatabases = new Set(found.filter(({ log }) => isDatabaseName(log)).map(sessionKey));
-  const places = new Set(found.map((one) => `${sessionKey(one)} ${one.log}`));
+  const places = new Set(found.map((session) => `${sessionKey(session)} ${session.log}`));
   const sessions = new Map<string, FoundSession>();
-  for (const one of found) {
-    // An agent that moved from documents to a database, or to lines, leaves the old file behind.
-    if (isDocumentName(one.log) && (inDatabases.has(sessionKey(one)) || places.has(`${sessionKey(one)} ${one.log}l`)))
-      continue;
+  for (const session of found) {
+    const { log, nativeId, root, modified } = session;
+    const id = sessionKey(session);
+    // An agent that moved from `.json` files to a database, or to `.jsonl`, leaves the old file behind.
+    if (isDocumentName(log) && (inDatabases.has(id) || places.has(`${id} ${log}l`))) continue;
     // The files of one session have its id in their names, and reading any of them brings in the rest.
-    const named = one.nativeId !== '' && path.basename(one.log).includes(one.nativeId);
-    const key = `${sessionKey(one)} ${named ? one.root : one.log}`;
-    const first = sessions.get(key) ?? one;
-    sessions.set(key, { ...first, modified: Math.max(first.modified, one.modified) });
+    const isNamedById = nativeId !== '' && path.basename(log).includes(nativeId);
+    const key = `${id} ${isNamedById ? root : log}`;
+    const first = sessions.get(key) ?? session;
+    sessions.set(key, { ...first, modified: Math.max(first.modified, modified) });
   }
   return [...sessions.values()];
 }
@@ -80,7 +80,7 @@ export class SessionFinder {
 
   find(folders: string[]): FoundLogs {
     let known: ScanCache | undefined;
-    const passedOver: FoundLogs['passedOver'] = [];
+    const passedOver: SkippedLog[] = [];
     const sessions: FoundSession[] = [];
     const visit = (at: string, isFolder: boolean, depth: number): void => {
       try {

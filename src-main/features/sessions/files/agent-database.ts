@@ -41,7 +41,7 @@ function readCopy<T>(file: string, read: (db: Database) => T): T {
   try {
     const copy = path.join(scratch, 'copy');
     const stamp = readLogStamp(file);
-    for (const suffix of ['', ...JOURNALS].filter((one) => tryStat(file + one))) {
+    for (const suffix of ['', ...JOURNALS].filter((ending) => tryStat(file + ending))) {
       fs.copyFileSync(file + suffix, copy + suffix, fs.constants.COPYFILE_FICLONE);
       fs.chmodSync(copy + suffix, 0o600);
     }

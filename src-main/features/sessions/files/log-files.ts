@@ -15,8 +15,11 @@ export interface LogFiles {
 
 const BLOCK_BYTES = 1 << 20;
 
-/** Blocks are no larger than the file: a megabyte for each of thousands of small backups keeps the collector busy. */
-function* readBlocks(file: string): Generator<Buffer> {
+/**
+ * Reads only as far as the file went when it was opened, since a log may be growing. Blocks are no larger than the
+ * file: a megabyte for each of thousands of small backups keeps the garbage collector busy.
+ */
+function* readSizedBlocks(file: string): Generator<Buffer> {
   const descriptor = fs.openSync(file, 'r');
   try {
     for (let left = fs.fstatSync(descriptor).size; left > 0;) {
@@ -44,7 +47,7 @@ export const DISK_FILES: LogFiles = {
       .sort();
   },
   size: (file) => fs.statSync(file).size,
-  blocks: readBlocks,
+  blocks: readSizedBlocks,
   repository: (gitdir) => (tryStat(path.join(gitdir, 'HEAD'))?.isFile() ? gitdir : undefined),
 };
 

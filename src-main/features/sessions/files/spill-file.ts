@@ -66,10 +66,8 @@ export class SpillFile {
     try {
       for (let at = 0; at < bytes.length;) at += fs.writeSync(this.open(), bytes, at, undefined, this.written + at);
     } catch (error) {
-      throw new CutpointError(
-        'too-large',
-        `A log this large needs room in ${os.tmpdir()} (${errorMessage(error)}). Free some, or set TMPDIR to another folder.`,
-      );
+      const problem = `A log this large needs room in ${os.tmpdir()} (${errorMessage(error)}).`;
+      throw new CutpointError('too-large', `${problem} Free some, or set TMPDIR to another folder.`);
     }
     this.written += bytes.length;
   }

@@ -12,7 +12,7 @@ const REPEATED_BYTE = 1;
 /** Checks the headers (RFC 8878) ahead of the decoder, which would allocate whatever window a frame asks for. */
 class FrameChecker {
   /** The start of a header that has not fully arrived. */
-  private held = Buffer.alloc(0);
+  private partialHeader = Buffer.alloc(0);
   private toSkip = 0;
   /** Undefined between frames. */
   private checksumBytes?: number;
@@ -20,11 +20,11 @@ class FrameChecker {
   constructor(private readonly name: string) {}
 
   check(data: Buffer): void {
-    const bytes = Buffer.concat([this.held, data]);
+    const bytes = Buffer.concat([this.partialHeader, data]);
     let at = this.toSkip;
     for (let length; (length = this.pass(bytes.subarray(at)));) at += length;
     this.toSkip = Math.max(0, at - bytes.length);
-    this.held = bytes.subarray(at);
+    this.partialHeader = bytes.subarray(at);
   }
 
   /** The distance to the next header, or 0 while this one is not whole. */

@@ -153,9 +153,9 @@ export class SessionBuilder {
     const key = repeats > 0 ? `${entry.key}~${repeats}` : entry.key;
     const { kind, time, agent, tool } = entry;
     const whole: TranscriptEntry = { key, kind, request: 0, time, text: entry.text.toWellFormed(), agent, tool };
-    const kept = kind === 'request' || tool ? whole : this.texts.offload(whole, 'text');
-    this.entries.push(kept);
-    return kept;
+    const stored = kind === 'request' || tool ? whole : this.texts.offload(whole, 'text');
+    this.entries.push(stored);
+    return stored;
   }
 
   /** `summary` is the one line that the transcript shows for the call. */
@@ -170,7 +170,7 @@ export class SessionBuilder {
   /** Returns the event as it is stored, for a reader that learns more about it later. */
   event<T extends SessionEvent>(event: T): T {
     const at = this.events.length;
-    for (const one of guardInexactText(event)) this.events.push(offloadEvent(this.texts, one));
+    for (const part of guardInexactText(event)) this.events.push(offloadEvent(this.texts, part));
     if (event.kind === 'command') this.events.push(...findWindowsGaps(event));
     return this.events[at] as T;
   }
@@ -197,8 +197,8 @@ export class SessionBuilder {
     for (const entry of entries) entry.request = entry.kind === 'request' ? ++turn : turn;
 
     if (requests.length > 0) {
-      const kept = new Set(requestsBefore(this, requests.length));
-      for (const request of requests.slice(0, -1)) request.abandoned = !kept.has(request);
+      const ancestors = new Set(requestsBefore(this, requests.length));
+      for (const request of requests.slice(0, -1)) request.abandoned = !ancestors.has(request);
     } else this.notice('missing', 'No request was found in this log; its format may be newer than Cutpoint knows');
     if (header.root === UNKNOWN_ROOT)
       this.notice('project', 'The log does not name its project folder; give it with --project');

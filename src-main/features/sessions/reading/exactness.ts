@@ -21,7 +21,8 @@ export function guardInexactText(event: SessionEvent): SessionEvent[] {
   const barrier: SessionEvent = { kind: 'barrier', start: end, end, what, paths: [path], gap: false };
   if (event.kind === 'write') return isUtf8Text(event.text) ? [event] : [event, barrier];
   const { edit } = event;
-  const texts = edit.form === 'replace' ? edit.replacements.map((one) => one.new) : edit.hunks.flatMap((h) => h.lines);
+  const texts =
+    edit.form === 'replace' ? edit.replacements.map((change) => change.new) : edit.hunks.flatMap(({ lines }) => lines);
   if (texts.every(isUtf8Text)) return [event];
   return [edit.form === 'exact-diff' ? { ...event, edit: { ...edit, form: 'loose-diff' } } : event, barrier];
 }

@@ -1,5 +1,6 @@
 // Keeps a long session's texts out of memory. An offloaded field reads like any other, but is a getter on a spill file.
 import v8 from 'node:v8';
+import { getOrCompute } from '../../../lib/maps';
 import { SpillFile } from '../files/spill-file';
 
 /** Most sessions hold less than this, and never touch the disk. */
@@ -26,8 +27,7 @@ const accessors = new Map<string, { slot: symbol; descriptor: PropertyDescriptor
 
 /** Objects share one getter for each name. With a closure each, they would be several times larger. */
 function accessorFor(name: string): { slot: symbol; descriptor: PropertyDescriptor } {
-  let accessor = accessors.get(name);
-  if (!accessor) {
+  return getOrCompute(accessors, name, () => {
     const slot = Symbol(name);
     const descriptor: PropertyDescriptor = {
       enumerable: true,
@@ -39,9 +39,8 @@ function accessorFor(name: string): { slot: symbol; descriptor: PropertyDescript
         Object.defineProperty(this, name, { value, writable: true, enumerable: true, configurable: true });
       },
     };
-    accessors.set(name, (accessor = { slot, descriptor }));
-  }
-  return accessor;
+    return { slot, descriptor };
+  });
 }
 
 /** Roughly the bytes that a value takes in memory. */
@@ -62,26 +61,26 @@ export class SpilledTextStore {
   private readonly spill = new SpillFile();
   private readonly recent = new Map<SpillLocation, unknown>();
   private recentBytes = 0;
-  private kept = 0;
+  private totalBytes = 0;
 
   /** Returns the object, or an equal one with the named fields on disk. They must hold text, bytes or JSON data. */
   offload<T extends object>(object: T, ...names: (keyof T & string)[]): T {
     const heavy = names.filter((name) => {
       if (accessors.has(name) && accessorFor(name).slot in object) return false;
       const weight = estimateBytes(object[name]);
-      return weight >= MIN_OFFLOADED_BYTES && (this.kept += weight) > MAX_IN_MEMORY_BYTES;
+      return weight >= MIN_OFFLOADED_BYTES && (this.totalBytes += weight) > MAX_IN_MEMORY_BYTES;
     });
     if (heavy.length === 0) return object;
-    const held = {} as T;
+    const offloaded = {} as T;
     for (const name of Object.keys(object) as (keyof T & string)[]) {
-      if (!heavy.includes(name)) held[name] = object[name];
+      if (!heavy.includes(name)) offloaded[name] = object[name];
       else {
         const { slot, descriptor } = accessorFor(name);
-        Object.defineProperty(held, slot, { value: this.put(object[name]) });
-        Object.defineProperty(held, name, descriptor);
+        Object.defineProperty(offloaded, slot, { value: this.put(object[name]) });
+        Object.defineProperty(offloaded, name, descriptor);
       }
     }
-    return held;
+    return offloaded;
   }
 
   load(location: SpillLocation): unknown {

@@ -101,4 +101,7 @@ export interface Barrier extends Span {
   gap: boolean;
 }
 
-export type SessionEvent = Observation | ChangeEvent | CommandEvent | Barrier | HeadEvent | SavedTree;
+/** What a file tool saw or changed. */
+export type FileEvent = Observation | ChangeEvent;
+
+export type SessionEvent = FileEvent | CommandEvent | Barrier | HeadEvent | SavedTree;

@@ -1,4 +1,5 @@
 // A session as read from an agent's log: its requests, transcript and notices.
+import { groupBy } from '../../../lib/collections';
 import { badInput } from '../../../lib/errors';
 import { listSome } from '../../../lib/words';
 import type { SessionEvent } from './events';
@@ -166,23 +167,16 @@ export interface NoticeSummary<Noticed> {
 
 /** Groups the notices of many sessions by kind, with the actionable ones first. */
 export function summarizeNotices<Noticed extends { notices: Notice[] }>(sessions: Noticed[]): NoticeSummary<Noticed>[] {
-  const groups = new Map<string, { sessions: Set<Noticed>; notices: Notice[] }>();
   const splitMessage = (notice: Notice): string[] =>
     /^(Not understood: .*) (“.*”)$/.exec(notice.message)?.slice(1) ?? [notice.message];
-  for (const session of sessions) {
-    for (const notice of session.notices) {
-      const [kind = ''] = splitMessage(notice);
-      const group = groups.get(kind) ?? { sessions: new Set(), notices: [] };
-      groups.set(kind, group);
-      group.sessions.add(session);
-      group.notices.push(notice);
-    }
-  }
-  const summaries = [...groups].map(([kind, group]) => {
-    const [only, ...more] = group.notices;
-    const names = [...new Set(group.notices.flatMap((notice) => splitMessage(notice)[1] ?? []))];
+  const all = sessions.flatMap((session) => session.notices.map((notice) => ({ session, notice })));
+  const summaries = [...groupBy(all, ({ notice }) => splitMessage(notice)[0] ?? '')].map(([kind, group]) => {
+    const notices = group.map(({ notice }) => notice);
+    const [only, ...more] = notices;
+    const names = [...new Set(notices.flatMap((notice) => splitMessage(notice)[1] ?? []))];
     const text = only && more.length === 0 ? describeNotice(only) : `${kind} ${listSome(names, 5)}`.trim();
-    return { text, sessions: [...group.sessions], actionable: group.notices.some(isActionable) };
+    const affected = new Set(group.map(({ session }) => session));
+    return { text, sessions: [...affected], actionable: notices.some(isActionable) };
   });
   return summaries.sort((a, b) => Number(b.actionable) - Number(a.actionable) || b.sessions.length - a.sessions.length);
 }
@@ -195,10 +189,10 @@ export interface SkippedLog {
 
 /** Groups skipped logs by their reason. */
 export function groupSkippedLogs(logs: SkippedLog[]): { paths: string[]; reason: string }[] {
-  const pathsFor = new Map<string, string[]>();
-  for (const { path, reason } of logs) {
-    const general = reason.replace(path, 'It');
-    if (!pathsFor.get(general)?.push(path)) pathsFor.set(general, [path]);
-  }
-  return [...pathsFor].map(([reason, paths]) => ({ paths, reason }));
+  const groups = groupBy(logs, ({ path, reason }) => reason.replace(path, 'It'));
+  return [...groups].map(([reason, group]) => ({ paths: group.map(({ path }) => path), reason }));
 }
+
+/** Identifies a session across logs and libraries. */
+export const sessionKey = ({ format, nativeId }: Pick<Session, 'format' | 'nativeId'>): string =>
+  `${format} ${nativeId}`;

@@ -64,7 +64,7 @@ export async function importLog(
     const spill = new SpillFile();
     const tracker = new SourceTracker();
     try {
-      const imported = await tryImport(library, log, progress, options, { spill, notes: tracker });
+      const imported = await tryImport(library, log, progress, options, { spill, tracker });
       if (imported) return { ...imported, sources: tracker.sources };
     } finally {
       spill.close();
@@ -78,7 +78,7 @@ async function tryImport(
   given: string,
   progress: Progress,
   options: ImportLogOptions,
-  { spill, notes: tracker }: { spill: SpillFile; notes: SourceTracker },
+  { spill, tracker }: { spill: SpillFile; tracker: SourceTracker },
 ): Promise<Omit<ImportedLog, 'sources'> | undefined> {
   // A database is read as it is opened.
   tracker.track(['file', realPath(given)]);
@@ -100,9 +100,9 @@ async function tryImport(
     throw new CutpointError('cancelled', `Session ${options.following} was removed.`);
   let known = before.find((row) => isSame(row, found.session));
   for (const row of known ? [known] : before) {
-    const kept = openLogCopy(library, row.id, log);
-    if (kept.all.every((file) => found.lengths.has(file))) continue;
-    const fuller = await readTracked(log, withCopyFallback(kept, files), progress, options);
+    const copy = openLogCopy(library, row.id, log);
+    if (copy.all.every((file) => found.lengths.has(file))) continue;
+    const fuller = await readTracked(log, withCopyFallback(copy, files), progress, options);
     if (isSame(row, fuller.session)) [found, known] = [fuller, row];
   }
 

@@ -2,8 +2,10 @@
 import path from 'node:path';
 import { promisify } from 'node:util';
 import zlib from 'node:zlib';
+import { groupBy } from '../../../lib/collections';
 import { notFound } from '../../../lib/errors';
 import type { Progress } from '../../../lib/progress';
+import { sum } from '../../../lib/statistics';
 import { sha256Hex } from '../../../platform/folders/folder';
 import type { Library } from '../../../platform/library/library';
 import { DISK_FILES, type LogFiles, relativeToLog } from '../files/log-files';
@@ -32,17 +34,8 @@ export interface LogCopyUpdate {
 }
 
 function readBlockRows({ db }: Library, session: string): Map<string, BlockRow[]> {
-  const rows = db
-    .prepare<[string], BlockRow>(
-      'SELECT file, start, length, sha256 FROM log_blocks WHERE session = ? ORDER BY file, start',
-    )
-    .all(session);
-  const byFile = new Map<string, BlockRow[]>();
-  for (const row of rows) {
-    if (!byFile.has(row.file)) byFile.set(row.file, []);
-    byFile.get(row.file)?.push(row);
-  }
-  return byFile;
+  const sql = 'SELECT file, start, length, sha256 FROM log_blocks WHERE session = ? ORDER BY file, start';
+  return groupBy(db.prepare<[string], BlockRow>(sql).all(session), ({ file }) => file);
 }
 
 /** The library's copy of the session's files, under the paths that they would have around `log`. */
@@ -64,7 +57,7 @@ export function openLogCopy(library: Library, session: string, log: string): Log
     },
     repository: (gitdir) =>
       DISK_FILES.repository(repositoryCopyPath(library, session, log, gitdir)) ?? DISK_FILES.repository(gitdir),
-    size: (file) => (rows.get(file) ?? []).reduce((sum, block) => sum + block.length, 0),
+    size: (file) => sum((rows.get(file) ?? []).map(({ length }) => length)),
     *blocks(file) {
       for (const block of rows.get(file) ?? []) {
         const row = select.get(session, block.file, block.start);
@@ -77,34 +70,34 @@ export function openLogCopy(library: Library, session: string, log: string): Log
 }
 
 /** The disk, with the copy standing in for files that the agent has since deleted. */
-export function withCopyFallback(kept: LogFiles & { all: string[] }, disk: LogFiles = DISK_FILES): LogFiles {
+export function withCopyFallback(copy: LogFiles & { all: string[] }, disk: LogFiles = DISK_FILES): LogFiles {
   const onDisk = (file: string): boolean =>
     disk.list(path.dirname(file)).some((name) => name === file || name === `${file}.zst`);
-  const gone = new Set(kept.all.filter((file) => !onDisk(file)));
-  const holder = (file: string): LogFiles => (gone.has(file) ? kept : disk);
+  const gone = new Set(copy.all.filter((file) => !onDisk(file)));
+  const sourceFor = (file: string): LogFiles => (gone.has(file) ? copy : disk);
   return {
     list: (folder, depth) =>
-      [...disk.list(folder, depth), ...kept.list(folder, depth).filter((file) => gone.has(file))].sort(),
-    size: (file) => holder(file).size(file),
-    blocks: (file) => holder(file).blocks(file),
-    repository: (gitdir) => disk.repository(gitdir) ?? kept.repository(gitdir),
+      [...disk.list(folder, depth), ...copy.list(folder, depth).filter((file) => gone.has(file))].sort(),
+    size: (file) => sourceFor(file).size(file),
+    blocks: (file) => sourceFor(file).blocks(file),
+    repository: (gitdir) => disk.repository(gitdir) ?? copy.repository(gitdir),
   };
 }
 
 /** Splits the first `length` bytes into pieces of the given sizes, and the rest into pieces as they come. */
 function* splitBlocks(blocks: Iterable<Buffer>, length: number, sizes: number[]): Generator<Buffer> {
-  let held: Buffer = Buffer.alloc(0);
+  let pending: Buffer = Buffer.alloc(0);
   let index = 0;
   for (const block of blocks) {
-    held = held.length > 0 ? Buffer.concat([held, block.subarray(0, length)]) : block.subarray(0, length);
+    pending = pending.length > 0 ? Buffer.concat([pending, block.subarray(0, length)]) : block.subarray(0, length);
     length = Math.max(0, length - block.length);
-    for (let size; held.length > 0 && (size = sizes[index] || held.length) <= held.length; index++) {
-      yield held.subarray(0, size);
-      held = held.subarray(size);
+    for (let size; pending.length > 0 && (size = sizes[index] || pending.length) <= pending.length; index++) {
+      yield pending.subarray(0, size);
+      pending = pending.subarray(size);
     }
     if (length === 0) break;
   }
-  if (held.length > 0 || index === 0) yield held;
+  if (pending.length > 0 || index === 0) yield pending;
 }
 
 function compress(piece: Buffer): Buffer | Promise<Buffer> {

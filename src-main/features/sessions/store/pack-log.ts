@@ -42,15 +42,15 @@ export async function packLog(
   put: (blocks: Iterable<Uint8Array>) => string,
   progress: Progress,
 ): Promise<{ packed: PackedLog; session: Session }> {
-  const kept = openLogCopy(library, id, log);
-  const files = new Map(kept.all.map((file) => [toPackName(file), put(kept.blocks(file))]));
+  const copy = openLogCopy(library, id, log);
+  const files = new Map(copy.all.map((file) => [toPackName(file), put(copy.blocks(file))]));
   const repositories = new Map<string, string>();
   const repository = (gitdir: string): string | undefined => {
-    const found = kept.repository(gitdir);
+    const found = copy.repository(gitdir);
     if (found) repositories.set(gitdir, found);
     return found;
   };
-  const session = await readSession(log, { ...kept, repository }, progress);
+  const session = await readSession(log, { ...copy, repository }, progress);
   for (const [gitdir, found] of repositories) {
     for (const file of [path.join(found, 'HEAD'), ...DISK_FILES.list(path.join(found, 'objects'), 1)]) {
       const name = toPackName(path.join(gitdir, path.relative(found, file)));

@@ -3,6 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { LIMITS } from '../../../lib/limits';
 import { errorCode, isWithin } from '../../../lib/node/disk';
+import { sum } from '../../../lib/statistics';
 import { sha256Hex } from '../../../platform/folders/folder';
 import { commitFileSync } from '../../../platform/library/flush';
 import type { Library } from '../../../platform/library/library';
@@ -32,24 +33,23 @@ function copyAtomic(library: Library, from: string, to: string): void {
 
 /** Only objects are copied: never a repository's settings or hooks. Too large a one is left where it is. */
 export function copySavedRepositories(library: Library, id: string, log: string, { events }: Session): void {
-  const gitdirs = new Set<string>();
-  for (const event of events) if (event.kind === 'saved-tree') gitdirs.add(event.gitdir);
+  const gitdirs = new Set(events.flatMap((event) => (event.kind === 'saved-tree' ? event.gitdir : [])));
   for (const gitdir of gitdirs) {
     if (isWithin(library.folder, gitdir)) continue;
     library.gcLock.sharedForTick();
-    const kept = repositoryCopyPath(library, id, log, gitdir);
+    const copy = repositoryCopyPath(library, id, log, gitdir);
     const added = DISK_FILES.list(path.join(gitdir, 'objects'), 1)
       .map((file) => path.relative(gitdir, file).replaceAll(path.sep, '/'))
-      .filter((name) => OBJECT_FILE.test(name) && !fs.existsSync(path.join(kept, name)));
+      .filter((name) => OBJECT_FILE.test(name) && !fs.existsSync(path.join(copy, name)));
     const readSize = (name: string): number =>
       fs.statSync(path.join(gitdir, name), { throwIfNoEntry: false })?.size ?? 0;
     // HEAD makes the copy count as a repository, so it is there only while the copy is complete.
-    if (added.length > 0) fs.rmSync(path.join(kept, 'HEAD'), { force: true });
-    if (added.reduce((sum, name) => sum + readSize(name), 0) > LIMITS.keptProjectBytes) continue;
-    for (const name of added) copyAtomic(library, path.join(gitdir, name), path.join(kept, name));
-    for (const name of ['objects', 'refs']) fs.mkdirSync(path.join(kept, name), { recursive: true });
-    const head = library.objects.stage(path.join(kept, 'HEAD'));
+    if (added.length > 0) fs.rmSync(path.join(copy, 'HEAD'), { force: true });
+    if (sum(added.map(readSize)) > LIMITS.keptProjectBytes) continue;
+    for (const name of added) copyAtomic(library, path.join(gitdir, name), path.join(copy, name));
+    for (const name of ['objects', 'refs']) fs.mkdirSync(path.join(copy, name), { recursive: true });
+    const head = library.objects.stage(path.join(copy, 'HEAD'));
     fs.writeFileSync(head, 'ref: refs/heads/main\n');
-    commitFileSync(head, path.join(kept, 'HEAD'));
+    commitFileSync(head, path.join(copy, 'HEAD'));
   }
 }

@@ -1,5 +1,6 @@
 // Tracks the files and folders that reading a log touched. While none has changed, the log need not be read again.
 import { version } from '../../../../package.json';
+import { getOrCompute } from '../../../lib/maps';
 import { sha256Hex } from '../../../platform/folders/folder';
 import { readLogStamp } from '../files/agent-database';
 import { DISK_FILES, type LogFiles } from '../files/log-files';
@@ -24,21 +25,20 @@ export class SourceTracker {
   private readonly looks = new Map<string, [Access, string]>();
 
   track(access: Access, stamp = (): string => readStamp(access)): void {
-    const key = access.join('\0');
-    if (!this.looks.has(key)) this.looks.set(key, [access, stamp()]);
+    getOrCompute(this.looks, access.join('\0'), () => [access, stamp()]);
   }
 
   wrap(files: LogFiles): LogFiles {
-    const noted =
+    const tracked =
       <T>(kind: 'file' | 'repository', read: (place: string) => T) =>
       (place: string): T => {
         this.track([kind, place]);
         return read(place);
       };
     return {
-      size: noted('file', (file) => files.size(file)),
-      blocks: noted('file', (file) => files.blocks(file)),
-      repository: noted('repository', (gitdir) => files.repository(gitdir)),
+      size: tracked('file', (file) => files.size(file)),
+      blocks: tracked('file', (file) => files.blocks(file)),
+      repository: tracked('repository', (gitdir) => files.repository(gitdir)),
       list: (folder, depth = 0) => {
         const listed = files.list(folder, depth);
         this.track(['list', folder, depth], () => listStamp(listed));
@@ -55,10 +55,7 @@ export class SourceTracker {
 /** Returns a test of whether a log's sources are unchanged. It stats each path once, so use it for one pass only. */
 export function createSourcesCheck(): (sources: LogSources) => boolean {
   const stamps = new Map<string, string>();
-  const isUnchanged = ([access, stamp]: [Access, string]): boolean => {
-    const key = access.join('\0');
-    if (!stamps.has(key)) stamps.set(key, readStamp(access));
-    return stamps.get(key) === stamp;
-  };
+  const isUnchanged = ([access, stamp]: [Access, string]): boolean =>
+    getOrCompute(stamps, access.join('\0'), () => readStamp(access)) === stamp;
   return (sources) => sources.version === version && sources.looks.every(isUnchanged);
 }

@@ -1,4 +1,5 @@
 // Parses and builds the hunks of unified diffs.
+import { toLines } from '../../../lib/node/text';
 import type { Hunk } from '../shared/events';
 
 export interface HunkRange {
@@ -48,8 +49,8 @@ const CONTEXT_LINES = 3;
 /** One hunk that turns a whole text into another. */
 export function hunksBetween(before: string, after: string): Hunk[] {
   if (before === after) return [];
-  const old = before.match(/[^\n]*\n|[^\n]+/g) ?? [];
-  const now = after.match(/[^\n]*\n|[^\n]+/g) ?? [];
+  const old = toLines(before);
+  const now = toLines(after);
   const shorter = Math.min(old.length, now.length);
   let head = 0;
   let tail = 0;

@@ -40,10 +40,10 @@ const write: ToolParser = ({ input, start, end }, path) => {
 
 const acpEdit: ToolParser = ({ input, output, start, end }, path) => {
   const asked = objects(input.edits ?? [input]);
-  const replacements = asked.flatMap((one) => {
-    const old = string(one.old_string);
-    const added = string(one.new_string);
-    return old === undefined || added === undefined ? [] : { old, new: added, all: one.replace_all === true };
+  const replacements = asked.flatMap((edit) => {
+    const old = string(edit.old_string);
+    const added = string(edit.new_string);
+    return old === undefined || added === undefined ? [] : { old, new: added, all: edit.replace_all === true };
   });
   if (replacements.length === 0 || replacements.length < asked.length) return undefined;
   return [{ kind: 'edit', start, end, path, edit: { form: 'replace', replacements, hunks: parseHunks(output) ?? [] } }];

@@ -1,11 +1,9 @@
 // Parses the patches that OpenAI's LLMs write, between `*** Begin Patch` and `*** End Patch`.
 import { resolveRecorded } from '../../../lib/paths';
-import type { ChangeEvent, Hunk, Observation, Span } from '../shared/events';
-
-export type PatchEvent = ChangeEvent | Observation;
+import type { FileEvent, Hunk, Span } from '../shared/events';
 
 export interface ParsedPatch {
-  events: PatchEvent[];
+  events: FileEvent[];
   /** Every file that it names. */
   paths: string[];
   /** False if some part could not be read. */

@@ -1,12 +1,10 @@
 // What a tool showed of a file, in the forms that replay compares.
-import { withLineFeeds } from '../../../lib/node/text';
+import { normalizeText } from '../../../lib/node/text';
 import { isExactText } from '../reading/exactness';
 import type { Observation, SeenContent, Span } from '../shared/events';
 
 /** Read tools cut a line of this many characters or more. */
 const MAX_SHOWN_LINE = 2000;
-
-export const toPlainText = (text: string): string => withLineFeeds(text.startsWith('\ufeff') ? text.slice(1) : text);
 
 /** For text that an agent logs as it read it, BOM and carriage returns included. */
 export function toSeenBytes(text: string): SeenContent {
@@ -14,11 +12,11 @@ export function toSeenBytes(text: string): SeenContent {
 }
 
 export function toSeenText(text: string): SeenContent {
-  return { form: 'text', text: toPlainText(text) };
+  return { form: 'text', text: normalizeText(text) };
 }
 
 export function toSeenLines(first: number, text: string): SeenContent {
-  return { form: 'lines', first, lines: toPlainText(text).replace(/\r$/, '').split('\n') };
+  return { form: 'lines', first, lines: normalizeText(text).replace(/\r$/, '').split('\n') };
 }
 
 /**
@@ -42,7 +40,7 @@ export function parseNumberedLines(
   if (lines.length === 0) return { form: 'present' };
   const text = lines.join('\n');
   if (first > 1 || !reachesEnd(lines.length)) return toSeenLines(first, text);
-  return { form: 'text', text: toPlainText(text), trimmed: true };
+  return { form: 'text', text: normalizeText(text), trimmed: true };
 }
 
 /** An observation of a file just before a tool changed it. */

@@ -1,8 +1,10 @@
 // A tool call in a shape that most formats share, and the transcript entries, notices and barriers that follow from it.
+import { normalizeText } from '../../../lib/node/text';
 import { formatFields, type JsonFields, string } from '../files/json';
 import type { SessionBuilder } from '../reading/builder';
-import type { Span } from '../shared/events';
+import type { ChangeEvent, Span } from '../shared/events';
 import { type ToolStatus, USER_SHELL } from '../shared/session';
+import { hunksBetween } from './hunks';
 import { findCommandLine, isRefusalText } from './shell-tools';
 
 export interface LoggedCall extends Span {
@@ -54,4 +56,10 @@ export function addMissingSubAgent(builder: SessionBuilder, span: Span & { where
 export function addMissingCall(builder: SessionBuilder, span: Span, where?: string): void {
   builder.notice('missing', 'A tool result has no call in the log', where);
   builder.gap(span, 'a tool call that is missing from the log');
+}
+
+/** The edit that turns one whole text of a file into another, or none if they differ only in BOM or line endings. */
+export function diffAsEdits(path: string, { start, end }: Span, before: string, after: string): ChangeEvent[] {
+  const hunks = hunksBetween(normalizeText(before), normalizeText(after));
+  return hunks.length > 0 ? [{ kind: 'edit', start, end, path, edit: { form: 'loose-diff', hunks } }] : [];
 }

@@ -24,7 +24,7 @@ const list = command('tasks', "List the library's tasks")
     return [task.id, `version ${task.version}`, task.status, localTime(task.updated), origin, oneLine(task.title)];
   });
 
-const reading = [
+const READING_COMMANDS = [
   command(`show ${EXAMPLE_TASK}@1`, 'Sum a task up')
     .calls('tasks.get', TASK_PARAMS)
     .with({ only: option('--only <what>', 'print just this', ['instruction', 'rubric', 'files']) })
@@ -68,7 +68,7 @@ const reading = [
     }),
 ];
 
-const storing = [
+const STORING_COMMANDS = [
   command(`seal ${EXAMPLE_TASK}`, 'Make the draft a version, which never changes')
     .calls('tasks.seal', { id: LIBRARY_ID })
     .prints(({ version }, { id }) => ({ json: { id, version }, lines: [`${id} is at version ${version}.`] })),
@@ -91,6 +91,6 @@ const storing = [
 
 /** `added` are the subcommands of `task` that belong to later features. */
 export function taskCommands(added: CommandSpec[]): CommandSpec[] {
-  const subcommands = [...reading, ...TASK_EDITING_COMMANDS, ...added, ...storing];
+  const subcommands = [...READING_COMMANDS, ...TASK_EDITING_COMMANDS, ...added, ...STORING_COMMANDS];
   return [list, command(`task show ${EXAMPLE_TASK}`, 'Read or change one task').groups(subcommands)];
 }

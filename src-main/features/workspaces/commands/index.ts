@@ -7,8 +7,6 @@ import { count, formatBytes, listSome, oneLine } from '../../../lib/words';
 import { describeNotice, groupSkippedLogs, type SkippedLog, summarizeNotices } from '../../sessions/shared/session';
 import { NATIVE_ID, PROJECT_DIR, SESSION_PARAMS } from './params';
 
-export { workspaceCommands } from './workspace';
-
 const SESSION = 's-1a2b3c4d5e';
 
 const passedOverWarnings = (logs: SkippedLog[]): string[] =>
@@ -26,8 +24,8 @@ const importLogs = command('import ~/.claude/projects', 'Copy sessions and their
     const warnings: string[] = [];
     const notes: string[] = [];
     for (const { text, actionable, sessions: affected } of summarizeNotices(sessions)) {
-      const subject = affected.length > 1 ? count(affected.length, 'session') : affected[0]?.id;
-      (actionable ? warnings : notes).push(`${subject}: ${text}`);
+      const label = affected.length > 1 ? count(affected.length, 'session') : affected[0]?.id;
+      (actionable ? warnings : notes).push(`${label}: ${text}`);
     }
     if (sessions.length > 1) notes.push(`Imported ${count(sessions.length, 'session')}.`);
     const rows = sessions.map((s) => [s.id, s.status, s.format, count(s.requests, 'request'), oneLine(s.title)]);

@@ -32,7 +32,7 @@ const replay = command(
     return { json: { ...written, limits: CERTAINTY_LIMITS }, lines, warnings, notes: CERTAINTY_LIMITS };
   });
 
-const inspecting = [
+const INSPECT_COMMANDS = [
   command('timeline s-1a2b3c4d5e', 'Say how sound each cut is')
     .calls('workspace.soundness', { ...REPLAY_PARAMS, from: fixed(1), to: fixed(Number.MAX_SAFE_INTEGER) })
     .prints((cuts) => {
@@ -88,7 +88,7 @@ const inspecting = [
 ];
 
 /** What is decided here is kept with the library's session, for every later replay and task at that cut. */
-const repairing = [
+const REPAIR_COMMANDS = [
   command(`base ${AT} 4f9c2d1`, 'Show the base commit of a cut with its evidence, or overrule it')
     .takes({
       ...CUT_PARAMS,
@@ -156,5 +156,9 @@ const repairing = [
 /** `added` are the subcommands of later features. */
 export const workspaceCommands = (added: CommandSpec[]): CommandSpec[] => [
   replay,
-  command(`workspace files ${AT}`, 'Look at a cut, and repair it').groups([...inspecting, ...added, ...repairing]),
+  command(`workspace files ${AT}`, 'Look at a cut, and repair it').groups([
+    ...INSPECT_COMMANDS,
+    ...added,
+    ...REPAIR_COMMANDS,
+  ]),
 ];

@@ -7,9 +7,9 @@ import type { Engine } from '../../../rpc/engine';
 import { defaultLogFolders } from '../../sessions/discovery/session-finder';
 import { type LogWatcher, watchLogs } from '../../sessions/discovery/watch';
 import { readLogStamp } from '../../sessions/files/agent-database';
-import { listSessions } from '../../sessions/store/store';
+import { listSessions, readLogPaths } from '../../sessions/store/store';
 import { importSession } from './import-session';
-import { listImportStamps, listLogPaths } from './store';
+import { listImportStamps } from './store';
 
 const POLL_MS = 1000;
 
@@ -68,7 +68,7 @@ export async function followLogs(engine: Engine, signal: AbortSignal): Promise<v
       }
       if (library.db.readonly) return;
       watcher ??= watchLogs(defaultLogFolders(), changed, failed);
-      for (const log of listLogPaths(library)) {
+      for (const log of readLogPaths(library).values()) {
         // An uploaded or unpacked session has no log on this disk, and watching its path would watch its parents.
         if (watched.has(log) || !tryStat(log)) continue;
         watcher.add(log);

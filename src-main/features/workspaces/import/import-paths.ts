@@ -1,13 +1,14 @@
 // Imports whatever a user names: logs, folders of logs, repositories that hold logs, and packs.
 import fs from 'node:fs';
 import path from 'node:path';
-import { badInput, CutpointError, errorMessage, notFound } from '../../../lib/errors';
-import { realPath, requireFolder, tryStat, withScratch } from '../../../lib/node/disk';
+import { badInput, CutpointError, isSkippable, notFound } from '../../../lib/errors';
+import { realPath, tryStat, withScratch } from '../../../lib/node/disk';
 import { isWorkspacePath } from '../../../lib/paths';
 import type { Progress } from '../../../lib/progress';
 import type { Engine } from '../../../rpc/engine';
 import { FETCH_CHECKPOINTS, findCheckpoints } from '../../sessions/discovery/entire';
 import type { SkippedLog } from '../../sessions/shared/session';
+import { resolveProjectOption } from '../open-session';
 import { importRepository } from './import-repository';
 import { describeImport, type ImportedSession, type ImportInput, importSession } from './import-session';
 import { isPack } from './pack-file';
@@ -26,7 +27,7 @@ export async function importPaths(
   { paths, ...input }: ImportInput & { paths: string[] },
   progress: Progress,
 ): Promise<ImportReport> {
-  if (input.project !== undefined) input = { ...input, project: requireFolder(input.project, 'The project folder') };
+  input = { ...input, project: resolveProjectOption(input.project) };
   const missing = paths.find((given) => !tryStat(given));
   if (missing !== undefined) throw notFound(`${missing} does not exist.`);
 
@@ -52,19 +53,19 @@ export async function importPaths(
       report.passedOver.push(...passedOver);
       continue;
     }
-    const unchangedAs =
+    const findUnchanged =
       input.project === undefined && engine.existingLibrary ? unchangedFinder(engine.library) : undefined;
     const { sessions, passedOver } = sessionFinder(engine).find([given]);
     report.passedOver.push(...passedOver);
     const wanted = sessions.filter(({ nativeId }) => input.nativeId === undefined || nativeId === input.nativeId);
-    if (wanted.length === 0)
-      throw new CutpointError(
-        'not-a-session',
-        `No session log was found in ${given}.${tryStat(path.join(given, '.entire')) ? ` It uses Entire, whose checkpoints a clone may lack. ${FETCH_CHECKPOINTS}` : ''}`,
-      );
+    if (wanted.length === 0) {
+      const usesEntire = tryStat(path.join(given, '.entire'));
+      const hint = usesEntire ? ` It uses Entire, whose checkpoints a clone may lack. ${FETCH_CHECKPOINTS}` : '';
+      throw new CutpointError('not-a-session', `No session log was found in ${given}.${hint}`);
+    }
     for (const [index, found] of wanted.entries()) {
       const { log, nativeId } = found;
-      const unchanged = unchangedAs?.(found);
+      const unchanged = findUnchanged?.(found);
       if (unchanged) {
         add(describeImport(engine.library, unchanged.id, 'unchanged', unchanged.remarks));
         continue;
@@ -73,8 +74,8 @@ export async function importPaths(
       try {
         add(await importSession(engine, log, { ...input, nativeId }, progress));
       } catch (error) {
-        if (!(error instanceof CutpointError) || error.code === 'cancelled' || wanted.length === 1) throw error;
-        report.passedOver.push({ path: log, reason: errorMessage(error) });
+        if (!isSkippable(error) || wanted.length === 1) throw error;
+        report.passedOver.push({ path: log, reason: error.message });
       }
     }
   }

@@ -1,6 +1,6 @@
 // Imports the sessions that Entire has stored in a git repository, with that repository as their project.
 import path from 'node:path';
-import { CutpointError } from '../../../lib/errors';
+import { CutpointError, isSkippable } from '../../../lib/errors';
 import { withScratch } from '../../../lib/node/disk';
 import type { Progress } from '../../../lib/progress';
 import type { Engine } from '../../../rpc/engine';
@@ -47,7 +47,7 @@ export async function importRepository(
   const wanted = checkpoints.logs.filter(({ sessionId }) => (nativeId ?? sessionId) === sessionId);
   if (wanted.length === 0) {
     const which = nativeId === undefined ? 'no session log' : `no log of the session ${nativeId}`;
-    const why = missing.find((one) => (nativeId ?? one.path) === one.path)?.reason ?? '';
+    const why = missing.find((log) => (nativeId ?? log.path) === log.path)?.reason ?? '';
     throw new CutpointError('not-a-session', `The checkpoints in ${repository} hold ${which}. ${why}`.trimEnd());
   }
   const report: ImportReport = { sessions: [], passedOver: nativeId === undefined ? missing : [] };
@@ -60,7 +60,7 @@ export async function importRepository(
       try {
         if (wanted.length === 1 || !detectLogFormat(file)?.subAgent) report.sessions.push(await importOne(log, file));
       } catch (error) {
-        if (!(error instanceof CutpointError) || error.code === 'cancelled') throw error;
+        if (!isSkippable(error)) throw error;
         const reason = error.message.replaceAll(file, log.place);
         if (wanted.length === 1) throw new CutpointError(error.code, reason);
         report.passedOver.push({ path: log.place, reason });

@@ -1,5 +1,5 @@
 // Importing a session: its log is copied into the library, and so is the project that it worked on.
-import { realPath, requireFile, requireFolder } from '../../../lib/node/disk';
+import { realPath, requireFile } from '../../../lib/node/disk';
 import type { Progress } from '../../../lib/progress';
 import type { Library } from '../../../platform/library/library';
 import type { Engine } from '../../../rpc/engine';
@@ -8,7 +8,14 @@ import { readLogStamp } from '../../sessions/files/agent-database';
 import { type Notice, requestAt, type Session } from '../../sessions/shared/session';
 import { type ImportedLog, importLog, type ImportLogOptions } from '../../sessions/store/import-log';
 import { getSession } from '../../sessions/store/store';
-import { nonProjectFolders, type OpenSession, refusePack, sessionCache, type SessionInput } from '../open-session';
+import {
+  nonProjectFolders,
+  type OpenSession,
+  refusePack,
+  resolveProjectOption,
+  sessionCache,
+  type SessionInput,
+} from '../open-session';
 import { saveImportState } from './store';
 
 export interface ImportInput {
@@ -63,16 +70,12 @@ export async function importAndOpen(
   progress: Progress,
 ): Promise<OpenSession> {
   const { session: log, nativeId, at } = input;
-  const project = input.project === undefined ? undefined : requireFolder(input.project, 'The project folder');
+  const project = resolveProjectOption(input.project);
   refusePack(log);
   requireFile(log, 'The log');
   const validate = (session: Session): void => void requestAt(session, at);
-  const { id, status, session } = await importWithProject(
-    engine,
-    realPath(log),
-    { project, nativeId, validate },
-    progress,
-  );
+  const options = { project, nativeId, validate };
+  const { id, status, session } = await importWithProject(engine, realPath(log), options, progress);
   // An `older` log holds less than the library does, so it cannot stand in for the stored copy.
   return sessionCache(engine).open(getSession(engine.library, id), status === 'older' ? undefined : session);
 }

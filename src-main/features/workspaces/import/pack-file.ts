@@ -10,7 +10,7 @@ import { z } from 'zod';
 import { badInput, CutpointError, errorMessage, newerFormatError, notFound } from '../../../lib/errors';
 import { LIMITS } from '../../../lib/limits';
 import { writeAtomic } from '../../../lib/node/atomic-write';
-import { errorCode, isDiskFull, realPath, tryStat } from '../../../lib/node/disk';
+import { errorCode, isDiskFull, realPath, tryLstat, tryStat } from '../../../lib/node/disk';
 import type { Progress } from '../../../lib/progress';
 import { readBlocks, sha256Hex } from '../../../platform/folders/folder';
 
@@ -40,7 +40,7 @@ export function isPack(file: string): boolean {
 
 export function checkPackTarget(out: string): string {
   const target = realPath(out);
-  if (!fs.lstatSync(target, { throwIfNoEntry: false })) return target;
+  if (!tryLstat(target)) return target;
   throw badInput(`${out} exists already. Choose a new name for the pack.`);
 }
 

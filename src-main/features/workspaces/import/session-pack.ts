@@ -4,7 +4,7 @@ import path from 'node:path';
 import { setImmediate as pause } from 'node:timers/promises';
 import { z } from 'zod';
 import { badInput, notFound } from '../../../lib/errors';
-import { isWithin, realPath, requireFile, requireFolder, withScratch } from '../../../lib/node/disk';
+import { isWithin, realPath, requireFile, withScratch } from '../../../lib/node/disk';
 import type { Progress } from '../../../lib/progress';
 import { readBlocks } from '../../../platform/folders/folder';
 import { readGitObjects } from '../../../platform/git/history';
@@ -18,7 +18,7 @@ import type { Session } from '../../sessions/shared/session';
 import { importPackedLog, PackedLog, packLog, toPackedPath, unpackLog } from '../../sessions/store/pack-log';
 import { getSession } from '../../sessions/store/store';
 import { listNearbySessions, unimportedWarnings } from '../nearby-sessions';
-import { isSessionId, nonProjectFolders, openSession } from '../open-session';
+import { isSessionId, nonProjectFolders, openSession, resolveProjectOption } from '../open-session';
 import { describeImport, type ImportedSession, type ImportInput, importSession } from './import-session';
 import { addToPack, checkPackTarget, readPack, toPackError, writePack } from './pack-file';
 import { scanPackedLog, scanPackedProject, scanUnnamedFiles } from './scan-pack';
@@ -54,7 +54,7 @@ export interface PackReport {
 /** Brings whatever is to be packed into the library, and says of each session whether it was named. */
 async function importForPack(engine: Engine, input: PackInput, progress: Progress): Promise<Map<string, boolean>> {
   const { library } = engine;
-  const project = input.project === undefined ? undefined : requireFolder(input.project, 'The project folder');
+  const project = resolveProjectOption(input.project);
   const ids = new Map<string, boolean>();
   for (const name of input.sessions) {
     if (!isSessionId(name)) {
@@ -79,9 +79,7 @@ export async function packSessions(engine: Engine, input: PackInput, progress: P
   const { library } = engine;
   const projects = [...ids.keys()].flatMap((id) => findStoredProject(library, id)?.folder ?? []);
   const owner = projects.find((folder) => isWithin(folder, out));
-  if (owner) {
-    throw badInput(`${input.out} lies inside ${owner}, which Cutpoint only reads. Choose another place.`);
-  }
+  if (owner) throw badInput(`${input.out} lies inside ${owner}, which Cutpoint only reads. Choose another place.`);
   const report: PackReport = { out, bytes: 0, sessions: [], warnings: [] };
   for (const [session, named] of input.alone || input.sessions.every(isSessionId) ? [] : ids)
     if (named) report.warnings.push(...unimportedWarnings(engine, await openSession(engine, { session })));

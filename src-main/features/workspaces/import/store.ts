@@ -52,12 +52,14 @@ export function unchangedFinder({
     `SELECT id, root, sources, remarks, EXISTS (SELECT 1 FROM kept_projects WHERE session = id) AS kept FROM ${CURRENT}
      WHERE format = @format AND native_id = @nativeId AND log = @log`,
   );
-  const hold = createSourcesCheck();
+  const areSourcesUnchanged = createSourcesCheck();
   return (found) => {
     // A project that was missing at the last import and exists now has to be copied.
     const row = select
       .all(found)
-      .find(({ kept, root, sources }) => (kept || !tryStat(root)) && hold(JSON.parse(sources) as LogSources));
+      .find(
+        ({ kept, root, sources }) => (kept || !tryStat(root)) && areSourcesUnchanged(JSON.parse(sources) as LogSources),
+      );
     return row && { id: row.id, remarks: row.kept ? [] : (JSON.parse(row.remarks) as string[]) };
   };
 }
@@ -68,8 +70,4 @@ export const sessionFinder = perEngine((engine) => new SessionFinder(() => loadS
 /** By session id, the stamp that its log had when it was last imported. */
 export function listImportStamps({ db }: Library): Map<string, string> {
   return new Map(db.prepare<[], [string, string]>('SELECT session, stamp FROM followed_logs').raw().all());
-}
-
-export function listLogPaths({ db }: Library): string[] {
-  return db.prepare<[], string>('SELECT log FROM sessions').pluck().all();
 }

@@ -83,9 +83,9 @@ export class CommitGraph {
     const before = this.all.filter(({ time }) => time <= start).sort(newestFirst);
     const superseded = new Set(before.map(({ parents }) => parents[0]));
     const during = this.all.filter(({ time }) => time > start && time <= end).sort(newestFirst);
-    const recentOn = (line: Commit[]): Commit[] => [
-      ...line.filter(({ time }) => time > start && time <= end).slice(-MAX_DURING_SESSION),
-      ...line.filter(({ time }) => time <= start).slice(0, MAX_PER_BRANCH),
+    const recentOn = (commits: Commit[]): Commit[] => [
+      ...commits.filter(({ time }) => time > start && time <= end).slice(-MAX_DURING_SESSION),
+      ...commits.filter(({ time }) => time <= start).slice(0, MAX_PER_BRANCH),
     ];
     return [
       ...[undefined, ...branches].flatMap((branch) => recentOn(this.branchCommits(branch))),

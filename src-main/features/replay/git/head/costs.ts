@@ -67,17 +67,17 @@ export class HeadCosts {
   }
 
   /** The commits of the logged branch, or else of the default branch, newest first. */
-  branchCommitsAt({ branch, time }: HeadPeriod): { line: Commit[]; isLogged: boolean } {
+  branchCommitsAt({ branch, time }: HeadPeriod): { commits: Commit[]; isLogged: boolean } {
     const logged = branch === undefined ? [] : this.graph.branchCommits(branch);
     const isLogged = (logged.at(-1)?.time ?? Infinity) <= time;
-    return { line: isLogged ? logged : this.graph.branchCommits(), isLogged };
+    return { commits: isLogged ? logged : this.graph.branchCommits(), isLogged };
   }
 
-  /** How many commits the line had gained since this one. Undefined if it is not on the line. */
-  lag(commit: Commit, line: Commit[], time: number): number | undefined {
-    const ranks = getOrCompute(this.ranks, line, () => ({
-      places: new Map(line.map((member, place) => [member, place])),
-      ages: line.map((member) => -member.time),
+  /** How many commits a branch had gained since this one. Undefined if it is not among the branch's `commits`. */
+  lag(commit: Commit, commits: Commit[], time: number): number | undefined {
+    const ranks = getOrCompute(this.ranks, commits, () => ({
+      places: new Map(commits.map((member, place) => [member, place])),
+      ages: commits.map((member) => -member.time),
     }));
     const place = ranks.places.get(commit);
     return place === undefined ? undefined : Math.max(0, place - countBelow(ranks.ages, -time));
@@ -88,19 +88,19 @@ export class HeadCosts {
     const possible = this.since.map((time) => time <= period.time);
     const relevant = observations.filter(({ fitting }) => fitting.some((fits, at) => fits && possible[at]));
     const stage: ViterbiStage = { stay: [], enter: [], mismatch: [] };
-    const onLine = this.branchCommitsAt(period);
+    const branch = this.branchCommitsAt(period);
     this.states.forEach((state, at) => {
       const anchors = period.anchors.filter(({ commit }) => commit && commit !== state);
       const wrong = relevant.filter(({ fitting }) => !fitting[at]).length;
       const mismatch =
         anchors.reduce((total, { weight }) => total + weight, 0) +
         Math.min(wrong * COSTS.wrongVersion, COSTS.wrongVersions);
-      const prior = this.priorCost(state, period.time, onLine);
+      const prior = this.priorCost(state, period.time, branch);
       stage.mismatch.push(possible[at] ? mismatch : Infinity);
       stage.stay.push(this.stayCost(state, period, prior, lastChance ?? Infinity));
       const isNew = (this.since[at] ?? 0) > (lastChance ?? Infinity);
       if (lastChance === undefined) stage.enter.push(prior);
-      else stage.enter.push(state ? this.enterCost(period, prior, isNew, onLine.isLogged) : Infinity);
+      else stage.enter.push(state ? this.enterCost(period, prior, isNew, branch.isLogged) : Infinity);
     });
     return stage;
   }
@@ -109,10 +109,10 @@ export class HeadCosts {
   private priorCost(
     state: HeadState,
     time: number,
-    { line, isLogged }: ReturnType<HeadCosts['branchCommitsAt']>,
+    { commits, isLogged }: ReturnType<HeadCosts['branchCommitsAt']>,
   ): number {
-    if (!state) return (line.at(-1)?.time ?? Infinity) <= time ? COSTS.noCommit : COSTS.stale;
-    const lag = this.lag(state, line, time);
+    if (!state) return (commits.at(-1)?.time ?? Infinity) <= time ? COSTS.noCommit : COSTS.stale;
+    const lag = this.lag(state, commits, time);
     if (lag !== undefined) return (COSTS.stale * lag) / (lag + 2);
     const superseded = this.children.get(state)?.some((child) => child.time <= time);
     return (isLogged ? COSTS.offLoggedBranch : COSTS.offDefaultBranch) + (superseded ? COSTS.moveToNew : 0);

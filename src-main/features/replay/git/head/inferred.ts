@@ -245,7 +245,7 @@ export class InferredHeadHistory implements HeadHistory {
 
   private explain(commit: Commit, index: number): string[] {
     const indexes = this.sameCommitPeriods(index).sort((a, b) => Math.abs(a - index) - Math.abs(b - index));
-    const anchors = this.anchorsIn(indexes).filter((one) => one.commit === commit);
+    const anchors = this.anchorsIn(indexes).filter((anchor) => anchor.commit === commit);
     const strongestFirst = anchors.sort((a, b) => b.weight - a.weight).map(({ reason }) => reason);
     const reasons = [...new Set(strongestFirst)].slice(0, MAX_REASONS);
 
@@ -257,8 +257,8 @@ export class InferredHeadHistory implements HeadHistory {
       reasons.push(`It has ${count(fitting, 'file')} as the agent saw ${them}, where other commits differ.`);
 
     const period = this.periods[index] as HeadPeriod;
-    const { line, isLogged } = this.costs.branchCommitsAt(period);
-    const lag = this.costs.lag(commit, line, period.time);
+    const { commits, isLogged } = this.costs.branchCommitsAt(period);
+    const lag = this.costs.lag(commit, commits, period.time);
     const branch = isLogged ? `the logged branch, ${period.branch}` : 'the default branch';
     if (lag !== undefined)
       reasons.push(lag === 0 ? `It was then the newest commit of ${branch}.` : `It is on ${branch}.`);

@@ -96,10 +96,10 @@ export class HeadPeriods {
   }
 
   /** HEAD may have moved unlogged since the period began, so an anchor gets a period of its own. */
-  private addAnchor(time: number, addAnchor: HeadAnchor): void {
+  private addAnchor(time: number, anchor: HeadAnchor): void {
     const { current } = this;
     if (current.time !== time || current.anchors.length > 0) this.open(time, 'nothing');
-    this.current.anchors.push(addAnchor);
+    this.current.anchors.push(anchor);
   }
 
   private addClue(time: number, clue: HeadClue): void {

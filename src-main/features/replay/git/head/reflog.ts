@@ -37,12 +37,8 @@ function matchCalls(moves: ReflogMove[], calls: LoggedGit[]): void {
       if (call.cause.start >= move.time + SECOND) break;
       const subject = call.git.verb === 'commit' ? commitSubject(call.git) : undefined;
       const fits = call.git.verb === verb || CAUSED_BY[verb]?.includes(call.git.verb);
-      if (
-        !fits ||
-        call.cause.end < move.time ||
-        (subject !== undefined && !matchesRedacted(subject, move.commit.subject))
-      )
-        continue;
+      if (!fits || call.cause.end < move.time) continue;
+      if (subject !== undefined && !matchesRedacted(subject, move.commit.subject)) continue;
       Object.assign(move, { call, time: call.cause.end });
       next = /^(rebase|pull|cherry-pick|am)$/.test(call.git.verb) ? at : at + 1;
       break;

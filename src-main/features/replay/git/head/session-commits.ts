@@ -67,10 +67,10 @@ function containsWork(clue: WorkClue, before: string, after: string): boolean {
   // The first and last line of a replacement may be parts of lines.
   const added = nonBlankLines(clue.added(before)).filter((line) => !old.has(line) && !before.includes(line));
   const freshLines = new Set(fresh);
-  const held = added.filter(
+  const committed = added.filter(
     (line, at) => freshLines.has(line) || (at % (added.length - 1 || 1) === 0 && freshText.includes(line)),
   );
-  return held.length > added.length / 2;
+  return committed.length > added.length / 2;
 }
 
 /** Each commit that contains the session's changes, with those changes. An original wins over its rewritten copies. */
@@ -89,14 +89,14 @@ export function findWorkCommits(
       return [parent ? files.at(parent, path) : null, files.at(commit, path)];
     };
     const commits = getOrCompute(changing, path, () => later.filter((commit) => new Set(versions(commit)).size > 1));
-    const holding = commits
+    const containing = commits
       .filter(({ time }) => time + SECOND > cause.start)
       .slice(0, MAX_TRIED)
       .filter((commit) => {
         const [before = '', after = ''] = versions(commit).map(entryText);
         return containsWork(clue, before, after);
       });
-    const workCommit = holding.find((commit) => !isRewrittenCommit(commit)) ?? holding[0];
+    const workCommit = containing.find((commit) => !isRewrittenCommit(commit)) ?? containing[0];
     if (workCommit) getOrCompute(workCommits, workCommit, () => []).push(clue);
   }
   return workCommits;

@@ -18,7 +18,7 @@ export interface CheapestPath {
 }
 
 const cost = (costs: number[] | undefined, state: number): number => costs?.[state] ?? Infinity;
-const sum = (a: number[], b: number[]): number[] => a.map((one, state) => one + cost(b, state));
+const addCosts = (a: number[], b: number[]): number[] => a.map((value, state) => value + cost(b, state));
 const cheapest = (costs: number[]): number => costs.indexOf(Math.min(...costs));
 
 export function findCheapestPath(stages: ViterbiStage[]): CheapestPath {
@@ -27,7 +27,7 @@ export function findCheapestPath(stages: ViterbiStage[]): CheapestPath {
     const last = upTo.at(-1);
     const best = last ? Math.min(...last) : 0;
     const arrival = enter.map((price, state) => Math.min(cost(last, state) + cost(stay, state), best + price));
-    upTo.push(sum(arrival, mismatch));
+    upTo.push(addCosts(arrival, mismatch));
   }
 
   const states: number[] = [];
@@ -41,12 +41,12 @@ export function findCheapestPath(stages: ViterbiStage[]): CheapestPath {
       const { stay, enter, mismatch } = next.stage;
       const stayed = cost(costs, next.state) + cost(stay, next.state);
       if (stayed <= cost(costs, state) + cost(enter, next.state)) state = next.state;
-      const ahead = sum(next.onward, mismatch);
-      const changed = Math.min(...sum(ahead, enter));
-      onward = sum(ahead, stay).map((kept) => Math.min(kept, changed));
+      const ahead = addCosts(next.onward, mismatch);
+      const changed = Math.min(...addCosts(ahead, enter));
+      onward = addCosts(ahead, stay).map((staying) => Math.min(staying, changed));
     }
     states[index] = state;
-    totals[index] = sum(costs, onward);
+    totals[index] = addCosts(costs, onward);
     next = { stage, state, onward };
   }
 

@@ -22,15 +22,12 @@ const STATUS_LINE = /^(?:[ MADRCUT][ MADRCUT]|\?\?|##|M) \S/;
 function gitOutput(git: GitCall): OutputPiece[] {
   const { verb, args } = git;
   const has = (pattern: RegExp): boolean => args.some((arg) => pattern.test(arg));
+  const isQuiet = QUIET_VERBS.has(verb) && args.length > 0 && (verb !== 'checkout' || has(/^--$/));
   const onOutput = (text: string): void => void (git.output = text);
   if (verb === 'status') return [{ onOutput, line: has(/^-b?sb?$|^--short|^--porcelain/) ? STATUS_LINE : undefined }];
   if (verb === 'log' && has(/^--oneline$/) && !has(/^(-p|--stat|--graph|--name)/))
     return [{ line: /^[\da-f]{7,} /, startOf: git }];
-  if (
-    has(/^-[a-z]*q[a-z]*$|^--quiet$/) ||
-    (QUIET_VERBS.has(verb) && args.length > 0 && (verb !== 'checkout' || has(/^--$/)))
-  )
-    return [];
+  if (isQuiet || has(/^-[a-z]*q[a-z]*$|^--quiet$/)) return [];
   return [{ onOutput, startOf: git }];
 }
 

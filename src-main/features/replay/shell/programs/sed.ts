@@ -1,6 +1,6 @@
 // Emulates the simple subset of sed, and Perl's substitution one-liner. A script with anything else is unsupported.
+import { toLines } from '../../../../lib/node/text';
 import { TimeLimitError, withTimeLimit } from '../../../../lib/node/time-limit';
-import { toLines } from '../../content/file-body';
 import { MAX_TEXT_LENGTH } from '../effects';
 
 export interface TextRewrite {
@@ -140,9 +140,10 @@ function parseSedCommands(script: string, dialect: Dialect): SedCommand[] {
     return (line, number, last) => regExp?.test(line) ?? number === (text === '$' ? last : Number(text));
   };
   const commands: SedCommand[] = [];
-  const one = '([1-9]\\d*|\\$|/(?:\\\\.|[^\\\\/\\n])+/)';
+  const singleAddress = '([1-9]\\d*|\\$|/(?:\\\\.|[^\\\\/\\n])+/)';
   while ((script = script.replace(/^[\s;]+/, '')) !== '') {
-    const [head, from, to, verb = ''] = new RegExp(`^(?:${one}(?:,${one})?)? *([sdpaic])`).exec(script) ?? refuse();
+    const [head, from, to, verb = ''] =
+      new RegExp(`^(?:${singleAddress}(?:,${singleAddress})?)? *([sdpaic])`).exec(script) ?? refuse();
     const command: SedCommand = { from: address(from), to: address(to), toLine: Number(to) || undefined, verb };
     script = script.slice(head.length - 1);
     if (verb === 's') [command.substitute, script] = parseSubstitution(script, dialect);

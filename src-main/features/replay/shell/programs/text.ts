@@ -1,7 +1,7 @@
 // Parsers for the programs that print text: from their arguments, from files or from a pipe.
 import { isUtf8 } from 'node:buffer';
+import { toLines } from '../../../../lib/node/text';
 import type { SeenContent } from '../../../sessions/shared/events';
-import { toLines } from '../../content/file-body';
 import {
   deriveBytes,
   hasFlag,

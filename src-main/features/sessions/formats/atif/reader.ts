@@ -39,7 +39,7 @@ function stepTime(step: JsonFields | undefined): number | undefined {
 /** The project folder. ATIF has no field for it, but converters put it under `extra`, and a shell prompt shows it. */
 export function findTrajectoryRoot(trajectory: JsonFields): string {
   const steps = listSteps(trajectory);
-  const extras = [fields(trajectory.agent), trajectory, ...steps].map((one) => fields(one.extra));
+  const extras = [fields(trajectory.agent), trajectory, ...steps].map(({ extra }) => fields(extra));
   const stated = strings(extras.flatMap((extra) => [extra.cwd, extra.working_directory, ...list(extra.cwds)]))[0];
   const shown = (): string | undefined =>
     steps
@@ -93,7 +93,8 @@ class TrajectoryReader {
   private findBeside(name: string): string | undefined {
     const folder = path.dirname(this.log);
     const files = this.builder.files.list(folder, 2);
-    return [name, path.posix.basename(name)].map((one) => path.join(folder, one)).find((file) => files.includes(file));
+    const candidates = [name, path.posix.basename(name)].map((relative) => path.join(folder, relative));
+    return candidates.find((file) => files.includes(file));
   }
 
   private follow(name: string, span: Span | undefined, agent: string | undefined): boolean {
@@ -171,7 +172,7 @@ class TrajectoryReader {
     const id = string(ref.trajectory_id ?? ref.session_id);
     const agent = (id ?? 'sub-agent').slice(-12);
     const embedded = objects(parent.subagent_trajectories).find(
-      (one) => id !== undefined && (one.trajectory_id ?? one.session_id) === id,
+      (child) => id !== undefined && (child.trajectory_id ?? child.session_id) === id,
     );
     if (embedded && depth < MAX_DEPTH) {
       if (!this.started.has(embedded)) this.readSteps(embedded, clockFrom(span), agent, depth + 1);
@@ -183,9 +184,8 @@ class TrajectoryReader {
     const name = string(source.path) ?? '';
     if (name.startsWith('data:')) return parseDataUrls([name]);
     const file = /\.(png|jpe?g|gif|webp)$/i.test(name) ? this.findBeside(name) : undefined;
-    return file === undefined
-      ? []
-      : toImages(source.media_type, readWholeFile(this.builder.files, file).toString('base64'));
+    if (file === undefined) return [];
+    return toImages(source.media_type, readWholeFile(this.builder.files, file).toString('base64'));
   }
 }
 

@@ -1,5 +1,6 @@
 // Claude Code's file history: exact copies of the files that its tools touch.
 import path from 'node:path';
+import { getOrCompute } from '../../../../lib/maps';
 import { baseName, relativeToRoot, resolveRecorded } from '../../../../lib/paths';
 import { fields, isoTime, type JsonFields, string } from '../../files/json';
 import { readWholeFile } from '../../files/log-files';
@@ -59,9 +60,8 @@ export class FileHistory {
     if (trackingPath === undefined || copiedAt === undefined || name === undefined) {
       return void this.builder.notUnderstood('a backup of', trackingPath);
     }
-    const key = `${copiedAt} ${name} ${trackingPath}`;
-    const copy = this.copies.get(key) ?? { trackingPath, folder: string(backup.realParentDir), name, copiedAt };
-    this.copies.set(key, copy);
+    const create = (): Backup => ({ trackingPath, folder: string(backup.realParentDir), name, copiedAt });
+    const copy = getOrCompute(this.copies, `${copiedAt} ${name} ${trackingPath}`, create);
     this.latest.set(trackingPath, { stamp, copy });
     return copy;
   }
@@ -107,16 +107,13 @@ export class FileHistory {
       return offloadSeen(builder.texts, { form: 'bytes', bytes: readWholeFile(builder.files, file) });
     };
     const known = new Map<Backup, BackupContent>();
-    return (copy) => {
-      let shown = known.get(copy);
-      if (!shown) {
+    return (copy) =>
+      getOrCompute(known, copy, () => {
         const tracked = resolveRecorded(root, copy.trackingPath);
         const real = copy.folder === undefined ? tracked : resolveRecorded(copy.folder, baseName(tracked));
         const seen: SeenContent = copy.name === null ? { form: 'absent' } : readContent(copy.name);
-        known.set(copy, (shown = { path: relativeToRoot(root, real) ? real : tracked, seen }));
-      }
-      return shown;
-    };
+        return { path: relativeToRoot(root, real) ? real : tracked, seen };
+      });
   }
 
   /** Names that were given to two different copies, so that the file of that name may be either. */

@@ -1,4 +1,5 @@
 // Pairs tool calls with their results, which may come late, early or never.
+import { getOrCompute } from '../../../../lib/maps';
 import type { JsonFields } from '../../files/json';
 import { isRedacted } from '../../reading/exactness';
 
@@ -49,7 +50,7 @@ export class CallPairs {
     if (!this.isNew('call', id)) return false;
     const result = dequeue(this.results, id);
     if (result) this.onPair(call, result);
-    else this.calls.set(id, [...(this.calls.get(id) ?? []), call]);
+    else getOrCompute(this.calls, id, () => []).push(call);
     return true;
   }
 
@@ -57,7 +58,7 @@ export class CallPairs {
     if (!this.isNew('result', id)) return;
     const call = dequeue(this.calls, id);
     if (call) this.onPair(call, result);
-    else this.results.set(id, [...(this.results.get(id) ?? []), result]);
+    else getOrCompute(this.results, id, () => []).push(result);
   }
 
   /** Reports the calls that have no result, and returns the results that have no call. */

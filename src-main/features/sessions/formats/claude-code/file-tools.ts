@@ -1,11 +1,10 @@
 // What Read, Write, Edit, MultiEdit and NotebookEdit saw and changed.
 import { fields, type JsonFields, number, objects, string, strings } from '../../files/json';
-import type { ChangeEvent, FileEdit, Hunk, Observation, SeenContent, Span } from '../../shared/events';
+import type { ChangeEvent, FileEdit, FileEvent, Hunk, SeenContent, Span } from '../../shared/events';
 import { toHunk } from '../../tools/hunks';
 import { parseNumberedLines, toPreImage, toReadEvent, toSeenLines, toSeenText } from '../../tools/seen-content';
 import type { ClaudeCall, ClaudeResult } from './calls';
 
-type FileEvent = Observation | ChangeEvent;
 /** Undefined if the records do not say what the tool did. */
 type FileTool = (path: string, call: ClaudeCall, result: ClaudeResult, span: Span) => FileEvent[] | undefined;
 
@@ -72,10 +71,10 @@ export function parseStructuredPatch(patch: unknown): Hunk[] {
 
 const edit: FileTool = (path, { input }, { details }, span) => {
   const asked = objects(details.edits ?? input.edits ?? [input]);
-  const replacements = asked.flatMap((one) => {
-    const old = string(details.oldString) ?? string(one.old_string);
-    const replacement = string(details.newString) ?? string(one.new_string);
-    const all = (details.replaceAll ?? one.replace_all) === true;
+  const replacements = asked.flatMap((part) => {
+    const old = string(details.oldString) ?? string(part.old_string);
+    const replacement = string(details.newString) ?? string(part.new_string);
+    const all = (details.replaceAll ?? part.replace_all) === true;
     return old === undefined || replacement === undefined ? [] : { old, new: replacement, all };
   });
   const [first] = replacements;

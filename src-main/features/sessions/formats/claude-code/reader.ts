@@ -63,9 +63,8 @@ export class ClaudeReader {
       const start = builder.requests.findLast((request) => request.time < end && !request.midTurn)?.time ?? 0;
       addMissingCall(builder, { start: start + TICK, end }, where);
     }
-    for (const delegation of this.tools.delegations.filter((one) => this.subAgents.isMissing(one))) {
-      addMissingSubAgent(builder, delegation);
-    }
+    for (const delegation of this.tools.delegations)
+      if (this.subAgents.isMissing(delegation)) addMissingSubAgent(builder, delegation);
     this.branches.finish(this.tools.changed);
     this.backups.finish(this.log, sessionIds, header.root, this.requestsByUuid);
     return header;
@@ -74,7 +73,8 @@ export class ClaudeReader {
   private async readSubAgents(sessionIds: string[]): Promise<void> {
     const unread = new Set(findSubAgentLogs(this.builder, this.log, sessionIds));
     const isOurs = ({ agentId, callId }: { agentId: string; callId?: string }): boolean =>
-      (callId !== undefined && this.calls.has(callId)) || this.tools.delegations.some((one) => one.agentId === agentId);
+      (callId !== undefined && this.calls.has(callId)) ||
+      this.tools.delegations.some((sent) => sent.agentId === agentId);
     // A sub-agent may start others, so each log that is read can bring in more.
     for (let next; (next = [...unread].find((log) => log.own || isOurs(log))); unread.delete(next)) {
       const thread = { clock: new LogClock(), agent: { id: next.agentId } };

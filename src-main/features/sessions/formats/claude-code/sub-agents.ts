@@ -1,5 +1,6 @@
 // Sub-agents' rows lie inline, inside progress records, or in files of their own, depending on the version.
 import path from 'node:path';
+import { sum } from '../../../../lib/statistics';
 import { parseFields, string } from '../../files/json';
 import { readWholeFile } from '../../files/log-files';
 import type { SessionBuilder } from '../../reading/builder';
@@ -51,7 +52,7 @@ export class SubAgentActivity {
 
   isMissing({ agentId, callId, toolCalls: expected, start, end }: Delegation): boolean {
     const inline = this.inline.filter(({ time }) => time >= start && time <= end);
-    const seenInline = inline.length > 0 ? inline.reduce((sum, row) => sum + row.toolCalls, 0) : undefined;
+    const seenInline = inline.length > 0 ? sum(inline.map(({ toolCalls }) => toolCalls)) : undefined;
     const seen = this.toolCalls.get(this.agentOfCall.get(callId) ?? agentId ?? '') ?? seenInline;
     return expected === undefined ? seen === undefined : (seen ?? 0) < expected;
   }

@@ -74,10 +74,8 @@ export function classifyPrompt(content: unknown, flags: JsonFields): UserRow {
   if (text.startsWith('<bash-input>')) return { is: 'shell', text: findTagText(text, 'bash-input') ?? '' };
   if (typed) return request;
   if (/^<bash-std(out|err)>/.test(text)) {
-    return {
-      is: 'shell-output',
-      text: `${findTagText(text, 'bash-stdout') ?? ''}${findTagText(text, 'bash-stderr') ?? ''}`,
-    };
+    const streams = ['bash-stdout', 'bash-stderr'].map((tag) => findTagText(text, tag) ?? '');
+    return { is: 'shell-output', text: streams.join('') };
   }
   if (/^\[Request interrupted by user[^\]]*\]$/.test(text.trim()))
     return { is: 'note', text: 'Interrupted by the user' };

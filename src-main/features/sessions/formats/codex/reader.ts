@@ -82,7 +82,7 @@ export class CodexThreadReader {
 
   /** Going back leaves files alone, so only the conversation changes. */
   rewindTo(ordinal: number, at: number): void {
-    this.rewindBy(this.conversation.filter((one) => one.ordinal >= ordinal).length, at);
+    this.rewindBy(this.conversation.filter((asked) => asked.ordinal >= ordinal).length, at);
   }
 
   private rewindBy(requests: number, at: number | undefined): void {
@@ -235,14 +235,8 @@ export class CodexThreadReader {
       if (copy) this.modelCopy = { ...copy, time: logged ?? this.clock.now };
     } else if (type === 'reasoning') {
       this.flushModelCopy();
-      const text = contentText(item.summary);
-      this.builder.entry({
-        key: this.key,
-        kind: 'thinking',
-        time: this.clock.advance(logged),
-        text,
-        agent: this.agent,
-      });
+      const time = this.clock.advance(logged);
+      this.builder.entry({ key: this.key, kind: 'thinking', time, text: contentText(item.summary), agent: this.agent });
     } else if (IGNORED_ITEMS.test(type)) return;
     else if (type.endsWith('_call')) {
       this.flushModelCopy();

@@ -55,14 +55,8 @@ export class CodexLogFinder {
   ) {}
 
   open(file: string): CodexLog {
-    return {
-      id: '',
-      time: 0,
-      subAgent: false,
-      ownFrom: 0,
-      ...parseCodexHeader(readFirstRows(this.files, file, 5)),
-      file,
-    };
+    const header = parseCodexHeader(readFirstRows(this.files, file, 5));
+    return { id: '', time: 0, subAgent: false, ownFrom: 0, ...header, file };
   }
 
   /** Every file whose name has this thread or segment id, oldest first. */

@@ -118,8 +118,8 @@ export class CodexTools {
     const printed = string(record.aggregated_output);
     const outcome = toCodexOutcome(exitCode, printed === output ? printed : undefined);
     const command: CommandEvent = { kind: 'command', ...span, text, cwd: resolveWorkdir(cwd, record.cwd), ...outcome };
-    const kept = this.builder.event(command);
-    if (command.output === '' && call?.key === key) call.silent = kept;
+    const stored = this.builder.event(command);
+    if (command.output === '' && call?.key === key) call.silent = stored;
   }
 
   addPatchRecord(record: JsonFields, cwd: string, logged: Span): void {
@@ -228,11 +228,8 @@ export class CodexTools {
     const patch = PATCH_BY_SHELL.exec(text);
     if (patch) {
       const words = strings(input.command);
-      return this.finishPatch(
-        call,
-        words[0] === 'apply_patch' ? words.join('\n') : text,
-        resolveWorkdir(cwd, patch[1]),
-      );
+      const patchInput = words[0] === 'apply_patch' ? words.join('\n') : text;
+      return this.finishPatch(call, patchInput, resolveWorkdir(cwd, patch[1]));
     }
     const { text: output, exitCode, process } = parseToolOutput(call.result?.output);
     const refused = exitCode === undefined && !process && (NEVER_RAN.test(output) || isRefusalText(output));

@@ -58,10 +58,10 @@ class ChatReader {
   }
 
   private rewindTo(id: string): void {
-    const kept = this.messages.get(id)?.after;
-    if (kept === undefined) this.builder.notice('missing', 'A rewind names a message that is not in the log');
-    this.undone = this.conversation.find(({ n }) => n > (kept ?? Infinity)) ?? this.undone;
-    this.conversation = this.conversation.filter(({ n }) => n <= (kept ?? Infinity));
+    const lastKept = this.messages.get(id)?.after;
+    if (lastKept === undefined) this.builder.notice('missing', 'A rewind names a message that is not in the log');
+    this.undone = this.conversation.find(({ n }) => n > (lastKept ?? Infinity)) ?? this.undone;
+    this.conversation = this.conversation.filter(({ n }) => n <= (lastKept ?? Infinity));
   }
 
   /** A rewind has no time, and does not say whether the files went back too. */

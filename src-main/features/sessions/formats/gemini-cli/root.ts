@@ -59,6 +59,6 @@ export function findGeminiRoot(rows: JsonFields[], log: string, files: LogFiles)
   // The marker of a Windows project is in lower case, and the log's own spelling is the better one.
   const [first] = stated;
   const spelled =
-    first && isWindowsPath(first) ? stated.findLast((one) => one.toLowerCase() === first.toLowerCase()) : first;
+    first && isWindowsPath(first) ? stated.findLast((folder) => folder.toLowerCase() === first.toLowerCase()) : first;
   return hashed ?? spelled ?? implied() ?? UNKNOWN_ROOT;
 }

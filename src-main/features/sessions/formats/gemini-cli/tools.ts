@@ -6,9 +6,8 @@ import type { LogClock } from '../../reading/clock';
 import type { CommandEvent, SeenContent, Span } from '../../shared/events';
 import type { ToolStatus } from '../../shared/session';
 import { addForeignCall } from '../../tools/foreign-tools';
-import { hunksBetween } from '../../tools/hunks';
-import { toPlainText, toPreImage, toReadEvent, toSeenBytes, toSeenLines, toSeenText } from '../../tools/seen-content';
-import { addCallEntry, addUnknownOutcome, type LoggedCall } from '../../tools/tool-calls';
+import { toPreImage, toReadEvent, toSeenBytes, toSeenLines, toSeenText } from '../../tools/seen-content';
+import { addCallEntry, addUnknownOutcome, diffAsEdits, type LoggedCall } from '../../tools/tool-calls';
 import { toolResponseText } from './messages';
 
 const READ_ONLY_TOOLS =
@@ -166,8 +165,7 @@ export class GeminiTools {
     const old = string(input.old_string);
     const replacement = string(input.new_string);
     if (before !== undefined && after !== undefined) {
-      const hunks = hunksBetween(toPlainText(before), toPlainText(after));
-      if (hunks.length > 0) builder.event({ kind: 'edit', start, end, path, edit: { form: 'loose-diff', hunks } });
+      for (const edit of diffAsEdits(path, call, before, after)) builder.event(edit);
     } else if (old && replacement !== undefined) {
       const all = input.allow_multiple === true || (number(input.expected_replacements) ?? 1) > 1;
       const replacements = [{ old, new: replacement, all }];

@@ -50,7 +50,8 @@ function readReverted(db: Database, session: string): Reverted {
       if (removed.has(id)) reverted.messages.set(id, { info });
       if (known.has(id)) continue;
       known.add(id);
-      for (const message of justRemoved.flatMap((one) => reverted.messages.get(one) ?? [])) message.undoneBefore = id;
+      for (const message of justRemoved.flatMap((removedId) => reverted.messages.get(removedId) ?? []))
+        message.undoneBefore = id;
       justRemoved = [];
     }
   }
@@ -110,16 +111,16 @@ export const opencodeDatabase: DatabaseFormat = {
       .prepare<[string], string>('SELECT id FROM session WHERE parent_id = ? ORDER BY time_created')
       .pluck();
     const ids = new Set([id]);
-    for (const one of ids) {
-      const { directory, title, version, project_id, parent_id, time_created, revert } = session.get(one) ?? {};
-      const info = { id: one, directory, title, version, projectID: project_id, parentID: parent_id };
+    for (const sessionId of ids) {
+      const { directory, title, version, project_id, parent_id, time_created, revert } = session.get(sessionId) ?? {};
+      const info = { id: sessionId, directory, title, version, projectID: project_id, parentID: parent_id };
       const pending = string(parseFields(revert).messageID);
       yield {
         info: { ...info, time: { created: time_created }, revert: pending && { messageID: pending } },
         messages: [],
       };
-      yield* readMessages(db, one);
-      for (const child of children.all(one)) ids.add(child);
+      yield* readMessages(db, sessionId);
+      for (const child of children.all(sessionId)) ids.add(child);
     }
   },
 };

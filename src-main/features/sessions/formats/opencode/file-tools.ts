@@ -1,13 +1,13 @@
 // What read, write, edit and apply_patch saw and changed.
+import { normalizeText } from '../../../../lib/node/text';
 import { resolveRecorded } from '../../../../lib/paths';
 import { fields, type JsonFields, objects, string } from '../../files/json';
-import type { ChangeEvent, FileEdit, Hunk, Observation, SeenContent } from '../../shared/events';
-import { hunksBetween, hunkText, parseHunks } from '../../tools/hunks';
+import type { ChangeEvent, FileEdit, FileEvent, Hunk, SeenContent } from '../../shared/events';
+import { hunkText, parseHunks } from '../../tools/hunks';
 import { parsePatchText } from '../../tools/patch-text';
-import { parseNumberedLines, toPlainText, toPreImage, toReadEvent, toSeenText } from '../../tools/seen-content';
-import type { LoggedCall } from '../../tools/tool-calls';
+import { parseNumberedLines, toPreImage, toReadEvent, toSeenText } from '../../tools/seen-content';
+import { diffAsEdits, type LoggedCall } from '../../tools/tool-calls';
 
-type FileEvent = Observation | ChangeEvent;
 /** Undefined if the records do not say what the tool did. */
 type FileTool = (call: LoggedCall & { path?: string; cwd: string; metadata: JsonFields }) => FileEvent[] | undefined;
 
@@ -41,21 +41,13 @@ function isExactMatch(old: string, hunks: Hunk[]): boolean {
   const cuts = new Set(
     [...indents].flatMap((indent) => Array.from({ length: indent.length + 1 }, (_, n) => indent.slice(0, n))),
   );
-  const found = hunks.map((hunk) => toPlainText(hunkText(hunk, '-')));
+  const found = hunks.map((hunk) => normalizeText(hunkText(hunk, '-')));
   return [...cuts].some((cut) => found.some((text) => text.replace(/^(?=.)/gm, cut).includes(old)));
 }
 
 /** For the versions that log a file whole, before and after. */
 function changeBetween(call: LoggedCall, path: string, before: string, after: string): FileEvent[] {
-  const hunks = hunksBetween(toPlainText(before), toPlainText(after));
-  const change: ChangeEvent = {
-    kind: 'edit',
-    start: call.start,
-    end: call.end,
-    path,
-    edit: { form: 'loose-diff', hunks },
-  };
-  return [toPreImage(path, call, toSeenText(before)), ...(hunks.length > 0 ? [change] : [])];
+  return [toPreImage(path, call, toSeenText(before)), ...diffAsEdits(path, call, before, after)];
 }
 
 const edit: FileTool = (call) => {
@@ -69,8 +61,8 @@ const edit: FileTool = (call) => {
     return changeBetween(call, path, before, after);
 
   const hunks = parseHunks(string(metadata.diff) ?? '') ?? [];
-  const replacements = [{ old: toPlainText(old), new: toPlainText(replacement), all: input.replaceAll === true }];
-  const literal = hunks.length === 0 || isExactMatch(toPlainText(old), hunks);
+  const replacements = [{ old: normalizeText(old), new: normalizeText(replacement), all: input.replaceAll === true }];
+  const literal = hunks.length === 0 || isExactMatch(normalizeText(old), hunks);
   const change: FileEdit = literal ? { form: 'replace', replacements, hunks } : { form: 'loose-diff', hunks };
   return [toPreImage(path, call, { form: 'present' }), { kind: 'edit', start, end, path, edit: change }];
 };

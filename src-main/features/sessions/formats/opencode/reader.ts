@@ -68,7 +68,7 @@ class ThreadReader {
     else if (info.role === 'assistant') this.readAnswer(id, info, parts);
     else if (!info.damaged)
       this.builder.unknownMessage('a message of role', info.role, this.clock, epochMs(fields(info.time).completed));
-    for (const where of strings([info, ...parts].map((one) => one.damaged))) {
+    for (const where of strings([info, ...parts].map(({ damaged }) => damaged))) {
       this.builder.notice('bad-line', 'A record is not valid JSON and was skipped', where);
       const end = info.damaged ? Infinity : this.clock.advance(undefined);
       this.builder.gap({ start, end }, 'a record that could not be read');

@@ -1,6 +1,7 @@
 // In a git project, OpenCode saves the folder as a tree before and after each step.
 import { createHash } from 'node:crypto';
 import path from 'node:path';
+import { getOrCompute } from '../../../../lib/maps';
 import { resolveRecorded } from '../../../../lib/paths';
 import { type JsonFields, string } from '../../files/json';
 import type { SessionBuilder } from '../../reading/builder';
@@ -26,8 +27,7 @@ export class OpencodeSnapshots {
   add(tree: unknown, { project, worktree = project }: Folders, { start, end }: Span, forRequest: boolean): void {
     if (typeof tree !== 'string' || !/^[\da-f]{40}$/.test(tree) || (tree === this.last && !forRequest)) return;
     this.last = tree;
-    if (!this.gitdirs.has(worktree)) this.gitdirs.set(worktree, this.find(worktree, project));
-    const gitdir = this.gitdirs.get(worktree);
+    const gitdir = getOrCompute(this.gitdirs, worktree, () => this.find(worktree, project));
     if (gitdir !== undefined) this.builder.event({ kind: 'saved-tree', start, end, tree, gitdir, forRequest });
   }
 

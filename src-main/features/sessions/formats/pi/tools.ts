@@ -1,10 +1,11 @@
 // What pi's read, write, edit and bash saw and changed.
+import { normalizeText } from '../../../../lib/node/text';
 import { isWindowsPath, resolveRecorded } from '../../../../lib/paths';
 import { fields, type JsonFields, number, objects, parseFields, string } from '../../files/json';
 import type { SessionBuilder, SessionHeader } from '../../reading/builder';
 import type { CommandEvent, FileEdit, Hunk, Observation, SeenContent } from '../../shared/events';
 import { addForeignCall } from '../../tools/foreign-tools';
-import { toPlainText, toReadEvent, toSeenBytes, toSeenLines } from '../../tools/seen-content';
+import { toReadEvent, toSeenBytes, toSeenLines } from '../../tools/seen-content';
 import { addCallEntry, addUnknownOutcome, type LoggedCall } from '../../tools/tool-calls';
 
 const READ_ONLY_TOOLS = /^(grep|find|ls|tool_search)$/;
@@ -54,7 +55,7 @@ function normalizeForMatching(text: string): string {
 }
 
 function toText(seen: SeenContent | undefined): string {
-  if (seen?.form === 'bytes') return toPlainText(Buffer.from(seen.bytes).toString());
+  if (seen?.form === 'bytes') return normalizeText(Buffer.from(seen.bytes).toString());
   if (seen?.form === 'lines') return seen.lines.join('\n');
   return seen?.form === 'text' ? seen.text : '';
 }
@@ -113,15 +114,15 @@ export class PiTools {
       builder.gap(script, 'a script whose calls are not all in the log');
     }
     const acting = objects(calls).filter(({ name }) => name !== 'read' && !READ_ONLY_TOOLS.test(string(name) ?? ''));
-    const paths = acting.map((one) =>
-      one.name === 'bash' ? undefined : this.resolvePath(string(fields(one.arguments).path)),
+    const paths = acting.map((nested) =>
+      nested.name === 'bash' ? undefined : this.resolvePath(string(fields(nested.arguments).path)),
     );
     const inAnyOrder = !paths.includes(undefined) && new Set(paths).size === paths.length;
-    for (const [index, one] of acting.entries()) {
-      const name = string(one.name) ?? '';
-      const input = fields(one.arguments);
+    for (const [index, nested] of acting.entries()) {
+      const name = string(nested.name) ?? '';
+      const input = fields(nested.arguments);
       const path = paths[index];
-      const status = one.status === 'ok' ? 'done' : 'failed';
+      const status = nested.status === 'ok' ? 'done' : 'failed';
       const call: LoggedCall = { ...script, key: `${script.key}-${index}`, name, input, status, output: '' };
       const text = name === 'bash' ? string(input.command) : undefined;
       if (text === undefined) this.add(call, {});
@@ -159,7 +160,7 @@ export class PiTools {
     const asked = [edits ?? [], 'oldText' in input ? input : []].flat().map(fields);
     const replacements = asked.flatMap(({ oldText, newText }) =>
       typeof oldText === 'string' && typeof newText === 'string'
-        ? { old: toPlainText(oldText), new: toPlainText(newText), all: false }
+        ? { old: normalizeText(oldText), new: normalizeText(newText), all: false }
         : [],
     );
     if (replacements.length === 0 || replacements.length < asked.length)
@@ -167,22 +168,17 @@ export class PiTools {
     const hunks = parseNumberedDiff(string(details.diff) ?? '');
     // All edits of a call are matched against the file as it was, so one must not find what another has put there.
     const inTurn = replacements.every(({ old }, index) =>
-      replacements.slice(0, index).every((one) => !one.new.includes(old)),
+      replacements.slice(0, index).every((earlier) => !earlier.new.includes(old)),
     );
     const edit: FileEdit =
       inTurn || hunks.length === 0 ? { form: 'replace', replacements, hunks } : { form: 'loose-diff', hunks };
     builder.event({ kind: 'edit', start, end, path, edit });
 
     const text = toText(known);
-    if (
-      replacements.some(
-        ({ old }) =>
-          !text.includes(old) && text !== '' && normalizeForMatching(text).includes(normalizeForMatching(old)),
-      )
-    ) {
-      const what =
-        'an edit that matched loosely, after which pi normalises quotes, dashes and spaces in the whole file';
-      builder.barrier(call, what, [path]);
-    }
+    const matchesOnlyLoosely = (old: string): boolean =>
+      !text.includes(old) && normalizeForMatching(text).includes(normalizeForMatching(old));
+    if (text === '' || !replacements.some(({ old }) => matchesOnlyLoosely(old))) return;
+    const what = 'an edit that matched loosely, after which pi normalises quotes, dashes and spaces in the whole file';
+    builder.barrier(call, what, [path]);
   }
 }
