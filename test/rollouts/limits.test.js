@@ -1,5 +1,10 @@
+import path from 'node:path';
 import { expect, test } from 'vitest';
+import { toFolder } from '../../src-main/platform/folders/folder';
+import { buildEnvironment } from '../../src-main/platform/sandbox/environment';
+import { resolveLimits } from '../../src-main/platform/sandbox/limits';
 import { newApi } from '../support/api.js';
+import { folderWith } from '../support/files.js';
 import { runCommand, taskFolder } from './support.js';
 
 const holding = (megabytes, then = 'time.sleep(600)') =>
@@ -40,4 +45,13 @@ test("a rollout's checks have its limits too", async () => {
   const [{ items }] = await runCommand(api, task, `cat > delivered.sh <<'END'\n${holding(200)}\nEND`, { setup });
   expect(items[0].evidence).toContain('over 128 MB of memory');
   expect(items[0].verdict).not.toBe('pass');
+});
+
+test.each([
+  [holding(200), 'was stopped for using over 128 MB of memory.'],
+  [writing('big', 40), 'was stopped for writing over 32 MB to disk.'],
+])('a set-up command that is stopped at a limit names that limit (%#)', async (command, reason) => {
+  const place = path.join(folderWith(), 'environment');
+  const input = { command, hosts: [], secrets: [], workspace: toFolder(), place };
+  await expect(buildEnvironment(input, { hidden: [], limits: resolveLimits(setup) })).rejects.toThrow(reason);
 });

@@ -75,7 +75,8 @@ function scanInstalled(workspace: Folder, origin: string): Omit<TaskEnvironment,
 
 function describeFailure(outcome: CommandOutcome): string {
   if (outcome.state === 'could-not-start') return `was not run. ${outcome.reason}`;
-  return outcome.state === 'exited' ? `exited with ${outcome.exitCode}.` : `took over ${TIMEOUT_MINUTES} minutes.`;
+  if (outcome.state === 'exited') return `exited with ${outcome.exitCode}.`;
+  return outcome.exceeded ? `was stopped for ${outcome.exceeded}.` : `took over ${TIMEOUT_MINUTES} minutes.`;
 }
 
 /** Runs the set-up command, unless its result is cached. The environment is published atomically. */
@@ -115,10 +116,8 @@ export async function buildEnvironment(input: EnvironmentInput, policy: SandboxP
       secrets.length > 0
         ? [...findFilesContaining(cwd, made, secrets), ...findFilesContaining(folder, ['home'], secrets)]
         : [];
-    if (leak !== undefined) {
-      const remedy = 'Have it remove that file.';
-      throw badInput(`The task's set-up command wrote a key into ${leak}. ${remedy}`);
-    }
+    if (leak !== undefined)
+      throw badInput(`The task's set-up command wrote a key into ${leak}. Have it remove that file.`);
     for (const name of made) {
       await copyTree(path.join(cwd, name), path.join(folder, 'files', name), (target) => target, signal);
     }
