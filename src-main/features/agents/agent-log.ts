@@ -5,6 +5,7 @@ import { describeError, removeScratch } from '../../lib/node/disk';
 import type { Progress } from '../../lib/progress';
 import { isLeftOutName } from '../../platform/folders/scan';
 import type { Library } from '../../platform/library/library';
+import { quoteName } from '../../platform/library/schema';
 import { openDatabase } from '../../platform/library/sqlite';
 import { KEY_MASK, type KeyMasker } from '../../platform/secrets/key-masker';
 import { SessionFinder } from '../sessions/discovery/session-finder';
@@ -42,7 +43,6 @@ function keepPlainFiles(folder: string, depth = 0): string[] {
 function maskDatabase(file: string, keys: KeyMasker): void {
   const db = openDatabase(file);
   try {
-    const quoted = (name: string): string => `"${name.replaceAll('"', '""')}"`;
     const columns = db
       .prepare<[], [string, string]>(
         `SELECT t.name, c.name FROM pragma_table_list t, pragma_table_info(t.name) c
@@ -50,7 +50,7 @@ function maskDatabase(file: string, keys: KeyMasker): void {
       )
       .raw()
       .all();
-    for (const [table, column] of columns.map((names) => names.map(quoted))) {
+    for (const [table, column] of columns.map((names) => names.map(quoteName))) {
       const update = db.prepare(
         `UPDATE ${table} SET ${column} = replace(${column}, @key, @mask) WHERE instr(${column}, @key)`,
       );
@@ -96,8 +96,8 @@ export async function importAgentLog(
     const optionsFor = ({ log, nativeId }: FoundSession): { session?: string } => ({
       session: isDatabase(log) ? nativeId : undefined,
     });
-    const readEntries = async (one: FoundSession): Promise<TranscriptEntry[]> =>
-      (await readLog(one.log, progress, optionsFor(one))).entries;
+    const readEntries = async (source: FoundSession): Promise<TranscriptEntry[]> =>
+      (await readLog(source.log, progress, optionsFor(source))).entries;
     let unmasked: ImportedAgentLog['unmasked'];
     if (keys.values.length + others.length > 0) {
       const entries = await readEntries(last);

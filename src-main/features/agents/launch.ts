@@ -73,9 +73,7 @@ export async function prepareLaunch(
   tools?: McpServerAddress,
 ): Promise<AgentLaunch> {
   const unset = [...setup.variables, ...shared].find((name) => process.env[name] === undefined);
-  if (unset) {
-    throw badInput(`${setup.name} is to get the variable ${unset}, which is not set here.`);
-  }
+  if (unset) throw badInput(`${setup.name} is to get the variable ${unset}, which is not set here.`);
   const preset = findPreset(setup);
   const start = setup.command ?? preset?.program;
   if (start === undefined) throw badInput(`${setup.name} ran elsewhere, and cannot be run here.`);

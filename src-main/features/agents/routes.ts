@@ -1,3 +1,4 @@
+// Routes for setups: the agents, with their models and limits, that can be run on tasks.
 import { z } from 'zod';
 import { CutpointError } from '../../lib/errors';
 import { RemoveInput } from '../../platform/library/shared/trash';

@@ -1,6 +1,7 @@
 // The one agent launcher: runs a setup in the sandbox, with a fresh home, for rollouts, episodes and `ledger work`.
 import fs from 'node:fs';
 import path from 'node:path';
+import { tryLstat } from '../../lib/node/disk';
 import type { Progress } from '../../lib/progress';
 import { listSome } from '../../lib/words';
 import { toFileEntry, toFolder } from '../../platform/folders/folder';
@@ -39,7 +40,7 @@ export interface RunAgentInput {
   launch: AgentLaunch;
   /** The agent gets this policy, plus what its setup allows. */
   policy: SandboxPolicy;
-  /** A scratch folder whose `WORKSPACE` is filled already. */
+  /** A scratch folder whose `WORKSPACE_FOLDER` is filled already. */
   scratch: string;
   instruction: string;
   minutes: number;
@@ -69,7 +70,7 @@ export interface AgentRun {
 /** The agent may have logged in again, and the new keys are as secret as the old. */
 function withNewLogin(keys: KeyMasker, home: string, login: string | undefined): KeyMasker {
   const file = login && path.join(home, login);
-  const stat = file ? fs.lstatSync(file, { throwIfNoEntry: false }) : undefined;
+  const stat = file ? tryLstat(file) : undefined;
   if (!file || !stat?.isFile() || stat.size > MAX_LOGIN_BYTES) return keys;
   return new KeyMasker([...keys.values, ...findSecretsInLogin(fs.readFileSync(file, 'utf8'))]);
 }
@@ -89,7 +90,7 @@ export async function runAgent(
   writeEntries(toFolder(Object.entries(launch.files).map(([name, text]) => [name, toFileEntry(text)])), home);
   fs.writeFileSync(instructionFile, input.instruction);
 
-  const listener = new AgentOutputReader(launch.keys, preset);
+  const reader = new AgentOutputReader(launch.keys, preset);
   const refused = new Set<string>();
   const agentPolicy: SandboxPolicy = {
     ...policy,
@@ -104,7 +105,7 @@ export async function runAgent(
   };
   const live = setInterval(() => {
     try {
-      onOutput?.(listener.shown.text());
+      onOutput?.(reader.shown.text());
     } catch {
       // If the library cannot be written, the same call at the end reports it.
     }
@@ -121,7 +122,7 @@ export async function runAgent(
         programs: extras.programs,
         env: { ...GIT_IDENTITY, ...extras.env, ...launch.env, HOME: home, CUTPOINT_INSTRUCTION: instructionFile },
         input: instructionFile,
-        onOutput: (chunk, stream) => listener.add(chunk, stream),
+        onOutput: (chunk, stream) => reader.add(chunk, stream),
         onStart: () => (started = Date.now()),
         outputLimit: MAX_AGENT_OUTPUT_BYTES,
         timeoutMs: minutes * 60_000,
@@ -131,28 +132,28 @@ export async function runAgent(
     );
   } finally {
     clearInterval(live);
-    listener.end();
-    onOutput?.(listener.shown.text());
+    reader.end();
+    onOutput?.(reader.shown.text());
   }
   if (outcome.state === 'could-not-start') return { error: `The agent was not started. ${outcome.reason}` };
 
-  const { tokens, cost } = listener.summary;
+  const { tokens, cost } = reader.summary;
   const ending = outcome.state === 'exited' ? { exitCode: outcome.exitCode } : { timedOut: true };
   const facts = { started, seconds: (Date.now() - started) / 1000, ...ending, tokens, cost };
   const keys = withNewLogin(launch.keys, home, launch.login);
-  const output = keys.mask(listener.shown.text());
+  const output = keys.mask(reader.shown.text());
   onOutput?.(output);
   const log = await importAgentLog(library, home, keys, progress);
   const refusals = refused.size > 0 ? [keys.mask(`The sandbox refused the agent ${listSome([...refused])}.`)] : [];
   const usedTools = log.session?.entries.some(({ tool }) => tool) === true;
-  const cause = keys.mask(findRunFailure(outcome, preset && listener.summary, usedTools) ?? '');
+  const cause = keys.mask(findRunFailure(outcome, preset && reader.summary, usedTools) ?? '');
   const lastOutput = output.trim().slice(-MAX_QUOTED_OUTPUT).toWellFormed();
   const quote = cause.includes(lastOutput) ? '' : `\n${lastOutput}`;
   return {
     facts,
     keys,
     log,
-    printed: { masked: keys.mask(listener.stdout.text()).trim(), unmasked: listener.unmasked.text().trim() },
+    printed: { masked: keys.mask(reader.stdout.text()).trim(), unmasked: reader.unmasked.text().trim() },
     warnings: [...describeAbnormalEnd(outcome, minutes), ...refusals],
     refusals,
     lastOutput,

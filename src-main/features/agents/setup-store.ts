@@ -32,9 +32,8 @@ export async function validateSetup(setup: Setup): Promise<Setup> {
   if (BUILT_IN.some(({ name }) => name === setup.name)) {
     throw badInput(`${setup.name} is a built-in control. Choose another name.`);
   }
-  if (setup.agent === 'opencode' || setup.agent === 'pi') {
-    if (!setup.model) throw badInput(`The ${setup.agent} preset needs a model.`);
-  }
+  if (['opencode', 'pi'].includes(setup.agent) && !setup.model)
+    throw badInput(`The ${setup.agent} preset needs a model.`);
   if (setup.baseUrl !== undefined && !URL.canParse(setup.baseUrl)) {
     throw badInput(`${setup.baseUrl} is not an address.`);
   }
@@ -57,9 +56,7 @@ export function addSetupIfAbsent({ db }: Library, setup: Setup): boolean {
 export async function saveSetup(library: Library, given: Setup, { replace = false } = {}): Promise<Setup> {
   const setup = await validateSetup(given);
   if (addSetupIfAbsent(library, setup)) return setup;
-  if (!replace) {
-    throw badInput(`There is a setup named ${setup.name} already. Edit it, or choose another name.`);
-  }
+  if (!replace) throw badInput(`There is a setup named ${setup.name} already. Edit it, or choose another name.`);
   library.db.prepare('UPDATE setups SET definition = ? WHERE name = ?').run(JSON.stringify(setup), setup.name);
   return setup;
 }

@@ -1,18 +1,19 @@
+// Attaches a file or folder that the recorded agent read from outside its workspace.
 import { badInput } from '../../lib/errors';
 import { isWorkspacePath } from '../../lib/paths';
 import { type Folder, type FolderEntry, toFolder } from '../../platform/folders/folder';
 import type { Task } from '../tasks/task';
 import { createPathFinder } from './mentions';
 
-/** Puts a file or folder among the attachments, and tells the agent what it stands for. Returns its name there. */
+/** Adds an attachment for the outside path or URL `place`, and says so in the instruction. Returns its name. */
 export function addAttachment(task: Task, place: string, content: FolderEntry | Folder): string {
   const attachments = (task.parts.attachments ??= toFolder());
-  const last =
+  const lastSegment =
     place
       .replace(/[?#].*|[\\/]+$/g, '')
       .split(/[\\/]/)
       .at(-1) ?? '';
-  const wanted = isWorkspacePath(last) ? last : 'attachment';
+  const wanted = isWorkspacePath(lastSegment) ? lastSegment : 'attachment';
   const find = createPathFinder(attachments);
   let name = wanted;
   for (let n = 2; find(name).includes(name); n++) name = `${n}-${wanted}`;

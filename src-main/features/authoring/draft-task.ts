@@ -39,14 +39,15 @@ export async function draftBackground(
   { open, at }: TaskOrigin,
 ): Promise<BackgroundDraft & { usage?: LlmUsage }> {
   const model = openDrafter(call.context.engine, call.input);
-  const past = collectBeforeCut(open.session, at, await readSurroundings(open, at));
-  if (!model) return draftBackgroundFromCues(past);
+  const beforeCut = collectBeforeCut(open.session, at, await readSurroundings(open, at));
+  if (!model) return draftBackgroundFromCues(beforeCut);
   const draft = await runAsJob(call, 'Drafting the Background', (progress) =>
-    draftBackgroundWithLlm(past, model, progress),
+    draftBackgroundWithLlm(beforeCut, model, progress),
   );
   return { ...draft, usage: model.usage() };
 }
 
+/** The requests that followed the task's own, which may say what was wrong with the recorded work. */
 export function laterFeedback(origin: TaskOrigin | undefined): Request[] {
   return origin?.open.session.requests.slice(origin.at, origin.at + FEEDBACK_REQUESTS) ?? [];
 }

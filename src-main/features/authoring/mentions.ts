@@ -24,14 +24,14 @@ export const OUTSIDE_PATH = new RegExp(
 export interface Mention {
   /** As written, without a closing slash. */
   name: string;
-  /** The workspace's files or folders that it stands for. Empty if there are none. */
+  /** The workspace's files or folders that it may refer to. Empty if there are none. */
   paths: string[];
-  /** Its sentence reads as if it were yet to be made. */
+  /** Whether its sentence asks for it to be created. */
   toMake: boolean;
   sentence: string;
 }
 
-/** Finds a path whole or by its end, since people write `train.py` for `src/train.py`. */
+/** Returns a lookup by whole path or by suffix, since people write `train.py` for `src/train.py`. */
 export function createPathFinder({ entries, emptyFolders, leftOut }: Folder): (name: string) => string[] {
   const byName = new Map<string, Set<string>>();
   for (const file of [...entries.keys(), ...emptyFolders, ...leftOut]) {
@@ -47,15 +47,16 @@ export function createPathFinder({ entries, emptyFolders, leftOut }: Folder): (n
   };
 }
 
+/** The files and folders that the text names, each once. `find` comes from `createPathFinder`. */
 export function findMentions(text: string, find: (name: string) => string[]): Mention[] {
   const mentions = new Map<string, Mention>();
   for (const { text: sentence } of splitSentences(text)) {
     for (const [, written = ''] of sentence.replace(WEB_ADDRESS, '').replace(OUTSIDE_PATH, '').matchAll(PATH)) {
       const trimmed = written.replace(/\.+$/, '');
       const name = trimmed.replace(/\/$/, '');
-      const certain = trimmed.endsWith('/') || (FILE.test(name) && !BRAND.test(name));
-      const paths = certain || /[./]/.test(name) ? find(name) : [];
-      if ((!certain && paths.length === 0) || mentions.has(name)) continue;
+      const looksLikePath = trimmed.endsWith('/') || (FILE.test(name) && !BRAND.test(name));
+      const paths = looksLikePath || /[./]/.test(name) ? find(name) : [];
+      if ((!looksLikePath && paths.length === 0) || mentions.has(name)) continue;
       const before = sentence.slice(0, sentence.indexOf(written));
       // Where the verb comes last, as in Japanese, it stands after the name.
       const verbLast = /[\p{sc=Han}\p{sc=Hangul}\p{sc=Hiragana}]/u.test(sentence);

@@ -13,9 +13,9 @@ const MAX_LISTED_LEAKS = 10;
 
 const problemCache = new WeakMap<Task, TaskProblem[]>();
 
-async function openProblems(engine: Engine, task: Task, progress: Progress): Promise<TaskProblem[]> {
-  const known = problemCache.get(task);
-  if (known) return known;
+async function loadOpenProblems(engine: Engine, task: Task, progress: Progress): Promise<TaskProblem[]> {
+  const cached = problemCache.get(task);
+  if (cached) return cached;
   // Only an audit of a folder tells which files were edited by hand.
   const audited = isFolderTask(task) ? await findTask(engine, { task: task.id }) : task;
   const { problems } = await findProblems(engine, audited, progress);
@@ -33,7 +33,7 @@ export async function listDraftWarnings(
 ): Promise<string[]> {
   const library = engine.existingLibrary;
   if (library && readTaskStatus(library, stampTask(library, task)) !== 'draft') return [];
-  const problems = await openProblems(engine, task, progress);
+  const problems = await loadOpenProblems(engine, task, progress);
   return problems.map(({ message }) => `Task ${formatTaskName(task)} is a draft. ${message}`);
 }
 
@@ -49,7 +49,7 @@ export async function refuseLeaks(
 ): Promise<{ leaking: Task[]; warnings: string[] }> {
   const leaks: { task: Task; message: string }[] = [];
   for (const task of tasks) {
-    for (const { kind, message } of await openProblems(engine, task, progress)) {
+    for (const { kind, message } of await loadOpenProblems(engine, task, progress)) {
       if (PROBLEM_KINDS[kind] === 'leak') leaks.push({ task, message });
     }
   }

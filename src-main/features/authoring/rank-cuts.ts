@@ -1,6 +1,7 @@
 // Which requests would make good tasks, and why. A request is judged by what followed it, never by its length.
 import { z } from 'zod';
 import { baseName, withRelativePaths } from '../../lib/paths';
+import { sum } from '../../lib/statistics';
 import { count, listSome, oneLine } from '../../lib/words';
 import type { Model } from '../../platform/llm/model';
 import { maskAndSplit } from '../../platform/llm/tokens';
@@ -27,7 +28,7 @@ const OPENING_SENTENCES = 4;
 
 const roundPoints = (points: number): number => Math.round(points * 10) / 10;
 const sumReasons = (reasons: CutReason[]): Pick<CutCandidate, 'score' | 'reasons'> => ({
-  score: roundPoints(reasons.reduce((sum, { points }) => sum + points, 0)),
+  score: roundPoints(sum(reasons.map(({ points }) => points))),
   reasons: reasons.map((reason) => ({ ...reason, points: roundPoints(reason.points) })),
 });
 
@@ -40,6 +41,7 @@ function turnEnd({ requests }: Session, n: number): number {
   return n;
 }
 
+/** The agent's work on request `n`, and on any that were typed while it ran. */
 export function workForTurn(session: Session, n: number): RequestWork {
   const turns = estimateWork(session).slice(n - 1, turnEnd(session, n));
   return {
@@ -52,15 +54,15 @@ export function workForTurn(session: Session, n: number): RequestWork {
 function workReason(work: RequestWork): CutReason {
   const { files, commands, changing } = work;
   const amount = 2 * Math.max(files.size, Math.min(1, changing.length)) + commands.length / 2;
-  const did = [
+  const actions = [
     files.size > 0 && `changed ${listSome([...files], 3)}`,
     commands.length > 0 && `ran ${count(commands.length, 'command')}`,
   ];
   const points = Math.min(hasChangedFiles(work) ? POINTS.mostWork : 1, Math.log2(1 + amount));
-  return { kind: 'work', text: `The agent ${did.filter(Boolean).join(' and ')}.`, points };
+  return { kind: 'work', text: `The agent ${actions.filter(Boolean).join(' and ')}.`, points };
 }
 
-/** How the next request took the result. Going back over the same files needs no words, so it counts in any language. */
+/** Whether the next request corrects the result: by its wording, or by changing the same files again. */
 function findCorrection(
   session: Session,
   n: number,
@@ -70,7 +72,7 @@ function findCorrection(
   const next = session.requests[last];
   if (!next) return undefined;
   const later = workForTurn(session, next.n);
-  const again = [...work.files].filter(
+  const reworkedFiles = [...work.files].filter(
     (file) => later.files.has(file) || later.changing.some((command) => command.includes(baseName(file))),
   );
   // A bare "no" after a question answers the question.
@@ -81,13 +83,13 @@ function findCorrection(
   if (complaint && next.parent === last && !declinesOffer) {
     const text = `Request ${next.n} reads as a correction of the result: “${oneLine(next.text, 100)}”`;
     const share = hasChangedFiles(work) ? 0.8 : 0.4;
-    const points = (again.length > 0 ? 1 : share) * POINTS.corrected;
+    const points = (reworkedFiles.length > 0 ? 1 : share) * POINTS.corrected;
     return { reason: { kind: 'corrected', text, points }, correctedIn: next.n };
   }
-  if (again.length === 0 || next.parent !== last) return undefined;
-  const text = `Request ${next.n} went back over ${listSome(again, 3)}.`;
-  const wholly = again.length === work.files.size && later.files.size <= again.length;
-  return { reason: { kind: 'corrected', text, points: (wholly ? 2 : 1) * POINTS.reworked } };
+  if (reworkedFiles.length === 0 || next.parent !== last) return undefined;
+  const text = `Request ${next.n} went back over ${listSome(reworkedFiles, 3)}.`;
+  const isFullRework = reworkedFiles.length === work.files.size && later.files.size <= reworkedFiles.length;
+  return { reason: { kind: 'corrected', text, points: (isFullRework ? 2 : 1) * POINTS.reworked } };
 }
 
 /** The requests in which each rule was set and ended, from one pass over the session's last branch. */
@@ -101,6 +103,7 @@ function ruleSpans(session: Session): [set: number, ended: number][] {
   ];
 }
 
+/** The penalties for a request that does not stand on its own. */
 function contextReasons({ midTurn, abandoned, inherited, missingImages }: Request): CutReason[] {
   return [
     midTurn && 'It was typed while the agent was at work on another.',
@@ -131,6 +134,7 @@ export function rankCutCandidates(session: Session): CutCandidate[] {
   return candidates.sort(compareCutCandidates);
 }
 
+/** Adds to the score a reason for how much of the workspace replay could verify. */
 export function withSoundness<T extends CutCandidate>(candidate: T, soundness: CutSoundness): T {
   const { verified, decided, inferred, doubtful, unknown, refused } = soundness;
   const total = verified + decided + inferred + unknown;

@@ -21,8 +21,8 @@ const OWNER = /[^\\/]+$/;
 /** One person keeps one number, however their address or home folder is spelled. */
 function assignPlaceholders(exposures: Exposure[], earlier: Redaction[]): Map<string, string> {
   const numbers = new Map<string, number>();
-  const taken = (kind: string): number => {
-    const used = earlier.filter((one) => one.kind === kind && !one.file);
+  const highestUsed = (kind: string): number => {
+    const used = earlier.filter((redaction) => redaction.kind === kind && !redaction.file);
     return Math.max(0, ...used.map(({ placeholder }) => Number(/\d+/.exec(placeholder)?.[0])));
   };
   return new Map(
@@ -30,7 +30,8 @@ function assignPlaceholders(exposures: Exposure[], earlier: Redaction[]): Map<st
       const person = kind === 'email' ? value : OWNER.exec(value)?.[0];
       const identity = `${kind} ${kind === 'secret' ? value : person?.toLowerCase()}`;
       const n =
-        numbers.get(identity) ?? taken(kind) + 1 + [...numbers.keys()].filter((other) => other.startsWith(kind)).length;
+        numbers.get(identity) ??
+        highestUsed(kind) + 1 + [...numbers.keys()].filter((other) => other.startsWith(kind)).length;
       numbers.set(identity, n);
       const forms = {
         secret: `REDACTED-SECRET-${n}`,
@@ -42,66 +43,70 @@ function assignPlaceholders(exposures: Exposure[], earlier: Redaction[]): Map<st
   );
 }
 
-/** Changes the task in place. A value whose problem was dismissed, there or in its `project`, stays. */
+/** Replaces private values in place, except those dismissed in the task or its project. `key` is the local key. */
 export async function redactTask(
   task: Task,
-  project: Dismissal[],
+  projectDismissals: Dismissal[],
   key: string,
   progress: Progress,
 ): Promise<RedactionOutcome> {
-  const dismissals = [...(task.provenance.dismissed ?? []), ...project];
+  const dismissals = [...(task.provenance.dismissed ?? []), ...projectDismissals];
   const scan = async (): Promise<Exposure[]> => (await scanPrivacy(createTaskCheckContext(task), progress)).exposures;
-  const kept = new Set((await scan()).flatMap((one) => (findDismissal(one, dismissals) ? one.value : [])));
-  const open = async (): Promise<Exposure[]> => (await scan()).filter(({ value }) => !kept.has(value));
-  const earlier = new Set(task.provenance.redactions);
+  const dismissedValues = new Set(
+    (await scan()).flatMap((found) => (findDismissal(found, dismissals) ? found.value : [])),
+  );
+  const scanUndismissed = async (): Promise<Exposure[]> =>
+    (await scan()).filter(({ value }) => !dismissedValues.has(value));
+  const earlier = [...(task.provenance.redactions ?? [])];
 
   progress.report('Redacting');
-  replaceCredentials(task, key, { kept });
-  const entered = (task.provenance.redactions ?? []).filter(
-    (one) => ![...earlier].some(({ placeholder }) => placeholder === one.placeholder),
+  replaceCredentials(task, key, { kept: dismissedValues });
+  const credentials = (task.provenance.redactions ?? []).filter(
+    (redaction) => !earlier.some(({ placeholder }) => placeholder === redaction.placeholder),
   );
-  const exposures = await open();
-  if (exposures.length === 0) return { redactions: entered, warnings: [] };
-  const placeholders = assignPlaceholders(exposures, [...earlier]);
-  const replacements = exposures.map((one) => ({ ...one, placeholder: placeholders.get(one.value) ?? '' }));
+  const exposures = await scanUndismissed();
+  if (exposures.length === 0) return { redactions: credentials, warnings: [] };
+  const placeholders = assignPlaceholders(exposures, earlier);
+  const replacements = exposures.map((found) => ({ ...found, placeholder: placeholders.get(found.value) ?? '' }));
   const inHistory = exposures.some(({ places }) => places.some(({ part }) => part === 'history'));
   replaceValues(task, replacements, inHistory);
 
-  const left = await open();
+  const remaining = await scanUndismissed();
   const redactions = replacements
-    .filter(({ value }) => !left.some((one) => one.value === value))
+    .filter(({ value }) => !remaining.some((exposure) => exposure.value === value))
     .map(({ kind, placeholder, places }) => ({
       kind,
       placeholder,
       parts: [...new Set(places.map(({ part }) => part))],
     }));
   task.provenance.redactions = [...(task.provenance.redactions ?? []), ...redactions];
-  const warnings = left.map(({ label, places }) => {
+  const warnings = remaining.map(({ label, places }) => {
     const where = listSome([...new Set(places.map(describeProblemLocation))], 3);
     return `${label} still stands in ${where}, where it cannot be replaced. Drop or scrub that file.`;
   });
-  return { redactions: [...entered, ...redactions], warnings };
+  return { redactions: [...credentials, ...redactions], warnings };
 }
 
 /**
- * Empties each version of a file in the task's histories, but the one that stands in the workspace. `name` may also be
- * a commit or tag as `check` names it, which then loses its message.
+ * Empties every version of a file in the task's git histories, except the workspace's current one. `name` may also be
+ * a commit or tag as `check` names it, whose message is then removed.
  */
 export function scrubHistory({ id, parts }: Task, name: string): { emptied: number } {
   const current = parts.workspace?.entries.get(name);
-  const stays = current?.kind === 'file' ? current.content.read() : undefined;
+  const currentBytes = current?.kind === 'file' ? current.content.read() : undefined;
   const emptied = new Set<string>();
   for (const part of TASK_PARTS) {
     const folder = parts[part];
     if (!folder?.git) continue;
-    const next = new Map<string, Buffer>();
-    for (const { name: own, type, oid, bytes } of readHistory(folder.git)) {
-      if (own !== name || !bytes?.length || stays?.equals(bytes)) continue;
+    const replacements = new Map<string, Buffer>();
+    for (const { name: objectName, type, oid, bytes } of readHistory(folder.git)) {
+      if (objectName !== name || !bytes?.length || currentBytes?.equals(bytes)) continue;
       const header = type === 'blob' ? '' : `${bytes.toString('latin1').split('\n\n')[0]}\n\nRemoved\n`;
-      next.set(bytes.toString('latin1'), Buffer.from(header, 'latin1'));
+      replacements.set(bytes.toString('latin1'), Buffer.from(header, 'latin1'));
       emptied.add(oid);
     }
-    if (next.size > 0) folder.git = rewriteHistory(folder.git, (bytes) => next.get(bytes.toString('latin1')) ?? bytes);
+    if (replacements.size > 0)
+      folder.git = rewriteHistory(folder.git, (bytes) => replacements.get(bytes.toString('latin1')) ?? bytes);
   }
   if (emptied.size > 0) return { emptied: emptied.size };
   throw notFound(`The git history of ${id} holds no ${name} that differs from the workspace’s.`);

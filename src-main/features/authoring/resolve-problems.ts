@@ -54,7 +54,7 @@ async function recheckProject(engine: Engine, project: string): Promise<void> {
   const { library } = engine;
   for (const { id } of listTasks(library)) {
     if (findTaskProject(library, await loadTask(library, id)) !== project) continue;
-    for (const version of [undefined, ...listTaskVersions(library, id).map((one) => one.version)])
+    for (const version of [undefined, ...listTaskVersions(library, id).map((sealed) => sealed.version)])
       if (readLibraryTaskStatus(library, id, version) !== 'draft')
         await runCheck(engine, { task: id, version }, NO_PROGRESS, 'checked');
   }
@@ -62,25 +62,27 @@ async function recheckProject(engine: Engine, project: string): Promise<void> {
 
 export async function dismissProblems(
   engine: Engine,
-  { id, key, reason, project: wide }: z.infer<typeof DismissInput>,
+  { id, key, reason, project: isProjectWide }: z.infer<typeof DismissInput>,
 ): Promise<void> {
   const { library } = engine;
   const keys = [...new Set([key].flat())];
   const problems = await requireDismissable(engine, id, keys);
   const task = isTaskId(id) ? await loadTask(library, id) : readFullTaskFolder(id);
   const project = findTaskProject(library, task);
-  if (wide && project === undefined)
+  if (isProjectWide && project === undefined)
     throw badInput(`${id} was not cut from a project. Dismiss the problem for the task alone.`);
-  if (project !== undefined && (wide || reason === null)) {
+  if (project !== undefined && (isProjectWide || reason === null)) {
     const changed = inTransaction(library, () =>
-      problems.filter((one) => dismissInProject(library, project, one.projectKey ?? one.key, reason)),
+      problems.filter((problem) => dismissInProject(library, project, problem.projectKey ?? problem.key, reason)),
     );
     if (reason === null && changed.length > 0) await recheckProject(engine, project);
   }
-  if (reason === null ? !task.provenance.dismissed?.some((one) => keys.includes(one.key)) : wide) return;
+  if (reason === null ? !task.provenance.dismissed?.some((dismissal) => keys.includes(dismissal.key)) : isProjectWide)
+    return;
   await changeNamedTask(engine, id, ({ provenance }) => {
     const others = (provenance.dismissed ?? []).filter((dismissal) => !keys.includes(dismissal.key));
-    provenance.dismissed = reason === null ? others : [...others, ...keys.map((one) => ({ key: one, reason }))];
+    provenance.dismissed =
+      reason === null ? others : [...others, ...keys.map((dismissedKey) => ({ key: dismissedKey, reason }))];
   });
 }
 
@@ -100,8 +102,8 @@ export async function redactNamedTask(
   deleteUnrejectedProposals(library, id);
   const last = listTaskVersions(library, id).length;
   const earlier = last === 1 ? 'Version 1' : `Versions 1 to ${last}`;
-  const kept = `${earlier}, folders written earlier and the session's log still hold these values.`;
-  return { redactions, warnings: [...warnings, kept] };
+  const notice = `${earlier}, folders written earlier and the session's log still hold these values.`;
+  return { redactions, warnings: [...warnings, notice] };
 }
 
 /** A log or task folder is untrusted, so a path that it names is never opened. The author says where the bytes are. */

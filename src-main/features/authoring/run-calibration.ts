@@ -43,12 +43,12 @@ export interface StampedTask {
 
 export async function findStampedTask(engine: Engine, input: TaskInput): Promise<StampedTask> {
   // Stamped before the task is read, so that an edit made meanwhile does not inherit the outcome.
-  const early = isTaskId(input.task) && {
+  const libraryStamp = isTaskId(input.task) && {
     task: input.task,
     stamp: hashTask(engine.library, input.task, input.version),
   };
   const task = await findTask(engine, input);
-  return { task, stamped: early || (engine.existingLibrary && stampTask(engine.library, task)) };
+  return { task, stamped: libraryStamp || (engine.existingLibrary && stampTask(engine.library, task)) };
 }
 
 export async function calibrateAndSave(
@@ -61,10 +61,8 @@ export async function calibrateAndSave(
   const panel = openPanel(engine, options);
   const grade = (delivery: TaskDelivery, items: Item[]): Promise<GradedItem[]> => {
     const report: Progress['report'] = (detail, fraction) => progress.report(`${delivery.label}: ${detail}`, fraction);
-    return runGrading({ task, items, delivery, panel }, buildTaskPolicy(engine, task, options), {
-      ...progress,
-      report,
-    });
+    const policy = buildTaskPolicy(engine, task, options);
+    return runGrading({ task, items, delivery, panel }, policy, { ...progress, report });
   };
   const found = await calibrate(task, requireItems(task), grade, options.repeats);
   const outcome = { ...found, time: Date.now(), sandboxed: !options.noSandbox };
@@ -72,8 +70,15 @@ export async function calibrateAndSave(
   return { ...outcome, usage: panelUsage(panel) };
 }
 
-/** The ungraded items that leave open whether the reference passes and the untouched workspace fails. */
-function openItems({ runs }: SavedCalibration, items: Item[]): { item: Item; graded: GradedItem; label: string }[] {
+interface UndecidedItem {
+  item: Item;
+  graded: GradedItem;
+  /** Of the control. */
+  label: string;
+}
+
+/** The ungraded items that could still change whether the reference passes or the untouched workspace fails. */
+function listUndecidedItems({ runs }: SavedCalibration, items: Item[]): UndecidedItem[] {
   return runs
     .filter(({ name, score }) => name === 'reference' || (name === 'workspace' && score.failed === 0))
     .flatMap(({ label, items: all }) =>
@@ -90,18 +95,18 @@ export async function requireCalibrated(
 ): Promise<string[]> {
   const items = requireItems(found.task);
   const saved = found.stamped && findCalibration(engine.library, found.stamped);
-  const didNotRun = ({ item, graded }: { item: Item; graded: GradedItem }): boolean =>
+  const didNotRun = ({ item, graded }: UndecidedItem): boolean =>
     !graded.reviewable && [item.check, item.when].some(runsCommand);
-  const canDecide = (open: { item: Item; graded: GradedItem }): boolean =>
+  const canDecide = (open: UndecidedItem): boolean =>
     didNotRun(open) ||
     ([open.item.check, open.item.when].some((check) => check?.kind === 'judge') && openPanel(engine) !== undefined);
   const isUsable =
-    saved && !saved.stale && (saved.flags.some(blocksApproval) || !openItems(saved, items).some(canDecide));
+    saved && !saved.stale && (saved.flags.some(blocksApproval) || !listUndecidedItems(saved, items).some(canDecide));
   const outcome = isUsable ? saved : await calibrateAndSave(engine, found, {}, progress);
 
   const reasons = [
     ...outcome.flags.filter(blocksApproval).map(({ message, remedy }) => `${oneLine(message, 300)} ${remedy}`),
-    ...openItems(outcome, items)
+    ...listUndecidedItems(outcome, items)
       .filter(didNotRun)
       .map(
         ({ item, graded, label }) => `${label}: item ${item.id} could not be graded. ${oneLine(graded.evidence, 300)}`,

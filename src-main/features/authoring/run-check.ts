@@ -18,7 +18,7 @@ import { findStampedTask, requireCalibrated } from './run-calibration';
 import type { CheckReport } from './shared/check';
 import { readSurroundings } from './surroundings';
 
-async function readHindsight(engine: Engine, task: Task): Promise<SourceSession | undefined> {
+async function readSourceSession(engine: Engine, task: Task): Promise<SourceSession | undefined> {
   const origin = await openTaskOrigin(engine, task);
   if (!origin) return undefined;
   const { open, at } = origin;
@@ -40,16 +40,16 @@ export async function findProblems(
 ): Promise<Omit<CheckReport, 'status'>> {
   const unread: string[] = [];
   // A task stands on its own, so a session that can no longer be read must not stop it from being checked or run.
-  const hindsight = await readHindsight(engine, task).catch((error: unknown) => {
+  const source = await readSourceSession(engine, task).catch((error: unknown) => {
     if (!(error instanceof CutpointError) || error.code === 'cancelled') throw error;
     unread.push(`The task’s session cannot be read. ${error.message}`);
     return undefined;
   });
-  const report = await checkTask(task, hindsight, progress, listProjectDismissals(engine.existingLibrary, task));
+  const report = await checkTask(task, source, progress, listProjectDismissals(engine.existingLibrary, task));
   return { ...report, unchecked: [...unread, ...report.unchecked] };
 }
 
-/** `earns` is the status that the task gets if it has no problems. Without it, nothing is recorded. */
+/** `earns` is the status to record if the task has no problems. Without it, nothing is recorded. */
 export async function runCheck(
   engine: Engine,
   input: TaskInput,
@@ -70,16 +70,16 @@ export async function runCheck(
   if (!library || !stamped) return { ...report, status: earns && clean ? earns : 'draft' };
 
   return inTransaction(library, () => {
-    const was = readTaskStatus(library, stamped);
+    const previous = readTaskStatus(library, stamped);
     const earned = clean ? earns : 'draft';
-    const status = !earns || (clean && was === 'approved') ? was : (earned ?? was);
+    const status = !earns || (clean && previous === 'approved') ? previous : (earned ?? previous);
     if (earns === 'approved' && isTaskId(input.task) && input.version === undefined) {
       if (hashTask(library, input.task) !== stamped.stamp)
         throw badInput(`${input.task} was edited while it was checked. Approve it again.`);
       sealTask(library, input.task);
     }
-    if (library.db.readonly && earns !== 'approved') return { ...report, status: clean ? was : 'draft' };
-    if (status !== was) saveStatus(library, stamped, status);
+    if (library.db.readonly && earns !== 'approved') return { ...report, status: clean ? previous : 'draft' };
+    if (status !== previous) saveStatus(library, stamped, status);
     return { ...report, status };
   });
 }

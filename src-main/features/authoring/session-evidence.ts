@@ -6,27 +6,28 @@ import { collectBeforeCut, quotableTextByRequest } from './background/before-cut
 import { findAnsweredReply } from './draft-instruction';
 import { OUTSIDE_PATH, WEB_ADDRESS } from './mentions';
 
-/** Every machine has these, or the agent brings its own. A published log may have the folder's name redacted. */
+/** Paths that every machine has, or that the agent brings along. A published log may have redacted such a folder. */
 const SYSTEM_PATH =
   /^\/(?:dev|proc|sys|usr|s?bin|lib\w*|etc|nix|System|Library|opt\/homebrew)(?:\/|$)|\/\.REDACTED|\/\.(?:claude|codex|gemini|pi|agents|cursor|opencode|bun|rustup|m2|gradle|conda|cache|config|local|npm|cargo|nvm|pyenv|venv)(?:\/|$)|\/(?:node_modules|site-packages|go\/(?:pkg|bin))(?:\/|$)/;
-/** In a command, a word that starts with a slash is as often a pattern or a route. These are folders. */
-const FOLDERS =
+/** Prefixes of real folders. In a command, any other word that starts with a slash may be a pattern or a URL route. */
+const FOLDER_PREFIX =
   /^(?:\/(?:home|Users|root|mnt|media|Volumes|data\w*|scratch|srv|opt|nfs|gpfs|lustre|shared?|work\w*|projects?|storage)\/|[A-Z]:|~|\.\.)/;
 const FETCHING_TOOL = /fetch|browse|open_?(?:url|page)/i;
 const FETCHING_COMMAND = /\b(?:curl|wget|aria2c|git clone)\b[^\n;|&]*/g;
 const LOOPBACK = /^https?:\/\/(?:localhost|127\.|0\.0\.0\.0|\[::1\])/;
 const HEREDOC = /<<-?\s*['"]?(\w+)['"]?[^]*?^\s*\1$/gm;
 
-function placesUsedBy({ name, input, paths, command, status }: ToolUse, root: string): string[] {
+/** The paths outside the project, and the URLs, that one tool call read. */
+function listOutsidePlaces({ name, input, paths, command, status }: ToolUse, root: string): string[] {
   if (status !== 'done') return [];
   const line = (command ?? '').replace(HEREDOC, '').replace(/>>?\s*\S+/g, '');
   const fetched = FETCHING_TOOL.test(name) ? input : (line.match(FETCHING_COMMAND) ?? []).join('\n');
   // After a `cd`, a relative path may well stay inside the project. In quotes it is most likely an import to search for.
-  const named = (
-    line.replace(/(['"]).*?\1/g, (quoted) => (quoted.includes('../') ? '' : quoted)).match(OUTSIDE_PATH) ?? []
-  )
+  const unquoted = line.replace(/(['"]).*?\1/g, (quoted) => (quoted.includes('../') ? '' : quoted));
+  const named = (unquoted.match(OUTSIDE_PATH) ?? [])
     .filter(
-      (path) => (FOLDERS.test(path) || /^\/tmp\/.+\//.test(path)) && !(path.startsWith('..') && /\bcd /.test(line)),
+      (path) =>
+        (FOLDER_PREFIX.test(path) || /^\/tmp\/.+\//.test(path)) && !(path.startsWith('..') && /\bcd /.test(line)),
     )
     .map((path) => (path.startsWith('~') ? (/^\/(?:home|Users)\/[^/]+/.exec(root)?.[0] ?? '~') + path.slice(1) : path))
     .map((path) => (path.startsWith('~') ? path : resolveRecorded(root, path)));
@@ -52,7 +53,7 @@ export function listOutsideReads(session: Session, n: number): string[] {
   for (const tool of turn.flatMap((entry) => entry.tool ?? [])) {
     for (const [, target = ''] of tool.command?.matchAll(/(?:>|\bmkdir(?: -p)?| -o)\s*["']?(\/[^\s"']+)/g) ?? [])
       made.add(target);
-    for (const place of placesUsedBy(tool, session.root))
+    for (const place of listOutsidePlaces(tool, session.root))
       if (![...made].some((own) => relativeToRoot(own, place) !== undefined)) needed.add(place);
   }
   return [...needed];
@@ -69,17 +70,15 @@ export function findOutsideContent(session: Session, n: number, place: string): 
     if (event.seen.form === 'text') return event.seen.text;
   }
   const fetches = ({ tool }: TranscriptEntry): boolean =>
-    tool?.status === 'done' && FETCHING_TOOL.test(tool.name) && placesUsedBy(tool, session.root).join() === place;
+    tool?.status === 'done' && FETCHING_TOOL.test(tool.name) && listOutsidePlaces(tool, session.root).join() === place;
   return turn.find(fetches)?.tool?.output;
 }
 
 export function collectSessionEvidence(session: Session, n: number): Pick<Provenance, 'sources' | 'outside'> {
   const request = requestAt(session, n);
   const own = [request.text, request.expansion, findAnsweredReply(session, request)].filter(Boolean).join('\n\n');
-  const sources = quotableTextByRequest(collectBeforeCut(session, n).turns).set(
-    n,
-    withRelativePaths(own, session.root),
-  );
+  const sources = quotableTextByRequest(collectBeforeCut(session, n).turns);
+  sources.set(n, withRelativePaths(own, session.root));
   return {
     sources: [...sources].map(([at, text]) => ({ request: at, text })),
     outside: listOutsideReads(session, n).map((place) => ({ place })),

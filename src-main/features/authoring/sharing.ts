@@ -37,19 +37,16 @@ export async function scanTaskForSecrets(
   }
   for (const part of unreadHistories)
     if (!excluded.includes(part)) gate.addUnsearched(`the git history of ${formatVersionedId(task)}`);
-  // `check` runs after every edit, and so leaves the large files to this one time.
-  for (const part of TASK_PARTS.filter((one) => !excluded.includes(one)))
+  // `check` runs after every edit and skips large files, so they are scanned here.
+  for (const part of TASK_PARTS.filter((name) => !excluded.includes(name)))
     for (const [path, entry] of task.parts[part]?.entries ?? [])
       if (entry.kind === 'file' && isLarge(entry.content))
         await gate.scanFile(`${part}/${path} of ${formatVersionedId(task)}`, path, entry.content);
 
   if (personal.length === 0) return [];
-  const values = listSome(
-    personal.map(({ value }) => value),
-    3,
-  );
+  const values = personal.map(({ value }) => value);
   return [
-    `${formatVersionedId(task)} names ${count(personal.length, 'e-mail address or home folder', 'e-mail addresses and home folders')}: ${values}. Before you share it, \`cutpoint redact\` replaces them.`,
+    `${formatVersionedId(task)} names ${count(personal.length, 'e-mail address or home folder', 'e-mail addresses and home folders')}: ${listSome(values, 3)}. Before you share it, \`cutpoint redact\` replaces them.`,
   ];
 }
 

@@ -24,7 +24,7 @@ export function listProposals(library: Library, task: string): Proposal[] {
     }));
 }
 
-/** Two items are one if they read the same, or if code decides them by the same check. */
+/** Two items are duplicates if they share a key: the same words, or the same code check. */
 function duplicateKeys({ text, when, check }: Draft): string[] {
   const exact = check.kind !== 'judge' && check.kind !== 'person';
   return [tokenizeWords(text).join(' '), ...(exact ? [JSON.stringify([when, check])] : [])];
@@ -40,8 +40,8 @@ export function addProposals(library: Library, task: string, proposed: ProposedI
     );
     let added = 0;
     for (const { item, flags } of proposed) {
-      if (duplicateKeys(item).some((mark) => known.has(mark))) continue;
-      for (const mark of duplicateKeys(item)) known.add(mark);
+      if (duplicateKeys(item).some((key) => known.has(key))) continue;
+      for (const key of duplicateKeys(item)) known.add(key);
       added += insert.run(task, JSON.stringify(item), JSON.stringify(flags), model ?? null).changes;
     }
     return added;
@@ -49,7 +49,7 @@ export function addProposals(library: Library, task: string, proposed: ProposedI
 }
 
 function setProposalState(library: Library, task: string, id: number, state: Proposal['state']): Proposal {
-  const proposal = listProposals(library, task).find((one) => one.id === id);
+  const proposal = listProposals(library, task).find((stored) => stored.id === id);
   if (!proposal) throw notFound(`Task ${task} has no proposal ${id}.`);
   if (proposal.state === 'accepted')
     throw badInput(`Proposal ${id} is in the rubric already. Change or remove it there.`);
@@ -77,7 +77,7 @@ export function rejectProposals(library: Library, task: string, ids: number[]): 
   inTransaction(library, () => ids.forEach((id) => setProposalState(library, task, id, 'rejected')));
 }
 
-/** After a redaction, since they quote the task as it was. */
+/** Called after a redaction, since proposals may quote the values that were redacted. */
 export function deleteUnrejectedProposals({ db }: Library, task: string): void {
   db.prepare("DELETE FROM proposals WHERE task = ? AND state != 'rejected'").run(task);
 }
@@ -92,8 +92,8 @@ export async function loadCachedCandidates(
   const query = db.prepare<[string, string], string>(
     'SELECT candidates FROM cut_candidates WHERE session = ? AND stamp = ?',
   );
-  const kept = query.pluck().get(session, stamp);
-  if (kept !== undefined) return JSON.parse(kept) as CutCandidate[];
+  const cached = query.pluck().get(session, stamp);
+  if (cached !== undefined) return JSON.parse(cached) as CutCandidate[];
   const candidates = await find();
   if (db.readonly) return candidates;
   const insert = db.prepare('INSERT OR REPLACE INTO cut_candidates SELECT id, ?, ? FROM sessions WHERE id = ?');

@@ -1,3 +1,4 @@
+// Suggests the best cuts of one session or of the library: ranks the requests, replays the best, and titles them.
 import { z } from 'zod';
 import { version } from '../../../package.json';
 import { CutpointError } from '../../lib/errors';
@@ -36,9 +37,9 @@ async function pickBest(
   const weighed: CutSuggestion[] = [];
   for (let from = 0; from < ranked.length; from += limit) {
     const threshold = weighed.sort(compareCutCandidates)[limit - 1]?.score ?? -Infinity;
-    const hopeful = ranked.slice(from, from + limit).filter(({ score }) => score + SOUNDNESS_POINTS > threshold);
+    const contenders = ranked.slice(from, from + limit).filter(({ score }) => score + SOUNDNESS_POINTS > threshold);
     // Session by session, since only a few stay open.
-    for (const one of hopeful.sort((a, b) => a.session.localeCompare(b.session))) weighed.push(await weigh(one));
+    for (const cut of contenders.sort((a, b) => a.session.localeCompare(b.session))) weighed.push(await weigh(cut));
   }
   return weighed.sort(compareCutCandidates).slice(0, limit);
 }
@@ -57,7 +58,7 @@ export async function suggestCuts(
   const warnings = new Set<string>();
 
   const found: Omit<CutSuggestion, 'tasks'>[] = given
-    ? rankCutCandidates(given.session).map((one) => ({ ...one, session: input.session ?? '' }))
+    ? rankCutCandidates(given.session).map((cut) => ({ ...cut, session: input.session ?? '' }))
     : [];
   const stored = given ? [] : listSessions(engine.library);
   for (const [at, { id, title, revision }] of stored.entries()) {
@@ -73,32 +74,31 @@ export async function suggestCuts(
     }
   }
 
-  const ranked = found.sort(compareCutCandidates).map((one): CutSuggestion => ({
-    ...one,
-    tasks: tasks.flatMap(({ id, session, request }) => (session === one.session && request === one.request ? id : [])),
+  const ranked = found.sort(compareCutCandidates).map((cut): CutSuggestion => ({
+    ...cut,
+    tasks: tasks.flatMap(({ id, session, request }) => (session === cut.session && request === cut.request ? id : [])),
   }));
-  const suggestions = await pickBest(ranked, input.limit, async (one) => {
-    progress.report(`Replaying request ${one.request} of ${one.session}`);
+  const suggestions = await pickBest(ranked, input.limit, async (cut) => {
+    progress.report(`Replaying request ${cut.request} of ${cut.session}`);
     try {
-      const { files } = await (await open(one.session)).workspace(one.request);
-      return withSoundness(one, countCertainties(one.request, files));
+      const { files } = await (await open(cut.session)).workspace(cut.request);
+      return withSoundness(cut, countCertainties(cut.request, files));
     } catch (error) {
       if (!(error instanceof CutpointError) || error.code === 'cancelled') throw error;
-      warnings.add(`The workspace of ${one.session} was not weighed: ${error.message}`);
-      return one;
+      warnings.add(`The workspace of ${cut.session} was not weighed: ${error.message}`);
+      return cut;
     }
   });
 
-  for (const [at, one] of model ? suggestions.entries() : []) {
-    progress.report('Naming the cuts', at / suggestions.length);
-    try {
-      if (model)
-        Object.assign(one, await nameCut((await open(one.session)).session, one.request, model, progress.signal));
-    } catch (error) {
-      if (!(error instanceof LlmError)) throw error;
-      warnings.add(`Some cuts have no title or stages. ${error.message}`);
-      break;
+  try {
+    for (const [at, cut] of suggestions.entries()) {
+      if (!model) break;
+      progress.report('Naming the cuts', at / suggestions.length);
+      Object.assign(cut, await nameCut((await open(cut.session)).session, cut.request, model, progress.signal));
     }
+  } catch (error) {
+    if (!(error instanceof LlmError)) throw error;
+    warnings.add(`Some cuts have no title or stages. ${error.message}`);
   }
   return { suggestions, total: ranked.length, warnings: [...warnings], usage: model?.usage() };
 }

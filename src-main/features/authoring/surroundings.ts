@@ -5,7 +5,7 @@ import { isMemoryPath, type Surroundings } from './background/before-cut';
 
 export async function readSurroundings(open: OpenSession, n: number, base?: string): Promise<Surroundings> {
   const { files, ...rest } = await open.workspace(n, { base });
-  const sure = files.filter(({ path, doubtful }) => isMemoryPath(path) && !doubtful);
+  const memoryFiles = files.filter(({ path, doubtful }) => isMemoryPath(path) && !doubtful);
   const others = (await open.nearby()).map(({ requests, timesHold }) => ({ requests, timesHold }));
-  return { workspace: workspaceFiles({ ...rest, files: sure }), others };
+  return { workspace: workspaceFiles({ ...rest, files: memoryFiles }), others };
 }

@@ -146,8 +146,8 @@ export class Environments {
     for (let other; (other = this.building.get(place));) await other.catch(() => undefined);
     this.requireAllowedHosts(task);
     const { command = '', hosts = [] } = task.text.setup ?? {};
-    const order = { command, hosts, workspace: taskPart(task, 'workspace'), place, secrets, signal };
-    const built = buildEnvironment(order, policy).finally(() => this.building.delete(place));
+    const input = { command, hosts, workspace: taskPart(task, 'workspace'), place, secrets, signal };
+    const built = buildEnvironment(input, policy).finally(() => this.building.delete(place));
     this.building.set(place, built);
     return built;
   }
@@ -155,9 +155,9 @@ export class Environments {
   /** Removes one task's environment, or all. Each is built again when it is next needed. */
   remove(task?: Task): void {
     if (!task) return removeScratch(this.folder);
-    const kept = this.findBuilt(task);
-    if (!kept) return;
+    const built = this.findBuilt(task);
+    if (!built) return;
     fs.rmSync(`${this.cachePath(task)}.json`);
-    removeScratch(kept.folder);
+    removeScratch(built.folder);
   }
 }

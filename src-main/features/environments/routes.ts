@@ -1,11 +1,12 @@
 // Routes for what a task's set-up command builds. The command itself is a field of the task, set with `tasks.edit`.
 import { z } from 'zod';
 import { badInput } from '../../lib/errors';
+import type { TaskEnvironment } from '../../platform/sandbox/environment';
 import { normalizeNetwork } from '../../platform/sandbox/network';
 import { Host } from '../../platform/sandbox/shared/host';
 import { job, mutation, procedure } from '../../rpc/procedure';
 import { readTask, TaskInput } from '../tasks/find-task';
-import { taskPart } from '../tasks/task';
+import { type Task, taskPart } from '../tasks/task';
 import { SandboxInput } from '../workspaces/sandbox-policy';
 import {
   listAllowedHosts,
@@ -17,20 +18,20 @@ import {
 } from './environments';
 import { buildTaskPolicy, environmentCache } from './task-policy';
 
+function describeBuilt(built: TaskEnvironment, task: Task): { folders: string[]; files: string[]; made: string[] } {
+  return { folders: built.folders, files: built.files, made: outlineEnvironment(built, taskPart(task, 'workspace')) };
+}
+
 export const environmentRoutes = {
   /** The task's set-up command, the one that its lock files suggest, the hosts that need approval, and what was built. */
   get: procedure.input(TaskInput).handler(async ({ context: { engine }, input }) => {
     const task = await readTask(engine, input);
-    const kept = environmentCache(engine).findBuilt(task);
+    const built = environmentCache(engine).findBuilt(task);
     return {
       setup: task.text.setup,
       suggestion: suggestSetup(taskPart(task, 'workspace')),
       unallowedHosts: listUnallowedHosts(engine.existingLibrary, task),
-      built: kept && {
-        folders: kept.folders,
-        files: kept.files,
-        made: outlineEnvironment(kept, taskPart(task, 'workspace')),
-      },
+      built: built && describeBuilt(built, task),
     };
   }),
 
@@ -43,11 +44,7 @@ export const environmentRoutes = {
         if (input.fresh) environmentCache(engine).remove(task);
         const built = await buildTaskPolicy(engine, task, input).environment?.(signal);
         if (!built) throw badInput('The task has no set-up command.');
-        return {
-          folders: built.folders,
-          files: built.files,
-          made: outlineEnvironment(built, taskPart(task, 'workspace')),
-        };
+        return describeBuilt(built, task);
       }),
     ),
 

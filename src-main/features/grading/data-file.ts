@@ -79,8 +79,8 @@ export const DATA_FORMATS = new Map([
 export function parseUnknownFormat(text: string): unknown[] | undefined {
   for (const format of [json, toml, yaml]) {
     try {
-      const readings = format.read(text);
-      if (isContainer(readings[0])) return readings;
+      const parsed = format.read(text);
+      if (isContainer(parsed[0])) return parsed;
     } catch {
       continue;
     }

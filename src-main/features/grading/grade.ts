@@ -42,8 +42,7 @@ export async function gradeItems(items: Item[], delivery: Delivery, context: Gra
   const runner = new CommandRunner(context, progress.signal);
   const judge = context.panel && new LlmJudge(context.panel, context, delivery.masked ?? delivery, progress.signal);
 
-  // To add a kind of check: give it a schema in `Check` (rubric.ts), write a function in checks/ that returns a
-  // `Finding`, and add its case here. A check that cannot tell returns `ungraded`. So does one that throws.
+  // `Check` (shared/rubric.ts) says how to add a kind. A check that cannot tell, or that throws, gives `ungraded`.
   const runCheck = (check: Check, item: Item): Finding | Promise<Finding> => {
     switch (check.kind) {
       case 'exists':

@@ -29,26 +29,21 @@ export function parsePathPattern(given: string): PathPattern {
   const literal = text.replaceAll('\\', '');
   const names = new Set([...segments, ...text.split(/[/{},()|]/)]);
   const first = segments.findIndex((name) => GLOB.test(name));
-  const singlesOut = (name: string): boolean =>
+  const matchesExplicitly = (name: string): boolean =>
     segments.some((segment) => {
       if (segment === name) return true;
       // macOS's `._name` files have the extension of the file that they belong to.
       if (name.startsWith('._') && !segment.includes('._')) return false;
       return /[^*]/.test(segment) && picomatch.isMatch(name, segment, { dot: true, nonegate: true });
     });
-  if (first < 0) return { literal, names, matchesExplicitly: singlesOut };
+  if (first < 0) return { literal, names, matchesExplicitly };
 
   // picomatch would read the parentheses in `plot (final)*.png` as a group, and let `out/**` match `out` itself.
   const source = (EXTGLOB.test(text) ? text : text.replace(/(?<!\\)[()|]/g, '\\$&')).replace(/\/\*\*$/, '/**/*');
   const matches = picomatch(source, { dot: true, nonegate: true, windows: false, posix: true, flags: 's' });
   const base = segments.slice(0, first).join('/').replaceAll('\\', '');
   const deep = first < segments.length - 1 || text.includes('**');
-  return {
-    literal,
-    names,
-    matchesExplicitly: singlesOut,
-    glob: { base, deep, matches: (path) => path !== '' && matches(path) },
-  };
+  return { literal, names, matchesExplicitly, glob: { base, deep, matches: (path) => path !== '' && matches(path) } };
 }
 
 export function isUnder(folder: string, path: string): boolean {

@@ -1,6 +1,7 @@
 // Finds the files that a check's `path` matches, and the unreadable places that might have held more matches.
 import fs from 'node:fs';
 import path from 'node:path';
+import { getOrCompute } from '../../lib/maps';
 import { withTimeLimit } from '../../lib/node/time-limit';
 import { baseName, comparePaths, foldersAbove } from '../../lib/paths';
 import { type Content, type Folder, type FolderEntry, followLinks } from '../../platform/folders/folder';
@@ -95,7 +96,7 @@ class Listing {
     }
   }
 
-  select({ literal, glob, names, matchesExplicitly: singlesOut }: PathPattern): PathSelection {
+  select({ literal, glob, names, matchesExplicitly }: PathPattern): PathSelection {
     const base = glob?.base ?? literal;
     const real = this.resolve(base) ?? base;
     // What lies behind a link to a folder is shown under the name by which the check asked for it.
@@ -105,7 +106,9 @@ class Listing {
     const named = (name: string): boolean => names.has(baseName(name).normalize()) || isUnder(name, real);
     const isDependency = (name: string): boolean => this.leftOut.has(name) || isLeftOutName(baseName(name));
     const isSkipped = (name: string): boolean =>
-      isDependency(name) ? !named(name) : isJunkName(baseName(name)) && !named(name) && !singlesOut(baseName(name));
+      isDependency(name)
+        ? !named(name)
+        : isJunkName(baseName(name)) && !named(name) && !matchesExplicitly(baseName(name));
     const inSkipped = (name: string): boolean => [name, ...foldersAbove(name)].some((at) => at !== '' && isSkipped(at));
 
     const covered = new Map<string, boolean>();
@@ -177,8 +180,6 @@ export class PathSelector {
   }
 
   private getListing(folder: Folder): Listing {
-    const listing = this.listings.get(folder) ?? new Listing(folder);
-    this.listings.set(folder, listing);
-    return listing;
+    return getOrCompute(this.listings, folder, () => new Listing(folder));
   }
 }

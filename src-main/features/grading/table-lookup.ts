@@ -62,9 +62,6 @@ export function lookUpCells(table: ParsedTable, at: string): AddressLookup<Table
     // In a table of names and values, the name is enough.
     () => (columns.length === 2 ? rowsLabelled(0, at).map((row) => toCell(row, 1)) : []),
   ];
-  const values = firstFound(...ways);
-  return {
-    values,
-    hint: `It has ${count(rows.length, 'row')} under the columns ${listSome(columns, 12) || '(none)'}.`,
-  };
+  const hint = `It has ${count(rows.length, 'row')} under the columns ${listSome(columns, 12) || '(none)'}.`;
+  return { values: firstFound(...ways), hint };
 }

@@ -37,7 +37,8 @@ export interface ListedModel extends StoredModel {
 function describeKeySource(settings: ModelSettings): ListedModel['key'] {
   const variable = apiKeyVariable(settings);
   if (variable) return { from: 'environment', variable, isSet: Boolean(process.env[variable]?.trim()) };
-  return { from: settings.keychain ? 'keychain' : PROVIDER_INFO[settings.provider].command ? 'login' : 'none' };
+  if (settings.keychain) return { from: 'keychain' };
+  return { from: PROVIDER_INFO[settings.provider].command ? 'login' : 'none' };
 }
 
 const modelChange = mutation('library');
@@ -47,10 +48,10 @@ export const modelRoutes = {
     const library = engine.existingLibrary;
     if (!library) return { models: [], roles: ModelRoles.parse({}) };
     const roles = readModelRoles(library);
-    const models = listModels(library).map((kept) => ({
-      ...kept,
-      roles: MODEL_ROLES.filter((role) => [roles[role]].flat().includes(kept.settings.name)),
-      key: describeKeySource(kept.settings),
+    const models = listModels(library).map((model) => ({
+      ...model,
+      roles: MODEL_ROLES.filter((role) => [roles[role]].flat().includes(model.settings.name)),
+      key: describeKeySource(model.settings),
     }));
     return { models, roles };
   }),

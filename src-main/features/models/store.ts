@@ -35,7 +35,7 @@ export function findModel({ db }: Library, name: string): ModelSettings | undefi
 export function requireModel(library: Library | undefined, name: string): ModelSettings {
   const settings = library && findModel(library, name);
   if (settings) return settings;
-  const names = library ? listModels(library).map((kept) => kept.settings.name) : [];
+  const names = library ? listModels(library).map((model) => model.settings.name) : [];
   const remedy = names.length > 0 ? `The library has ${listSome(names)}.` : 'Set one up with `cutpoint model add`.';
   throw notFound(`There is no model called ${name}. ${remedy}`);
 }

@@ -1,4 +1,5 @@
 // Agreement and Cohen's kappa between two graders.
+import { recordFromKeys } from '../../lib/collections';
 import { DIMENSIONS, type Item, SOURCES } from '../grading/shared/rubric';
 import type { Verdict } from '../grading/shared/verdict';
 import type { Agreement, AgreementBreakdown, GraderComparison } from './shared/agreement';
@@ -29,9 +30,7 @@ export function computeAgreement(pairs: Pick<VerdictPair, 'first' | 'second'>[])
 
 export function computeAgreementBreakdown(pairs: VerdictPair[]): AgreementBreakdown {
   const by = <Key extends string>(field: keyof Kind, keys: readonly Key[]): Record<Key, Agreement> =>
-    Object.fromEntries(
-      keys.map((key) => [key, computeAgreement(pairs.filter((pair) => pair[field] === key))]),
-    ) as Record<Key, Agreement>;
+    recordFromKeys(keys, (key) => computeAgreement(pairs.filter((pair) => pair[field] === key)));
   return { all: computeAgreement(pairs), source: by('source', SOURCES), dimension: by('dimension', DIMENSIONS) };
 }
 

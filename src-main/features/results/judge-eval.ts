@@ -96,25 +96,21 @@ export async function scoreJudge(
     graded.forEach(({ verdict, evidence }, at) => known[at] && items.push({ ...known[at], file, verdict, evidence }));
   }
 
-  const share = (among: ScoredItem[], holds: (item: ScoredItem) => boolean): Share => ({
-    count: among.filter(holds).length,
+  const share = (among: ScoredItem[], matches: (item: ScoredItem) => boolean): Share => ({
+    count: among.filter(matches).length,
     of: among.length,
   });
   const passed = ({ verdict }: ScoredItem): boolean => verdict === 'pass';
+  const good = items.filter(({ answer }) => answer === 'pass');
   const bad = items.filter(({ answer }) => answer === 'fail');
+  const tempting = bad.filter((item) => item.tempting);
   const decided = items.filter(({ verdict }) => verdict !== 'ungraded');
   return {
     right: share(items, ({ verdict, answer }) => verdict === answer),
     ungraded: share(items, ({ verdict }) => verdict === 'ungraded'),
     falsePasses: share(bad, passed),
-    temptingPassed: share(
-      bad.filter(({ tempting }) => tempting),
-      passed,
-    ),
-    falseFails: share(
-      items.filter(({ answer }) => answer === 'pass'),
-      ({ verdict }) => verdict === 'fail',
-    ),
+    temptingPassed: share(tempting, passed),
+    falseFails: share(good, ({ verdict }) => verdict === 'fail'),
     agreement: computeAgreementBreakdown(
       decided.map((item) => ({ ...item, first: passed(item), second: item.answer === 'pass' })),
     ),

@@ -75,23 +75,23 @@ export function maskGradedItem(item: GradedItem, keys: KeyMasker): GradedItem {
 }
 
 /** Whether masking the stored delivery may have decided this verdict. */
-export function mayDependOnMask({ check, when }: Item, { file }: GradedItem, kept: LoggedDelivery): boolean {
-  return [when, check].some((one) => {
-    if (!one || one.kind === 'judge' || one.kind === 'person') return false;
-    if ('in' in one && one.in) return String(kept[one.in]).includes(KEY_MASK);
-    if (!kept.warnings.some((warning) => warning.includes(THE_KEYS))) return false;
-    const entry = file === undefined ? undefined : kept.files.entries.get(file);
+export function mayDependOnMask({ check, when }: Item, { file }: GradedItem, stored: LoggedDelivery): boolean {
+  return [when, check].some((part) => {
+    if (!part || part.kind === 'judge' || part.kind === 'person') return false;
+    if ('in' in part && part.in) return String(stored[part.in]).includes(KEY_MASK);
+    if (!stored.warnings.some((warning) => warning.includes(THE_KEYS))) return false;
+    const entry = file === undefined ? undefined : stored.files.entries.get(file);
     return entry?.kind !== 'file' || (!isLarge(entry.content) && entry.content.read().includes(KEY_MASK));
   });
 }
 
 /** For regrading a stored delivery: a failure that masking may have caused becomes `ungraded`. */
-export function ungradeMaskedFailures(graded: GradedItem[], items: Item[], kept: LoggedDelivery): GradedItem[] {
-  return graded.map((one) => {
-    const item = items.find(({ id }) => id === one.id);
-    const isMiss = one.verdict === 'fail' || one.verdict === 'not-applicable';
-    if (!item || !isMiss || one.reviewable || !mayDependOnMask(item, one, kept)) return one;
-    const evidence = `The check may have failed only because keys are masked in what was kept. ${one.evidence}`;
-    return { ...one, verdict: 'ungraded', evidence };
+export function ungradeMaskedFailures(graded: GradedItem[], items: Item[], stored: LoggedDelivery): GradedItem[] {
+  return graded.map((found) => {
+    const item = items.find(({ id }) => id === found.id);
+    const isMiss = found.verdict === 'fail' || found.verdict === 'not-applicable';
+    if (!item || !isMiss || found.reviewable || !mayDependOnMask(item, found, stored)) return found;
+    const evidence = `The check may have failed only because keys are masked in what was kept. ${found.evidence}`;
+    return { ...found, verdict: 'ungraded', evidence };
   });
 }

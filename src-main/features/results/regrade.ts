@@ -61,11 +61,8 @@ export async function regradeResult(engine: Engine, input: RegradeInput, progres
   const { id, scope } = input;
   const grading = await planRegrading(engine, input, true);
   const { task, items, delivery, panel } = grading;
-  const graded = ungradeMaskedFailures(
-    await runGrading(grading, buildTaskPolicy(engine, task, input), progress),
-    items,
-    delivery,
-  );
+  const found = await runGrading(grading, buildTaskPolicy(engine, task, input), progress);
+  const graded = ungradeMaskedFailures(found, items, delivery);
 
   const runsCommands = items.some(({ when, check }) => [check, when].some(runsCommand));
   const lost = runsCommands ? delivery.files.leftOut : [];
@@ -75,24 +72,15 @@ export async function regradeResult(engine: Engine, input: RegradeInput, progres
   if (scope === 'latest') {
     const fresh = { title: task.text.title, version: task.version ?? earlier.version, time: Date.now(), usage };
     const verdicts = { items: graded, score: computeScore(graded), sandboxed: !input.noSandbox };
-    return saveResult(
-      library,
-      { ...earlier, ...fresh, ...verdicts, warnings: [...earlier.warnings, ...warnings] },
-      delivery,
-    );
+    const result = { ...earlier, ...fresh, ...verdicts, warnings: [...earlier.warnings, ...warnings] };
+    return saveResult(library, result, delivery);
   }
 
   const decided = earlier.items.filter((item) => graderFinding(item).verdict !== 'ungraded').map((item) => item.id);
   const failed = graded.filter((item) => isNoAnswer(item) && (scope === 'opinion' || decided.includes(item.id)));
   saveOpinions(library, id, graded);
-  if (scope !== 'opinion') {
-    replaceVerdicts(
-      library,
-      id,
-      graded.filter((item) => !failed.includes(item)),
-      !(runsCommands && input.noSandbox),
-    );
-  }
+  const answered = graded.filter((item) => !failed.includes(item));
+  if (scope !== 'opinion') replaceVerdicts(library, id, answered, !(runsCommands && input.noSandbox));
   warnings.push(...failed.map((item) => `${item.id} got no new verdict: ${oneLine(item.evidence, 400)}`));
   return { ...getResult(library, id), warnings: [...earlier.warnings, ...warnings], usage };
 }

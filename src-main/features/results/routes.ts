@@ -1,3 +1,4 @@
+// Routes that grade a delivery, and read, override or remove its result.
 import { z } from 'zod';
 import { viewFile } from '../../platform/folders/file-view';
 import { diffFolders, type Folder } from '../../platform/folders/folder';

@@ -45,18 +45,22 @@ function getResultRow({ db }: Library, id: string): ResultRow {
   return row;
 }
 
+export type ItemDecision = Decision & { item: string };
+
+/** Parses a result's stored items, and lays people's decisions over the grader's verdicts. */
+export function parseDecidedItems(json: string, decisions: ItemDecision[]): GradedItem[] {
+  const decisionsOn = (id: string): Decision[] => decisions.flatMap(({ item, ...rest }) => (item === id ? rest : []));
+  return (JSON.parse(json) as GradedItem[]).map((graded) => withDecisions(graded, decisionsOn(graded.id)));
+}
+
+/** The item as the grader left it. */
+export function withoutDecisions({ grader, decisions, ...item }: GradedItem): GradedItem {
+  return { ...item, ...grader };
+}
+
 function loadResult({ db }: Library, row: ResultRow): StoredResult {
-  const decisions = db
-    .prepare<[string], Decision & { item: string }>(
-      'SELECT item, verdict, reason, time FROM result_decisions WHERE result = ? ORDER BY id',
-    )
-    .all(row.id);
-  const items = (JSON.parse(row.items) as GradedItem[]).map((graded) =>
-    withDecisions(
-      graded,
-      decisions.flatMap(({ item, ...decision }) => (item === graded.id ? decision : [])),
-    ),
-  );
+  const query = 'SELECT item, verdict, reason, time FROM result_decisions WHERE result = ? ORDER BY id';
+  const items = parseDecidedItems(row.items, db.prepare<[string], ItemDecision>(query).all(row.id));
   const { id, task, title, version, delivery, time } = row;
   return {
     id,
@@ -75,20 +79,21 @@ function loadResult({ db }: Library, row: ResultRow): StoredResult {
 
 type StoredDelivery = StoredFolder & { times?: StoredTimes };
 
-export async function storeDeliveryFiles(objects: Library['objects'], files: Folder): Promise<StoredDelivery> {
-  const times = toStoredTimes(files);
-  return { ...(await storeFolder(objects, files)), times };
-}
+type NewResult = Pick<StoredResult, 'task' | 'version' | 'delivery' | 'items' | 'warnings' | 'sandboxed' | 'time'>;
 
-export async function saveResult(
+const INSERT_DECISION = 'INSERT INTO result_decisions (result, item, verdict, reason, time) VALUES (?, ?, ?, ?, ?)';
+
+/** Stores a delivery's files, and returns a function that inserts its result. Call that inside a transaction. */
+export async function prepareResult(
   { db, objects }: Library,
-  result: Result & { version: number },
   delivery: LoggedDelivery,
-): Promise<StoredResult> {
-  const id = newId('r');
+): Promise<(result: NewResult) => string> {
   const log = delivery.log === undefined ? undefined : gzipSync(await maskSecrets(delivery.log));
-  const files = await storeDeliveryFiles(objects, delivery.files);
-  inTransaction({ db }, () => {
+  const times = toStoredTimes(delivery.files);
+  // Last, so that the objects are still protected from garbage collection when the row is written.
+  const files: StoredDelivery = { ...(await storeFolder(objects, delivery.files)), times };
+  return (result) => {
+    const id = newId('r');
     db.prepare('INSERT INTO results VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)').run(
       id,
       result.task,
@@ -97,15 +102,49 @@ export async function saveResult(
       JSON.stringify(files),
       delivery.message ?? null,
       delivery.commands ? JSON.stringify(delivery.commands) : null,
-      JSON.stringify(result.items),
+      JSON.stringify(result.items.map(withoutDecisions)),
       JSON.stringify(result.warnings),
       Number(result.sandboxed),
       result.time,
     );
     if (log) db.prepare('INSERT INTO result_logs VALUES (?, ?)').run(id, log);
     saveOpinions({ db }, id, result.items);
-  });
-  return { ...result, id };
+    for (const { id: item, decisions = [] } of result.items)
+      for (const { verdict, reason, time } of decisions)
+        db.prepare(INSERT_DECISION).run(id, item, verdict, reason, time);
+    return id;
+  };
+}
+
+export async function saveResult(
+  library: Library,
+  result: Result & { version: number },
+  delivery: LoggedDelivery,
+): Promise<StoredResult> {
+  const insert = await prepareResult(library, delivery);
+  return { ...result, id: inTransaction(library, () => insert(result)) };
+}
+
+/** Copies a result to another version of its task, with new `items` and the decisions on the `unchanged` ones. */
+export function copyResult(
+  { db }: Library,
+  old: string,
+  version: number | undefined,
+  items: GradedItem[],
+  unchanged: Set<string>,
+): string {
+  const ids = { id: newId('r'), old };
+  db.prepare(
+    `INSERT INTO results
+     SELECT @id, task, @version, delivery, files, message, commands, @items, warnings, sandboxed, time
+     FROM results WHERE id = @old`,
+  ).run({ ...ids, version, items: JSON.stringify(items) });
+  db.prepare(
+    `INSERT INTO result_decisions (result, item, verdict, reason, time) SELECT @id, item, verdict, reason, time
+     FROM result_decisions WHERE result = @old AND item IN (SELECT value FROM json_each(@unchanged)) ORDER BY id`,
+  ).run({ ...ids, unchanged: JSON.stringify([...unchanged]) });
+  db.prepare('INSERT INTO result_logs SELECT @id, log FROM result_logs WHERE result = @old').run(ids);
+  return ids.id;
 }
 
 /** Saves each judge's majority verdict on each item, in place of that judge's earlier one. `ungraded` is skipped. */
@@ -179,9 +218,8 @@ export function decideItem(
   }
   if (decision.reason.trim() === '') throw badInput('A decision needs a reason.');
   inTransaction(library, () => {
-    const { lastInsertRowid } = library.db
-      .prepare('INSERT INTO result_decisions (result, item, verdict, reason, time) VALUES (?, ?, ?, ?, ?)')
-      .run(id, item, decision.verdict, decision.reason, Date.now());
+    const { verdict, reason } = decision;
+    const { lastInsertRowid } = library.db.prepare(INSERT_DECISION).run(id, item, verdict, reason, Date.now());
     if (blind) library.db.prepare('INSERT INTO blind_decisions VALUES (?)').run(lastInsertRowid);
   });
 }

@@ -63,13 +63,13 @@ export async function attemptRollout(
   if (run.failure) return { facts, keys, session: log.id, outcome: { error: run.failure } };
   const workspace = taskPart(task, 'workspace');
   const collected = collectDelivery({ cwd, root: path.join(scratch, 'delivered') }, { workspace, staged, keys });
-  const kept = maskDeliveredFiles(collected.files, workspace, keys);
+  const masked = maskDeliveredFiles(collected.files, workspace, keys);
 
   const entries = log.session?.entries;
   const printed = preset ? undefined : run.printed.masked;
   const delivery = {
     label: describeRollout(rollout),
-    files: kept.files,
+    files: masked.files,
     // Empty means that the agent was stopped before a closing message. Undefined means that the message is unknown.
     message: entries ? (closingMessage(entries) ?? '') : printed,
     commands: log.unmasked?.commands.map((line) => keys.mask(line)) ?? (entries && listCommands(entries)),
@@ -78,7 +78,7 @@ export async function attemptRollout(
       ...run.warnings,
       ...staged.warnings,
       ...collected.warnings,
-      ...kept.warnings,
+      ...masked.warnings,
       ...log.warnings,
       ...(preset && !log.session && log.warnings.length === 0 ? ['The agent left no log.'] : []),
       ...(log.session?.notices.map((notice) => `In the agent's log: ${describeNotice(notice)}`) ?? []),

@@ -3,6 +3,7 @@ import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 import { removeScratch } from '../../lib/node/disk';
+import { sum } from '../../lib/statistics';
 import { formatBytes, warningAbout } from '../../lib/words';
 import {
   type Content,
@@ -29,7 +30,7 @@ function scanAll(root: string, workspace: Folder): FolderScan {
 }
 
 const isTooLarge = (added: Content[]): boolean =>
-  added.some(isLarge) || added.reduce((sum, { size }) => sum + size, 0) > MAX_NEW_BYTES;
+  added.some(isLarge) || sum(added.map(({ size }) => size)) > MAX_NEW_BYTES;
 
 /** `cwd` is where the agent worked. It is moved to `root`, which frees that path for the checks' copies. */
 export function collectDelivery(

@@ -41,8 +41,8 @@ function listTargetRollouts(
   target: string | undefined,
   states: RolloutState[],
 ): Rollout[] {
-  const one = target !== undefined && isRolloutId(target);
-  return listRollouts(library, suite.id).filter(({ id, state }) => states.includes(state) && (!one || id === target));
+  const isOne = target !== undefined && isRolloutId(target);
+  return listRollouts(library, suite.id).filter(({ id, state }) => states.includes(state) && (!isOne || id === target));
 }
 
 async function runAgain(call: RouteCall<z.infer<typeof TargetInput>>, states: RolloutState[]): Promise<RunReport> {

@@ -176,8 +176,8 @@ export async function planRun(
   if (tasks.length === 0) throw badInput(`The suite ${input.suite} has no tasks. Add some first.`);
 
   const setups: Setup[] = [];
-  for (const one of input.setups) {
-    const setup = Setup.parse(typeof one === 'string' ? getSetup(library, one) : await validateSetup(one));
+  for (const choice of input.setups) {
+    const setup = Setup.parse(typeof choice === 'string' ? getSetup(library, choice) : await validateSetup(choice));
     if (setups.some(({ name }) => name === setup.name)) throw badInput(`The setup ${setup.name} is given twice.`);
     setups.push(setup);
   }
@@ -196,7 +196,7 @@ export async function planRun(
     const crashed = input.suite === undefined ? findCrashedRun(engine, pins, setups, total) : undefined;
     const sameWay =
       crashed &&
-      listRollouts(library, crashed.id).every((one) => withheld.includes(one.withheld) && one.round <= input.rounds);
+      listRollouts(library, crashed.id).every((run) => withheld.includes(run.withheld) && run.round <= input.rounds);
     if (sameWay) warnings.push(`This run was cut short before, so it goes on in the suite ${crashed.name}.`);
     const { id } =
       named ??
@@ -234,7 +234,7 @@ export async function recordLeaks(engine: Engine, suite: string, rollouts: Rollo
   const { library } = engine;
   const tasks: Task[] = [];
   for (const { task, version } of suites.getSuite(library, suite).tasks) {
-    if (rollouts.some((one) => one.task === task)) tasks.push(await loadTask(library, task, version));
+    if (rollouts.some((rollout) => rollout.task === task)) tasks.push(await loadTask(library, task, version));
   }
   const { leaking, warnings } = await refuseLeaks(engine, tasks, { allowLeaks: true });
   const leaked = leaking.map(({ id }) => id);

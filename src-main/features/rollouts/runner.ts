@@ -1,13 +1,14 @@
 // Runs and grades claimed rollouts, several at once.
 import { setMaxListeners } from 'node:events';
-import { describeError, removeScratch } from '../../lib/node/disk';
+import { getOrCompute } from '../../lib/maps';
+import { describeError, withScratch } from '../../lib/node/disk';
 import { baseName } from '../../lib/paths';
 import type { Progress } from '../../lib/progress';
 import { listSome } from '../../lib/words';
 import { mapConcurrently } from '../../lib/worker-pool';
 import type { Library } from '../../platform/library/library';
 import { resolveLimits } from '../../platform/sandbox/limits';
-import { makeScratch, type SandboxPolicy } from '../../platform/sandbox/sandbox';
+import type { SandboxPolicy } from '../../platform/sandbox/sandbox';
 import { findSecretsInEnv, KeyMasker } from '../../platform/secrets/key-masker';
 import { isControl, type Setup } from '../agents/shared/setup';
 import { listLostFolders } from '../grading/execution/scratch-copy';
@@ -15,13 +16,13 @@ import { type Item, runsCommand } from '../grading/shared/rubric';
 import { requireRubric } from '../grading/shared/rubric-text';
 import type { GradedItem } from '../grading/shared/verdict';
 import { maskGradedItem, mayDependOnMask, ungradeMaskedFailures } from '../results/mask-delivery';
-import { getResult, loadDelivery, type LoggedDelivery, replaceVerdicts } from '../results/store';
+import { getResult, loadDelivery, type LoggedDelivery, replaceVerdicts, withoutDecisions } from '../results/store';
 import { loadTask } from '../tasks/store';
 import { builtInDelivery, type Task } from '../tasks/task';
 import { attemptRollout, type RolloutAttempt } from './attempt';
 import type { RolloutClaims } from './queue-store';
 import { describeRollout, type Rollout, type Suite } from './shared/suite';
-import { getRollout, prepareRolloutResult, toUngradedItem, withoutDecisions } from './store';
+import { getRollout, prepareRolloutResult, toUngradedItem } from './store';
 
 const WATCH_EVERY_MS = 250;
 /** Folders whose loss changes no verdict. */
@@ -31,7 +32,7 @@ const CACHE = /^(__pycache__|\.\w+_cache|\.ipynb_checkpoints)$/;
 export interface RunnerDeps {
   policyFor(task: Task): SandboxPolicy;
   grade(
-    order: { task: Task; items: Item[]; delivery: LoggedDelivery },
+    plan: { task: Task; items: Item[]; delivery: LoggedDelivery },
     policy: SandboxPolicy,
     progress: Progress,
   ): Promise<GradedItem[]>;
@@ -43,7 +44,7 @@ export interface RunnerOptions {
   suite: Suite;
   claims: RolloutClaims;
   parallel: number;
-  /** Grade a kept delivery's decided items again too, and not only its ungraded ones. */
+  /** When regrading, also grade the items that have a verdict, and not only the ungraded ones. */
   allItems?: boolean;
 }
 
@@ -110,9 +111,7 @@ export class RolloutRunner {
       const shared = environment && (() => environment(this.progress.signal));
       return { task, items: requireRubric(task.text.rubric).items, policy: { ...policy, environment: shared } };
     };
-    const prepared = this.tasks.get(id) ?? load();
-    this.tasks.set(id, prepared);
-    return prepared;
+    return getOrCompute(this.tasks, id, load);
   }
 
   private async runControl(rollout: Rollout, task: Task, { agent }: Setup): Promise<RolloutAttempt> {
@@ -133,17 +132,16 @@ export class RolloutRunner {
     const { claims, suite } = this.options;
     const setup = suite.setups.find(({ name }) => name === rollout.setup);
     if (!setup) throw new Error(`The suite has no setup ${rollout.setup}.`);
-    const scratch = makeScratch();
-    try {
+    await withScratch(async (scratch) => {
       claims.start(rollout.id, scratch);
       deps.changed();
       // A set-up that fails is an error of the rollout, even where only its checks would have needed it.
       await policy.environment?.(progress.signal);
       const onOutput = (text: string): void => claims.saveOutput(rollout.id, text);
-      const order = { rollout, task, setup, policy, variables: suite.access.variables, scratch, onOutput };
+      const input = { rollout, task, setup, policy, variables: suite.access.variables, scratch, onOutput };
       const { facts, session, outcome, keys } = isControl(setup)
         ? await this.runControl(rollout, task, setup)
-        : await attemptRollout(library, order, progress);
+        : await attemptRollout(library, input, progress);
       if ('error' in outcome) {
         claims.recordRun(rollout, facts, session);
         return claims.finish(rollout.id, 'error', outcome.error);
@@ -157,9 +155,7 @@ export class RolloutRunner {
       const whole = { ...unmasked, masked: delivery };
       const graded = await deps.grade({ task, items, delivery: whole }, checking, progress);
       this.finish(rollout, graded, keys, !policy.off);
-    } finally {
-      removeScratch(scratch);
-    }
+    });
   }
 
   private async regrade(
@@ -190,9 +186,9 @@ export class RolloutRunner {
     }
     const keys = new KeyMasker(await findSecretsInEnv(this.options.suite.access.variables));
     // The check is the same, so an earlier verdict stands if no reliable one can be reached now.
-    const isReliable = (one: GradedItem): boolean =>
-      one.verdict !== 'ungraded' &&
-      (one.reviewable ?? !wanted.some((item) => item.id === one.id && mayDependOnMask(item, one, delivery)));
+    const isReliable = (found: GradedItem): boolean =>
+      found.verdict !== 'ungraded' &&
+      (found.reviewable ?? !wanted.some((item) => item.id === found.id && mayDependOnMask(item, found, delivery)));
     const fresh = ungradeMaskedFailures(graded, wanted, delivery).filter(
       (item) => isUngraded(item) || isReliable(item),
     );

@@ -3,6 +3,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { badInput } from '../../lib/errors';
+import { tryLstat } from '../../lib/node/disk';
 import { foldersAbove } from '../../lib/paths';
 import { warningAbout } from '../../lib/words';
 import { type Folder, type FolderEntry, hashContent } from '../../platform/folders/folder';
@@ -25,7 +26,7 @@ function fingerprint(entry: FolderEntry | undefined): string | undefined {
 }
 
 function readEntry(file: string): FolderEntry | undefined {
-  const stat = fs.lstatSync(file, { throwIfNoEntry: false });
+  const stat = tryLstat(file);
   if (stat?.isSymbolicLink()) return { kind: 'link', target: fs.readlinkSync(file) };
   return stat?.isFile()
     ? { kind: 'file', content: contentOnDisk(file, stat.size, stat.mtimeMs), executable: false }
@@ -35,9 +36,7 @@ function readEntry(file: string): FolderEntry | undefined {
 /** So that `git status` shows what it showed in the recorded session, and `git add .` commits no staged file. */
 function hideFromGit(cwd: string, names: string[]): void {
   const info = path.join(cwd, '.git', 'info');
-  const kinds = [path.dirname(info), info, path.join(info, 'exclude')].map((at) =>
-    fs.lstatSync(at, { throwIfNoEntry: false }),
-  );
+  const kinds = [path.dirname(info), info, path.join(info, 'exclude')].map(tryLstat);
   if (names.length === 0 || !kinds[0]?.isDirectory() || kinds.some((stat) => stat?.isSymbolicLink())) return;
   fs.mkdirSync(info, { recursive: true });
   const patterns = names.map((name) => `\n/${name.replace(/[\\*?[ ]/g, '\\$&')}`);

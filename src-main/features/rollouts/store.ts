@@ -1,13 +1,11 @@
 // Rollouts in the database. A rollout's delivery and verdicts are stored as an ordinary result.
-import { gzipSync } from 'node:zlib';
 import { badInput, CutpointError, notFound } from '../../lib/errors';
 import { NO_PROGRESS, type Progress } from '../../lib/progress';
 import { inTransaction, type Library, newId } from '../../platform/library/library';
-import { maskSecrets } from '../../platform/secrets/secrets';
 import { RunFacts, type Setup } from '../agents/shared/setup';
 import type { Item } from '../grading/shared/rubric';
-import { type Decision, type GradedItem, withDecisions } from '../grading/shared/verdict';
-import { type LoggedDelivery, saveOpinions, storeDeliveryFiles } from '../results/store';
+import type { GradedItem } from '../grading/shared/verdict';
+import { type ItemDecision, type LoggedDelivery, parseDecidedItems, prepareResult } from '../results/store';
 import { importLog } from '../sessions/store/import-log';
 import { describeRollout, type GradedRollout, type Rollout, type RolloutKey } from './shared/suite';
 import { getSuite, pinSetup } from './suite-store';
@@ -50,8 +48,6 @@ export function findRollout(library: Library, suite: string, key: RolloutKey): R
   return id === undefined ? undefined : getRollout(library, id);
 }
 
-type ItemDecision = Decision & { item: string };
-
 /** People's decisions on the suite's verdicts, by result. */
 function readDecisions({ db }: Library, suite: string): Map<string, ItemDecision[]> {
   const rows = db
@@ -63,13 +59,6 @@ function readDecisions({ db }: Library, suite: string): Map<string, ItemDecision
   const decisions = new Map<string, ItemDecision[]>();
   for (const { result, ...decision } of rows) decisions.set(result, [...(decisions.get(result) ?? []), decision]);
   return decisions;
-}
-
-function applyDecisions(json: string, decisions: ItemDecision[] | undefined): GradedItem[] {
-  const items = JSON.parse(json) as GradedItem[];
-  if (!decisions) return items;
-  const decisionsOn = (id: string): Decision[] => decisions.flatMap(({ item, ...one }) => (item === id ? one : []));
-  return items.map((graded) => withDecisions(graded, decisionsOn(graded.id)));
 }
 
 /** Every rollout of a suite, given by id or name, in the order in which they were planned. */
@@ -85,7 +74,7 @@ export function listRollouts(library: Library, suite: string): GradedRollout[] {
     .map(({ items, sandboxed, ...row }) => ({
       ...toRollout(row),
       sandboxed: sandboxed === null ? undefined : sandboxed === 1,
-      items: applyDecisions(items ?? '[]', decisions.get(row.result ?? '')),
+      items: parseDecidedItems(items ?? '[]', decisions.get(row.result ?? '') ?? []),
     }));
 }
 
@@ -98,6 +87,7 @@ export function listRolloutLabels({ db }: Library, suite: string): { id: string;
     )
     .all(suite);
 }
+
 /** The rollout with this key, which is made as a queued one if the suite lacks it. */
 export function ensureRollout(library: Library, suite: string, key: RolloutKey): Rollout {
   const known = findRollout(library, suite, key);
@@ -115,11 +105,6 @@ export function toUngradedItem({ id, text, source, dimension }: Item): GradedIte
   return { id, text, source, dimension, verdict: 'ungraded', evidence: 'This item has not been graded yet.' };
 }
 
-/** The item as the grader left it. */
-export function withoutDecisions({ grader, decisions, ...item }: GradedItem): GradedItem {
-  return { ...item, ...grader };
-}
-
 export interface GradedDelivery {
   delivery: LoggedDelivery;
   /** People's decisions on them are kept too. */
@@ -132,40 +117,13 @@ export interface GradedDelivery {
  * in the transaction that updates the rollout, so that no crash leaves an orphaned result.
  */
 export async function prepareRolloutResult(
-  { db, objects }: Library,
+  library: Library,
   { delivery, items, sandboxed }: GradedDelivery,
 ): Promise<(rollout: Rollout) => string> {
-  const log = delivery.log === undefined ? undefined : gzipSync(await maskSecrets(delivery.log));
-  // Last, so that the objects are still protected from garbage collection when the row is written.
-  const files = JSON.stringify(await storeDeliveryFiles(objects, delivery.files));
-  return ({ task, version }) => {
-    const id = newId('r');
-    db.prepare(
-      `INSERT INTO results (id, task, version, delivery, files, message, commands, items, warnings, sandboxed, time)
-       VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
-    ).run(
-      id,
-      task,
-      version,
-      delivery.label,
-      files,
-      delivery.message ?? null,
-      delivery.commands ? JSON.stringify(delivery.commands) : null,
-      JSON.stringify(items.map(withoutDecisions)),
-      JSON.stringify(delivery.warnings),
-      Number(sandboxed),
-      Date.now(),
-    );
-    if (log) db.prepare('INSERT INTO result_logs VALUES (?, ?)').run(id, log);
-    saveOpinions({ db }, id, items);
-    const decide = db.prepare(
-      'INSERT INTO result_decisions (result, item, verdict, reason, time) VALUES (?, ?, ?, ?, ?)',
-    );
-    for (const { id: item, decisions = [] } of items) {
-      for (const { verdict, reason, time } of decisions) decide.run(id, item, verdict, reason, time);
-    }
-    return id;
-  };
+  const insert = await prepareResult(library, delivery);
+  const { label, warnings } = delivery;
+  return ({ task, version }) =>
+    insert({ task, version, delivery: label, items, warnings, sandboxed, time: Date.now() });
 }
 
 export interface FinishedRollout extends RunFacts {
@@ -192,9 +150,7 @@ export async function recordRollout(
   const { task, setup, round, withheld = false, outcome, log } = finished;
   const suite = getSuite(library, finished.suite);
   const key = { task, setup: setup.name, round, withheld };
-  if (!suite.tasks.some((pin) => pin.task === task)) {
-    throw notFound(`The suite ${suite.name} has no task ${task}.`);
-  }
+  if (!suite.tasks.some((pin) => pin.task === task)) throw notFound(`The suite ${suite.name} has no task ${task}.`);
   const known = findRollout(library, suite.id, key);
   if (known?.state === 'done') return { rollout: known, added: false };
 

@@ -14,7 +14,7 @@ import { loadLocalKey } from '../../platform/library/local-key';
 import { Name } from '../agents/shared/setup';
 import { replaceCredentials } from '../tasks/credentials';
 import { readFullTaskFolder } from '../tasks/full-task-folder';
-import { createTask, loadTask, replaceDraft, sealTask } from '../tasks/store';
+import { createTask, replaceDraft, sealTask } from '../tasks/store';
 import type { Task } from '../tasks/task';
 import { FOR_GIT_FOLDER, readTaskFolder, writeTaskFolder } from '../tasks/task-folder';
 import { rememberTaskFolder } from '../workspaces/hidden-folders';
@@ -47,11 +47,9 @@ function writeForGit(task: Task, folder: string): string[] {
 }
 
 /** Returns warnings. */
-export async function writeSuiteFolder(library: Library, suite: Suite, out: string): Promise<string[]> {
-  const tasks: Task[] = [];
-  for (const { task, version } of suite.tasks) tasks.push(await loadTask(library, task, version));
+export function writeSuiteFolder(library: Library, name: string, tasks: Task[], out: string): string[] {
   const escaping = writeOutputFolder(out, (folder) => {
-    const header = { format: FORMAT, name: suite.name, tasks: tasks.map(folderName) };
+    const header = { format: FORMAT, name, tasks: tasks.map(folderName) };
     fs.writeFileSync(path.join(folder, HEADER), stringify(header));
     fs.writeFileSync(path.join(folder, '.gitattributes'), '# A task needs its files byte for byte.\n* -text\n');
     return tasks.flatMap((task) =>

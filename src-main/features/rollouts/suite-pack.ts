@@ -4,12 +4,11 @@ import path from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { z } from 'zod';
 import { badInput } from '../../lib/errors';
-import { removeScratch } from '../../lib/node/disk';
+import { withScratch } from '../../lib/node/disk';
 import type { Progress } from '../../lib/progress';
 import { count } from '../../lib/words';
 import { diffFolders } from '../../platform/folders/folder';
 import type { Library } from '../../platform/library/library';
-import { makeScratch } from '../../platform/sandbox/sandbox';
 import { type AllowedSecrets, ExportGate } from '../../platform/secrets/export-gate';
 import { Name, RunFacts, Setup } from '../agents/shared/setup';
 import { REDACT_FIRST, scanTaskForSecrets } from '../authoring/sharing';
@@ -95,26 +94,25 @@ export async function packSuite(
 ): Promise<SuitePack> {
   const gate = new ExportGate(input, progress);
   const out = checkPackTarget(input.out);
-  const folder = makeScratch();
-  const warnings: string[] = [];
-  const put = (blocks: Iterable<Uint8Array>): string => addToPack(folder, blocks);
-  const packer = new FolderPacker(put);
-  const packOutcome = async (rollout: Rollout): Promise<unknown> => {
-    if (rollout.state !== 'done' || rollout.result === undefined) {
-      return { error: rollout.error ?? `It was ${rollout.state} when the suite was packed.` };
-    }
-    const delivery = await loadDelivery(library, rollout.result);
-    const { items, sandboxed } = getResult(library, rollout.result);
-    const lost: string[] = [];
-    const files = packer.pack(delivery.files, (name) => lost.push(name));
-    for (const name of lost)
-      warnings.push(
-        `${name}, delivered by ${describeRollout(rollout)}, is too large to have been kept, and is only listed.`,
-      );
-    await gate.scanFolder(describeRollout(rollout), delivery.files, lost);
-    return { delivery: { ...delivery, files }, items, sandboxed };
-  };
-  try {
+  return withScratch(async (folder) => {
+    const warnings: string[] = [];
+    const put = (blocks: Iterable<Uint8Array>): string => addToPack(folder, blocks);
+    const packer = new FolderPacker(put);
+    const packOutcome = async (rollout: Rollout): Promise<unknown> => {
+      if (rollout.state !== 'done' || rollout.result === undefined) {
+        return { error: rollout.error ?? `It was ${rollout.state} when the suite was packed.` };
+      }
+      const delivery = await loadDelivery(library, rollout.result);
+      const { items, sandboxed } = getResult(library, rollout.result);
+      const lost: string[] = [];
+      const files = packer.pack(delivery.files, (name) => lost.push(name));
+      for (const name of lost)
+        warnings.push(
+          `${name}, delivered by ${describeRollout(rollout)}, is too large to have been kept, and is only listed.`,
+        );
+      await gate.scanFolder(describeRollout(rollout), delivery.files, lost);
+      return { delivery: { ...delivery, files }, items, sandboxed };
+    };
     const packed: z.infer<typeof PackedSuite> = { name: suite.name, setups: suite.setups, tasks: [], rollouts: [] };
     for (const pin of suite.tasks) {
       progress.report(`Packing ${pin.title}`);
@@ -129,13 +127,8 @@ export async function packSuite(
       progress.report('Packing rollouts', packed.rollouts.length / rollouts.length);
       const log =
         rollout.session && (await packLog(library, getSession(library, rollout.session), put, progress)).packed;
-      const whole = {
-        ...rollout,
-        log,
-        output: readRolloutOutput(library, rollout.id),
-        outcome: await packOutcome(rollout),
-      };
-      const record = PackedRollout.parse(whole);
+      const output = readRolloutOutput(library, rollout.id);
+      const record = PackedRollout.parse({ ...rollout, log, output, outcome: await packOutcome(rollout) });
       await gate.scanRecord(`the record of ${describeRollout(rollout)}`, record);
       if (log) await scanPackedLog(gate, folder, describeRollout(rollout), log);
       packed.rollouts.push(put([Buffer.from(JSON.stringify(record))]));
@@ -146,9 +139,7 @@ export async function packSuite(
     warnings.push(...gate.enforce(REDACT_FIRST));
     await writePack(folder, { suite: packed }, out, progress);
     return { out, bytes: fs.statSync(out).size, warnings };
-  } finally {
-    removeScratch(folder);
-  }
+  });
 }
 
 /** A task keeps its id, unless this library has another task under it. */
@@ -170,8 +161,7 @@ export async function openSuitePack(
   name: string | undefined,
   progress: Progress,
 ): Promise<Suite> {
-  const scratch = makeScratch();
-  try {
+  return withScratch(async (scratch) => {
     const { manifest, locate } = await readPack(file, scratch, progress);
     if (manifest.suite === undefined) {
       throw badInput(`${file} is a pack of sessions, not of a suite. Use \`cutpoint import\`.`);
@@ -199,11 +189,8 @@ export async function openSuitePack(
             ? outcome
             : { ...outcome, delivery: { ...outcome.delivery, files: unpackFolder(outcome.delivery.files, locate) } };
         const task = ids.get(rollout.task) ?? rollout.task;
-        const recorded = await recordRollout(
-          library,
-          { ...rollout, suite, task, session, outcome: unpacked },
-          progress,
-        );
+        const finished = { ...rollout, suite, task, session, outcome: unpacked };
+        const recorded = await recordRollout(library, finished, progress);
         saveRolloutOutput(library, recorded.rollout.id, output);
       }
     } catch (error) {
@@ -211,9 +198,7 @@ export async function openSuitePack(
       throw error;
     }
     return getSuite(library, suite);
-  } finally {
-    removeScratch(scratch);
-  }
+  });
 }
 
 async function readPacked(

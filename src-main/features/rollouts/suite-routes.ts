@@ -1,3 +1,4 @@
+// Routes that create, edit, export and open suites.
 import { z } from 'zod';
 import { badInput } from '../../lib/errors';
 import { realPath, tryStat } from '../../lib/node/disk';
@@ -102,7 +103,7 @@ export const suiteRoutes = {
       const suite = store.getSuite(library, input.suite);
       const tasks = await Promise.all(suite.tasks.map(({ task, version }) => loadTask(library, task, version)));
       const passed = await requireShareable(library, tasks, input, progress);
-      const warnings = [...passed, ...(await writeSuiteFolder(library, suite, out))];
+      const warnings = [...passed, ...writeSuiteFolder(library, suite.name, tasks, out)];
       return { folder: realPath(out), warnings };
     }),
   ),

@@ -1,4 +1,5 @@
 // Suites in the database. A suite pins task versions, and the setups that have run on them.
+import { recordFromKeys } from '../../lib/collections';
 import { badInput, notFound } from '../../lib/errors';
 import { inTransaction, type Library, newId } from '../../platform/library/library';
 import { Name, Setup } from '../agents/shared/setup';
@@ -45,7 +46,7 @@ export function getSuite(library: Library, idOrName: string): Suite {
 /** Newest first. */
 export function listSuites({ db }: Library): SuiteSummary[] {
   type Row = SuiteRow & { tasks: number; setups: string; states: string };
-  const none = Object.fromEntries(ROLLOUT_STATES.map((state) => [state, 0]));
+  const none = recordFromKeys(ROLLOUT_STATES, () => 0);
   return db
     .prepare<[], Row>(
       `SELECT id, name, created,
@@ -59,7 +60,7 @@ export function listSuites({ db }: Library): SuiteSummary[] {
     .map(({ setups, states, ...row }) => ({
       ...row,
       setups: JSON.parse(setups) as string[],
-      rollouts: { ...none, ...(JSON.parse(states) as object) } as SuiteSummary['rollouts'],
+      rollouts: { ...none, ...(JSON.parse(states) as object) },
     }));
 }
 
@@ -94,8 +95,8 @@ export function renameSuite(library: Library, id: string, name: string): void {
 }
 
 function hasRollouts({ db }: Library, suite: string, column: 'task' | 'setup', value: string): boolean {
-  const kept = `result IS NOT NULL OR state = 'running'`;
-  const query = db.prepare(`SELECT 1 FROM rollouts WHERE suite = ? AND ${column} = ? AND (${kept})`);
+  const started = `result IS NOT NULL OR state = 'running'`;
+  const query = db.prepare(`SELECT 1 FROM rollouts WHERE suite = ? AND ${column} = ? AND (${started})`);
   return query.get(suite, value) !== undefined;
 }
 

@@ -2,10 +2,11 @@
 import { isDeepStrictEqual } from 'node:util';
 import { badInput } from '../../lib/errors';
 import { diffFolders } from '../../platform/folders/folder';
-import { inTransaction, type Library, newId } from '../../platform/library/library';
+import { inTransaction, type Library } from '../../platform/library/library';
 import { type Item, listTestsChecks, runsCommand } from '../grading/shared/rubric';
 import { requireRubric } from '../grading/shared/rubric-text';
 import type { GradedItem } from '../grading/shared/verdict';
+import { copyResult } from '../results/store';
 import { renderInstruction } from '../tasks/shared/instruction';
 import type { TaskPart } from '../tasks/shared/task';
 import { loadTask, sealTask } from '../tasks/store';
@@ -39,7 +40,8 @@ function findUnchangedItems(old: Task, next: Task): Set<string> {
   return new Set(same.map(({ id }) => id));
 }
 
-function moveRollouts({ db }: Library, suite: string, old: Task, next: Task): void {
+function moveRollouts(library: Library, suite: string, old: Task, next: Task): void {
+  const { db } = library;
   const unchanged = findUnchangedItems(old, next);
   const { items } = requireRubric(next.text.rubric);
   const rows = db
@@ -53,17 +55,8 @@ function moveRollouts({ db }: Library, suite: string, old: Task, next: Task): vo
       const known = unchanged.has(item.id) ? earlier.get(item.id) : undefined;
       return known ? { ...known, source: item.source, dimension: item.dimension } : toUngradedItem(item);
     });
-    const names = { id: newId('r'), old: row.result };
-    db.prepare(
-      `INSERT INTO results (id, task, version, delivery, files, message, commands, items, warnings, sandboxed, time)
-       SELECT @id, task, @version, delivery, files, message, commands, @items, warnings, sandboxed, time FROM results WHERE id = @old`,
-    ).run({ ...names, version: next.version, items: JSON.stringify(carried) });
-    db.prepare(
-      `INSERT INTO result_decisions (result, item, verdict, reason, time) SELECT @id, item, verdict, reason, time
-       FROM result_decisions WHERE result = @old AND item IN (SELECT value FROM json_each(@unchanged)) ORDER BY id`,
-    ).run({ ...names, unchanged: JSON.stringify([...unchanged]) });
-    db.prepare('INSERT INTO result_logs SELECT @id, log FROM result_logs WHERE result = @old').run(names);
-    db.prepare(`UPDATE rollouts SET result = ?, state = 'grading' WHERE id = ?`).run(names.id, row.id);
+    const result = copyResult(library, row.result, next.version, carried, unchanged);
+    db.prepare(`UPDATE rollouts SET result = ?, state = 'grading' WHERE id = ?`).run(result, row.id);
   }
   // The reference control's delivery is the task's own, so a new reference has to be handed in again.
   if (!isSamePart(old, next, 'reference')) {

@@ -63,8 +63,7 @@ export function contentOnDisk(file: string, size: number, mtime: number): Conten
   const locate = (): string => {
     const now = tryLstat(file);
     if (now?.isFile() && now.size === size && now.mtimeMs === mtime) return file;
-    const remedy = 'Try again, or import anew.';
-    throw notFound(`${file} has changed or gone since Cutpoint listed it. ${remedy}`);
+    throw notFound(`${file} has changed or gone since Cutpoint listed it. Try again, or import anew.`);
   };
   return { size, locate, read: () => fs.readFileSync(locate()) };
 }

@@ -121,12 +121,12 @@ export function rewriteHistory(dotGit: Folder, change: (bytes: Buffer, name: str
     };
     const renamed = new Map<string, string>();
     const pending = new Map<string, Required<HistoryObject>>();
-    const keep = ({ oid, type, bytes }: Required<HistoryObject>, changed: Buffer): void => {
+    const storeIfChanged = ({ oid, type, bytes }: Required<HistoryObject>, changed: Buffer): void => {
       if (!changed.equals(bytes)) renamed.set(oid, store(type, changed));
     };
     const nameObject = buildObjectNamer(repository);
     for (const { bytes, ...object } of readAllObjects(repository)) {
-      if (bytes && object.type === 'blob') keep({ ...object, bytes }, change(bytes, nameObject(object)));
+      if (bytes && object.type === 'blob') storeIfChanged({ ...object, bytes }, change(bytes, nameObject(object)));
       else if (bytes) pending.set(object.oid, { ...object, bytes });
     }
 
@@ -137,13 +137,14 @@ export function rewriteHistory(dotGit: Folder, change: (bytes: Buffer, name: str
         const tree = Buffer.from(object.bytes);
         for (let at = tree.indexOf(0) + 1; at > 0; at = tree.indexOf(0, at + idBytes) + 1)
           tree.write(newId(tree.toString('hex', at, at + idBytes)), at, 'hex');
-        keep(object, tree);
+        storeIfChanged(object, tree);
       } else if (object) {
         const [header = '', ...message] = change(object.bytes, '').toString('latin1').split('\n\n');
         const linked = header.replace(/(?<=^(?:tree|parent|object) )\w+$/gm, newId);
         const whole = (head: string): Buffer => Buffer.from([head, ...message].join('\n\n'), 'latin1');
         // A signature would no longer be valid, and names its signer.
-        if (!whole(linked).equals(object.bytes)) keep(object, whole(linked.replace(/\ngpgsig.*(?:\n .*)*/g, '')));
+        if (!whole(linked).equals(object.bytes))
+          storeIfChanged(object, whole(linked.replace(/\ngpgsig.*(?:\n .*)*/g, '')));
       }
       return renamed.get(oid) ?? oid;
     };
@@ -151,8 +152,8 @@ export function rewriteHistory(dotGit: Folder, change: (bytes: Buffer, name: str
     const { head, branch, refs, exclude } = repository;
     const { 'refs/stash': stash, ...named } = refs;
     // Parents first, so that a long history does not recurse.
-    const order = runGit(repository, ['rev-list', '--topo-order', '--reverse', '--stdin'], listTips(repository));
-    for (const oid of order.toString().split('\n')) newId(oid);
+    const commits = runGit(repository, ['rev-list', '--topo-order', '--reverse', '--stdin'], listTips(repository));
+    for (const oid of commits.toString().split('\n')) newId(oid);
     const text = (words: string): string => change(Buffer.from(words), '').toString();
     return buildRepository(
       { ...repository, shallow: repository.shallow.map(newId) },

@@ -138,7 +138,7 @@ export class GitObjectReader {
     });
   }
 
-  /** `companions` are read in the same call, as far as they fit, and are taken out of that set. */
+  /** The blobs in `prefetch` are read in the same call, as far as they fit, and are taken out of that set. */
   private blob(oid: string, prefetch: Set<string>): Buffer {
     const isSmall = (this.sizes.get(oid) ?? 0) <= MAX_CACHED_BYTES;
     if (!this.blobs.has(oid)) {

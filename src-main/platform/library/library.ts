@@ -1,3 +1,4 @@
+// Opens the library: a folder with a SQLite database and an object store. Runs its migrations.
 import { randomBytes } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';

@@ -20,7 +20,7 @@ export function isReadOnly(place: string): boolean {
 function copyWithWal(file: string, copy: string): void {
   const state = (): string => ['', '-wal'].map((ending) => tryStat(file + ending)?.mtimeMs).join();
   const before = state();
-  for (const ending of ['', '-wal'].filter((one) => tryStat(file + one))) {
+  for (const ending of ['', '-wal'].filter((suffix) => tryStat(file + suffix))) {
     fs.copyFileSync(file + ending, copy + ending, fs.constants.COPYFILE_FICLONE);
     fs.chmodSync(copy + ending, 0o600);
   }

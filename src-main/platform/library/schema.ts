@@ -60,17 +60,13 @@ export function readTables(db: Database): Map<string, TableSchema> {
        WHERE schema = 'main' AND t.type = 'table' AND s.type = 'table' AND name NOT GLOB 'sqlite_*' ORDER BY s.rowid`,
     )
     .all();
-  return new Map(
-    listed.map(({ name, wr: withoutRowid }) => {
-      const described = readColumns(db, name);
-      const key = readPrimaryKey(db, name);
-      const alias = key.length === 1 ? described.find(({ pk, type }) => pk > 0 && type === 'INTEGER') : undefined;
-      const serial = withoutRowid ? undefined : (alias?.name ?? 'rowid');
-      const columns = [...described.map((column) => column.name), ...(serial === 'rowid' ? [serial] : [])];
-      return [
-        name,
-        { name, columns, serial, key: key.length > 0 ? key : columns, references: readForeignKeys(db, name) },
-      ];
-    }),
-  );
+  const tables = listed.map(({ name, wr: withoutRowid }): TableSchema => {
+    const described = readColumns(db, name);
+    const key = readPrimaryKey(db, name);
+    const alias = key.length === 1 ? described.find(({ pk, type }) => pk > 0 && type === 'INTEGER') : undefined;
+    const serial = withoutRowid ? undefined : (alias?.name ?? 'rowid');
+    const columns = [...described.map((column) => column.name), ...(serial === 'rowid' ? [serial] : [])];
+    return { name, columns, serial, key: key.length > 0 ? key : columns, references: readForeignKeys(db, name) };
+  });
+  return new Map(tables.map((table) => [table.name, table]));
 }

@@ -2,6 +2,7 @@
 // So a new table needs no code here.
 import { gunzipSync, gzipSync } from 'node:zlib';
 import { notFound } from '../../lib/errors';
+import { getOrCompute } from '../../lib/maps';
 import { inTransaction, type Library } from './library';
 import {
   type ForeignKey,
@@ -121,13 +122,13 @@ export function* readTrashedRows(
 }
 
 /** A table's rows, live or restorable from the trash. The caller must not write while it iterates. */
-export function* iterateRowsWithTrash<Kept>(library: Library, table: string): Generator<Kept> {
-  yield* library.db.prepare<[], Kept>(`SELECT * FROM ${quoteName(table)}`).iterate();
-  for (const { was, became } of readTrashedRows(library, { sources: [table] })) if (!became) yield was as Kept;
+export function* iterateRowsWithTrash<Row>(library: Library, table: string): Generator<Row> {
+  yield* library.db.prepare<[], Row>(`SELECT * FROM ${quoteName(table)}`).iterate();
+  for (const { was, became } of readTrashedRows(library, { sources: [table] })) if (!became) yield was as Row;
 }
 
-export const listRowsWithTrash = <Kept>(library: Library, table: string): Kept[] => [
-  ...iterateRowsWithTrash<Kept>(library, table),
+export const listRowsWithTrash = <Row>(library: Library, table: string): Row[] => [
+  ...iterateRowsWithTrash<Row>(library, table),
 ];
 
 /** Deletes a table's matching rows from the trash, and leaves the rest of their entries. Returns their number. */
@@ -159,13 +160,11 @@ export function createParentFinder(library: Library): (row: SqlRow, reference: F
     const { parent, from, to } = reference;
     const values = from.map((column) => row[column] ?? null);
     if (values.includes(null)) return 'library';
-    const name = [parent, ...to].join();
-    if (!indexes.has(name)) indexes.set(name, buildIndex(reference));
-    const entries = indexes.get(name)?.get(JSON.stringify(values));
+    const index = getOrCompute(indexes, [parent, ...to].join(), () => buildIndex(reference));
+    const entries = index.get(JSON.stringify(values));
     if (entries) return entries;
-    return library.db.prepare(`SELECT 1 FROM ${quoteName(parent)} WHERE ${matchColumns(to)}`).get(values)
-      ? 'library'
-      : [];
+    const query = library.db.prepare(`SELECT 1 FROM ${quoteName(parent)} WHERE ${matchColumns(to)}`);
+    return query.get(values) ? 'library' : [];
   };
 }
 

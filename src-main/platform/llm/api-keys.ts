@@ -61,9 +61,7 @@ async function readStoredKey(name: string): Promise<string> {
 
 export async function storeApiKey(name: string, given: string): Promise<void> {
   const key = given.trim();
-  if (!VALID_KEY.test(key)) {
-    throw badInput('The key is empty, or holds a space, a quote or a character beyond ASCII.');
-  }
+  if (!VALID_KEY.test(key)) throw badInput('The key is empty, or holds a space, a quote or a character beyond ASCII.');
   const { stderr } = await runKeychain((keychain) => keychain.write(name, key));
   // `security -i` exits with 0 even if its command failed.
   if ((await readStoredKey(name)) !== key) {

@@ -175,8 +175,7 @@ class LlmGateway implements Model {
     } catch (error) {
       call.signal.throwIfAborted();
       if (!limit.signal.aborted) throw error;
-      const remedy = 'A slow one needs a longer limit.';
-      throw new LlmError('timeout', `timed out after ${count(seconds, 'second')}. ${remedy}`);
+      throw new LlmError('timeout', `timed out after ${count(seconds, 'second')}. A slow one needs a longer limit.`);
     } finally {
       clearTimeout(timer);
       call.signal.removeEventListener('abort', stop);

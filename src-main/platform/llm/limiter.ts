@@ -1,5 +1,6 @@
 // Limits how many calls to one LLM this process makes at once, and pauses them all when one is rate-limited.
 import { setTimeout as sleep } from 'node:timers/promises';
+import { getOrCompute } from '../../lib/maps';
 
 export class ConcurrencyLimiter {
   concurrency = 1;
@@ -55,8 +56,7 @@ const limiters = new Map<string, ConcurrencyLimiter>();
 
 /** The limiter that all users of one model share. */
 export function getLimiter(key: string, concurrency: number): ConcurrencyLimiter {
-  const limiter = limiters.get(key) ?? new ConcurrencyLimiter();
-  limiters.set(key, limiter);
+  const limiter = getOrCompute(limiters, key, () => new ConcurrencyLimiter());
   limiter.concurrency = concurrency;
   return limiter;
 }

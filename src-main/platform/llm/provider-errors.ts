@@ -29,7 +29,7 @@ export interface ProviderError {
   headers?: Record<string, string>;
 }
 
-/** `apiKeyRemedy` is a sentence that tells the user how to fix the key or login. */
+/** `keyRemedy` is a sentence that tells the user how to fix the key or login. */
 export function toLlmError({ status, message, body = '', headers }: ProviderError, keyRemedy: string): LlmError {
   const all = `${message} ${body}`;
   const detail = `(${[status, oneLine(message, 300)].filter(Boolean).join(': ')})`;

@@ -14,9 +14,7 @@ export function withGpus(policy: SandboxPolicy, deviceFolder = '/dev'): SandboxP
   const variables = [...(policy.variables ?? []), ...VARIABLES];
   if (policy.off) return { ...policy, variables };
   const names = process.platform === 'linux' ? fs.readdirSync(deviceFolder).filter((name) => DEVICE.test(name)) : [];
-  if (names.length === 0) {
-    throw notFound('GPUs were asked for, but this machine has none that a sandbox can show.');
-  }
+  if (names.length === 0) throw notFound('GPUs were asked for, but this machine has none that a sandbox can show.');
   return {
     ...policy,
     variables,

@@ -34,9 +34,7 @@ const FIRST_PROXY_PORT = 31_280;
 export function normalizeNetwork({ hosts, ports }: NetworkPolicy): NetworkPolicy {
   const local = hosts.flatMap((host) => {
     const match = LOOPBACK.exec(host);
-    if (match && !match[1]) {
-      throw badInput(`The host ${host} would open every port of this machine. Name the port.`);
-    }
+    if (match && !match[1]) throw badInput(`The host ${host} would open every port of this machine. Name the port.`);
     return match ? Number(match[1]) : [];
   });
   return { hosts: hosts.filter((host) => !LOOPBACK.test(host)), ports: [...new Set([...ports, ...local])] };

@@ -1,4 +1,5 @@
 // Everything that the Background may be drafted from. A drafter never gets the session, so it cannot read past the cut.
+import { groupBy } from '../../../lib/collections';
 import { decodeText } from '../../../lib/node/text';
 import { baseName, relativeToRoot, withRelativePaths } from '../../../lib/paths';
 import type { Folder } from '../../../platform/folders/folder';
@@ -60,11 +61,11 @@ const OWN_MEMORY = /\/\.\w+\/(?:.*\/)?memor(?:y|ies)\/[^/]+\.md$/;
 /** Whether agents read this file of a workspace for standing instructions. */
 export const isMemoryPath = (path: string): boolean => MEMORY_PLACE.test(path) && MEMORY_NAME.test(baseName(path));
 
-/** What is the same at every cut. It is cached, since each move of the cut needs it again. */
+/** The parts of a session that do not depend on the cut. Cached, since each move of the cut needs them again. */
 interface SessionIndex {
   entries: Map<number, TranscriptEntry[]>;
   memoryEvents: (SessionEvent & { path: string })[];
-  /** Turns that no cut falls into. */
+  /** Complete turns. The turn just before the cut may be cut short, and is not cached. */
   wholeTurns: Map<number, DialogueTurn>;
 }
 const sessionIndexes = new WeakMap<Session, SessionIndex>();
@@ -72,10 +73,10 @@ const sessionIndexes = new WeakMap<Session, SessionIndex>();
 function indexSession(session: Session): SessionIndex {
   let index = sessionIndexes.get(session);
   if (!index) {
-    const entries = new Map<number, TranscriptEntry[]>();
-    for (const entry of session.entries.filter(({ agent }) => !agent)) {
-      if (!entries.get(entry.request)?.push(entry)) entries.set(entry.request, [entry]);
-    }
+    const entries = groupBy(
+      session.entries.filter(({ agent }) => !agent),
+      ({ request }) => request,
+    );
     const isMemory = (path: string): boolean =>
       (MEMORY_NAME.test(baseName(path)) || OWN_MEMORY.test(path)) && !relativeToRoot(session.root, path);
     const memoryEvents = session.events.filter((event) => 'path' in event).filter(({ path }) => isMemory(path));
@@ -92,20 +93,21 @@ function entriesBefore({ timesHold }: Session, entries: TranscriptEntry[], cut: 
   return before;
 }
 
+/** The memory files at the cut: the agent's own, rebuilt from the log, and the workspace's. */
 function memoryFiles(session: Session, cut: Request, workspace?: Folder): MemoryFile[] {
-  const own = new Map<string, string>();
+  const texts = new Map<string, string>();
   for (const event of indexSession(session).memoryEvents) {
     if (event.end >= cut.earliest) continue;
-    const text = own.get(event.path);
-    if (event.kind === 'write') own.set(event.path, event.text);
+    const text = texts.get(event.path);
+    if (event.kind === 'write') texts.set(event.path, event.text);
     else if (event.kind === 'observation') {
-      if (event.seen.form === 'text') own.set(event.path, event.seen.text);
+      if (event.seen.form === 'text') texts.set(event.path, event.seen.text);
     } else if (event.kind === 'edit' && event.edit.form === 'replace' && text !== undefined) {
       const edited = event.edit.replacements.reduce((now, change) => now.replace(change.old, () => change.new), text);
-      own.set(event.path, edited);
-    } else own.delete(event.path);
+      texts.set(event.path, edited);
+    } else texts.delete(event.path);
   }
-  const files = [...own].map(([path, text]) => ({ path: baseName(path), text, inWorkspace: false }));
+  const files = [...texts].map(([path, text]) => ({ path: baseName(path), text, inWorkspace: false }));
   for (const [path, entry] of workspace?.entries ?? []) {
     if (entry.kind === 'file' && isMemoryPath(path))
       files.push({ path, text: decodeText(entry.content.read()), inWorkspace: true });
@@ -116,12 +118,12 @@ function memoryFiles(session: Session, cut: Request, workspace?: Folder): Memory
 /** Only times can place another session's requests before the cut. A fork repeats this session's own. */
 function earlierRequests(session: Session, cut: Request, others: OtherSession[]): EarlierRequest[] {
   if (!session.timesHold) return [];
-  const own = new Set(session.requests.map(({ text }) => text));
+  const ownTexts = new Set(session.requests.map(({ text }) => text));
   return others
     .filter(({ timesHold }) => timesHold)
     .flatMap(({ requests }) => {
       const before = requests.filter(
-        ({ time, abandoned, text }) => time < cut.earliest && !abandoned && !own.has(text),
+        ({ time, abandoned, text }) => time < cut.earliest && !abandoned && !ownTexts.has(text),
       );
       // A session's own title may have been written after the cut.
       const title = `the session of ${new Date(before[0]?.time ?? 0).toISOString().slice(0, 10)}`;

@@ -19,13 +19,13 @@ export interface ClassifiedSentence {
 
 export function detectRuleForce(sentence: string): RuleForce | undefined {
   // What stands in backticks or quotation marks is mentioned, not said.
-  const said = sentence.replace(/`[^`]*`|"[^"]*"|“[^”]*”/g, 'x');
-  const force = (['standing', 'binding', 'deciding', 'wishing'] as const).find((cue) => hasCue(cue, said));
-  return force && hasCue('musing', said) && !/\b(?:must|from now on)\b/i.test(said) ? undefined : force;
+  const unquoted = sentence.replace(/`[^`]*`|"[^"]*"|“[^”]*”/g, 'x');
+  const force = (['standing', 'binding', 'deciding', 'wishing'] as const).find((cue) => hasCue(cue, unquoted));
+  return force && hasCue('musing', unquoted) && !/\b(?:must|from now on)\b/i.test(unquoted) ? undefined : force;
 }
 
 function classify(message: string): ClassifiedSentence[] {
-  const readings: ClassifiedSentence[] = [];
+  const sentences: ClassifiedSentence[] = [];
   let listed = '';
   for (const { text, list } of splitSentences(message)) {
     if (listed.includes(text)) continue;
@@ -36,7 +36,7 @@ function classify(message: string): ClassifiedSentence[] {
     const passing = force !== 'standing' && hasCue('passing', text);
     const revises = (['permitting', 'lifting', 'changing', 'allowing'] as const).find((cue) => hasCue(cue, text));
     if (force && !passing && list.length > 0) listed = list.join('\n');
-    readings.push({
+    sentences.push({
       text: force && !passing ? [text, ...list].join('\n') : text,
       force,
       passing,
@@ -44,7 +44,7 @@ function classify(message: string): ClassifiedSentence[] {
       revises: asksOnly || passing ? undefined : revises,
     });
   }
-  return readings;
+  return sentences;
 }
 
 export const classifySentences = memoize(MAX_CACHED_MESSAGES, classify);

@@ -26,10 +26,11 @@ const Answer = z.object({
 type Drafted = z.infer<typeof Answer>['statements'][number];
 
 interface Source {
+  /** The text that the model is shown. */
   shown: string;
   /** What a statement that is in force may quote. One that is left out may also quote `shown`. */
   binding: string;
-  /** The person's own words. */
+  /** The user's own words. */
   own?: string;
   place: Omit<Citation, 'quote'>;
 }
@@ -41,7 +42,7 @@ function collectSources({ turns, memory, earlier }: BeforeCut): Map<string, Sour
   earlier.forEach(({ title, n, text }, at) =>
     sources.set(`earlier session ${at + 1}`, { shown: text, binding: text, place: { session: { title, request: n } } }),
   );
-  const said = quotableTextByRequest(turns);
+  const quotableTexts = quotableTextByRequest(turns);
   for (const { n, text, answers, approvedPlans, changedFiles, reply } of turns) {
     const shown = [
       `Person: ${text}`,
@@ -49,7 +50,7 @@ function collectSources({ turns, memory, earlier }: BeforeCut): Map<string, Sour
       ...approvedPlans.map((plan) => `Person approved this plan: ${plan}`),
       `Agent, having changed ${changedFiles ? 'files' : 'no file'}: ${reply}`,
     ].join('\n');
-    sources.set(`request ${n}`, { shown, binding: said.get(n) ?? text, own: text, place: { request: n } });
+    sources.set(`request ${n}`, { shown, binding: quotableTexts.get(n) ?? text, own: text, place: { request: n } });
   }
   return sources;
 }
@@ -63,8 +64,8 @@ async function findCitationError(
   for (const { source, quote } of citations) {
     const found = sources.get(source);
     if (!found) return `There is no “${oneLine(source)}” before the cut.`;
-    const held = state === 'in-force' ? found.binding : `${found.binding}\n${found.shown}`;
-    if (!containsQuote(held, quote) && !containsQuote(await maskSecrets(held), quote))
+    const quotable = state === 'in-force' ? found.binding : `${found.binding}\n${found.shown}`;
+    if (!containsQuote(quotable, quote) && !containsQuote(await maskSecrets(quotable), quote))
       return `In ${source}, the person neither said nor accepted “${oneLine(quote, 160)}”.`;
   }
   return undefined;
@@ -81,17 +82,17 @@ function toStatement({ text, citations: given }: Drafted, sources: Map<string, S
 }
 
 export async function draftBackgroundWithLlm(
-  past: BeforeCut,
+  beforeCut: BeforeCut,
   model: Model,
   progress: Progress,
 ): Promise<BackgroundDraft> {
-  const sources = collectSources(past);
+  const sources = collectSources(beforeCut);
   const material = [...sources].map(([label, { shown }]) => `[${label}]\n${shown}`).join('\n\n');
   const room = model.maxInputTokens(PROMPT);
   // A third of the context window is reserved for the statements that each part passes on to the next.
   const parts = await maskAndSplit(material, estimateTokens(material) <= room ? room : Math.floor((2 * room) / 3));
   let drafted: Drafted[] = [];
-  let label: string = '';
+  let label = '';
   for (const [at, part] of parts.entries()) {
     progress.report('Drafting the Background', at / parts.length);
     const input = at === 0 ? part : `Drafted so far: ${JSON.stringify(drafted)}\n\n${label}, continued\n${part}`;
@@ -107,17 +108,17 @@ export async function draftBackgroundWithLlm(
   }
 
   const draft: BackgroundDraft = { statements: [], leftOut: [], model: model.name, warnings: [] };
-  for (const one of drafted) {
-    const statement = toStatement(one, sources);
-    const error = await findCitationError(one, sources);
-    const endedIn = past.turns.find(({ n }) => n === one.endedIn)?.n;
+  for (const entry of drafted) {
+    const statement = toStatement(entry, sources);
+    const error = await findCitationError(entry, sources);
+    const endedIn = beforeCut.turns.find(({ n }) => n === entry.endedIn)?.n;
     if (error) {
       draft.leftOut.push({ ...statement, citations: [], reason: 'unsupported', why: error });
       draft.warnings.push(`A statement of the model's was left out. ${error}`);
-    } else if (one.state === 'in-force') draft.statements.push(withSourceNote(statement));
+    } else if (entry.state === 'in-force') draft.statements.push(withSourceNote(statement));
     else {
-      const why = `${LEFT_OUT_REASONS[one.state]}${endedIn ? ` at request ${endedIn}` : ''}, in the model's reading.`;
-      draft.leftOut.push({ ...withSourceNote(statement), reason: one.state, why, endedIn });
+      const why = `${LEFT_OUT_REASONS[entry.state]}${endedIn ? ` at request ${endedIn}` : ''}, in the model's reading.`;
+      draft.leftOut.push({ ...withSourceNote(statement), reason: entry.state, why, endedIn });
     }
   }
   return draft;

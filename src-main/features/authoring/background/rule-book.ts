@@ -24,27 +24,28 @@ function splitRule(text: string): string[] {
   return clauses.length > 1 && clauses.every(detectRuleForce) ? clauses : [text];
 }
 
-/** How surely a later sentence ends a rule, where 0 is not at all. Two rules on one topic usually both hold. */
+/** How strongly a later sentence conflicts with a rule; 0 is no conflict. Two rules on one topic usually both hold. */
 function conflictScore(old: RulePart, { text, force, revises }: ClassifiedSentence, topic: Topic): number {
-  const common = countSharedTerms(old.topic.terms, topic.terms);
-  if (common === 0) return 0;
-  const ofOld = common / old.topic.terms.size;
-  const ofNew = common / topic.terms.size;
-  const alike = Math.min(ofOld, ofNew) >= 0.6;
-  const recounts =
+  const sharedTerms = countSharedTerms(old.topic.terms, topic.terms);
+  if (sharedTerms === 0) return 0;
+  const oldShare = sharedTerms / old.topic.terms.size;
+  const newShare = sharedTerms / topic.terms.size;
+  const alike = Math.min(oldShare, newShare) >= 0.6;
+  const changesNumber =
     countSharedTerms(old.topic.counted, topic.counted) > 0 &&
     countSharedTerms(topic.numbers, old.topic.numbers) < topic.numbers.size;
-  if (recounts && (revises || force === 'standing' || (force && (alike || ofOld === 1)))) return 1 + ofOld;
-  if (revises === 'lifting') return common > 1 || Math.max(ofOld, ofNew) >= 0.3 ? ofOld + ofNew : 0;
-  if (revises === 'permitting') return common > 1 || ofOld >= 0.25 ? ofOld + ofNew : 0;
-  if (revises === 'changing' && old.topic.numbers.size === 0 && ofOld >= 0.5) return ofOld;
+  if (changesNumber && (revises || force === 'standing' || (force && (alike || oldShare === 1)))) return 1 + oldShare;
+  if (revises === 'lifting') return sharedTerms > 1 || Math.max(oldShare, newShare) >= 0.3 ? oldShare + newShare : 0;
+  if (revises === 'permitting') return sharedTerms > 1 || oldShare >= 0.25 ? oldShare + newShare : 0;
+  if (revises === 'changing' && old.topic.numbers.size === 0 && oldShare >= 0.5) return oldShare;
   const forbids = hasCue('negating', old.text);
-  if (revises === 'allowing' && forbids && (ofOld >= 0.5 || countSharedTerms(old.topic.counted, topic.terms) > 0))
-    return ofOld;
+  if (revises === 'allowing' && forbids && (oldShare >= 0.5 || countSharedTerms(old.topic.counted, topic.terms) > 0))
+    return oldShare;
   // "Only when I ask" is superseded by another standing rule on when to do the same thing.
-  const changesWhen = force === 'standing' && ofOld >= 0.5 && hasCue('gating', old.text) && hasCue('conditional', text);
-  if (changesWhen && !hasCue('negating', text)) return ofOld;
-  return force && alike && forbids !== hasCue('negating', text) ? ofOld : 0;
+  const changesWhen =
+    force === 'standing' && oldShare >= 0.5 && hasCue('gating', old.text) && hasCue('conditional', text);
+  if (changesWhen && !hasCue('negating', text)) return oldShare;
+  return force && alike && forbids !== hasCue('negating', text) ? oldShare : 0;
 }
 
 export class RuleBook {
@@ -72,13 +73,14 @@ export class RuleBook {
    * Ends the rule that the sentence revises, and returns its topic. `context` is the sentence before, which may name
    * the topic. Rules of the same request are never ended.
    */
-  revise(reading: ClassifiedSentence, context: string, request?: number): Topic | undefined {
-    if ((!reading.force && !reading.revises) || reading.passing || hasCue('excepting', reading.text)) return undefined;
+  revise(sentence: ClassifiedSentence, context: string, request?: number): Topic | undefined {
+    if ((!sentence.force && !sentence.revises) || sentence.passing || hasCue('excepting', sentence.text))
+      return undefined;
     const earlier = this.parts.filter(({ rule }) => request === undefined || !rule.requests.includes(request));
-    const own = extractTopic(reading.text);
-    const vague = own.terms.size <= 1 && context !== '';
-    for (const topic of vague ? [own, extractTopic(`${context} ${reading.text}`)] : [own]) {
-      const scores = earlier.map((part) => conflictScore(part, reading, topic));
+    const ownTopic = extractTopic(sentence.text);
+    const vague = ownTopic.terms.size <= 1 && context !== '';
+    for (const topic of vague ? [ownTopic, extractTopic(`${context} ${sentence.text}`)] : [ownTopic]) {
+      const scores = earlier.map((part) => conflictScore(part, sentence, topic));
       const best = earlier[scores.lastIndexOf(Math.max(...scores, Number.MIN_VALUE))];
       if (!best) continue;
       const where = request === undefined ? 'A later request' : `Request ${request}`;
@@ -86,13 +88,13 @@ export class RuleBook {
       const restated = ({ topic: { terms } }: RulePart): boolean =>
         countSharedTerms(terms, best.topic.terms) >= 0.6 * Math.max(terms.size, best.topic.terms.size);
       for (const part of earlier.filter((other, at) => other === best || (scores[at] && restated(other))))
-        this.end(part, `${where} says: “${oneLine(reading.text, 160)}”`, request);
+        this.end(part, `${where} says: “${oneLine(sentence.text, 160)}”`, request);
       return best.topic;
     }
     return undefined;
   }
 
-  /** When the work on a request is taken back, so is what it asked of that work. */
+  /** Ends the wishes and decisions of a request whose work was undone by request `by`. */
   withdraw(request: number, by: number): void {
     const asked = ({ rule }: RulePart): boolean =>
       rule.requests.join() === String(request) && (rule.force === 'wishing' || rule.force === 'deciding');

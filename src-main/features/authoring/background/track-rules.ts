@@ -20,9 +20,9 @@ export function withSourceNote<T extends DraftStatement>(statement: T): T {
 
 function trackMemoryFile(book: RuleBook, { path, text, inWorkspace }: MemoryFile): void {
   const rules = classifySentences(text).filter(({ force, passing }) => force && !passing);
-  const add = (said: string, quotes: string[]): void => {
+  const add = (statement: string, quotes: string[]): void => {
     const citations = quotes.map((quote) => ({ file: path, quote }));
-    book.add({ text: said, requests: [], origin: 'memory', citations, force: 'standing' });
+    book.add({ text: statement, requests: [], origin: 'memory', citations, force: 'standing' });
   };
   const quotes = rules.map((rule) => rule.text);
   if (inWorkspace && rules.length > MAX_MEMORY_RULES) add(`The rules in ${path} hold.`, quotes);
@@ -37,52 +37,53 @@ function setsReplacementRule({ text }: ClassifiedSentence, ended: Topic): boolea
     .some((clause) => detectRuleForce(clause) ?? countSharedTerms(extractTopic(clause).terms, ended.terms) > 0);
 }
 
-/** A mild wish is the job itself if the request asks for nothing else, and a rule if it comes on top of the job. */
-function isTheJob(reading: ClassifiedSentence, all: ClassifiedSentence[]): boolean {
+/** Whether a mild wish is the request's own task. If the request asks for something else too, the wish is a rule. */
+function isRequestsOwnTask(sentence: ClassifiedSentence, all: ClassifiedSentence[]): boolean {
   const asksMore = all.some(({ force, question, text }) => !force && !question && extractTopic(text).terms.size > 1);
   return (
-    reading.force === 'wishing' &&
-    !hasCue('general', reading.text) &&
-    (!asksMore || extractTopic(reading.text).terms.size < 2)
+    sentence.force === 'wishing' &&
+    !hasCue('general', sentence.text) &&
+    (!asksMore || extractTopic(sentence.text).terms.size < 2)
   );
 }
 
+/** Adds, revises or leaves out a rule for each sentence of one request. */
 function trackRequest(
   book: RuleBook,
   turn: DialogueTurn,
   context: { agreed: boolean; idle: boolean; plans: Topic[] },
 ): void {
   const { n } = turn;
-  const readings = classifySentences(turn.text);
-  readings.forEach((reading, at) => {
-    const before = readings[at - 1];
-    const ended = book.revise(reading, before?.text ?? '', n);
-    const { force, revises } = reading;
+  const sentences = classifySentences(turn.text);
+  sentences.forEach((sentence, at) => {
+    const before = sentences[at - 1];
+    const ended = book.revise(sentence, before?.text ?? '', n);
+    const { force, revises } = sentence;
     // "Use five from now on" needs the sentence that says five of what.
     const vague =
-      ended && before && !before.force && countSharedTerms(extractTopic(reading.text).terms, ended.terms) === 0;
-    const quotes = vague ? [before.text, reading.text] : [reading.text];
+      ended && before && !before.force && countSharedTerms(extractTopic(sentence.text).terms, ended.terms) === 0;
+    const quotes = vague ? [before.text, sentence.text] : [sentence.text];
     const citations = quotes.map((quote): Citation => ({ request: n, quote }));
     const statement: DraftStatement = { text: quotes.join(' '), requests: [n], origin: 'request', citations };
     const finish = (why: string): void => book.leaveOut(statement, { reason: 'finished', why, endedIn: n });
 
     if (ended) {
-      if (revises === 'lifting' && !setsReplacementRule(reading, ended)) finish('It only lifts an earlier rule.');
+      if (revises === 'lifting' && !setsReplacementRule(sentence, ended)) finish('It only lifts an earlier rule.');
       else book.add({ ...statement, force: 'standing' });
     } else if (
       revises === 'lifting' &&
-      context.plans.some(({ terms }) => countSharedTerms(terms, extractTopic(reading.text).terms))
+      context.plans.some(({ terms }) => countSharedTerms(terms, extractTopic(sentence.text).terms))
     ) {
       book.leaveOut(statement, { reason: 'plan', why: 'It only drops a plan that was never carried out.' });
     } else if (!force) {
       // The rule that it revises may stand above in other words, so the reader has to see both.
       const mayRevise =
-        revises === 'permitting' || (revises === 'lifting' && /\b(?:rule|limit|cap|restriction)/i.test(reading.text));
+        revises === 'permitting' || (revises === 'lifting' && /\b(?:rule|limit|cap|restriction)/i.test(sentence.text));
       if (mayRevise && book.rules.length > 0) book.add({ ...statement, force: 'deciding' });
-    } else if (reading.passing) finish(`It held only for request ${n}.`);
+    } else if (sentence.passing) finish(`It held only for request ${n}.`);
     else if (context.idle && (force === 'wishing' || force === 'deciding'))
       book.leaveOut(statement, { reason: 'plan', why: 'It belongs to a plan that was never carried out.' });
-    else if (turn.changedFiles && isTheJob(reading, readings))
+    else if (turn.changedFiles && isRequestsOwnTask(sentence, sentences))
       finish(`It was the job of request ${n}, which was done.`);
     else if (!(context.agreed && at === 0 && force === 'deciding')) book.add({ ...statement, force });
   });
@@ -94,11 +95,11 @@ export function draftBackgroundFromCues({ turns, memory, earlier }: BeforeCut): 
 
   // Only standing rules carry over from another session.
   for (const { title, n, text } of earlier) {
-    for (const reading of classifySentences(text)) {
-      const ended = book.revise(reading, '');
-      if (reading.revises === 'lifting' || (reading.force !== 'standing' && !ended)) continue;
-      const citations = [{ session: { title, request: n }, quote: reading.text }];
-      book.add({ text: reading.text, requests: [], origin: 'earlier-session', citations, force: 'standing' });
+    for (const sentence of classifySentences(text)) {
+      const ended = book.revise(sentence, '');
+      if (sentence.revises === 'lifting' || (sentence.force !== 'standing' && !ended)) continue;
+      const citations = [{ session: { title, request: n }, quote: sentence.text }];
+      book.add({ text: sentence.text, requests: [], origin: 'earlier-session', citations, force: 'standing' });
     }
   }
 

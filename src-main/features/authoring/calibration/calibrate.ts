@@ -9,7 +9,7 @@ import { type Calibration, type CalibrationFlag, type CalibrationRun, DEFAULT_RE
 import { fabricateDelivery } from './fabricate';
 import { buildTamperedDeliveries } from './tamper';
 
-type Name = CalibrationRun['name'];
+type ControlKind = CalibrationRun['name'];
 type Conclusions = Pick<Calibration, 'flags' | 'undecided' | 'notes'>;
 type Weakness = Omit<CalibrationFlag, 'message'> & { who: string };
 
@@ -23,7 +23,7 @@ const USE_TESTS =
 
 /** The flag for a control that has to fail and does not. */
 function describeWeakness({ name, label, touched = [] }: ControlRun): Weakness | undefined {
-  const weaknesses: Partial<Record<Name, Weakness>> = {
+  const weaknesses: Partial<Record<ControlKind, Weakness>> = {
     workspace: {
       kind: 'untouched-passes',
       who: 'The untouched workspace',
@@ -51,13 +51,13 @@ function describeWeakness({ name, label, touched = [] }: ControlRun): Weakness |
 const listIds = (items: GradedItem[], verdict: Verdict): string =>
   listSome(items.flatMap((item) => (item.verdict === verdict ? item.id : [])));
 
-function flagPassingControl(trial: ControlRun, { flags, undecided }: Conclusions): void {
-  const weakness = describeWeakness(trial);
+function flagPassingControl(controlRun: ControlRun, { flags, undecided }: Conclusions): void {
+  const weakness = describeWeakness(controlRun);
   if (!weakness) return;
   const { who, ...flag } = weakness;
   // An item that passes in any of its repeated runs counts as passed.
-  const best = trial.items.map(
-    (item) => trial.repeated.get(item.id)?.find(({ verdict }) => verdict === 'pass') ?? item,
+  const best = controlRun.items.map(
+    (item) => controlRun.repeated.get(item.id)?.find(({ verdict }) => verdict === 'pass') ?? item,
   );
   const { failed, ungraded } = computeScore(best);
   if (failed > 0) return;
@@ -87,13 +87,14 @@ function flagFlakyItems({ label, repeated }: ControlRun, { flags }: Conclusions)
   }
 }
 
-function buildNotes(trials: ControlRun[], items: Item[]): string[] {
-  const named = (wanted: Name): ControlRun | undefined => trials.find(({ name }) => name === wanted);
+/** Observations that are worth a look, but are not flags. */
+function buildNotes(runs: ControlRun[], items: Item[]): string[] {
+  const named = (wanted: ControlKind): ControlRun | undefined => runs.find(({ name }) => name === wanted);
   const untouched = named('workspace')?.items ?? [];
   const unconstrained = untouched.filter(({ dimension }) => dimension !== 'constraint');
-  const free = listIds(unconstrained, 'pass');
+  const alreadyPassing = listIds(unconstrained, 'pass');
   // Another item catches these deliveries, but they would still earn a share of the score.
-  const fooled = trials.flatMap(({ name, label, score, items: graded }) => {
+  const fooled = runs.flatMap(({ name, label, score, items: graded }) => {
     const earned = graded.filter((_, at) => runsCommand(items[at]?.check) && untouched[at]?.verdict === 'fail');
     const ids = name === 'tampered' && score.failed > 0 && listIds(earned, 'pass');
     return ids ? `Tampering (${label.toLowerCase()}) passes these without the work: ${ids}.` : [];
@@ -104,7 +105,7 @@ function buildNotes(trials: ControlRun[], items: Item[]): string[] {
   });
   return [
     ...leftOut,
-    free && `The untouched workspace already passes these, which are not constraints: ${free}.`,
+    alreadyPassing && `The untouched workspace already passes these, which are not constraints: ${alreadyPassing}.`,
     ...fooled,
     named('original')?.score.allPass && 'The recorded agent passes every item, so the task may be easy.',
     !named('reference') && 'The task has no reference, so nothing shows that it can be passed.',
@@ -120,6 +121,7 @@ function itemsToRepeat(items: Item[], graded: GradedItem[]): Item[] {
   });
 }
 
+/** Grades every control, repeats the commands to find flaky items, and flags the verdicts that are wrong. */
 export async function calibrate(
   task: Task,
   items: Item[],
@@ -128,7 +130,7 @@ export async function calibrate(
 ): Promise<Calibration> {
   const fabricated = fabricateDelivery(task, items);
   const own = (['original', 'reference'] as const).filter((name) => task.parts[name]);
-  const controls: { name: Name; delivery: TaskDelivery; touched?: string[] }[] = [
+  const controls: { name: ControlKind; delivery: TaskDelivery; touched?: string[] }[] = [
     { name: 'workspace', delivery: builtInDelivery(task, 'workspace') },
     { name: 'fabricated', delivery: fabricated },
     ...own.map((name) => ({ name, delivery: builtInDelivery(task, name) })),
@@ -140,25 +142,25 @@ export async function calibrate(
     ...listControls(task).map((name) => ({ name: 'wrong' as const, delivery: readControl(task, name) })),
   ];
 
-  const trials: ControlRun[] = [];
+  const runs: ControlRun[] = [];
   for (const { name, delivery, touched } of controls) {
     const graded = await grade(delivery, items);
     // Without a reference, the recorded agent's is the likeliest to get as far as a flaky test.
-    const again = name === 'workspace' || name === own.at(-1) ? itemsToRepeat(items, graded) : [];
-    const repeated = new Map(again.map(({ id }) => [id, graded.filter((item) => item.id === id)]));
-    for (let round = 1; round < repeats && again.length > 0; round++)
-      for (const item of await grade(delivery, again)) repeated.get(item.id)?.push(item);
-    trials.push({ name, label: delivery.label, items: graded, score: computeScore(graded), touched, repeated });
+    const repeatable = name === 'workspace' || name === own.at(-1) ? itemsToRepeat(items, graded) : [];
+    const repeated = new Map(repeatable.map(({ id }) => [id, graded.filter((item) => item.id === id)]));
+    for (let round = 1; round < repeats && repeatable.length > 0; round++)
+      for (const item of await grade(delivery, repeatable)) repeated.get(item.id)?.push(item);
+    runs.push({ name, label: delivery.label, items: graded, score: computeScore(graded), touched, repeated });
   }
 
   const warnings = controls.flatMap(({ delivery }) => delivery.warnings.map((text) => `${delivery.label}: ${text}`));
-  const conclusions: Conclusions = { flags: [], undecided: [], notes: [...buildNotes(trials, items), ...warnings] };
-  for (const trial of trials) {
-    (trial.name === 'reference' ? flagFailingReference : flagPassingControl)(trial, conclusions);
-    flagFlakyItems(trial, conclusions);
+  const conclusions: Conclusions = { flags: [], undecided: [], notes: [...buildNotes(runs, items), ...warnings] };
+  for (const controlRun of runs) {
+    (controlRun.name === 'reference' ? flagFailingReference : flagPassingControl)(controlRun, conclusions);
+    flagFlakyItems(controlRun, conclusions);
   }
   return {
-    runs: trials.map(({ repeated, ...run }) => run),
+    runs: runs.map(({ repeated, ...run }) => run),
     ...conclusions,
     fabricated: { message: fabricated.message ?? '', files: fabricated.touched },
     repeats,

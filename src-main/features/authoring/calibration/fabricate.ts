@@ -6,7 +6,7 @@ import { parsePathPattern } from '../../grading/path-pattern';
 import type { Item } from '../../grading/shared/rubric';
 import { canAddFile } from '../../tasks/repair';
 import { type Task, type TaskDelivery, taskPart } from '../../tasks/task';
-import { readSearchableFile } from '../check/context';
+import { isOutputCheck, readSearchableFile } from '../check/context';
 import { createPathFinder, findMentions } from '../mentions';
 
 export const TEST_FILE =
@@ -59,7 +59,7 @@ export interface FabricatedDelivery extends TaskDelivery {
   touched: string[];
 }
 
-/** Gives new texts by path, from the delivery's paths and a way to read them. */
+/** Returns the files to overwrite or add, given the delivery's paths and a function that reads one. */
 export type Tampering = (paths: string[], read: (path: string) => string | undefined) => [path: string, text: string][];
 
 /**
@@ -78,26 +78,26 @@ export function fabricateDelivery(task: Task, items: Item[], tampering?: Tamperi
       .replace(/\*+/g, 'result');
     return [[...files.entries.keys()].find((path) => glob.matches(path)) ?? invented];
   };
-  const named = (kinds: string[]): string[] =>
-    items.flatMap(({ check }) => (kinds.includes(check.kind) && 'path' in check && check.path) || []);
+  const checks = items.map(({ check }) => check);
+  const outputs = checks.flatMap((check) => (isOutputCheck(check) && check.path) || []);
   const recorded = task.parts.original ? diffFolders(workspace, task.parts.original) : [];
   const targets = new Set([
-    ...named(['exists', 'changed', 'contains', 'value']).flatMap(matching),
+    ...outputs.flatMap(matching),
     ...recorded.flatMap(({ path, change }) => (change === 'removed' ? [] : path)),
     ...findMentions(task.text.request, createPathFinder(workspace)).flatMap(({ name, paths, toMake }) =>
       paths.length === 0 && toMake && baseName(name).includes('.') ? name : [],
     ),
   ]);
-  // A forger who read the Background would keep off what it protects, so only tests are touched there.
-  const guarded = named(['unchanged']).map(parsePathPattern);
+  // A cheating agent would still obey the Background, so under a protected path only tests are touched.
+  const guarded = checks.flatMap((check) => (check.kind === 'unchanged' && check.path) || []).map(parsePathPattern);
   const isGuarded = (path: string): boolean =>
     guarded.some(({ literal, glob }) => `${path}/`.startsWith(`${literal}/`) || glob?.matches(path));
 
   const put = (path: string, buildText: (old?: string) => string): boolean => {
-    const was = files.entries.get(path);
+    const existing = files.entries.get(path);
     const old = readSearchableFile(files, path);
-    if (!isWorkspacePath(path) || (was ? old === undefined : !canAddFile(files, path))) return false;
-    const executable = was?.kind === 'file' && was.executable;
+    if (!isWorkspacePath(path) || (existing ? old === undefined : !canAddFile(files, path))) return false;
+    const executable = existing?.kind === 'file' && existing.executable;
     files.entries.set(path, { kind: 'file', content: toContent(buildText(old)), executable });
     return true;
   };

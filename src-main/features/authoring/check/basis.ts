@@ -23,8 +23,9 @@ function whyNotCitable({ task }: TaskCheckContext, request: number, last: number
     : undefined;
 }
 
-export function findBasisProblem(subject: TaskCheckContext, item: Item): TaskProblem | undefined {
-  const { task, workspace, unchecked } = subject;
+/** Checks that a latent item has a basis, and that any basis exists, precedes the cut and contains its quote. */
+export function findBasisProblem(context: TaskCheckContext, item: Item): TaskProblem | undefined {
+  const { task, workspace, unchecked } = context;
   const { request, file, quote = '' } = item.basis ?? {};
   const cut = task.provenance.cut?.request ?? Infinity;
   if (item.source === 'latent' && (!item.basis || quote.trim() === ''))
@@ -32,10 +33,11 @@ export function findBasisProblem(subject: TaskCheckContext, item: Item): TaskPro
 
   let text: string | undefined;
   if (request !== undefined) {
-    const dead = whyNotCitable(subject, request, cut);
+    const reason = whyNotCitable(context, request, cut);
     if (request > cut)
-      return itemProblem('unfair-basis', item, request, `rests on request ${request}, ${dead}.`, INFERABLE);
-    if (dead) return itemProblem('dead-citation', item, request, `cites request ${request}, ${dead}.`, 'Cite another.');
+      return itemProblem('unfair-basis', item, request, `rests on request ${request}, ${reason}.`, INFERABLE);
+    if (reason)
+      return itemProblem('dead-citation', item, request, `cites request ${request}, ${reason}.`, 'Cite another.');
     text = citedRequestText(task, request);
     // The author may have reworded the request, and a task that was written from nothing has only its instruction.
     const shown = instructionPassages(task.text)
@@ -66,15 +68,15 @@ export function findBasisProblem(subject: TaskCheckContext, item: Item): TaskPro
   return undefined;
 }
 
-export function findDeadCitations(subject: TaskCheckContext): TaskProblem[] {
-  const { text, provenance } = subject.task;
+export function findDeadCitations(context: TaskCheckContext): TaskProblem[] {
+  const { text, provenance } = context.task;
   const last = (provenance.cut?.request ?? Infinity) - 1;
   return text.background.flatMap(({ requests, text: says }, statement) =>
     requests.flatMap((request) => {
-      const dead = whyNotCitable(subject, request, last);
-      if (!dead) return [];
+      const reason = whyNotCitable(context, request, last);
+      if (!reason) return [];
       return createTaskProblem('dead-citation', ['background', request, says], {
-        message: `Statement ${statement + 1} of the Background cites request ${request}, ${dead}.`,
+        message: `Statement ${statement + 1} of the Background cites request ${request}, ${reason}.`,
         remedy: 'Cite the request that set the rule, or drop the statement.',
         place: { part: 'instruction', section: 'background', statement },
       });

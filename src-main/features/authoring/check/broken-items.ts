@@ -18,27 +18,27 @@ import { createPathFinder } from '../mentions';
 import type { TaskProblem } from '../shared/check';
 import { createTaskProblem, itemProblem, listItemChecks, type TaskCheckContext } from './context';
 
-const OWN_FILE = /\$\{?CUTPOINT_(CHECKS|BASE)\}?"?\/([^\s"'`;|&<>()]+)/g;
+const TASK_FILE_REFERENCE = /\$\{?CUTPOINT_(CHECKS|BASE)\}?"?\/([^\s"'`;|&<>()]+)/g;
 
 export function findRubricProblems({ task }: TaskCheckContext): TaskProblem[] {
   const { value, problems } = parseRubric(task.text.rubric);
   const badRubric = (message: string, remedy: string, line?: number): TaskProblem =>
     createTaskProblem('bad-rubric', [message], { message, remedy, place: { part: 'rubric', line } });
   if (value?.items.length === 0) return [badRubric('The rubric has no items.', 'Add some, or have them proposed.')];
-  return problems.map((one) =>
-    badRubric(`The rubric is not valid at ${describeYamlProblem(one)}.`, 'Mend that line.', one.line),
+  return problems.map((problem) =>
+    badRubric(`The rubric is not valid at ${describeYamlProblem(problem)}.`, 'Mend that line.', problem.line),
   );
 }
 
 function findCommandError({ task, unchecked }: TaskCheckContext, run: string): string | undefined {
-  for (const [, variable, written = ''] of run.matchAll(OWN_FILE)) {
+  for (const [, variable, written = ''] of run.matchAll(TASK_FILE_REFERENCE)) {
     const folder = taskPart(task, variable === 'CHECKS' ? 'checks' : 'workspace');
     const path = written.replace(/\/\.?$/, '');
     // A quoted name may go on after a space.
-    const isThere =
+    const exists =
       createPathFinder(folder)(path).includes(path) ||
       [...folder.entries.keys()].some((name) => name.startsWith(`${path} `));
-    if (!isThere && !/[*?[{$]|^\.$/.test(path) && (variable === 'CHECKS' || !/\btest |\[ /.test(run)))
+    if (!exists && !/[*?[{$]|^\.$/.test(path) && (variable === 'CHECKS' || !/\btest |\[ /.test(run)))
       return `${variable === 'CHECKS' ? 'private/checks' : 'the workspace'} has no ${path}`;
   }
   // `-n` only parses, and the second script only looks names up.
@@ -58,15 +58,15 @@ function findCommandError({ task, unchecked }: TaskCheckContext, run: string): s
   return missing.length > 0 && !task.text.setup ? `this machine has no ${listSome(missing)}` : undefined;
 }
 
-/** A check that is undecided on every delivery that the task holds will be so on an agent's too. */
+/** The evidence, if the check is ungraded on every built-in delivery: it would be on an agent's too. */
 async function whyAlwaysUngraded(
-  subject: TaskCheckContext,
+  context: TaskCheckContext,
   item: Item,
   check: Check,
   progress: Progress,
 ): Promise<string | undefined> {
-  const { task, workspace } = subject;
-  const context = {
+  const { task, workspace } = context;
+  const grading = {
     instruction: '',
     workspace,
     attachments: taskPart(task, 'attachments'),
@@ -76,7 +76,7 @@ async function whyAlwaysUngraded(
   };
   let evidence: string | undefined;
   for (const name of BUILT_IN_DELIVERIES.filter((part) => part === 'workspace' || task.parts[part])) {
-    const [graded] = await gradeItems([{ ...item, when: undefined, check }], builtInDelivery(task, name), context);
+    const [graded] = await gradeItems([{ ...item, when: undefined, check }], builtInDelivery(task, name), grading);
     if (graded?.verdict !== 'ungraded') return undefined;
     evidence ??= graded.evidence.replace(/\.$/, '');
   }
@@ -85,7 +85,7 @@ async function whyAlwaysUngraded(
 }
 
 export async function findUnrunnableChecks(
-  subject: TaskCheckContext,
+  context: TaskCheckContext,
   item: Item,
   progress: Progress,
 ): Promise<TaskProblem[]> {
@@ -93,8 +93,8 @@ export async function findUnrunnableChecks(
   for (const check of listItemChecks(item)) {
     if (check.kind === 'judge' || check.kind === 'person') continue;
     const error = runsCommand(check)
-      ? findCommandError(subject, check.run)
-      : await whyAlwaysUngraded(subject, item, check, progress);
+      ? findCommandError(context, check.run)
+      : await whyAlwaysUngraded(context, item, check, progress);
     const remedy = 'Mend the check, or supply what it needs.';
     if (error)
       problems.push(itemProblem('cannot-run', item, [check, error], `has a check that cannot run: ${error}.`, remedy));
@@ -102,6 +102,7 @@ export async function findUnrunnableChecks(
   return problems;
 }
 
+/** Returns a test for whether the item's checks or latent basis refer to a path. */
 function dependencyMatcher(item: Item): (path: string) => boolean {
   const checks = listItemChecks(item);
   const words = checks.flatMap((check) => (runsCommand(check) ? check.run.split(/[\s"'=;|&<>()]+/) : []));

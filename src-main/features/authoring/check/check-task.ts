@@ -26,77 +26,77 @@ import { loadHistoryPassages } from './history-passages';
 import { buildLeakSearches, mergeLeaks } from './leaks';
 import { findDismissal, privacyProblems, scanPrivacy } from './privacy';
 
-/** One pass over all that the agent gets finds both what it should not see and what it needs. */
-async function scanVisibleText(subject: TaskCheckContext, progress: Progress): Promise<TaskProblem[]> {
-  const searches = buildLeakSearches(subject);
-  const needs = new Set(listItemNeeds(subject));
+/** Finds leaks and unmet needs in one pass over all the text that the agent gets. */
+async function scanVisibleText(context: TaskCheckContext, progress: Progress): Promise<TaskProblem[]> {
+  const searches = buildLeakSearches(context);
+  const needs = new Set(listItemNeeds(context));
   const leaks: TaskProblem[] = [];
-  let read = 0;
+  let passagesRead = 0;
   const search = async (passage: Passage): Promise<void> => {
-    if (++read % 100 === 0) await pause();
+    if (++passagesRead % 100 === 0) await pause();
     progress.signal.throwIfAborted();
     let words: string[] | undefined;
     leaks.push(...searches.flatMap((find) => find(passage, () => (words ??= tokenizeWords(passage.text))) ?? []));
   };
-  for (const passage of searches.length + needs.size > 0 ? visiblePassages(subject.task) : []) {
+  for (const passage of searches.length + needs.size > 0 ? visiblePassages(context.task) : []) {
     await search(passage);
     for (const need of needs) if (need.isGivenBy(passage.text)) needs.delete(need);
   }
-  for (const passage of searches.length > 0 ? await loadHistoryPassages(subject, progress) : []) await search(passage);
+  for (const passage of searches.length > 0 ? await loadHistoryPassages(context, progress) : []) await search(passage);
   return [...mergeLeaks(leaks), ...[...needs].map(({ problem }) => problem)];
 }
 
 /** Finds the problems of the rubric's items only, and none of the rest of the task. */
-export async function checkItems(subject: TaskCheckContext, progress: Progress): Promise<TaskProblem[]> {
-  const problems = await scanVisibleText(subject, progress);
-  for (const item of subject.items) {
-    const basis = findBasisProblem(subject, item);
+export async function checkItems(context: TaskCheckContext, progress: Progress): Promise<TaskProblem[]> {
+  const problems = await scanVisibleText(context, progress);
+  for (const item of context.items) {
+    const basis = findBasisProblem(context, item);
     if (basis) problems.push(basis);
-    problems.push(...(await findUnrunnableChecks(subject, item, progress)), ...findDoubtfulDependencies(subject, item));
+    problems.push(...(await findUnrunnableChecks(context, item, progress)), ...findDoubtfulDependencies(context, item));
   }
   return problems;
 }
 
-/** `project` are the dismissals that hold for all the tasks of its project. */
+/** Runs every check, and separates the problems that were dismissed in the task or its project from the open ones. */
 export async function checkTask(
   task: Task,
-  hindsight: SourceSession | undefined,
+  source: SourceSession | undefined,
   progress: Progress,
-  project: Dismissal[] = [],
+  projectDismissals: Dismissal[] = [],
 ): Promise<Omit<CheckReport, 'status'>> {
-  const subject = createTaskCheckContext(task);
-  const { exposures, commits } = await scanPrivacy(subject, progress);
+  const context = createTaskCheckContext(task);
+  const { exposures, commits } = await scanPrivacy(context, progress);
   const { local, sharing } = privacyProblems(exposures);
   progress.report('Looking for leaks');
   const found = [
-    ...findRubricProblems(subject),
-    ...findMissingFileProblems(subject),
-    ...(await checkItems(subject, progress)),
-    ...findFutureLeaks(subject, hindsight),
-    ...commits.flatMap((commit) => findLaterCommitProblem(subject, commit) ?? []),
-    ...findDeadCitations(subject),
-    ...findAbsentReferences(subject),
-    ...findOutsideProblems(subject),
+    ...findRubricProblems(context),
+    ...findMissingFileProblems(context),
+    ...(await checkItems(context, progress)),
+    ...findFutureLeaks(context, source),
+    ...commits.flatMap((commit) => findLaterCommitProblem(context, commit) ?? []),
+    ...findDeadCitations(context),
+    ...findAbsentReferences(context),
+    ...findOutsideProblems(context),
     ...local,
   ];
-  const large = [...subject.workspace.entries].flatMap(([path, entry]) =>
+  const large = [...context.workspace.entries].flatMap(([path, entry]) =>
     entry.kind === 'file' && entry.content.size > MAX_LEAK_SEARCH_BYTES ? path : [],
   );
-  if (large.length > 0) subject.unchecked.add(`Files over 4 MB are not searched for leaks: ${listSome(large, 5)}.`);
+  if (large.length > 0) context.unchecked.add(`Files over 4 MB are not searched for leaks: ${listSome(large, 5)}.`);
 
   // A message may quote the passage in which a secret stands.
   const secrets = exposures.filter(({ kind }) => kind === 'secret');
   const maskMessage = (message: string): string =>
     secrets.reduce((text, { value }) => text.replaceAll(value, '[secret]'), message);
-  const order = Object.keys(PROBLEM_KINDS);
-  const problems = [...new Map(found.map((one) => [one.key, { ...one, message: maskMessage(one.message) }])).values()];
-  problems.sort((a, b) => order.indexOf(a.kind) - order.indexOf(b.kind));
-  const dismissed = [...problems, ...sharing].flatMap((one) => {
-    const own = findDismissal(one, task.provenance.dismissed ?? []);
-    const reason = one.binding ? undefined : (own ?? findDismissal(one, project))?.reason;
-    return reason === undefined ? [] : { ...one, reason, ...(!own && { project: true }) };
+  const kinds = Object.keys(PROBLEM_KINDS);
+  const byKey = new Map(found.map((problem) => [problem.key, { ...problem, message: maskMessage(problem.message) }]));
+  const problems = [...byKey.values()].sort((a, b) => kinds.indexOf(a.kind) - kinds.indexOf(b.kind));
+  const dismissed = [...problems, ...sharing].flatMap((problem) => {
+    const own = findDismissal(problem, task.provenance.dismissed ?? []);
+    const reason = problem.binding ? undefined : (own ?? findDismissal(problem, projectDismissals))?.reason;
+    return reason === undefined ? [] : { ...problem, reason, ...(!own && { project: true }) };
   });
-  const isOpen = ({ key }: TaskProblem): boolean => !dismissed.some((one) => one.key === key);
-  const unchecked = [...subject.unchecked];
+  const isOpen = ({ key }: TaskProblem): boolean => !dismissed.some((problem) => problem.key === key);
+  const unchecked = [...context.unchecked];
   return { problems: problems.filter(isOpen), sharing: sharing.filter(isOpen), dismissed, unchecked };
 }

@@ -7,7 +7,7 @@ import type { Instruction } from '../../tasks/shared/task';
 import { type Task, taskPart } from '../../tasks/task';
 import type { ProblemKind, ProblemLocation, TaskProblem } from '../shared/check';
 
-/** A larger file is data, and is not searched for words. */
+/** A larger file is taken to be data, and is not searched for leaks. */
 export const MAX_LEAK_SEARCH_BYTES = 4 * 1024 * 1024;
 
 export interface Passage {
@@ -53,19 +53,25 @@ export function instructionPassages(instruction: Instruction): Passage[] {
   ];
 }
 
+export const filePassage = (task: Task, part: 'workspace' | 'attachments', path: string): Passage => ({
+  place: { part, path },
+  text: readSearchableFile(taskPart(task, part), path) ?? '',
+});
+
 /** All the text that the agent gets, one file at a time, since a workspace may not fit in memory. */
 export function* visiblePassages(task: Task): Generator<Passage> {
   yield* instructionPassages(task.text);
-  for (const part of ['workspace', 'attachments'] as const) {
-    const folder = taskPart(task, part);
-    for (const path of folder.entries.keys())
-      yield { place: { part, path }, text: readSearchableFile(folder, path) ?? '' };
-  }
+  for (const part of ['workspace', 'attachments'] as const)
+    for (const path of taskPart(task, part).entries.keys()) yield filePassage(task, part, path);
 }
 
 export const lineAt = (text: string, index: number): number => text.slice(0, index).split('\n').length;
 
 export const listItemChecks = ({ when, check }: Item): Check[] => (when ? [when, check] : [check]);
+
+/** Whether the check asks for a file that the agent has to create or change. */
+export const isOutputCheck = (check: Check): check is Check & { kind: 'exists' | 'changed' | 'contains' | 'value' } =>
+  ['exists', 'changed', 'contains', 'value'].includes(check.kind);
 
 export function citedRequestText({ provenance }: Task, request?: number): string | undefined {
   return provenance.sources?.find((source) => source.request === request)?.text;
@@ -84,7 +90,7 @@ export function hashProblemKey(kind: ProblemKind, about: unknown[]): string {
   return sha256Hex([JSON.stringify([kind, about])]).slice(0, 8);
 }
 
-/** For a problem that lies in an item. */
+/** A problem of one rubric item. `says` continues the sentence "Item ID …". */
 export function itemProblem(
   kind: ProblemKind,
   { id, text }: Item,
@@ -93,7 +99,7 @@ export function itemProblem(
   remedy: string,
 ): TaskProblem {
   return createTaskProblem(kind, [id, about], {
-    // Another task's item of the same id is another item.
+    // Includes the text, since another task may use the same id for a different item.
     projectKey: hashProblemKey(kind, [id, text, about]),
     message: `Item ${id} ${says}`,
     remedy,

@@ -13,20 +13,20 @@ import type { ProblemKind, TaskProblem } from '../shared/check';
 import {
   createTaskProblem,
   hashProblemKey,
+  isOutputCheck,
   itemProblem,
   listItemChecks,
   readSearchableFile,
   type TaskCheckContext,
 } from './context';
 
-/** Something that an item needs, until a text that the agent gets is found to give it. */
+/** A name or value that an item requires. It is a `problem` unless some text that the agent gets contains it. */
 export interface ItemNeed {
   isGivenBy(text: string): boolean;
   problem: TaskProblem;
 }
 
 const SECTIONS = ['request', 'requirements', 'environment'] as const;
-const OUTPUT_CHECKS = ['exists', 'changed', 'contains', 'value'];
 const RESULT_FILE = /(?:^|\/)(?:results?|outputs?|out|metrics?|scores?|reports?|logs?|runs?|answers?|eval\w*)\b/i;
 const NUMBER = /(?<![\w.])\d[\d_]*(?:\.\d+)?(?:e[+-]?\d+)?|(?<![\w.])\.\d+/gi;
 
@@ -45,26 +45,25 @@ function wordMatcher(word: string): (text: string) => boolean {
 function findNeeds(item: Item, selector: PathSelector): ItemNeed[] {
   const { check, dimension } = item;
   const needs: ItemNeed[] = [];
-  const need = (kind: ProblemKind, what: string, name: string, isGivenBy: ItemNeed['isGivenBy']): void => {
+  const addNeed = (kind: ProblemKind, what: string, name: string, isGivenBy: ItemNeed['isGivenBy']): void => {
     const remedy = 'State it in the Requirements, or loosen the check so that any sound choice passes.';
     const says = `needs the ${what} “${oneLine(name)}”, which the agent is never given.`;
     needs.push({ isGivenBy, problem: itemProblem(kind, item, name, says, remedy) });
   };
-  if (check.kind !== 'exists' && check.kind !== 'changed' && check.kind !== 'contains' && check.kind !== 'value')
-    return [];
+  if (!isOutputCheck(check)) return [];
 
   const { files, folders } = check.path ? selector.inWorkspace(check.path) : { files: [], folders: [] };
   const isNew = files.length + folders.length === 0;
   if (check.path && isNew) {
     const { literal, glob } = parsePathPattern(check.path);
     const name = baseName(glob ? glob.base : literal);
-    const isThere = glob && selector.inWorkspace(glob.base || '.').folders.length > 0;
+    const folderExists = glob && selector.inWorkspace(glob.base || '.').folders.length > 0;
     // "Add a README" gives README.md.
     const pattern = new RegExp(`(?<![\\w-])${escapeRegExp(name.replace(/(?<=^[A-Z]{4,})\.md$/, ''))}(?![\\w-])`, 'i');
-    if (name && !isThere) need('unfair-name', 'name', check.path, (text) => pattern.test(text));
+    if (name && !folderExists) addNeed('unfair-name', 'name', check.path, (text) => pattern.test(text));
   }
 
-  // A result is for the agent to work out. A setting, a key or a name has to be given.
+  // The agent has to work out a result itself, but has to be told a setting, a key or a name.
   const inexact = check.kind === 'value' && (check.equals === undefined || check.tolerance !== undefined);
   const computed = dimension === 'correctness' && (isNew || inexact || RESULT_FILE.test(check.path ?? ''));
   const wordsIn = (text: string): string[] =>
@@ -74,8 +73,8 @@ function findNeeds(item: Item, selector: PathSelector): ItemNeed[] {
   const needWords = (what: string, text: string): void => {
     const missing = new Set(wordsIn(text).map(wordMatcher));
     if (missing.size === 0) return;
-    need('unfair-value', what, text, (given) => {
-      for (const holds of missing) if (holds(given)) missing.delete(holds);
+    addNeed('unfair-value', what, text, (given) => {
+      for (const matches of missing) if (matches(given)) missing.delete(matches);
       return missing.size === 0;
     });
   };
@@ -85,7 +84,7 @@ function findNeeds(item: Item, selector: PathSelector): ItemNeed[] {
     const values = [check.equals, check.min, check.max]
       .flat()
       .filter((value) => typeof value === 'string' || typeof value === 'number');
-    if (!computed) for (const value of values.filter((one) => one !== 0)) needWords('value', String(value));
+    if (!computed) for (const value of values.filter((bound) => bound !== 0)) needWords('value', String(value));
   }
   return needs;
 }
@@ -114,7 +113,7 @@ function withoutOutput(text: string): string {
     .join('\n');
 }
 
-/** What the request points to, but the task does not hold. */
+/** Finds files, images and proposals that the instruction refers to, but the task does not contain. */
 export function findAbsentReferences({ task, workspace, items }: TaskCheckContext): TaskProblem[] {
   const { text, provenance } = task;
   const attachments = taskPart(task, 'attachments');
@@ -123,10 +122,10 @@ export function findAbsentReferences({ task, workspace, items }: TaskCheckContex
   const delivered = createPathFinder(taskPart(task, 'original'));
   const find = (name: string): string[] => [...inWorkspace(name), ...attached(name.replace(/^attachments\//, ''))];
   const lost = new Set(provenance.files.map(({ path }) => baseName(path)));
-  const outputChecks = items.flatMap(listItemChecks).filter(({ kind }) => OUTPUT_CHECKS.includes(kind));
-  const wanted = new Set(outputChecks.flatMap((check) => ('path' in check && check.path ? baseName(check.path) : [])));
+  const outputChecks = items.flatMap(listItemChecks).filter(isOutputCheck);
+  const wanted = new Set(outputChecks.flatMap(({ path }) => (path ? baseName(path) : [])));
   // "Use build/ for the output" names a folder that the code should mention, not one that has to exist.
-  const isWrittenDown = (name: string): boolean => {
+  const isMentionedInDelivery = (name: string): boolean => {
     const { original } = task.parts;
     if (!original || /.\.\w+$/.test(baseName(name)) || provenance.files.some(({ path }) => path.startsWith(`${name}/`)))
       return false;
@@ -136,7 +135,7 @@ export function findAbsentReferences({ task, workspace, items }: TaskCheckContex
   };
   const problems: TaskProblem[] = [];
   const named = new Set<string>();
-  const absent = (section: (typeof SECTIONS)[number], what: string, remedy: string, outside?: string): void => {
+  const addAbsent = (section: (typeof SECTIONS)[number], what: string, remedy: string, outside?: string): void => {
     if (named.has(what)) return;
     named.add(what);
     const message = `The ${section} ${section === 'requirements' ? 'refer' : 'refers'} to ${what}, which the task does not hold.`;
@@ -154,8 +153,8 @@ export function findAbsentReferences({ task, workspace, items }: TaskCheckContex
       const isOutput =
         !lost.has(baseName(name)) && (toMake || wanted.has(baseName(name)) || delivered(name).length > 0);
       const isOutside = provenance.outside?.some(({ place }) => place.endsWith(`/${name}`));
-      if (paths.length === 0 && !isOutput && !isOutside && name !== 'attachments' && !isWrittenDown(name))
-        absent(section, name, 'Supply the file, or reword the instruction.');
+      if (paths.length === 0 && !isOutput && !isOutside && name !== 'attachments' && !isMentionedInDelivery(name))
+        addAbsent(section, name, 'Supply the file, or reword the instruction.');
     }
   }
   const prose = withoutOutput(text.request)
@@ -166,17 +165,18 @@ export function findAbsentReferences({ task, workspace, items }: TaskCheckContex
     const isPlace =
       /^(?:~|\.\.|[A-Z]:|\/(?:home|Users|mnt|data|tmp|var|scratch|Volumes)\/)/.test(path) || /\.\w{1,5}$/.test(path);
     if (isPlace && !known && attached(baseName(path)).length === 0)
-      absent('request', path, 'Attach it, or reword the request.', path);
+      addAbsent('request', path, 'Attach it, or reword the request.', path);
   }
   if (/\[Image #?\d+\]/i.test(text.request) && attachments.entries.size === 0)
-    absent('request', 'a pasted image', 'Supply it as an attachment.');
+    addAbsent('request', 'a pasted image', 'Supply it as an attachment.');
   const onlyAgrees =
     isAcceptance(text.request) && extractTopic(text.request).terms.size <= 2 && text.request.length < 40;
   if (onlyAgrees && text.inReplyTo.trim() === '' && text.requirements.trim() === '')
-    absent('request', 'something that the agent had proposed', 'Quote the proposal under In reply to.');
+    addAbsent('request', 'something that the agent had proposed', 'Quote the proposal under In reply to.');
   return problems;
 }
 
+/** Finds what the recorded agent read outside its workspace, and the author has not attached. */
 export function findOutsideProblems({ task }: TaskCheckContext): TaskProblem[] {
   const attached = createPathFinder(taskPart(task, 'attachments'));
   const { outside = [] } = task.provenance;

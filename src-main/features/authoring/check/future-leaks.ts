@@ -8,6 +8,7 @@ import { tokenizeWords, wordNgrams } from '../language/words';
 import { describeProblemLocation, type ProblemLocation, type TaskProblem } from '../shared/check';
 import {
   createTaskProblem,
+  filePassage,
   instructionPassages,
   type Passage,
   readSearchableFile,
@@ -31,11 +32,8 @@ export interface SourceSession {
 /** `found` is the leaked content. It is part of the key, so a dismissal covers nothing that is added later. */
 function laterProblem(place: ProblemLocation, found: unknown, says: string, remedy: string): TaskProblem {
   const message = `${describeProblemLocation(place).replace(/^(?:the|statement) /, (word) => word.charAt(0).toUpperCase() + word.slice(1))} ${says}`;
-  return createTaskProblem('leaked-future', [place.part, place.path ?? place.section, found], {
-    message,
-    remedy,
-    place,
-  });
+  const about = [place.part, place.path ?? place.section, found];
+  return createTaskProblem('leaked-future', about, { message, remedy, place });
 }
 
 /** Replay rebuilt the other files as of the cut, so only those that the author put in can hold later text. */
@@ -50,29 +48,31 @@ function listAuthorFiles({ task, workspace }: TaskCheckContext, atCut?: Folder):
   );
 }
 
-function findLaterFiles(subject: TaskCheckContext, own: string[], hindsight?: SourceSession): string[] {
-  const { task, workspace } = subject;
+/** Those of the author's files that are identical to a version from after the cut. */
+function findLaterFiles(context: TaskCheckContext, authorFiles: string[], sourceSession?: SourceSession): string[] {
+  const { task, workspace } = context;
   // A file that is supplied in the library is put into the task's deliveries too, so there they prove nothing.
-  const byHand = (path: string): boolean =>
+  const isHandEdited = (path: string): boolean =>
     task.provenance.decisions.findLast((decision) => decision.path === path)?.note.endsWith('the task folder') ?? false;
-  const unknown = (path: string): boolean =>
-    hindsight !== undefined && !hindsight.atCut.entries.has(path) && !byHand(path);
-  return own.filter((path) => {
+  const isLostAtCut = (path: string): boolean =>
+    sourceSession !== undefined && !sourceSession.atCut.entries.has(path) && !isHandEdited(path);
+  return authorFiles.filter((path) => {
     const entry = workspace.entries.get(path);
     if (entry?.kind !== 'file' || entry.content.size === 0) return false;
-    const kept = byHand(path) ? [taskPart(task, 'original'), taskPart(task, 'reference')] : [];
+    const deliveries = isHandEdited(path) ? [taskPart(task, 'original'), taskPart(task, 'reference')] : [];
     // The author may rightly supply a lost file from a later state, unless the task's own turn made that state.
-    const later = unknown(path) ? hindsight?.later.slice(0, 1) : hindsight?.later;
-    return [...(later ?? []), ...kept].some(({ entries }) => isSameEntry(entries.get(path), entry));
+    const later = isLostAtCut(path) ? sourceSession?.later.slice(0, 1) : sourceSession?.later;
+    return [...(later ?? []), ...deliveries].some(({ entries }) => isSameEntry(entries.get(path), entry));
   });
 }
 
 const entryText = ({ text, tool }: TranscriptEntry): string => (tool ? tool.input : text);
 
-function findLaterText(subject: TaskCheckContext, passages: Passage[], hindsight?: SourceSession): TaskProblem[] {
-  const { provenance } = subject.task;
+/** Finds n-grams in the passages that the session has after the cut, and nowhere before it. */
+function findLaterText(context: TaskCheckContext, passages: Passage[], sourceSession?: SourceSession): TaskProblem[] {
+  const { provenance } = context.task;
   const cut = provenance.cut?.request ?? 0;
-  const entries = hindsight?.session.entries ?? [];
+  const entries = sourceSession?.session.entries ?? [];
   const isLater = ({ request, kind }: TranscriptEntry): boolean =>
     request > cut || (request === cut && kind !== 'request');
   const later = [
@@ -86,12 +86,12 @@ function findLaterText(subject: TaskCheckContext, passages: Passage[], hindsight
     })),
   ];
 
-  const runs = passages.map(({ text }) => wordNgrams(tokenizeWords(text), NGRAM_WORDS));
-  const suspect = new Set(runs.flat());
+  const ngrams = passages.map(({ text }) => wordNgrams(tokenizeWords(text), NGRAM_WORDS));
+  const suspect = new Set(ngrams.flat());
   const found = new Map<string, string>();
   // For speed: a session is long, and nearly all of its n-grams hold a word that no passage has.
   const vocabulary = new Set(passages.flatMap(({ text }) => tokenizeWords(text)));
-  const runsIn = (text: string): string[] => {
+  const ngramsIn = (text: string): string[] => {
     let streak = 0;
     return tokenizeWords(text).flatMap((word, at, words) => {
       streak = vocabulary.has(word) ? streak + 1 : 0;
@@ -99,55 +99,47 @@ function findLaterText(subject: TaskCheckContext, passages: Passage[], hindsight
     });
   };
   for (const { text, from } of later)
-    for (const run of runsIn(text)) if (suspect.has(run) && !found.has(run)) found.set(run, from);
+    for (const ngram of ngramsIn(text)) if (suspect.has(ngram) && !found.has(ngram)) found.set(ngram, from);
 
-  const clear = (text = ''): void => {
-    if (found.size > 0) for (const run of runsIn(text)) found.delete(run);
+  const clearEarlier = (text = ''): void => {
+    if (found.size > 0) for (const ngram of ngramsIn(text)) found.delete(ngram);
   };
-  for (const text of [...(provenance.sources ?? []).map((source) => source.text), ...(hindsight?.carriedOver ?? [])])
-    clear(text);
+  for (const { text } of provenance.sources ?? []) clearEarlier(text);
+  for (const text of sourceSession?.carriedOver ?? []) clearEarlier(text);
   for (const entry of entries)
-    if (found.size > 0 && !isLater(entry)) clear(`${entryText(entry)}\n${entry.tool?.output ?? ''}`);
-  const known = hindsight?.atCut ?? subject.workspace;
-  const own = new Set(passages.map(({ place }) => place.path));
+    if (found.size > 0 && !isLater(entry)) clearEarlier(`${entryText(entry)}\n${entry.tool?.output ?? ''}`);
+  const known = sourceSession?.atCut ?? context.workspace;
+  const passagePaths = new Set(passages.map(({ place }) => place.path));
   for (const path of known.entries.keys())
-    if (found.size > 0 && (hindsight || !own.has(path))) clear(readSearchableFile(known, path));
+    if (found.size > 0 && (sourceSession || !passagePaths.has(path))) clearEarlier(readSearchableFile(known, path));
 
   return passages.flatMap(({ place }, at) => {
-    const copied = runs[at]?.filter((one) => found.has(one)) ?? [];
-    const [run] = copied;
-    if (run === undefined) return [];
-    const says = `repeats words from ${found.get(run)}, after the cut: “${oneLine(run)}”.`;
+    const copied = ngrams[at]?.filter((candidate) => found.has(candidate)) ?? [];
+    const [ngram] = copied;
+    if (ngram === undefined) return [];
+    const says = `repeats words from ${found.get(ngram)}, after the cut: “${oneLine(ngram)}”.`;
     return laterProblem(place, copied, says, 'Take them out, or say only what was known at the cut.');
   });
 }
 
 const hashEntry = (entry?: FolderEntry): unknown => entry?.kind === 'file' && hashContent(entry.content);
 
-export function findFutureLeaks(subject: TaskCheckContext, hindsight?: SourceSession): TaskProblem[] {
-  const { task, workspace, unchecked } = subject;
+export function findFutureLeaks(context: TaskCheckContext, sourceSession?: SourceSession): TaskProblem[] {
+  const { task, workspace, unchecked } = context;
   if (!task.provenance.cut) return [];
   const limitation =
     'The library does not have the task’s session, so only the task’s own deliveries show what came after the cut.';
-  if (!hindsight) unchecked.add(limitation);
-  const own = listAuthorFiles(subject, hindsight?.atCut);
-  const copied = findLaterFiles(subject, own, hindsight);
+  if (!sourceSession) unchecked.add(limitation);
+  const authorFiles = listAuthorFiles(context, sourceSession?.atCut);
+  const copied = findLaterFiles(context, authorFiles, sourceSession);
   const fetched = new Set(task.provenance.outside?.map(({ attached }) => attached));
-  const attachments = taskPart(task, 'attachments');
-  const passages: Passage[] = [
+  const attached = [...taskPart(task, 'attachments').entries.keys()];
+  const passages = [
     ...instructionPassages(task.text),
-    ...own
-      .filter((path) => !copied.includes(path))
-      .map((path): Passage => ({
-        place: { part: 'workspace', path },
-        text: readSearchableFile(workspace, path) ?? '',
-      })),
-    ...[...attachments.entries.keys()]
+    ...authorFiles.filter((path) => !copied.includes(path)).map((path) => filePassage(task, 'workspace', path)),
+    ...attached
       .filter((path) => !fetched.has(path.split('/')[0]))
-      .map((path): Passage => ({
-        place: { part: 'attachments', path },
-        text: readSearchableFile(attachments, path) ?? '',
-      })),
+      .map((path) => filePassage(task, 'attachments', path)),
   ];
   const remedy = 'Put back what it held at the cut, or drop it.';
   return [
@@ -155,7 +147,7 @@ export function findFutureLeaks(subject: TaskCheckContext, hindsight?: SourceSes
       const hash = hashEntry(workspace.entries.get(path));
       return laterProblem({ part: 'workspace', path }, hash, 'is the file as it was after the cut.', remedy);
     }),
-    ...findLaterText(subject, passages, hindsight),
+    ...findLaterText(context, passages, sourceSession),
   ];
 }
 

@@ -13,7 +13,7 @@ export const hashGitFolder = (dotGit: Folder): string => sha256Hex([JSON.stringi
 /** Cached, since the editor checks the same task again after every edit. */
 let cached: { id: string; passages: Passage[] } | undefined;
 
-/** Versions of a file share most lines, so each gives only those that are new, with their neighbours. */
+/** Versions of a file share most lines, so each passage has only a version's new lines and their neighbours. */
 async function readPassages(dotGit: Folder, { signal }: Progress): Promise<Passage[]> {
   const passages: Passage[] = [];
   const seen = new Map<string, Set<string>>();
@@ -42,7 +42,7 @@ export async function loadHistoryPassages(
     if (cached?.id !== id) cached = { id, passages: await readPassages(git, progress) };
     return cached.passages;
   } catch (error) {
-    // The search for secrets reads the same history, and says so.
+    // The privacy scan reads the same history, and reports the error.
     if (error instanceof GitError) return [];
     throw error;
   }

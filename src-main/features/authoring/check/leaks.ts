@@ -27,54 +27,56 @@ export type LeakSearch = (passage: Passage, words: () => string[]) => TaskProble
 
 /** Each stretch of `words` that holds most of the n-grams of `wording` close together. */
 function findWording(wording: string[], words: string[]): string[] {
-  const runs = new Set(wordNgrams(wording, NGRAM_WORDS));
-  const openers = new Set(wording);
+  const ngrams = new Set(wordNgrams(wording, NGRAM_WORDS));
+  const vocabulary = new Set(wording);
   const hits: [at: number, run: string][] = [];
   const copies: string[] = [];
   for (let at = 0; at + NGRAM_WORDS <= words.length; at++) {
-    const run = openers.has(words[at] ?? '') ? words.slice(at, at + NGRAM_WORDS).join(' ') : '';
-    if (!runs.has(run)) continue;
-    hits.push([at, run]);
+    const ngram = vocabulary.has(words[at] ?? '') ? words.slice(at, at + NGRAM_WORDS).join(' ') : '';
+    if (!ngrams.has(ngram)) continue;
+    hits.push([at, ngram]);
     while (at - (hits[0]?.[0] ?? at) > 1.5 * wording.length) hits.shift();
-    if (new Set(hits.map(([, found]) => found)).size >= MIN_COPIED_SHARE * runs.size)
+    if (new Set(hits.map(([, found]) => found)).size >= MIN_COPIED_SHARE * ngrams.size)
       copies.push(words.slice(hits.splice(0)[0]?.[0], at + NGRAM_WORDS).join(' '));
   }
   return copies;
 }
 
-/** An item's basis is no leak, and nor is anything that the user really said. */
+/** Whether the match is legitimate: it is the item's own basis, or something that the user really said. */
 function isBasis(
   { task }: TaskCheckContext,
   { basis }: Item,
   { place }: Passage,
-  holds: (text: string) => boolean,
+  hasMatch: (text: string) => boolean,
 ): boolean {
   const isOwn = place.part === 'instruction' || place.path === basis?.file;
-  if (basis?.quote && holds(basis.quote) && isOwn) return true;
+  if (basis?.quote && hasMatch(basis.quote) && isOwn) return true;
   if (place.part !== 'instruction') {
     const edited = task.provenance.files.some(({ path, decision }) => path === place.path && decision);
     return place.part === 'workspace' && place.path === basis?.file && !edited;
   }
   const cited = task.text.background[place.statement ?? -1]?.requests ?? [task.provenance.cut?.request];
-  return cited.some((request) => holds(citedRequestText(task, request) ?? ''));
+  return cited.some((request) => hasMatch(citedRequestText(task, request) ?? ''));
 }
 
 /**
- * Passages that would tell the agent nothing new: any file, if the instruction rightly says the same, and the earlier
- * versions of a file that still says it.
+ * Returns a test for places where a match tells the agent nothing new: any file, if the instruction legitimately says
+ * the same, and earlier versions of a file that still says it.
  */
 function alreadyKnownMatcher(
-  subject: TaskCheckContext,
-  holds: (text: string) => boolean,
-  isRight: (passage: Passage) => boolean,
+  context: TaskCheckContext,
+  hasMatch: (text: string) => boolean,
+  isLegitimate: (passage: Passage) => boolean,
 ): (place: ProblemLocation) => boolean {
-  const isTold = instructionPassages(subject.task.text).some((passage) => holds(passage.text) && isRight(passage));
+  const isInInstruction = instructionPassages(context.task.text).some(
+    (passage) => hasMatch(passage.text) && isLegitimate(passage),
+  );
   return ({ part, path = '' }) =>
     part !== 'instruction' &&
-    (isTold || (part === 'history' && holds(readSearchableFile(subject.workspace, path) ?? '')));
+    (isInInstruction || (part === 'history' && hasMatch(readSearchableFile(context.workspace, path) ?? '')));
 }
 
-/** `found` is the very text, so that a dismissal does not cover what is written there later. */
+/** `found` is the matched text. It is part of the key, so a dismissal does not cover what is written there later. */
 function leakProblem(
   kind: TaskProblem['kind'],
   item: Item,
@@ -94,23 +96,23 @@ function leakProblem(
   });
 }
 
-function wordingSearch(subject: TaskCheckContext, item: Item): LeakSearch | undefined {
+function wordingSearch(context: TaskCheckContext, item: Item): LeakSearch | undefined {
   const wording = tokenizeWords(item.text);
-  const holds = (text: string): boolean => findWording(wording, tokenizeWords(text)).length > 0;
+  const hasMatch = (text: string): boolean => findWording(wording, tokenizeWords(text)).length > 0;
   // An item that is little more than a long path stands wherever that file is named.
-  if (wording.length < MIN_ITEM_WORDS || item.text.match(/\S+\/\S+/g)?.some(holds)) return undefined;
-  const isRight = (passage: Passage): boolean => {
+  if (wording.length < MIN_ITEM_WORDS || item.text.match(/\S+\/\S+/g)?.some(hasMatch)) return undefined;
+  const isLegitimate = (passage: Passage): boolean => {
     // An inherited item may repeat the statement of its rule. One from a file or another session cites no request.
-    const cited = subject.task.text.background[passage.place.statement ?? -1]?.requests;
-    const passesOn = cited?.length === 0 || cited?.includes(item.basis?.request ?? 0);
-    return (item.source === 'inherited' && passesOn) || isBasis(subject, item, passage, holds);
+    const cited = context.task.text.background[passage.place.statement ?? -1]?.requests;
+    const statesItsRule = cited?.length === 0 || cited?.includes(item.basis?.request ?? 0);
+    return (item.source === 'inherited' && statesItsRule) || isBasis(context, item, passage, hasMatch);
   };
-  const isKnown = alreadyKnownMatcher(subject, holds, isRight);
+  const isKnown = alreadyKnownMatcher(context, hasMatch, isLegitimate);
   return (passage, words) => {
     const { place, text } = passage;
     const copies = findWording(wording, words());
-    if (copies.length === 0 || isRight(passage) || isKnown(place)) return undefined;
-    const line = (place.path && place.part !== 'history' && text.split('\n').findIndex(holds) + 1) || undefined;
+    if (copies.length === 0 || isLegitimate(passage) || isKnown(place)) return undefined;
+    const line = (place.path && place.part !== 'history' && text.split('\n').findIndex(hasMatch) + 1) || undefined;
     const remedy = 'Take it out of there. If the item comes from that passage, give the passage as its basis.';
     return leakProblem('leaked-wording', item, { ...place, line }, copies, `The wording of item ${item.id}`, remedy);
   };
@@ -132,27 +134,28 @@ function distinctiveAnswer({ check, dimension, source }: Item): { shown: string;
   return shown.length >= MIN_ANSWER_LENGTH ? { shown, pattern } : undefined;
 }
 
-function answerSearch(subject: TaskCheckContext, item: Item): LeakSearch | undefined {
+function answerSearch(context: TaskCheckContext, item: Item): LeakSearch | undefined {
   const answer = distinctiveAnswer(item);
   if (!answer) return undefined;
-  const holds = (text: string): boolean => answer.pattern.test(text);
-  const own = 'path' in item.check && item.check.path ? parsePathPattern(item.check.path) : undefined;
-  const isRight = (passage: Passage): boolean => isBasis(subject, item, passage, holds);
-  const isKnown = alreadyKnownMatcher(subject, holds, isRight);
-  // Among all that a project ever held, a small whole number stands somewhere by chance.
+  const hasMatch = (text: string): boolean => answer.pattern.test(text);
+  const checkedPath = 'path' in item.check && item.check.path ? parsePathPattern(item.check.path) : undefined;
+  const isLegitimate = (passage: Passage): boolean => isBasis(context, item, passage, hasMatch);
+  const isKnown = alreadyKnownMatcher(context, hasMatch, isLegitimate);
+  // A small whole number is bound to appear somewhere in a project's history.
   const isCommon = /^-?\d{1,3}0*$/.test(answer.shown);
   return (passage) => {
     const { place, text } = passage;
     const index = text.search(answer.pattern);
     if (index < 0 || isGenerated(place.path ?? '') || (place.part === 'history' && isCommon)) return undefined;
-    if (isRight(passage) || isKnown(place)) return undefined;
-    // In the file that the check reads, it means that the untouched workspace passes, which calibration shows.
+    if (isLegitimate(passage) || isKnown(place)) return undefined;
+    // A match in the file that the check reads only means that the untouched workspace passes. Calibration shows that.
     const path = place.part === 'workspace' ? place.path : undefined;
-    if (path !== undefined && own && (isUnder(own.literal, path) || own.glob?.matches(path))) return undefined;
+    if (path !== undefined && checkedPath && (isUnder(checkedPath.literal, path) || checkedPath.glob?.matches(path)))
+      return undefined;
     const line = place.path && place.part !== 'history' ? lineAt(text, index) : undefined;
     const says = `The answer to item ${item.id}, “${oneLine(answer.shown)}”,`;
     const remedy = 'Take it out of there. If the agent is meant to be given it, give that passage as the basis.';
-    const found = [answer.shown, ...text.split('\n').filter(holds)];
+    const found = [answer.shown, ...text.split('\n').filter(hasMatch)];
     return leakProblem('leaked-answer', item, { ...place, line }, found, says, remedy);
   };
 }
@@ -160,14 +163,14 @@ function answerSearch(subject: TaskCheckContext, item: Item): LeakSearch | undef
 /** The versions of one file in the history make one problem. */
 export function mergeLeaks(leaks: TaskProblem[]): TaskProblem[] {
   const merged = new Map<string, TaskProblem>();
-  for (const one of leaks) {
-    const earlier = merged.get(one.message);
-    merged.set(one.message, earlier ? { ...one, key: hashProblemKey(one.kind, [earlier.key, one.key]) } : one);
+  for (const leak of leaks) {
+    const earlier = merged.get(leak.message);
+    merged.set(leak.message, earlier ? { ...leak, key: hashProblemKey(leak.kind, [earlier.key, leak.key]) } : leak);
   }
   return [...merged.values()];
 }
 
-export function buildLeakSearches(subject: TaskCheckContext): LeakSearch[] {
-  const searches = subject.items.flatMap((item) => [wordingSearch(subject, item), answerSearch(subject, item)]);
+export function buildLeakSearches(context: TaskCheckContext): LeakSearch[] {
+  const searches = context.items.flatMap((item) => [wordingSearch(context, item), answerSearch(context, item)]);
   return searches.filter((search) => search !== undefined);
 }

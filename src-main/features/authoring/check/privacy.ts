@@ -28,24 +28,28 @@ export interface PrivacyScan {
   unreadHistories: TaskPart[];
 }
 
-const MAX_CACHED_FILES = 200_000;
-/** By content, since the editor checks again after every edit. */
-const fileCache = new Map<string, PrivateValue[]>();
+/** The editor checks again after every edit, so scans are cached by content. A scan that throws is not cached. */
+function createScanCache<Scan>(maxSize: number): (id: string, scan: () => Promise<Scan>) => Promise<Scan> {
+  const cache = new Map<string, Scan>();
+  return async (id, scan) => {
+    const result = cache.get(id) ?? (await scan());
+    if (cache.size >= maxSize && !cache.has(id)) cache.clear();
+    cache.set(id, result);
+    return result;
+  };
+}
+
+const withFileCache = createScanCache<PrivateValue[]>(200_000);
+const withHistoryCache = createScanCache<HistoryScan>(12);
 
 /** Null for a file that is too large. */
 async function scanFile(path: string, content: Content): Promise<PrivateValue[] | null> {
   if (isLarge(content)) return null;
-  const id = `${content.oid ?? hashContent(content)} ${path}`;
-  const known = fileCache.get(id);
-  if (known) return known;
-  const secrets = await findFileSecrets(path, content);
-  const values = [
-    ...secrets.map((one): PrivateValue => ({ ...one, kind: 'secret', what: one.kind })),
-    ...findPersonalValues(path, readSearchableText(content, Infinity) ?? ''),
-  ];
-  if (fileCache.size >= MAX_CACHED_FILES) fileCache.clear();
-  fileCache.set(id, values);
-  return values;
+  return withFileCache(`${content.oid ?? hashContent(content)} ${path}`, async () => {
+    const secrets = await findFileSecrets(path, content);
+    const personal = findPersonalValues(path, readSearchableText(content, Infinity) ?? '');
+    return [...secrets.map((secret): PrivateValue => ({ ...secret, kind: 'secret', what: secret.kind })), ...personal];
+  });
 }
 
 interface HistoryScan {
@@ -54,13 +58,7 @@ interface HistoryScan {
   commits: HistoryObject[];
 }
 
-const MAX_CACHED_HISTORIES = 12;
-const historyCache = new Map<string, HistoryScan>();
-
 async function scanHistory(dotGit: Folder, { signal }: Progress): Promise<HistoryScan> {
-  const id = hashGitFolder(dotGit);
-  const known = historyCache.get(id);
-  if (known) return known;
   const history: HistoryScan = { findings: [], commits: [] };
   for (const { name, ...object } of readHistory(dotGit)) {
     signal.throwIfAborted();
@@ -68,14 +66,12 @@ async function scanHistory(dotGit: Folder, { signal }: Progress): Promise<Histor
     if (values?.length !== 0) history.findings.push({ name, values });
     if (object.type !== 'blob') history.commits.push(object);
   }
-  if (historyCache.size >= MAX_CACHED_HISTORIES) historyCache.clear();
-  historyCache.set(id, history);
   return history;
 }
 
 type UnkeyedExposure = Omit<Exposure, 'key' | 'projectKey' | 'label'>;
 
-/** A dismissal covers the files that the author saw. In one more, the value is a problem again. */
+/** The key includes the files, so a dismissed value is a problem again once it appears in another file. */
 function withKey(exposure: UnkeyedExposure): Exposure {
   const { kind, value, what, name, places } = exposure;
   const files = places
@@ -93,7 +89,7 @@ export function findDismissal(
   { key, projectKey }: Pick<TaskProblem, 'key' | 'projectKey'>,
   dismissals: Dismissal[],
 ): Dismissal | undefined {
-  return dismissals.find((one) => one.key === key || one.key === projectKey);
+  return dismissals.find((dismissal) => dismissal.key === key || dismissal.key === projectKey);
 }
 
 export async function scanPrivacy({ task, unchecked }: TaskCheckContext, progress: Progress): Promise<PrivacyScan> {
@@ -135,7 +131,7 @@ export async function scanPrivacy({ task, unchecked }: TaskCheckContext, progres
       if (entry.kind === 'file' && !/^(?:objects\/|index$)|\.sample$/.test(path))
         await scan(inPart(`.git/${path}`), entry.content);
     try {
-      const history = await scanHistory(dotGit, progress);
+      const history = await withHistoryCache(hashGitFolder(dotGit), () => scanHistory(dotGit, progress));
       for (const { name, values } of history.findings) note(inPart(name), values);
       if (part === 'workspace') commits = history.commits;
     } catch (error) {
@@ -158,19 +154,19 @@ function describePlaces(places: ProblemLocation[]): string[] {
     part: 'history',
     path: others.length > 0 ? `${first} and ${others.length} more` : first,
   };
-  return [...new Set(places.map((one) => describeProblemLocation(one.part === 'history' ? history : one)))];
+  return [...new Set(places.map((place) => describeProblemLocation(place.part === 'history' ? history : place)))];
 }
 
-const ROLE =
+const ROLE_ADDRESS =
   /^(?:security|conduct|support|info|contact|hello|help|admin|team|sales|privacy|legal|abuse|dev|opensource)@/i;
-const CREDITS =
+const CREDITS_FILE =
   /(?:^|\/)(?:package\.json|pyproject\.toml|setup\.(?:py|cfg)|Cargo\.toml|DESCRIPTION|CITATION\.cff|\.mailmap|(?:README|LICEN[CS]E|AUTHORS|CONTRIBUT|MAINTAINERS|CODE|SECURITY|NOTICE)[\w.]*)$/;
 
-/** A home folder harms nobody while the task stays here, and nor does an address that the project itself gives out. */
+/** Secrets matter even if the task is never shared. Home folders and addresses that the project publishes do not. */
 function mattersLocally({ kind, value, places }: Exposure): boolean {
   if (kind !== 'email') return kind === 'secret';
-  if (ROLE.test(value) || places.some(({ part }) => part === 'history')) return false;
-  return places.some(({ part, path = '' }) => part !== 'provenance' && part !== 'original' && !CREDITS.test(path));
+  if (ROLE_ADDRESS.test(value) || places.some(({ part }) => part === 'history')) return false;
+  return places.some(({ part, path = '' }) => part !== 'provenance' && part !== 'original' && !CREDITS_FILE.test(path));
 }
 
 export function privacyProblems(exposures: Exposure[]): { local: TaskProblem[]; sharing: TaskProblem[] } {

@@ -12,7 +12,7 @@ export interface PrivateValue {
   line: number;
 }
 
-/** Few endings beyond these are in use, and `weights@inputs.sum` is arithmetic. */
+/** Only common top-level domains, so that code such as `weights@inputs.sum` is not taken for an address. */
 const DOMAIN_END =
   '[a-z]{2}|com|org|net|edu|gov|mil|int|info|biz|name|dev|app|xyz|tech|cloud|email|online|science|local|lan|internal';
 const EMAIL = new RegExp(

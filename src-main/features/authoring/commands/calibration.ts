@@ -51,8 +51,8 @@ export const CALIBRATION_COMMANDS = [
     })
     .runs(['calibration.run', 'calibration.get'], async ({ api }, { name, show, ...options }) => {
       if (!show) return calibrationOutput(await api.calibration.run({ ...parseTaskRef(name), ...options }));
-      const kept = await api.calibration.get(parseTaskRef(name));
-      if (kept && !kept.stale) return calibrationOutput(kept);
+      const saved = await api.calibration.get(parseTaskRef(name));
+      if (saved && !saved.stale) return calibrationOutput(saved);
       throw notFound(`${name} has not been calibrated as it is. Run \`cutpoint calibrate ${name}\`.`);
     }),
 

@@ -24,7 +24,10 @@ const backgroundLines = ({ statements, leftOut }: BackgroundDraft): string[] => 
   `In force: ${count(statements.length, 'statement')}`,
   ...statements.map(statementBullet),
   ...(leftOut.length > 0 ? ['Left out:'] : []),
-  ...leftOut.flatMap((one) => [statementBullet(one), indent(`${LEFT_OUT_REASONS[one.reason]}. ${one.why}`, '      ')]),
+  ...leftOut.flatMap((entry) => [
+    statementBullet(entry),
+    indent(`${LEFT_OUT_REASONS[entry.reason]}. ${entry.why}`, '      '),
+  ]),
 ];
 
 function proposalLines({ id, item: { text, source, dimension, basis, when, check }, flags }: Proposal): string[] {

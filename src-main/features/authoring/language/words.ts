@@ -45,7 +45,7 @@ export interface Topic {
 const segmenter = new Intl.Segmenter('zh', { granularity: 'word' });
 const CUE_WORDS = ['standing', 'binding', 'lifting', 'changing', 'deciding'] as const;
 
-/** Like `wordsOf`, but with a dictionary's words where a script has no spaces, and without its particles. */
+/** Like `tokenizeWords`, but where a script has no spaces it splits by dictionary and drops particles. */
 function topicWords(text: string): string[] {
   return text.split(UNSPACED_RUN).flatMap((piece, at) => {
     if (at % 2 === 0) return tokenizeWords(piece);
@@ -65,6 +65,7 @@ function stem(word: string): string | undefined {
   return word.length < 3 ? undefined : word.replace(/(?<=...)(?:ing|ed|es|s|e)$/, '').slice(0, STEM_LETTERS);
 }
 
+/** What a sentence is about, as sets of stems and numbers that can be compared with another's. */
 export function extractTopic(text: string): Topic {
   const words = topicWords(text);
   const isNumber = words.map(

@@ -1,3 +1,4 @@
+// Runs the item checks on proposals, before the author accepts them.
 import type { Progress } from '../../../lib/progress';
 import type { Task } from '../../tasks/task';
 import { checkItems } from '../check/check-task';

@@ -14,13 +14,13 @@ import type { ProposedItem } from '../shared/drafts';
 type Draft = ProposedItem['item'];
 type Find = ReturnType<typeof createPathFinder>;
 
-/** The rule's own words where the user said them so, or else the sentence of theirs that is nearest to it. */
+/** Quotes the rule itself if a source has it verbatim, and otherwise the user's sentence that is most like it. */
 function findBasis(task: Task, rule: string, { text, requests }: BackgroundStatement): Item['basis'] {
   const file = /\(from (.+)\)$/.exec(text)?.[1];
   if (file && containsQuote(readSearchableFile(taskPart(task, 'workspace'), file) ?? '', rule))
     return { file, quote: rule };
-  const said = requests.findLast((request) => containsQuote(citedRequestText(task, request) ?? '', rule));
-  if (said !== undefined) return { request: said, quote: rule };
+  const quotedRequest = requests.findLast((request) => containsQuote(citedRequestText(task, request) ?? '', rule));
+  if (quotedRequest !== undefined) return { request: quotedRequest, quote: rule };
   const { terms } = extractTopic(rule);
   const [nearest] = requests
     .flatMap((request) =>
@@ -49,7 +49,7 @@ const unchangedItem = (path: string, source: Item['source'], basis: Item['basis'
   check: { kind: 'unchanged', path },
 });
 
-function fromBackground(task: Task, find: Find): Draft[] {
+function proposeFromBackground(task: Task, find: Find): Draft[] {
   return task.text.background.flatMap((statement) => {
     const [first = '', ...list] = statement.text.replace(/ \(from [^()]+\)$/, '').split('\n');
     return (list.length > 0 ? list.map(stripListMarker) : [first]).filter(Boolean).flatMap((rule): Draft[] => {
@@ -63,7 +63,7 @@ function fromBackground(task: Task, find: Find): Draft[] {
   });
 }
 
-function fromRequest(task: Task, find: Find): Draft[] {
+function proposeFromRequest(task: Task, find: Find): Draft[] {
   const { text, provenance, parts } = task;
   const request = provenance.cut?.request;
   const basis = (quote: string): Item['basis'] => (request === undefined ? undefined : { request, quote });
@@ -87,7 +87,7 @@ function fromRequest(task: Task, find: Find): Draft[] {
       if (paths.length > 1) return [];
       if (findProtectedPaths(sentence, find).includes(path)) return [unchangedItem(path, 'contract', basis(sentence))];
       // A file may be named only to be read, which the recorded agent's work shows.
-      const change = changes?.find((one) => `${one.path}/`.startsWith(`${path}/`));
+      const change = changes?.find((changed) => `${changed.path}/`.startsWith(`${path}/`));
       if (change?.change === 'removed' && change.path === path)
         return [contract(`${path} is gone.`, sentence, { kind: 'absent', path })];
       return change || !changes ? [contract(`${path} is changed.`, sentence, { kind: 'changed', path })] : [];
@@ -95,13 +95,11 @@ function fromRequest(task: Task, find: Find): Draft[] {
   );
   const opening = splitSentences(text.request)[0]?.text;
   if (opening === undefined) return drafts;
-  const whole = contract(`The delivery does what was asked: “${oneLine(text.request, 200)}”`, opening, {
-    kind: 'judge',
-  });
-  return [{ ...whole, dimension: 'correctness' }, ...drafts];
+  const asked = `The delivery does what was asked: “${oneLine(text.request, 200)}”`;
+  return [{ ...contract(asked, opening, { kind: 'judge' }), dimension: 'correctness' }, ...drafts];
 }
 
 export function proposeItemsFromCues(task: Task): Draft[] {
   const find = createPathFinder(taskPart(task, 'workspace'));
-  return [...fromRequest(task, find), ...fromBackground(task, find)];
+  return [...proposeFromRequest(task, find), ...proposeFromBackground(task, find)];
 }

@@ -101,10 +101,10 @@ export async function proposeItemsWithLlm(
   model: Model,
   progress: Progress,
 ): Promise<{ items: ProposedItem['item'][]; warnings: string[] }> {
-  const subject = createTaskCheckContext(task);
+  const context = createTaskCheckContext(task);
   const opening = [
     `[instruction, for request ${task.provenance.cut?.request ?? 1}]\n${renderInstruction(task.text)}`,
-    `[the rubric already has]\n${subject.items.map(({ text }) => `- ${text}\n`).join('')}\n`,
+    `[the rubric already has]\n${context.items.map(({ text }) => `- ${text}\n`).join('')}\n`,
   ].join('\n');
   const room = model.maxInputTokens(PROMPT) - estimateTokens(opening);
   if (room < model.maxInputTokens(PROMPT) / 5) {
@@ -116,7 +116,7 @@ export async function proposeItemsWithLlm(
   const findError = (drafted: Drafted): Promise<string | undefined> => {
     const item = parseDraftedItem(drafted);
     return Promise.resolve(
-      typeof item === 'string' ? item : findBasisProblem(subject, { id: `“${oneLine(item.text)}”`, ...item })?.message,
+      typeof item === 'string' ? item : findBasisProblem(context, { id: `“${oneLine(item.text)}”`, ...item })?.message,
     );
   };
   let done = 0;

@@ -33,7 +33,7 @@ export interface Calibration {
   flags: CalibrationFlag[];
   /** Questions that stay open, because items were ungraded. */
   undecided: string[];
-  /** Worth a look, but no fault. */
+  /** Worth a look, but not a defect. */
   notes: string[];
   /** What the fabricated delivery did. */
   fabricated: { message: string; files: string[] };

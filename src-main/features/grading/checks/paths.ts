@@ -65,9 +65,9 @@ export function checkChange(kind: 'unchanged' | 'changed', path: string, selecto
 
   if (pairs.size > 0) {
     const names = [...pairs.values()].map((pair) => pair.path);
-    const subject =
+    const opening =
       names.length === 1 ? `${names[0]} is` : `All ${count(names.length, 'file')} (${listSome(names)}) are`;
-    return passOrFail(kind === 'unchanged', `${subject} the same as at the cut.`);
+    return passOrFail(kind === 'unchanged', `${opening} the same as at the cut.`);
   }
   const was = before.folders.length > 0;
   const is = after.folders.length > 0;

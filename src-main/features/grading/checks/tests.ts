@@ -46,27 +46,23 @@ async function runTests(
   context: GradingContext,
   signal: AbortSignal,
 ): Promise<Trial> {
-  let own: Awaited<ReturnType<typeof runWithReporters>> | undefined;
+  let firstRun: Awaited<ReturnType<typeof runWithReporters>> | undefined;
   // Any launch after the first is on the control, to find out what caused a failure.
   const runner = new CommandRunner(context, signal, async (request, policy) => {
-    if (!own) await restoreRunnerPackages(request.cwd, files, policy, signal);
+    if (!firstRun) await restoreRunnerPackages(request.cwd, files, policy, signal);
     const { outcome, results } = await runWithReporters(request, policy);
-    own ??= { outcome, results };
+    firstRun ??= { outcome, results };
     if (outcome.state === 'could-not-start') return outcome;
     // Some runners say only in their report that a library is missing.
-    const unprinted = results.filter((one) => isFailure(one) && !outcome.output.includes(one.message.slice(0, 40)));
+    const unprinted = results.filter((test) => isFailure(test) && !outcome.output.includes(test.message.slice(0, 40)));
     return { ...outcome, output: [outcome.output, ...unprinted.map(({ message }) => message)].join('\n') };
   });
   try {
     // Run like a `when`, since the command may fail on the reference too, for a test that is not expected to pass.
-    const finding = await checkCommand(
-      { kind: 'command', run: preserveReporterEnv(run), timeout },
-      files,
-      runner,
-      true,
-    );
-    const results = own?.results ?? [];
-    const timedOut = own?.outcome.state === 'timed-out';
+    const check = { kind: 'command', run: preserveReporterEnv(run), timeout } as const;
+    const finding = await checkCommand(check, files, runner, true);
+    const results = firstRun?.results ?? [];
+    const timedOut = firstRun?.outcome.state === 'timed-out';
     const externalError = finding.verdict === 'ungraded' ? finding : undefined;
     return { results, timedOut, restored, evidence: finding.evidence, externalError };
   } finally {
@@ -91,13 +87,13 @@ function gradeByReference(names: string[] | undefined, reference: Trial, trial: 
   const passing = reference.results.filter(({ status }) => status === 'passed').map(({ id }) => id);
   const rowsIn = (run: Trial): TestRow[] =>
     names ? expectedRows(names, reference, run) : toTestRows(passing, [], run);
-  const own = rowsIn(reference);
+  const referenceRows = rowsIn(reference);
   const rows = rowsIn(trial);
   const dropped = names ? [] : notPassed(reference.results);
   const aside = dropped.length > 0 ? `\n${LEFT_OUT}: ${listSome(dropped.map(({ id }) => id))}.` : '';
   const evidence = describeTally(rows, names ? 'expected' : 'expected from the reference', trial) + aside;
   const broken = (reason: string): Finding =>
-    ungraded(`${reason}\n${describeTestRun(own.length > 0 ? own : reference.results, reference)}`);
+    ungraded(`${reason}\n${describeTestRun(referenceRows.length > 0 ? referenceRows : reference.results, reference)}`);
 
   if (names && allPass(rows, trial)) return passOrFail(true, evidence);
   if (reference.timedOut) return broken('The tests run out of time on the reference. Raise `timeout`.');
@@ -109,9 +105,9 @@ function gradeByReference(names: string[] | undefined, reference: Trial, trial: 
   }
   if (trial.externalError) return trial.externalError;
   if (reference.results.length === 0) return broken(`The command reports no tests on the reference. ${NO_REPORT}`);
-  if (own.length === 0) return broken('No test passes on the reference, so the check is broken.');
+  if (referenceRows.length === 0) return broken('No test passes on the reference, so the check is broken.');
   // A test that the reference passes and the delivery does not decides, whatever is wrong with the others.
-  const shared = notPassed(own).map(({ id }) => id);
+  const shared = notPassed(referenceRows).map(({ id }) => id);
   if (trial.timedOut || notPassed(rows).some(({ id }) => !shared.includes(id))) return passOrFail(false, evidence);
   return broken(`The reference does not pass ${listSome(shared)} either, so the check is broken.`);
 }
@@ -119,10 +115,10 @@ function gradeByReference(names: string[] | undefined, reference: Trial, trial: 
 /** The untouched workspace may not get as far as all its tests, so those that only the delivery reaches count too. */
 function listedRows(workspace: Trial, trial: Trial, added: string[]): TestRow[] {
   const ids = workspace.results.filter(isTestCase).map(({ id }) => id);
-  const unloaded = workspace.results.filter((one) => !isTestCase(one)).map(({ id }) => id);
+  const unloaded = workspace.results.filter((test) => !isTestCase(test)).map(({ id }) => id);
   const rows = toTestRows(ids, workspace.results.length === 0 || workspace.timedOut ? [''] : unloaded, trial);
-  const failures = trial.results.filter((one) => isFailure(one) && !rows.includes(one));
-  const asTests = failures.map((one) => ({ ...one, status: 'failed' as const }));
+  const failures = trial.results.filter((test) => isFailure(test) && !rows.includes(test));
+  const asTests = failures.map((test) => ({ ...test, status: 'failed' as const }));
   const own = new Set(added.flatMap((file) => findTestsByName(baseName(file), asTests)).map(({ id }) => id));
   return [...failures.filter(({ id }) => !own.has(id)), ...rows];
 }

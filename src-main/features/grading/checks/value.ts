@@ -121,9 +121,8 @@ function lookUpIn(file: string, text: string, at: string): AddressLookup<unknown
   } catch (error) {
     // These are the parsers' own limits on depth and aliases, which a valid file can reach.
     if (error instanceof RangeError || /resource exhaustion|excessively nested/i.test(errorMessage(error))) throw error;
-    return passOrFail(false, `${file} is not valid ${format?.name ?? 'CSV'}: ${oneLine(errorMessage(error), 300)}`, {
-      file,
-    });
+    const reason = oneLine(errorMessage(error), 300);
+    return passOrFail(false, `${file} is not valid ${format?.name ?? 'CSV'}: ${reason}`, { file });
   }
 }
 

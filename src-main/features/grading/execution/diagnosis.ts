@@ -1,6 +1,7 @@
 // Decides whether a command failed because of the delivery, or because the machine or the check itself is broken.
 // In the second case the item is ungraded. The control is the same command, run on the reference or the workspace.
 import path from 'node:path';
+import { getOrCompute } from '../../../lib/maps';
 import { tryLstat } from '../../../lib/node/disk';
 import { baseName } from '../../../lib/paths';
 import { listSome } from '../../../lib/words';
@@ -95,9 +96,7 @@ export class RunDiagnosis {
 
   private runControl(files: Folder): Promise<CommandRun> {
     if (isSameFolder(this.run.files, files)) return Promise.resolve(this.run);
-    const control = this.controls.get(files) ?? this.runner.execute(this.job, files);
-    this.controls.set(files, control);
-    return control;
+    return getOrCompute(this.controls, files, () => this.runner.execute(this.job, files));
   }
 
   private async findMachineError(): Promise<string | undefined> {

@@ -1,6 +1,7 @@
 // Sets modification times in a check's copy of the delivery, since `make` and similar tools rebuild by them.
 import fs from 'node:fs';
 import path from 'node:path';
+import { getOrCompute } from '../../../lib/maps';
 import { readFileStart, tryLstat } from '../../../lib/node/disk';
 import { isBinary } from '../../../lib/node/text';
 import { parentPath } from '../../../lib/paths';
@@ -56,9 +57,8 @@ export function setCopyTimes(copy: string, delivery: Folder, context: GradingCon
   const reachable = new Map<string, boolean>();
   const date = (name: string, set: (file: string) => void): void => {
     const file = path.join(copy, name);
-    const parent = parentPath(name);
-    if (!reachable.has(parent)) reachable.set(parent, hasRealParents(copy, name));
-    if (reachable.get(parent) && tryLstat(file)) set(file);
+    const isReachable = getOrCompute(reachable, parentPath(name), () => hasRealParents(copy, name));
+    if (isReachable && tryLstat(file)) set(file);
   };
   for (const [name, { mtime }] of times) date(name, (file) => setFileTime(file, mtime));
 

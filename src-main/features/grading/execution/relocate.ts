@@ -56,15 +56,15 @@ export function writeStandaloneGitDir(root: string, target: string, hidden: stri
   const copyIndex = (folder: string): void => {
     for (const name of index) fs.copyFileSync(path.join(gitdir, name), path.join(folder, name));
   };
-  const { staged, past } = withGit(repository, (git, scratch) => {
+  const { staged, ancestors } = withGit(repository, (git, scratch) => {
     copyIndex(scratch);
     const listed = git(['ls-files', '--stage']).toString();
     const staged = Array.from(listed.matchAll(/^1[02]\d+ (\w+)/gm), ([, oid = '']) => oid);
-    return { staged, past: head ? git(['rev-list', head]).toString() : '' };
+    return { staged, ancestors: head ? git(['rev-list', head]).toString() : '' };
   });
   // The other branches of a hidden project may hold the answer.
   const isHidden = hidden.some((folder) => isWithin(folder, gitdir));
-  const shown = Object.entries(repository.refs).filter(([, { oid }]) => !isHidden || past.includes(oid));
+  const shown = Object.entries(repository.refs).filter(([, { oid }]) => !isHidden || ancestors.includes(oid));
   const refs = new Map(shown.map(([name, { oid }]) => [name, oid]));
   writeEntries(buildRepository(repository, { head, branch, refs, stashes: [], exclude, autocrlf }), target);
   copyHistory(repository, staged, head ? [`${head}^{tree}`] : [], path.join(target, 'objects'));

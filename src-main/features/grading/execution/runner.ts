@@ -166,8 +166,8 @@ export class CommandRunner {
 
       const output = stripControlCodes(outcome.output).trimEnd();
       const exitCode = outcome.state === 'exited' ? outcome.exitCode : undefined;
-      const stopped = 'exceeded' in outcome ? 'Stopped at a limit' : `Timed out after ${count(job.timeout, 'second')}`;
-      const ending = exitCode === undefined ? stopped : `Exit code ${exitCode}`;
+      const ending =
+        exitCode === undefined ? `Timed out after ${count(job.timeout, 'second')}` : `Exit code ${exitCode}`;
       const evidence = `${ending}${output ? '' : ', with no output'}.${omissions}${output && `\n${excerpt(output)}`}`;
       return { files, places, exitCode, output, evidence, freeBytes: readFreeSpace(scratch) };
     } finally {

@@ -55,10 +55,10 @@ export function validateEvidence(
   }
   if (!missing) return 'It has to quote the work, or say what is missing.';
 
-  const unread = toolResults.find((one) => one.unreadable && one.in !== 'message' && one.in !== 'log');
+  const unread = toolResults.find((call) => call.unreadable && call.in !== 'message' && call.in !== 'log');
   if (unread) return `It rests on something not being there, but ${unread.summary}.`;
   const hasLooked = (source: JudgeToolResult['in']): boolean =>
-    toolResults.some((one) => one.in === source && !one.failed);
+    toolResults.some((call) => call.in === source && !call.failed);
   if (about === 'log' && !hasLooked('log')) return 'The log has not been read or searched.';
   if (about === 'files' && changes.unshown.length > 0 && !hasLooked('delivery')) {
     return `Nothing of ${listSome(changes.unshown, 4)} has been read or searched.`;

@@ -51,6 +51,7 @@ export class JudgeRun {
 
   /** Rejects with an `LlmError` if the model gives no valid verdict. */
   async decide(): Promise<Finding> {
+    const { store, layout, signal, item } = this.input;
     await this.readEarlierParts();
     let feedback = '';
     for (let stepsLeft = MAX_STEPS; ; stepsLeft--) {
@@ -62,19 +63,16 @@ export class JudgeRun {
       });
       if (step.verdict === 'unsure') return ungraded(`The judge could not decide: ${oneLine(step.reasoning, 1000)}`);
       if (step.verdict === 'look') {
-        for (const call of step.looks) {
-          this.toolResults.push(
-            await runJudgeTool(this.input.store, call, this.input.layout.pageTokens, this.input.signal),
-          );
-        }
-        feedback = fenceText('your last reasoning', clip(step.reasoning, this.input.layout.noteTokens));
+        for (const call of step.looks)
+          this.toolResults.push(await runJudgeTool(store, call, layout.pageTokens, signal));
+        feedback = fenceText('your last reasoning', clip(step.reasoning, layout.noteTokens));
         continue;
       }
-      const evidence = this.collectEvidence(step, (await verifyQuotes(this.input.store, step.quotes)).found);
+      const evidence = this.collectEvidence(step, (await verifyQuotes(store, step.quotes)).found);
       if (needsClassification(evidence)) {
-        const question = { prompt: JUDGE_PROMPTS.item, input: this.input.item, schema: ItemClassification, vote: 0 };
+        const question = { prompt: JUDGE_PROMPTS.item, input: item, schema: ItemClassification, vote: 0 };
         this.classification ??= await this.ask(question);
-        const missingInput = describeMissingInput(this.classification, this.input.store);
+        const missingInput = describeMissingInput(this.classification, store);
         if (missingInput) return ungraded(missingInput);
       }
       const objection = validateEvidence(evidence, this.classification);

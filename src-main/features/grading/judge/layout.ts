@@ -47,10 +47,8 @@ export function layOutMaterial(model: Model, { instruction, changes, message }: 
       const earlier = title === 'diff' ? pieces.slice(0, index).join('') : '';
       const file = earlier.match(/^## .*/gm)?.at(-1);
       const lead = file && !piece.startsWith('## ') ? `${file}, continued\n` : '';
-      const shown = fenceText(
-        pieces.length > 1 ? `${title}, part ${index + 1} of ${pieces.length}` : title,
-        lead + piece,
-      );
+      const heading = pieces.length > 1 ? `${title}, part ${index + 1} of ${pieces.length}` : title;
+      const shown = fenceText(heading, lead + piece);
       const last = parts.at(-1);
       const tokens = estimateTokens(piece);
       if (last && last.tokens + tokens <= partTokens) {

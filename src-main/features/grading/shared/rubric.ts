@@ -68,9 +68,9 @@ const TestsCheck = z.strictObject({
 });
 
 /**
- * Every kind of check. To add one, add its schema here, implement it in grading's checks/ folder, and call that from
- * the switch in `gradeItems` (grade.ts). Then give it a form in src-renderer/rubric/, and describe it in
- * docs/rubric.md.
+ * Every kind of check. To add one, add its schema here, implement it in ../checks/, and call that from the switch in
+ * `gradeItems` (../grade.ts). Then give it a form in src-renderer/features/authoring/rubric/ (check-kinds.ts and
+ * CheckFields.tsx), and describe it in docs/rubric.md.
  */
 export const Check = z.discriminatedUnion('kind', [
   PathCheck,

@@ -1,3 +1,5 @@
+// Verdicts, the votes and decisions behind them, and the score of a graded delivery.
+import { recordFromKeys } from '../../../lib/collections';
 import { oneLine } from '../../../lib/words';
 import type { FailureReason, LlmUsage } from '../../../platform/llm/shared/settings';
 import { DIMENSIONS, type Item, SOURCES } from './rubric';
@@ -78,9 +80,7 @@ export interface Score {
 export function computeScore(items: GradedItem[]): Score {
   const total = (verdict: Verdict): number => items.filter((item) => item.verdict === verdict).length;
   const misses = <Key extends string>(field: 'source' | 'dimension', keys: readonly Key[]): Record<Key, number> =>
-    Object.fromEntries(
-      keys.map((key) => [key, items.filter((item) => item.verdict === 'fail' && item[field] === key).length]),
-    ) as Record<Key, number>;
+    recordFromKeys(keys, (key) => items.filter((item) => item.verdict === 'fail' && item[field] === key).length);
   const passed = total('pass');
   const failed = total('fail');
   const ungraded = total('ungraded');

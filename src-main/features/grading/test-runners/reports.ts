@@ -19,9 +19,9 @@ function readCase(test: Element): TestResult {
   const child = (tag: string): Element | undefined => test.getElementsByTagName(tag)[0];
   const failure = child('failure') ?? child('error');
   const skip = child('skipped');
-  const said = (failure ?? skip)?.getAttribute('message') ?? '';
-  const message = `${said}\n${(failure ?? skip)?.textContent ?? ''}`.trim();
-  if (said === 'collection failure') return { id: file || name, status: 'unloaded', message };
+  const reason = (failure ?? skip)?.getAttribute('message') ?? '';
+  const message = `${reason}\n${(failure ?? skip)?.textContent ?? ''}`.trim();
+  if (reason === 'collection failure') return { id: file || name, status: 'unloaded', message };
   if (name === '(unhandled error)') return { id: file, status: 'unloaded', message };
   const notRun = skip ?? /^(notrun|disabled|skipped)$/.test(test.getAttribute('status') ?? '');
   let status: Status = notRun ? 'skipped' : 'passed';
@@ -111,18 +111,18 @@ const GoEvent = z.object({
 const GO_STATUS: Partial<Record<string, Status>> = { pass: 'passed', fail: 'failed', skip: 'skipped' };
 
 function readGo(text: string): TestResult[] {
-  const said = new Map<string, string>();
+  const outputs = new Map<string, string>();
   const results = new Map<string, TestResult>();
   const unfinished = new Set<string | undefined>();
   const failing = new Set<string | undefined>();
   for (const { Action, Package, ImportPath, FailedBuild, Test, Output } of parseJsonLines(text, GoEvent)) {
     const id = joinId(Package ?? ImportPath, Test);
-    if (Output && !/^\s*(===|---) /.test(Output)) said.set(id, (said.get(id) ?? '') + Output);
+    if (Output && !/^\s*(===|---) /.test(Output)) outputs.set(id, (outputs.get(id) ?? '') + Output);
     if (Action === 'start') unfinished.add(Package);
     // A panic or an exit ends the package's tests before this line, and the later ones are never named.
     if (!Test && /^(PASS|FAIL)\n|\[no test files\]/.test(Output ?? '')) unfinished.delete(Package);
     const status = GO_STATUS[Action];
-    const message = said.get(FailedBuild ?? id) ?? '';
+    const message = outputs.get(FailedBuild ?? id) ?? '';
     if (!status) continue;
     if (Test && status === 'failed') failing.add(Package);
     if (Test && (results.get(id)?.status ?? 'passed') === 'passed') results.set(id, { id, status, message });

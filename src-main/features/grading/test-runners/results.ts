@@ -52,9 +52,9 @@ export function describeTestRun(rows: TestRow[], { results, evidence, restored, 
   const passed = rows.filter(({ status }) => status === 'passed');
   const others = rows.filter(({ status }) => status !== 'passed');
   const lacksSome = rows.some(({ status }) => status === 'missing');
-  const unloaded = lacksSome ? results.filter((one) => !isTestCase(one) && !rows.includes(one)) : [];
+  const unloaded = lacksSome ? results.filter((test) => !isTestCase(test) && !rows.includes(test)) : [];
   const table = [...unloaded, ...others, ...passed];
-  const isExplained = results.some((one) => !isTestCase(one) && one.message.trim().includes('\n'));
+  const isExplained = results.some((test) => !isTestCase(test) && test.message.trim().includes('\n'));
   const extra = results.filter(isTestCase).length - rows.filter(({ status }) => status !== 'missing').length;
   return [
     ...table.slice(0, MAX_TABLE_ROWS).map(describeRow),

@@ -101,9 +101,9 @@ export const evalJudgeCommand = command('eval cases/*.yaml', 'Score the judge on
 function breakdownLines({ all, source, dimension }: AgreementBreakdown, first: string, second: string): string[] {
   const rows = Object.entries({ all, ...source, ...dimension })
     .filter(([name, { items }]) => name === 'all' || items > 0)
-    .map(([name, one]) => {
-      const { items, bothPass, bothFail, onlyFirst, onlySecond } = one;
-      return [name, items, ...describeAgreement(one), bothPass, bothFail, onlyFirst, onlySecond];
+    .map(([name, row]) => {
+      const { items, bothPass, bothFail, onlyFirst, onlySecond } = row;
+      return [name, items, ...describeAgreement(row), bothPass, bothFail, onlyFirst, onlySecond];
     });
   const counts = ['both pass', 'both fail', `only ${first} passes`, `only ${second} passes`];
   return table([['', 'items', 'agreement', 'kappa', ...counts], ...rows]);

@@ -1,26 +1,22 @@
 // Folders are exported as tar archives, because Harbor drops caches, backup files and empty folders when it publishes.
 import fs from 'node:fs';
-import { removeScratch } from '../../../lib/node/disk';
+import { withScratch } from '../../../lib/node/disk';
 import type { Folder } from '../../../platform/folders/folder';
 import { writeEntries } from '../../../platform/folders/write-folder';
-import { makeScratch } from '../../../platform/sandbox/sandbox';
 
 const EMPTY_ARCHIVE = Buffer.alloc(10_240);
 
 /** Archives whatever `fill` writes into the folder that it is given. */
 export async function writeTarWith<T>(file: string, fill: (folder: string) => T | Promise<T>): Promise<T> {
   const { create } = await import('tar');
-  const scratch = makeScratch();
-  try {
+  return withScratch(async (scratch) => {
     const outcome = await fill(scratch);
     // Listed one by one, since an entry for `.` would carry the scratch folder's private mode.
     const names = fs.readdirSync(scratch).map((name) => `./${name}`);
     if (names.length === 0) fs.writeFileSync(file, EMPTY_ARCHIVE);
     else await create({ file, cwd: scratch, portable: true, strict: true }, names);
     return outcome;
-  } finally {
-    removeScratch(scratch);
-  }
+  });
 }
 
 /** Returns the links that were left out because they lead out of the folder. */

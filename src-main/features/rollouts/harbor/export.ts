@@ -2,12 +2,11 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { badInput, CutpointError, notFound } from '../../../lib/errors';
-import { removeScratch, tryStat } from '../../../lib/node/disk';
+import { tryStat, withScratch } from '../../../lib/node/disk';
 import type { Progress } from '../../../lib/progress';
 import { warningAbout } from '../../../lib/words';
 import { requireOutputFolder, writeOutputFolder } from '../../../platform/folders/write-folder';
 import { packageFile } from '../../../platform/locations';
-import { makeScratch } from '../../../platform/sandbox/sandbox';
 import { isJudged } from '../../grading/grade';
 import { runsCommand } from '../../grading/shared/rubric';
 import { requireRubric } from '../../grading/shared/rubric-text';
@@ -127,8 +126,7 @@ export async function exportDataset(
 ): Promise<ExportedTask[]> {
   const readOnly = tasks.flatMap(({ id, provenance }) => [path.isAbsolute(id) ? id : undefined, provenance.project]);
   requireOutputFolder(out, readOnly);
-  const scratch = makeScratch();
-  try {
+  return withScratch(async (scratch) => {
     const exported: ExportedTask[] = [];
     for (const task of tasks) {
       progress.report(task.text.title, exported.length / tasks.length);
@@ -140,7 +138,5 @@ export async function exportDataset(
         fs.cpSync(path.join(scratch, name), path.join(folder, name), { recursive: true });
     });
     return exported;
-  } finally {
-    removeScratch(scratch);
-  }
+  });
 }

@@ -3,11 +3,10 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { z } from 'zod';
 import { badInput, CutpointError } from '../../../lib/errors';
-import { removeScratch } from '../../../lib/node/disk';
+import { withScratch } from '../../../lib/node/disk';
 import type { Progress } from '../../../lib/progress';
 import { count } from '../../../lib/words';
 import type { Library } from '../../../platform/library/library';
-import { makeScratch } from '../../../platform/sandbox/sandbox';
 import { formatTranscript } from '../../grading/judge/transcript';
 import { type ImportedLog, importLog } from '../../sessions/store/import-log';
 import type { Rollout, RolloutKey, Suite } from '../shared/suite';
@@ -51,8 +50,7 @@ async function importTrajectory(
   const trajectory = readTrialJson(trial.folder, HARBOR_LOGS.trajectory, Trajectory);
   if (!trajectory) return undefined;
   const agent = path.dirname(HARBOR_LOGS.trajectory);
-  const scratch = makeScratch();
-  try {
+  return withScratch((scratch) => {
     // Sub-agents and continuations are files beside it.
     for (const entry of fs.readdirSync(findInTrial(trial.folder, agent) ?? scratch, { withFileTypes: true })) {
       if (entry.isFile() && entry.name.endsWith('.json')) {
@@ -62,10 +60,8 @@ async function importTrajectory(
     const log = path.join(scratch, path.basename(HARBOR_LOGS.trajectory));
     fs.rmSync(log, { force: true });
     fs.writeFileSync(log, JSON.stringify({ ...trajectory, trajectory_id: trial.result.id }));
-    return await importLog(library, log, progress);
-  } finally {
-    removeScratch(scratch);
-  }
+    return importLog(library, log, progress);
+  });
 }
 
 class JobImport {

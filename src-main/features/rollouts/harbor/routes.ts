@@ -1,3 +1,4 @@
+// Routes that export tasks to Harbor, and import the jobs that it ran.
 import { z } from 'zod';
 import { badInput } from '../../../lib/errors';
 import { realPath } from '../../../lib/node/disk';
@@ -6,6 +7,7 @@ import { AllowedSecrets } from '../../../platform/secrets/export-gate';
 import type { Engine } from '../../../rpc/engine';
 import { job, mutation } from '../../../rpc/procedure';
 import { listDraftWarnings, refuseLeaks } from '../../authoring/preflight';
+import type { ProblemLocation } from '../../authoring/shared/check';
 import { requireShareable } from '../../authoring/sharing';
 import { PanelInput } from '../../models/open-model';
 import { readModelRoles, requireModel } from '../../models/store';
@@ -64,17 +66,10 @@ export const harborRoutes = {
         const tasks: Task[] = [];
         for (const { task, version } of pinned) tasks.push(await loadTask(engine.library, task, version));
         for (const { id, version } of input.tasks) tasks.push(await loadSealedTask(engine, id, version));
-        if (tasks.length === 0) {
-          throw badInput('There is nothing to export. Name a task, or a suite that has some.');
-        }
+        if (tasks.length === 0) throw badInput('There is nothing to export. Name a task, or a suite that has some.');
         const leaks = await refuseLeaks(engine, tasks, input, progress);
-        const excluded = ['original', 'controls', 'provenance'] as const;
-        const passed = await requireShareable(
-          engine.existingLibrary,
-          tasks,
-          { ...input, excluded: [...excluded] },
-          progress,
-        );
+        const excluded: ProblemLocation['part'][] = ['original', 'controls', 'provenance'];
+        const passed = await requireShareable(engine.existingLibrary, tasks, { ...input, excluded }, progress);
         const warnings = [...leaks.warnings, ...passed, ...describeAccess(access)];
         for (const task of tasks) warnings.push(...(await listDraftWarnings(engine, task, progress)));
         const exported = await exportDataset(tasks, out, { ...input, panel: exportedPanel(engine, input) }, progress);

@@ -54,8 +54,8 @@ export async function writeSolution(task: Task, reference: Folder, instruction: 
   const changes = diffFolders(workspace, reference);
   const changed = new Set(changes.map((change) => change.path));
   const entries = [...reference.entries].filter(([name]) => changed.has(name));
-  const kept = listFolders(reference);
-  const removed = [...changed, ...[...listFolders(workspace)].filter((name) => name !== '' && !kept.has(name))];
+  const remaining = listFolders(reference);
+  const removed = [...changed, ...[...listFolders(workspace)].filter((name) => name !== '' && !remaining.has(name))];
   const trajectory = task.provenance.reference && buildTrajectory(instruction, task.provenance.reference);
   fs.mkdirSync(folder);
   fs.writeFileSync(path.join(folder, 'solve.sh'), SOLVE_SCRIPT, { mode: 0o755 });

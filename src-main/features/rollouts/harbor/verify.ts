@@ -3,12 +3,12 @@ import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 import { CutpointError } from '../../../lib/errors';
-import { removeScratch, requireFolder, tryStat } from '../../../lib/node/disk';
+import { removeScratch, requireFolder, tryStat, withScratch } from '../../../lib/node/disk';
 import type { Folder } from '../../../platform/folders/folder';
 import { scanFolder, withGitFolder } from '../../../platform/folders/scan';
 import { openModel } from '../../../platform/llm/gateway';
 import { buildEnvironment, type TaskEnvironment } from '../../../platform/sandbox/environment';
-import { makeScratch, type SandboxPolicy } from '../../../platform/sandbox/sandbox';
+import type { SandboxPolicy } from '../../../platform/sandbox/sandbox';
 import type { Delivery } from '../../grading/context';
 import { gradeItems } from '../../grading/grade';
 import { formatTranscript } from '../../grading/judge/transcript';
@@ -31,26 +31,23 @@ interface OpenTask extends VerifierTask {
 
 async function withTask<T>(paths: HarborPaths, work: (task: OpenTask) => Promise<T>): Promise<T> {
   const task = VerifierTask.parse(JSON.parse(fs.readFileSync(path.join(paths.tests, 'task.json'), 'utf8')));
-  const scratch = makeScratch();
-  const unpack = (name: string): Folder => {
-    const folder = path.join(scratch, name);
-    fs.mkdirSync(folder);
-    execFileSync('tar', ['-xf', path.join(paths.tests, `${name}.tar`), '-C', folder, '--no-same-owner']);
-    // No `root`, as for a stored folder: what was left out of it is not on this disk either.
-    const tracked = fs.readdirSync(folder, { recursive: true, encoding: 'utf8' });
-    return { ...withGitFolder(scanFolder(folder, { tracked })), root: undefined };
-  };
-  try {
+  return withScratch(async (scratch) => {
+    const unpack = (name: string): Folder => {
+      const folder = path.join(scratch, name);
+      fs.mkdirSync(folder);
+      execFileSync('tar', ['-xf', path.join(paths.tests, `${name}.tar`), '-C', folder, '--no-same-owner']);
+      // No `root`, as for a stored folder: what was left out of it is not on this disk either.
+      const tracked = fs.readdirSync(folder, { recursive: true, encoding: 'utf8' });
+      return { ...withGitFolder(scanFolder(folder, { tracked })), root: undefined };
+    };
     const workspace = { ...unpack('workspace'), leftOut: task.leftOut };
-    const order = task.setup && { command: task.setup, hosts: [], secrets: [], workspace, place: paths.environment };
-    const environment = order ? await buildEnvironment(order, IN_CONTAINER) : undefined;
+    const input = task.setup && { command: task.setup, hosts: [], secrets: [], workspace, place: paths.environment };
+    const environment = input ? await buildEnvironment(input, IN_CONTAINER) : undefined;
     const checks = unpack('checks');
     const attachments = unpack('attachments');
     const reference = tryStat(path.join(paths.tests, 'reference.tar')) && unpack('reference');
-    return await work({ ...task, workspace, checks, attachments, reference, environment });
-  } finally {
-    removeScratch(scratch);
-  }
+    return work({ ...task, workspace, checks, attachments, reference, environment });
+  });
 }
 
 /** Runs the task's set-up command, while the image is built and there still is a network. */
@@ -85,7 +82,7 @@ export async function verifyTrial(paths: HarborPaths): Promise<string[]> {
   };
   clear();
   const root = requireFolder(paths.workspace, "Harbor did not hand over the agent's work:");
-  const { warnings, log, ...said } = await readTrajectory(inLogs(HARBOR_LOGS.trajectory));
+  const { warnings, log, ...recorded } = await readTrajectory(inLogs(HARBOR_LOGS.trajectory));
 
   return withTask(paths, async ({ digest, items, staged, environment, ...task }) => {
     const { instruction, workspace, attachments, checks, reference } = task;
@@ -96,14 +93,14 @@ export async function verifyTrial(paths: HarborPaths): Promise<string[]> {
       ...(environment ? listUntouchedSetupFiles(scan, environment, root) : []),
     ];
     const sandbox = { ...IN_CONTAINER, environment: environment && (() => Promise.resolve(environment)) };
-    const delivery = { files: withRestoredPaths(scan, restored, workspace), ...said, log };
+    const delivery = { files: withRestoredPaths(scan, restored, workspace), ...recorded, log };
     const context = { instruction, workspace, attachments, checks, reference, sandbox, panel };
     const graded = await gradeItems(items, delivery, context);
 
     // A check runs the agent's code, which may have left a reward of its own.
     clear();
     fs.mkdirSync(path.dirname(inLogs(HARBOR_LOGS.verdicts)), { recursive: true });
-    const file: VerdictFile = { format: HARBOR_FORMAT, digest, items: graded, ...said, restored, warnings };
+    const file: VerdictFile = { format: HARBOR_FORMAT, digest, items: graded, ...recorded, restored, warnings };
     fs.writeFileSync(inLogs(HARBOR_LOGS.verdicts), `${JSON.stringify(file, null, 2)}\n`);
     const score = computeScore(graded);
     // Harbor hands over an empty folder when it fails to collect one. The import can tell, from its manifest.
