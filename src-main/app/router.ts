@@ -18,7 +18,7 @@ import { rolloutRoutes } from '../features/rollouts/routes';
 import { suiteRoutes } from '../features/rollouts/suite-routes';
 import { sampleRoutes } from '../features/sample/routes';
 import { sessionRoutes } from '../features/sessions/routes';
-import { studyRoutes } from '../features/studies/routes';
+import { episodeRoutes, studyRoutes } from '../features/studies/routes';
 import { hiddenTestRoutes } from '../features/tasks/hidden-test-routes';
 import { taskRoutes } from '../features/tasks/routes';
 import { workspaceRoutes } from '../features/workspaces/routes';
@@ -41,9 +41,10 @@ export const router = {
   rollouts: rolloutRoutes,
   harbor: harborRoutes,
   reports: reportRoutes,
-  ...auditRoutes,
-  ...studyRoutes,
-  ...ledgerRoutes,
+  audits: auditRoutes,
+  studies: studyRoutes,
+  episodes: episodeRoutes,
+  ledger: ledgerRoutes,
   trash: trashRoutes,
   library: libraryRoutes,
   sample: sampleRoutes,

@@ -34,7 +34,7 @@ const DESCRIPTIONS = {
   'new-folder': 'Open the folder that is to hold the new one, and name it.',
 };
 
-const keyOf = (entry: { path: string }): string => entry.path;
+const getKey = (entry: { path: string }): string => entry.path;
 
 function Picker({ title, kind, answer }: PendingQuestion): ReactNode {
   const [folder, setFolder] = useState(usePicker.getState().lastFolder);
@@ -83,7 +83,7 @@ function Picker({ title, kind, answer }: PendingQuestion): ReactNode {
         {here && entries.length === 0 && (
           <p className="faint padded">{kind === 'file' ? 'It is empty.' : 'It holds no folders.'}</p>
         )}
-        <VirtualList key={listing.data?.folder} rows={entries} keyOf={keyOf} rowHeight={26}>
+        <VirtualList key={listing.data?.folder} rows={entries} getKey={getKey} rowHeight={26}>
           {(entry) => (
             <button
               type="button"

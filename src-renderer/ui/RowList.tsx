@@ -10,7 +10,7 @@ export interface ListRow {
   open?: string | (() => void);
 }
 
-const keyOf = (row: ListRow): string => row.key;
+const getKey = (row: ListRow): string => row.key;
 
 /** The list of a whole screen: J and K move, and Enter opens. */
 export function RowList({ label, rows }: { label: string; rows: ListRow[] }): ReactNode {
@@ -38,7 +38,7 @@ export function RowList({ label, rows }: { label: string; rows: ListRow[] }): Re
   ]);
 
   return (
-    <VirtualList role="region" aria-label={label} rowHeight={38} {...{ rows, keyOf, reveal }}>
+    <VirtualList role="region" aria-label={label} rowHeight={38} {...{ rows, getKey, reveal }}>
       {({ key, content, open }) => {
         if (!open) return <div className="list-heading row">{content()}</div>;
         const shared = {

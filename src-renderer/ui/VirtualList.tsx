@@ -16,7 +16,7 @@ export const scrollIntoView = (element: HTMLElement | null): void => void elemen
 interface VirtualListProps<Row> extends Omit<HTMLAttributes<HTMLDivElement>, 'children'> {
   rows: readonly Row[];
   /** Must keep its identity between renders, or every row is measured again. */
-  keyOf: (row: Row) => string;
+  getKey: (row: Row) => string;
   /** A first guess. Each row is measured once it is shown. */
   rowHeight: number;
   reveal?: Reveal;
@@ -26,13 +26,13 @@ interface VirtualListProps<Row> extends Omit<HTMLAttributes<HTMLDivElement>, 'ch
 }
 
 export function VirtualList<Row>(props: VirtualListProps<Row>): ReactNode {
-  const { rows, keyOf, rowHeight, reveal, headroom, children, className = '', ...rest } = props;
+  const { rows, getKey, rowHeight, reveal, headroom, children, className = '', ...rest } = props;
   const scroller = useRef<HTMLDivElement>(null);
   // eslint-disable-next-line react-hooks/incompatible-library -- Nothing that it returns leaves this component.
   const virtualizer = useVirtualizer({
     count: rows.length,
     getScrollElement: () => scroller.current,
-    getItemKey: useCallback((index: number) => keyOf(rows[index] as Row), [rows, keyOf]),
+    getItemKey: useCallback((index: number) => getKey(rows[index] as Row), [rows, getKey]),
     estimateSize: () => rowHeight,
     scrollPaddingStart: headroom,
     overscan: 6,

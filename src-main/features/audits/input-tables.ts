@@ -4,13 +4,15 @@ import { badInput, CutpointError } from '../../lib/errors';
 import { readTextFile, requireFile } from '../../lib/node/disk';
 import { decodeText } from '../../lib/node/text';
 import { formatBytes } from '../../lib/words';
+import type { Library } from '../../platform/library/library';
 import { parseRunTable } from './comparison/run-table';
 import { splitHabits } from './comparison/variance-split';
 import type { ResultsInput } from './inputs';
 import type { LogFacts } from './report';
 import { findResultsInOutput, parseResultsFile } from './results/logged';
-import type { AuditStep, LoggedResults } from './shared/audit';
+import type { Audit, AuditStep, LoggedResults } from './shared/audit';
 import type { VarianceSplit } from './shared/comparison';
+import { getAudit, readAuditSteps, requireAuditData, saveLoggedResults } from './store';
 
 const MAX_TABLE_BYTES = 64 * 1024 * 1024;
 
@@ -37,6 +39,13 @@ export async function readLoggedResults(
   const { name, text } = await readSource(file, 'The file of results');
   const read = parseResultsFile(text, name, steps.length, span && { steps, start: span[0], end: span[1] }, column);
   return { source: path.basename(name), from: 'file', better, margin, ...read };
+}
+
+/** Replaces the logged results of a finished audit. Null removes them. */
+export async function setLoggedResults(library: Library, id: string, input: ResultsInput | null): Promise<Audit> {
+  const { record } = requireAuditData(library, id);
+  saveLoggedResults(library, id, input && (await readLoggedResults(input, readAuditSteps(library, id), record.span)));
+  return getAudit(library, id);
 }
 
 export async function compareRunTable(

@@ -3,8 +3,6 @@ import { z } from 'zod';
 import { ModelName } from '../../platform/llm/shared/settings';
 import { RESULT_DIRECTIONS, RunLabels } from './shared/audit';
 
-export const AuditIdInput = z.object({ id: z.string() });
-
 /** A path on the engine's machine, or a file that the page uploads. */
 export const TableSource = z.union([z.string().min(1), z.instanceof(File)]);
 

@@ -40,7 +40,7 @@ export interface LogFacts {
 /** All that is stored of a finished audit. */
 export interface AuditData {
   record: LogFacts;
-  reading: Extraction;
+  extraction: Extraction;
   labels: RunLabels;
   results: LoggedResults | null;
   corrections: Correction[];
@@ -75,8 +75,8 @@ function listResultWarnings(graph: AuditGraph, results: AuditReport['results']):
 }
 
 export function buildAuditReport(data: AuditData): { report: AuditReport; warnings: string[] } {
-  const { record, reading, labels, corrections } = data;
-  const { nodes, stale } = applyCorrections(reading.nodes, corrections);
+  const { record, extraction, labels, corrections } = data;
+  const { nodes, stale } = applyCorrections(extraction.nodes, corrections);
   const graph = new AuditGraph(nodes);
   const results = data.results && { ...data.results, rows: assignResults(graph, data.results) };
   const report: AuditReport = {
@@ -91,11 +91,11 @@ export function buildAuditReport(data: AuditData): { report: AuditReport; warnin
     time: computeTimeUsed(data),
     results,
     nodes,
-    dropped: reading.dropped,
+    dropped: extraction.dropped,
     corrections,
     usage: record.usage,
   };
-  const { quote, unanswered } = reading.dropped.counts;
+  const { quote, unanswered } = extraction.dropped.counts;
   const warnings = [
     ...record.warnings,
     quote + unanswered > nodes.length / 2 &&

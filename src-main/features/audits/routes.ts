@@ -1,27 +1,27 @@
 // The audit routes. Extraction, comparison and export are imported lazily, to keep start-up fast.
 import { z } from 'zod';
 import { RemoveInput } from '../../platform/library/shared/trash';
-import { mutation, procedure, runAsJob } from '../../rpc/procedure';
+import { IdInput, job, mutation, procedure } from '../../rpc/procedure';
 import { removeItem } from '../../rpc/remove-item';
 import { buildCorrections } from './corrections';
-import { AuditEstimateInput, AuditIdInput, AuditInput, ResultsInput, TableSource } from './inputs';
+import { AuditEstimateInput, AuditInput, ResultsInput, TableSource } from './inputs';
 import { AUDIT_FORMATS, type AuditSummary, RunLabels } from './shared/audit';
 import * as store from './store';
 
 const Format = z.enum(AUDIT_FORMATS);
-
 const NonEmpty = z.string().min(1);
-const audits = {
+
+export const auditRoutes = {
   /** Newest first. */
   list: procedure.handler(({ context: { engine } }): AuditSummary[] =>
     store.listAudits(engine.library).map(({ digest, ...head }) => ({ ...head, values: digest?.values ?? null })),
   ),
 
-  get: procedure.input(AuditIdInput).handler(({ context, input }) => store.getAudit(context.engine.library, input.id)),
+  get: procedure.input(IdInput).handler(({ context, input }) => store.getAudit(context.engine.library, input.id)),
 
   /** The steps as the judge read them, from `first` to `last`. */
   steps: procedure
-    .input(AuditIdInput.extend({ first: z.int().optional(), last: z.int().optional() }))
+    .input(IdInput.extend({ first: z.int().optional(), last: z.int().optional() }))
     .handler(({ context: { engine }, input: { id, first, last } }) =>
       store.readAuditSteps(engine.library, store.getAuditHead(engine.library, id).id, first, last),
     ),
@@ -35,20 +35,14 @@ const audits = {
     }),
 
   /** No model is asked, and nothing is imported. */
-  estimate: procedure.input(AuditEstimateInput).handler(async (call) => {
-    const { estimateAudit } = await import('./run');
-    return runAsJob(call, 'Estimating an audit', (progress) =>
-      estimateAudit(call.context.engine, call.input, progress),
-    );
-  }),
+  estimate: procedure
+    .input(AuditEstimateInput)
+    .handler(job('Estimating an audit', async (...args) => (await import('./run')).estimateAudit(...args))),
 
   /** A log has one audit for each judge and mode. Running again resumes it, or brings it up to date. */
   run: mutation('audits', 'sessions')
     .input(AuditInput)
-    .handler(async (call) => {
-      const { runAudit } = await import('./run');
-      return runAsJob(call, 'Auditing', (progress) => runAudit(call.context.engine, call.input, progress));
-    }),
+    .handler(job('Auditing', async (...args) => (await import('./run')).runAudit(...args))),
 
   /** Like `run` for each target in turn, but it returns once the first audit has begun, and goes on by itself. */
   start: procedure
@@ -60,22 +54,14 @@ const audits = {
 
   /** Sets the run's logged results, or with null removes them. The LLM judge never sees them. */
   setResults: mutation('audits')
-    .input(AuditIdInput.extend({ results: ResultsInput.nullable() }))
-    .handler(async ({ context: { engine }, input: { id, results } }) => {
-      const { library } = engine;
-      const { record } = store.requireAuditData(library, id);
-      const { readLoggedResults } = await import('./input-tables');
-      store.saveLoggedResults(
-        library,
-        id,
-        results && (await readLoggedResults(results, store.readAuditSteps(library, id), record.span)),
-      );
-      return store.getAudit(library, id);
-    }),
+    .input(IdInput.extend({ results: ResultsInput.nullable() }))
+    .handler(async ({ context, input }) =>
+      (await import('./input-tables')).setLoggedResults(context.engine.library, input.id, input.results),
+    ),
 
   /** Replaces all its labels. */
   setLabels: mutation('audits')
-    .input(AuditIdInput.extend({ labels: RunLabels }))
+    .input(IdInput.extend({ labels: RunLabels }))
     .handler(({ context: { engine }, input: { id, labels } }) => {
       store.saveRunLabels(engine.library, id, labels);
       return store.getAudit(engine.library, id);
@@ -84,20 +70,20 @@ const audits = {
   /** `changes` gives each field as a person would type it. The field `removed` takes the node out. */
   correct: mutation('audits')
     .input(
-      AuditIdInput.extend({
+      IdInput.extend({
         node: z.string(),
         changes: z.record(z.string(), z.string()),
         reason: z.string().trim().default(''),
       }),
     )
-    .handler(({ context: { engine }, input: { id, ...typed } }) => {
-      const { reading, corrections } = store.requireAuditData(engine.library, id);
-      store.addCorrections(engine.library, id, buildCorrections(reading.nodes, corrections, typed));
+    .handler(({ context: { engine }, input: { id, ...edit } }) => {
+      const { extraction, corrections } = store.requireAuditData(engine.library, id);
+      store.addCorrections(engine.library, id, buildCorrections(extraction.nodes, corrections, edit));
       return store.getAudit(engine.library, id);
     }),
 
   undoCorrection: mutation('audits')
-    .input(AuditIdInput.extend({ correction: z.int() }))
+    .input(IdInput.extend({ correction: z.int() }))
     .handler(({ context: { engine }, input: { id, correction } }) => {
       store.undoCorrection(engine.library, id, correction);
       return store.getAudit(engine.library, id);
@@ -117,24 +103,22 @@ const audits = {
 
   /** The text of a file, for a page to offer as a download. */
   render: procedure
-    .input(AuditIdInput.extend({ format: Format }))
+    .input(IdInput.extend({ format: Format }))
     .handler(async ({ context, input }) =>
       (await import('./export')).renderAudit(context.engine.library, input.id, input.format),
     ),
 
   /** Writes a file on the engine's machine. By default its name tells the format. */
   save: procedure
-    .input(AuditIdInput.extend({ out: NonEmpty, format: Format.optional(), overwrite: z.boolean().optional() }))
+    .input(IdInput.extend({ out: NonEmpty, format: Format.optional(), overwrite: z.boolean().optional() }))
     .handler(async ({ context, input }) => (await import('./export')).saveAudit(context.engine.library, input)),
 
   /** The judge's cached answers stay for as long as the session or rollout does. */
   remove: mutation('audits')
-    .input(AuditIdInput.extend(RemoveInput.shape))
+    .input(IdInput.extend(RemoveInput.shape))
     .handler((call) => {
       const { library } = call.context.engine;
       const { id, title } = store.getAuditHead(library, call.input.id);
       return removeItem(call, { kind: 'audit', id, title }, () => store.deleteAudit(library, id));
     }),
 };
-
-export const auditRoutes = { audits };

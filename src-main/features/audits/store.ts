@@ -102,6 +102,7 @@ export function findAudit({ db }: Library, { session, rollout, judge, cheap }: A
 /** The first rollout whose log is this session. */
 export const findRolloutId = ({ db }: Library, session: string): string | undefined =>
   db.prepare<[string], string>('SELECT id FROM rollouts WHERE session = ? ORDER BY rowid').pluck().get(session);
+
 function readData({ db }: Library, id: string): AuditData | undefined {
   const row = db
     .prepare<[string], Record<'record' | 'reading' | 'results' | 'labels', string | null>>(
@@ -109,15 +110,15 @@ function readData({ db }: Library, id: string): AuditData | undefined {
     )
     .get(id);
   const record = parseJson<LogFacts>(row?.record ?? null);
-  const reading = parseJson<Extraction>(row?.reading ?? null);
-  if (!row || !record || !reading) return undefined;
+  const extraction = parseJson<Extraction>(row?.reading ?? null);
+  if (!row || !record || !extraction) return undefined;
   const corrections = db
     .prepare<[string], { id: number; correction: string }>(
       'SELECT * FROM audit_corrections WHERE audit = ? ORDER BY id',
     )
     .all(id)
     .map((one) => ({ ...(JSON.parse(one.correction) as Correction), id: one.id }));
-  return { record, reading, corrections, results: parseJson(row.results), labels: parseJson(row.labels) ?? {} };
+  return { record, extraction, corrections, results: parseJson(row.results), labels: parseJson(row.labels) ?? {} };
 }
 
 export function requireAuditData(library: Library, id: string): AuditData {
@@ -183,7 +184,7 @@ export function finishAudit(
   id: string,
   steps: AuditStep[],
   record: LogFacts,
-  reading: Extraction,
+  extraction: Extraction,
 ): void {
   const { db } = library;
   updateAudit(library, id, () => {
@@ -195,7 +196,7 @@ export function finishAudit(
     const finish = db.prepare(
       'UPDATE audits SET job = NULL, error = NULL, steps = ?, record = ?, reading = ? WHERE id = ?',
     );
-    finish.run(steps.length, JSON.stringify(record), JSON.stringify(reading), id);
+    finish.run(steps.length, JSON.stringify(record), JSON.stringify(extraction), id);
   });
 }
 

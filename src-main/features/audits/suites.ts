@@ -2,7 +2,7 @@
 import fs from 'node:fs';
 import { groupBy } from '../../lib/collections';
 import { badInput } from '../../lib/errors';
-import { listSome } from '../../lib/words';
+import { warningAbout } from '../../lib/words';
 import type { Library } from '../../platform/library/library';
 import type { Engine } from '../../rpc/engine';
 import { isControl } from '../agents/shared/setup';
@@ -33,9 +33,10 @@ export async function listSuiteTargets(engine: Engine, suite: string): Promise<T
     if (rollout.state !== 'done') unfinished.push(`${rollout.id} (${rollout.state})`);
     else ((await hasSteps(engine, rollout)) ? targets : empty).push(rollout.id);
   }
-  const warnings = Object.entries({ 'they are not done': unfinished, 'the agent said and did nothing': empty }).flatMap(
-    ([why, ids]) => (ids.length > 0 ? `Rollouts left out, since ${why}: ${listSome(ids)}.` : []),
-  );
+  const warnings = [
+    ...warningAbout('Rollouts left out, since they are not done', unfinished),
+    ...warningAbout('Rollouts left out, since the agent said and did nothing', empty),
+  ];
   if (targets.length > 0) return { targets, warnings };
   const message = [`The suite ${name} has no rollout of an agent to audit.`, ...warnings].join(' ');
   throw badInput(message);

@@ -1,4 +1,3 @@
-import { call } from '@orpc/server';
 import { apiKeyRemedy, apiKeyVariable } from '../../platform/llm/api-keys';
 import { type ModelSettings, PROVIDER_INFO } from '../../platform/llm/shared/settings';
 import { findProgram, isProgram } from '../../platform/sandbox/toolchains';

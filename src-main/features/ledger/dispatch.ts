@@ -1,4 +1,5 @@
 // Decides which work a lease request gets, or why it gets none. `lease` and `why` both use it, so they always agree.
+import { sum } from '../../lib/statistics';
 import { count } from '../../lib/words';
 import type { LedgerRecord, LedgerRole, NoWork } from './shared/records';
 import { type LedgerReader, recordNotFound } from './store';
@@ -78,7 +79,7 @@ function explainEmptyQueue(
   const held = [project, ...active].find(({ hold }) => hold !== null);
   if (held) return ['on-hold', `${held.name} is on hold: ${held.hold}`];
   const total = (kind: 'task' | 'hypothesis' | 'result', clauses: string, ...values: string[]): number =>
-    active.reduce((sum, { id }) => sum + records.count(kind, `objective = ? AND ${clauses}`, id, ...values), 0);
+    sum(active.map(({ id }) => records.count(kind, `objective = ? AND ${clauses}`, id, ...values)));
   const tasks = (clauses: string): number => total('task', `role = ? AND ${clauses}`, role);
 
   const onHold = tasks(`state = 'queued' AND held`);

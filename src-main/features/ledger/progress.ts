@@ -1,4 +1,6 @@
 // The progress of one version of an objective. Other versions never count, and no baseline is taken from a trial.
+import type { Library } from '../../platform/library/library';
+import { resolveLedgerLink } from './links';
 import type { PageInput } from './shared/inputs';
 import type { LedgerPage, LedgerRecord, MeasuredResult, Standings } from './shared/records';
 import type { LedgerReader } from './store';
@@ -43,4 +45,19 @@ export function readObjectiveProgress(
     outcome: changeSet === null ? null : records.get('change-set', changeSet).outcome,
   }));
   return { definition, ...readStandings(records, definition), rows: measured, next };
+}
+
+/** The progress, with what only the administrator sees: the baseline's note, and the link to the suite. */
+export function readLinkedProgress(
+  records: LedgerReader,
+  input: Parameters<typeof readObjectiveProgress>[1],
+  library: Library,
+): ObjectiveProgress & { baselineNote: string; suite: ReturnType<typeof resolveLedgerLink> | null } {
+  const progress = readObjectiveProgress(records, input);
+  const { suite } = progress.definition;
+  return {
+    ...progress,
+    baselineNote: findBaseline(records, progress.definition)?.note ?? '',
+    suite: suite === null ? null : resolveLedgerLink(library, 'suite', suite),
+  };
 }

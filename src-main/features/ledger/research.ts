@@ -1,4 +1,5 @@
 // The life cycle of an idea: hypothesis, review, result, review, change set, outcome.
+import { mean, sum } from '../../lib/statistics';
 import { findAuthorization } from './dispatch';
 import { getLeasedPackage } from './leases';
 import {
@@ -83,8 +84,8 @@ export function proposeAsAdministrator(
 
 /** The mean, which stays finite even if the sum overflows. */
 function safeMean(values: number[]): number {
-  const mean = values.reduce((sum, value) => sum + value, 0) / values.length;
-  const scaled = Number.isFinite(mean) ? mean : values.reduce((sum, value) => sum + value / values.length, 0);
+  const plain = mean(values);
+  const scaled = Number.isFinite(plain) ? plain : sum(values.map((value) => value / values.length));
   return Math.min(Math.max(scaled, Math.min(...values)), Math.max(...values));
 }
 

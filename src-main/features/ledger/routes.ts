@@ -1,7 +1,7 @@
 // The ledger's routes. The administrator's are here. Leasing, renewing and submitting need an agent's token.
 import { z } from 'zod';
 import type { Library } from '../../platform/library/library';
-import { mutation, procedure, type RouteContext, runAsJob } from '../../rpc/procedure';
+import { job, mutation, procedure, type RouteContext } from '../../rpc/procedure';
 import { importWaitingLog } from './agent-api/attach';
 import type { HandlerOptions, OperationMeta } from './agent-api/operations';
 import { toInputRefusal } from './agent-api/validation-errors';
@@ -9,8 +9,7 @@ import { agentOperationRoutes, profileRoutes, workRoute } from './agent-routes';
 import { exportHistoryFile, exportHistoryPart } from './export';
 import { listContributions, listIntegrations, listLedgerChanges, listLedgerEvents, listPackages } from './history';
 import { addAgent, authorizeAgent, issueToken, revokeAgent, withdrawToken } from './identities';
-import { resolveLedgerLink } from './links';
-import { findBaseline, readObjectiveProgress } from './progress';
+import { readLinkedProgress } from './progress';
 import { proposeAsAdministrator, reportOutcome, reviewAsAdministrator } from './research';
 import {
   addLedgerProject,
@@ -45,14 +44,9 @@ const writeRoute = (summary: string, example: string, argument?: string): typeof
         return await next();
       } catch (error) {
         const refusal = toInputRefusal(error, input);
-        throw refusal
-          ? recordRefusal(
-              context.engine.library,
-              BUILT_IN_ACTORS.administrator,
-              { operation: path.at(-1) ?? '', input },
-              refusal,
-            )
-          : error;
+        if (!refusal) throw error;
+        const request = { operation: path.at(-1) ?? '', input };
+        throw recordRefusal(context.engine.library, BUILT_IN_ACTORS.administrator, request, refusal);
       }
     });
 
@@ -118,17 +112,7 @@ export const adminRouter = {
     'id value state outcome title',
   )
     .input(ProgressInput)
-    .handler(
-      readHandler((records, input, library) => {
-        const progress = readObjectiveProgress(records, input);
-        const { suite } = progress.definition;
-        return {
-          ...progress,
-          baselineNote: findBaseline(records, progress.definition)?.note ?? '',
-          suite: suite === null ? null : resolveLedgerLink(library, 'suite', suite),
-        };
-      }),
-    ),
+    .handler(readHandler(readLinkedProgress)),
 
   agents: readRoute(
     'List the agents, and when each was last seen',
@@ -204,14 +188,13 @@ export const adminRouter = {
     .handler(readHandler((records, input, library) => readLinkedPackage(records, input.package, library))),
   importLog: writeRoute('Import an attached log that waits for your consent', 'pkg-7', 'package')
     .input(PackageInput)
-    .handler(async (call) => {
-      const { engine } = call.context;
-      const imported = await runAsJob(call, 'Importing', (progress) =>
-        importWaitingLog(engine, call.input.package, progress),
-      );
-      engine.publish({ changed: 'sessions' });
-      return imported;
-    }),
+    .handler(
+      job('Importing', async (engine, input, progress) => {
+        const imported = await importWaitingLog(engine, input.package, progress);
+        engine.publish({ changed: 'sessions' });
+        return imported;
+      }),
+    ),
 
   contributions: readRoute(
     'List the contributions, failures included',
@@ -258,14 +241,12 @@ export const adminRouter = {
 };
 
 export const ledgerRoutes = {
-  ledger: {
-    // Where an agent's operation and the administrator's have the same name, the administrator's wins.
-    ...agentOperationRoutes,
-    ...adminRouter,
-    /** All of an agent's operations, including those whose names the administrator's routes take. */
-    agent: agentOperationRoutes,
-    /** Leases packages, runs a setup on each, and hands in its answers. */
-    work: workRoute,
-    profiles: profileRoutes,
-  },
+  // Where an agent's operation and the administrator's have the same name, the administrator's wins.
+  ...agentOperationRoutes,
+  ...adminRouter,
+  /** All of an agent's operations, including those whose names the administrator's routes take. */
+  agent: agentOperationRoutes,
+  /** Leases packages, runs a setup on each, and hands in its answers. */
+  work: workRoute,
+  profiles: profileRoutes,
 };

@@ -1,4 +1,6 @@
 // Read-only views of the ledger's current state, mostly for the administrator. None reads the table of token hashes.
+import { recordFromKeys } from '../../lib/collections';
+import { sum } from '../../lib/statistics';
 import type { Library } from '../../platform/library/library';
 import { findAuthorization, findWork } from './dispatch';
 import { readIdeaThread, readRecordTitle } from './history';
@@ -84,13 +86,12 @@ export function readProjectOverview(records: LedgerReader, given: string): Proje
   });
   const active = objectives.filter(({ state }) => state === 'active');
   const isQueued = `objective = ? AND role = ? AND state = 'queued'`;
-  const queued = (role: LedgerRole): number =>
-    active.reduce((sum, { id }) => sum + records.count('task', isQueued, id, role), 0);
+  const queued = (role: LedgerRole): number => sum(active.map(({ id }) => records.count('task', isQueued, id, role)));
   return {
     project,
     accountMaxLeases: records.first('account', 'TRUE')?.maxLeases ?? null,
     counts: readCounts(records, project.id),
-    queued: Object.fromEntries(LEDGER_ROLES.map((role) => [role, queued(role)])) as Record<LedgerRole, number>,
+    queued: recordFromKeys(LEDGER_ROLES, queued),
     objectives,
     names: Object.fromEntries(records.all('agent').map(({ id, name }) => [id, name])),
   };

@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { setImmediate as pause } from 'node:timers/promises';
 import { badInput } from '../../lib/errors';
-import { isWithin, realPath, removeScratch, tryStat } from '../../lib/node/disk';
+import { isWithin, realPath, removeScratch, tryLstat, tryStat } from '../../lib/node/disk';
 import type { Progress } from '../../lib/progress';
 import { count, listSome } from '../../lib/words';
 import { readBlocks } from '../../platform/folders/folder';
@@ -72,8 +72,7 @@ function* listMembers(
 /** The database is copied as one snapshot, and every file that its rows name was written before those rows. */
 export async function backUp(library: Library, given: string, progress: Progress): Promise<Backup> {
   const out = realPath(given);
-  if (fs.lstatSync(out, { throwIfNoEntry: false }))
-    throw badInput(`${given} exists already. Choose a new name for the backup.`);
+  if (tryLstat(out)) throw badInput(`${given} exists already. Choose a new name for the backup.`);
   if (isWithin(library.folder, out))
     throw badInput(`${given} lies inside the library. Choose another place for the backup.`);
   fs.mkdirSync(path.dirname(out), { recursive: true });

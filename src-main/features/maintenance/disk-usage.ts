@@ -1,4 +1,5 @@
 import path from 'node:path';
+import { sum } from '../../lib/statistics';
 import { measureBytes } from '../recorder/status';
 import { listIfExists } from '../recorder/store/snapshot-store';
 import type { DiskUsage } from './shared/reports';
@@ -24,5 +25,5 @@ export function measureDiskUsage(folder: string): DiskUsage {
     .filter(([, bytes]) => bytes > 0)
     .map(([name, bytes]) => ({ name, bytes, holds: (Object.hasOwn(PARTS, name) && PARTS[name]) || 'Other' }))
     .sort((a, b) => b.bytes - a.bytes);
-  return { folder, bytes: parts.reduce((sum, { bytes }) => sum + bytes, 0), parts };
+  return { folder, bytes: sum(parts.map(({ bytes }) => bytes)), parts };
 }

@@ -4,16 +4,8 @@ import type { Library } from '../../platform/library/library';
 import { isControl } from '../agents/shared/setup';
 import { listRollouts } from '../rollouts/store';
 import { getSuite } from '../rollouts/suite-store';
+import { readTaskStages } from '../tasks/store';
 import type { RunSet } from './runs';
-import type { Stage } from './shared/report';
-
-function readStages({ db }: Library, task: string, version: number): Stage[] {
-  const stages = db
-    .prepare<[string, number], string>(`SELECT text -> 'stages' FROM task_versions WHERE task = ? AND version = ?`)
-    .pluck()
-    .get(task, version);
-  return JSON.parse(stages ?? '[]') as Stage[];
-}
 
 /** Human decisions are applied to the verdicts. `suite` is an id or a name. */
 export function loadSuiteRuns(library: Library, suite: string): RunSet {
@@ -23,11 +15,11 @@ export function loadSuiteRuns(library: Library, suite: string): RunSet {
   return {
     title: name,
     suite: id,
-    tasks: tasks.map(({ task: id, title, version }) => ({
-      id,
+    tasks: tasks.map(({ task, title, version }) => ({
+      id: task,
       title,
       version,
-      stages: readStages(library, id, version),
+      stages: readTaskStages(library, task, version),
     })),
     controls: setups.filter(isControl).map((setup) => setup.name),
     runs,

@@ -1,9 +1,17 @@
-// A stand-in for the LLM judge that gives the sample's stored answers. They are then validated like any judge's.
+// The sample's audit. A stand-in for the LLM judge gives stored answers, which are then validated like any judge's.
 import fs from 'node:fs';
 import { parse } from 'yaml';
+import type { Progress } from '../../lib/progress';
+import { inTransaction } from '../../platform/library/library';
+import { NO_USAGE } from '../../platform/llm/shared/settings';
 import { type JsonSchema, toLlmSchema } from '../../platform/llm/transport';
 import { packageFile } from '../../platform/locations';
+import type { Engine } from '../../rpc/engine';
+import { runExtraction } from '../audits/extraction/extraction';
 import { auditCallSize, type AuditJudge, type AuditRequest } from '../audits/extraction/judge';
+import { readLoggedResults } from '../audits/input-tables';
+import { beginAudit, findAudit, finishAudit, saveLoggedResults, saveRunLabels } from '../audits/store';
+import { loadAuditTarget } from '../audits/target';
 
 type Fields = Record<string, unknown>;
 
@@ -13,9 +21,11 @@ interface StoredAnswers extends Record<'acts' | 'stances' | 'readings', (Fields 
   answers: Record<string, Record<string, Fields>>;
 }
 
+const JUDGE = 'sample/stored-answers';
+const LABELS = { model: 'scripted model', task: 'Reproduce Pegasos' };
 const ACTS: Record<string, string> = { L: 'launch', C: 'check', P: 'probe', R: 'revise' };
 
-export const sampleAuditFile = (name: string): string => packageFile('resources', 'sample-audit', name);
+const sampleAuditFile = (name: string): string => packageFile('resources', 'sample-audit', name);
 
 /** Shapes a stored answer to the schema: absent fields become null, and a list stands for an object's fields. */
 function fitToSchema(value: unknown, schema: JsonSchema): unknown {
@@ -51,13 +61,32 @@ function findAnswer(stored: StoredAnswers, { prompt, about }: AuditRequest<unkno
   };
 }
 
-export function createSampleJudge(): AuditJudge {
+function createSampleJudge(): AuditJudge {
   const stored = parse(fs.readFileSync(sampleAuditFile('answers.yaml'), 'utf8')) as StoredAnswers;
   return {
     size: auditCallSize(),
     votes: 1,
     concurrency: 1,
-    ask: (inquiry) =>
-      Promise.resolve(inquiry.schema.parse(fitToSchema(findAnswer(stored, inquiry), toLlmSchema(inquiry.schema)))),
+    ask: (request) =>
+      Promise.resolve(request.schema.parse(fitToSchema(findAnswer(stored, request), toLlmSchema(request.schema)))),
   };
+}
+
+/** Returns the audit's id. One that the library already has stays as it is, with its corrections. */
+export async function openSampleAudit(engine: Engine, session: string, progress: Progress): Promise<string> {
+  const { library } = engine;
+  const key = { session, judge: JUDGE, cheap: true };
+  const known = findAudit(library, key);
+  if (known !== undefined) return known;
+
+  const { steps, facts } = await loadAuditTarget(engine, session, true, progress);
+  const extraction = await runExtraction(steps, LABELS, createSampleJudge(), progress);
+  const results = await readLoggedResults({ file: sampleAuditFile('results.csv'), better: 'lower' }, steps, facts.span);
+  return inTransaction(library, () => {
+    const audit = beginAudit(library, key, steps.length, null, `a-${session.slice(2)}`);
+    saveRunLabels(library, audit, LABELS);
+    saveLoggedResults(library, audit, results);
+    finishAudit(library, audit, steps, { ...facts, usage: NO_USAGE }, extraction);
+    return audit;
+  });
 }

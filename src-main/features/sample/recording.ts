@@ -1,7 +1,7 @@
 // The sample's recording is unpacked inside the library, which sandboxes hide, since its later files hold the answer.
 import fs from 'node:fs';
 import path from 'node:path';
-import { errorCode, removeScratch, tryStat } from '../../lib/node/disk';
+import { hasErrorCode, removeScratch, tryStat } from '../../lib/node/disk';
 import type { Library } from '../../platform/library/library';
 import { packageFile } from '../../platform/locations';
 
@@ -29,7 +29,7 @@ async function unpack(target: string): Promise<void> {
     fs.renameSync(staging, target);
   } catch (error) {
     // Another caller got there first.
-    if (!['ENOTEMPTY', 'EEXIST'].includes(errorCode(error) ?? '')) throw error;
+    if (!hasErrorCode(error, 'ENOTEMPTY', 'EEXIST')) throw error;
   } finally {
     removeScratch(staging);
   }

@@ -1,11 +1,12 @@
 // Builds the sample with the code that builds any other task, from a scripted recording and a written rubric.
-import { NO_PROGRESS } from '../../lib/progress';
+import { NO_PROGRESS, type Progress } from '../../lib/progress';
 import { toFolder } from '../../platform/folders/folder';
 import { scanFolder } from '../../platform/folders/scan';
-import type { Library } from '../../platform/library/library';
+import type { Engine } from '../../rpc/engine';
 import { createTaskCheckContext } from '../authoring/check/context';
 import { scanPrivacy } from '../authoring/check/privacy';
 import { draftInstruction } from '../authoring/draft-instruction';
+import { runCheck } from '../authoring/run-check';
 import { collectSessionEvidence } from '../authoring/session-evidence';
 import type { Replay } from '../replay/replay';
 import { findStoredProject } from '../replay/store/stored-project';
@@ -14,7 +15,12 @@ import { buildDelivery, cutTask } from '../tasks/cut';
 import { createTask, listTasks } from '../tasks/store';
 import type { Task } from '../tasks/task';
 import { readInstructionFile, readRubricFile } from '../tasks/task-folder';
+import { importSession } from '../workspaces/import/import-session';
+import { openSession } from '../workspaces/open-session';
+import { openSampleAudit } from './audit';
+import { openSampleProject } from './ledger';
 import { sampleFile, unpackRecording } from './recording';
+import { openSampleStudy } from './study';
 import { openSampleSuite, type SampleSuite } from './suite';
 
 /** A fixed id, so that concurrent callers store one task, and later ones find it. */
@@ -25,19 +31,13 @@ const REFERENCE = 25;
 /** Not redacted, since that would change the sample's exact files and commits. */
 const MADE_UP = ['/home/researcher-a'];
 
-export interface Sample extends SampleSuite {
+interface Sample extends SampleSuite {
   session: string;
   task: string;
   request: number;
-}
-
-/** The steps that need other features. The caller supplies them. */
-export interface SampleSteps {
-  /** Returns the session's id. */
-  importLog(log: string, project: string): Promise<string>;
-  replay(session: string, at: number): Promise<Replay>;
-  /** Validates the task and sets its status. */
-  check(task: string): Promise<unknown>;
+  audit: string;
+  study?: string;
+  project: string;
 }
 
 /** Uses replay alone, so that the user's later decisions about the sample's session do not change the task. */
@@ -82,19 +82,27 @@ async function findDismissals(task: Task): Promise<Task['provenance']['dismissed
   return exposures.filter(({ value }) => MADE_UP.includes(value)).map(({ key }) => ({ key, reason }));
 }
 
-/** Adds whichever of the session, task and suite the library lacks. A task that the user has edited stays as it is. */
-export async function addSample(library: Library, steps: SampleSteps): Promise<Sample> {
+/** Adds whichever parts of the sample the library lacks. A task that the user has edited stays as it is. */
+export async function openSample(engine: Engine, progress: Progress): Promise<Sample> {
+  const { library } = engine;
   const task = listTasks(library).find(({ id }) => id === TASK);
   let session = task?.session;
   if (session === undefined || !findSession(library, session) || !findStoredProject(library, session)) {
     const { log, project } = await unpackRecording(library);
-    session = await steps.importLog(log, project);
+    session = (await importSession(engine, log, { project, scripted: true }, progress)).id;
   }
   if (!task) {
-    const finished = buildSampleTask(session, await steps.replay(session, REQUEST));
+    const replay = await (await openSession(engine, { session })).replay(REQUEST, { progress });
+    const finished = buildSampleTask(session, replay);
     finished.provenance.dismissed = await findDismissals({ id: TASK, ...finished });
     await createTask(library, finished, TASK);
-    await steps.check(TASK);
+    await runCheck(engine, { task: TASK }, progress, 'checked');
   }
-  return { session, task: TASK, request: REQUEST, ...(await openSampleSuite(library, TASK)) };
+  const opened = await openSampleSuite(library, TASK);
+  const audit = await openSampleAudit(engine, session, progress);
+  // A library whose sample task is an older one has no suite, and gets no study either.
+  const study = opened.suite && openSampleStudy(library, TASK);
+  progress.report('Adding the research project');
+  const project = openSampleProject(library, opened.suite);
+  return { session, task: TASK, request: REQUEST, ...opened, audit, study, project };
 }

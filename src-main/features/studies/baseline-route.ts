@@ -1,10 +1,9 @@
-// The route `studies.baseline`: scores a built-in method, or an episode played elsewhere, on a fully measured grid.
+// Scores a built-in method, or an episode played elsewhere, on a fully measured grid.
 import { z } from 'zod';
 import { omitUndefined } from '../../lib/collections';
 import { badInput } from '../../lib/errors';
 import { tryStat } from '../../lib/node/disk';
 import type { Engine } from '../../rpc/engine';
-import { procedure } from '../../rpc/procedure';
 import { ColumnsInput } from './create';
 import type { BaselineResult } from './episodes/baseline';
 import { parseSubmission } from './episodes/submission';
@@ -15,7 +14,7 @@ import { StudySettings } from './shared/study';
 import { readSmallFile, readSurface, type Surface } from './sources/surface-file';
 import { findStudy, listMeasurements } from './store';
 
-const BaselineInput = ColumnsInput.extend({
+export const BaselineInput = ColumnsInput.extend({
   ...StudySettings.pick({ direction: true, range: true }).shape,
   /** A surface file, or else a study of the library. */
   surface: z.string().min(1),
@@ -29,7 +28,7 @@ const BaselineInput = ColumnsInput.extend({
   equivalences: z.array(EquivalenceRule).default([]),
   seed: z.int32().optional(),
 });
-type BaselineInput = z.infer<typeof BaselineInput>;
+export type BaselineInput = z.infer<typeof BaselineInput>;
 type BaselineReport = BaselineResult &
   Pick<BaselineInput, 'method' | 'budget'> &
   Pick<Surface, 'options' | 'utility' | 'direction' | 'warnings'>;
@@ -51,7 +50,7 @@ function loadSurface(engine: Engine, input: BaselineInput): Surface {
   };
 }
 
-async function scoreBaseline(engine: Engine, input: BaselineInput): Promise<BaselineReport> {
+export async function scoreBaseline(engine: Engine, input: BaselineInput): Promise<BaselineReport> {
   const { method, budget, bought, submitted, seed } = input;
   const surface = loadSurface(engine, input);
   const { options, measurements, warnings, direction, utility } = surface;
@@ -84,7 +83,3 @@ async function scoreBaseline(engine: Engine, input: BaselineInput): Promise<Base
   if (measurements.length > reference.values.length) warnings.push('The repeats of a configuration are averaged.');
   return { method, budget, ...result, options, utility, direction, warnings };
 }
-
-export const baselineRoute = procedure
-  .input(BaselineInput)
-  .handler(({ context, input }) => scoreBaseline(context.engine, input));

@@ -61,8 +61,8 @@ export function reloadSurface(library: Library, study: Study, given?: string): s
     if (!study.equivalences.map(describeRule).includes(said))
       warnings.push(`The file's rule “${said}” is not used. \`cutpoint effects edit --rule\` adds it.`);
   }
-  const kept = new Set(measurements.map(({ mask }) => mask));
-  const gone = [...new Set(listMeasurements(library, study).flatMap(({ mask }) => (kept.has(mask) ? [] : mask)))];
+  const newMasks = new Set(measurements.map(({ mask }) => mask));
+  const gone = [...new Set(listMeasurements(library, study).flatMap(({ mask }) => (newMasks.has(mask) ? [] : mask)))];
   if (gone.length > 0)
     warnings.push(`The file has no values of ${listSome(gone)}, so the study no longer has them either.`);
 

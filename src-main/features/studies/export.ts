@@ -1,9 +1,24 @@
 // Renders a study in one of the export formats. The JSON and the CSV can be read back as surfaces, without predictions.
+import { badInput } from '../../lib/errors';
+import type { Progress } from '../../lib/progress';
 import { formatCsv } from '../../lib/tables/format-csv';
+import type { Library } from '../../platform/library/library';
 import type { RenderedFile } from '../reports/render';
-import { toFileStem } from '../reports/report-file';
+import { toFileStem, writeReportFile } from '../reports/report-file';
+import { recordMeasurementFile, recordMeasurementText } from './episodes/hidden-files';
 import { renderStudyPage } from './html-export';
-import type { Measurement, RecoveryCurves, StudyFormat, StudyReport } from './shared/study';
+import { loadCurves, loadStudyReport } from './report';
+import type { StudyMethod } from './shared/configurations';
+import {
+  type Measurement,
+  type RecoveryCurves,
+  STUDY_FORMATS,
+  type StudyFormat,
+  type StudyReport,
+} from './shared/study';
+import { getStudy } from './store';
+
+type ExportInput = { study: string; method?: StudyMethod; format: StudyFormat };
 
 const OWN_COLUMNS = ['value', 'predicted', 'basis', 'repeat', 'hash', 'direction'];
 
@@ -54,18 +69,42 @@ function renderJson(
   return `${JSON.stringify(file, null, 2)}\n`;
 }
 
-export async function renderStudy(
-  report: StudyReport,
-  curves: () => Promise<RecoveryCurves>,
-  format: StudyFormat,
-): Promise<RenderedFile> {
+async function renderStudy(
+  library: Library,
+  { study, method, format }: ExportInput,
+  progress: Partial<Progress>,
+): Promise<RenderedFile & { warnings: string[] }> {
+  const report = await loadStudyReport(library, study, [], method);
+  const { warnings } = report;
   const name = `${toFileStem(report.study.name) ?? 'study'}.${format}`;
-  switch (format) {
-    case 'csv':
-      return { name, type: 'text/csv', text: renderCsv(report) };
-    case 'json':
-      return { name, type: 'application/json', text: renderJson(report, await curves()) };
-    case 'html':
-      return { name, type: 'text/html', text: renderStudyPage(report, await curves()) };
-  }
+  if (format === 'csv') return { name, type: 'text/csv', text: renderCsv(report), warnings };
+  const curves = await loadCurves(library, report.study, progress);
+  if (format === 'json') return { name, type: 'application/json', text: renderJson(report, curves), warnings };
+  return { name, type: 'text/html', text: renderStudyPage(report, curves), warnings };
+}
+
+/** The text is recorded, so that a downloaded copy can be recognised and hidden from an episode's agent. */
+export const downloadStudy: typeof renderStudy = async (library, input, progress) => {
+  const file = await renderStudy(library, input, progress);
+  recordMeasurementText(library, file.text);
+  return file;
+};
+
+/** The file is recorded, so that it is hidden from an episode's agent. */
+export async function saveStudyFile(
+  library: Library,
+  {
+    out,
+    overwrite,
+    ...input
+  }: Omit<ExportInput, 'format'> & { format?: StudyFormat; out: string; overwrite?: boolean },
+  progress: Partial<Progress>,
+): Promise<{ file: string; format: StudyFormat; warnings: string[] }> {
+  const format = input.format ?? STUDY_FORMATS.find((extension) => out.toLowerCase().endsWith(`.${extension}`));
+  if (!format) throw badInput(`The name ${out} does not tell the format. End it in .html, .json or .csv.`);
+  const { source } = getStudy(library, input.study);
+  const { text, warnings } = await renderStudy(library, { ...input, format }, progress);
+  const file = writeReportFile(out, text, { overwrite, source: source.kind === 'surface' ? source.file : undefined });
+  recordMeasurementFile(library, file);
+  return { file, format, warnings };
 }

@@ -60,10 +60,10 @@ async function prepareCommandSource(
   const policy = buildTaskPolicy(engine, task, { ...source.access, noSandbox });
 
   return async (masks, progress) => {
-    const kept = listMeasurements(library, study).filter(
+    const reusable = listMeasurements(library, study).filter(
       ({ value, ended = 0 }) => value !== undefined && ended >= (since ?? 0),
     );
-    const done = new Set(kept.map(({ mask, repeat }) => `${mask} ${repeat}`));
+    const done = new Set(reusable.map(({ mask, repeat }) => `${mask} ${repeat}`));
     const runs = masks
       .flatMap((mask) => Array.from({ length: study.repeats }, (_, index) => ({ mask, repeat: index + 1 })))
       .filter(({ mask, repeat }) => !done.has(`${mask} ${repeat}`));
@@ -130,7 +130,7 @@ async function prepareSuiteSource(
 export async function measureStudy(call: MeasureCall, study: Study, plan: StudyPlan): Promise<string[]> {
   const { library } = call.context.engine;
   const { source } = study;
-  const warnings = [] as string[];
+  const warnings: string[] = [];
   if (source.kind === 'surface') {
     throw badInput(
       `The measurements of ${study.name} come from ${source.file}. Add rows there, and run \`cutpoint effects reload ${study.id}\`.`,

@@ -10,7 +10,7 @@ import { summariseEpisodes } from './episodes/summary';
 import { prepareMeasurements } from './estimation/prepare';
 import type { StudyMethod } from './shared/configurations';
 import type { RecoveryCurves, Study, StudyAnalysis, StudyReport } from './shared/study';
-import { getStudy, getStudyRun, listMeasurements } from './store';
+import { getStudy, getStudyRun, listMeasurements, listStudies } from './store';
 
 /** Caches the last result. With eight options one takes long, and the page asks again whenever an episode moves on. */
 function cacheLast<Result>(): (input: unknown, work: () => Result | Promise<Result>) => Promise<Result> {
@@ -28,6 +28,21 @@ const lastCurves = cacheLast<RecoveryCurves>();
 /** The live jobs that are measuring the study or playing its episodes. */
 export const listStudyJobs = (library: Library, { id }: Study): number[] =>
   [getStudyRun(library, id).job ?? [], listEpisodeJobs(library, id)].flat();
+
+/** `measured` counts the configurations that have a value. */
+export function listStudySummaries(
+  library: Library,
+): (Study & { measured: number; episodes: number; running: boolean })[] {
+  return listStudies(library).map((study) => {
+    const valued = listMeasurements(library, study).filter(({ value }) => value !== undefined);
+    return {
+      ...study,
+      measured: new Set(valued.map(({ mask }) => mask)).size,
+      episodes: listEpisodes(library, study.id).length,
+      running: listStudyJobs(library, study).length > 0,
+    };
+  });
+}
 
 /** `earlier` are warnings from the caller's own work, which come first. */
 export async function loadStudyReport(

@@ -1,26 +1,22 @@
-// The `studies` routes.
+// The routes of studies, and of their episodes, in which agents predict a grid from a budget of measurements.
 import { z } from 'zod';
 import { omitUndefined } from '../../lib/collections';
 import { badInput } from '../../lib/errors';
-import type { Progress } from '../../lib/progress';
 import { cancelJob } from '../../platform/jobs';
-import type { Library } from '../../platform/library/library';
 import { RemoveInput } from '../../platform/library/shared/trash';
-import { mutation, procedure } from '../../rpc/procedure';
+import { IdInput, mutation, procedure } from '../../rpc/procedure';
 import { removeItem } from '../../rpc/remove-item';
-import type { RenderedFile } from '../reports/render';
-import { writeReportFile } from '../reports/report-file';
 import { RunInput } from '../rollouts/run-job';
-import { baselineRoute } from './baseline-route';
+import { BaselineInput, scoreBaseline } from './baseline-route';
 import { createStudyFromSource, NewStudyInput } from './create';
 import { editStudy, reloadSurface, StudyChanges } from './edit';
-import { episodeRoutes } from './episode-routes';
-import { recordMeasurementFile, recordMeasurementText } from './episodes/hidden-files';
-import { listEpisodes } from './episodes/store';
+import { playEpisodes, PlayInput } from './episodes/play';
+import { getEpisode, listEpisodes } from './episodes/store';
+import { summariseEpisodes } from './episodes/summary';
 import { findSuiteStudyWarnings, measureStudy } from './measure';
-import { listStudyJobs, loadCurves, loadStudyReport } from './report';
+import { listStudyJobs, listStudySummaries, loadCurves, loadStudyReport } from './report';
 import { STUDY_METHODS } from './shared/configurations';
-import { Repeats, STUDY_FORMATS, type StudyFormat, StudyPlan } from './shared/study';
+import { Repeats, STUDY_FORMATS, StudyPlan } from './shared/study';
 import * as store from './store';
 
 /** An id or a name. */
@@ -32,40 +28,9 @@ const RunStudyInput = StudyInput.extend(StudyPlan.shape)
   .extend(MeasureInput.shape)
   .extend({ repeats: Repeats.optional(), fresh: z.boolean().optional() });
 
-async function renderExport(
-  library: Library,
-  input: z.infer<typeof EstimateInput>,
-  format: StudyFormat,
-  progress: Partial<Progress>,
-): Promise<RenderedFile & { warnings: string[] }> {
-  const report = await loadStudyReport(library, input.study, [], input.method);
-  const { renderStudy } = await import('./export');
-  return {
-    ...(await renderStudy(report, () => loadCurves(library, report.study, progress), format)),
-    warnings: report.warnings,
-  };
-}
-
-function inferFormat(file: string): StudyFormat {
-  const format = STUDY_FORMATS.find((one) => file.toLowerCase().endsWith(`.${one}`));
-  if (format) return format;
-  throw badInput(`The name ${file} does not tell the format. End it in .html, .json or .csv.`);
-}
-
-const studies = {
+export const studyRoutes = {
   /** Newest first. */
-  list: procedure.handler(({ context: { engine } }) =>
-    store.listStudies(engine.library).map((study) => {
-      const valued = store.listMeasurements(engine.library, study).filter(({ value }) => value !== undefined);
-      const measured = new Set(valued.map(({ mask }) => mask)).size;
-      return {
-        ...study,
-        measured,
-        episodes: listEpisodes(engine.library, study.id).length,
-        running: listStudyJobs(engine.library, study).length > 0,
-      };
-    }),
-  ),
+  list: procedure.handler(({ context }) => listStudySummaries(context.engine.library)),
 
   get: procedure
     .input(EstimateInput)
@@ -150,11 +115,9 @@ const studies = {
   /** The text of a file, for a page to offer as a download. */
   render: procedure
     .input(EstimateInput.extend({ format: z.enum(STUDY_FORMATS) }))
-    .handler(async ({ context: { engine, report }, input, signal }) => {
-      const file = await renderExport(engine.library, input, input.format, { signal, report });
-      recordMeasurementText(engine.library, file.text);
-      return file;
-    }),
+    .handler(async ({ context: { engine, report }, input, signal }) =>
+      (await import('./export')).downloadStudy(engine.library, input, { signal, report }),
+    ),
 
   /** Writes a file on the engine's machine. By default its name tells the format. */
   save: procedure
@@ -165,20 +128,28 @@ const studies = {
         overwrite: z.boolean().optional(),
       }),
     )
-    .handler(async ({ context: { engine, report }, input, signal }) => {
-      const { library } = engine;
-      const format = input.format ?? inferFormat(input.out);
-      const { source } = store.getStudy(library, input.study);
-      const { text, warnings } = await renderExport(library, input, format, { signal, report });
-      const file = writeReportFile(input.out, text, {
-        overwrite: input.overwrite,
-        source: source.kind === 'surface' ? source.file : undefined,
-      });
-      recordMeasurementFile(library, file);
-      return { file, format, warnings };
-    }),
+    .handler(async ({ context: { engine, report }, input, signal }) =>
+      (await import('./export')).saveStudyFile(engine.library, input, { signal, report }),
+    ),
 
-  baseline: baselineRoute,
+  baseline: procedure.input(BaselineInput).handler(({ context, input }) => scoreBaseline(context.engine, input)),
 };
 
-export const studyRoutes = { studies, episodes: episodeRoutes };
+export const episodeRoutes = {
+  /** Plays setups × rounds. With `detach` the result is empty, and the study lists the episodes as they begin. */
+  play: mutation('studies').input(PlayInput).handler(playEpisodes),
+
+  get: procedure.input(IdInput).handler(({ context, input }) => getEpisode(context.engine.library, input.id)),
+
+  /** Summarises the episodes of these studies, or of all. */
+  summary: procedure
+    .input(z.object({ studies: z.array(z.string()).default([]) }).prefault({}))
+    .handler(({ context: { engine }, input }) => {
+      const { library } = engine;
+      const wanted = input.studies.map((name) => store.getStudy(library, name).id);
+      const studies = store.listStudies(library).filter(({ id }) => wanted.length === 0 || wanted.includes(id));
+      return summariseEpisodes(
+        studies.flatMap((study) => listEpisodes(library, study.id).map((episode) => ({ study, episode }))),
+      );
+    }),
+};

@@ -45,6 +45,15 @@ function getVersionRow(library: Library, id: string, version: number): TaskRow {
   return row;
 }
 
+/** Reads only the stages, without parsing the rest of the version. */
+export function readTaskStages({ db }: Library, id: string, version: number): TaskText['stages'] {
+  const stages = db
+    .prepare<[string, number], string>(`SELECT text -> 'stages' FROM task_versions WHERE task = ? AND version = ?`)
+    .pluck()
+    .get(id, version);
+  return JSON.parse(stages ?? '[]') as TaskText['stages'];
+}
+
 /** Writes the task's files to the object store, and returns the JSON that refers to them. */
 function storeMaterial({ objects, gcLock: holds }: Library, { provenance, parts }: Omit<Task, 'id'>): Promise<string> {
   return holds.withShared(async () => {

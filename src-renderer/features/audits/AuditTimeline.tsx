@@ -1,7 +1,8 @@
 // The best result so far, over a swimlane for each idea. Both share one axis of steps.
 import { ChevronLeft, ChevronRight } from 'lucide-react';
-import { type ReactNode, useCallback, useMemo, useState } from 'react';
+import { type ReactNode, useMemo, useState } from 'react';
 import { RESULT_MARKS } from '../../../src-main/features/audits/shared/shapes';
+import { useWidth } from '../../lib/useWidth';
 import { IconButton, Segments } from '../../ui/Button';
 import { BestSoFar } from './BestSoFar';
 import { IdeaSwimlanes, type StepAxis } from './Lanes';
@@ -23,12 +24,7 @@ function LegendItem({ label, children }: { label: string; children: ReactNode })
 }
 
 export function AuditTimeline({ report, steps, selection }: AuditViewProps & { steps: number }): ReactNode {
-  const [width, setWidth] = useState(0);
-  const measure = useCallback((element: HTMLDivElement) => {
-    const observer = new ResizeObserver(() => setWidth(element.clientWidth));
-    observer.observe(element);
-    return () => observer.disconnect();
-  }, []);
+  const [frame, width] = useWidth();
   const [view, setView] = useState<'part' | 'all'>('part');
   const span = view === 'all' ? steps : Math.min(steps, MAX_VISIBLE_STEPS);
   const first = Math.max(0, Math.min(steps - span, span * Math.floor((selection.step ?? 0) / span)));
@@ -72,7 +68,7 @@ export function AuditTimeline({ report, steps, selection }: AuditViewProps & { s
         )}
       </header>
       {report.results && width > 0 && <BestSoFar results={report.results} axis={axis} selection={selection} />}
-      <div ref={measure} className="scroll">
+      <div ref={frame} className="scroll">
         {width > 0 && <IdeaSwimlanes {...{ report, axis, selection }} />}
       </div>
       <ul className="audit-legend" aria-label="Ideas">

@@ -11,7 +11,7 @@ import { type AuditViewProps, selectNode, selectStep, useOpenList } from './sele
 
 type ListEntry = AuditListEntry & { key: string; isHeading?: true };
 
-const keyOf = ({ key }: ListEntry): string => key;
+const getKey = ({ key }: ListEntry): string => key;
 const hasTarget = ({ node, step }: AuditListEntry): boolean => node !== undefined || step !== undefined;
 
 function Mark({ mark }: Pick<AuditListEntry, 'mark'>): ReactNode {
@@ -88,7 +88,7 @@ export function AuditListPane({ id, report, selection }: AuditViewProps & { id: 
       </header>
       <ErrorNote error={undo.error} />
       {rows.length === 0 && <p className="padded faint">There are none.</p>}
-      <VirtualList key={name} rowHeight={42} {...{ rows, keyOf, reveal }}>
+      <VirtualList key={name} rowHeight={42} {...{ rows, getKey, reveal }}>
         {show}
       </VirtualList>
     </>

@@ -2,6 +2,7 @@ import { ChartLine } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { describeTimeUsed } from '../../../src-main/features/audits/shared/findings';
 import type { IndexedReport } from '../../../src-main/features/audits/shared/lists';
+import { sum } from '../../../src-main/lib/statistics';
 import { Button } from '../../ui/Button';
 import { Section } from '../../ui/layout';
 import { CountList, toFindingRows } from './Counts';
@@ -22,7 +23,7 @@ export function AuditMeasures({ report, onAddResults }: AuditMeasuresProps): Rea
     { key: 'ideas', label: 'Ideas', figure: ideas },
     { key: 'nodes', label: 'Acts and stances', figure: nodes.length - ideas },
     ...(results ? [{ key: 'results', label: 'Logged results', figure: results.rows.length }] : []),
-    { key: 'dropped', label: 'Dropped', figure: Object.values(dropped.counts).reduce((a, b) => a + b) },
+    { key: 'dropped', label: 'Dropped', figure: sum(Object.values(dropped.counts)) },
     { key: 'corrections', label: 'Corrected by a person', figure: corrections.length },
   ];
   return (

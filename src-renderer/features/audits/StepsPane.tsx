@@ -135,7 +135,7 @@ export function StepsPane({ audit, report, selection }: AuditViewProps & { audit
   ]);
   return (
     <>
-      <VirtualList rows={rows} keyOf={String} rowHeight={140} reveal={reveal}>
+      <VirtualList rows={rows} getKey={String} rowHeight={140} reveal={reveal}>
         {(n) => <StepRow {...{ audit, n, selection }} nodes={nodesAt[n] ?? []} onCut={setCutAt} />}
       </VirtualList>
       {selection.node && <NodeDetail id={id} report={report} node={selection.node} />}

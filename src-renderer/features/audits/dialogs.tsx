@@ -24,15 +24,15 @@ const optionalNumber = (typed: string): number | undefined => (typed.trim() === 
 const SOURCES = { file: 'A file', pattern: 'A pattern', none: 'None' };
 
 export function LoggedResultsDialog({ audit: { id, report }, onClose }: AuditDialogProps): ReactNode {
-  const kept = report?.results;
-  const [from, setFrom] = useState<keyof typeof SOURCES>(kept?.from ?? 'file');
+  const saved = report?.results;
+  const [from, setFrom] = useState<keyof typeof SOURCES>(saved?.from ?? 'file');
   const [{ file, column, pattern, margin }, bind] = useForm({
     file: '',
     column: '',
-    pattern: kept?.from === 'pattern' ? kept.source : '',
-    margin: String(kept?.margin ?? ''),
+    pattern: saved?.from === 'pattern' ? saved.source : '',
+    margin: String(saved?.margin ?? ''),
   });
-  const [better, setBetter] = useState(kept?.better);
+  const [better, setBetter] = useState(saved?.better);
   const source =
     from === 'file' ? { file: optionalText(file), column: optionalText(column) } : { pattern: pattern || undefined };
   const results =

@@ -6,10 +6,7 @@ async function estimateAudits(
   input: { target: string; judge: string; cheap: boolean },
   options: CallOptions,
 ): Promise<{ targets: string[]; warnings: string[]; estimates: RouteOutput<typeof api.audits.estimate>[] }> {
-  const isSuite = input.target.startsWith('u-');
-  const { targets, warnings } = isSuite
-    ? await api.audits.targets({ suite: input.target }, options)
-    : { targets: [input.target], warnings: [] };
+  const { targets, warnings } = await api.audits.targets({ names: [input.target] }, options);
   const estimates = [];
   for (const target of targets) estimates.push(await api.audits.estimate({ ...input, target }, options));
   return { targets, warnings, estimates };

@@ -19,7 +19,7 @@ import { CertaintyIcon } from '../replay/certainty';
 import { type CutRef, workspaceQueries } from '../workspaces/queries';
 
 const ROW_HEIGHT = 24;
-const keyOf = (file: TreeFile): string => file.path;
+const getKey = (file: TreeFile): string => file.path;
 
 /** Lower comes first: what stops the cut, what will be missing, then what some evidence speaks against. */
 function getPriority(file: TreeFile): number {
@@ -94,7 +94,7 @@ export function CutDialog({ cut, onOpenFile, onClose }: CutDialogProps): ReactNo
               <section className="stack" aria-label="Files to review">
                 <h3>{count(doubtful.length, 'file')} to review</h3>
                 <div className="review card" style={{ height: Math.min(doubtful.length, 8) * ROW_HEIGHT + 2 }}>
-                  <VirtualList rows={doubtful} keyOf={keyOf} rowHeight={ROW_HEIGHT}>
+                  <VirtualList rows={doubtful} getKey={getKey} rowHeight={ROW_HEIGHT}>
                     {fileRow}
                   </VirtualList>
                 </div>

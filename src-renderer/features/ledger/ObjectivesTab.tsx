@@ -1,6 +1,6 @@
 import { keepPreviousData, useQuery } from '@tanstack/react-query';
 import { Circle, Dot, Lightbulb, Pencil, Star, Target, X } from 'lucide-react';
-import { lazy, type ReactNode, Suspense } from 'react';
+import type { ReactNode } from 'react';
 import type { Standings } from '../../../src-main/features/ledger/shared/records';
 import { api } from '../../rpc/client';
 import { useCommands } from '../../state/commands';
@@ -22,14 +22,13 @@ import {
   WorkState,
 } from './labels';
 import { useLifecycleItems } from './lifecycle-items';
+import { ProgressPlot } from './ProgressPlot';
 import { useHere, useProject } from './project';
 import { ledgerQueries, type Objective, type ObjectiveProgress } from './queries';
 import { Pager, type RecordColumn, RecordTable, usePages } from './RecordTable';
 import { BaselineDialog, ObjectiveDialog, ProposeDialog } from './research-dialogs';
 
 const PAGE_SIZE = 100;
-
-const ProgressPlot = lazy(() => import('./ProgressPlot'));
 
 function describeGain(value: number, { baseline, definition: { direction, unit } }: ObjectiveProgress): string {
   if (baseline === null) return 'No baseline to compare with';
@@ -142,9 +141,8 @@ function VersionView({ objective, progress }: { objective: Objective; progress: 
         </div>
         {rows.some(({ value }) => value !== null) && (
           <figure aria-label={`${definition.metric} of each result`}>
-            <Suspense fallback={<div className="ledger-plot" />}>
-              <ProgressPlot progress={progress} />
-            </Suspense>
+            <ProgressPlot progress={progress} />
+
             <Legend />
           </figure>
         )}

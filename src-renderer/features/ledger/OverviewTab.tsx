@@ -1,5 +1,6 @@
 import type { ReactNode } from 'react';
 import { LEDGER_ROLES } from '../../../src-main/features/ledger/shared/records';
+import { sum } from '../../../src-main/lib/statistics';
 import { links, navigate, type Params, setParams, useParam } from '../../state/route';
 import { Segments } from '../../ui/Button';
 import { Callout } from '../../ui/feedback';
@@ -54,7 +55,7 @@ function Tiles(): ReactNode {
   const { project, counts, queued } = useProject();
   const format = (total: number): string => total.toLocaleString('en');
   const waiting = LEDGER_ROLES.filter((role) => queued[role] > 0).map((role) => `${format(queued[role])} for ${role}s`);
-  const allQueued = `${format(LEDGER_ROLES.reduce((sum, role) => sum + queued[role], 0))} queued`;
+  const allQueued = `${format(sum(Object.values(queued)))} queued`;
   const integrable = `${format(counts.integration)} ready to integrate`;
   const unreported = `${format(counts.unreported)} not reported`;
   const tile = (label: string, total: number, note: string, params: Params, detail = note): ReactNode => (

@@ -1,8 +1,9 @@
 // The chart of an objective: each result's value and its trials, oldest first. Every mark links to its result.
 import { scalePoint } from 'd3-scale';
 import { Circle, Star, X } from 'lucide-react';
-import { type ReactNode, useCallback, useState } from 'react';
+import type { ReactNode } from 'react';
 import { paddedScale, svgLine, svgText, yAxis } from '../../../src-main/lib/charts/chart';
+import { useWidth } from '../../lib/useWidth';
 import { ChartShapes } from '../../ui/ChartView';
 import { formatFigure, inWords } from './labels';
 import { useHere } from './project';
@@ -97,15 +98,10 @@ function Plot({ progress, width }: { progress: ObjectiveProgress; width: number 
   );
 }
 
-export default function ProgressPlot({ progress }: { progress: ObjectiveProgress }): ReactNode {
-  const [width, setWidth] = useState(0);
-  const measure = useCallback((element: HTMLDivElement) => {
-    const observer = new ResizeObserver(() => setWidth(element.clientWidth));
-    observer.observe(element);
-    return () => observer.disconnect();
-  }, []);
+export function ProgressPlot({ progress }: { progress: ObjectiveProgress }): ReactNode {
+  const [frame, width] = useWidth();
   return (
-    <div ref={measure} className="ledger-plot">
+    <div ref={frame} className="ledger-plot">
       {width > 0 && <Plot progress={progress} width={width} />}
     </div>
   );

@@ -1,5 +1,6 @@
 import { Cpu, Eraser, Pencil, PlugZap, Trash2 } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
+import { sum } from '../../../src-main/lib/statistics';
 import { count } from '../../../src-main/lib/words';
 import { describeUsage, PROVIDER_INFO } from '../../../src-main/platform/llm/shared/settings';
 import { api } from '../../rpc/client';
@@ -106,7 +107,7 @@ export function ModelList({ models, roles }: ModelListing): ReactNode {
   const [opened, setOpened] = useState<'add' | 'clear'>();
   const onClose = (): void => setOpened(undefined);
   const names = models.map(({ settings }) => settings.name);
-  const answers = models.reduce((sum, model) => sum + model.answers, 0);
+  const answers = sum(models.map((model) => model.answers));
   const add = useCreateButton('Add a model…', () => setOpened('add'), models.length > 0 ? 'plain' : 'primary');
   const clear = (
     <Button icon={Eraser} disabled={answers === 0} onClick={() => setOpened('clear')}>

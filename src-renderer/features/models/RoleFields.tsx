@@ -12,14 +12,14 @@ import { modelsQuery } from './queries';
 
 const VOTES = ['1', '2', '3', '4', '5', '6', '7', '8', '9'];
 
-export function RoleFields({ roles: kept, names }: { roles: ModelRoles; names: string[] }): ReactNode {
+export function RoleFields({ roles: saved, names }: { roles: ModelRoles; names: string[] }): ReactNode {
   const assign = useMutation({
     scope: { id: 'roles' },
     mutationFn: (next: ModelRoles) => api.models.assign(next),
     onSettled: () => queryClient.invalidateQueries(modelsQuery),
   });
   // A second change builds on the first, whether or not that has come back yet.
-  const roles = assign.isPending ? assign.variables : kept;
+  const roles = assign.isPending ? assign.variables : saved;
   const change = (fields: Partial<ModelRoles>): void => assign.mutate({ ...roles, ...fields });
   const single = (role: 'draft' | 'audit', label: string, hint: string): ReactNode => (
     <SelectField

@@ -9,7 +9,7 @@ import { RunBadge } from '../rollouts/states';
 import { MaybeLink } from './lists';
 import { linkToRun } from './source';
 
-const keyOf = ({ setup, task, round }: LocatedRun): string => JSON.stringify([setup, task.id, round]);
+const getKey = ({ setup, task, round }: LocatedRun): string => JSON.stringify([setup, task.id, round]);
 
 function Run({ suite, run }: { suite?: string; run: LocatedRun }): ReactNode {
   const { setup, task, round, outcome, passed, applicable, rollout, session, error } = run;
@@ -73,7 +73,7 @@ export function GridRuns({ title, suite, runs }: { title: string; suite?: string
           <Callout>A verdict table holds no evidence, diff or transcript.</Callout>
         </div>
       )}
-      <VirtualList rows={runs} keyOf={keyOf} rowHeight={110}>
+      <VirtualList rows={runs} getKey={getKey} rowHeight={110}>
         {(run) => <Run suite={suite} run={run} />}
       </VirtualList>
     </>

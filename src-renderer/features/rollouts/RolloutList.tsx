@@ -12,7 +12,7 @@ import { describeSeconds, isUnderWay, RolloutStateBadge } from './states';
 
 type RolloutRow = SuiteDetail['rollouts'][number];
 
-const keyOf = ({ id }: RolloutRow): string => id;
+const getKey = ({ id }: RolloutRow): string => id;
 
 const findMostUrgent = (rows: RolloutRow[]): RolloutRow | undefined =>
   rows.find(({ state }) => state === 'running') ??
@@ -32,7 +32,7 @@ export function RolloutList({ suite, onAudit }: { suite: SuiteDetail; onAudit: (
   const titles = new Map(tasks.map(({ task, title }) => [task, title]));
 
   const list = (
-    <VirtualList rows={rollouts} rowHeight={38} {...{ keyOf, reveal }}>
+    <VirtualList rows={rollouts} rowHeight={38} {...{ getKey, reveal }}>
       {(row) => (
         <button
           type="button"

@@ -1,6 +1,7 @@
 import { Download, Folder, MessagesSquare } from 'lucide-react';
 import { type ReactNode, useMemo } from 'react';
 import type { FoundSession, SessionSummary } from '../../../src-main/features/sessions/shared/session';
+import { groupBy } from '../../../src-main/lib/collections';
 import { baseName } from '../../../src-main/lib/paths';
 import { count } from '../../../src-main/lib/words';
 import { describeAge } from '../../lib/time';
@@ -71,10 +72,8 @@ function headingRow(root: string, sessions: number): ListRow {
 /** By project, with the most recent work first. */
 export function SessionList({ imported, found }: { imported: SessionSummary[]; found: FoundSession[] }): ReactNode {
   const rows = useMemo(() => {
-    const projects = new Map<string, ListRow[]>();
-    for (const row of [...imported.map(importedRow), ...found.map(foundRow)].sort((a, b) => b.time - a.time)) {
-      projects.set(row.root, [...(projects.get(row.root) ?? []), row]);
-    }
+    const newestFirst = [...imported.map(importedRow), ...found.map(foundRow)].sort((a, b) => b.time - a.time);
+    const projects = groupBy(newestFirst, ({ root }) => root);
     return [...projects].flatMap(([root, sessions]) => [headingRow(root, sessions.length), ...sessions]);
   }, [imported, found]);
   return <RowList label="Sessions by project" rows={rows} />;

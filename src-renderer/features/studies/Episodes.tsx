@@ -8,11 +8,12 @@ import { episodeScoreTable, episodesTable, groupsTable } from '../../../src-main
 import { count } from '../../../src-main/lib/words';
 import { useStepCommands } from '../../state/commands';
 import { links, setParams, useParam } from '../../state/route';
+import { ChartView } from '../../ui/ChartView';
 import { DataTable } from '../../ui/DataTable';
 import { Warnings } from '../../ui/dialogs';
 import { Badge, Callout, Empty, Loaded, type Tone } from '../../ui/feedback';
 import { ScrollPage, Section } from '../../ui/layout';
-import { ChartView, OptionMask, StudyValue, TableSection } from './parts';
+import { OptionMask, StudyValue, TableSection } from './parts';
 import { episodeQueries } from './queries';
 
 const POLL_MS = 700;

@@ -25,10 +25,11 @@ import {
 import { useStepCommands } from '../../state/commands';
 import { setParams, useParam } from '../../state/route';
 import { Button } from '../../ui/Button';
+import { ChartView } from '../../ui/ChartView';
 import { DataTable } from '../../ui/DataTable';
 import { Badge, Empty } from '../../ui/feedback';
 import { ScrollPage, Section } from '../../ui/layout';
-import { ChartView, OptionMask, StudyChange, StudyValue } from './parts';
+import { OptionMask, StudyChange, StudyValue } from './parts';
 import type { Measuring } from './useMeasuring';
 
 function Card(props: {

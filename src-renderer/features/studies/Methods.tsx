@@ -10,11 +10,11 @@ import {
 import type { StudyReport } from '../../../src-main/features/studies/shared/study';
 import { curvesTable, describeNumber } from '../../../src-main/features/studies/shared/tables';
 import { setParams } from '../../state/route';
+import { ChartView } from '../../ui/ChartView';
 import { DataTable } from '../../ui/DataTable';
 import { Callout, Loaded } from '../../ui/feedback';
 import { SelectField } from '../../ui/fields';
 import { ScrollPage, Section } from '../../ui/layout';
-import { ChartView } from './parts';
 import { studyQueries } from './queries';
 
 export function MethodField(props: {

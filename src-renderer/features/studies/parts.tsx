@@ -7,14 +7,13 @@ import { describeChange, describeOptionsOn, describeValue } from '../../../src-m
 import { DataTable } from '../../ui/DataTable';
 import { Section } from '../../ui/layout';
 
-export { ChartView } from '../../ui/ChartView';
-
 /** A letter for each option, filled where it is on. `changing` is the place of one that is being turned on. */
 export function OptionMask({ study, mask, changing }: { study: Study; mask: string; changing?: number }): ReactNode {
+  const toState = (index: number): string => (mask[index] === '1' ? 'on' : 'off');
   return (
     <span className="study-mask" role="img" aria-label={mask} title={`${mask}: ${describeOptionsOn(study, mask)}`}>
       {study.options.map(({ id }, index) => (
-        <i key={id} data-state={index === changing ? 'changing' : mask[index] === '1' ? 'on' : 'off'}>
+        <i key={id} data-state={index === changing ? 'changing' : toState(index)}>
           {id}
         </i>
       ))}

@@ -2,6 +2,7 @@
 import { type ReactNode, useState } from 'react';
 import { maxBudget } from '../../../src-main/features/studies/shared/configurations';
 import type { StudyReport } from '../../../src-main/features/studies/shared/study';
+import { sum } from '../../../src-main/lib/statistics';
 import { count } from '../../../src-main/lib/words';
 import { api } from '../../rpc/client';
 import { useWork } from '../../rpc/useWork';
@@ -72,7 +73,7 @@ export function RunStudyDialog({
       onClose();
     },
   );
-  const left = cells.reduce((runs, cell) => runs + Math.max(0, (repeats ?? 0) - cell.repeats), 0);
+  const left = sum(cells.map((cell) => Math.max(0, (repeats ?? 0) - cell.repeats)));
   const submit = {
     label: 'Run',
     busy: isPending,

@@ -20,7 +20,7 @@ interface SupplyDialogProps {
   taken?: readonly string[];
   current?: FileView;
   candidates?: { label: string; view: FileView }[];
-  supply: (order: SupplyInput) => Promise<unknown>;
+  supply: (input: SupplyInput) => Promise<unknown>;
   onClose: () => void;
 }
 

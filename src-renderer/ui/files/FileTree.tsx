@@ -20,7 +20,7 @@ interface FileTreeProps<File> {
   note?: (file: File) => ReactNode;
 }
 
-const keyOf = (row: { kind: string; path: string }): string => `${row.kind}:${row.path}`;
+const getKey = (row: { kind: string; path: string }): string => `${row.kind}:${row.path}`;
 
 export function FileTree<File extends { path: string }>(props: FileTreeProps<File>): ReactNode {
   const { label, files, selected, onSelect, allOpen, isDoubtful, icon, note } = props;
@@ -75,7 +75,7 @@ export function FileTree<File extends { path: string }>(props: FileTreeProps<Fil
       aria-activedescendant={index >= 0 ? `${id}-${index}` : undefined}
       tabIndex={0}
       rowHeight={24}
-      {...{ rows, keyOf, reveal, onKeyDown }}
+      {...{ rows, getKey, reveal, onKeyDown }}
     >
       {(row, at) => (
         <div

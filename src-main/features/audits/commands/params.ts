@@ -21,7 +21,7 @@ export const AUDIT_TARGET_PARAMS = {
 export const RUN_LABELS = combine({
   model: option(
     '--model <name>',
-    "the model that did the work, for its card (default: the setup's, or the log's format)",
+    "the model that did the work, for its card (default: the setup's, or the one that the log names)",
   ),
   task: option('--task <name>', 'what it worked on, to compare runs by'),
   budget: option('--budget <minutes>', 'the time that it was given', nonNegativeNumber),

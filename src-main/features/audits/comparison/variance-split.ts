@@ -74,12 +74,12 @@ function fitBoth(values: number[], a: Factor, b: Factor): Fit {
 }
 
 function shuffle({ of, levels }: Factor, random: () => number): Factor {
-  const order = [...of];
-  for (let at = order.length - 1; at > 0; at--) {
+  const shuffled = [...of];
+  for (let at = shuffled.length - 1; at > 0; at--) {
     const other = Math.floor(random() * (at + 1));
-    [order[at], order[other]] = [order[other] ?? 0, order[at] ?? 0];
+    [shuffled[at], shuffled[other]] = [shuffled[other] ?? 0, shuffled[at] ?? 0];
   }
-  return { of: order, levels };
+  return { of: shuffled, levels };
 }
 
 function splitHabit(name: string, runs: { model: string; task: string; value: number }[]): HabitSplit {

@@ -16,7 +16,7 @@ export function estimateExtraction(
 ): Omit<AuditEstimate, 'judge' | 'cheap' | 'cached'> {
   const windows = splitIntoWindows(steps, size);
   const log = sum(windows.map(({ text }) => estimateTokens(text)));
-  const reading = log + windows.length * (estimateTokens(promptText(EXTRACT_PROMPT)) + LISTED_TOKENS);
+  const extractionTokens = log + windows.length * (estimateTokens(promptText(EXTRACT_PROMPT)) + LISTED_TOKENS);
   const questions = Math.max(QUESTIONS.leastCalls, Math.ceil(QUESTIONS.callsPerWindow * windows.length));
   const asking = QUESTIONS.timesTheLog * log + questions * QUESTIONS.tokensPerCall;
   return {
@@ -24,6 +24,6 @@ export function estimateExtraction(
     windows: windows.length,
     readingCalls: votes * windows.length,
     calls: votes * (windows.length + questions),
-    inputTokens: Number((votes * (reading + asking)).toPrecision(2)),
+    inputTokens: Number((votes * (extractionTokens + asking)).toPrecision(2)),
   };
 }

@@ -1,5 +1,6 @@
 // What an audit holds: the log's steps, the nodes that an LLM judge found in them, and the metrics computed from those.
 import { z } from 'zod';
+import { sum } from '../../../lib/statistics';
 import { count } from '../../../lib/words';
 import type { LlmUsage } from '../../../platform/llm/shared/settings';
 import type { Interval } from '../../reports/shared/report';
@@ -222,7 +223,7 @@ export interface AuditEstimate {
 
 export function describeAuditEstimate(...estimates: AuditEstimate[]): string {
   const total = (field: 'steps' | 'calls' | 'inputTokens' | 'cached'): number =>
-    estimates.reduce((sum, one) => sum + one[field], 0);
+    sum(estimates.map((estimate) => estimate[field]));
   const calls = `${count(total('calls'), 'call')} to ${estimates[0]?.judge}`;
   const size = `about ${calls} and ${count(total('inputTokens'), 'token')} of input`;
   const saving = total('cached') > 0 ? `, less up to ${count(total('cached'), 'cached answer')}` : '';

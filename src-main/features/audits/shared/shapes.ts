@@ -14,7 +14,7 @@ export function petalPath(value: number): string {
 export const petalAngle = (place: number): number => 90 * place - 45;
 
 /** Where a value lies between the worst valid result, 0, and the best, 1. */
-export function resultScale(
+function resultScale(
   rows: AssignedResult[],
   better: 'higher' | 'lower',
 ): { worst: number; best: number; of: (value: number) => number } {

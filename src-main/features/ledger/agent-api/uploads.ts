@@ -2,7 +2,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { CutpointError } from '../../../lib/errors';
-import { errorCode, isWithin, removeScratch, tryStat } from '../../../lib/node/disk';
+import { hasErrorCode, isWithin, removeScratch, tryStat } from '../../../lib/node/disk';
 import type { Library } from '../../../platform/library/library';
 import { makeScratch } from '../../../platform/sandbox/sandbox';
 import { DISK_FILES, type LogFiles } from '../../sessions/files/log-files';
@@ -31,7 +31,7 @@ export async function withUpload<T>(
         fs.mkdirSync(path.dirname(target), { recursive: true });
         fs.writeFileSync(target, file.text, { flag: 'wx' });
       } catch (error) {
-        if (!['EEXIST', 'ENOTDIR'].includes(errorCode(error) ?? '')) throw error;
+        if (!hasErrorCode(error, 'EEXIST', 'ENOTDIR')) throw error;
         throw new LedgerError('bad-input', `The name ${file.name} clashes with another of the upload.`);
       }
     }

@@ -2,7 +2,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { CutpointError, errorMessage } from '../../../lib/errors';
-import { isWithin, realPath, removeScratch } from '../../../lib/node/disk';
+import { isWithin, realPath, removeScratch, tryLstat } from '../../../lib/node/disk';
 import { decodeText } from '../../../lib/node/text';
 import { NO_PROGRESS } from '../../../lib/progress';
 import { count } from '../../../lib/words';
@@ -47,7 +47,7 @@ export interface PackageRun {
 
 function readAnswer(file: string, keys: KeyMasker): { answer: object } | { error: string } {
   // The setup could have left a link there, to any file that this process can read.
-  const stat = fs.lstatSync(file, { throwIfNoEntry: false });
+  const stat = tryLstat(file);
   if (!stat?.isFile() || stat.size > MAX_LEDGER_BODY_BYTES)
     return { error: `The setup left no ${ANSWER_FILE} that could be read.` };
   const text = keys.mask(decodeText(fs.readFileSync(file)));
@@ -105,7 +105,7 @@ function copyFolder(from: string, to: string, without: string[]): void {
 /** `wanted`, with a number added if it exists: a package of another ledger may have had the same id. */
 function findUnusedPath(wanted: string): string {
   let place = wanted;
-  for (let n = 2; fs.lstatSync(place, { throwIfNoEntry: false }); n++) place = `${wanted}-${n}`;
+  for (let n = 2; tryLstat(place); n++) place = `${wanted}-${n}`;
   return place;
 }
 

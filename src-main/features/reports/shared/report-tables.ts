@@ -1,7 +1,8 @@
 // The tables of a report, as text, so that the command line, the page and the HTML export word them alike.
 //
-// To add a report column: add the figure to `SetupScores` (report.ts) and compute it in `scoreSetup`. Then add one line
-// to a `…_COLUMNS` list below to show it, and one to `SCORE_CSV_COLUMNS` to export it.
+// To add a report column: add the figure to `SetupScores` in ./report.ts, and compute it in `scoreSetup` in
+// ../setup-scores.ts. Then add one line to a `…_COLUMNS` list below to show it, and one to `SCORE_CSV_COLUMNS` in
+// ../csv.ts to export it.
 import { count } from '../../../lib/words';
 import { DIMENSIONS, SOURCES } from '../../grading/shared/rubric';
 import { STAGES } from '../../tasks/shared/task';
@@ -47,7 +48,7 @@ const NONE = '–';
 /** The values of k that the table of pass@k shows, besides the largest. */
 const USUAL_REPEATS = [1, 2, 3, 5, 10];
 
-const describeOutOf = (part: number, whole: number): string => (whole > 0 ? `${part} of ${whole}` : NONE);
+const describePart = (part: number, whole: number): string => (whole > 0 ? `${part} of ${whole}` : NONE);
 
 const describeRate = (estimate?: ScoreEstimate): string => (estimate ? describeShareRange(estimate) : NONE);
 const describeSd = (sd: number | null = null): string => (sd === null ? NONE : (100 * sd).toFixed(1));
@@ -86,7 +87,7 @@ const SCORE_COLUMNS: TableColumn<SetupScores>[] = [
   ['Setup', ({ name }) => name],
   ...estimateColumns('ISR', 'full'),
   ...estimateColumns('CSR', 'csr'),
-  ['Near misses', ({ failures }) => describeOutOf(failures.nearMisses, failures.failed)],
+  ['Near misses', ({ failures }) => describePart(failures.nearMisses, failures.failed)],
   ['Ungraded', ({ ungraded }) => String(ungraded.runs)],
   ['Errors', ({ unscored }) => String(unscored.errors)],
   ['Not scored', ({ unscored }) => String(unscored.empty + unscored.errors + unscored.unfinished)],

@@ -186,8 +186,8 @@ export function unanimousItems({ grid }: Report, verdict: 'pass' | 'fail'): (Ite
 
 /** Formats a fraction as a percentage. It shows 0.0% or 100.0% only if that is exact. */
 export function describeFraction(fraction: number): string {
-  const kept = fraction > 1e-9 && fraction < 1 - 1e-9 ? Math.min(0.999, Math.max(0.001, fraction)) : fraction;
-  return `${(100 * kept).toFixed(1)}%`;
+  const clamped = fraction > 1e-9 && fraction < 1 - 1e-9 ? Math.min(0.999, Math.max(0.001, fraction)) : fraction;
+  return `${(100 * clamped).toFixed(1)}%`;
 }
 
 /** A share that ungraded items leave open is shown as a range, never as its low end alone. */

@@ -17,7 +17,7 @@ interface RunState {
 
 const useRuns = create<Record<string, RunState>>(() => ({}));
 
-const keyOf = ({ id, pinned }: OpenTask): string => `${id} ${pinned}`;
+const toTaskKey = ({ id, pinned }: OpenTask): string => `${id} ${pinned}`;
 const calibrationQueries = routeQueries('tasks', 'calibration', ['get']);
 
 type Options = Omit<RouteInput<typeof api.calibration.run>, 'task' | 'version'>;
@@ -28,13 +28,13 @@ async function calibrate({ id, pinned: version }: OpenTask, options: Options): P
 }
 
 export function runCalibration(task: OpenTask, options: Options): void {
-  const setRun = (run: RunState): void => useRuns.setState({ [keyOf(task)]: run });
+  const setRun = (run: RunState): void => useRuns.setState({ [toTaskKey(task)]: run });
   setRun({ running: true });
   calibrate(task, options).then(setRun, (error: unknown) => setRun({ error }));
 }
 
 export function useCalibration(task: OpenTask): RunState & { outcome?: StoredCalibration } {
-  const run = useRuns((all) => all[keyOf(task)]);
+  const run = useRuns((all) => all[toTaskKey(task)]);
   const { data, error } = useQuery(calibrationQueries.get({ task: task.id, version: task.pinned }));
   return { ...run, error: run?.error ?? error, outcome: data ?? undefined };
 }

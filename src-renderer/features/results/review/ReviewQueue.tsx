@@ -14,7 +14,7 @@ import { ReviewItem } from './ReviewItem';
 
 export type DecidedEntries = ReadonlyMap<string, ReviewEntry & Pick<Decision, 'verdict'>>;
 
-const keyOf = ({ result, item }: ReviewEntry): string => `${result} ${item}`;
+const getKey = ({ result, item }: ReviewEntry): string => `${result} ${item}`;
 
 function EmptyQueue({ earlier }: { earlier: number }): ReactNode {
   const action =
@@ -45,29 +45,29 @@ interface ReviewQueueProps {
 }
 
 export function ReviewQueue({ entries, earlier, decided, onDecided }: ReviewQueueProps): ReactNode {
-  const waiting = entries.filter((entry) => !decided.has(keyOf(entry)));
+  const waiting = entries.filter((entry) => !decided.has(getKey(entry)));
   const rows: ReviewEntry[] = [...decided.values(), ...waiting];
   const [chosen, setChosen] = useState<string>();
-  const current = rows.find((entry) => keyOf(entry) === chosen) ?? waiting[0];
+  const current = rows.find((entry) => getKey(entry) === chosen) ?? waiting[0];
   const index = current ? rows.indexOf(current) : rows.length;
   const reveal = useReveal(Math.min(index, rows.length - 1));
-  const move = (to: ReviewEntry | undefined): void => to && setChosen(keyOf(to));
+  const move = (to: ReviewEntry | undefined): void => to && setChosen(getKey(to));
   useStepCommands('item', (by) => move(rows[index + by]));
   if (rows.length === 0) return <EmptyQueue earlier={earlier} />;
 
   function record(entry: ReviewEntry, verdict: Decision['verdict']): void {
     const next = waiting[waiting.indexOf(entry) + 1];
-    onDecided((before) => new Map(before).set(keyOf(entry), { ...entry, verdict }));
-    setChosen(next && keyOf(next));
+    onDecided((before) => new Map(before).set(getKey(entry), { ...entry, verdict }));
+    setChosen(next && getKey(next));
   }
   const list = (
     <>
       <h2 className="bar faint" role="status">
         {waiting.length.toLocaleString('en')} waiting · {earlier.toLocaleString('en')} decided
       </h2>
-      <VirtualList rowHeight={54} {...{ rows, keyOf, reveal }}>
+      <VirtualList rowHeight={54} {...{ rows, getKey, reveal }}>
         {(entry) => {
-          const verdict = decided.get(keyOf(entry))?.verdict;
+          const verdict = decided.get(getKey(entry))?.verdict;
           return (
             <button
               type="button"
@@ -88,9 +88,9 @@ export function ReviewQueue({ entries, earlier, decided, onDecided }: ReviewQueu
   );
   const detail = current ? (
     <ReviewItem
-      key={keyOf(current)}
+      key={getKey(current)}
       entry={current}
-      given={decided.get(keyOf(current))?.verdict}
+      given={decided.get(getKey(current))?.verdict}
       onDecided={(verdict) => record(current, verdict)}
     />
   ) : (

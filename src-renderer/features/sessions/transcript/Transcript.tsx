@@ -21,7 +21,7 @@ interface TranscriptProps {
   onOpenFile: (path: string) => void;
 }
 
-const keyOf = (row: TranscriptRow): string => row.key;
+const getKey = (row: TranscriptRow): string => row.key;
 
 export const Transcript = memo(function Transcript(props: TranscriptProps): ReactNode {
   const transcript = useQuery(sessionQueries.transcript({ session: props.session }));
@@ -77,7 +77,7 @@ function TranscriptRows({
   }
 
   return (
-    <VirtualList className="transcript" tabIndex={0} rowHeight={48} headroom={96} {...{ rows, keyOf, reveal }}>
+    <VirtualList className="transcript" tabIndex={0} rowHeight={48} headroom={96} {...{ rows, getKey, reveal }}>
       {(row, at) => (
         <>
           {at === cutIndex && (

@@ -1,25 +1,12 @@
 import { ChevronLeft, ChevronRight, Info, OctagonX } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
-import type { CutSoundness } from '../../../../src-main/features/replay/shared/file-tree';
 import { CERTAINTY_LIMITS } from '../../../../src-main/features/replay/shared/workspace';
 import { oneLine } from '../../../../src-main/lib/words';
 import { useCommands } from '../../../state/commands';
 import { IconButton } from '../../../ui/Button';
 import { Badge } from '../../../ui/feedback';
 import { Popover } from '../../../ui/overlays';
-import type { RequestRow } from '../../sessions/queries';
-import { CERTAINTY_PARTS, countByCertainty, Ticks } from './Ticks';
-
-interface CutTimelineProps {
-  session: string;
-  requests: RequestRow[];
-  at: number;
-  /** Of the tree on screen, which lags behind `at` while the next one loads. */
-  known?: CutSoundness;
-  /** The cut has stopped moving, so the engine has time for the others. */
-  resting: boolean;
-  onMove: (request: number) => void;
-}
+import { CERTAINTY_PARTS, countByCertainty, type CutSliderProps, Ticks } from './Ticks';
 
 function CutNumber({ at, total, onMove }: { at: number; total: number; onMove: (request: number) => void }): ReactNode {
   const [typed, setTyped] = useState<string>();
@@ -64,7 +51,7 @@ function Legend(): ReactNode {
   );
 }
 
-export function CutTimeline({ session, requests, at, known, resting, onMove }: CutTimelineProps): ReactNode {
+export function CutTimeline({ session, requests, at, known, resting, onMove }: CutSliderProps): ReactNode {
   const [hovered, setHovered] = useState<number>();
   const total = requests.length;
   const back = { title: 'Move the cut back', keys: 'ArrowLeft', run: () => onMove(at - 1) };

@@ -1,8 +1,9 @@
 import { useVirtualizer } from '@tanstack/react-virtual';
 import { X } from 'lucide-react';
-import { memo, type PointerEvent, type ReactNode, useEffect, useRef, useState } from 'react';
+import { memo, type PointerEvent, type ReactNode, useEffect } from 'react';
 import type { CutSoundness } from '../../../../src-main/features/replay/shared/file-tree';
 import { oneLine } from '../../../../src-main/lib/words';
+import { useWidth } from '../../../lib/useWidth';
 import { ErrorNote } from '../../../ui/feedback';
 import type { RequestRow } from '../../sessions/queries';
 import { compareToCut } from '../../sessions/transcript/useTranscriptPosition';
@@ -16,15 +17,20 @@ export const CERTAINTY_PARTS = [
   { name: 'decided', meaning: 'You supplied or dropped it.' },
 ] as const;
 
-const WIDTHS = { least: 22, most: 64 };
+const WIDTHS = { min: 22, max: 64 };
 
-interface TicksProps {
+export interface CutSliderProps {
   session: string;
   requests: RequestRow[];
   at: number;
+  /** Of the tree on screen, which lags behind `at` while the next one loads. */
   known?: CutSoundness;
+  /** The cut has stopped moving, so the engine has time for the others. */
   resting: boolean;
   onMove: (request: number) => void;
+}
+
+interface TicksProps extends CutSliderProps {
   onHover: (request: number | undefined) => void;
 }
 
@@ -72,10 +78,9 @@ const Tick = memo(function Tick({ n, width, side, numbered, abandoned, soundness
 
 /** One tick for each request, evenly spaced, since a session's pauses say nothing about its work. */
 export function Ticks({ session, requests, at, known, resting, onMove, onHover }: TicksProps): ReactNode {
-  const scroller = useRef<HTMLDivElement>(null);
-  const [room, setRoom] = useState(0);
+  const [scroller, room] = useWidth();
   const total = requests.length;
-  const width = Math.max(WIDTHS.least, Math.min(WIDTHS.most, Math.floor(room / total)));
+  const width = Math.max(WIDTHS.min, Math.min(WIDTHS.max, Math.floor(room / total)));
   // eslint-disable-next-line react-hooks/incompatible-library -- Nothing that it returns leaves this component.
   const virtualizer = useVirtualizer({
     horizontal: true,
@@ -86,11 +91,6 @@ export function Ticks({ session, requests, at, known, resting, onMove, onHover }
     scrollPaddingEnd: 3 * width,
     useFlushSync: false,
   });
-  useEffect(() => {
-    const observer = new ResizeObserver(([entry]) => setRoom(entry?.contentRect.width ?? 0));
-    if (scroller.current) observer.observe(scroller.current);
-    return () => observer.disconnect();
-  }, []);
   useEffect(() => virtualizer.measure(), [virtualizer, width]);
   useEffect(() => virtualizer.scrollToIndex(at - 1), [virtualizer, at, room]);
 
