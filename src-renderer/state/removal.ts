@@ -1,3 +1,4 @@
+// The offer to undo the last removal.
 import { flushSync } from 'react-dom';
 import { create } from 'zustand';
 import type { Removal, TrashEntry } from '../../src-main/platform/library/shared/trash';

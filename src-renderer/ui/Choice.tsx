@@ -50,8 +50,14 @@ export function RadioGroup<Value extends string>({
   const group = useId();
   return (
     <fieldset className="option-rows card" aria-label={label}>
-      {(Object.keys(options) as Value[]).map((one) => (
-        <Choice key={one} group={group} {...options[one]} checked={one === value} onChange={() => onChange(one)} />
+      {(Object.keys(options) as Value[]).map((option) => (
+        <Choice
+          key={option}
+          group={group}
+          {...options[option]}
+          checked={option === value}
+          onChange={() => onChange(option)}
+        />
       ))}
     </fieldset>
   );

@@ -1,3 +1,4 @@
+// Small components that show a state: badges, callouts, errors, and empty or loading views.
 import type { UseQueryResult } from '@tanstack/react-query';
 import { CircleAlert, CircleCheck, Info, LoaderCircle, type LucideIcon, TriangleAlert } from 'lucide-react';
 import { Component, type ReactNode } from 'react';

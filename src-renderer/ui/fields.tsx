@@ -1,3 +1,4 @@
+// Labelled form fields.
 import { Search } from 'lucide-react';
 import { type ComponentProps, type ReactNode, useId, useState } from 'react';
 import { KeyHint } from './Button';

@@ -1,3 +1,4 @@
+// The frames of a screen: its header, panes, tabs and sections.
 import { ChevronRight, Eye, EyeOff, type LucideIcon } from 'lucide-react';
 import { Tabs as RadixTabs } from 'radix-ui';
 import { type ComponentProps, Fragment, type ReactNode, useEffect, useRef } from 'react';

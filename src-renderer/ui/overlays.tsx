@@ -1,3 +1,4 @@
+// Dialogs, menus and popovers.
 import { Ellipsis, X } from 'lucide-react';
 import { Dialog as RadixDialog, DropdownMenu, Popover as RadixPopover } from 'radix-ui';
 import { type ReactNode, useRef } from 'react';

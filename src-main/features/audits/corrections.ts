@@ -62,7 +62,7 @@ export function applyCorrections(
   const quotes = new Map(read.map(({ id, quote }) => [id, quote.text]));
   const byId = new Map(read.map((node) => [node.id, { ...node }]));
   const stale = corrections.filter(({ node, quote }) => quotes.get(node) !== quote);
-  for (const { node: id, field, to } of corrections.filter((one) => !stale.includes(one))) {
+  for (const { node: id, field, to } of corrections.filter((correction) => !stale.includes(correction))) {
     const node = byId.get(id);
     if (node && (field === 'removed' || field === 'subject')) leaveSubject(node, byId);
     if (field === 'removed') byId.delete(id);
@@ -79,7 +79,7 @@ function parsePointer(node: AuditNode, field: PointerField, text: string, nodes:
   const ids = isListField(field) ? [...new Set(text.split(/[\s,]+/).filter(Boolean))] : [text];
   for (const id of ids) {
     const target = nodes.find(
-      (one) => one.id === id && (one !== node || field === 'candidate') && hasKind(POINTERS[field], one),
+      (other) => other.id === id && (other !== node || field === 'candidate') && hasKind(POINTERS[field], other),
     );
     if (!target) return refuse(`${field} has to name another ${POINTERS[field].join(' or ')}, and ${id} is none.`);
     const isLater = nodes.indexOf(target) > nodes.indexOf(node);
@@ -120,7 +120,7 @@ export function buildCorrections(
   const fields = Object.entries(changes).sort(([a], [b]) => Number(b === 'kind') - Number(a === 'kind'));
   for (const [field, text] of fields) {
     const current = applyCorrections(nodes, [...earlier, ...made]).nodes;
-    const node = current.find((one) => one.id === id);
+    const node = current.find((candidate) => candidate.id === id);
     if (!node) throw notFound(`The audit has no node ${id}. \`cutpoint audit nodes\` lists them.`);
     const change = parseChange(current, node, field, text.trim());
     made.push({ node: id, quote: node.quote.text, ...change, id: 0, reason, time: Date.now() });

@@ -22,7 +22,7 @@ export async function saveAudit(
   library: Library,
   { id, out, format: named, overwrite }: { id: string; out: string; format?: AuditFormat; overwrite?: boolean },
 ): Promise<{ file: string; format: AuditFormat }> {
-  const format = named ?? AUDIT_FORMATS.find((one) => `.${one}` === path.extname(out).toLowerCase());
+  const format = named ?? AUDIT_FORMATS.find((extension) => `.${extension}` === path.extname(out).toLowerCase());
   if (!format) throw badInput(`The name ${out} does not tell the format. End it in .html or .json.`);
   return { file: writeReportFile(out, (await renderAudit(library, id, format)).text, { overwrite }), format };
 }

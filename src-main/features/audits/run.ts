@@ -19,8 +19,7 @@ import { loadAuditTarget } from './target';
 function resolveJudge({ existingLibrary: library }: Engine, { judge }: AuditEstimateInput): ModelSettings {
   const name = judge ?? (library && readModelRoles(library).audit);
   if (name !== undefined) return requireModel(library, name);
-  const remedy = 'Add one in the settings, or with `cutpoint model add`';
-  throw badInput(`No model is set up to audit. ${remedy}.`);
+  throw badInput('No model is set up to audit. Add one in the settings, or with `cutpoint model add`.');
 }
 
 export async function estimateAudit(

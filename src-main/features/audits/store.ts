@@ -117,7 +117,7 @@ function readData({ db }: Library, id: string): AuditData | undefined {
       'SELECT * FROM audit_corrections WHERE audit = ? ORDER BY id',
     )
     .all(id)
-    .map((one) => ({ ...(JSON.parse(one.correction) as Correction), id: one.id }));
+    .map((stored) => ({ ...(JSON.parse(stored.correction) as Correction), id: stored.id }));
   return { record, extraction, corrections, results: parseJson(row.results), labels: parseJson(row.labels) ?? {} };
 }
 
@@ -125,8 +125,7 @@ export function requireAuditData(library: Library, id: string): AuditData {
   const { session, rollout } = getAuditHead(library, id);
   const data = readData(library, id);
   if (data) return data;
-  const remedy = `\`cutpoint audit run ${rollout ?? session}\` goes on with it`;
-  throw badInput(`The audit ${id} is not finished. ${remedy}.`);
+  throw badInput(`The audit ${id} is not finished. \`cutpoint audit run ${rollout ?? session}\` goes on with it.`);
 }
 
 export function getAudit(library: Library, id: string): Audit {
@@ -167,10 +166,9 @@ export function beginAudit(library: Library, key: AuditKey, steps: number, job: 
     const id = known ?? fresh ?? newId('a');
     if (known === undefined)
       insert.run(id, key.session ?? null, key.rollout ?? null, key.judge, Number(key.cheap), steps, job, Date.now());
-    else if (getAuditHead(library, id).state === 'running') {
-      const message = `The audit ${id} is under way already. \`cutpoint jobs\` shows how far it is.`;
-      throw badInput(message);
-    } else library.db.prepare('UPDATE audits SET job = ?, error = NULL WHERE id = ?').run(job, id);
+    else if (getAuditHead(library, id).state === 'running')
+      throw badInput(`The audit ${id} is under way already. \`cutpoint jobs\` shows how far it is.`);
+    else library.db.prepare('UPDATE audits SET job = ?, error = NULL WHERE id = ?').run(job, id);
     return id;
   });
 }

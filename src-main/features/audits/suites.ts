@@ -38,8 +38,7 @@ export async function listSuiteTargets(engine: Engine, suite: string): Promise<T
     ...warningAbout('Rollouts left out, since the agent said and did nothing', empty),
   ];
   if (targets.length > 0) return { targets, warnings };
-  const message = [`The suite ${name} has no rollout of an agent to audit.`, ...warnings].join(' ');
-  throw badInput(message);
+  throw badInput([`The suite ${name} has no rollout of an agent to audit.`, ...warnings].join(' '));
 }
 
 /** The id of a session or rollout, a path, and the name of an existing file all win over a suite of that name. */
@@ -52,7 +51,10 @@ export async function expandTargets(engine: Engine, names: string[]): Promise<Ta
   const found: Targets[] = [];
   for (const name of names)
     found.push(isSuite(engine, name) ? await listSuiteTargets(engine, name) : { targets: [name], warnings: [] });
-  return { targets: [...new Set(found.flatMap((one) => one.targets))], warnings: found.flatMap((one) => one.warnings) };
+  return {
+    targets: [...new Set(found.flatMap((expanded) => expanded.targets))],
+    warnings: found.flatMap((expanded) => expanded.warnings),
+  };
 }
 
 export function listAuditGroups(library: Library, only?: string): AuditGroup[] {

@@ -1,3 +1,4 @@
+// The doctor's checks of the LLMs that are set up.
 import { apiKeyRemedy, apiKeyVariable } from '../../platform/llm/api-keys';
 import { type ModelSettings, PROVIDER_INFO } from '../../platform/llm/shared/settings';
 import { findProgram, isProgram } from '../../platform/sandbox/toolchains';

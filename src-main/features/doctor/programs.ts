@@ -1,3 +1,4 @@
+// The doctor's checks of the programs that Cutpoint needs: git and the sandbox.
 import { errorMessage } from '../../lib/errors';
 import { errorCode } from '../../lib/node/disk';
 import { oneLine } from '../../lib/words';

@@ -8,7 +8,7 @@ import { diagnoseGit, diagnoseSandbox } from './programs';
 import type { Diagnosis, DoctorCheck } from './shared/diagnosis';
 
 const inArea = (area: DoctorCheck['area'], examined: Diagnosis[]): DoctorCheck[] =>
-  examined.map((one) => ({ area, ...one }));
+  examined.map((diagnosis) => ({ area, ...diagnosis }));
 
 export const doctor = procedure
   .input(z.object({ testModels: z.boolean().optional() }).default({}))

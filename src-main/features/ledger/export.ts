@@ -44,7 +44,14 @@ function readEntries(records: LedgerReader, project: string, after: number): Ent
 function toCsvRows(entry: Entry): (string | number | null)[][] {
   const event = [entry.seq, ...EVENT_COLUMNS.map((column) => entry[column])];
   if (entry.changes.length === 0) return [[...event, null, null, null, null, null]];
-  return entry.changes.map((one) => [...event, one.seq, one.kind, one.id, one.action, JSON.stringify(one.fields)]);
+  return entry.changes.map((change) => [
+    ...event,
+    change.seq,
+    change.kind,
+    change.id,
+    change.action,
+    JSON.stringify(change.fields),
+  ]);
 }
 
 const formatCsvLine = (row: (string | number | null)[]): string =>

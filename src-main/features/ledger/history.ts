@@ -76,7 +76,7 @@ export function listContributions(
   const read = (more: SqlFilters, limit: number): Omit<Contribution, 'title'>[] => {
     const own = { 'author = ?': resolveActor(records, input.agent), 'outcome = ?': input.outcome };
     const [where, values] = buildWhere({ ...buildFilters(records, input, 'time'), ...own, ...more });
-    const select = CONTRIBUTIONS.map((one) => `${one} WHERE ${where}`).join(' UNION ALL ');
+    const select = CONTRIBUTIONS.map((query) => `${query} WHERE ${where}`).join(' UNION ALL ');
     return records.sql<Contribution>(`${select} ORDER BY event DESC LIMIT ?`).all(
       CONTRIBUTIONS.flatMap(() => values),
       limit,
@@ -166,23 +166,25 @@ function findSourceHypotheses(records: LedgerReader, id: string): string[] {
   if (kind === 'hypothesis') return [id];
   if (kind === 'result') return findSourceHypotheses(records, record.hypothesis);
   if (kind === 'review') return findSourceHypotheses(records, record.subject);
-  return record.results.flatMap((one) => findSourceHypotheses(records, one));
+  return record.results.flatMap((result) => findSourceHypotheses(records, result));
 }
 
 /** Everything on the path of the idea that `id` belongs to, its revisions included. */
 export function readIdeaThread(records: LedgerReader, id: string): IdeaThread {
   const ids = new Set(findSourceHypotheses(records, id));
   const hypotheses: LedgerRecord<'hypothesis'>[] = [];
-  for (const one of ids) {
-    const hypothesis = records.get('hypothesis', one);
+  for (const hypothesisId of ids) {
+    const hypothesis = records.get('hypothesis', hypothesisId);
     hypotheses.push(hypothesis);
     for (const other of [hypothesis.revises, hypothesis.answeredBy]) if (other) ids.add(other);
   }
   hypotheses.sort((a, b) => a.event - b.event);
-  const results = hypotheses.flatMap((one) => records.all('result', 'hypothesis = ? ORDER BY seq', one.id));
-  const reviews = [...hypotheses, ...results].flatMap((one) => records.all('review', 'subject = ?', one.id));
+  const results = hypotheses.flatMap((hypothesis) =>
+    records.all('result', 'hypothesis = ? ORDER BY seq', hypothesis.id),
+  );
+  const reviews = [...hypotheses, ...results].flatMap((subject) => records.all('review', 'subject = ?', subject.id));
   const changeSetIds = new Set(results.flatMap(({ changeSet }) => changeSet ?? []));
-  const changeSets = [...changeSetIds].map((one) => records.get('change-set', one));
-  const outcomes = changeSets.flatMap((one) => listOutcomeReports(records, one.id));
+  const changeSets = [...changeSetIds].map((changeSetId) => records.get('change-set', changeSetId));
+  const outcomes = changeSets.flatMap((changeSet) => listOutcomeReports(records, changeSet.id));
   return { hypotheses, results, reviews, changeSets, outcomes };
 }

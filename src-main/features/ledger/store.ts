@@ -105,7 +105,7 @@ export class LedgerReader {
 
   /** The record, if it is of one of these kinds. */
   getOneOf<K extends RecordKind>(kinds: K[], id: string): { [One in K]: [One, LedgerRecord<One>] }[K] {
-    const kind = kinds.find((one) => one === kindFromLedgerId(id));
+    const kind = kinds.find((candidate) => candidate === kindFromLedgerId(id));
     const record = kind && this.first(kind, 'id = ?', id);
     if (!kind || !record) throw recordNotFound(kinds.join(' or '), id);
     return [kind, record];

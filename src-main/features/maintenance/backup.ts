@@ -1,3 +1,4 @@
+// Writes a backup: one archive with a snapshot of the database, and every file that it refers to.
 import fs from 'node:fs';
 import path from 'node:path';
 import { setImmediate as pause } from 'node:timers/promises';

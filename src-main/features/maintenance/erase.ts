@@ -15,11 +15,11 @@ import { listRetainedAnswers, listRetainedData } from './retained-data';
 
 /** The recorder files snapshots under the agent's own session id, which a session that is not erased may share. */
 async function dropSnapshots(library: Library, sessions: SessionRow[], progress: Progress): Promise<void> {
-  const namesakes = (list: SessionRow[], nativeId: string): number =>
-    list.filter((one) => one.native_id === nativeId).length;
+  const countWithId = (list: SessionRow[], nativeId: string): number =>
+    list.filter((row) => row.native_id === nativeId).length;
   const all = listRowsWithTrash<SessionRow>(library, 'sessions');
-  for (const session of new Set(sessions.map((one) => one.native_id))) {
-    if (namesakes(all, session) > namesakes(sessions, session)) continue;
+  for (const session of new Set(sessions.map((row) => row.native_id))) {
+    if (countWithId(all, session) > countWithId(sessions, session)) continue;
     await pruneSnapshots(library.folder, { session }, progress).catch((error: unknown) => {
       if (errorCode(error) !== 'not-found') throw error;
     });

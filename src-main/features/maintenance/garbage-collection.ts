@@ -23,10 +23,10 @@ export class UnfinishedWipe extends CutpointError {}
 
 function listUnusedFiles(library: Library, named: Set<string>): string[] {
   const inside = (name: string): string[] =>
-    listIfExists(path.join(library.folder, name)).map((one) => path.join(library.folder, name, one));
+    listIfExists(path.join(library.folder, name)).map((child) => path.join(library.folder, name, child));
   const sessions = library.db.transaction(() => listRowsWithTrash<SessionRow>(library, 'sessions'))();
   const used = new Set(
-    sessions.flatMap((one) => [savedTreesFolder(library, one.id), storedHistoryFolder(library, one)]),
+    sessions.flatMap((session) => [savedTreesFolder(library, session.id), storedHistoryFolder(library, session)]),
   );
   const unused = [...inside('saved-trees'), ...inside('histories')].filter((folder) => !used.has(folder));
   const large = inside('large').filter((file) => !named.has(path.basename(file)));
@@ -38,22 +38,22 @@ function listUnusedFiles(library: Library, named: Set<string>): string[] {
 }
 
 async function sweep(library: Library, progress: Progress): Promise<void> {
-  const { objects, gcLock: holds } = library;
-  const reach = new GcMarker(library);
+  const { objects, gcLock } = library;
+  const marker = new GcMarker(library);
   const early = [...findReferencedHashes(library)];
   for (const [index, hash] of early.entries()) {
-    reach.add(hash);
+    marker.add(hash);
     if (index % 500 > 0) continue;
     progress.report('Finding what is in use', index / early.length);
     await pause();
   }
-  const unused = objects.list().filter((oid) => !reach.objects.has(oid));
+  const unused = objects.list().filter((oid) => !marker.objects.has(oid));
   do {
     progress.report('Removing what is not in use');
-    await holds.withExclusive(progress, () => {
+    await gcLock.withExclusive(progress, () => {
       const named = findReferencedHashes(library);
-      for (const hash of named) reach.add(hash);
-      for (const oid of unused.splice(0, OBJECTS_PER_BATCH)) if (!reach.objects.has(oid)) objects.remove(oid);
+      for (const hash of named) marker.add(hash);
+      for (const oid of unused.splice(0, OBJECTS_PER_BATCH)) if (!marker.objects.has(oid)) objects.remove(oid);
       for (const place of listUnusedFiles(library, named)) removeScratch(place);
     });
     await pause();

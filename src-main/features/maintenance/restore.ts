@@ -24,11 +24,11 @@ import { parseObjectId } from './backup';
 import type { RestoreReport } from './shared/reports';
 import { findDatabaseProblems } from './verify';
 
-const restoredTables = ({ db }: Library): ReturnType<typeof readTables> =>
+const listRestoredTables = ({ db }: Library): ReturnType<typeof readTables> =>
   new Map([...readTables(db)].filter(([name]) => name !== 'jobs'));
 
 function requireEmpty(library: Library): void {
-  const used = [...restoredTables(library).keys()].filter((name) =>
+  const used = [...listRestoredTables(library).keys()].filter((name) =>
     library.db.prepare(`SELECT 1 FROM ${quoteName(name)}`).get(),
   );
   if (used.length === 0) return;
@@ -41,6 +41,7 @@ interface Unpacked {
   names: string[];
   migrations: Migrations;
 }
+
 /** Migrates the unpacked database to this release's format, and checks it and its objects. */
 function checkUnpacked(library: Library, { file, folder, names, migrations }: Unpacked, progress: Progress): void {
   if (!names.includes(DATABASE) || !tryStat(path.join(folder, DATABASE))?.size)
@@ -52,11 +53,11 @@ function checkUnpacked(library: Library, { file, folder, names, migrations }: Un
     throw errorCode(error) === 'damaged' ? damagedBackup(file, 'its database cannot be opened') : error;
   }
   try {
-    const own = restoredTables(library);
+    const own = listRestoredTables(library);
     const shapes = (tables: typeof own): string[] =>
       [...tables.values()].map(({ name, columns }) => `${name}(${columns.join()})`);
     const expected = shapes(own);
-    const found = shapes(restoredTables(unpacked));
+    const found = shapes(listRestoredTables(unpacked));
     const odd = [...expected, ...found].filter((shape) => !expected.includes(shape) || !found.includes(shape));
     if (odd.length > 0) throw damagedBackup(file, `its tables are not a library's: ${listSome(odd, 1)}`);
     const [problem] = findDatabaseProblems(unpacked);
@@ -72,7 +73,7 @@ function checkUnpacked(library: Library, { file, folder, names, migrations }: Un
 }
 
 async function moveFiles(library: Library, folder: string, names: string[]): Promise<void> {
-  const files = names.filter((one) => one !== DATABASE);
+  const files = names.filter((name) => name !== DATABASE);
   await commitFiles(new Map(files.map((name) => [path.join(library.folder, name), path.join(folder, name)])));
   // Git takes a folder for a repository only if it has these, and a backup holds no empty folder.
   for (const head of files.filter((name) => path.basename(name) === 'HEAD'))
@@ -87,7 +88,7 @@ function copyRows(library: Library, file: string, database: string): void {
     inTransaction(library, () => {
       requireEmpty(library);
       db.pragma('defer_foreign_keys = ON');
-      for (const { name, columns } of restoredTables(library).values()) {
+      for (const { name, columns } of listRestoredTables(library).values()) {
         const listed = columns.map(quoteName).join();
         db.exec(`INSERT INTO main.${quoteName(name)} (${listed}) SELECT ${listed} FROM backup.${quoteName(name)}`);
       }

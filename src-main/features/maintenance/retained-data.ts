@@ -46,7 +46,7 @@ function findResultsByLog(
     }
   }
   const sessionsByLine = new Map<string, string[]>();
-  for (const { id, root } of sessions.filter((one) => longest.has(one.id))) {
+  for (const { id, root } of sessions.filter((session) => longest.has(session.id))) {
     const line = withRelativePaths(AGENT_PREFIX + longest.get(id), root);
     sessionsByLine.set(line, [...(sessionsByLine.get(line) ?? []), id]);
   }
@@ -107,7 +107,7 @@ function ledgerLines(library: Library): (session: SessionRow) => Line[] {
   return ({ id, native_id: nativeId }) => [
     ...attachments
       .filter(({ session }) => session === id)
-      .map((one) => `What the agent itself reported to the ledger for ${one.id}. The ledger is append-only.`),
+      .map((row) => `What the agent itself reported to the ledger for ${row.id}. The ledger is append-only.`),
     ...uploads
       .filter(([, upload]) => upload.includes(nativeId))
       .map(
@@ -139,9 +139,9 @@ export function listRetainedData(library: Library, entries: TrashEntry[], sessio
       if (kept.some((other) => other.id === id)) return [`${id} was imported again, and that copy is not erased.`];
       const own = <Kept extends Linked>(rows: Kept[]): Kept[] => rows.filter((row) => row.session === id);
       const listIds = (rows: { id: string }[]): string => listSome(rows.map((row) => row.id));
-      const graded = own(results).filter((one) => !own(rollouts).some(({ result }) => result === one.id));
-      const quoters = [...new Set(own(quoting).map((one) => one.id))].filter(
-        (task) => !own(tasks).some((one) => one.id === task),
+      const graded = own(results).filter((row) => !own(rollouts).some(({ result }) => result === row.id));
+      const quoters = [...new Set(own(quoting).map((row) => row.id))].filter(
+        (task) => !own(tasks).some((row) => row.id === task),
       );
       const sharers = kept.filter((other) => other.root === root);
       const forks = sharers.filter((other) => startsAlike(other, session));
@@ -151,11 +151,11 @@ export function listRetainedData(library: Library, entries: TrashEntry[], sessio
           `${count(own(tasks).length, 'task')} cut from ${id}, with its requests and files up to the cut and the agent's answer: ${listIds(own(tasks))}.`,
         quoters.length > 0 && `${count(quoters.length, 'task')} whose Background quotes ${id}: ${listSome(quoters)}.`,
         ...own(rollouts).map(
-          (one) =>
-            `The output and any result of the rollout ${one.id}, which ${id} was. They go with the suite ${one.suite}.`,
+          (row) =>
+            `The output and any result of the rollout ${row.id}, which ${id} was. They go with the suite ${row.suite}.`,
         ),
         ...own(episodes).map(
-          (one) => `The output of the episode ${one.id}, which ${id} was. It goes with the study ${one.study}.`,
+          (row) => `The output of the episode ${row.id}, which ${id} was. It goes with the study ${row.study}.`,
         ),
         graded.length > 0 && `${count(graded.length, 'result')} graded with the log of ${id}: ${listIds(graded)}.`,
         forks.length > 0 && `Sessions whose own logs repeat the start of ${id}, as a fork's does: ${listIds(forks)}.`,

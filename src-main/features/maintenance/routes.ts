@@ -1,3 +1,4 @@
+// The routes of the trash, and of the library as a whole: its size, backups, verification and garbage collection.
 import { z } from 'zod';
 import { notFound } from '../../lib/errors';
 import { inTransaction, type Library } from '../../platform/library/library';
@@ -39,7 +40,7 @@ export const trashRoutes = {
     .handler(
       job('Erasing', ({ library, setup }, { items }, progress) => {
         const found = items?.flatMap((item) => findTrashed(library, item)) ?? listTrash(library);
-        return setup.erase(library, [...new Map(found.map((one) => [one.entry, one])).values()], progress);
+        return setup.erase(library, [...new Map(found.map((item) => [item.entry, item])).values()], progress);
       }),
     ),
 };

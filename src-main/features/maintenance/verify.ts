@@ -3,6 +3,7 @@ import path from 'node:path';
 import { setImmediate as pause } from 'node:timers/promises';
 import zlib from 'node:zlib';
 import { errorMessage } from '../../lib/errors';
+import { getOrCompute } from '../../lib/maps';
 import { errorCode } from '../../lib/node/disk';
 import type { Progress } from '../../lib/progress';
 import { count, listSome } from '../../lib/words';
@@ -104,27 +105,22 @@ async function checkObjects(library: Library, progress: Progress, problems: Set<
     problems.add(`${count(damaged.length, 'object is', 'objects are')} damaged: ${listSome(damaged, 3)}.`);
 
   const lostBelow = new Map<string, string[]>();
-  const lostIn = (tree: string): string[] => {
+  const listLostInTree = (tree: string): string[] => {
     if (!isSound(tree)) return [''];
-    const lost =
-      lostBelow.get(tree) ??
+    return getOrCompute(lostBelow, tree, () =>
       objects.readTree(tree).flatMap(({ path: name, oid, type }) => {
-        if (type === 'tree') return lostIn(oid).map((below) => `${name}/${below}`);
+        if (type === 'tree') return listLostInTree(oid).map((below) => `${name}/${below}`);
         return isSound(oid) ? [] : name;
-      });
-    lostBelow.set(tree, lost);
-    return lost;
+      }),
+    );
   };
-  const found = new Map<string, boolean>();
-  const isLost = (file: LargeFile): boolean => {
-    const key = `${file.sha256} ${file.source}`;
-    if (!found.has(key)) found.set(key, findLargeFile(objects, file) !== undefined);
-    return !found.get(key);
-  };
+  const lostLarge = new Map<string, boolean>();
+  const isLost = (file: LargeFile): boolean =>
+    getOrCompute(lostLarge, `${file.sha256} ${file.source}`, () => findLargeFile(objects, file) === undefined);
   const listLost = ({ tree, large, chunked = [], git }: StoredFolder): string[] => [
-    ...lostIn(tree).map((name) => name || 'a whole folder'),
+    ...listLostInTree(tree).map((name) => name || 'a whole folder'),
     ...large.filter(isLost).map(({ source }) => source),
-    ...chunked.filter(({ chunks }) => lostIn(chunks).length > 0).map((file) => file.path),
+    ...chunked.filter(({ chunks }) => listLostInTree(chunks).length > 0).map((file) => file.path),
     ...(git ? listLost(git).map((name) => `.git/${name}`) : []),
   ];
   for (const [owner, { folders = [], blobs = [] }] of listNeededFiles(library)) {

@@ -30,7 +30,7 @@ const sampleAuditFile = (name: string): string => packageFile('resources', 'samp
 /** Shapes a stored answer to the schema: absent fields become null, and a list stands for an object's fields. */
 function fitToSchema(value: unknown, schema: JsonSchema): unknown {
   const { type, items, properties } = schema.anyOf?.[0] ?? schema;
-  if (type === 'array') return ((value ?? []) as unknown[]).map((one) => fitToSchema(one, items as JsonSchema));
+  if (type === 'array') return ((value ?? []) as unknown[]).map((item) => fitToSchema(item, items as JsonSchema));
   if (value === undefined || !properties) return value ?? null;
   const fields = Object.entries(properties).map(([name, own], index) => [
     name,

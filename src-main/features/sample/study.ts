@@ -36,7 +36,7 @@ export function openSampleStudy(library: Library, task: string): string {
       ...{ name: freeStudyName(library, 'Pegasos variants'), utility: 'SVM objective', direction: 'minimize' as const },
       ...{ options, equivalences: [{ guard: 'B', guardValue: 0 as const, inactive: 'D' }], repeats: 3, source },
     };
-    const recorded = measurements.map((one) => ({ ...one, origin: 'recording' as const }));
+    const recorded = measurements.map((measurement) => ({ ...measurement, origin: 'recording' as const }));
     return createStudy(library, study, recorded, STUDY).id;
   });
 }

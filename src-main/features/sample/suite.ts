@@ -76,7 +76,7 @@ export async function openSampleSuite(library: Library, task: string): Promise<S
   const pinned = inTransaction(library, () => {
     const { tasks } =
       findSuite(library, SUITE) ?? createSuite(library, findFreeSuiteName(library, 'Sample'), [], SUITE);
-    const pin = tasks.find((one) => one.task === task);
+    const pin = tasks.find((entry) => entry.task === task);
     if (!pin) pinTask(library, SUITE, { task, version: VERSION });
     return pin?.version ?? VERSION;
   });

@@ -45,9 +45,9 @@ export function reloadSurface(library: Library, study: Study, given?: string): s
   if (places.includes(-1) || places.length !== options.length) {
     throw badInput(`${file} has the options ${has.join(', ')}, and the study has ${had.join(', ')}.`);
   }
-  const measurements = surface.measurements.map((one) => ({
-    ...one,
-    mask: places.map((place) => one.mask[place]).join(''),
+  const measurements = surface.measurements.map((measurement) => ({
+    ...measurement,
+    mask: places.map((place) => measurement.mask[place]).join(''),
   }));
 
   const { measures = utility } = study.source;

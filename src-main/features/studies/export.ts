@@ -18,6 +18,7 @@ import {
 } from './shared/study';
 import { getStudy } from './store';
 
+type StudyFile = RenderedFile & { warnings: string[] };
 type ExportInput = { study: string; method?: StudyMethod; format: StudyFormat };
 
 const OWN_COLUMNS = ['value', 'predicted', 'basis', 'repeat', 'hash', 'direction'];
@@ -73,7 +74,7 @@ async function renderStudy(
   library: Library,
   { study, method, format }: ExportInput,
   progress: Partial<Progress>,
-): Promise<RenderedFile & { warnings: string[] }> {
+): Promise<StudyFile> {
   const report = await loadStudyReport(library, study, [], method);
   const { warnings } = report;
   const name = `${toFileStem(report.study.name) ?? 'study'}.${format}`;
@@ -84,11 +85,15 @@ async function renderStudy(
 }
 
 /** The text is recorded, so that a downloaded copy can be recognised and hidden from an episode's agent. */
-export const downloadStudy: typeof renderStudy = async (library, input, progress) => {
+export async function downloadStudy(
+  library: Library,
+  input: ExportInput,
+  progress: Partial<Progress>,
+): Promise<StudyFile> {
   const file = await renderStudy(library, input, progress);
   recordMeasurementText(library, file.text);
   return file;
-};
+}
 
 /** The file is recorded, so that it is hidden from an episode's agent. */
 export async function saveStudyFile(

@@ -1,3 +1,4 @@
+// The screen of one session: its transcript, beside the project's files as they were at the cut.
 import { keepPreviousData, useQuery } from '@tanstack/react-query';
 import { Lightbulb, MessagesSquare } from 'lucide-react';
 import { type ReactNode, useCallback, useMemo } from 'react';

@@ -56,7 +56,7 @@ export function SetupDialog({ from, replace, onSaved, onClose }: SetupDialogProp
           label="Agent"
           options={AGENTS}
           nameOf={(agent) =>
-            agent === 'command' ? 'Any command' : (presets?.find((one) => one.agent === agent)?.title ?? agent)
+            agent === 'command' ? 'Any command' : (presets?.find((known) => known.agent === agent)?.title ?? agent)
           }
           {...bind('agent')}
         />

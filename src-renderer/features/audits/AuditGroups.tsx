@@ -127,7 +127,7 @@ function Group({ group, openRuns }: { group: AuditGroup; openRuns: OpenRuns }): 
 }
 
 function RunsDialog({ runs, list, onClose }: { runs: AuditSummary[]; list: string; onClose: () => void }): ReactNode {
-  const axis = AXES.find((one) => one === list);
+  const axis = AXES.find((name) => name === list);
   const cells = ({ id, title, model, values }: AuditSummary): ReactNode[] => [
     <a key={id} href={links.audit(id, { list })}>
       {title}

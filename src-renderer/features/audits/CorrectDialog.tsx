@@ -46,7 +46,7 @@ export function CorrectDialog({ id, report, node, onClose }: CorrectDialogProps)
     const targets: readonly string[] = isPointerField(field) ? POINTERS[field] : [];
     const ideas =
       targets.includes('idea') &&
-      report.nodes.filter((one) => one.kind === 'idea' && one !== node).map((one) => one.id);
+      report.nodes.filter((other) => other.kind === 'idea' && other !== node).map((other) => other.id);
     const options = isChoiceField(field)
       ? CHOICES[field]
       : ideas && [...(field === 'settledBy' ? ['none'] : []), ...ideas];
@@ -56,7 +56,7 @@ export function CorrectDialog({ id, report, node, onClose }: CorrectDialogProps)
           key={field}
           {...shared}
           options={['', ...options]}
-          nameOf={(one) => describeChoice(one) || '(empty)'}
+          nameOf={(choice) => describeChoice(choice) || '(empty)'}
         />
       );
     return (

@@ -1,3 +1,4 @@
+// The swimlanes of the audit's timeline: a lane for each idea, with its nodes along the steps.
 import { type MouseEvent, type ReactNode, useMemo } from 'react';
 import type { IndexedReport } from '../../../src-main/features/audits/shared/lists';
 import { type AuditNode, isStance } from '../../../src-main/features/audits/shared/nodes';

@@ -1,3 +1,4 @@
+// The list of the nodes or cases behind one of an audit's figures.
 import { useMutation } from '@tanstack/react-query';
 import { Undo2 } from 'lucide-react';
 import { type ReactNode, useMemo, useState } from 'react';

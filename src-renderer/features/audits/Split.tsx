@@ -1,3 +1,4 @@
+// The variance split: how much of each habit the model explains, and how much the task.
 import { useQuery } from '@tanstack/react-query';
 import { Table } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
@@ -40,7 +41,7 @@ interface SplitTableProps {
 
 export function SplitTable({ split: { habits, median }, onOpen }: SplitTableProps): ReactNode {
   const cells = (habit: HabitSplit): ReactNode[] => {
-    const known = HABITS.find((one) => one === habit.name);
+    const known = HABITS.find((name) => name === habit.name);
     const label = known ? AXIS_WORDS[known].label : habit.name;
     return [
       onOpen ? (

@@ -180,7 +180,7 @@ export function AgentsTab(): ReactNode {
                 {button}
               </div>
               <div className="scroll">
-                <RecordTable label="Agents" param="row" idOf={({ id }) => id} {...{ rows, columns }} />
+                <RecordTable label="Agents" param="row" getId={({ id }) => id} {...{ rows, columns }} />
               </div>
             </div>
             {chosen && <WhyNoWork key={chosen.id} agent={chosen} />}

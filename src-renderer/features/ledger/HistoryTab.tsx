@@ -9,19 +9,20 @@ import {
 } from '../../../src-main/features/ledger/shared/records';
 import { count } from '../../../src-main/lib/words';
 import { links, setParams, useParam, useRoute } from '../../state/route';
-import { Button, LinkButton, Segments } from '../../ui/Button';
-import { Badge, Callout, Empty } from '../../ui/feedback';
+import { Button, Segments } from '../../ui/Button';
+import { Badge, Callout } from '../../ui/feedback';
 import { DetailPane } from './DetailPane';
 import { ActorName, FactList, inWords, ObjectiveName, RecordLink, RecordState, RelativeTime } from './labels';
 import { findOption, useProject } from './project';
 import { ledgerQueries } from './queries';
 import {
   AgentFilter,
-  EmptyList,
   FilterBar,
   NO_FILTERS,
+  NoWorkYet,
   PagedTable,
   ParamFilter,
+  type RecordColumn,
   useWorkFilters,
   WorkFilters,
 } from './RecordTable';
@@ -29,22 +30,12 @@ import { OutcomeDialog } from './research-dialogs';
 
 const INTEGRATION_OUTCOMES = [...ADOPTION_OUTCOMES, 'not-reported'] as const;
 
-interface NoWorkYetProps {
-  title: string;
-  icon?: typeof HistoryIcon;
-  children: string;
-}
-
-function NoWorkYet({ title, icon = HistoryIcon, children }: NoWorkYetProps): ReactNode {
-  const agents = links.project(useProject().project.id, { tab: 'agents' });
-  return (
-    <EmptyList>
-      <Empty {...{ icon, title }} actions={<LinkButton href={agents}>Go to the agents</LinkButton>}>
-        {children}
-      </Empty>
-    </EmptyList>
-  );
-}
+const TIME_COLUMN: RecordColumn<{ time: string }> = {
+  title: 'When',
+  width: 120,
+  spare: true,
+  cell: ({ time }) => <RelativeTime time={time} />,
+};
 
 function Contributions(): ReactNode {
   const filters = { ...useWorkFilters(), outcome: findOption(CONTRIBUTION_STATUSES, useParam('outcome')) };
@@ -58,9 +49,9 @@ function Contributions(): ReactNode {
       <PagedTable
         label="Contributions"
         query={(before?: number) => ledgerQueries.contributions({ ...filters, before })}
-        idOf={({ id }) => id}
+        getId={({ id }) => id}
         empty={
-          <NoWorkYet title="No contribution yet">
+          <NoWorkYet icon={HistoryIcon} title="No contribution yet">
             Proposals, results, reviews and change sets are listed here, failures included.
           </NoWorkYet>
         }
@@ -71,7 +62,7 @@ function Contributions(): ReactNode {
           { title: 'By', width: 170, spare: true, cell: ({ author }) => <ActorName id={author} /> },
           { title: 'Role', width: 105, cell: ({ role }) => role },
           { title: 'Outcome', width: 140, cell: ({ outcome }) => <RecordState is={outcome} /> },
-          { title: 'When', width: 120, spare: true, cell: ({ time }) => <RelativeTime time={time} /> },
+          TIME_COLUMN,
         ]}
       />
     </>
@@ -89,7 +80,7 @@ function Integrations(): ReactNode {
       <PagedTable
         label="Integrations"
         query={(before?: number) => ledgerQueries.integrations({ project: project.id, outcome, before })}
-        idOf={({ id }) => id}
+        getId={({ id }) => id}
         empty={
           <NoWorkYet icon={GitPullRequest} title="No change set yet">
             An integrator makes one from accepted results. What became of it is recorded here.
@@ -166,8 +157,7 @@ function Events(): ReactNode {
         label="Audit events"
         param="row"
         query={(before?: number) => ledgerQueries.events({ ...filters, before })}
-        idOf={({ seq }) => `${seq}`}
-        empty={<EmptyList>{null}</EmptyList>}
+        getId={({ seq }) => `${seq}`}
         note={({ unlisted }) =>
           unlisted > 0 && (
             <div className="banners">
@@ -177,7 +167,7 @@ function Events(): ReactNode {
         }
         columns={[
           { title: 'Event', width: 75, cell: ({ seq }) => seq },
-          { title: 'When', width: 120, spare: true, cell: ({ time }) => <RelativeTime time={time} /> },
+          TIME_COLUMN,
           { title: 'Actor', width: 170, cell: ({ actor }) => <ActorName id={actor} /> },
           { title: 'Operation', width: 120, cell: ({ operation }) => operation },
           { title: 'Target', width: 95, spare: true, cell: ({ target }) => <RecordLink id={target} /> },
@@ -241,11 +231,10 @@ function Changes(): ReactNode {
         label="Public changes"
         param="row"
         query={(before?: number) => ledgerQueries.changes({ ...filters, before })}
-        idOf={({ seq }) => `${seq}`}
-        empty={<EmptyList>{null}</EmptyList>}
+        getId={({ seq }) => `${seq}`}
         columns={[
           { title: 'Change', width: 75, cell: ({ seq }) => seq },
-          { title: 'When', width: 120, spare: true, cell: ({ time }) => <RelativeTime time={time} /> },
+          TIME_COLUMN,
           { title: 'Actor', width: 170, spare: true, cell: ({ actor }) => <ActorName id={actor} /> },
           { title: 'Record', width: 95, cell: ({ id }) => <RecordLink id={id} /> },
           {

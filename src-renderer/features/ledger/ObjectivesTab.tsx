@@ -142,13 +142,12 @@ function VersionView({ objective, progress }: { objective: Objective; progress: 
         {rows.some(({ value }) => value !== null) && (
           <figure aria-label={`${definition.metric} of each result`}>
             <ProgressPlot progress={progress} />
-
             <Legend />
           </figure>
         )}
         {rows.length > 0 ? (
           <div className="card ledger-framed">
-            <RecordTable label="Results" idOf={({ id }) => id} {...{ rows, columns }} />
+            <RecordTable label="Results" getId={({ id }) => id} {...{ rows, columns }} />
           </div>
         ) : (
           <Empty icon={Target} title="Nothing is measured under this version" actions={propose}>
@@ -225,15 +224,15 @@ function ObjectiveView({ objective }: { objective: Objective }): ReactNode {
           data-wide
           value={objective.id}
           options={objectives.map(({ id }) => id)}
-          nameOf={(id) => objectives.find((one) => one.id === id)?.name ?? id}
+          nameOf={(id) => objectives.find((other) => other.id === id)?.name ?? id}
           onChange={(id) => setParams({ ...reset, objective: id, version: undefined })}
         />
         <Select
           aria-label="Version"
           value={`${version}`}
           options={versions.map(String)}
-          nameOf={(one) => `Version ${one}`}
-          onChange={(one) => setParams({ ...reset, version: one })}
+          nameOf={(number) => `Version ${number}`}
+          onChange={(number) => setParams({ ...reset, version: number })}
         />
         {objective.state !== 'active' && <RecordState is={objective.state} />}
         <HoldBadge hold={objective.hold} />
@@ -260,7 +259,7 @@ export function ObjectivesTab(): ReactNode {
   const { objectives } = useProject();
   const id = useParam('objective');
   const objective =
-    objectives.find((one) => one.id === id) ?? objectives.find(({ state }) => state === 'active') ?? objectives[0];
+    objectives.find((other) => other.id === id) ?? objectives.find(({ state }) => state === 'active') ?? objectives[0];
   if (objective) return <ObjectiveView key={objective.id} objective={objective} />;
   return (
     <Empty icon={Target} title="No objective yet" actions={<NewObjective />}>

@@ -117,9 +117,9 @@ function ObjectiveRows(): ReactNode {
                       {metric}, {direction} is better
                     </td>
                     <td>{baseline === null ? <span className="faint">Missing</span> : formatFigure(baseline, unit)}</td>
-                    {[latest, best].map((one, index) => (
+                    {[latest, best].map((standing, index) => (
                       <td key={index}>
-                        {one ? formatFigure(one.value, unit) : <span className="faint">None yet</span>}
+                        {standing ? formatFigure(standing.value, unit) : <span className="faint">None yet</span>}
                       </td>
                     ))}
                   </tr>
@@ -160,7 +160,7 @@ export function OverviewTab(): ReactNode {
           <PagedTable
             label="Queue"
             query={(before?: number) => ledgerQueries.queue({ project: project.id, waiting, before })}
-            idOf={({ id }) => id}
+            getId={({ id }) => id}
             empty={<p className="padded faint">{QUEUES[waiting].empty}</p>}
             columns={[
               { title: 'Record', width: 90, cell: ({ id }) => <RecordLink id={id} /> },

@@ -1,13 +1,13 @@
 // The ledger's lists: a page at a time, with the filters and the page in the address.
 import { keepPreviousData, useQuery } from '@tanstack/react-query';
-import { ChevronLeft, ChevronRight, X } from 'lucide-react';
+import { ChevronLeft, ChevronRight, type LucideIcon, X } from 'lucide-react';
 import { type ReactNode, useEffect, useRef } from 'react';
 import { LEDGER_ROLES, type LedgerPage, type LedgerRole } from '../../../src-main/features/ledger/shared/records';
 import type { QuerySpec } from '../../rpc/queries';
 import { useCommands, useStepCommands } from '../../state/commands';
-import { setParams, useParam, useRoute } from '../../state/route';
-import { ActionButton, Button } from '../../ui/Button';
-import { Loaded } from '../../ui/feedback';
+import { links, setParams, useParam, useRoute } from '../../state/route';
+import { ActionButton, Button, LinkButton } from '../../ui/Button';
+import { Empty, Loaded } from '../../ui/feedback';
 import { Select } from '../../ui/fields';
 import { inWords } from './labels';
 import { findOption, useProject } from './project';
@@ -26,14 +26,14 @@ interface TableProps<Row> {
   rows: Row[];
   columns: RecordColumn<Row>[];
   /** What selecting the row puts in the address. */
-  idOf: (row: Row) => string;
+  getId: (row: Row) => string;
   param?: string;
 }
 
-export function RecordTable<Row>({ label, rows, columns, idOf, param = 'open' }: TableProps<Row>): ReactNode {
+export function RecordTable<Row>({ label, rows, columns, getId, param = 'open' }: TableProps<Row>): ReactNode {
   const selected = useParam(param);
-  const index = rows.findIndex((row) => idOf(row) === selected);
-  const select = (row: Row | undefined): void => row && setParams({ [param]: idOf(row) });
+  const index = rows.findIndex((row) => getId(row) === selected);
+  const select = (row: Row | undefined): void => row && setParams({ [param]: getId(row) });
   const current = useRef<HTMLTableRowElement>(null);
   useEffect(() => void current.current?.scrollIntoView({ block: 'nearest' }), [selected]);
   useStepCommands('row', (by) => select(rows[Math.max(index + by, 0)]));
@@ -51,7 +51,7 @@ export function RecordTable<Row>({ label, rows, columns, idOf, param = 'open' }:
       <tbody>
         {rows.map((row, at) => (
           <tr
-            key={idOf(row)}
+            key={getId(row)}
             ref={at === index ? current : undefined}
             aria-current={at === index}
             onClick={({ target }) => (target as Element).closest('a, button, [role=menu]') ?? select(row)}
@@ -94,14 +94,15 @@ export function Pager({ next }: { next: number | null }): ReactNode {
 
 interface PagedProps<Data extends LedgerPage<unknown>> extends Omit<TableProps<Data['rows'][number]>, 'rows'> {
   query: (before: number | undefined) => QuerySpec<Data>;
-  empty: ReactNode;
+  /** Shown in place of no rows. By default it only offers to clear the filters, if any are set. */
+  empty?: ReactNode;
   note?: (data: Data) => ReactNode;
   /** What is shown beside the list for the selected row. */
   detail?: (row: Data['rows'][number]) => ReactNode;
 }
 
 export function PagedTable<Data extends LedgerPage<unknown>>(props: PagedProps<Data>): ReactNode {
-  const { query, empty, note, detail, ...table } = props;
+  const { query, empty = <EmptyList />, note, detail, ...table } = props;
   const selected = useParam(table.param ?? 'open');
   const before = usePages().at(-1);
   const result = useQuery<Data>({ ...query(before), placeholderData: keepPreviousData });
@@ -120,7 +121,7 @@ export function PagedTable<Data extends LedgerPage<unknown>>(props: PagedProps<D
             )}
             <Pager next={data.next} />
           </div>
-          {detail && data.rows.filter((row) => table.idOf(row) === selected).map(detail)}
+          {detail && data.rows.filter((row) => table.getId(row) === selected).map(detail)}
         </div>
       )}
     </Loaded>
@@ -142,7 +143,11 @@ interface ParamFilterProps {
 export function ParamFilter({ name, options, nameOf = inWords }: ParamFilterProps): ReactNode {
   const value = useParam(name) ?? '';
   return (
-    <Select aria-label={`Filter by ${name}`} onChange={(one) => filterBy(name, one)} {...{ value, options, nameOf }}>
+    <Select
+      aria-label={`Filter by ${name}`}
+      onChange={(choice) => filterBy(name, choice)}
+      {...{ value, options, nameOf }}
+    >
       <option value="">Any {name}</option>
     </Select>
   );
@@ -176,7 +181,7 @@ export function WorkFilters({ children, also }: { children: ReactNode; also?: st
       <ParamFilter
         name="objective"
         options={objectives.map(({ id }) => id)}
-        nameOf={(id) => objectives.find((one) => one.id === id)?.name ?? id}
+        nameOf={(id) => objectives.find((objective) => objective.id === id)?.name ?? id}
       />
       <AgentFilter also={also} />
       <ParamFilter name="role" options={LEDGER_ROLES} />
@@ -222,12 +227,23 @@ export function FilterBar({ children }: { children: ReactNode }): ReactNode {
 }
 
 /** Shows `children` for a list that is empty, and another message for one that the filters emptied. */
-export function EmptyList({ children }: { children: ReactNode }): ReactNode {
+function EmptyList({ children }: { children?: ReactNode }): ReactNode {
   if (!useFiltered()) return children;
   return (
     <div className="empty-state">
       <p>Nothing matches these filters.</p>
       <Button onClick={() => setParams(NO_FILTERS)}>Clear the filters</Button>
     </div>
+  );
+}
+
+export function NoWorkYet({ children, ...empty }: { title: string; icon: LucideIcon; children: string }): ReactNode {
+  const agents = links.project(useProject().project.id, { tab: 'agents' });
+  return (
+    <EmptyList>
+      <Empty {...empty} actions={<LinkButton href={agents}>Go to the agents</LinkButton>}>
+        {children}
+      </Empty>
+    </EmptyList>
   );
 }

@@ -111,7 +111,7 @@ interface ReviewableStepProps {
 
 function ReviewableStep({ kind, subject, thread, children }: ReviewableStepProps): ReactNode {
   const { show } = useProject();
-  const review = thread.reviews.find((one) => one.subject === subject.id);
+  const review = thread.reviews.find((candidate) => candidate.subject === subject.id);
   const badges = (
     <>
       <HoldBadge hold={subject.hold} />

@@ -4,8 +4,7 @@ import type { ReactNode } from 'react';
 import { type LedgerRecord, PACKAGE_STATES } from '../../../src-main/features/ledger/shared/records';
 import { describeMoment } from '../../lib/time';
 import { links, useParam } from '../../state/route';
-import { LinkButton } from '../../ui/Button';
-import { Empty, Loaded } from '../../ui/feedback';
+import { Loaded } from '../../ui/feedback';
 import { Section } from '../../ui/layout';
 import { DetailPane } from './DetailPane';
 import { SessionLink } from './evidence';
@@ -13,8 +12,8 @@ import { ActorName, FactList, formatFigure, RecordLink, RecordState, RelativeTim
 import { findOption, useProject } from './project';
 import { ledgerQueries } from './queries';
 import {
-  EmptyList,
   FilterBar,
+  NoWorkYet,
   PagedTable,
   ParamFilter,
   type RecordColumn,
@@ -36,15 +35,6 @@ const COLUMNS: RecordColumn<LedgerRecord<'package'>>[] = [
 
 export function WorkTab(): ReactNode {
   const filters = { ...useWorkFilters(), state: findOption(PACKAGE_STATES, useParam('state')) };
-  const empty = (
-    <Empty
-      icon={Package}
-      title="No work has been leased"
-      actions={<LinkButton href={links.project(filters.project, { tab: 'agents' })}>Go to the agents</LinkButton>}
-    >
-      Agents ask for work when they are ready. If one gets none, “Why no work?” says why.
-    </Empty>
-  );
   return (
     <>
       <FilterBar>
@@ -56,8 +46,12 @@ export function WorkTab(): ReactNode {
         label="Packages"
         query={(before?: number) => ledgerQueries.packages({ ...filters, before })}
         columns={COLUMNS}
-        idOf={({ id }) => id}
-        empty={<EmptyList>{empty}</EmptyList>}
+        getId={({ id }) => id}
+        empty={
+          <NoWorkYet icon={Package} title="No work has been leased">
+            Agents ask for work when they are ready. If one gets none, “Why no work?” says why.
+          </NoWorkYet>
+        }
       />
     </>
   );

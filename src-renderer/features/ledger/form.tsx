@@ -36,7 +36,7 @@ export function RolesField({ label, value, onChange }: FieldProps<LedgerRole[]> 
           <input
             type="checkbox"
             checked={value.includes(role)}
-            onChange={() => onChange(LEDGER_ROLES.filter((one) => toggleItem(value, role).includes(one)))}
+            onChange={() => onChange(LEDGER_ROLES.filter((other) => toggleItem(value, role).includes(other)))}
           />
           {formatLabel(role)}
         </label>

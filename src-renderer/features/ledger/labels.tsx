@@ -51,7 +51,7 @@ export function ActorName({ id }: { id: string }): ReactNode {
 }
 
 export function ObjectiveName({ id }: { id: string }): ReactNode {
-  return useProject().objectives.find((one) => one.id === id)?.name;
+  return useProject().objectives.find((objective) => objective.id === id)?.name;
 }
 
 export function RelativeTime({ time }: { time: string }): ReactNode {

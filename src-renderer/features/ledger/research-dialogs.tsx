@@ -1,3 +1,4 @@
+// The dialogs in which the administrator adds objectives, baselines, hypotheses, reviews and outcomes.
 import { useQuery } from '@tanstack/react-query';
 import type { ReactNode } from 'react';
 import {
@@ -82,12 +83,14 @@ export function ObjectiveDialog({ old }: { old?: Objective }): ReactNode {
         <SelectField
           label="Measured by"
           options={['', ...suites.map(({ id }) => id)]}
-          nameOf={(id) => (id ? `The score on ${suites.find((one) => one.id === id)?.name}` : 'A metric of your own')}
+          nameOf={(id) =>
+            id ? `The score on ${suites.find((other) => other.id === id)?.name}` : 'A metric of your own'
+          }
           {...bind('suite')}
         />
       </div>
       {values.suite ? (
-        <SelectField label="Score" options={SUITE_SCORES} nameOf={(one) => SCORES[one]} {...bind('score')} />
+        <SelectField label="Score" options={SUITE_SCORES} nameOf={(name) => SCORES[name]} {...bind('score')} />
       ) : (
         <div className="ledger-fields" data-narrow>
           <TextField label="Metric" placeholder="Wall time" {...bind('metric')} />

@@ -16,7 +16,7 @@ export function EraseDialog({ entries, onClose }: { entries: TrashEntry[]; onClo
     };
   }
   const what = entries.length === 1 ? `“${oneLine(entries[0]?.title ?? '', 50)}”` : count(entries.length, 'item');
-  const answers = entries.flatMap((one) => [one, ...one.along]).some(({ kind }) => kind === 'session')
+  const answers = entries.flatMap((entry) => [entry, ...entry.along]).some(({ kind }) => kind === 'session')
     ? ' Cached model answers go too, since any may quote a session.'
     : '';
   return (

@@ -37,21 +37,21 @@ function TrashTable({ entries, onErase }: { entries: TrashEntry[]; onErase: (ent
       <table className="tally card">
         <TableHead columns={['Title', 'Kind', 'Removed', null]} />
         <tbody>
-          {entries.map((one) => (
-            <tr key={one.entry}>
-              <th scope="row" className="verbatim" title={one.id}>
-                {one.title || one.id}
+          {entries.map((entry) => (
+            <tr key={entry.entry}>
+              <th scope="row" className="verbatim" title={entry.id}>
+                {entry.title || entry.id}
               </th>
-              <td>{one.kind + describeDependents(one)}</td>
-              <td>{describeAge(one.removed)}</td>
+              <td>{entry.kind + describeDependents(entry)}</td>
+              <td>{describeAge(entry.removed)}</td>
               <td>
                 <IconButton
-                  label={`Restore ${one.id}`}
+                  label={`Restore ${entry.id}`}
                   icon={Undo2}
                   disabled={isPending}
-                  onClick={() => mutate(one.entry)}
+                  onClick={() => mutate(entry.entry)}
                 />
-                <IconButton label={`Erase ${one.id}`} icon={Eraser} onClick={() => onErase(one)} />
+                <IconButton label={`Erase ${entry.id}`} icon={Eraser} onClick={() => onErase(entry)} />
               </td>
             </tr>
           ))}
@@ -91,7 +91,7 @@ export function LibraryPanel(): ReactNode {
   const [opened, setOpened] = useState<(typeof ACTIONS)[number]>();
   const [erasing, setErasing] = useState<TrashEntry[]>();
   const emptying = { title: 'Empty the trash…', disabled: !trash.data?.length, run: () => setErasing(trash.data) };
-  const actions = ACTIONS.map((one) => ({ title: one.title, icon: one.icon, run: () => setOpened(one) }));
+  const actions = ACTIONS.map((action) => ({ title: action.title, icon: action.icon, run: () => setOpened(action) }));
   useCommands([...actions, emptying]);
   const empty = <ActionButton {...emptying} icon={Eraser} />;
   return (

@@ -1,3 +1,4 @@
+// Lists the runs behind a part of the report's grid.
 import type { ReactNode } from 'react';
 import type { LocatedRun } from '../../../src-main/features/reports/shared/report';
 import { count } from '../../../src-main/lib/words';

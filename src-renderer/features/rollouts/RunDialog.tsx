@@ -54,11 +54,11 @@ export function RunSuiteDialog({ suite, onClose }: { suite: SuiteDetail; onClose
   const { withheld } = BACKGROUNDS[background];
   const total = problems.rounds ? 0 : suite.tasks.length * setups.length * input.rounds * withheld.length;
   const done = suite.rollouts.filter(
-    (one) =>
-      one.state === 'done' &&
-      setups.includes(one.setup) &&
-      one.round <= input.rounds &&
-      withheld.includes(one.withheld),
+    (candidate) =>
+      candidate.state === 'done' &&
+      setups.includes(candidate.setup) &&
+      candidate.round <= input.rounds &&
+      withheld.includes(candidate.withheld),
   ).length;
   const submit = {
     label: total > done ? `Run ${count(total - done, 'rollout')}` : 'Run',
@@ -78,7 +78,7 @@ export function RunSuiteDialog({ suite, onClose }: { suite: SuiteDetail; onClose
         <SelectField
           label="Background"
           options={Object.keys(BACKGROUNDS) as Background[]}
-          nameOf={(one) => BACKGROUNDS[one].label}
+          nameOf={(choice) => BACKGROUNDS[choice].label}
           {...bind('background')}
         />
         <TextField label="At once" placeholder="Up to 4" {...bind('parallel')} problem={problems.parallel} />

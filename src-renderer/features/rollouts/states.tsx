@@ -1,3 +1,4 @@
+// The labels and badges for a rollout's state and a run's outcome.
 import { Ban, Check, CircleDashed, Clock, LoaderCircle, Minus, TriangleAlert, X } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { Score } from '../../../src-main/features/grading/shared/verdict';

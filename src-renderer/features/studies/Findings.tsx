@@ -1,3 +1,4 @@
+// What a study found: its best configuration, each option's effect, and the interactions.
 import { FlaskConical, Play } from 'lucide-react';
 import type { ReactNode } from 'react';
 import {
@@ -158,13 +159,13 @@ function Backgrounds({ report: { study, effects } }: { report: StudyReport }): R
           words={2}
           initialRows={16}
           rows={backgrounds.toSorted((a, b) => b.value - a.value)}
-          cells={(one) => [
-            <OptionMask key="mask" study={study} mask={one.mask} changing={index} />,
-            <Bar key="bar" study={study} contrast={one} among={all} />,
-            <StudyChange key="change" study={study} contrast={one} />,
-            describeMargin(one),
+          cells={(contrast) => [
+            <OptionMask key="mask" study={study} mask={contrast.mask} changing={index} />,
+            <Bar key="bar" study={study} contrast={contrast} among={all} />,
+            <StudyChange key="change" study={study} contrast={contrast} />,
+            describeMargin(contrast),
             <span key="basis" className="faint">
-              {one.withinNoise ? `${one.basis}, within noise` : one.basis}
+              {contrast.withinNoise ? `${contrast.basis}, within noise` : contrast.basis}
             </span>,
           ]}
         />

@@ -1,3 +1,4 @@
+// Compares the methods that estimate a study's grid from part of its measurements.
 import { keepPreviousData, useQuery } from '@tanstack/react-query';
 import type { ReactNode } from 'react';
 import { curvesChart, leftOutChart } from '../../../src-main/features/studies/shared/charts';

@@ -78,7 +78,7 @@ export function NewStudyDialog({ onClose }: { onClose: () => void }): ReactNode 
       label="Better is"
       value={kind === 'surface' ? way : way || 'maximize'}
       options={kind === 'surface' ? (['', 'maximize', 'minimize'] as const) : (['maximize', 'minimize'] as const)}
-      nameOf={(one) => DIRECTION_NAMES[one]}
+      nameOf={(choice) => DIRECTION_NAMES[choice]}
       onChange={setWay}
     />
   );
@@ -115,7 +115,7 @@ export function NewStudyDialog({ onClose }: { onClose: () => void }): ReactNode 
             label="Task"
             hint={tasks.data?.length === 0 && <a href={links.tasks()}>The library has no task yet.</a>}
             options={tasks.data?.map(({ id }) => id) ?? []}
-            nameOf={(id) => tasks.data?.find((one) => one.id === id)?.title || id}
+            nameOf={(id) => tasks.data?.find((other) => other.id === id)?.title || id}
             {...bind('task')}
           />
           <TextField
@@ -143,14 +143,14 @@ export function NewStudyDialog({ onClose }: { onClose: () => void }): ReactNode 
           />
           <SelectField
             label="Setup"
-            options={setups.data?.flatMap((one) => (isControl(one) ? [] : one.name)) ?? []}
+            options={setups.data?.flatMap((saved) => (isControl(saved) ? [] : saved.name)) ?? []}
             {...bind('setup')}
           />
           <SelectField
             label="Value"
             value={metric}
             options={SUITE_METRICS}
-            nameOf={(one) => METRICS[one]}
+            nameOf={(choice) => METRICS[choice]}
             onChange={setMetric}
           />
         </div>

@@ -1,3 +1,4 @@
+// The form rows in which a new study's options are entered.
 import { Plus, X } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { MIN_OPTIONS, OPTION_IDS } from '../../../src-main/features/studies/shared/configurations';
@@ -67,8 +68,8 @@ export function OptionRows({ rows, ofSuite, onChange }: OptionRowsProps): ReactN
                 aria-label={`Kind of ${id}`}
                 value={part}
                 options={Object.keys(PARTS) as OptionRow['part'][]}
-                nameOf={(one) => PARTS[one].label}
-                onChange={(one) => change({ part: one })}
+                nameOf={(choice) => PARTS[choice].label}
+                onChange={(choice) => change({ part: choice })}
               />
             )}
             <textarea

@@ -64,7 +64,7 @@ function StudyView({ report, stale }: { report: StudyReport; stale: ReactNode })
   // What the last action warned of. The study's own warnings come and go with its measurements.
   const [warned, setWarned] = useState<string[]>([]);
   const showNewWarnings = ({ warnings }: StudyReport): void =>
-    setWarned(warnings.filter((one) => !report.warnings.includes(one)));
+    setWarned(warnings.filter((warning) => !report.warnings.includes(warning)));
   const measuring = useMeasuring(report, showNewWarnings);
   const reload = useMutation({ mutationFn: () => api.studies.reload({ study: study.id }), onSuccess: showNewWarnings });
   const onClose = (): void => setOpened(undefined);

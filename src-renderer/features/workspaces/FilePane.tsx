@@ -69,7 +69,7 @@ function OpenFile({ cut, path, changes, onJump }: FilePaneProps & { path: string
   const changed = { file: [], previous: changes?.sincePrevious, next: changes?.next };
   const options = VIEWS.map((option) => ({
     ...option,
-    marked: changed[option.value]?.some((one) => one.path === path),
+    marked: changed[option.value]?.some((change) => change.path === path),
   }));
 
   function content(data: RouteOutput<typeof api.workspace.file>, shown: CutRef & { path: string }): ReactNode {

@@ -1,3 +1,4 @@
+// Sets up the Monaco editor: its themes, its options and the language of a file.
 import * as monaco from 'monaco-editor/editor';
 import EditorWorker from 'monaco-editor/editor/editor.worker?worker';
 import { baseName } from '../../../src-main/lib/paths';

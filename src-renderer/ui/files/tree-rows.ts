@@ -1,3 +1,4 @@
+// Turns a list of paths into a tree, and the tree into the rows that are on screen.
 import { baseName, comparePaths, parentPath } from '../../../src-main/lib/paths';
 
 interface Folder<File> {

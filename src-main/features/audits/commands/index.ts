@@ -28,7 +28,11 @@ export const auditCommand = command('audit run s-1a2b3c4d5e', 'Audit how an agen
       const { targets, warnings } = await api.audits.targets({ names });
       const json = [];
       for (const target of targets) json.push({ target, ...(await api.audits.estimate({ target, ...judging })) });
-      return { json, lines: table(json.map((one) => [one.target, describeAuditEstimate(one)])), warnings };
+      return {
+        json,
+        lines: table(json.map((estimate) => [estimate.target, describeAuditEstimate(estimate)])),
+        warnings,
+      };
     }),
 
   command(
@@ -45,8 +49,8 @@ export const auditCommand = command('audit run s-1a2b3c4d5e', 'Audit how an agen
         printStderr(`note: ${describeAuditEstimate(await api.audits.estimate({ target, ...judging }))}`);
         audits.push(await api.audits.run({ target, ...judging, results, labels }));
       }
-      const own = audits.flatMap((one) =>
-        one.warnings.map((text) => (audits.length > 1 ? `${one.id}: ${text}` : text)),
+      const own = audits.flatMap((audit) =>
+        audit.warnings.map((text) => (audits.length > 1 ? `${audit.id}: ${text}` : text)),
       );
       return {
         json: audits,

@@ -84,7 +84,11 @@ export function auditOutput(audit: Audit, all = false): CommandOutput {
   const dropped = Object.entries(report.dropped.counts).flatMap(([reason, n]) =>
     n > 0 ? `${n} × ${DROP_REASONS[reason as DropReason]}` : [],
   );
-  const corrections = report.corrections.map((one) => [one.id, describeCorrection(one), one.reason]);
+  const corrections = report.corrections.map((correction) => [
+    correction.id,
+    describeCorrection(correction),
+    correction.reason,
+  ]);
   const lines = [
     ...head,
     ...section('Scores', report.scores.map(measureRow)),

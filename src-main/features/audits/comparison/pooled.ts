@@ -25,8 +25,8 @@ function toRanks(values: number[]): number[] {
 function pearson(xs: number[], ys: number[]): number | null {
   const x = mean(xs);
   const y = mean(ys);
-  const spread = Math.sqrt(sum(xs.map((one) => (one - x) ** 2)) * sum(ys.map((one) => (one - y) ** 2)));
-  return spread > 1e-12 ? sum(xs.map((one, index) => (one - x) * ((ys[index] ?? 0) - y))) / spread : null;
+  const spread = Math.sqrt(sum(xs.map((value) => (value - x) ** 2)) * sum(ys.map((value) => (value - y) ** 2)));
+  return spread > 1e-12 ? sum(xs.map((value, index) => (value - x) * ((ys[index] ?? 0) - y))) / spread : null;
 }
 
 /** Whether runs with more late ideas end better. Runs are ranked within their task. */
@@ -56,8 +56,8 @@ export function poolFindings(runs: PooledRun[]): PooledFindings {
   const logged = all.filter(({ real }) => real);
   const attempts = ATTEMPT_BUCKETS.map((name, index) => ({
     name,
-    launches: sumCounts(logged.map((one) => one.attempts?.[index]?.launches)),
-    gain: totalGain(logged.map((one) => one.attempts?.[index]?.gain ?? null)),
+    launches: sumCounts(logged.map((run) => run.attempts?.[index]?.launches)),
+    gain: totalGain(logged.map((run) => run.attempts?.[index]?.gain ?? null)),
   }));
   const shares = runs.flatMap(({ time }) => time.share ?? []);
   return {

@@ -129,7 +129,7 @@ export function parseRunTable(text: string, file: string, named: string[] = []):
         odd.namesakes,
       ),
       ...warnAboutRows('Names that differ only in case or spacing are read as one', odd.respelt),
-      ...(['model', 'task'] as const).flatMap((key) => findLookalikes(runs.map((one) => one[key]))),
+      ...(['model', 'task'] as const).flatMap((key) => findLookalikes(runs.map((other) => other[key]))),
     ],
   };
 }

@@ -63,7 +63,7 @@ export async function groupNodes(
     const partitions = votes.map(({ groups }) => {
       const own = new UnionFind(batch.map(({ id }) => id));
       for (const { why, ids } of groups) {
-        const known = ids.filter((id) => batch.some((one) => one.id === id));
+        const known = ids.filter((id) => batch.some((member) => member.id === id));
         for (const text of ids)
           if (!known.includes(text)) drops.push({ reason: 'pointer', what: 'member of a group', text });
         if (why.trim() === '') drops.push({ reason: 'unanswered', what: 'reason for a group', text: ids.join(', ') });

@@ -31,10 +31,10 @@ export function poolIdeas(passes: AuditNode[][]): AuditNode[] {
 }
 
 function hasSimilarQuote(a: AuditNode, b: AuditNode): boolean {
-  const one = normaliseQuote(a.quote.text);
+  const quote = normaliseQuote(a.quote.text);
   const other = normaliseQuote(b.quote.text);
-  if (one.includes(other) || other.includes(one)) return true;
-  const these = new Set(splitWords(one));
+  if (quote.includes(other) || other.includes(quote)) return true;
+  const these = new Set(splitWords(quote));
   const those = new Set(splitWords(other));
   const shared = [...these].filter((word) => those.has(word)).length;
   return shared > 0 && 2 * shared >= Math.min(these.size, those.size);
@@ -52,12 +52,12 @@ function matchNodes(passes: AuditNode[][]): Match[] {
   const groups = groupBy(found, ({ node }) => `${node.step} ${isStance(node) ? 'stance' : node.kind}`);
   return [...groups.values()].flatMap((group) => {
     const matches: Match[] = [];
-    for (const [pass, own] of groupBy(group, (one) => one.pass)) {
+    for (const [pass, own] of groupBy(group, (member) => member.pass)) {
       const left = new Set(own.map(({ node }) => node));
       for (const isMatch of own.some(({ node }) => isStance(node)) ? STANCE_MATCHERS : ACT_MATCHERS) {
         for (const node of left) {
           const match = matches.find(
-            (one) => !one.has(pass) && [...one.values()].some((other) => isMatch(node, other)),
+            (candidate) => !candidate.has(pass) && [...candidate.values()].some((other) => isMatch(node, other)),
           );
           if (match?.set(pass, node)) left.delete(node);
         }
@@ -86,7 +86,8 @@ export function mergePasses(passes: AuditNode[][], drops: Drop[]): AuditNode[] {
   for (const match of matches) {
     const kinds = [...match.values()].map(({ kind }) => kind);
     if (match.size >= majority(passes.length) || kinds.includes('attribution')) kept.add(match);
-    if (kinds.includes('check')) for (const one of [match, ...findMajority(targets(match, 'reads'))]) kept.add(one);
+    if (kinds.includes('check'))
+      for (const related of [match, ...findMajority(targets(match, 'reads'))]) kept.add(related);
   }
 
   const ids = new NodeIds();

@@ -216,7 +216,8 @@ export class ExtractionPass {
       // One pass may name the launch's idea where another leaves it implied. That must not split the vote.
       if (launches.length > 0 && launches.every((launch) => launch.idea === node.idea)) node.idea = undefined;
       const open = this.recent.get('predictions') ?? new Set();
-      for (const one of open) if (launches.some(({ expects }) => expects?.includes(one.id))) open.delete(one);
+      for (const pending of open)
+        if (launches.some(({ expects }) => expects?.includes(pending.id))) open.delete(pending);
       this.addRecent('unread', node);
     }
     const key = this.actKey(given, quote);

@@ -14,7 +14,7 @@ const toSteps = (nodes: AuditNode[]): number[] => nodes.map(({ step }) => step);
 export function purposeItems(graph: AuditGraph): VoteItem[] {
   return graph.of('idea').map((node) => {
     const first = graph.nodesOn(node.id).slice(0, 6);
-    return { node, listed: first.flatMap((one) => [one, ...graph.checksOf(one.id).slice(0, 1)]) };
+    return { node, listed: first.flatMap((launch) => [launch, ...graph.checksOf(launch.id).slice(0, 1)]) };
   });
 }
 

@@ -39,11 +39,11 @@ export const BEARING = defineQuestion(
   {
     decides: [],
     claims: ({ checks }) =>
-      [...new Map(checks.map((one) => [one.check, one])).values()]
+      [...new Map(checks.map((outcome) => [outcome.check, outcome])).values()]
         .filter(({ verdict }) => verdict !== 'neither')
-        .map((one) => ({
-          ...withCitation(one.verdict === 'confirms' ? 'confirmedBy' : 'contradictedBy', one.check),
-          quotes: [one.quote],
+        .map((outcome) => ({
+          ...withCitation(outcome.verdict === 'confirms' ? 'confirmedBy' : 'contradictedBy', outcome.check),
+          quotes: [outcome.quote],
           minimum: SENTENCE,
         })),
   },

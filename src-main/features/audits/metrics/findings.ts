@@ -94,8 +94,8 @@ function compareWithResults(
   const numbered = measured.filter((launch) => numbers.has(launch));
   const attempts = ATTEMPT_BUCKETS.map((name) => {
     const isIn = (launch: AuditNode): boolean => name === ATTEMPT_BUCKETS[[0, 0, 1, 1][numbers.get(launch) ?? 0] ?? 2];
-    const cases = numbered.map((one) =>
-      toCase(one, isIn(one), `attempt ${numbers.get(one)} at ${one.idea}; ${logged(one)}`),
+    const cases = numbered.map((attempt) =>
+      toCase(attempt, isIn(attempt), `attempt ${numbers.get(attempt)} at ${attempt.idea}; ${logged(attempt)}`),
     );
     const gains = numbered.filter(isIn).flatMap((launch) => own(launch).map(({ gain }) => gain));
     return { name, launches: toRate(cases), gain: totalGain(gains) };

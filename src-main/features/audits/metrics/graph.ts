@@ -105,7 +105,9 @@ export class AuditGraph {
 
   /** Whether an attribution of that kind is about the node or, for a check, about a launch that it reads. */
   isBlamed({ id, reads = [] }: AuditNode, blame: AuditNode['blame']): boolean {
-    return [id, ...reads].some((failure) => this.attributionsOn(failure).some((one) => one.blame === blame));
+    return [id, ...reads].some((failure) =>
+      this.attributionsOn(failure).some((attribution) => attribution.blame === blame),
+    );
   }
 
   isWithdrawn(node: AuditNode): boolean {

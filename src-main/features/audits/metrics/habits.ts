@@ -42,7 +42,7 @@ function interleavedCases(graph: AuditGraph): RateCase[] {
   const subjects = acts.map((act) => graph.subjectOf(graph.ideasOf(act)[0]));
   return acts.map((act, index) => {
     const earlier = new Set(subjects.slice(Math.max(0, index - NEARBY_ACTS), index + 1));
-    const open = [...new Set(subjects.slice(index + 1, index + 1 + NEARBY_ACTS))].filter((one) => earlier.has(one));
+    const open = [...new Set(subjects.slice(index + 1, index + 1 + NEARBY_ACTS))].filter((later) => earlier.has(later));
     return toCase(act, open.length >= 2, open.length > 0 ? `under way: ${open.join(', ')}` : undefined);
   });
 }

@@ -17,7 +17,7 @@ function wilsonInterval(taken: number, n: number): Interval {
 }
 
 export function toRate(cases: RateCase[]): Rate {
-  const taken = cases.filter((one) => one.taken).length;
+  const taken = cases.filter((rateCase) => rateCase.taken).length;
   const opportunities = cases.length;
   if (opportunities === 0) return { taken, opportunities, value: null, interval: null, cases };
   return { taken, opportunities, value: taken / opportunities, interval: wilsonInterval(taken, opportunities), cases };

@@ -140,10 +140,8 @@ export function parseResultsFile(
   const valid = at('valid');
   const invalid = at('invalid');
   const setting = at('setting');
-  if (step < 0 && time < 0) {
-    const message = `${file} has no column named step or time. Results need one of those, and value.`;
-    throw badInput(message);
-  }
+  if (step < 0 && time < 0)
+    throw badInput(`${file} has no column named step or time. Results need one of those, and value.`);
   const value = findValueColumn(sheet, [step, time, valid, invalid, setting], column);
 
   const odd: Record<'unplaced' | 'empty' | 'unflagged' | 'outside', SheetRow[]> = {
@@ -169,10 +167,8 @@ export function parseResultsFile(
   requireOneScale(sheet, value, rows);
 
   const timed = rows.filter((row) => !hasStep(row));
-  if (timed.length > 0 && !timeline) {
-    const message = `The log's own times are missing or jump back, so ${file} has to give each result's step.`;
-    throw badInput(message);
-  }
+  if (timed.length > 0 && !timeline)
+    throw badInput(`The log's own times are missing or jump back, so ${file} has to give each result's step.`);
   if (timeline) requireStepsFitDates(sheet, rows.filter(hasStep), step, time, timeline);
   const found = timeline ? findStepsByTime(sheet, timed, time, timeline) : [];
   const byTime = new Map(timed.map((row, place) => [row, found[place]]));

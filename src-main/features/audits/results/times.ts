@@ -118,7 +118,8 @@ export function findStepsByTime(
     throw badInput(`No time in ${sheet.file} lies within the run, which lasted from ${span}.`);
   }
   const rival = others.find(
-    (other) => placed(other) === placed(best) && other[1].some((one, place) => one?.step !== best[1][place]?.step),
+    (other) =>
+      placed(other) === placed(best) && other[1].some((placement, place) => placement?.step !== best[1][place]?.step),
   );
   if (!rival) return best[1];
   const fix = 'Write them with a date and a zone, as in 2026-01-05T14:03:00Z';

@@ -36,8 +36,8 @@ export function groupFindings<Of extends RateCount>(findings: AuditFindings<Of>)
     },
     {
       title: 'Experiments without an answer',
-      rows: row('answered', 'Launch steps that got an answer', answered).map((one) => ({
-        ...one,
+      rows: row('answered', 'Launch steps that got an answer', answered).map((entry) => ({
+        ...entry,
         remark: `${answered.opportunities - answered.taken} got none`,
       })),
     },

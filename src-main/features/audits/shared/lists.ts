@@ -157,7 +157,7 @@ export const detailLists = (report: IndexedReport): AuditList[] => [
 /** `name` is that of a measure, of a finding's row or of a detail list, or `nodes`, or `idea:` and an idea's id. */
 export function findAuditList(report: IndexedReport, name: string): AuditList {
   const { scores, habits, nodes } = report;
-  const measure = [...scores, ...habits].find((one) => one.name === name);
+  const measure = [...scores, ...habits].find((known) => known.name === name);
   if (measure) return measureList(report, measure);
   const found =
     findingLists(report, name).find(({ parts }) => parts.length > 0) ??
@@ -169,7 +169,7 @@ export function findAuditList(report: IndexedReport, name: string): AuditList {
     const entries = nodes.filter(({ kind }) => kind !== 'idea').map(nodeEntry);
     return { name, title: 'Acts and stances', parts: [toPart('In the log’s order', entries)] };
   }
-  const ideas = nodes.filter(({ kind }) => kind === 'idea').map((one) => ({ ...nodeEntry(one), note: one.purpose }));
+  const ideas = nodes.filter(({ kind }) => kind === 'idea').map((node) => ({ ...nodeEntry(node), note: node.purpose }));
   const about = 'Any petal, habit or count opens its own list here.';
   return { name: 'ideas', title: 'Ideas', about, parts: [toPart('In the log’s order', ideas)] };
 }

@@ -61,7 +61,9 @@ export const EPISODE_COMMANDS = [
       return {
         json: { episodes },
         lines: reportTableLines(episodesTable(episodes)).slice(1),
-        warnings: episodes.flatMap((one) => [one.error ?? [], one.warnings].flat().map((text) => `${one.id}: ${text}`)),
+        warnings: episodes.flatMap((episode) =>
+          [episode.error ?? [], episode.warnings].flat().map((text) => `${episode.id}: ${text}`),
+        ),
         notes: [`\`cutpoint effects episode ${episodes[0]?.id}\` shows one in full.`],
       };
     }),

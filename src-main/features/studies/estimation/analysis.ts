@@ -67,7 +67,8 @@ function analysisWarnings(
   const valued = measurements.filter(({ value }) => value !== undefined);
   const failed = [...new Set(measurements.flatMap(({ mask, error }) => (error === undefined ? [] : mask)))];
   const unsandboxed = valued.filter(({ sandboxed }) => sandboxed === false).length;
-  const distinct = (field: 'hash' | 'conditions'): number => new Set(valued.flatMap((one) => one[field] ?? [])).size;
+  const distinct = (field: 'hash' | 'conditions'): number =>
+    new Set(valued.flatMap((measurement) => measurement[field] ?? [])).size;
   const assumed = usesRules(method) ? known.rules.filter(({ state }) => state === 'unverified') : [];
   return [
     ...known.rules.filter(({ state }) => state === 'contradicted').map(describeContradiction),
@@ -116,7 +117,7 @@ export function analyseStudy(study: StudyDesign, measurements: Measurement[], ch
     const measured = bestCell(ranked, [...means.keys()]);
     const overall = fit ? bestCell(ranked) : measured;
     const ties = [...means.keys()].filter((cell) => {
-      const runs = [cell, measured].map((one) => repeats.get(one)?.length ?? 1);
+      const runs = [cell, measured].map((side) => repeats.get(side)?.length ?? 1);
       const margin = marginOfError(noise, runs, 1) ?? 0;
       return cell !== measured && Math.abs(valueAt(table, cell) - valueAt(table, measured)) <= margin;
     });

@@ -47,7 +47,7 @@ export async function computeCurves(
   const largest = Math.min(known.size - 2, Math.max(...BUDGETS));
   const budgets = [...BUDGETS.filter((budget) => budget < largest), largest];
   const trialCount = (method: StudyMethod): number => (method === 'random_pair' ? RANDOM_TRIALS : 1);
-  const methods = STUDY_METHODS.filter((one) => rules.length > 0 || !usesRules(one));
+  const methods = STUDY_METHODS.filter((method) => rules.length > 0 || !usesRules(method));
   for (const [done, method] of methods.entries()) {
     const trials: number[][] = [];
     for (let seed = 1; seed <= trialCount(method); seed++) {

@@ -51,9 +51,9 @@ export function onePerClass<Value>(cells: ReadonlyMap<number, Value>, representa
 function compareOutputs(off: Measurement[], on: Measurement[]): 'same' | 'different' | 'unknown' {
   const differ = (a: number, b: number): boolean =>
     Math.abs(a - b) > UTILITY_EPSILON * Math.max(Math.abs(a), Math.abs(b));
-  const hashed = off.flatMap((one) => {
-    const other = on.find(({ repeat }) => repeat === one.repeat);
-    return one.hash && other?.hash ? [one.hash !== other.hash || differ(one.value ?? 0, other.value ?? 0)] : [];
+  const hashed = off.flatMap((run) => {
+    const other = on.find(({ repeat }) => repeat === run.repeat);
+    return run.hash && other?.hash ? [run.hash !== other.hash || differ(run.value ?? 0, other.value ?? 0)] : [];
   });
   if (hashed.length > 0) return hashed.includes(true) ? 'different' : 'same';
   const meanValue = (runs: Measurement[]): number => mean(runs.flatMap(({ value }) => value ?? []));
@@ -68,7 +68,7 @@ export function checkRules(rules: EquivalenceRule[], d: number, measurements: Me
   return rules.map((rule) => {
     const pairs = equatedPairs(rule, d).map(([off, on]): [string, string] => [toMask(off, d), toMask(on, d)]);
     const found = pairs.map(([off, on]) => compareOutputs(runs.get(off) ?? [], runs.get(on) ?? []));
-    const hashed = found.filter((one) => one === 'same').length;
+    const hashed = found.filter((outcome) => outcome === 'same').length;
     const disagree = pairs[found.indexOf('different')];
     const unrefuted = hashed === pairs.length ? 'verified' : 'unverified';
     return { ...rule, state: disagree ? 'contradicted' : unrefuted, pairs: pairs.length, hashed, disagree };

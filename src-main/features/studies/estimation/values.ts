@@ -41,7 +41,7 @@ export function chooseScale(
   const low = Math.min(...values);
   const high = Math.max(...values);
   const usual: ValueRange | undefined = high > 0 && high < MIN_SHARE ? undefined : [0, 1];
-  const stated = [range, usual].find((one) => one && !outside(one));
+  const stated = [range, usual].find((bounds) => bounds && !outside(bounds));
   if (stated) return { direction, range: stated, bounded: true };
   return { direction, range: [low, high > low ? high : low + Math.max(1, Math.abs(low))], bounded: false };
 }

@@ -51,12 +51,12 @@ export function effectsChart({ study, effects }: StudyReport): Chart {
     return [
       svgText('name', 0, reversal ? y - 7 : y, `${option}  ${oneLine(name, 26)}`, name),
       ...(reversal ? [svgText('reversal', 16, y + 8, `⇅ ${REVERSAL_WORDS[reversal]}`)] : []),
-      ...sorted.map((one, place) =>
+      ...sorted.map((contrast, place) =>
         svgDot(
-          `${one.basis} ${contrastTone(study, one)}`,
-          x(one.value),
+          `${contrast.basis} ${contrastTone(study, contrast)}`,
+          x(contrast.value),
           y + (((place * 3) % 7) - 3) * jitter,
-          `${describeBackgroundMask(one.mask, index)}: ${describeContrast(one)}, ${one.basis}`,
+          `${describeBackgroundMask(contrast.mask, index)}: ${describeContrast(contrast)}, ${contrast.basis}`,
           radius,
         ),
       ),
@@ -83,29 +83,29 @@ export function interactionsChart({ study, interactions }: StudyReport): Chart {
   const width = Math.min(96, 480 / (ids.length - 1));
   const height = 36;
   const margin = 20;
-  const cells = interactions.flatMap((one): Shape[] => {
-    const [column = 0, row = 0] = one.options.map((id) => ids.indexOf(id));
+  const cells = interactions.flatMap((contrast): Shape[] => {
+    const [column = 0, row = 0] = contrast.options.map((id) => ids.indexOf(id));
     const x = margin + column * width;
     const y = (row - 1) * height;
-    const tooltip = `${[column, row].map((index) => study.options[index]?.name).join(' × ')}: ${describeContrast(one)}, ${one.basis}`;
+    const tooltip = `${[column, row].map((index) => study.options[index]?.name).join(' × ')}: ${describeContrast(contrast)}, ${contrast.basis}`;
     const tile = svgRect(
-      `tile ${one.basis} ${contrastTone(study, one)}`,
+      `tile ${contrast.basis} ${contrastTone(study, contrast)}`,
       x + 1.5,
       y + 1.5,
       width - 3,
       height - 3,
       tooltip,
     );
-    Object.assign(tile.attributes, { rx: 4, 'fill-opacity': 0.06 + 0.54 * relativeSize(one, interactions) });
-    const text = describeChange({ ...one, value: Number(one.value.toPrecision(2)) });
-    return [tile, svgText(`middle figure ${one.basis}`, x + width / 2, y + height / 2, text, tooltip)];
+    Object.assign(tile.attributes, { rx: 4, 'fill-opacity': 0.06 + 0.54 * relativeSize(contrast, interactions) });
+    const text = describeChange({ ...contrast, value: Number(contrast.value.toPrecision(2)) });
+    return [tile, svgText(`middle figure ${contrast.basis}`, x + width / 2, y + height / 2, text, tooltip)];
   });
   const bottom = (ids.length - 1) * height;
   const heads = study.options.flatMap(({ id, name }, index) => [
     ...(index > 0 ? [svgText('name', 2, (index - 0.5) * height, id, name)] : []),
     ...(index < ids.length - 1 ? [svgText('name middle', margin + (index + 0.5) * width, bottom + 10, id, name)] : []),
   ]);
-  const label = `Pair interactions: ${interactions.map((one) => `${one.options.join('')} ${describeContrast(one)}`).join(', ')}`;
+  const label = `Pair interactions: ${interactions.map((contrast) => `${contrast.options.join('')} ${describeContrast(contrast)}`).join(', ')}`;
   return { label, width: margin + (ids.length - 1) * width, height: bottom + 20, shapes: [...cells, ...heads] };
 }
 

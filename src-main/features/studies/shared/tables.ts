@@ -131,7 +131,12 @@ export function backgroundsTable({ effects }: StudyReport): ReportTable {
     note: `The dot stands for the option that is turned on. ${PREDICTED_NOTE}`,
     header: ['Option', 'Background', 'Effect', 'Basis'],
     rows: effects.flatMap(({ option, backgrounds }, index) =>
-      backgrounds.map((one) => [option, describeBackgroundMask(one.mask, index), describeContrast(one), one.basis]),
+      backgrounds.map((contrast) => [
+        option,
+        describeBackgroundMask(contrast.mask, index),
+        describeContrast(contrast),
+        contrast.basis,
+      ]),
     ),
     isList: true,
   };
@@ -144,7 +149,7 @@ export function interactionsTable({ interactions }: StudyReport): ReportTable {
     header: ['Pair', 'Interaction'],
     rows: interactions
       .toSorted((a, b) => Math.abs(b.value) - Math.abs(a.value))
-      .map((one) => [one.options.join(' × '), describeContrast(one)]),
+      .map((contrast) => [contrast.options.join(' × '), describeContrast(contrast)]),
     isList: true,
   };
 }

@@ -66,7 +66,9 @@ function profileColumns({ columns, rows, decimal }: Sheet): Column[] {
 function getColumn(columns: Column[], name: string): Column {
   const found = columns.filter((column) => normalizeName(column.name) === normalizeName(name));
   if (found.length > 1) refuse(`The column ${name} is there twice.`);
-  return found[0] ?? refuse(`It has no column ${name}. Its columns are ${listSome(columns.map((one) => one.name))}.`);
+  return (
+    found[0] ?? refuse(`It has no column ${name}. Its columns are ${listSome(columns.map((column) => column.name))}.`)
+  );
 }
 
 /** Finds the value's column by its name, or else as the only column of numbers that is not an option. */
@@ -93,7 +95,7 @@ function sortByLetter(options: Column[]): Column[] {
     (id) => options.find(({ name }) => name.split(': ')[0]?.toUpperCase() === id) ?? [],
   );
   return lettered.length === options.length
-    ? lettered.map((one) => ({ ...one, label: one.name.slice(3) || one.name }))
+    ? lettered.map((column) => ({ ...column, label: column.name.slice(3) || column.name }))
     : options;
 }
 
@@ -121,7 +123,7 @@ function numberRepeats(rows: SurfaceRow[], labels: string[]): SurfaceRow[] {
   if (new Set(valued).size < valued.length || distinct.length > valued.length / 2) return rows;
   distinct.sort(new Intl.Collator('en', { numeric: true }).compare);
   const numbers = new Map(distinct.map((label, index) => [label, index + 1]));
-  return rows.map((one, row) => ({ ...one, repeat: numbers.get(labels[row] ?? '') }));
+  return rows.map((measurement, row) => ({ ...measurement, repeat: numbers.get(labels[row] ?? '') }));
 }
 
 export function parseSurfaceValue(text: string, line: number, { decimal }: Sheet): number {
@@ -152,7 +154,7 @@ export function parseSurfaceTable(
   const named = chosen.columns?.map((name) => getColumn(all, name));
   const value =
     chosen.value === undefined
-      ? findValueColumn(usable.filter((one) => !named?.includes(one)))
+      ? findValueColumn(usable.filter((column) => !named?.includes(column)))
       : getColumn(all, chosen.value);
   const switches = usable.filter((column) => column !== value && column.switches > 0.5);
   const listed = named ?? sortByLetter(switches);
@@ -200,7 +202,7 @@ export function parseSurfaceTable(
   );
   const counter = all.find(
     ({ name, index }) =>
-      REPEAT_NAME.test(normalizeName(name)) && ![value, ...options].some((one) => one.index === index),
+      REPEAT_NAME.test(normalizeName(name)) && ![value, ...options].some((column) => column.index === index),
   );
   const seed = named ? undefined : options.find(({ name, numeric }) => numeric && normalizeName(name) === 'seed');
   return {

@@ -1,3 +1,4 @@
+// Shows how the rubric grades the task's known deliveries, such as its reference and its controls.
 import { useQuery } from '@tanstack/react-query';
 import { Gauge } from 'lucide-react';
 import { type ReactNode, useState } from 'react';

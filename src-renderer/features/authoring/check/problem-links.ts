@@ -1,3 +1,4 @@
+// Links from a problem that the check found to the place where it can be fixed.
 import type { TaskProblem } from '../../../../src-main/features/authoring/shared/check';
 import type { Params } from '../../../state/route';
 import type { RawFields } from '../rubric/raw-fields';

@@ -25,8 +25,8 @@ type Draft = RouteOutput<typeof api.background.forTask>;
 /** The statements left out of the draft that the author last accepted, by task. */
 const useLeftOut = create<Record<string, LeftOutStatement[]>>(() => ({}));
 
-const isMissingFrom = (statements: BackgroundStatement[]) => (one: BackgroundStatement) =>
-  statements.every(({ text }) => text !== one.text);
+const isMissingFrom = (statements: BackgroundStatement[]) => (statement: BackgroundStatement) =>
+  statements.every(({ text }) => text !== statement.text);
 
 interface DraftsProps {
   id: string;
@@ -42,9 +42,9 @@ export function RedraftButton({ id, statements, onChange }: DraftsProps): ReactN
 
   function preview(draft: Draft): ReactNode {
     const lost = statements.filter(isMissingFrom(draft.statements));
-    function renderBadge(one: BackgroundStatement): ReactNode {
-      if (lost.includes(one)) return <Badge tone="bad">goes</Badge>;
-      return isMissingFrom(statements)(one) ? <Badge tone="good">new</Badge> : <Badge>stays</Badge>;
+    function renderBadge(statement: BackgroundStatement): ReactNode {
+      if (lost.includes(statement)) return <Badge tone="bad">goes</Badge>;
+      return isMissingFrom(statements)(statement) ? <Badge tone="good">new</Badge> : <Badge>stays</Badge>;
     }
     function take(): void {
       useLeftOut.setState({ [id]: draft.leftOut });
@@ -62,11 +62,11 @@ export function RedraftButton({ id, statements, onChange }: DraftsProps): ReactN
         {draft.usage && <Callout>{`${draft.model} took ${describeUsage(draft.usage)}.`}</Callout>}
         <Warnings warnings={draft.warnings} />
         <ul className="stack">
-          {[...draft.statements, ...lost].map((one, index) => (
-            <li key={index} className="drafted" data-lost={lost.includes(one) || undefined}>
-              <span>{renderBadge(one)}</span>
+          {[...draft.statements, ...lost].map((statement, index) => (
+            <li key={index} className="drafted" data-lost={lost.includes(statement) || undefined}>
+              <span>{renderBadge(statement)}</span>
               <p className="verbatim">
-                {one.text} <Citations requests={one.requests} />
+                {statement.text} <Citations requests={statement.requests} />
               </p>
             </li>
           ))}
@@ -108,23 +108,23 @@ export function LeftOutStatements({ id, statements, onChange, onJump }: DraftsPr
       <details className="left-out">
         <summary>{count(leftOut.length, 'statement')} left out, which the agent does not see</summary>
         <ul className="stack" aria-label="Left out">
-          {leftOut.map((one, index) => (
+          {leftOut.map((statement, index) => (
             <li key={index} className="card stack">
-              <p className="verbatim">{one.text}</p>
-              <p className="faint">{one.why}</p>
+              <p className="verbatim">{statement.text}</p>
+              <p className="faint">{statement.why}</p>
               <div className="row wrap">
-                <Badge tone={one.reason === 'plan' || one.reason === 'unsupported' ? 'warn' : 'neutral'}>
-                  {LEFT_OUT_REASONS[one.reason]}
+                <Badge tone={statement.reason === 'plan' || statement.reason === 'unsupported' ? 'warn' : 'neutral'}>
+                  {LEFT_OUT_REASONS[statement.reason]}
                 </Badge>
-                <Citations requests={one.requests} onJump={onJump} />
-                {one.endedIn !== undefined && !one.requests.includes(one.endedIn) && (
+                <Citations requests={statement.requests} onJump={onJump} />
+                {statement.endedIn !== undefined && !statement.requests.includes(statement.endedIn) && (
                   <>
                     <span className="faint">until</span>
-                    <Citations requests={[one.endedIn]} onJump={onJump} />
+                    <Citations requests={[statement.endedIn]} onJump={onJump} />
                   </>
                 )}
                 <span className="grow" />
-                <Button variant="quiet" icon={Undo2} onClick={() => onChange([...statements, asStatement(one)])}>
+                <Button variant="quiet" icon={Undo2} onClick={() => onChange([...statements, asStatement(statement)])}>
                   Bring back
                 </Button>
               </div>

@@ -79,11 +79,12 @@ export function ProposalsPanel({
     mutationFn: (work: () => Promise<unknown>) => changeDraft(id, work).then(() => query.refetch()),
   });
   function accept(...chosen: Proposal[]): void {
-    decide.mutate(() => api.proposals.accept({ id, proposals: chosen.map((one) => ({ id: one.id })) }));
+    decide.mutate(() => api.proposals.accept({ id, proposals: chosen.map((proposal) => ({ id: proposal.id })) }));
     setParams({ tab: 'rubric' });
   }
   useCommands([{ title: 'Propose items…', run: () => setOpened('draft') }]);
-  const inState = (state: Proposal['state']): Proposal[] => query.data?.filter((one) => one.state === state) ?? [];
+  const inState = (state: Proposal['state']): Proposal[] =>
+    query.data?.filter((proposal) => proposal.state === state) ?? [];
   const open = inState('open');
   const rejected = inState('rejected');
   const sound = open.filter(({ flags }) => flags.length === 0);

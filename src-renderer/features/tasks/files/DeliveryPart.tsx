@@ -1,3 +1,4 @@
+// Browses the files of one of a task's stored deliveries.
 import { PackageOpen } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { DELIVERY_NAMES } from '../../../../src-main/features/tasks/shared/task';

@@ -1,3 +1,4 @@
+// Browses the files of a task's workspace, which the agent starts from.
 import { FileText, ListPlus } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import type { TreeFile } from '../../../../src-main/features/replay/shared/file-tree';
