@@ -50,14 +50,8 @@ export function RadioGroup<Value extends string>({
   const group = useId();
   return (
     <fieldset className="option-rows card" aria-label={label}>
-      {(Object.keys(options) as Value[]).map((option) => (
-        <Choice
-          key={option}
-          group={group}
-          {...options[option]}
-          checked={option === value}
-          onChange={() => onChange(option)}
-        />
+      {(Object.keys(options) as Value[]).map((key) => (
+        <Choice key={key} group={group} {...options[key]} checked={key === value} onChange={() => onChange(key)} />
       ))}
     </fieldset>
   );

@@ -51,10 +51,8 @@ export async function expandTargets(engine: Engine, names: string[]): Promise<Ta
   const found: Targets[] = [];
   for (const name of names)
     found.push(isSuite(engine, name) ? await listSuiteTargets(engine, name) : { targets: [name], warnings: [] });
-  return {
-    targets: [...new Set(found.flatMap((expanded) => expanded.targets))],
-    warnings: found.flatMap((expanded) => expanded.warnings),
-  };
+  const targets = [...new Set(found.flatMap((part) => part.targets))];
+  return { targets, warnings: found.flatMap((part) => part.warnings) };
 }
 
 export function listAuditGroups(library: Library, only?: string): AuditGroup[] {

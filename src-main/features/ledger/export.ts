@@ -41,17 +41,10 @@ function readEntries(records: LedgerReader, project: string, after: number): Ent
 }
 
 /** A row for each change, and one for each event that made none. */
-function toCsvRows(entry: Entry): (string | number | null)[][] {
+function toCsvRows({ changes, ...entry }: Entry): (string | number | null)[][] {
   const event = [entry.seq, ...EVENT_COLUMNS.map((column) => entry[column])];
-  if (entry.changes.length === 0) return [[...event, null, null, null, null, null]];
-  return entry.changes.map((change) => [
-    ...event,
-    change.seq,
-    change.kind,
-    change.id,
-    change.action,
-    JSON.stringify(change.fields),
-  ]);
+  if (changes.length === 0) return [[...event, null, null, null, null, null]];
+  return changes.map(({ seq, kind, id, action, fields }) => [...event, seq, kind, id, action, JSON.stringify(fields)]);
 }
 
 const formatCsvLine = (row: (string | number | null)[]): string =>

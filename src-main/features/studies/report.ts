@@ -83,3 +83,12 @@ export async function loadCurves(library: Library, study: Study, caller: Partial
   const { utilities, setting } = prepareMeasurements(study, listMeasurements(library, study));
   return lastCurves([[...utilities], setting], () => computeCurves(utilities, setting, progress));
 }
+
+/** Summarises the episodes of the named studies, or with no names of all. */
+export function loadEpisodeGroups(library: Library, names: string[]): StudyReport['groups'] {
+  const wanted = names.map((name) => getStudy(library, name).id);
+  const studies = listStudies(library).filter(({ id }) => wanted.length === 0 || wanted.includes(id));
+  return summariseEpisodes(
+    studies.flatMap((study) => listEpisodes(library, study.id).map((episode) => ({ study, episode }))),
+  );
+}

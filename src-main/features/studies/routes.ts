@@ -11,10 +11,9 @@ import { BaselineInput, scoreBaseline } from './baseline-route';
 import { createStudyFromSource, NewStudyInput } from './create';
 import { editStudy, reloadSurface, StudyChanges } from './edit';
 import { playEpisodes, PlayInput } from './episodes/play';
-import { getEpisode, listEpisodes } from './episodes/store';
-import { summariseEpisodes } from './episodes/summary';
+import { getEpisode } from './episodes/store';
 import { findSuiteStudyWarnings, measureStudy } from './measure';
-import { listStudyJobs, listStudySummaries, loadCurves, loadStudyReport } from './report';
+import { listStudyJobs, listStudySummaries, loadCurves, loadEpisodeGroups, loadStudyReport } from './report';
 import { STUDY_METHODS } from './shared/configurations';
 import { Repeats, STUDY_FORMATS, StudyPlan } from './shared/study';
 import * as store from './store';
@@ -144,12 +143,5 @@ export const episodeRoutes = {
   /** Summarises the episodes of these studies, or of all. */
   summary: procedure
     .input(z.object({ studies: z.array(z.string()).default([]) }).prefault({}))
-    .handler(({ context: { engine }, input }) => {
-      const { library } = engine;
-      const wanted = input.studies.map((name) => store.getStudy(library, name).id);
-      const studies = store.listStudies(library).filter(({ id }) => wanted.length === 0 || wanted.includes(id));
-      return summariseEpisodes(
-        studies.flatMap((study) => listEpisodes(library, study.id).map((episode) => ({ study, episode }))),
-      );
-    }),
+    .handler(({ context, input }) => loadEpisodeGroups(context.engine.library, input.studies)),
 };

@@ -27,9 +27,7 @@ export function ResultScreen({ id }: { id: string }): ReactNode {
   // A result does not know its rollout, so the link that leads here names it.
   const from = useParam('rollout');
   const rollout = useQuery({ ...rolloutQueries.get({ id: from ?? '' }), enabled: from !== undefined }).data;
-  const suite = useQuery({ ...suiteQueries.list(), enabled: !!rollout }).data?.find(
-    (candidate) => candidate.id === rollout?.suite,
-  );
+  const suite = useQuery({ ...suiteQueries.list(), enabled: !!rollout }).data?.find(({ id }) => id === rollout?.suite);
   const list = links.results({ tab: 'deliveries' });
   const parent = suite ? { title: suite.name, href: links.suite(suite.id) } : { title: 'Results', href: list };
   const labels = result && (

@@ -59,9 +59,7 @@ export function NodeDetail({ id, report, node }: { id: string; report: IndexedRe
       <div className="grow">
         <h2 className="row">
           {node.id} <Badge>{node.kind}</Badge>
-          {report.corrections.some((correction) => correction.node === node.id) && (
-            <Badge tone="accent">corrected</Badge>
-          )}
+          {report.corrections.some((made) => made.node === node.id) && <Badge tone="accent">corrected</Badge>}
           <span className="faint truncate">{node.text}</span>
         </h2>
         <dl className="row wrap">

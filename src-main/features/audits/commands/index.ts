@@ -28,11 +28,7 @@ export const auditCommand = command('audit run s-1a2b3c4d5e', 'Audit how an agen
       const { targets, warnings } = await api.audits.targets({ names });
       const json = [];
       for (const target of targets) json.push({ target, ...(await api.audits.estimate({ target, ...judging })) });
-      return {
-        json,
-        lines: table(json.map((estimate) => [estimate.target, describeAuditEstimate(estimate)])),
-        warnings,
-      };
+      return { json, lines: table(json.map((row) => [row.target, describeAuditEstimate(row)])), warnings };
     }),
 
   command(

@@ -84,11 +84,7 @@ export function auditOutput(audit: Audit, all = false): CommandOutput {
   const dropped = Object.entries(report.dropped.counts).flatMap(([reason, n]) =>
     n > 0 ? `${n} × ${DROP_REASONS[reason as DropReason]}` : [],
   );
-  const corrections = report.corrections.map((correction) => [
-    correction.id,
-    describeCorrection(correction),
-    correction.reason,
-  ]);
+  const corrections = report.corrections.map((made) => [made.id, describeCorrection(made), made.reason]);
   const lines = [
     ...head,
     ...section('Scores', report.scores.map(measureRow)),

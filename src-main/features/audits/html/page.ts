@@ -58,9 +58,12 @@ function markQuotes(text: string, nodes: AuditNode[]): Markup {
   const upTo = (end: number): string => text.slice(reached, (reached = Math.max(reached, end)));
   const within = (end: number): Markup => {
     const parts = [];
-    for (let one = spans[next]; one && one.span[0] < end; one = spans[next]) {
+    for (let mark = spans[next]; mark && mark.span[0] < end; mark = spans[next]) {
       next++;
-      parts.push(upTo(one.span[0]), html`<mark id="node-${one.id}" title="${one.id}">${within(one.span[1])}</mark>`);
+      parts.push(
+        upTo(mark.span[0]),
+        html`<mark id="node-${mark.id}" title="${mark.id}">${within(mark.span[1])}</mark>`,
+      );
     }
     return html`${parts}${upTo(end)}`;
   };

@@ -105,9 +105,7 @@ export class AuditGraph {
 
   /** Whether an attribution of that kind is about the node or, for a check, about a launch that it reads. */
   isBlamed({ id, reads = [] }: AuditNode, blame: AuditNode['blame']): boolean {
-    return [id, ...reads].some((failure) =>
-      this.attributionsOn(failure).some((attribution) => attribution.blame === blame),
-    );
+    return [id, ...reads].some((failure) => this.attributionsOn(failure).some((node) => node.blame === blame));
   }
 
   isWithdrawn(node: AuditNode): boolean {

@@ -156,7 +156,7 @@ export async function runWorkLoop(
   signal: AbortSignal,
   { onWorked, onIdle }: { onWorked: (worked: PackageOutcome) => void; onIdle: (noWork: NoWorkByRole) => void },
 ): Promise<WorkReport> {
-  const { project, objective, roles, poll, most = Infinity, keep, noSandbox } = options;
+  const { project, objective, roles, poll, most: maxPackages = Infinity, keep, noSandbox } = options;
   const workspace = options.workspace === undefined ? undefined : requireFolder(options.workspace, 'The workspace');
   const setup = await resolveSetup(engine, options);
   const call = createAgentClient(engine, profile, signal);
@@ -208,7 +208,7 @@ export async function runWorkLoop(
   }
 
   const packages: PackageOutcome[] = [];
-  for (let failures = 0; packages.length < most;) {
+  for (let failures = 0; packages.length < maxPackages;) {
     const work = await leaseNext();
     if (Array.isArray(work)) {
       if (poll === undefined) return { packages, stopped: 'no-work', noWork: work };
