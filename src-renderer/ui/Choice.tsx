@@ -50,8 +50,8 @@ export function RadioGroup<Value extends string>({
   const group = useId();
   return (
     <fieldset className="option-rows card" aria-label={label}>
-      {(Object.keys(options) as Value[]).map((one) => (
-        <Choice key={one} group={group} {...options[one]} checked={one === value} onChange={() => onChange(one)} />
+      {(Object.keys(options) as Value[]).map((key) => (
+        <Choice key={key} group={group} {...options[key]} checked={key === value} onChange={() => onChange(key)} />
       ))}
     </fieldset>
   );

@@ -102,6 +102,7 @@ export function findAudit({ db }: Library, { session, rollout, judge, cheap }: A
 /** The first rollout whose log is this session. */
 export const findRolloutId = ({ db }: Library, session: string): string | undefined =>
   db.prepare<[string], string>('SELECT id FROM rollouts WHERE session = ? ORDER BY rowid').pluck().get(session);
+
 function readData({ db }: Library, id: string): AuditData | undefined {
   const row = db
     .prepare<[string], Record<'record' | 'reading' | 'results' | 'labels', string | null>>(
@@ -109,23 +110,22 @@ function readData({ db }: Library, id: string): AuditData | undefined {
     )
     .get(id);
   const record = parseJson<LogFacts>(row?.record ?? null);
-  const reading = parseJson<Extraction>(row?.reading ?? null);
-  if (!row || !record || !reading) return undefined;
+  const extraction = parseJson<Extraction>(row?.reading ?? null);
+  if (!row || !record || !extraction) return undefined;
   const corrections = db
     .prepare<[string], { id: number; correction: string }>(
       'SELECT * FROM audit_corrections WHERE audit = ? ORDER BY id',
     )
     .all(id)
-    .map((one) => ({ ...(JSON.parse(one.correction) as Correction), id: one.id }));
-  return { record, reading, corrections, results: parseJson(row.results), labels: parseJson(row.labels) ?? {} };
+    .map((stored) => ({ ...(JSON.parse(stored.correction) as Correction), id: stored.id }));
+  return { record, extraction, corrections, results: parseJson(row.results), labels: parseJson(row.labels) ?? {} };
 }
 
 export function requireAuditData(library: Library, id: string): AuditData {
   const { session, rollout } = getAuditHead(library, id);
   const data = readData(library, id);
   if (data) return data;
-  const remedy = `\`cutpoint audit run ${rollout ?? session}\` goes on with it`;
-  throw badInput(`The audit ${id} is not finished. ${remedy}.`);
+  throw badInput(`The audit ${id} is not finished. \`cutpoint audit run ${rollout ?? session}\` goes on with it.`);
 }
 
 export function getAudit(library: Library, id: string): Audit {
@@ -166,10 +166,9 @@ export function beginAudit(library: Library, key: AuditKey, steps: number, job: 
     const id = known ?? fresh ?? newId('a');
     if (known === undefined)
       insert.run(id, key.session ?? null, key.rollout ?? null, key.judge, Number(key.cheap), steps, job, Date.now());
-    else if (getAuditHead(library, id).state === 'running') {
-      const message = `The audit ${id} is under way already. \`cutpoint jobs\` shows how far it is.`;
-      throw badInput(message);
-    } else library.db.prepare('UPDATE audits SET job = ?, error = NULL WHERE id = ?').run(job, id);
+    else if (getAuditHead(library, id).state === 'running')
+      throw badInput(`The audit ${id} is under way already. \`cutpoint jobs\` shows how far it is.`);
+    else library.db.prepare('UPDATE audits SET job = ?, error = NULL WHERE id = ?').run(job, id);
     return id;
   });
 }
@@ -183,7 +182,7 @@ export function finishAudit(
   id: string,
   steps: AuditStep[],
   record: LogFacts,
-  reading: Extraction,
+  extraction: Extraction,
 ): void {
   const { db } = library;
   updateAudit(library, id, () => {
@@ -195,7 +194,7 @@ export function finishAudit(
     const finish = db.prepare(
       'UPDATE audits SET job = NULL, error = NULL, steps = ?, record = ?, reading = ? WHERE id = ?',
     );
-    finish.run(steps.length, JSON.stringify(record), JSON.stringify(reading), id);
+    finish.run(steps.length, JSON.stringify(record), JSON.stringify(extraction), id);
   });
 }
 

@@ -2,7 +2,7 @@
 import fs from 'node:fs';
 import { groupBy } from '../../lib/collections';
 import { badInput } from '../../lib/errors';
-import { listSome } from '../../lib/words';
+import { warningAbout } from '../../lib/words';
 import type { Library } from '../../platform/library/library';
 import type { Engine } from '../../rpc/engine';
 import { isControl } from '../agents/shared/setup';
@@ -33,12 +33,12 @@ export async function listSuiteTargets(engine: Engine, suite: string): Promise<T
     if (rollout.state !== 'done') unfinished.push(`${rollout.id} (${rollout.state})`);
     else ((await hasSteps(engine, rollout)) ? targets : empty).push(rollout.id);
   }
-  const warnings = Object.entries({ 'they are not done': unfinished, 'the agent said and did nothing': empty }).flatMap(
-    ([why, ids]) => (ids.length > 0 ? `Rollouts left out, since ${why}: ${listSome(ids)}.` : []),
-  );
+  const warnings = [
+    ...warningAbout('Rollouts left out, since they are not done', unfinished),
+    ...warningAbout('Rollouts left out, since the agent said and did nothing', empty),
+  ];
   if (targets.length > 0) return { targets, warnings };
-  const message = [`The suite ${name} has no rollout of an agent to audit.`, ...warnings].join(' ');
-  throw badInput(message);
+  throw badInput([`The suite ${name} has no rollout of an agent to audit.`, ...warnings].join(' '));
 }
 
 /** The id of a session or rollout, a path, and the name of an existing file all win over a suite of that name. */
@@ -51,7 +51,8 @@ export async function expandTargets(engine: Engine, names: string[]): Promise<Ta
   const found: Targets[] = [];
   for (const name of names)
     found.push(isSuite(engine, name) ? await listSuiteTargets(engine, name) : { targets: [name], warnings: [] });
-  return { targets: [...new Set(found.flatMap((one) => one.targets))], warnings: found.flatMap((one) => one.warnings) };
+  const targets = [...new Set(found.flatMap((part) => part.targets))];
+  return { targets, warnings: found.flatMap((part) => part.warnings) };
 }
 
 export function listAuditGroups(library: Library, only?: string): AuditGroup[] {

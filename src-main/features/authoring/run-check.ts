@@ -1,5 +1,5 @@
 // Runs `check` on a task, with what its session shows happened after the cut, and records the status that it earns.
-import { badInput, CutpointError } from '../../lib/errors';
+import { badInput, isSkippable } from '../../lib/errors';
 import type { Progress } from '../../lib/progress';
 import { count } from '../../lib/words';
 import { inTransaction } from '../../platform/library/library';
@@ -41,7 +41,7 @@ export async function findProblems(
   const unread: string[] = [];
   // A task stands on its own, so a session that can no longer be read must not stop it from being checked or run.
   const source = await readSourceSession(engine, task).catch((error: unknown) => {
-    if (!(error instanceof CutpointError) || error.code === 'cancelled') throw error;
+    if (!isSkippable(error)) throw error;
     unread.push(`The task’s session cannot be read. ${error.message}`);
     return undefined;
   });

@@ -1,7 +1,7 @@
 // Suggests the best cuts of one session or of the library: ranks the requests, replays the best, and titles them.
 import { z } from 'zod';
 import { version } from '../../../package.json';
-import { CutpointError } from '../../lib/errors';
+import { isSkippable } from '../../lib/errors';
 import type { Progress } from '../../lib/progress';
 import { LlmError } from '../../platform/llm/model';
 import type { LlmUsage } from '../../platform/llm/shared/settings';
@@ -69,7 +69,7 @@ export async function suggestCuts(
       );
       for (const candidate of candidates) found.push({ ...candidate, session: id });
     } catch (error) {
-      if (!(error instanceof CutpointError) || error.code === 'cancelled') throw error;
+      if (!isSkippable(error)) throw error;
       warnings.add(`Session ${id} was left out: ${error.message}`);
     }
   }
@@ -84,7 +84,7 @@ export async function suggestCuts(
       const { files } = await (await open(cut.session)).workspace(cut.request);
       return withSoundness(cut, countCertainties(cut.request, files));
     } catch (error) {
-      if (!(error instanceof CutpointError) || error.code === 'cancelled') throw error;
+      if (!isSkippable(error)) throw error;
       warnings.add(`The workspace of ${cut.session} was not weighed: ${error.message}`);
       return cut;
     }

@@ -1,4 +1,4 @@
-import { call } from '@orpc/server';
+// The doctor's checks of the LLMs that are set up.
 import { apiKeyRemedy, apiKeyVariable } from '../../platform/llm/api-keys';
 import { type ModelSettings, PROVIDER_INFO } from '../../platform/llm/shared/settings';
 import { findProgram, isProgram } from '../../platform/sandbox/toolchains';

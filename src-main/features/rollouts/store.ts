@@ -1,5 +1,5 @@
 // Rollouts in the database. A rollout's delivery and verdicts are stored as an ordinary result.
-import { badInput, CutpointError, notFound } from '../../lib/errors';
+import { badInput, isSkippable, notFound } from '../../lib/errors';
 import { NO_PROGRESS, type Progress } from '../../lib/progress';
 import { inTransaction, type Library, newId } from '../../platform/library/library';
 import { RunFacts, type Setup } from '../agents/shared/setup';
@@ -159,7 +159,7 @@ export async function recordRollout(
   try {
     if (log !== undefined) session = (await importLog(library, log, progress)).id;
   } catch (error) {
-    if (!(error instanceof CutpointError) || error.code === 'cancelled') throw error;
+    if (!isSkippable(error)) throw error;
     warnings.push(`The agent's log was not kept: ${error.message}`);
   }
   const addResult =

@@ -6,7 +6,7 @@ import { createSuiteScorer } from '../ledger/links';
 import { integrateResults, proposeHypothesis, reportOutcome, reviewAsAgent, submitResult } from '../ledger/research';
 import { addLedgerProject, addObjective, setBaseline } from '../ledger/settings';
 import { AGENT_INPUTS, type LeaseInput, type LedgerAgentInput } from '../ledger/shared/inputs';
-import { type Decision, LEDGER_ROLES, type LedgerRole } from '../ledger/shared/records';
+import { type LedgerDecision, LEDGER_ROLES, type LedgerRole } from '../ledger/shared/records';
 import { LedgerReader, type LedgerWriter } from '../ledger/store';
 import { deriveLeaseToken } from '../ledger/tokens';
 import { authenticateAgent, runAsAdministrator, runAsAgent } from '../ledger/transactions';
@@ -80,7 +80,7 @@ class ScriptedTeam {
     return this.call(role, name, { ...this.lease(role, objective), ...given });
   }
 
-  review({ id, objective }: { id: string; objective: string }, decision: Decision, reason: string): void {
+  review({ id, objective }: { id: string; objective: string }, decision: LedgerDecision, reason: string): void {
     this.complete('reviewer', objective, 'review', { subject: id, decision, reason });
   }
 

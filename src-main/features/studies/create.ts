@@ -22,7 +22,7 @@ import { checkRules, requireRules } from './estimation/rules';
 import { describeRule, EquivalenceRule } from './shared/configurations';
 import { OptionDefinition, Repeats, type Study, type StudyOption, StudySettings, SUITE_METRICS } from './shared/study';
 import { requireFlagsPlaceholder } from './sources/options';
-import { buildMaskSetup, setupCommand } from './sources/suite';
+import { buildMaskSetup, getSetupCommand } from './sources/suite';
 import { assignLetters, readSmallFile, readSurface } from './sources/surface-file';
 import { createStudy, freeStudyName } from './store';
 
@@ -144,13 +144,13 @@ async function createFromSuite(
   const { name: title, tasks, access } = getSuite(library, source.suite);
   if (tasks.length === 0) throw badInput(`The suite ${title} has no tasks. Add some first.`);
   const setup = await validateSetup(typeof source.setup === 'string' ? getSetup(library, source.setup) : source.setup);
-  const options = resolveOptions(source.options, setupCommand(setup), settings);
+  const options = resolveOptions(source.options, getSetupCommand(setup), settings);
   const idle = findPreset(setup) && options.find(({ flag, prompt, background }) => !flag && !prompt && !background);
   if (idle) throw badInput(`The option ${idle.name} changes nothing. Give it a flag, a prompt or the Background.`);
   if (options.filter(({ background }) => background).length > 1)
     throw badInput('Only one option can be the Background.');
   const fullest = await validateSetup(buildMaskSetup(setup, options, '1'.repeat(options.length)));
-  if (Buffer.byteLength(setupCommand(fullest)) > MAX_COMMAND_BYTES) {
+  if (Buffer.byteLength(getSetupCommand(fullest)) > MAX_COMMAND_BYTES) {
     throw new CutpointError(
       'too-large',
       `The prompts and flags are longer than the limit of ${formatBytes(MAX_COMMAND_BYTES)}.`,

@@ -106,15 +106,20 @@ export function replaceMeasurements(library: Library, study: string, measurement
   for (const measurement of measurements) saveMeasurement(library, study, measurement);
 }
 
-export type CommandRun = Pick<Measurement, 'value' | 'error' | 'hash' | 'onlyValue' | 'seconds' | 'ended'>;
+export type CachedCommandRun = Pick<Measurement, 'value' | 'error' | 'hash' | 'onlyValue' | 'seconds' | 'ended'>;
 
-export function getCachedRun({ db }: Library, key: string): CommandRun | undefined {
+export function getCachedRun({ db }: Library, key: string): CachedCommandRun | undefined {
   const record = db.prepare<[string], string>('SELECT record FROM study_cache WHERE key = ?').pluck().get(key);
-  return record ? (JSON.parse(record) as CommandRun) : undefined;
+  return record ? (JSON.parse(record) as CachedCommandRun) : undefined;
 }
 
 /** A failed run clears the entry, so that an older result does not come back in its place. */
-export function setCachedRun({ db }: Library, key: string, { task, version }: CommandSource, run: CommandRun): void {
+export function setCachedRun(
+  { db }: Library,
+  key: string,
+  { task, version }: CommandSource,
+  run: CachedCommandRun,
+): void {
   if (run.error !== undefined) db.prepare('DELETE FROM study_cache WHERE key = ?').run(key);
   else
     db.prepare('INSERT OR REPLACE INTO study_cache VALUES (?, ?, ?, ?)').run(key, task, version, JSON.stringify(run));

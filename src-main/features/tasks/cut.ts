@@ -19,7 +19,7 @@ import { canAddFile } from './repair';
 import type { DeliveryRecord, Instruction, Provenance } from './shared/task';
 import type { Task } from './task';
 
-export interface CutTaskInput {
+export interface CutSources {
   replay: Replay;
   request: number;
   instruction: Instruction;
@@ -78,7 +78,7 @@ export function buildDelivery(
   return { files, record: { label, message: closingMessage(work), commands: listCommands(work), doubtful } };
 }
 
-export function cutTask(input: CutTaskInput): Omit<Task, 'id'> {
+export function cutTask(input: CutSources): Omit<Task, 'id'> {
   const { replay, request: n, instruction, decided, decisions, origin } = input;
   const request = requestAt(replay.session, n);
   refuseConflicts(decided, n);

@@ -50,6 +50,15 @@ function getVersionRow(library: Library, id: string, version: number): TaskRow {
 const getTaskRow = (library: Library, id: string, version?: number): TaskRow =>
   version === undefined ? getDraftRow(library, id) : getVersionRow(library, id, version);
 
+/** Reads only the stages, without parsing the rest of the version. */
+export function readTaskStages({ db }: Library, id: string, version: number): TaskText['stages'] {
+  const stages = db
+    .prepare<[string, number], string>(`SELECT text -> 'stages' FROM task_versions WHERE task = ? AND version = ?`)
+    .pluck()
+    .get(id, version);
+  return JSON.parse(stages ?? '[]') as TaskText['stages'];
+}
+
 /** Writes the task's files to the object store, and returns the JSON that refers to them. */
 function storeMaterial({ objects, gcLock }: Library, { provenance, parts }: Omit<Task, 'id'>): Promise<string> {
   return gcLock.withShared(async () => {

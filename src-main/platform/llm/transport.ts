@@ -1,12 +1,12 @@
 // A transport makes one call to an LLM provider, with no retry and no cache.
 import { z } from 'zod';
 
-export type JsonSchema = z.core.JSONSchema.BaseSchema;
+export type LlmSchema = z.core.JSONSchema.BaseSchema;
 
 export interface LlmRequest {
   system: string;
   input: string;
-  schema: JsonSchema;
+  schema: LlmSchema;
   answerTokens: number;
   signal: AbortSignal;
 }
@@ -26,10 +26,10 @@ export function replyEnding(isRefusal: boolean, isCutOff: boolean): LlmReply['en
 /** Rejects with an `LlmError` whose message continues a sentence that opens with the model's name. */
 export type LlmTransport = (call: LlmRequest) => Promise<LlmReply>;
 
-const schemas = new WeakMap<z.ZodType, JsonSchema>();
+const schemas = new WeakMap<z.ZodType, LlmSchema>();
 
 /** Memoised, since converting a schema takes longer than finding its answer in the cache. */
-export function toLlmSchema(schema: z.ZodType): JsonSchema {
+export function toLlmSchema(schema: z.ZodType): LlmSchema {
   const known = schemas.get(schema);
   if (known) return known;
   const { $schema, ...described } = z.toJSONSchema(schema, {
@@ -48,7 +48,7 @@ export function toLlmSchema(schema: z.ZodType): JsonSchema {
 /** OpenAI enforces a schema only if every object requires all its fields and allows no others. */
 export function isStrictSchema(node: unknown): boolean {
   if (typeof node !== 'object' || node === null) return true;
-  const { type, properties = {}, required = [], additionalProperties } = node as JsonSchema;
+  const { type, properties = {}, required = [], additionalProperties } = node as LlmSchema;
   const isOpen = additionalProperties !== false || Object.keys(properties).length !== required.length;
   return !(type === 'object' && isOpen) && Object.values(node).every(isStrictSchema);
 }

@@ -1,6 +1,6 @@
 import { keepPreviousData, useQuery } from '@tanstack/react-query';
 import { Circle, Dot, Lightbulb, Pencil, Star, Target, X } from 'lucide-react';
-import { lazy, type ReactNode, Suspense } from 'react';
+import type { ReactNode } from 'react';
 import type { Standings } from '../../../src-main/features/ledger/shared/records';
 import { api } from '../../rpc/client';
 import { useCommands } from '../../state/commands';
@@ -22,14 +22,13 @@ import {
   WorkState,
 } from './labels';
 import { useLifecycleItems } from './lifecycle-items';
+import { ProgressPlot } from './ProgressPlot';
 import { useHere, useProject } from './project';
 import { ledgerQueries, type Objective, type ObjectiveProgress } from './queries';
 import { Pager, type RecordColumn, RecordTable, usePages } from './RecordTable';
 import { BaselineDialog, ObjectiveDialog, ProposeDialog } from './research-dialogs';
 
 const PAGE_SIZE = 100;
-
-const ProgressPlot = lazy(() => import('./ProgressPlot'));
 
 function describeGain(value: number, { baseline, definition: { direction, unit } }: ObjectiveProgress): string {
   if (baseline === null) return 'No baseline to compare with';
@@ -142,15 +141,13 @@ function VersionView({ objective, progress }: { objective: Objective; progress: 
         </div>
         {rows.some(({ value }) => value !== null) && (
           <figure aria-label={`${definition.metric} of each result`}>
-            <Suspense fallback={<div className="ledger-plot" />}>
-              <ProgressPlot progress={progress} />
-            </Suspense>
+            <ProgressPlot progress={progress} />
             <Legend />
           </figure>
         )}
         {rows.length > 0 ? (
           <div className="card ledger-framed">
-            <RecordTable label="Results" idOf={({ id }) => id} {...{ rows, columns }} />
+            <RecordTable label="Results" getId={({ id }) => id} {...{ rows, columns }} />
           </div>
         ) : (
           <Empty icon={Target} title="Nothing is measured under this version" actions={propose}>
@@ -227,15 +224,15 @@ function ObjectiveView({ objective }: { objective: Objective }): ReactNode {
           data-wide
           value={objective.id}
           options={objectives.map(({ id }) => id)}
-          nameOf={(id) => objectives.find((one) => one.id === id)?.name ?? id}
+          nameOf={(id) => objectives.find((other) => other.id === id)?.name ?? id}
           onChange={(id) => setParams({ ...reset, objective: id, version: undefined })}
         />
         <Select
           aria-label="Version"
           value={`${version}`}
           options={versions.map(String)}
-          nameOf={(one) => `Version ${one}`}
-          onChange={(one) => setParams({ ...reset, version: one })}
+          nameOf={(number) => `Version ${number}`}
+          onChange={(number) => setParams({ ...reset, version: number })}
         />
         {objective.state !== 'active' && <RecordState is={objective.state} />}
         <HoldBadge hold={objective.hold} />
@@ -262,7 +259,7 @@ export function ObjectivesTab(): ReactNode {
   const { objectives } = useProject();
   const id = useParam('objective');
   const objective =
-    objectives.find((one) => one.id === id) ?? objectives.find(({ state }) => state === 'active') ?? objectives[0];
+    objectives.find((other) => other.id === id) ?? objectives.find(({ state }) => state === 'active') ?? objectives[0];
   if (objective) return <ObjectiveView key={objective.id} objective={objective} />;
   return (
     <Empty icon={Target} title="No objective yet" actions={<NewObjective />}>

@@ -1,5 +1,6 @@
 import type { ReactNode } from 'react';
 import { LEDGER_ROLES } from '../../../src-main/features/ledger/shared/records';
+import { sum } from '../../../src-main/lib/statistics';
 import { links, navigate, type Params, setParams, useParam } from '../../state/route';
 import { Segments } from '../../ui/Button';
 import { Callout } from '../../ui/feedback';
@@ -54,7 +55,7 @@ function Tiles(): ReactNode {
   const { project, counts, queued } = useProject();
   const format = (total: number): string => total.toLocaleString('en');
   const waiting = LEDGER_ROLES.filter((role) => queued[role] > 0).map((role) => `${format(queued[role])} for ${role}s`);
-  const allQueued = `${format(LEDGER_ROLES.reduce((sum, role) => sum + queued[role], 0))} queued`;
+  const allQueued = `${format(sum(Object.values(queued)))} queued`;
   const integrable = `${format(counts.integration)} ready to integrate`;
   const unreported = `${format(counts.unreported)} not reported`;
   const tile = (label: string, total: number, note: string, params: Params, detail = note): ReactNode => (
@@ -116,9 +117,9 @@ function ObjectiveRows(): ReactNode {
                       {metric}, {direction} is better
                     </td>
                     <td>{baseline === null ? <span className="faint">Missing</span> : formatFigure(baseline, unit)}</td>
-                    {[latest, best].map((one, index) => (
+                    {[latest, best].map((standing, index) => (
                       <td key={index}>
-                        {one ? formatFigure(one.value, unit) : <span className="faint">None yet</span>}
+                        {standing ? formatFigure(standing.value, unit) : <span className="faint">None yet</span>}
                       </td>
                     ))}
                   </tr>
@@ -159,7 +160,7 @@ export function OverviewTab(): ReactNode {
           <PagedTable
             label="Queue"
             query={(before?: number) => ledgerQueries.queue({ project: project.id, waiting, before })}
-            idOf={({ id }) => id}
+            getId={({ id }) => id}
             empty={<p className="padded faint">{QUEUES[waiting].empty}</p>}
             columns={[
               { title: 'Record', width: 90, cell: ({ id }) => <RecordLink id={id} /> },

@@ -2,7 +2,11 @@
 import { useQuery } from '@tanstack/react-query';
 import { CirclePause } from 'lucide-react';
 import { type ReactNode, useEffect, useRef } from 'react';
-import { BUILT_IN_ACTORS, type Decision, type LedgerRecord } from '../../../src-main/features/ledger/shared/records';
+import {
+  BUILT_IN_ACTORS,
+  type LedgerDecision,
+  type LedgerRecord,
+} from '../../../src-main/features/ledger/shared/records';
 import { useCommands } from '../../state/commands';
 import { links, useParam } from '../../state/route';
 import { Button, IconButton } from '../../ui/Button';
@@ -18,7 +22,7 @@ import { OutcomeDialog, ReviewDialog } from './research-dialogs';
 type RecordOrigin = Pick<LedgerRecord<'hypothesis'>, 'id' | 'author' | 'created' | 'package' | 'version'>;
 type Reviewable = LedgerRecord<'hypothesis'> | IdeaThread['results'][number];
 
-const DECIDED: Record<Decision, string> = {
+const DECIDED: Record<LedgerDecision, string> = {
   approve: 'Approved',
   reject: 'Rejected',
   'request-changes': 'Changes requested',
@@ -111,7 +115,7 @@ interface ReviewableStepProps {
 
 function ReviewableStep({ kind, subject, thread, children }: ReviewableStepProps): ReactNode {
   const { show } = useProject();
-  const review = thread.reviews.find((one) => one.subject === subject.id);
+  const review = thread.reviews.find((candidate) => candidate.subject === subject.id);
   const badges = (
     <>
       <HoldBadge hold={subject.hold} />

@@ -1,3 +1,4 @@
+// Compares the methods that estimate a study's grid from part of its measurements.
 import { keepPreviousData, useQuery } from '@tanstack/react-query';
 import type { ReactNode } from 'react';
 import { curvesChart, leftOutChart } from '../../../src-main/features/studies/shared/charts';
@@ -10,11 +11,11 @@ import {
 import type { StudyReport } from '../../../src-main/features/studies/shared/study';
 import { curvesTable, describeNumber } from '../../../src-main/features/studies/shared/tables';
 import { setParams } from '../../state/route';
+import { ChartView } from '../../ui/ChartView';
 import { DataTable } from '../../ui/DataTable';
 import { Callout, Loaded } from '../../ui/feedback';
 import { SelectField } from '../../ui/fields';
 import { ScrollPage, Section } from '../../ui/layout';
-import { ChartView } from './parts';
 import { studyQueries } from './queries';
 
 export function MethodField(props: {

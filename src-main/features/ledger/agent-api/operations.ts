@@ -21,11 +21,11 @@ export interface OperationMeta {
 
 export type HandlerOptions<Context, Input> = { context: Context; input: Input; path: readonly string[] };
 
-export type JsonSchema = z.core.JSONSchema.JSONSchema;
+export type OperationSchema = z.core.JSONSchema.JSONSchema;
 
 export interface LedgerOperation extends OperationMeta {
   name: string;
-  input: JsonSchema;
+  input: OperationSchema;
 }
 
 export const getOperationMeta = (procedure: AnyProcedure): OperationMeta => procedure['~orpc'].meta as OperationMeta;

@@ -3,7 +3,7 @@ import { InvalidArgumentError } from 'commander';
 import { parse } from 'yaml';
 import { anyText, argument, combine, fixed, kebabCase, option, type Param } from '../../../cli/params';
 import { badInput, errorMessage } from '../../../lib/errors';
-import type { JsonSchema, LedgerOperation } from '../agent-api/operations';
+import type { OperationSchema, LedgerOperation } from '../agent-api/operations';
 import { LONG_TEXT_LENGTH } from '../shared/inputs';
 import { readFileArgument } from './read-file';
 
@@ -37,12 +37,12 @@ async function readInputFile(file: string): Promise<Input> {
   throw badInput(`${file} must hold one object, with the operation’s fields.`);
 }
 
-function fieldOption(field: string, schema: JsonSchema, required: boolean): Param<unknown> {
+function fieldOption(field: string, schema: OperationSchema, required: boolean): Param<unknown> {
   const forms = schema.anyOf ?? [schema];
   const [{ type, items, enum: values } = schema] = forms;
   const nullable = forms.some((form) => [form.type].flat().includes('null'));
   const kind = [type].flat()[0];
-  const item = kind === 'array' ? (items as JsonSchema) : undefined;
+  const item = kind === 'array' ? (items as OperationSchema) : undefined;
   const choices = (values ?? item?.enum) as string[] | undefined;
   const notes = [choices?.join(', '), nullable && '`none` for none', required && 'required'].filter(Boolean);
   const about = (schema.description ?? '').replace(/^[A-Z](?=[a-z ])/, (letter) => letter.toLowerCase());
@@ -66,7 +66,7 @@ function fieldOption(field: string, schema: JsonSchema, required: boolean): Para
 }
 
 /** A long text can also come from a file. */
-function fieldParam(field: string, schema: JsonSchema, operation: LedgerOperation): Param<FieldSource> {
+function fieldParam(field: string, schema: OperationSchema, operation: LedgerOperation): Param<FieldSource> {
   const name = kebabCase(field);
   if (field === operation.argument) return combine({ value: argument(`[${name}]`, schema.description ?? '', anyText) });
   const value = fieldOption(field, schema, operation.input.required?.includes(field) ?? false);
@@ -77,7 +77,7 @@ function fieldParam(field: string, schema: JsonSchema, operation: LedgerOperatio
 
 /** Reads as a function that assembles the input, since files and standard input are read asynchronously. */
 export function operationInput(operation: LedgerOperation): Param<() => Promise<Input>> {
-  const schemas = Object.entries(operation.input.properties ?? {}) as [string, JsonSchema][];
+  const schemas = Object.entries(operation.input.properties ?? {}) as [string, OperationSchema][];
   const params = schemas.map(([field, schema]) => [field, fieldParam(field, schema, operation)] as const);
   const help = 'read the fields from a JSON or YAML file, or - for standard input';
   return combine({

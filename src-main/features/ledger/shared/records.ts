@@ -33,7 +33,7 @@ export const BUILT_IN_ACTORS = { administrator: 'administrator', ledger: 'ledger
 export const LedgerRole = z.enum(LEDGER_ROLES);
 export type LedgerRole = z.infer<typeof LedgerRole>;
 export type AdoptionOutcome = (typeof ADOPTION_OUTCOMES)[number];
-export type Decision = (typeof REVIEW_DECISIONS)[number];
+export type LedgerDecision = (typeof REVIEW_DECISIONS)[number];
 
 /** The operation that completes a role's package. */
 export const COMPLETED_BY = {

@@ -2,7 +2,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { z } from 'zod';
-import { badInput, CutpointError } from '../../../lib/errors';
+import { badInput, isSkippable } from '../../../lib/errors';
 import { withScratch } from '../../../lib/node/disk';
 import type { Progress } from '../../../lib/progress';
 import { count } from '../../../lib/words';
@@ -100,7 +100,7 @@ class JobImport {
     const outcome = readTrialOutcome(trial, task, digest);
     const warnings = 'error' in outcome ? [] : outcome.delivery.warnings;
     const log = await importTrajectory(library, trial, progress).catch((error: unknown) => {
-      if (!(error instanceof CutpointError) || error.code === 'cancelled') throw error;
+      if (!isSkippable(error)) throw error;
       warnings.push(`The agent's log was not kept: ${error.message}`);
       return undefined;
     });
@@ -155,7 +155,7 @@ export async function importHarborJob(
       ensurePinned(library, suite.id, task);
       imported.push(await importing.add(trial, task, digest, withheld));
     } catch (error) {
-      if (!(error instanceof CutpointError) || error.code === 'cancelled') throw error;
+      if (!isSkippable(error)) throw error;
       skipped.push({ trial: trial.name, reason: error.message });
     }
   }

@@ -23,7 +23,7 @@ import { stageWorkspace } from '../../rollouts/staging';
 import { hashTask } from '../../tasks/store';
 import type { Task } from '../../tasks/task';
 import type { CommandSource, Study } from '../shared/study';
-import { type CommandRun, getCachedRun, saveMeasurement, setCachedRun } from '../store';
+import { type CachedCommandRun, getCachedRun, saveMeasurement, setCachedRun } from '../store';
 import { optionVariables, withFlags } from './options';
 import { isOnlyValue, parsePrintedValue } from './printed-value';
 
@@ -89,7 +89,7 @@ async function runOnce(
   env: Record<string, string>,
   mask: string,
   signal: AbortSignal,
-): Promise<CommandRun> {
+): Promise<CachedCommandRun> {
   const scratch = makeScratch();
   try {
     const cwd = path.join(scratch, WORKSPACE_FOLDER);

@@ -16,7 +16,7 @@ import { optionsOn, optionVariables, withFlags } from './options';
 
 const setupName = (setup: Setup, mask: string): string => `${setup.name.slice(0, 190)} ${mask}`;
 
-export const setupCommand = (setup: Setup): string => setup.command ?? findPreset(setup)?.program ?? '';
+export const getSetupCommand = (setup: Setup): string => setup.command ?? findPreset(setup)?.program ?? '';
 
 /** Puts the whole configuration in the command, so its rollouts can be resumed, retried and packed like any others. */
 export function buildMaskSetup(base: Setup, options: StudyOption[], mask: string): Setup {
@@ -30,7 +30,7 @@ export function buildMaskSetup(base: Setup, options: StudyOption[], mask: string
   const lines = [
     `export ${variables.join(' ')}`,
     ...(prompts.length > 0 ? prompting : []),
-    withFlags(setupCommand(base), options, mask),
+    withFlags(getSetupCommand(base), options, mask),
   ];
   return { ...base, name: setupName(base, mask), command: lines.join('\n') };
 }
