@@ -56,7 +56,7 @@ export function findLayerProblem(from, to, { isType, isLazy }) {
   if (layerIndex(from) < 0) return 'This folder has no place among the layers. Add it to scripts/lint/layers.js.';
   if (layerIndex(to) > layerIndex(from)) return `${LAYERS[layerIndex(from)]} comes before ${LAYERS[layerIndex(to)]}.`;
   if (to.includes('/sessions/formats/') && !from.startsWith('src-main/features/sessions/'))
-    return 'Nothing outside sessions/ knows a log format.';
+    return 'Nothing outside sessions/ parses a log format.';
   if (
     /^src-main\/features\/grading\//.test(from) &&
     !isShared(to) &&

@@ -63,7 +63,7 @@ export function KeyHint({ keys }: { keys: string }): ReactNode {
 
 type Segment<Value> = { value: Value; label: string; hint?: string; marked?: boolean };
 
-interface SegmentsProps<Value extends string> {
+interface SegmentedControlProps<Value extends string> {
   label: string;
   value: Value;
   /** A list, or just the label of each value. */
@@ -71,8 +71,13 @@ interface SegmentsProps<Value extends string> {
   onChange: (value: Value) => void;
 }
 
-/** Plain buttons, not a radio group, which would take the arrow keys away from the cut. */
-export function Segments<Value extends string>({ label, value, options, onChange }: SegmentsProps<Value>): ReactNode {
+/** Picks one of a few options. It uses plain buttons, since a radio group would take the arrow keys from the cut. */
+export function SegmentedControl<Value extends string>({
+  label,
+  value,
+  options,
+  onChange,
+}: SegmentedControlProps<Value>): ReactNode {
   const segments = (
     Array.isArray(options) ? options : Object.entries(options).map(([key, text]) => ({ value: key, label: text }))
   ) as Segment<Value>[];

@@ -73,7 +73,7 @@ describe.each(['claude-code', 'codex', 'gemini-cli'])('%s', (agent) => {
     ['another session', { nativeId: 'two' }],
     ['another folder', { root: '/somewhere/else' }],
     ['an agent with no hook', { format: 'pi' }],
-    ['a log whose times jump', { timesHold: false }],
+    ['a log whose times jump', { timesReliable: false }],
     ['a request long before', {}, (request) => ({ ...request, time: request.time - 9000 })],
     ['a request long after', {}, (request) => ({ ...request, time: request.time + 9000 })],
   ])('nothing is recorded for %s', (_, fields, change = (request) => request) => {

@@ -13,7 +13,7 @@ const LOGGING_MS = 10;
 /** A session as a reader gives it, with only what matching looks at. */
 export function sessionOf(fields, requests) {
   const numbered = requests.map((request, index) => ({ n: index + 1, earliest: request.time, ...request }));
-  return { nativeId: 'one', entries: [], events: [], timesHold: true, ...fields, requests: numbered };
+  return { nativeId: 'one', entries: [], events: [], timesReliable: true, ...fields, requests: numbered };
 }
 
 export class Recording {

@@ -48,13 +48,13 @@ test('system steps, injected context and hand-offs are not requests', async () =
     ['make'],
     'Done.',
   ]);
-  expect(session.timesHold).toBe(false);
+  expect(session.timesReliable).toBe(false);
 });
 
 test('times without a zone are UTC, and a call ends before the next step', async () => {
   const at = (second) => ({ timestamp: `2026-01-05T00:00:0${second}.000000` });
   const session = await read([user('One', at(1)), { ...typed('make', ''), ...at(2) }, user('Two', at(9))]);
-  expect([session.timesHold, session.requests[0].time]).toEqual([true, Date.UTC(2026, 0, 5, 0, 0, 1)]);
+  expect([session.timesReliable, session.requests[0].time]).toEqual([true, Date.UTC(2026, 0, 5, 0, 0, 1)]);
   expect(session.events[0].end).toBe(session.requests[1].time - 1);
 });
 

@@ -54,7 +54,7 @@ describe('requests', () => {
 
   test('times that jump back keep the order of the file, and stop being evidence', async () => {
     const session = await read(new ClaudeLog().request('One', { at: 900_000 }).request('Two', { at: 1000 }));
-    expect([asked(session), session.timesHold]).toEqual([['One', 'Two'], false]);
+    expect([asked(session), session.timesReliable]).toEqual([['One', 'Two'], false]);
     expect(session.requests[1].time).toBeGreaterThan(session.requests[0].time);
   });
 

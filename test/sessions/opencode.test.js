@@ -133,7 +133,7 @@ describe('requests', () => {
       .reply('Working');
     log.request('Also', { time: { created: log.now + 200 } });
     expect(await read(log)).toMatchObject({
-      timesHold: true,
+      timesReliable: true,
       requests: [{ midTurn: false }, { text: 'Also', midTurn: true }],
     });
   });

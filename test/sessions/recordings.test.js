@@ -58,7 +58,7 @@ describe.each(RECORDINGS)('%s', (name) => {
   test('gives the requests that were sent, and understands every record', async () => {
     const { session, truth } = await opened(name);
     expect(asked(session)).toEqual(truth.requests.map((request) => request.logged_text ?? request.text));
-    expect(session).toMatchObject({ root: truth.cwd, timesHold: true, notices: [] });
+    expect(session).toMatchObject({ root: truth.cwd, timesReliable: true, notices: [] });
     expect(session.models).toEqual(MODELS[name] ?? MODELS[name.split('-')[0]]);
     for (const mark of ['abandoned', 'midTurn', 'inherited']) {
       expect(marked(session, mark), mark).toEqual(MARKS[name]?.[mark] ?? []);

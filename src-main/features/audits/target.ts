@@ -115,7 +115,7 @@ export async function loadAuditTarget(
   const steps = await buildSteps(session?.entries ?? printed, progress);
   if (steps.length === 0) throw badInput(`There is nothing to audit in ${name}: the agent said and did nothing.`);
 
-  const span: LogFacts['span'] = session?.timesHold ? [session.entries[0]?.time ?? 0, session.lastTime] : undefined;
+  const span: LogFacts['span'] = session?.timesReliable ? [session.entries[0]?.time ?? 0, session.lastTime] : undefined;
   const setup =
     rollout && getSuite(engine.library, rollout.suite).setups.find((candidate) => candidate.name === rollout.setup);
   const isLimitedHere = setup && setup.agent !== 'external';

@@ -6,6 +6,6 @@ import { isMemoryPath, type Surroundings } from './background/before-cut';
 export async function readSurroundings(open: OpenSession, n: number, base?: string): Promise<Surroundings> {
   const { files, ...rest } = await open.workspace(n, { base });
   const memoryFiles = files.filter(({ path, doubtful }) => isMemoryPath(path) && !doubtful);
-  const others = (await open.nearby()).map(({ requests, timesHold }) => ({ requests, timesHold }));
+  const others = (await open.nearby()).map(({ requests, timesReliable }) => ({ requests, timesReliable }));
   return { workspace: workspaceFiles({ ...rest, files: memoryFiles }), others };
 }

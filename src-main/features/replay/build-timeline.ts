@@ -113,7 +113,7 @@ export function buildTimeline(session: Session, evidence: ReplayEvidence): Built
   const own = session.events.filter((event) => !isStaleSnapshotPath(evidence.folder, event));
   const { events: merged, requestTimes, warnings } = mergeSessions({ ...session, events: own }, evidence.others);
   timeline.warnings.push(...evidence.warnings, ...warnings);
-  timeline.timesHold = session.timesHold;
+  timeline.timesReliable = session.timesReliable;
   if (today) indexTodaysPaths(pathIndex, today.copy);
 
   const turns = session.requests.map(({ time }) => time);
@@ -133,7 +133,7 @@ export function buildTimeline(session: Session, evidence: ReplayEvidence): Built
     turns[0] ?? session.lastTime,
   );
   git.openHistory(
-    { start, end: session.lastTime, events: merged, commands, timesHold: session.timesHold },
+    { start, end: session.lastTime, events: merged, commands, timesReliable: session.timesReliable },
     { requests: turns, isBusy: (from, to) => busy.during(from, to) !== undefined },
   );
   const irrelevant = new Set(merged.flatMap((caused) => (isRelevant(timeline, start, caused) ? [] : caused.cause)));
@@ -176,6 +176,6 @@ export function buildTimeline(session: Session, evidence: ReplayEvidence): Built
 
   timeline.close();
   addScriptFindings(timeline, calls);
-  if (timeline.timesHold) checkMtimes(timeline, session);
+  if (timeline.timesReliable) checkMtimes(timeline, session);
   return { timeline, calls, turnEnds };
 }

@@ -12,11 +12,11 @@ const MIN_FILES_FOR_COPY = 5;
 export function checkMtimes(timeline: Timeline, session: Session): void {
   const { today } = timeline;
   if (!today) return;
-  if (timeline.isOtherCheckout) return void (timeline.timesHold = false);
+  if (timeline.isOtherCheckout) return void (timeline.timesReliable = false);
   const estimator = FileEstimator.create(timeline);
   const error = findMtimeBeforeChange(estimator, today, session);
   const isCopy = !error && isFreshCopy(estimator, today, session);
-  timeline.timesHold = !error && !isCopy;
+  timeline.timesReliable = !error && !isCopy;
   if (error) timeline.warnings.push(`${error}, so file times are not used.`);
   else if (isCopy && !timeline.history) {
     timeline.warnings.push(

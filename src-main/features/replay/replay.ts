@@ -10,7 +10,7 @@ import { requestAt, type Session } from '../sessions/shared/session';
 import { buildTimeline, type ReplayEvidence } from './build-timeline';
 import { FileEstimator } from './estimate/estimator';
 import { GitAtCut } from './git/at-cut';
-import { listBaseWarnings, resolveBaseCommit } from './git/base-commit';
+import { listBaseWarnings, summarizeBaseCommit } from './git/base-commit';
 import { recreateCommits } from './git/lost-commits';
 import { findLastWrite } from './resolve/metadata';
 import { type PathToResolve, resolveWorkspace } from './resolve/resolve-workspace';
@@ -132,8 +132,8 @@ export class Replay {
   private resolveBase(moment: Moment): Pick<ReplayedWorkspace, 'base' | 'warnings'> {
     const { history, warnings } = this.timeline;
     if (!history) return { warnings };
-    const aboutBase = listBaseWarnings(history, moment, this.session.timesHold);
-    return { base: resolveBaseCommit(history, moment, aboutBase), warnings: [...warnings, ...aboutBase] };
+    const aboutBase = listBaseWarnings(history, moment, this.session.timesReliable);
+    return { base: summarizeBaseCommit(history, moment, aboutBase), warnings: [...warnings, ...aboutBase] };
   }
 
   private lostCommitsBetween(from: Moment, to: Moment): NewCommit[] {

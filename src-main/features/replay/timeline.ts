@@ -61,7 +61,7 @@ export class Timeline {
   todayListing?: FolderListing;
   history?: GitHistory;
   /** Whether today's mtimes can be compared with the log's times. */
-  timesHold = true;
+  timesReliable = true;
   /** The project is another checkout than the one in which the session worked, so its files say nothing of that one. */
   isOtherCheckout = false;
   /** When the agent's last turn ended. */

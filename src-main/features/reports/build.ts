@@ -21,7 +21,7 @@ const MAX_FOR_ALL_PAIRS = 6;
 
 /** Each setup is followed by its runs without the Background, and the controls come last. */
 function groupBySetup({ runs, controls }: RunSet): SetupRuns[] {
-  const columns = [...groupBy(runs, ({ setup }) => setup)].flatMap(([setup, own]) =>
+  const runsBySetup = [...groupBy(runs, ({ setup }) => setup)].flatMap(([setup, own]) =>
     [false, true].map((withheld) => ({
       name: setupLabel({ setup, withheld }),
       setup,
@@ -30,7 +30,7 @@ function groupBySetup({ runs, controls }: RunSet): SetupRuns[] {
       runs: own.filter((run) => run.withheld === withheld).map(tallyRun),
     })),
   );
-  return columns.filter(({ runs }) => runs.length > 0).sort((a, b) => Number(a.control) - Number(b.control));
+  return runsBySetup.filter(({ runs }) => runs.length > 0).sort((a, b) => Number(a.control) - Number(b.control));
 }
 
 function defaultPairs(setups: SetupScores[]): [string, string][] {
@@ -62,18 +62,18 @@ function setupWarnings({ name, runs, tasks, estimates, ungraded, unscored }: Set
 }
 
 export function buildReport(set: RunSet, { seed = DEFAULT_SEED, compare: chosen }: ReportOptions = {}): Report {
-  const columns = groupBySetup(set);
+  const runsBySetup = groupBySetup(set);
   const tasks = new Map(set.tasks.map((task) => [task.id, task]));
-  const setups = columns.map((column) => scoreSetup(column, tasks, seed));
+  const setups = runsBySetup.map((setupRuns) => scoreSetup(setupRuns, tasks, seed));
 
   const getSetupRuns = (name: string): SetupRuns => {
-    const column = columns.find((other) => other.name === name);
+    const column = runsBySetup.find((other) => other.name === name);
     if (column) return column;
-    const names = listSome(columns.map((other) => other.name)) || 'none';
+    const names = listSome(runsBySetup.map((other) => other.name)) || 'none';
     throw notFound(`${set.title} has no setup ${name}. It has ${names}.`);
   };
   const withoutBackground = (given: SetupRuns): SetupComparison | [] => {
-    const without = !given.withheld && columns.find(({ setup, withheld }) => withheld && setup === given.setup);
+    const without = !given.withheld && runsBySetup.find(({ setup, withheld }) => withheld && setup === given.setup);
     return without ? compareSetups(given, without, seed) : [];
   };
 
@@ -85,8 +85,8 @@ export function buildReport(set: RunSet, { seed = DEFAULT_SEED, compare: chosen 
     comparisons: (chosen ? [chosen] : defaultPairs(setups)).map(([a, b]) =>
       compareSetups(getSetupRuns(a), getSetupRuns(b), seed),
     ),
-    background: columns.flatMap(withoutBackground),
-    grid: buildGrid(set.tasks, columns),
+    background: runsBySetup.flatMap(withoutBackground),
+    grid: buildGrid(set.tasks, runsBySetup),
     warnings: [...leakWarnings(set), ...set.warnings, ...setups.flatMap((setup) => setupWarnings(setup, tasks.size))],
   };
 }

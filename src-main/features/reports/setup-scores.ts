@@ -66,8 +66,8 @@ function scoreSlices<Name>(
 }
 
 /** pass@k and all-k, for each k. */
-function passAtK(tasks: TalliedRun[][]): SetupScores['repeats'] {
-  const counts = tasks.map((runs) => {
+function passAtK(runsByTask: TalliedRun[][]): SetupScores['repeats'] {
+  const counts = runsByTask.map((runs) => {
     const shares = runs.map(({ scopes }) => runIsr(scopes.full));
     return { n: runs.length, value: sum(shares.map(({ value }) => value)), upTo: sum(shares.map(({ upTo }) => upTo)) };
   });
@@ -92,7 +92,11 @@ function sumSpending(runs: TalliedRun[], getFigure: (run: ReportRun) => number |
   return figures.length === 0 ? null : { runs: figures.length, mean: mean(figures), total: sum(figures) };
 }
 
-export function scoreSetup({ runs, ...column }: SetupRuns, known: Map<string, ReportTask>, seed: number): SetupScores {
+export function scoreSetup(
+  { runs, ...setup }: SetupRuns,
+  tasksById: Map<string, ReportTask>,
+  seed: number,
+): SetupScores {
   const scored = runs.filter(isScored);
   const tasks = [...groupByTask(scored).values()];
   const total = (test: (entry: TalliedRun) => boolean, among = scored): number => among.filter(test).length;
@@ -103,7 +107,7 @@ export function scoreSetup({ runs, ...column }: SetupRuns, known: Map<string, Re
       : { ...recordFromKeys(SCOPES, isr), csr: estimateScore(tasks, ({ scopes }) => runCsr(scopes.full), seed) };
 
   return {
-    ...column,
+    ...setup,
     runs: scored.length,
     tasks: tasks.length,
     isr: estimates?.full.value ?? null,
@@ -128,7 +132,7 @@ export function scoreSetup({ runs, ...column }: SetupRuns, known: Map<string, Re
       brokeContext: total(hasBrokenContext),
     },
     stages: scoreSlices(STAGES, tasks, (stage, { run, scopes }) =>
-      known.get(run.task)?.stages.includes(stage) ? scopes.full : countVerdicts([]),
+      tasksById.get(run.task)?.stages.includes(stage) ? scopes.full : countVerdicts([]),
     ),
     dimensions: scoreSlices(DIMENSIONS, tasks, (name, { run }) =>
       countVerdicts(run.items, (item) => item.dimension === name),

@@ -1,5 +1,5 @@
 // What a log format has to implement. To add one, see `formats/index.ts`.
-// Nothing outside `formats/` knows a format: discovery, import and replay all work from this interface.
+// Nothing outside `formats/` parses a log: discovery, import and replay all work from this interface.
 import type { Database } from '../../platform/library/sqlite';
 import type { JsonFields } from './files/json';
 import type { LogFiles } from './files/log-files';

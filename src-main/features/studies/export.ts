@@ -53,6 +53,7 @@ function toSurfaceRows(mask: string, measurements: Measurement[]): unknown[][] {
   });
 }
 
+/** The report without its live state (`running`, `plan`), and without equivalence rules that the runs contradict. */
 function renderJson(
   { study, measurements, running, plan, episodes, groups, ...analysis }: StudyReport,
   curves: RecoveryCurves,

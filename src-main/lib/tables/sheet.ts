@@ -31,7 +31,7 @@ function inferDecimalFromPercentages(rows: TableRow[]): DecimalMark | undefined 
   return other ? undefined : (mark as DecimalMark | undefined);
 }
 
-/** The header is the first row that `isGeminiHeader` accepts, which skips titles of several cells. Else it is the first. */
+/** The header is the first row that `isHeader` accepts, which skips titles of several cells. Else it is the first. */
 export function parseSheet(text: string, file: string, isHeader: HeaderTest = () => true): Sheet {
   if (text.startsWith('PK\u0003\u0004') || text.includes('\0')) {
     throw badInput(`${file} is not a text file. Save a workbook as CSV first.`);

@@ -3,7 +3,7 @@ import { ChevronLeft, ChevronRight } from 'lucide-react';
 import { type ReactNode, useMemo, useState } from 'react';
 import { RESULT_MARKS } from '../../../src-main/features/audits/shared/shapes';
 import { useWidth } from '../../lib/useWidth';
-import { IconButton, Segments } from '../../ui/Button';
+import { IconButton, SegmentedControl } from '../../ui/Button';
 import { BestSoFar } from './BestSoFar';
 import { IdeaSwimlanes, type StepAxis } from './Lanes';
 import { type AuditViewProps, selectStep } from './selection';
@@ -53,7 +53,7 @@ export function AuditTimeline({ report, steps, selection }: AuditViewProps & { s
               disabled={axis.last === steps - 1}
               onClick={() => selectStep(axis.last + 1)}
             />
-            <Segments label="Steps shown" options={VIEWS} value={view} onChange={setView} />
+            <SegmentedControl label="Steps shown" options={VIEWS} value={view} onChange={setView} />
           </>
         )}
         <span className="grow" />

@@ -7,7 +7,7 @@ import {
   RESULT_DIRECTIONS,
 } from '../../../src-main/features/audits/shared/audit';
 import { api } from '../../rpc/client';
-import { Segments } from '../../ui/Button';
+import { SegmentedControl } from '../../ui/Button';
 import { ActionDialog, DownloadDialog } from '../../ui/dialogs';
 import { SelectField, TextField } from '../../ui/fields';
 import { PathField } from '../../ui/PathField';
@@ -47,7 +47,7 @@ export function LoggedResultsDialog({ audit: { id, report }, onClose }: AuditDia
       work={(call) => api.audits.setResults({ id, results: from === 'none' ? null : (results ?? null) }, call)}
     >
       <div>
-        <Segments label="Source" options={SOURCES} value={from} onChange={setFrom} />
+        <SegmentedControl label="Source" options={SOURCES} value={from} onChange={setFrom} />
       </div>
       {from === 'file' && (
         <>

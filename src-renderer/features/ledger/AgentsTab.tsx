@@ -5,7 +5,7 @@ import { LEDGER_ROLES, type LedgerRole } from '../../../src-main/features/ledger
 import { describeMoment } from '../../lib/time';
 import { api } from '../../rpc/client';
 import { setParams, useParam } from '../../state/route';
-import { Button, Segments, useCreateButton } from '../../ui/Button';
+import { Button, SegmentedControl, useCreateButton } from '../../ui/Button';
 import { Badge, Callout, Empty, Loaded } from '../../ui/feedback';
 import { MoreMenu } from '../../ui/overlays';
 import { AgentDialog, AuthorizeDialog, NewTokenDialog } from './agent-dialogs';
@@ -30,7 +30,7 @@ function WhyNoWork({ agent }: { agent: LedgerAgent }): ReactNode {
   const query = useQuery({ ...ledgerQueries.why({ agent: agent.id, project, role }), refetchInterval: POLL_MS });
   return (
     <DetailPane label="Why no work?" title={`Why no work for ${agent.name}?`} param="row">
-      <Segments
+      <SegmentedControl
         label="Role"
         value={role}
         options={LEDGER_ROLES.map((value) => ({ value, label: formatLabel(value) }))}

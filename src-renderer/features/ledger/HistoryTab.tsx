@@ -9,7 +9,7 @@ import {
 } from '../../../src-main/features/ledger/shared/records';
 import { count } from '../../../src-main/lib/words';
 import { links, setParams, useParam, useRoute } from '../../state/route';
-import { Button, Segments } from '../../ui/Button';
+import { Button, SegmentedControl } from '../../ui/Button';
 import { Badge, Callout } from '../../ui/feedback';
 import { DetailPane } from './DetailPane';
 import { ActorName, FactList, inWords, ObjectiveName, RecordLink, RecordState, RelativeTime } from './labels';
@@ -279,7 +279,7 @@ export function HistoryTab(): ReactNode {
   return (
     <>
       <div className="bar">
-        <Segments
+        <SegmentedControl
           label="History"
           value={value}
           options={VIEWS}

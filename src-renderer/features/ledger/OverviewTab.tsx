@@ -2,7 +2,7 @@ import type { ReactNode } from 'react';
 import { LEDGER_ROLES } from '../../../src-main/features/ledger/shared/records';
 import { sum } from '../../../src-main/lib/statistics';
 import { links, navigate, type Params, setParams, useParam } from '../../state/route';
-import { Segments } from '../../ui/Button';
+import { SegmentedControl } from '../../ui/Button';
 import { Callout } from '../../ui/feedback';
 import { ScrollPage, Section } from '../../ui/layout';
 import { AgentDialog } from './agent-dialogs';
@@ -148,7 +148,7 @@ export function OverviewTab(): ReactNode {
       <Section
         title="Waiting"
         tools={
-          <Segments
+          <SegmentedControl
             label="Waiting for"
             value={waiting}
             options={options}

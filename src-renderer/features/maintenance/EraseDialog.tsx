@@ -22,7 +22,7 @@ export function EraseDialog({ entries, onClose }: { entries: TrashEntry[]; onClo
   return (
     <ReportingDialog
       title={`Erase ${what} for good?`}
-      description={`It leaves every file of the library${describeDependents(...entries)}. This cannot be undone.${answers}`}
+      description={`It is erased from every file of the library${describeDependents(...entries)}. This cannot be undone.${answers}`}
       verb="Erase"
       work={erase}
       onClose={onClose}

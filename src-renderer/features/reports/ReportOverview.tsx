@@ -37,7 +37,7 @@ function TableSection({ report, table, children }: TableSectionProps): ReactNode
   );
 }
 
-/** Its tables are those of the terminal and the HTML file, so that all three word a figure alike. */
+/** Shows the same tables as the terminal and the HTML file, but draws the breakdowns and the lists in its own way. */
 export function ReportOverview({ report }: { report: Report }): ReactNode {
   const [headline, ...tables] = useMemo(() => buildReportTables(report).filter(({ isList }) => !isList), [report]);
   return (

@@ -6,7 +6,7 @@ import { describeMoment } from '../../lib/time';
 import { api } from '../../rpc/client';
 import { useCommands } from '../../state/commands';
 import { setParams } from '../../state/route';
-import { Button, Segments } from '../../ui/Button';
+import { Button, SegmentedControl } from '../../ui/Button';
 import { Badge, ErrorNote } from '../../ui/feedback';
 import { TextField } from '../../ui/fields';
 import { scrollIntoView } from '../../ui/VirtualList';
@@ -33,7 +33,7 @@ function DecisionForm({ result, item, onClose }: { result: string; item: GradedI
       }}
     >
       <div>
-        <Segments label="Your verdict" value={verdict} options={CHOICES} onChange={setVerdict} />
+        <SegmentedControl label="Your verdict" value={verdict} options={CHOICES} onChange={setVerdict} />
       </div>
       <TextField
         label="Reason"

@@ -9,7 +9,7 @@ import {
   rulesTable,
 } from '../../../src-main/features/studies/shared/tables';
 import { links, setParams, useParam } from '../../state/route';
-import { Button, Segments } from '../../ui/Button';
+import { Button, SegmentedControl } from '../../ui/Button';
 import { DataTable } from '../../ui/DataTable';
 import { Badge } from '../../ui/feedback';
 import { ScrollPage, Section } from '../../ui/layout';
@@ -95,7 +95,7 @@ export function Configurations({ report, measuring }: { report: StudyReport; mea
     return figure ? improvement(study, figure) : -Number.MAX_VALUE;
   };
   const tools = (
-    <Segments label="Order" value={order} options={ORDERS} onChange={(value) => setParams({ order: value })} />
+    <SegmentedControl label="Order" value={order} options={ORDERS} onChange={(value) => setParams({ order: value })} />
   );
   return (
     <ScrollPage className="study-page">

@@ -6,7 +6,7 @@ import { SUITE_METRICS } from '../../../src-main/features/studies/shared/study';
 import { splitTrimmedLines, splitWords } from '../../lib/lists';
 import { api, type CallOptions, type RouteInput } from '../../rpc/client';
 import { links } from '../../state/route';
-import { Segments } from '../../ui/Button';
+import { SegmentedControl } from '../../ui/Button';
 import { Choice } from '../../ui/Choice';
 import { type DialogReport, ReportingDialog } from '../../ui/dialogs';
 import { ErrorNote } from '../../ui/feedback';
@@ -92,7 +92,7 @@ export function NewStudyDialog({ onClose }: { onClose: () => void }): ReactNode 
       {...{ disabled, onClose }}
     >
       <div className="row">
-        <Segments label="Source" value={kind} options={KINDS} onChange={setKind} />
+        <SegmentedControl label="Source" value={kind} options={KINDS} onChange={setKind} />
       </div>
       {kind === 'surface' && (
         <>

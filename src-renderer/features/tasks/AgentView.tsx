@@ -4,7 +4,7 @@ import { isWithheld } from '../../../src-main/features/replay/shared/workspace';
 import { renderInstruction } from '../../../src-main/features/tasks/shared/instruction';
 import { count, listSome } from '../../../src-main/lib/words';
 import { setParams } from '../../state/route';
-import { Segments } from '../../ui/Button';
+import { SegmentedControl } from '../../ui/Button';
 import { Audience } from '../../ui/layout';
 import { Markdown } from '../../ui/Markdown';
 import type { OpenTask } from './useTask';
@@ -20,7 +20,7 @@ export function AgentView({ task, files }: { task: OpenTask; files: TreeFile[] }
     attachments: listSome(task.attachments),
   };
   return (
-    <Audience is="seen" tools={<Segments label="Form" value={form} options={FORMS} onChange={setForm} />}>
+    <Audience is="seen" tools={<SegmentedControl label="Form" value={form} options={FORMS} onChange={setForm} />}>
       <div className="sheet scroll stack" tabIndex={0}>
         <section className="given card" aria-label="instruction.md">
           <h2 className="bar mono">instruction.md</h2>

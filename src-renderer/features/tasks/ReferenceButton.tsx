@@ -2,7 +2,7 @@ import { useQuery } from '@tanstack/react-query';
 import { type ReactNode, useState } from 'react';
 import { oneLine } from '../../../src-main/lib/words';
 import { api } from '../../rpc/client';
-import { Button, Segments } from '../../ui/Button';
+import { Button, SegmentedControl } from '../../ui/Button';
 import { ActionDialog } from '../../ui/dialogs';
 import { Callout, Loaded } from '../../ui/feedback';
 import { SelectField } from '../../ui/fields';
@@ -67,7 +67,12 @@ function ReferenceDialog({ task, onClose }: { task: OpenTask; onClose: () => voi
       {...{ disabled, onClose }}
     >
       <div>
-        <Segments label="Take it from" value={source} options={SOURCES.slice(origin ? 0 : 1)} onChange={setSource} />
+        <SegmentedControl
+          label="Take it from"
+          value={source}
+          options={SOURCES.slice(origin ? 0 : 1)}
+          onChange={setSource}
+        />
       </div>
       {source === 'cut' && origin && <LaterCuts {...origin} at={at} onChange={setAt} />}
       {source === 'folder' && <FolderDeliveryFields value={folder} onChange={setFolder} />}

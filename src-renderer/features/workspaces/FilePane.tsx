@@ -4,7 +4,7 @@ import { memo, type ReactNode, useState } from 'react';
 import type { api, RouteOutput } from '../../rpc/client';
 import { useCommands } from '../../state/commands';
 import { setParams, useParam } from '../../state/route';
-import { Button, Segments } from '../../ui/Button';
+import { Button, SegmentedControl } from '../../ui/Button';
 import { Empty, Loaded } from '../../ui/feedback';
 import { ChangeIcon } from '../../ui/files/ChangeIcon';
 import { FileBar, SourceToggle } from '../../ui/files/FileBar';
@@ -88,7 +88,7 @@ function OpenFile({ cut, path, changes, onJump }: FilePaneProps & { path: string
     <>
       <FileBar path={file.data?.asked.path ?? path}>
         {view === 'file' && hasPreview(path, file.data?.view) && <SourceToggle on={source} onChange={setSource} />}
-        <Segments label="View" value={view} options={options} onChange={show} />
+        <SegmentedControl label="View" value={view} options={options} onChange={show} />
       </FileBar>
       <Loaded query={file}>
         {(data) => (

@@ -6,7 +6,7 @@ import { count, listSome } from '../../../src-main/lib/words';
 import type { FileChange } from '../../../src-main/platform/folders/shared/views';
 import { matchAllWords } from '../../lib/lists';
 import { useCommands } from '../../state/commands';
-import { Segments } from '../../ui/Button';
+import { SegmentedControl } from '../../ui/Button';
 import { SearchBox } from '../../ui/fields';
 import { ChangeIcon } from '../../ui/files/ChangeIcon';
 import { FileTree } from '../../ui/files/FileTree';
@@ -108,7 +108,12 @@ export const WorkspaceTree = memo(function WorkspaceTree({
             currentTarget.blur();
           }}
         />
-        <Segments label="Files to show" value={scope} options={SCOPES.slice(0, changes ? 3 : 2)} onChange={setScope} />
+        <SegmentedControl
+          label="Files to show"
+          value={scope}
+          options={SCOPES.slice(0, changes ? 3 : 2)}
+          onChange={setScope}
+        />
       </div>
       {shown.length === 0 && (
         <p className="faint padded">{filtered ? 'No file matches.' : 'Replay knows of no file here.'}</p>

@@ -66,7 +66,8 @@ function entryRow(entry: AuditListEntry): string[] {
   return [typeof mark === 'string' ? mark : yesOrNo, describeEntryLink(entry) ?? '', oneLine(text, 60), note];
 }
 
-function listLines(report: IndexedReport): string[] {
+/** The entries behind one audit's measures and findings. */
+function auditEntryLines(report: IndexedReport): string[] {
   const measures = [...report.scores, ...report.habits].map((measure) => measureList(report, measure));
   return [...measures, ...findingLists(report), ...detailLists(report)].flatMap((list) =>
     list.parts.flatMap(({ title, figure, note, entries }) =>
@@ -94,7 +95,7 @@ export function auditOutput(audit: Audit, all = false): CommandOutput {
     ...(corrections.length > 0 ? section('Corrected by a person', corrections) : []),
     '',
     `Kept ${count(report.nodes.length, 'node')}. Dropped: ${dropped.join('; ') || 'nothing'}.`,
-    ...(all ? listLines(indexReport(report)) : []),
+    ...(all ? auditEntryLines(indexReport(report)) : []),
   ];
   return { json: audit, lines, warnings };
 }

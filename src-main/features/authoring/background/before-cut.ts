@@ -45,7 +45,7 @@ export interface BeforeCut {
   earlier: EarlierRequest[];
 }
 
-export type OtherSession = Pick<Session, 'requests' | 'timesHold'>;
+export type OtherSession = Pick<Session, 'requests' | 'timesReliable'>;
 
 export interface Surroundings {
   /** At the cut. */
@@ -86,8 +86,8 @@ function indexSession(session: Session): SessionIndex {
 }
 
 /** The entries of the last turn that came before the cut. */
-function entriesBefore({ timesHold }: Session, entries: TranscriptEntry[], cut: Request): TranscriptEntry[] {
-  const before = entries.filter(({ time }) => !timesHold || time <= cut.time);
+function entriesBefore({ timesReliable }: Session, entries: TranscriptEntry[], cut: Request): TranscriptEntry[] {
+  const before = entries.filter(({ time }) => !timesReliable || time <= cut.time);
   // A call that was still open when the request was typed got its result after the cut.
   while (cut.midTurn && before.at(-1)?.kind === 'tool') before.pop();
   return before;
@@ -117,10 +117,10 @@ function memoryFiles(session: Session, cut: Request, workspace?: Folder): Memory
 
 /** Only times can place another session's requests before the cut. A fork repeats this session's own. */
 function earlierRequests(session: Session, cut: Request, others: OtherSession[]): EarlierRequest[] {
-  if (!session.timesHold) return [];
+  if (!session.timesReliable) return [];
   const ownTexts = new Set(session.requests.map(({ text }) => text));
   return others
-    .filter(({ timesHold }) => timesHold)
+    .filter(({ timesReliable }) => timesReliable)
     .flatMap(({ requests }) => {
       const before = requests.filter(
         ({ time, abandoned, text }) => time < cut.earliest && !abandoned && !ownTexts.has(text),

@@ -49,7 +49,7 @@ const ValueCheck = z
     tolerance: z.number().nonnegative().optional(),
   })
   .refine(
-    (check) => (check.equals === undefined) === countDefined(check.min, check.max) > 0,
+    ({ equals, min, max }) => countDefined(equals, min ?? max) === 1,
     'needs either `equals`, or `min` and/or `max`',
   )
   .refine((check) => (check.min ?? -Infinity) <= (check.max ?? Infinity), 'has a `min` above its `max`');
@@ -68,9 +68,14 @@ const TestsCheck = z.strictObject({
 });
 
 /**
- * Every kind of check. To add one, add its schema here, implement it in ../checks/, and call that from the switch in
- * `gradeItems` (../grade.ts). Then give it a form in src-renderer/features/authoring/rubric/ (check-kinds.ts and
- * CheckFields.tsx), and describe it in docs/rubric.md.
+ * Every kind of check. To add one:
+ * 1. Add its schema here, implement it in ../checks/, and call that from the switch in `gradeItems` (../grade.ts).
+ * 2. List its free-text fields in `TEXT_FIELDS` (./rubric-text.ts), or YAML will read `0.10` as a number.
+ * 3. If it runs a command, add it to `runsCommand` below and to `secondsFor` (rollouts/harbor/task-config.ts).
+ * 4. If it asks for an output or holds an expected answer, teach authoring/check/ to look for unfairness and leaks in
+ *    it: `isOutputCheck` (context.ts), fairness.ts and leaks.ts.
+ * 5. Give it a form in src-renderer/features/authoring/rubric/ (check-kinds.ts and CheckFields.tsx).
+ * 6. Describe it in docs/rubric.md and in a new version of resources/prompts/rubric, and update test/surface.
  */
 export const Check = z.discriminatedUnion('kind', [
   PathCheck,

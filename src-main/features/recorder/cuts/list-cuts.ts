@@ -9,7 +9,7 @@ import type { RecordedCut } from './recorded-cut';
 
 export function matchSnapshots(store: SnapshotStore, session: Session): SnapshotMatch[] {
   const agent = findHookAgent(session.format);
-  if (!agent || !session.timesHold) return [];
+  if (!agent || !session.timesReliable) return [];
   const own = listMarks(markFolder(store, agent.id, session.nativeId));
   const inherits = agent.logsFirst && session.requests.some((request) => request.inherited);
   const others: MarkFile[][] = inherits ? listMarkFolders(store).map(listMarks) : [];

@@ -83,9 +83,9 @@ export class MtimeEvidence {
   /** The pauses in which the user changed files, as shown by the mtime of a file that the log never changes. */
   pausesWithChanges(): Sequenced[] {
     if (this.pauses) return this.pauses;
-    const { today, timesHold, pauses } = this.index.timeline;
+    const { today, timesReliable, pauses } = this.index.timeline;
     const written = new SpanIndex<Span>();
-    for (const path of timesHold ? (today?.copy.entries.keys() ?? []) : []) {
+    for (const path of timesReliable ? (today?.copy.entries.keys() ?? []) : []) {
       const modified = today?.modified(path);
       if (modified && this.index.actionsOn(path).length === 0) written.add(modified);
     }
@@ -110,10 +110,10 @@ export class MtimeEvidence {
 
   private datedFile(path: string): DatedFile | null {
     return getOrCompute(this.files, path, () => {
-      const { today, todayListing, timesHold } = this.index.timeline;
+      const { today, todayListing, timesReliable } = this.index.timeline;
       const entry = today?.copy.entries.get(path);
       const modified = today?.modified(path);
-      const known = timesHold && entry && modified && todayListing && !this.isDatedByOtherBranch(path, modified);
+      const known = timesReliable && entry && modified && todayListing && !this.isDatedByOtherBranch(path, modified);
       return known ? { today: entryEstimate(todayListing, entry, true), modified } : null;
     });
   }

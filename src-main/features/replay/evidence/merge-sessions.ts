@@ -52,7 +52,7 @@ export function mergeSessions(session: Session, others: Session[]): MergedSessio
   const warnings: string[] = [];
   const first = session.requests[0]?.time ?? 0;
   const known = new Set(others.length > 0 ? session.events.map(eventKey) : []);
-  for (const other of session.timesHold ? others : []) {
+  for (const other of session.timesReliable ? others : []) {
     const name = `the session “${oneLine(other.title, 50)}”`;
     const fresh = other.events.filter((event) => !known.has(eventKey(event)));
     for (const event of fresh) known.add(eventKey(event));
@@ -63,7 +63,7 @@ export function mergeSessions(session: Session, others: Session[]): MergedSessio
       warnings.push(`Another session worked in this folder at the same time: ${name}. Its changes are merged in.`);
     // Without reliable times its events cannot be ordered, so the whole session becomes one barrier.
     const span = { start: other.requests[0]?.time ?? 0, end: other.lastTime };
-    const usable: SessionEvent[] = other.timesHold
+    const usable: SessionEvent[] = other.timesReliable
       ? fresh
       : [{ kind: 'barrier', ...span, what: 'work', paths: [], gap: true }];
     const heads = other.events.filter((event) => event.kind === 'head');
@@ -76,7 +76,7 @@ export function mergeSessions(session: Session, others: Session[]): MergedSessio
       events.push({ event, cause, other: { branch } });
     }
   }
-  const requestTimes = [session, ...others.filter(({ timesHold }) => timesHold)].flatMap(({ requests }) =>
+  const requestTimes = [session, ...others.filter(({ timesReliable }) => timesReliable)].flatMap(({ requests }) =>
     requests.map(({ time }) => time),
   );
   return { events, requestTimes: [...new Set(requestTimes)].sort((a, b) => a - b), warnings };

@@ -8,7 +8,8 @@ import type { GitHistory } from './history';
 
 const summarize = ({ oid, subject, time }: Commit): CommitSummary => ({ commit: oid, subject, time });
 
-export function resolveBaseCommit(
+/** Puts the commit that the history has chosen for a moment into the form that users see, with its evidence. */
+export function summarizeBaseCommit(
   history: GitHistory,
   { seq, time }: Moment,
   warnings: string[],
@@ -20,17 +21,17 @@ export function resolveBaseCommit(
   return { ...summarize(commit), branch, chosenBy, evidence, alternatives: alternatives.map(summarize), warnings };
 }
 
-function explainMissingBase({ repository }: GitHistory, { gone }: HeadChoice, timesHold: boolean): string {
+function explainMissingBase({ repository }: GitHistory, { gone }: HeadChoice, timesReliable: boolean): string {
   const lacks =
     gone?.id === undefined ? 'has no commit from before the cut' : `lacks ${gone.id}, which was checked out`;
   if (repository.shallow.length > 0)
     return `The project is a shallow clone that ${lacks}. Run \`git fetch --unshallow\` in it`;
-  return timesHold || gone
+  return timesReliable || gone
     ? `The project’s repository ${lacks}`
     : 'The log’s times do not tell which commit was checked out';
 }
 
-export function listBaseWarnings(history: GitHistory, moment: Moment, timesHold: boolean): string[] {
+export function listBaseWarnings(history: GitHistory, moment: Moment, timesReliable: boolean): string[] {
   const { seq, time } = moment;
   const commit = history.commitAt(seq);
   const choice = history.head.choiceAt(time);
@@ -38,7 +39,7 @@ export function listBaseWarnings(history: GitHistory, moment: Moment, timesHold:
     // The repository was created later, so nothing is missing.
     if (choice.chosenBy === 'reflog' || history.created || history.isUnborn(seq, time)) return [];
     return [
-      `${explainMissingBase(history, choice, timesHold)}. The workspace has no .git, and only the files that other evidence shows.`,
+      `${explainMissingBase(history, choice, timesReliable)}. The workspace has no .git, and only the files that other evidence shows.`,
     ];
   }
 

@@ -37,7 +37,7 @@ export interface GitSources {
 export interface GitSessionLog extends Span {
   events: CausedEvent[];
   commands: ParsedCommand[];
-  timesHold: boolean;
+  timesReliable: boolean;
 }
 
 export function listObjectFolders({ repository, storedObjects }: GitSources, events: SessionEvent[]): GitObjectSource {
@@ -114,12 +114,12 @@ export class GitEvidence {
     }
     this.readOrWarn('The project’s git history', undefined, () => {
       const calls = new Map(log.commands.map((command) => [command, this.projectCalls(command)]));
-      const { start, end, timesHold } = log;
+      const { start, end, timesReliable } = log;
       const commands = log.commands.filter(isDuring);
       const clues = {
         start,
         end,
-        timesHold,
+        timesReliable,
         requests: clock.requests,
         heads: collectHeadClues(heads, new Map([...calls].filter(([command]) => isDuring(command))), this.isPath),
         files: () => collectFileClues(timeline.pathIndex, events, commands),
@@ -147,8 +147,8 @@ export class GitEvidence {
 
   /** Oldest first. */
   readStashes(): Commit[] {
-    const { history, timesHold, isOtherCheckout } = this.timeline;
-    if (!history || !timesHold || isOtherCheckout) return [];
+    const { history, timesReliable, isOtherCheckout } = this.timeline;
+    if (!history || !timesReliable || isOtherCheckout) return [];
     const calls = history.log.calls.map(({ git }) => git);
     const ids = listStashIds(history.repository, calls);
     return this.readOrWarn('The project’s stashes', [], () => this.reader.commits(ids).sort((a, b) => a.time - b.time));

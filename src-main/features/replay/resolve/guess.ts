@@ -71,7 +71,7 @@ function laterSide(context: CutContext, path: string, earlier: FileEstimate | un
   const { timeline, estimator, moment } = context;
   const estimate = estimator.backward(path, moment.seq);
   if (!estimate) return undefined;
-  const gone = estimate.state === 'absent' && estimate.origin === timeline.todayListing && timeline.timesHold;
+  const gone = estimate.state === 'absent' && estimate.origin === timeline.todayListing && timeline.timesReliable;
   const written = gone ? timeline.today?.folderModified(path) : estimate.made;
   const made = timeline.backdating.during(path, moment.time, Infinity) ? undefined : written;
   if (made && made.end < moment.time) return { estimate };

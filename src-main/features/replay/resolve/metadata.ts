@@ -68,7 +68,7 @@ export function isExecutable(index: StepIndex, path: string, seq: number, lookBa
   }
   // Today's mode may be later work, unless the file has not been touched since.
   const changed = timeline.today?.ctime(path) ?? timeline.today?.modified(path);
-  const isUntouched = timeline.timesHold && (changed?.start ?? Infinity) < timeline.sessionEnd;
+  const isUntouched = timeline.timesReliable && (changed?.start ?? Infinity) < timeline.sessionEnd;
   return hasExecutableBit(committed && !isUntouched ? committed : timeline.today?.copy.entries.get(path));
 }
 
@@ -79,7 +79,7 @@ export function findEmptyFolders({ timeline, estimator, moment }: CutContext, wo
   const { today, pathIndex } = timeline;
   const since = new Map<string, number>();
   for (const folder of today?.copy.emptyFolders ?? []) {
-    if (timeline.timesHold && (today?.modified(folder)?.start ?? Infinity) < moment.time) since.set(folder, -1);
+    if (timeline.timesReliable && (today?.modified(folder)?.start ?? Infinity) < moment.time) since.set(folder, -1);
   }
   // Git makes a folder for a submodule whether or not it is checked out.
   for (const { folder } of timeline.history?.submodulesAt(moment.seq) ?? []) since.set(folder, -1);

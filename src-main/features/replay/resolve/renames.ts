@@ -26,7 +26,7 @@ export function undoRenames({ timeline, estimator, moment }: CutContext, guesses
   for (const [path, found] of guesses) {
     const { outcome, chosen } = found;
     if ((outcome !== 'untouched' && outcome !== 'later') || !hasContent(chosen)) continue;
-    const settled = timeline.timesHold ? today?.lastFolderChange(parentPath(path)) : undefined;
+    const settled = timeline.timesReliable ? today?.lastFolderChange(parentPath(path)) : undefined;
     if ((settled ?? Infinity) < moment.time) continue;
     const source =
       (sizes.has(chosen.body.content.size) ? byBytes.get(chosen.body.oid) : undefined) ?? byName.get(baseName(path));

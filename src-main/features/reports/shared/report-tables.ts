@@ -1,8 +1,9 @@
 // The tables of a report, as text, so that the command line, the page and the HTML export word them alike.
 //
 // To add a report column: add the figure to `SetupScores` in ./report.ts, and compute it in `scoreSetup` in
-// ../setup-scores.ts. Then add one line to a `…_COLUMNS` list below to show it, and one to `SCORE_CSV_COLUMNS` in
-// ../csv.ts to export it.
+// ../setup-scores.ts. Show it with a line in a `…_COLUMNS` list below, or in the `header` and `rows` of another table.
+// The window draws the breakdowns and the lists itself, in the page's Slices.tsx and lists.tsx. Export it with a line
+// in `SCORE_CSV_COLUMNS` (../csv.ts), describe it in docs/reports.md, and update the snapshots in test/surface.
 import { count } from '../../../lib/words';
 import { DIMENSIONS, SOURCES } from '../../grading/shared/rubric';
 import { STAGES } from '../../tasks/shared/task';

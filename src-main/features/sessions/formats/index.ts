@@ -1,8 +1,5 @@
-// The log formats that Cutpoint reads. To add one:
-// 1. Make a folder here whose `index.ts` exports a `LogFormat` (see `../format.ts`). `pi/` is a short example.
-// 2. In its `read`, give requests, transcript entries and file events to the `SessionBuilder`. `../tools/` has helpers
-//    for tool calls. Report what you cannot interpret with `builder.unknownMessage` or `builder.gap`: never guess.
-// 3. Add it to the list below, and add a test in `test/sessions/`.
+// The log formats that Cutpoint reads. To add one, make a folder here that exports a `LogFormat` (`pi/` is a short
+// example), and list it below. "Adding a format" in docs/log-formats.md has the rules, and the tests to extend.
 import type { LogFormat } from '../format';
 import { atifFormat } from './atif';
 import { claudeCodeFormat } from './claude-code';

@@ -53,7 +53,7 @@ export class SessionBuilder {
   private readonly notices = new Map<string, Notice>();
   private readonly keys = new Map<string, number>();
   private readonly models = new Set<string>();
-  private timesHold = true;
+  private timesReliable = true;
   private pausedAt = Date.now();
 
   constructor(
@@ -88,7 +88,7 @@ export class SessionBuilder {
     if (unreadableSince !== undefined)
       this.gap({ start: unreadableSince + TICK / 2, end: Infinity }, 'a line that could not be read');
     this.where = undefined;
-    this.timesHold &&= clock.isReliable;
+    this.timesReliable &&= clock.isReliable;
   }
 
   notice(kind: Notice['kind'], message: string, where = this.where): void {
@@ -98,6 +98,7 @@ export class SessionBuilder {
     if (where && notice.where.length < MAX_NOTICE_LOCATIONS) notice.where.push(where);
   }
 
+  /** Only for metadata, since it lowers no file's certainty. Use `unknownMessage` for anything that may have acted. */
   notUnderstood(what: string, name: unknown): void {
     const shown = typeof name === 'string' ? `“${oneLine(name, 60)}”` : 'with no name';
     this.notice('not-understood', `Not understood: ${what} ${shown}`);
@@ -175,7 +176,7 @@ export class SessionBuilder {
     return this.events[at] as T;
   }
 
-  /** Something with an unknown effect on `paths`. With `gap`, it may have done anything to any file. */
+  /** An action with an unknown effect on `paths`, which replay takes as a doubt. A `gap` may have changed any file. */
   barrier({ start, end }: Span, what: string, paths: string[] = [], gap = false): void {
     this.event({ kind: 'barrier', start, end, what, paths, gap });
   }
@@ -202,7 +203,7 @@ export class SessionBuilder {
     } else this.notice('missing', 'No request was found in this log; its format may be newer than Cutpoint knows');
     if (header.root === UNKNOWN_ROOT)
       this.notice('project', 'The log does not name its project folder; give it with --project');
-    if (!this.timesHold)
+    if (!this.timesReliable)
       this.notice('repaired', 'Times in the log are missing or jump back, so file times prove nothing');
 
     return {
@@ -215,7 +216,7 @@ export class SessionBuilder {
       entries,
       events,
       notices: [...this.notices.values()],
-      timesHold: this.timesHold,
+      timesReliable: this.timesReliable,
       lastTime: events.reduce(
         (last, { start, end }) => Math.max(last, end < Infinity ? end : start),
         entries.at(-1)?.time ?? 0,

@@ -88,7 +88,7 @@ export interface Session {
   events: SessionEvent[];
   notices: Notice[];
   /** False if the log's times are missing or jump back, so that they cannot be compared with file times. */
-  timesHold: boolean;
+  timesReliable: boolean;
   lastTime: number;
 }
 

@@ -1,7 +1,7 @@
 import { useMutation } from '@tanstack/react-query';
 import { type ReactNode, useState } from 'react';
 import { api } from '../../../rpc/client';
-import { Button, Segments } from '../../../ui/Button';
+import { Button, SegmentedControl } from '../../../ui/Button';
 import { ActionDialog } from '../../../ui/dialogs';
 import { ErrorNote } from '../../../ui/feedback';
 import { TextField } from '../../../ui/fields';
@@ -33,7 +33,7 @@ function ControlDialog({ task, onClose }: { task: OpenTask; onClose: () => void 
     >
       <TextField label="Name" placeholder="off-by-one" value={name} onChange={setName} />
       <div>
-        <Segments label="Take it from" value={source} options={options} onChange={setSource} />
+        <SegmentedControl label="Take it from" value={source} options={options} onChange={setSource} />
       </div>
       {source === 'folder' && <FolderDeliveryFields value={folder} onChange={setFolder} />}
       {source === 'result' && (

@@ -3,7 +3,7 @@ import { type ReactNode, useState } from 'react';
 import type { TaskProblem } from '../../../../src-main/features/authoring/shared/check';
 import { count, listSome } from '../../../../src-main/lib/words';
 import { api, type CallOptions } from '../../../rpc/client';
-import { Segments } from '../../../ui/Button';
+import { SegmentedControl } from '../../../ui/Button';
 import { ActionDialog, type DialogReport, ReportingDialog } from '../../../ui/dialogs';
 import { TextField } from '../../../ui/fields';
 import { PathField } from '../../../ui/PathField';
@@ -36,7 +36,7 @@ function AttachDialog({ id, outside, onClose }: FixProps & { outside: string }):
       onClose={onClose}
     >
       <div>
-        <Segments label="Content" value={source} options={SOURCES} onChange={setSource} />
+        <SegmentedControl label="Content" value={source} options={SOURCES} onChange={setSource} />
       </div>
       {source !== 'log' && (
         <PathField label={source === 'file' ? 'File' : 'Folder'} kind={source} value={path} onChange={setPath} />
@@ -100,7 +100,7 @@ function DismissDialog({ id, problems, onClose }: FixProps & { problems: TaskPro
         onChange={setReason}
       />
       <div>
-        <Segments label="Dismiss in" value={scope} options={SCOPES} onChange={setScope} />
+        <SegmentedControl label="Dismiss in" value={scope} options={SCOPES} onChange={setScope} />
       </div>
     </ActionDialog>
   );

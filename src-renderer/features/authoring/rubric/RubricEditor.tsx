@@ -2,7 +2,7 @@ import { type ReactNode, useState } from 'react';
 import { describeYamlProblem, type YamlProblem } from '../../../../src-main/lib/yaml';
 import { useCommands } from '../../../state/commands';
 import { setParams, useParam } from '../../../state/route';
-import { Segments } from '../../../ui/Button';
+import { SegmentedControl } from '../../../ui/Button';
 import { Code } from '../../../ui/code';
 import { withCode } from '../../../ui/feedback';
 import { Audience } from '../../../ui/layout';
@@ -64,7 +64,10 @@ export function RubricEditor(props: RubricProps): ReactNode {
   }
 
   return (
-    <Audience is="hidden" tools={editable && <Segments label="View" value={form} options={FORMS} onChange={show} />}>
+    <Audience
+      is="hidden"
+      tools={editable && <SegmentedControl label="View" value={form} options={FORMS} onChange={show} />}
+    >
       {form === 'form' ? (
         <RubricForm {...props} />
       ) : (

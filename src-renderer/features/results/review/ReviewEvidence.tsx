@@ -3,7 +3,7 @@ import { File, FileText, ScrollText } from 'lucide-react';
 import { type ReactNode, useMemo, useState } from 'react';
 import type { api, RouteOutput } from '../../../rpc/client';
 import { useCommands } from '../../../state/commands';
-import { Segments } from '../../../ui/Button';
+import { SegmentedControl } from '../../../ui/Button';
 import { Code } from '../../../ui/code';
 import { Empty } from '../../../ui/feedback';
 import { FileBrowser } from '../../../ui/files/FileBrowser';
@@ -39,7 +39,7 @@ export function ReviewEvidence({ evidence }: { evidence: EvidenceData }): ReactN
   return (
     <>
       <div className="bar">
-        <Segments label="Evidence" value={view} options={VIEWS} onChange={setView} />
+        <SegmentedControl label="Evidence" value={view} options={VIEWS} onChange={setView} />
       </div>
       {view === 'changes' && (
         <DeliveryDiff path={changed} onSelect={setChanged} {...{ changes, message }}>

@@ -2,7 +2,7 @@ import type { ReactNode } from 'react';
 import type { TreeFile } from '../../../../src-main/features/replay/shared/file-tree';
 import { DELIVERY_NAMES, TASK_PARTS, type TaskPart } from '../../../../src-main/features/tasks/shared/task';
 import { setParams, useParam } from '../../../state/route';
-import { Segments } from '../../../ui/Button';
+import { SegmentedControl } from '../../../ui/Button';
 import { Audience } from '../../../ui/layout';
 import type { NewItem } from '../new-items';
 import type { OpenTask } from '../useTask';
@@ -34,7 +34,7 @@ export function TaskFiles(props: TaskFilesProps): ReactNode {
   return (
     <>
       <div className="bar">
-        <Segments
+        <SegmentedControl
           label="Part of the task"
           value={part}
           options={OPTIONS}

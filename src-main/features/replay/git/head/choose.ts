@@ -23,9 +23,9 @@ export interface HeadSources {
 /** `isOtherCheckout`: the project was there at the time, and is not the folder in which the session worked. */
 export function chooseHeadHistory(sources: HeadSources): { head: HeadHistory; isOtherCheckout: boolean } {
   const { repository, reader, log, calls, clock, original } = sources;
-  const reflog = log.timesHold ? ReflogHeadHistory.read(repository, reader, log, calls, clock) : undefined;
+  const reflog = log.timesReliable ? ReflogHeadHistory.read(repository, reader, log, calls, clock) : undefined;
   if (!reflog) {
-    const entries = log.timesHold ? reflogEntriesDuring(repository, log) : [];
+    const entries = log.timesReliable ? reflogEntriesDuring(repository, log) : [];
     return { head: new InferredHeadHistory(repository, reader, log, entries), isOtherCheckout: false };
   }
   const contradicted = reflog.contradicts(log.heads, log);

@@ -25,7 +25,7 @@ const REBASE_MS = 5 * 60 * 1000;
 export interface LogClues extends Span {
   /** When each request was sent. */
   requests: number[];
-  timesHold: boolean;
+  timesReliable: boolean;
   heads: HeadClue[];
   files(): FileClues;
 }
@@ -47,16 +47,16 @@ export class InferredHeadHistory implements HeadHistory {
 
   /** `reflog` holds the entries to weigh, where the reflog covers a part of the session. */
   constructor(repository: Repository, reader: GitObjectReader, log: LogClues, reflog: RefLogEntry[]) {
-    const { heads, requests, timesHold } = log;
+    const { heads, requests, timesReliable } = log;
     const named = heads.flatMap((clue) =>
       clue.kind === 'head' ? clue.ids : (clue.kind === 'commit' && clue.id) || [],
     );
     const graph = new CommitGraph(repository, reader, [...new Set(named)], log);
     const commitClues = heads.filter((clue) => clue.kind === 'commit');
-    const logged = matchLoggedCommits(graph, commitClues, timesHold);
+    const logged = matchLoggedCommits(graph, commitClues, timesReliable);
 
     const clues = log.files();
-    const later = timesHold ? listCommitsAfter(graph, clues.work) : [];
+    const later = timesReliable ? listCommitsAfter(graph, clues.work) : [];
     const branches = [...new Set(heads.flatMap((clue) => (clue.kind === 'branch' ? clue.name : [])))];
     const likely = [
       ...graph.candidates(branches),
@@ -193,7 +193,7 @@ export class InferredHeadHistory implements HeadHistory {
       if (!commit) return -Infinity;
       const shownAt = shown.get(commit) ?? Infinity;
       // Times that jump back say nothing of a commit, unless it is older than all of them.
-      if (!log.timesHold) return shownAt < Infinity && commit.time <= log.start ? -Infinity : shownAt;
+      if (!log.timesReliable) return shownAt < Infinity && commit.time <= log.start ? -Infinity : shownAt;
       const afterOwn = [...this.graph.firstParents(commit)].flatMap((ancestor) => made.get(ancestor) ?? []);
       return Math.min(shownAt, Math.max(commit.time, ...afterOwn));
     });

@@ -1,4 +1,4 @@
-// Divides a session into periods within which HEAD does not move, and assigns each part of evidence to one.
+// Divides a session into periods within which HEAD does not move, and assigns each piece of evidence to one.
 import type { Commit } from '../../../../platform/git/objects';
 import type { RefLogEntry } from '../../../../platform/git/refs';
 import { describeCause, type StepCause } from '../../evidence/steps';
@@ -52,7 +52,10 @@ export interface PeriodSources {
   reflog: RefLogEntry[];
 }
 
-/** The earliest time at which a commit that holds these changes can have been made. Git keeps only whole seconds. */
+/** Git's times are truncated to seconds, so an event happened up to this much later. */
+const END_OF_SECOND_MS = 999;
+
+/** When a commit was made at the earliest. Git truncates its time to seconds, so its last edit may be a later bound. */
 export function earliestCommitTime({ time }: Commit, work: WorkClue[]): number {
   return Math.max(time, ...work.map(({ cause }) => cause.end + INSTANT));
 }
@@ -69,7 +72,8 @@ export class HeadPeriods {
     const marks: { time: number; add: (time: number) => void }[] = [];
     for (const time of pauses) marks.push({ time: time - 2 * INSTANT, add: (at) => this.open(at, 'pause') });
     for (const clue of clues) marks.push({ time: this.clueTime(clue), add: (at) => this.addClue(at, clue) });
-    for (const entry of reflog) marks.push({ time: entry.time + 999, add: (at) => this.addReflogEntry(at, entry) });
+    for (const entry of reflog)
+      marks.push({ time: entry.time + END_OF_SECOND_MS, add: (at) => this.addReflogEntry(at, entry) });
     const isLogged = new Set(logged.values());
     for (const [workCommit, work] of workCommits) {
       const first = Math.min(...work.map(({ cause }) => cause.start));
@@ -139,10 +143,10 @@ export class HeadPeriods {
     else if (how === 'noted' && from !== undefined && this.current.time !== time) this.open(time, 'pause');
 
     // Git prints the branch only when asked, so the change is dated to the last point at which it was possible.
-    const chance = this.list.findLastIndex(({ opening }) => opening === 'pause' || opening === 'command');
+    const lastPossibleSwitch = this.list.findLastIndex(({ opening }) => opening === 'pause' || opening === 'command');
     const isFirstBranch = from === undefined && this.list.every(({ opening }) => opening !== 'command');
     const byCommand = how === 'switched' || how === 'created';
-    const earliest = isFirstBranch ? 0 : chance;
+    const earliest = isFirstBranch ? 0 : lastPossibleSwitch;
     const periods = this.list.slice(byCommand ? -1 : earliest);
     for (const period of periods) period.branch = name;
     const [first] = periods;

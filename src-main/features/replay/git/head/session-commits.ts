@@ -25,12 +25,12 @@ export function isRewrittenCommit({ time, authorTime, committer }: Commit): bool
 export function matchLoggedCommits(
   graph: CommitGraph,
   clues: HeadClueOf<'commit'>[],
-  timesHold: boolean,
+  timesReliable: boolean,
 ): Map<HeadClueOf<'commit'>, Commit> {
   const matched = new Map<HeadClueOf<'commit'>, Commit>();
   const unclaimed = new Set(clues.length > 0 ? graph.all.reverse().sort((a, b) => a.time - b.time) : []);
   const identify = ({ id, call, cause, redated }: HeadClueOf<'commit'>): Commit | undefined => {
-    if (id !== undefined || !timesHold) return graph.find(id);
+    if (id !== undefined || !timesReliable) return graph.find(id);
     const subject = commitSubject(call.git);
     const inTime = ({ time }: Commit): boolean => time + SECOND > cause.start && time <= cause.end;
     if (subject !== undefined)
