@@ -21,7 +21,7 @@ test('cutting a log by its path parses it once, and gives the task that its stor
 
 test('a request that the log lacks imports nothing', async () => {
   const { api } = await newApi();
-  await expect(api.tasks.cut({ session: smallStudy().log, at: 9 })).rejects.toThrow(/3 requests/);
+  await expect(api.tasks.cut({ session: smallStudy().log, at: 9 })).rejects.toThrow(/requests 1 to 3/);
   expect(await api.sessions.list()).toEqual([]);
 });
 

@@ -50,7 +50,7 @@ export function panelUsage(panel: Panel | undefined): LlmUsage | undefined {
 
 export interface ModelTest {
   ok: boolean;
-  failure?: Pick<LlmError, 'reason' | 'message'>;
+  failure: Pick<LlmError, 'reason' | 'message'> | undefined;
   model: string;
   milliseconds: number;
   usage: LlmUsage;

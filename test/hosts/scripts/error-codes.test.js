@@ -13,6 +13,7 @@ async function withTask() {
   const { id } = await opened.api.tasks.cut({ session: smallStudy().log, at: 2, title: 'First' });
   return {
     ...opened,
+    id,
     retitle: (title, base) => opened.api.tasks.edit({ id, fields: { title }, base }).catch(errorCode),
   };
 }
@@ -32,13 +33,14 @@ test('two edits of one field are a `conflict`, and a second project of one name 
 });
 
 test('a library that another program keeps locked is `locked`, and works again afterwards', async () => {
-  const { engine, retitle } = await withTask();
+  const { api, engine, id, retitle } = await withTask();
   engine.library.db.pragma('busy_timeout = 1');
   const other = openDatabase(engine.library.db.name);
   other.exec('BEGIN IMMEDIATE');
   expect(await retitle('Second')).toBe('locked');
   other.close();
-  expect(await retitle('Second')).toMatchObject({ title: 'Second' });
+  await retitle('Second');
+  expect((await api.tasks.get({ id })).text.title).toBe('Second');
 });
 
 test('a database with no room left is `disk-full`', async () => {
