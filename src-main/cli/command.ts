@@ -106,7 +106,7 @@ class CommandBuilder<P extends ParamMap> {
   }
 
   runs<R extends RouteName = never>(routes: readonly R[], run: Body<NoInfer<R>, ParamValues<P>>): CommandSpec {
-    return { ...this.help, action: { routes, input: combine(this.params), run: run as never } };
+    return { ...this.help, action: { routes, input: combine(this.params), run } };
   }
 
   groups(subcommands: CommandSpec['subcommands']): CommandSpec {

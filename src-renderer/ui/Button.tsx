@@ -79,7 +79,9 @@ export function SegmentedControl<Value extends string>({
   onChange,
 }: SegmentedControlProps<Value>): ReactNode {
   const segments = (
-    Array.isArray(options) ? options : Object.entries(options).map(([key, text]) => ({ value: key, label: text }))
+    Array.isArray(options)
+      ? options
+      : Object.entries<unknown>(options).map(([key, text]) => ({ value: key, label: text }))
   ) as Segment<Value>[];
   return (
     <div className="segments" role="group" aria-label={label}>

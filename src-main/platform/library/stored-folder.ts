@@ -54,7 +54,7 @@ async function writeFolder(objects: ObjectStore, folder: Folder, batch: WriteBat
     }
     const { content, executable } = entry;
     const mode = executable ? MODES.executable : MODES.file;
-    const isTooLarge = !content.oid && isLarge(content) && content.locate;
+    const isTooLarge = !content.oid && isLarge(content) && content.locate !== undefined;
     if (!executable && shouldChunk(path, content)) chunked.push(await storeChunked(objects, path, content, batch));
     else if (isTooLarge) large.push(storeLargeFile(objects, { path, executable }, content, batch));
     else add(path, { type: 'blob', mode, oid: objects.writeBlob(content, batch) });

@@ -13,18 +13,6 @@ export function petalPath(value: number): string {
 /** Clockwise from the top left, in degrees. */
 export const petalAngle = (place: number): number => 90 * place - 45;
 
-/** Where a value lies between the worst valid result, 0, and the best, 1. */
-function resultScale(
-  rows: AssignedResult[],
-  better: 'higher' | 'lower',
-): { worst: number; best: number; of: (value: number) => number } {
-  const values = rows.flatMap(({ valid, value }) => (valid && value !== null ? value : [])).sort((a, b) => a - b);
-  if (better === 'lower') values.reverse();
-  const worst = values[0] ?? 0;
-  const best = values.at(-1) ?? 0;
-  return { worst, best, of: (value) => (best === worst ? 0.5 : (value - worst) / (best - worst)) };
-}
-
 /** A staircase for each setting that has a best of its own, up to the last step. */
 export function bestPath(
   rows: AssignedResult[],

@@ -39,6 +39,8 @@ const isDecisive = (step: FileStep): boolean =>
 export class FileEstimator {
   private readonly after = new Map<string, EstimateCache>();
   private readonly before = new Map<string, EstimateCache>();
+  /** What each step read of other files. Without it, two files that are made from each other take exponential time. */
+  private readonly sources = new WeakMap<Sequenced, Map<string, FileEstimate | undefined>>();
 
   /**
    * Going forward, the source of a copy may be known only from later on, and going backward needs the past in turn.
@@ -96,6 +98,13 @@ export class FileEstimator {
 
   /** The file just before a step. An estimate from later evidence is never exact, or a proof would be circular. */
   knownBefore(path: string, step: Sequenced): FileEstimate | undefined {
+    const known = this.sources.get(step) ?? new Map<string, FileEstimate | undefined>();
+    this.sources.set(step, known);
+    if (!known.has(path)) known.set(path, this.estimateBefore(path, step));
+    return known.get(path);
+  }
+
+  private estimateBefore(path: string, step: Sequenced): FileEstimate | undefined {
     const borrowed = (later: FileEstimate): FileEstimate => ({
       ...later,
       since: step.seq,

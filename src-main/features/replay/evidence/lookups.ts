@@ -11,10 +11,15 @@ export const globMatcher = (glob: string): ((path: string) => boolean) =>
 /** The folders of a glob before its first wildcard. */
 export const globBase = (glob: string): string => /^([^*?[\\]*)\//.exec(glob)?.[1] ?? '';
 
+interface GlobGroup<Group> {
+  matches(path: string): boolean;
+  group: Group;
+}
+
 /** Keeps one group of items for each target, and finds the groups whose target covers a path. */
 class TargetIndex<Group> {
   private readonly byPath = new Map<string, Group>();
-  private readonly byBase = new Map<string, Map<string, { matches(path: string): boolean; group: Group }>>();
+  private readonly byBase = new Map<string, Map<string, GlobGroup<Group>>>();
   private readonly found = new Map<string, Group[]>();
 
   constructor(private readonly create: () => Group) {}
@@ -23,7 +28,7 @@ class TargetIndex<Group> {
     if (this.found.size > 0) this.found.clear();
     if ('path' in target) return getOrCompute(this.byPath, target.path, this.create);
     const { glob } = target;
-    const globs = getOrCompute(this.byBase, globBase(glob), () => new Map());
+    const globs = getOrCompute(this.byBase, globBase(glob), () => new Map<string, GlobGroup<Group>>());
     return getOrCompute(globs, glob, () => ({ matches: globMatcher(glob), group: this.create() })).group;
   }
 
