@@ -19,7 +19,7 @@ it('imports a repository, shows the base commit with its evidence, and lets the 
   await openFile(page, 'b.txt');
   await textIn(region(page, 'File')).toContain('second');
 
-  await page.getByRole('button', { name: /^Base commit \w{7} \(Second\)/ }).click();
+  await page.getByRole('button', { name: /^Base commit \w{7} Second/ }).click();
   await textIn(region(page.getByRole('dialog'), 'Evidence')).toContain('It is HEAD according to git log --oneline');
   await field(page, 'Another commit').fill('nowhere');
   await button(page, 'Use this commit').click();

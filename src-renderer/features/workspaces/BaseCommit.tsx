@@ -87,13 +87,10 @@ export function BaseCommit({ cut, base }: BaseProps): ReactNode {
   return (
     <>
       {base && (
-        <button
-          type="button"
-          className="base-commit row"
-          aria-label={`Base commit ${describeCommit(base)}`}
-          onClick={open}
-        >
-          {base.warnings.length > 0 ? <TriangleAlert className="toned" data-tone="warn" /> : <GitCommitHorizontal />}
+        <button type="button" className="base-commit row" onClick={open}>
+          <span className="row" role="img" aria-label="Base commit">
+            {base.warnings.length > 0 ? <TriangleAlert className="toned" data-tone="warn" /> : <GitCommitHorizontal />}
+          </span>
           <code>{base.commit.slice(0, 7)}</code>
           <span className="grow truncate">{base.subject}</span>
         </button>
