@@ -9,6 +9,16 @@ export interface RequestImage {
   base64: string;
 }
 
+/** Something that came with the person's words but is not theirs. */
+export interface RequestContext {
+  kind: 'selection' | 'open-file' | 'skill' | 'rejected-call' | 'plan';
+  text: string;
+  /** As recorded. */
+  path?: string;
+  /** The first and last line of a selection, from 1. */
+  lines?: [number, number];
+}
+
 export interface Request {
   /** From 1, in time order. */
   n: number;
@@ -30,6 +40,7 @@ export interface Request {
   folder?: string;
   /** The prompt that a slash command expanded to. */
   expansion?: string;
+  context?: RequestContext[];
 }
 
 export type ToolStatus = 'done' | 'failed' | 'refused' | 'unfinished';
