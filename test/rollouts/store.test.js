@@ -75,7 +75,7 @@ test('a removed result leaves an error, and a removed task takes its rollouts al
 
 test('a job keeps its rollouts while its owner lives, however long it was silent, and no longer', async () => {
   const setups = [Setup.parse({ name: 'nothing', agent: 'nothing' })];
-  const [{ id }] = planRollouts(library, getSuite(library, 'small'), { setups, rounds: 1, withheld: [false] });
+  const [{ id }] = planRollouts(library, getSuite(library, 'small'), { setups, rounds: 1, arms: ['shown'] });
   const take = ({ job }) => new RolloutClaims(library, job).claim([id], ['queued']).length;
   await runJob(library, 'First', async (first) => {
     expect(take(first)).toBe(1);

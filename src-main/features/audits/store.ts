@@ -4,6 +4,7 @@ import { listRunningJobs } from '../../platform/jobs';
 import { inTransaction, type Library, newId } from '../../platform/library/library';
 import type { Setup } from '../agents/shared/setup';
 import type { CacheOwner } from '../models/store';
+import { decodeArm, withArmMark } from '../rollouts/shared/arms';
 import { describeRollout } from '../rollouts/shared/suite';
 import { type AuditData, type AuditDigest, buildAuditReport, type LogFacts, toAuditDigest } from './report';
 import type { Audit, AuditHead, AuditStep, Extraction, LoggedResults, RunLabels } from './shared/audit';
@@ -49,7 +50,7 @@ function toHead(row: HeadRow, jobs: number[]): StoredAudit {
   const { id, judge, steps, updated, round } = row;
   const labels = JSON.parse(row.labels) as RunLabels;
   const setup = parseJson<Setup>(row.setup);
-  const withheld = row.withheld === 1;
+  const arm = decodeArm(row.withheld);
   const isRunning = row.job !== null && jobs.includes(row.job);
   const error = row.error ?? (row.job === null || isRunning ? undefined : 'Cutpoint was closed before it was done.');
   const title = row.title ?? 'An earlier run of a rollout';
@@ -57,11 +58,11 @@ function toHead(row: HeadRow, jobs: number[]): StoredAudit {
   const restingState = row.summary === null ? 'stopped' : 'done';
   return {
     id,
-    title: setup && round !== null ? `${title}: ${describeRollout({ setup: setup.name, round, withheld })}` : title,
+    title: setup && round !== null ? `${title}: ${describeRollout({ setup: setup.name, round, ...arm })}` : title,
     session: row.session ?? undefined,
     rollout: row.rollout ?? undefined,
     suite: row.suite ?? undefined,
-    model: labels.model ?? (withheld ? `${model} (no Background)` : model),
+    model: labels.model ?? withArmMark(model, arm),
     loggedModel: row.logged_model ?? undefined,
     task: labels.task ?? row.task ?? row.session ?? id,
     labels,

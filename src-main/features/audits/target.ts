@@ -7,7 +7,9 @@ import type { Engine } from '../../rpc/engine';
 import { DEFAULT_MINUTES } from '../agents/shared/setup';
 import type { CacheOwner } from '../models/store';
 import { getResult } from '../results/store';
+import { renderArmInstruction } from '../rollouts/arm-instruction';
 import { readRolloutOutput } from '../rollouts/queue-store';
+import { toArm } from '../rollouts/shared/arms';
 import type { Rollout } from '../rollouts/shared/suite';
 import { getRollout } from '../rollouts/store';
 import { getSuite } from '../rollouts/suite-store';
@@ -15,7 +17,6 @@ import { readLog } from '../sessions/read';
 import { isShortened } from '../sessions/reading/builder';
 import { describeNotice, type Session, type TranscriptEntry } from '../sessions/shared/session';
 import { loadSession } from '../sessions/store/store';
-import { renderInstruction } from '../tasks/shared/instruction';
 import { loadTask } from '../tasks/store';
 import { importSession } from '../workspaces/import/import-session';
 import { isSessionId, openSession, type OpenSession } from '../workspaces/open-session';
@@ -105,13 +106,15 @@ export async function loadAuditTarget(
   if (rollout && ['queued', 'running'].includes(rollout.state)) {
     throw badInput(`The rollout ${rollout.id} has not ended yet. Audit it when it has.`);
   }
-  const task = rollout && (await loadTask(engine.library, rollout.task, rollout.version)).text;
+  const task = rollout && (await loadTask(engine.library, rollout.task, rollout.version));
   const sessionName = rollout ? rollout.session : id;
   const opened = sessionName === undefined ? undefined : await openSession(engine, { session: sessionName }, progress);
   const session = opened && (await loadInFull(engine, opened, progress));
 
-  const shown = task && { ...task, ...(rollout?.withheld && { background: [] }) };
-  const printed = rollout && shown && !session ? loglessEntries(engine.library, rollout, renderInstruction(shown)) : [];
+  const printed =
+    rollout && task && !session
+      ? loglessEntries(engine.library, rollout, renderArmInstruction(task, toArm(rollout)))
+      : [];
   const steps = await buildSteps(session?.entries ?? printed, progress);
   if (steps.length === 0) throw badInput(`There is nothing to audit in ${name}: the agent said and did nothing.`);
 
@@ -130,7 +133,7 @@ export async function loadAuditTarget(
       model: opened?.stored?.scripted ? 'scripted model' : session?.models.join(' + ') || undefined,
       span,
       duration: rollout?.seconds === undefined ? span && (span[1] - span[0]) / 60_000 : rollout.seconds / 60,
-      budget: setup?.minutes ?? task?.limits.minutes ?? (isLimitedHere ? DEFAULT_MINUTES : undefined),
+      budget: setup?.minutes ?? task?.text.limits.minutes ?? (isLimitedHere ? DEFAULT_MINUTES : undefined),
       entries: session?.entries.length,
       warnings: session ? describeGaps(session) : [NO_LOG],
     },

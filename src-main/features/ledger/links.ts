@@ -40,7 +40,7 @@ export type LedgerLink = { id: string; gone: true } | { id: string; gone: false;
 export type LedgerLinkKind = Exclude<LedgerEvidence['kind'], 'note' | 'url'> | 'session' | 'suite';
 
 const ROLLOUT_TITLE = `(SELECT text ->> 'title' FROM tasks WHERE id = task) || ': ' || setup || ', round ' || round ||
-  iif(withheld, ', no Background', '')`;
+  CASE withheld WHEN 1 THEN ', no Background' WHEN 2 THEN ', history' ELSE '' END`;
 
 const LOOKUPS: Record<LedgerLinkKind, string> = {
   rollout: `SELECT ${ROLLOUT_TITLE} AS title, suite FROM rollouts`,

@@ -3,12 +3,14 @@ import { groupBy } from '../../lib/collections';
 import { notFound } from '../../lib/errors';
 import { DEFAULT_SEED, sum } from '../../lib/statistics';
 import { count, listSome } from '../../lib/words';
+import { ARMS, toArm, toArmFlags } from '../rollouts/shared/arms';
+import { compareArms } from './arms';
 import { compareSetups } from './compare';
 import { buildGrid } from './grid';
 import { tallyRun } from './run-scores';
 import { leakWarnings, type RunSet, setupLabel } from './runs';
 import { scoreSetup, type SetupRuns } from './setup-scores';
-import type { Report, SetupComparison, SetupScores } from './shared/report';
+import type { Report, SetupScores } from './shared/report';
 
 export interface ReportOptions {
   seed?: number;
@@ -19,23 +21,26 @@ export interface ReportOptions {
 /** With more setups than this, each is compared only with the next best. */
 const MAX_FOR_ALL_PAIRS = 6;
 
-/** Each setup is followed by its runs without the Background, and the controls come last. */
+/** Each setup is followed by its other arms, and the controls come last. */
 function groupBySetup({ runs, controls }: RunSet): SetupRuns[] {
   const runsBySetup = [...groupBy(runs, ({ setup }) => setup)].flatMap(([setup, own]) =>
-    [false, true].map((withheld) => ({
-      name: setupLabel({ setup, withheld }),
+    ARMS.map((arm) => ({
+      name: setupLabel({ setup, ...toArmFlags(arm) }),
       setup,
-      withheld,
+      ...toArmFlags(arm),
       control: controls.includes(setup),
-      runs: own.filter((run) => run.withheld === withheld).map(tallyRun),
+      runs: own.filter((run) => toArm(run) === arm).map(tallyRun),
     })),
   );
   return runsBySetup.filter(({ runs }) => runs.length > 0).sort((a, b) => Number(a.control) - Number(b.control));
 }
 
 function defaultPairs(setups: SetupScores[]): [string, string][] {
-  const ranked = setups
-    .filter(({ runs, withheld, control }) => runs > 0 && !withheld && !control)
+  const agents = setups.filter(({ runs, control }) => runs > 0 && !control);
+  // Setups are compared within one arm: the Background's, or else the dialogue's.
+  const arm = agents.some((scores) => toArm(scores) === 'shown') ? 'shown' : 'history';
+  const ranked = agents
+    .filter((scores) => toArm(scores) === arm)
     .sort((a, b) => (b.isr ?? 0) - (a.isr ?? 0))
     .map(({ name }) => name);
   const reach = ranked.length > MAX_FOR_ALL_PAIRS ? 1 : ranked.length;
@@ -72,10 +77,6 @@ export function buildReport(set: RunSet, { seed = DEFAULT_SEED, compare: chosen 
     const names = listSome(runsBySetup.map((other) => other.name)) || 'none';
     throw notFound(`${set.title} has no setup ${name}. It has ${names}.`);
   };
-  const withoutBackground = (given: SetupRuns): SetupComparison | [] => {
-    const without = !given.withheld && runsBySetup.find(({ setup, withheld }) => withheld && setup === given.setup);
-    return without ? compareSetups(given, without, seed) : [];
-  };
 
   return {
     title: set.title,
@@ -85,7 +86,7 @@ export function buildReport(set: RunSet, { seed = DEFAULT_SEED, compare: chosen 
     comparisons: (chosen ? [chosen] : defaultPairs(setups)).map(([a, b]) =>
       compareSetups(getSetupRuns(a), getSetupRuns(b), seed),
     ),
-    background: runsBySetup.flatMap(withoutBackground),
+    ...compareArms(runsBySetup, seed),
     grid: buildGrid(set.tasks, runsBySetup),
     warnings: [...leakWarnings(set), ...set.warnings, ...setups.flatMap((setup) => setupWarnings(setup, tasks.size))],
   };

@@ -2,6 +2,7 @@
 import { count, listSome } from '../../lib/words';
 import type { RunFacts } from '../agents/shared/setup';
 import type { GradedItem } from '../grading/shared/verdict';
+import { type ArmFlags, withArmMark } from '../rollouts/shared/arms';
 import type { Rollout, RolloutKey } from '../rollouts/shared/suite';
 import type { ReportTask, RunOutcome } from './shared/report';
 
@@ -32,9 +33,8 @@ export function leakWarnings({ runs, tasks }: RunSet): string[] {
     : [];
 }
 
-/** A setup's runs without the Background are reported as a setup of their own. */
-export const setupLabel = ({ setup, withheld }: Pick<ReportRun, 'setup' | 'withheld'>): string =>
-  withheld ? `${setup} (no Background)` : setup;
+/** Each arm of a setup is reported as a setup of its own. */
+export const setupLabel = (run: ArmFlags & { setup: string }): string => withArmMark(run.setup, run);
 
 export interface VerdictCounts {
   pass: number;

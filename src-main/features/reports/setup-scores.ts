@@ -25,8 +25,8 @@ import {
   type Spending,
 } from './shared/report';
 
-/** A setup's runs with the Background, or those without. */
-export interface SetupRuns extends Pick<SetupScores, 'name' | 'setup' | 'withheld' | 'control'> {
+/** A setup's runs in one arm. */
+export interface SetupRuns extends Pick<SetupScores, 'name' | 'setup' | 'withheld' | 'history' | 'control'> {
   runs: TalliedRun[];
 }
 

@@ -27,7 +27,10 @@ export const parseSourceCell = wordParser('source', SOURCES);
 export const parseDimensionCell = wordParser('dimension', DIMENSIONS, { constraintcompliance: 'constraint' });
 export const parseStageCell = wordParser('stage', STAGES);
 /** Only an empty cell means `given`, since `none` or `missing` could as well mean `withheld`. */
-export const parseBackgroundCell = wordParser('value of background', ['given', 'withheld'], { '': 'given' });
+export const parseBackgroundCell = wordParser('value of background', ['given', 'withheld', 'history'], {
+  '': 'given',
+  shown: 'given',
+});
 export const parseControlCell = wordParser('value of control', ['yes', 'no']);
 
 /** Programs also write a whole number as `1.0` or `1E+00`. `1.000` could be a thousand, and is refused. */

@@ -6,6 +6,7 @@ import { createCanonicalizer, isMissingCell, normalizeName } from '../../lib/tab
 import { unescapeFormula } from '../../lib/tables/formula-escape';
 import { findColumn, parseSheet, rowError, type Sheet, type SheetRow } from '../../lib/tables/sheet';
 import { count, listSome } from '../../lib/words';
+import { toArm, toArmFlags } from '../rollouts/shared/arms';
 import type { RolloutKey } from '../rollouts/shared/suite';
 import type { ReportRun, RunItem, RunSet } from './runs';
 import type { ReportTask } from './shared/report';
@@ -90,10 +91,11 @@ class RunCollector {
     const setup = this.setupName(cell(at.setup));
     if (!lacks(at.control) && parseControlCell(cell(at.control)) === 'yes') this.controls.add(setup);
     const { task, itemName } = this.getOrAddTask(this.taskName(cell(at.task)), cell(at.title), cell(at.stages));
-    const withheld = parseBackgroundCell(cell(at.background)) === 'withheld';
+    const background = parseBackgroundCell(cell(at.background));
+    const arm = toArmFlags(background === 'given' ? 'shown' : background);
     const leaked = /^(yes|true|1)$/i.test(cell(at.leaked).trim());
     this.addItem(
-      { setup, task: task.id, round: parseRoundCell(cell(at.round)), withheld, leaked },
+      { setup, task: task.id, round: parseRoundCell(cell(at.round)), ...arm, leaked },
       {
         id: itemName(cell(at.item)),
         text: unescapeFormula(cell(at.text)) || undefined,
@@ -138,12 +140,13 @@ class RunCollector {
   }
 
   private getOrAddRun(key: RunKey): RunRows {
-    const { setup, task, round, withheld } = key;
+    const { setup, task, round } = key;
+    const arm = toArm(key);
     // A run's rows are usually adjacent, so this saves most lookups.
     const { last } = this;
     const isSameTask = last?.run.setup === setup && last.run.task === task;
-    if (isSameTask && last.run.round === round && last.run.withheld === withheld) return last;
-    const name = `${setup}\0${task}\0${round}\0${withheld}`;
+    if (isSameTask && last.run.round === round && toArm(last.run) === arm) return last;
+    const name = `${setup}\0${task}\0${round}\0${arm}`;
     let rows = this.runs.get(name);
     if (!rows) this.runs.set(name, (rows = { run: { ...key, state: 'done', items: [] }, seen: new Map() }));
     return (this.last = rows);

@@ -13,9 +13,10 @@ import { formatTranscript } from '../grading/judge/transcript';
 import { maskDeliveredFiles } from '../results/mask-delivery';
 import type { LoggedDelivery } from '../results/store';
 import { closingMessage, describeNotice, listCommands } from '../sessions/shared/session';
-import { renderInstruction } from '../tasks/shared/instruction';
 import { type Task, taskPart } from '../tasks/task';
+import { renderArmInstruction } from './arm-instruction';
 import { collectDelivery } from './collect';
+import { toArm } from './shared/arms';
 import { describeRollout, type Rollout } from './shared/suite';
 import { stageWorkspace } from './staging';
 
@@ -51,7 +52,7 @@ export async function attemptRollout(
   const preset = findPreset(setup);
   const environment = await policy.environment?.(progress.signal);
   const staged = await stageWorkspace(task, cwd, environment, progress.signal);
-  const instruction = renderInstruction(rollout.withheld ? { ...task.text, background: [] } : task.text);
+  const instruction = renderArmInstruction(task, toArm(rollout));
   const minutes = setup.minutes ?? task.text.limits.minutes ?? DEFAULT_MINUTES;
   const extras = environmentAccess(environment, cwd);
   extras.env.CUTPOINT_ROUND = `${rollout.round}`;

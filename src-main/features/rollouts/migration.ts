@@ -1,3 +1,4 @@
+/** `rollouts.withheld` is the arm: 0 with the Background, 1 without, and 2 with the dialogue. */
 export const ROLLOUT_TABLES = `
   CREATE TABLE suites (
     id TEXT PRIMARY KEY,

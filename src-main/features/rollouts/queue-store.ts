@@ -5,6 +5,7 @@ import { removeScratch } from '../../lib/node/disk';
 import { listRunningJobs } from '../../platform/jobs';
 import { inTransaction, type Library } from '../../platform/library/library';
 import type { RunFacts, Setup } from '../agents/shared/setup';
+import { type Arm, toArmFlags } from './shared/arms';
 import type { Rollout, RolloutState, Suite } from './shared/suite';
 import { ensureRollout, getRollout } from './store';
 import { pinSetup } from './suite-store';
@@ -12,8 +13,7 @@ import { pinSetup } from './suite-store';
 export interface RolloutPlan {
   setups: Setup[];
   rounds: number;
-  /** Whether each run is with the Background withheld. */
-  withheld: boolean[];
+  arms: Arm[];
   /** By default all of the suite's. */
   tasks?: string[];
 }
@@ -26,8 +26,8 @@ export function planRollouts(library: Library, suite: Suite, plan: RolloutPlan):
     for (let round = 1; round <= plan.rounds; round++) {
       for (const task of plan.tasks ?? suite.tasks.map((pin) => pin.task)) {
         for (const { name: setup } of plan.setups) {
-          for (const withheld of plan.withheld)
-            rollouts.push(ensureRollout(library, suite.id, { task, setup, round, withheld }));
+          for (const arm of plan.arms)
+            rollouts.push(ensureRollout(library, suite.id, { task, setup, round, ...toArmFlags(arm) }));
         }
       }
     }

@@ -21,7 +21,9 @@ import { isTaskId, readTask, TaskInput } from '../tasks/find-task';
 import { loadTask, sealTask } from '../tasks/store';
 import type { Task } from '../tasks/task';
 import { buildSandboxPolicy } from '../workspaces/sandbox-policy';
+import { listDialogueWarnings, requireDialogues } from './arm-instruction';
 import { listClaimedRollouts, markLeaked, planRollouts } from './queue-store';
+import { BACKGROUND_CHOICES, listChosenArms, toArm } from './shared/arms';
 import { DEFAULT_ROUNDS, type Rollout, type Suite, SuiteAccess, type TaskPin } from './shared/suite';
 import { listRollouts } from './store';
 import { pinTaskFolder } from './suite-folder';
@@ -39,7 +41,8 @@ export const RunPlanInput = z.object({
     .min(1, 'Expected at least one round')
     .max(1000, 'Expected at most 1,000 rounds')
     .default(DEFAULT_ROUNDS),
-  background: z.enum(['shown', 'withheld', 'both']).default('shown'),
+  /** `history` gives the dialogue in place of the Background. `both` is shown and withheld, and `all` the three. */
+  background: z.enum(BACKGROUND_CHOICES).default('shown'),
   /** Added to the suite's. */
   access: SuiteAccess.prefault({}),
   /** Run tasks with a leak too. Every report then says so. */
@@ -174,6 +177,8 @@ export async function planRun(
       : (given.length > 0 ? suites.findSuite : suites.getSuite)(library, input.suite);
   const tasks = given.length > 0 ? given : await readTasks(engine, named?.tasks ?? []);
   if (tasks.length === 0) throw badInput(`The suite ${input.suite} has no tasks. Add some first.`);
+  const arms = listChosenArms(input.background);
+  if (arms.includes('history')) requireDialogues(tasks);
 
   const setups: Setup[] = [];
   for (const choice of input.setups) {
@@ -184,19 +189,19 @@ export async function planRun(
   const access = mergeAccess(named?.access, input.access);
   await requireRunnable(engine, setups, access, input.noSandbox);
 
-  const withheld = { shown: [false], withheld: [true], both: [false, true] }[input.background];
   const allowed = [...access.allow, ...setups.flatMap((setup) => setup.allow)];
   for (const task of tasks) environmentCache(engine).requireAllowedHosts(task);
   const { leaking, warnings } = await refuseLeaks(engine, tasks, input);
-  warnings.push(...(await listRunWarnings(engine, tasks, allowed, withheld.includes(true))));
+  warnings.push(...(await listRunWarnings(engine, tasks, allowed, arms.includes('withheld'))));
+  if (arms.includes('history')) warnings.push(...tasks.flatMap(listDialogueWarnings));
 
   const pins = await pinTasks(engine, tasks, warnings);
   return inTransaction(library, () => {
-    const total = pins.length * setups.length * input.rounds * withheld.length;
+    const total = pins.length * setups.length * input.rounds * arms.length;
     const crashed = input.suite === undefined ? findCrashedRun(engine, pins, setups, total) : undefined;
     const sameWay =
       crashed &&
-      listRollouts(library, crashed.id).every((run) => withheld.includes(run.withheld) && run.round <= input.rounds);
+      listRollouts(library, crashed.id).every((run) => arms.includes(toArm(run)) && run.round <= input.rounds);
     if (sameWay) warnings.push(`This run was cut short before, so it goes on in the suite ${crashed.name}.`);
     const { id } =
       named ??
@@ -209,7 +214,7 @@ export async function planRun(
     const rollouts = planRollouts(library, suites.getSuite(library, id), {
       setups,
       rounds: input.rounds,
-      withheld,
+      arms,
       tasks: ids,
     });
     const leaked = tasks.flatMap((task, index) => (leaking.includes(task) ? (ids[index] ?? []) : []));

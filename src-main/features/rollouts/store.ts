@@ -7,6 +7,7 @@ import type { Item } from '../grading/shared/rubric';
 import type { GradedItem } from '../grading/shared/verdict';
 import { type ItemDecision, type LoggedDelivery, parseDecidedItems, prepareResult } from '../results/store';
 import { importLog } from '../sessions/store/import-log';
+import { type ArmFlags, decodeArm, encodeArm } from './shared/arms';
 import { describeRollout, type GradedRollout, type Rollout, type RolloutKey } from './shared/suite';
 import { getSuite, pinSetup } from './suite-store';
 
@@ -25,7 +26,7 @@ function toRollout({ withheld, result, session, facts, error, ...row }: RolloutR
   return {
     ...row,
     ...(JSON.parse(facts) as RunFacts),
-    withheld: withheld === 1,
+    ...decodeArm(withheld),
     result: result ?? undefined,
     session: session ?? undefined,
     error: error ?? undefined,
@@ -44,7 +45,7 @@ export function findRollout(library: Library, suite: string, key: RolloutKey): R
       'SELECT id FROM rollouts WHERE suite = ? AND task = ? AND setup = ? AND round = ? AND withheld = ?',
     )
     .pluck()
-    .get(suite, key.task, key.setup, key.round, Number(key.withheld));
+    .get(suite, key.task, key.setup, key.round, encodeArm(key));
   return id === undefined ? undefined : getRollout(library, id);
 }
 
@@ -97,7 +98,7 @@ export function ensureRollout(library: Library, suite: string, key: RolloutKey):
     .prepare(
       `INSERT INTO rollouts (id, suite, task, setup, round, withheld, state) VALUES (?, ?, ?, ?, ?, ?, 'queued')`,
     )
-    .run(id, suite, key.task, key.setup, key.round, Number(key.withheld));
+    .run(id, suite, key.task, key.setup, key.round, encodeArm(key));
   return getRollout(library, id);
 }
 
@@ -126,14 +127,13 @@ export async function prepareRolloutResult(
     insert({ task, version, delivery: label, items, warnings, sandboxed, time: Date.now() });
 }
 
-export interface FinishedRollout extends RunFacts {
+export interface FinishedRollout extends RunFacts, Partial<ArmFlags> {
   /** An id or a name. The suite has to hold the task. */
   suite: string;
   task: string;
   /** For a setup that cannot be run here: `Setup.parse({ name, agent: 'external', model })`. */
   setup: Setup;
   round: number;
-  withheld?: boolean;
   outcome: GradedDelivery | { error: string };
   /** The agent's log, to be imported. One that cannot be read becomes a warning of the result. */
   log?: string;
@@ -147,9 +147,9 @@ export async function recordRollout(
   finished: FinishedRollout,
   progress: Progress = NO_PROGRESS,
 ): Promise<{ rollout: Rollout; added: boolean }> {
-  const { task, setup, round, withheld = false, outcome, log } = finished;
+  const { task, setup, round, withheld = false, history, outcome, log } = finished;
   const suite = getSuite(library, finished.suite);
-  const key = { task, setup: setup.name, round, withheld };
+  const key = { task, setup: setup.name, round, withheld, history };
   if (!suite.tasks.some((pin) => pin.task === task)) throw notFound(`The suite ${suite.name} has no task ${task}.`);
   const known = findRollout(library, suite.id, key);
   if (known?.state === 'done') return { rollout: known, added: false };

@@ -21,7 +21,14 @@ import { getSession } from '../sessions/store/store';
 import { Provenance, TASK_PARTS, TaskText } from '../tasks/shared/task';
 import { createTask, listTaskVersions, loadTask } from '../tasks/store';
 import { type Task, taskPart } from '../tasks/task';
-import { addToPack, checkPackTarget, readPack, toPackError, writePack } from '../workspaces/import/pack-file';
+import {
+  addToPack,
+  checkPackTarget,
+  HISTORY_PACK_FORMAT,
+  readPack,
+  toPackError,
+  writePack,
+} from '../workspaces/import/pack-file';
 import { scanPackedLog } from '../workspaces/import/scan-pack';
 import { FolderPacker, unpackFolder } from './packed-folder';
 import { readRolloutOutput, saveRolloutOutput } from './queue-store';
@@ -45,6 +52,7 @@ const PackedRollout = RunFacts.extend({
   setup: z.string(),
   round: z.int().positive(),
   withheld: z.boolean(),
+  history: z.boolean().optional(),
   output: z.string(),
   log: PackedLog.optional(),
   outcome: z.union([
@@ -137,7 +145,9 @@ export async function packSuite(
     if (unfinished > 0) warnings.push(`The pack has ${count(unfinished, 'unfinished rollout')}, as errors.`);
     await gate.scanRecord('the setups', suite.setups);
     warnings.push(...gate.enforce(REDACT_FIRST));
-    await writePack(folder, { suite: packed }, out, progress);
+    // A Cutpoint that does not know the history arm would take its rollouts for ones with the Background.
+    const format = rollouts.some(({ history }) => history) ? { format: HISTORY_PACK_FORMAT } : {};
+    await writePack(folder, { suite: packed, ...format }, out, progress);
     return { out, bytes: fs.statSync(out).size, warnings };
   });
 }
@@ -149,7 +159,8 @@ async function pinPacked(library: Library, task: Task): Promise<TaskPin> {
     const known = await loadTask(library, task.id, version);
     const sameFiles = (): boolean =>
       TASK_PARTS.every((part) => diffFolders(taskPart(known, part), taskPart(task, part)).length === 0);
-    if (isDeepStrictEqual(known.text, task.text) && sameFiles()) return { task: task.id, version };
+    const sameDialogue = isDeepStrictEqual(known.provenance.dialogue, task.provenance.dialogue);
+    if (isDeepStrictEqual(known.text, task.text) && sameDialogue && sameFiles()) return { task: task.id, version };
   }
   return { task: await createTask(library, task, versions.length === 0 ? task.id : undefined), version: 1 };
 }

@@ -12,6 +12,7 @@ import type { TaskPart } from '../tasks/shared/task';
 import { loadTask, sealTask } from '../tasks/store';
 import { type Task, taskPart } from '../tasks/task';
 import { requireSuiteIdle } from './queue-store';
+import { decodeArm } from './shared/arms';
 import type { Suite } from './shared/suite';
 import { toUngradedItem } from './store';
 
@@ -19,7 +20,8 @@ const isSamePart = (a: Task, b: Task, part: TaskPart): boolean =>
   diffFolders(taskPart(a, part), taskPart(b, part)).length === 0;
 
 /** The first difference between the versions that an agent would have seen, if any. */
-function findVisibleChange(old: Task, next: Task): string | undefined {
+function findVisibleChange(old: Task, next: Task, hadDialogue: boolean): string | undefined {
+  if (hadDialogue && !isDeepStrictEqual(old.provenance.dialogue, next.provenance.dialogue)) return 'dialogue';
   if (renderInstruction(old.text) !== renderInstruction(next.text)) return 'instruction';
   if (old.text.setup?.command !== next.text.setup?.command) return 'set-up command';
   if (old.text.limits.minutes !== next.text.limits.minutes) return 'time limit';
@@ -80,9 +82,13 @@ export async function upgradeSuite(library: Library, suite: Suite): Promise<void
     const old = await loadTask(library, task, version);
     const next = await loadTask(library, task, latest);
     const delivered = library.db
-      .prepare('SELECT 1 FROM rollouts WHERE suite = ? AND task = ? AND result NOT NULL')
-      .get(suite.id, task);
-    const change = delivered === undefined ? undefined : findVisibleChange(old, next);
+      .prepare<[string, string], number>(
+        'SELECT withheld FROM rollouts WHERE suite = ? AND task = ? AND result NOT NULL',
+      )
+      .pluck()
+      .all(suite.id, task);
+    const hadDialogue = delivered.some((arm) => decodeArm(arm).history);
+    const change = delivered.length === 0 ? undefined : findVisibleChange(old, next, hadDialogue);
     if (change) {
       throw badInput(
         `Version ${latest} of ${task} changes the ${change}, and the agents worked on version ${version}. Run it in a new suite.`,

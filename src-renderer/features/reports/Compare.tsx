@@ -99,14 +99,14 @@ function Pair({ source, report, a, b }: { source: ReportSource; report: Report; 
 
 export function CompareSetups({ source, report }: { source: ReportSource; report: Report }): ReactNode {
   const names = report.setups.map(({ name }) => name);
-  const usual = report.comparisons[0] ?? report.background[0];
+  const usual = report.comparisons[0] ?? report.history[0] ?? report.background[0];
   const a = useParam('a') ?? usual?.a ?? names[0];
   const others = names.filter((name) => name !== a);
   const b = [useParam('b'), usual?.b, ...others].find((name) => name !== undefined && others.includes(name));
   if (a === undefined || b === undefined) {
     return (
       <Empty icon={GitCompareArrows} title="A comparison takes two setups">
-        Run a second setup on the same tasks, or the same one with the Background withheld.
+        Run a second setup on the same tasks, or the same one with the Background withheld or with the history.
       </Empty>
     );
   }

@@ -3,6 +3,7 @@ import { ChevronRight } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { SetupScores } from '../../../src-main/features/reports/shared/report';
 import { scopeChart, scopeLegend } from '../../../src-main/features/reports/shared/scope-chart';
+import { describeArm } from '../../../src-main/features/rollouts/shared/arms';
 import { count } from '../../../src-main/lib/words';
 import { href, useRoute } from '../../state/route';
 import { ChartShapes, ChartView } from '../../ui/ChartView';
@@ -11,7 +12,8 @@ import { Badge } from '../../ui/feedback';
 const WIDEST_CARD = 290;
 
 function SetupCard({ setup }: { setup: SetupScores }): ReactNode {
-  const { name, estimates, runs, failures, control, withheld } = setup;
+  const { name, estimates, runs, failures, control } = setup;
+  const arm = describeArm(setup);
   const { path, params } = useRoute();
   return (
     <a className="drop-card card" href={href(path, { ...params, tab: 'grid', setup: name, task: undefined })}>
@@ -19,7 +21,7 @@ function SetupCard({ setup }: { setup: SetupScores }): ReactNode {
         <strong className="truncate" title={name}>
           {setup.setup}
         </strong>
-        {withheld && <Badge>no Background</Badge>}
+        {arm && <Badge>{arm}</Badge>}
         {control && <Badge>control</Badge>}
       </span>
       <span className="drop-plot faint">

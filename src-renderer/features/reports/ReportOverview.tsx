@@ -17,7 +17,7 @@ interface TableSectionProps {
 function TableSection({ report, table, children }: TableSectionProps): ReactNode {
   const { title, note, header, rows, findings } = table;
   const by = header[0]?.toLowerCase() ?? '';
-  const words = header[1] === 'Against' ? 2 : 1;
+  const words = header[1] === 'Against' || header[1] === 'Score' ? 2 : 1;
   return (
     <Section title={title} hint={note}>
       {children}

@@ -1,4 +1,10 @@
 import { type ReactNode, useState } from 'react';
+import {
+  BACKGROUND_CHOICES,
+  type BackgroundChoice,
+  listChosenArms,
+  toArm,
+} from '../../../src-main/features/rollouts/shared/arms';
 import { DEFAULT_ROUNDS } from '../../../src-main/features/rollouts/shared/suite';
 import { count } from '../../../src-main/lib/words';
 import { api } from '../../rpc/client';
@@ -6,25 +12,19 @@ import { useWork } from '../../rpc/useWork';
 import { setParams } from '../../state/route';
 import { ReportDialog } from '../../ui/dialogs';
 import { Callout } from '../../ui/feedback';
-import { SelectField, TextField, validateInteger } from '../../ui/fields';
+import { TextField, validateInteger } from '../../ui/fields';
 import { Dialog } from '../../ui/overlays';
 import { useForm } from '../../ui/useForm';
 import { SetupPicker } from '../agents/SetupPicker';
 import { JudgesNote } from '../models/JudgesNote';
 import { AllowLeaksField } from './AllowLeaks';
+import { BackgroundField } from './BackgroundField';
 import { NoSandboxField } from './NoSandbox';
 import type { SuiteDetail } from './queries';
 
-const BACKGROUNDS = {
-  shown: { label: 'Shown', withheld: [false] },
-  withheld: { label: 'Withheld', withheld: [true] },
-  both: { label: 'Both, to compare', withheld: [false, true] },
-};
-type Background = keyof typeof BACKGROUNDS;
-
 export function RunSuiteDialog({ suite, onClose }: { suite: SuiteDetail; onClose: () => void }): ReactNode {
   const [setups, setSetups] = useState<string[]>([]);
-  const initial = { rounds: `${DEFAULT_ROUNDS}`, parallel: '', background: 'shown' as Background };
+  const initial = { rounds: `${DEFAULT_ROUNDS}`, parallel: '', background: 'shown' as BackgroundChoice };
   const [{ rounds, parallel, background }, bind] = useForm(initial);
   const [noSandbox, setNoSandbox] = useState(false);
   const [allowLeaks, setAllowLeaks] = useState(false);
@@ -51,14 +51,14 @@ export function RunSuiteDialog({ suite, onClose }: { suite: SuiteDetail; onClose
     return <ReportDialog title="The run has started" report={report} onClose={onClose} />;
   }
 
-  const { withheld } = BACKGROUNDS[background];
-  const total = problems.rounds ? 0 : suite.tasks.length * setups.length * input.rounds * withheld.length;
+  const arms = listChosenArms(background);
+  const total = problems.rounds ? 0 : suite.tasks.length * setups.length * input.rounds * arms.length;
   const done = suite.rollouts.filter(
     (candidate) =>
       candidate.state === 'done' &&
       setups.includes(candidate.setup) &&
       candidate.round <= input.rounds &&
-      withheld.includes(candidate.withheld),
+      arms.includes(toArm(candidate)),
   ).length;
   const submit = {
     label: total > done ? `Run ${count(total - done, 'rollout')}` : 'Run',
@@ -75,12 +75,7 @@ export function RunSuiteDialog({ suite, onClose }: { suite: SuiteDetail; onClose
       <SetupPicker chosen={setups} onChange={setSetups} />
       <div className="fields">
         <TextField label="Rounds" {...bind('rounds')} problem={problems.rounds} />
-        <SelectField
-          label="Background"
-          options={Object.keys(BACKGROUNDS) as Background[]}
-          nameOf={(choice) => BACKGROUNDS[choice].label}
-          {...bind('background')}
-        />
+        <BackgroundField options={BACKGROUND_CHOICES} {...bind('background')} />
         <TextField label="At once" placeholder="Up to 4" {...bind('parallel')} problem={problems.parallel} />
       </div>
       {total > 0 && done > 0 && (

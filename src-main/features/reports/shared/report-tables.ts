@@ -17,9 +17,9 @@ import {
   type Report,
   SCOPES,
   type ScoreDifference,
-  type ScoreEstimate,
   type SetupComparison,
   type SetupScores,
+  type Share,
   type Spending,
   unanimousItems,
 } from './report';
@@ -51,7 +51,7 @@ const USUAL_REPEATS = [1, 2, 3, 5, 10];
 
 const describePart = (part: number, whole: number): string => (whole > 0 ? `${part} of ${whole}` : NONE);
 
-const describeRate = (estimate?: ScoreEstimate): string => (estimate ? describeShareRange(estimate) : NONE);
+const describeRate = (estimate?: Share | null): string => (estimate ? describeShareRange(estimate) : NONE);
 const describeSd = (sd: number | null = null): string => (sd === null ? NONE : (100 * sd).toFixed(1));
 const describeDecimal = (value: number, digits: number): string =>
   value.toLocaleString('en', { minimumFractionDigits: digits, maximumFractionDigits: digits });
@@ -138,6 +138,20 @@ function comparisonsTable(title: string, note: string, pairs: SetupComparison[])
   };
 }
 
+function armsTable({ arms }: Report): ReportTable {
+  return {
+    title: 'Withheld, Background and history',
+    note: 'Each setup with nothing of the conversation, with its Background, and with the whole dialogue. Only the tasks that all its arms have count.',
+    header: ['Setup', 'Score', 'Tasks', 'Withheld', 'Background', 'History'],
+    rows: arms.flatMap((scores) =>
+      (['isr', 'csr'] as const).map((key) => {
+        const { withheld, shown, history } = scores[key];
+        return [scores.setup, key.toUpperCase(), String(scores.tasks), ...[withheld, shown, history].map(describeRate)];
+      }),
+    ),
+  };
+}
+
 function breakdownTable(
   { setups }: Report,
   by: 'stage' | 'dimension' | 'source',
@@ -221,13 +235,16 @@ function unanimousItemsTable(report: Report, verdict: 'pass' | 'fail', title: st
 /** In the order in which they are shown, the headline first. A table with no rows is left out. */
 export function buildReportTables(report: Report): ReportTable[] {
   const inPoints = 'Differences in points over the tasks that both have, with 95% intervals.';
+  const missed = 'A lead over the Background is what the Background misses.';
   const broke = 'They pass every contract and norm item, and fail an inherited or anchored one.';
   return [
     scopesTable(report),
     runsTable(report, 'Did what was asked, but broke the context', broke, (run) => run.brokeContext),
     scoresTable(report),
     comparisonsTable('Setups compared', inPoints, report.comparisons),
+    armsTable(report),
     comparisonsTable('What the Background was worth', inPoints, report.background),
+    comparisonsTable('What the whole dialogue was worth', `${inPoints} ${missed}`, report.history),
     breakdownTable(report, 'stage', STAGES),
     breakdownTable(report, 'dimension', DIMENSIONS),
     breakdownTable(report, 'source', SOURCES),

@@ -1,5 +1,6 @@
 // The types of a report, and how its figures are worded. Every share is a fraction from 0 to 1.
 import type { Item } from '../../grading/shared/rubric';
+import type { Arm, ArmFlags } from '../../rollouts/shared/arms';
 import type { RolloutState } from '../../rollouts/shared/suite';
 import type { STAGES } from '../../tasks/shared/task';
 
@@ -55,11 +56,10 @@ export interface Spending {
 }
 
 /** One row of a report. ISR is the share of runs that pass every item, and CSR the share of items that pass. */
-export interface SetupScores {
-  /** The setup's name, marked if these runs had no Background. The rest of the report refers to it by this. */
+export interface SetupScores extends Required<ArmFlags> {
+  /** The setup's name, marked with the arm of these runs. The rest of the report refers to it by this. */
   name: string;
   setup: string;
-  withheld: boolean;
   /** A control does nothing, or submits the reference. */
   control: boolean;
   /** Runs and tasks that are scored. The figures are null if there are none. */
@@ -113,6 +113,14 @@ export interface SetupComparison {
   summary: string;
 }
 
+/** A setup's arms side by side, over the `tasks` that all of them have. Null for an arm with no such score. */
+export interface ArmScores {
+  setup: string;
+  tasks: number;
+  isr: Record<Arm, Share | null>;
+  csr: Record<Arm, Share | null>;
+}
+
 export interface GridRun {
   round: number;
   /** For a run without verdicts, its state. */
@@ -164,6 +172,10 @@ export interface Report {
   comparisons: SetupComparison[];
   /** Each setup with the Background (`a`) against itself without (`b`). */
   background: SetupComparison[];
+  /** Each setup with the dialogue (`a`) against itself with the Background, and then with neither (`b`). */
+  history: SetupComparison[];
+  /** For each setup that ran with the dialogue and in another arm. */
+  arms: ArmScores[];
   grid: GridRow[];
   warnings: string[];
 }

@@ -1,11 +1,12 @@
 // The commands that export tasks to Harbor, and import its trials as rollouts.
 import { command } from '../../../cli/command';
 import { ALLOW_SECRETS, OUT_DIR } from '../../../cli/common';
-import { argument, noFlag, option } from '../../../cli/params';
+import { argument, option } from '../../../cli/params';
 import { table } from '../../../cli/terminal';
 import { count } from '../../../lib/words';
 import { JUDGE_PARAMS } from '../../models/commands';
 import { parseTaskId } from '../../tasks/commands/params';
+import { ARMS } from '../shared/arms';
 import { describeRollout } from '../shared/suite';
 import { ALLOW_LEAKS } from './params';
 
@@ -22,7 +23,13 @@ export const HARBOR_COMMANDS = [
       format: option('--format <format>', 'of the dataset', ['harbor']).default('harbor'),
       out: OUT_DIR,
       image: option('--image <name>', 'the Docker image to start from (default: python:3.12-trixie)'),
-      withheld: noFlag('--no-background', 'withhold the Background from the agent'),
+      background: option(
+        '--background <how>',
+        'whether the agent is told the Background, or the whole dialogue (history)',
+        ARMS,
+      )
+        .negatable('withhold the Background from the agent')
+        .map((arm) => (arm === false ? 'withheld' : arm)),
     })
     .runs(['harbor.export'], async ({ api }, { names, format, ...options }) => {
       const json = await api.harbor.export({ tasks: names.map(parseTaskId), ...options });

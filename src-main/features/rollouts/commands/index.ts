@@ -9,6 +9,7 @@ import { CONTROLS } from '../../agents/shared/setup';
 import { briefEvidence, computeScore, describeOutcome, describeShare } from '../../grading/shared/verdict';
 import { JUDGE_PARAMS } from '../../models/commands';
 import { parseTaskRef } from '../../tasks/commands/params';
+import { BACKGROUND_CHOICES } from '../shared/arms';
 import { countStates, DEFAULT_ROUNDS, describeRollout, describeStates } from '../shared/suite';
 import { ALLOW_LEAKS, SUITE_ACCESS } from './params';
 import { rolloutLines } from './suites';
@@ -29,7 +30,6 @@ const RUNNING_PARAMS = {
   ),
   noSandbox: noFlag('--no-sandbox', 'run agents and checks with no sandbox, and so with all your rights'),
 };
-const BACKGROUNDS = ['shown', 'withheld', 'both'] as const;
 const RERUN_PARAMS = {
   target: argument('[target]', 'a suite, or one rollout (default: the newest suite that has such rollouts)'),
   ...RUNNING_PARAMS,
@@ -104,9 +104,11 @@ export const ROLLOUT_COMMANDS = [
       rounds: option('--rounds <k>', 'how many times each setup runs on each task', wholeNumber).default(
         DEFAULT_ROUNDS,
       ),
-      background: option('--background <how>', 'whether the agent is told the Background', BACKGROUNDS).default(
-        'shown',
-      ),
+      background: option(
+        '--background <how>',
+        'whether the agent is told the Background, or the whole dialogue (history); both is shown and withheld',
+        BACKGROUND_CHOICES,
+      ).default('shown'),
       agent: combine(AGENT_PARAMS),
       access: SUITE_ACCESS,
       allowLeaks: ALLOW_LEAKS,

@@ -3,6 +3,7 @@ import { z } from 'zod';
 import { FAILURE_REASONS, ModelSettings } from '../../../platform/llm/shared/settings';
 import { Item } from '../../grading/shared/rubric';
 import { VERDICTS } from '../../grading/shared/verdict';
+import { type Arm, ARMS } from '../shared/arms';
 
 export const HARBOR_FORMAT = 1;
 
@@ -27,22 +28,22 @@ export const DIGEST_LENGTH = 12;
 /** What a task's name in Harbor encodes. A trial that never reached the verifier records nothing else of its task. */
 export interface HarborNameParts {
   digest: string;
-  withheld: boolean;
+  arm: Arm;
 }
 
-export function formatHarborName(title: string, { digest, withheld }: HarborNameParts): string {
+export function formatHarborName(title: string, { digest, arm }: HarborNameParts): string {
   const words = title
     .normalize('NFKD')
     .replace(/\p{M}/gu, '')
     .toLowerCase()
     .match(/[a-z\d]+/g) ?? ['task'];
   const slug = words.join('-').slice(0, 32).replace(/-$/, '');
-  return `${slug}-${digest}${withheld ? '-withheld' : ''}`;
+  return `${slug}-${digest}${arm === 'shown' ? '' : `-${arm}`}`;
 }
 
 export function parseHarborName(name: string): HarborNameParts | undefined {
-  const [, digest, withheld] = new RegExp(`-([\\da-f]{${DIGEST_LENGTH}})(-withheld)?$`).exec(name) ?? [];
-  return digest === undefined ? undefined : { digest, withheld: withheld !== undefined };
+  const [, digest, suffix] = new RegExp(`-([\\da-f]{${DIGEST_LENGTH}})(?:-(withheld|history))?$`).exec(name) ?? [];
+  return digest === undefined ? undefined : { digest, arm: ARMS.find((arm) => arm === suffix) ?? 'shown' };
 }
 
 const ExportedPanel = z.object({ models: z.array(ModelSettings), votes: z.int().positive() });
@@ -53,7 +54,7 @@ export const VerifierTask = z.object({
   format: z.literal(HARBOR_FORMAT),
   digest: z.string(),
   items: z.array(Item),
-  /** For the judges, with the Background even where the agent had none. */
+  /** For the judges, with the Background in every arm. */
   instruction: z.string(),
   panel: ExportedPanel.optional(),
   /** The task's set-up command. */

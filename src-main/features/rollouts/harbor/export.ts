@@ -12,6 +12,8 @@ import { runsCommand } from '../../grading/shared/rubric';
 import { requireRubric } from '../../grading/shared/rubric-text';
 import { renderInstruction } from '../../tasks/shared/instruction';
 import { type Task, taskPart } from '../../tasks/task';
+import { renderArmInstruction } from '../arm-instruction';
+import type { Arm } from '../shared/arms';
 import { stageWorkspace } from '../staging';
 import { writeFolderTar, writeTarWith } from './archive';
 import { type ExportedPanel, formatHarborName, HARBOR_FORMAT, type VerifierTask } from './contract';
@@ -24,8 +26,7 @@ import { formatTaskToml } from './task-config';
 export interface HarborExportOptions {
   /** What both Dockerfiles start from. */
   image?: string;
-  /** Leaves the Background out of the instruction. */
-  withheld?: boolean;
+  arm: Arm;
   /** The LLM judges. Without them, judged items stay ungraded. */
   panel?: ExportedPanel;
 }
@@ -65,15 +66,15 @@ async function writeTask(
   options: HarborExportOptions,
   signal: AbortSignal,
 ): Promise<ExportedTask> {
-  const { image = DEFAULT_IMAGE, withheld = false } = options;
-  const { title, background } = task.text;
+  const { image = DEFAULT_IMAGE, arm } = options;
+  const { title } = task.text;
   const setup = trimmedSetupCommand(task);
   const { items } = requireRubric(task.text.rubric, `The rubric of ${task.id}`);
   if (items.length === 0) {
     throw new CutpointError('bad-rubric', `The rubric of ${task.id} has no items, so there is nothing to grade.`);
   }
-  const digest = computeTaskDigest(task);
-  const name = formatHarborName(title, { digest, withheld });
+  const digest = computeTaskDigest(task, arm);
+  const name = formatHarborName(title, { digest, arm });
   if (fs.readdirSync(dataset).some((other) => other.includes(digest))) {
     throw badInput(`${task.id} is given twice, or is a copy of another task that is given.`);
   }
@@ -81,7 +82,7 @@ async function writeTask(
   for (const folder of ['environment', 'tests']) fs.mkdirSync(at(folder), { recursive: true });
 
   const workspace = taskPart(task, 'workspace');
-  const instruction = renderInstruction({ ...task.text, background: withheld ? [] : background });
+  const instruction = renderArmInstruction(task, arm);
   fs.writeFileSync(at('instruction.md'), instruction);
   fs.writeFileSync(at('environment/Dockerfile'), agentDockerfile(image, setup));
   const staged = await writeTarWith(at('environment/workspace.tar'), (cwd) =>

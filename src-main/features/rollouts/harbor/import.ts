@@ -9,6 +9,7 @@ import { count } from '../../../lib/words';
 import type { Library } from '../../../platform/library/library';
 import { formatTranscript } from '../../grading/judge/transcript';
 import { type ImportedLog, importLog } from '../../sessions/store/import-log';
+import { type Arm, toArmFlags } from '../shared/arms';
 import type { Rollout, RolloutKey, Suite } from '../shared/suite';
 import { findRollout, getRollout, listRolloutLabels, recordRollout } from '../store';
 import { createSuite, findSuite, getSuite, pinTask } from '../suite-store';
@@ -90,7 +91,7 @@ class JobImport {
     }
   }
 
-  async add(trial: HarborTrial, task: PinnedTask, digest: string, withheld: boolean): Promise<ImportedTrial> {
+  async add(trial: HarborTrial, task: PinnedTask, digest: string, arm: Arm): Promise<ImportedTrial> {
     const { library, suite, progress } = this;
     const knownId = this.earlier.get(trialLabel(trial));
     const known = knownId === undefined ? undefined : getRollout(library, knownId);
@@ -105,9 +106,10 @@ class JobImport {
       return undefined;
     });
     if (log && 'delivery' in outcome) outcome.delivery.log = formatTranscript(log.session);
+    const flags = toArmFlags(arm);
     const round =
-      known?.round ?? this.findFreeRound({ task: task.id, setup: setup.name, withheld }, !('error' in outcome));
-    const key = { suite, task: task.id, setup, round, withheld };
+      known?.round ?? this.findFreeRound({ task: task.id, setup: setup.name, ...flags }, !('error' in outcome));
+    const key = { suite, task: task.id, setup, round, ...flags };
     const finished = { ...toTrialFacts(trial.result), ...key, outcome, session: log?.id };
     const { rollout } = await recordRollout(library, finished, progress);
     this.own.add(rollout.id);
@@ -149,11 +151,11 @@ export async function importHarborJob(
   const suite = existing ?? createSuite(library, into ?? name, []);
   const importing = new JobImport(library, suite.id, trials, progress);
   const imported: ImportedTrial[] = [];
-  for (const [index, { trial, task, digest, withheld }] of usable.entries()) {
+  for (const [index, { trial, task, digest, arm }] of usable.entries()) {
     progress.report(trial.name, index / usable.length);
     try {
       ensurePinned(library, suite.id, task);
-      imported.push(await importing.add(trial, task, digest, withheld));
+      imported.push(await importing.add(trial, task, digest, arm));
     } catch (error) {
       if (!isSkippable(error)) throw error;
       skipped.push({ trial: trial.name, reason: error.message });

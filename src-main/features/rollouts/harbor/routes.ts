@@ -15,7 +15,9 @@ import { findTask, isTaskId } from '../../tasks/find-task';
 import { loadTask, sealTask } from '../../tasks/store';
 import type { Task } from '../../tasks/task';
 import { rememberTaskFolder } from '../../workspaces/hidden-folders';
+import { listDialogueWarnings, requireDialogues } from '../arm-instruction';
 import { recordLeaks } from '../run-plan';
+import { ARMS, toArm } from '../shared/arms';
 import type { SuiteAccess } from '../shared/suite';
 import { getSuite } from '../suite-store';
 import type { ExportedPanel } from './contract';
@@ -32,6 +34,9 @@ const ExportInput = PanelInput.extend({
     .string()
     .regex(/^\w[\w./:@-]*$/, "must be an image's name, such as python:3.12")
     .optional(),
+  /** The dataset's arm. By default `shown`. */
+  background: z.enum(ARMS).optional(),
+  /** The same as the `background` withheld. */
   withheld: z.boolean().optional(),
   /** Export tasks with a leak too. Reports on the jobs that are imported then say so. */
   allowLeaks: z.boolean().optional(),
@@ -67,12 +72,22 @@ export const harborRoutes = {
         for (const { task, version } of pinned) tasks.push(await loadTask(engine.library, task, version));
         for (const { id, version } of input.tasks) tasks.push(await loadSealedTask(engine, id, version));
         if (tasks.length === 0) throw badInput('There is nothing to export. Name a task, or a suite that has some.');
+        const arm = input.background ?? toArm(input);
+        if (input.withheld && arm !== 'withheld') throw badInput(`Give either withheld or the background ${arm}.`);
+        if (arm === 'history') requireDialogues(tasks);
         const leaks = await refuseLeaks(engine, tasks, input, progress);
         const excluded: ProblemLocation['part'][] = ['original', 'controls', 'provenance'];
+        if (arm !== 'history') excluded.push('dialogue');
         const passed = await requireShareable(engine.existingLibrary, tasks, { ...input, excluded }, progress);
         const warnings = [...leaks.warnings, ...passed, ...describeAccess(access)];
         for (const task of tasks) warnings.push(...(await listDraftWarnings(engine, task, progress)));
-        const exported = await exportDataset(tasks, out, { ...input, panel: exportedPanel(engine, input) }, progress);
+        if (arm === 'history') warnings.push(...tasks.flatMap(listDialogueWarnings));
+        const exported = await exportDataset(
+          tasks,
+          out,
+          { ...input, arm, panel: exportedPanel(engine, input) },
+          progress,
+        );
         // Its tests and solutions are answers, which a sandbox has to hide.
         if (engine.existingLibrary) rememberTaskFolder(engine.library, realPath(out));
         return { out: realPath(out), tasks: exported, warnings };

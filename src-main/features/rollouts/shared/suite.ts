@@ -3,6 +3,7 @@ import { z } from 'zod';
 import { count } from '../../../lib/words';
 import { type RunFacts, type Setup, VariableName } from '../../agents/shared/setup';
 import type { GradedItem } from '../../grading/shared/verdict';
+import { type ArmFlags, describeArm } from './arms';
 
 export const DEFAULT_ROUNDS = 3;
 
@@ -40,14 +41,12 @@ export interface SuiteSummary extends Pick<Suite, 'id' | 'name' | 'created'> {
 }
 
 /** Identifies a rollout within its suite. */
-export interface RolloutKey {
+export interface RolloutKey extends ArmFlags {
   task: string;
   /** The setup's name. */
   setup: string;
   /** From 1. */
   round: number;
-  /** The agent was not shown the Background. */
-  withheld: boolean;
 }
 
 export interface Rollout extends RolloutKey, RunFacts {
@@ -69,8 +68,8 @@ export interface GradedRollout extends Rollout {
   sandboxed?: boolean;
 }
 
-export function describeRollout({ setup, round, withheld }: Omit<RolloutKey, 'task'>): string {
-  return `${setup}, round ${round}${withheld ? ', no Background' : ''}`;
+export function describeRollout({ setup, round, ...arm }: Omit<RolloutKey, 'task'>): string {
+  return [setup, `round ${round}`, describeArm(arm)].filter(Boolean).join(', ');
 }
 
 export function countStates(rollouts: Pick<Rollout, 'state'>[]): Record<RolloutState, number> {

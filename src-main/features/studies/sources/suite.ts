@@ -64,7 +64,7 @@ export function listSuiteMeasurements(library: Library, { options }: Study, sour
   const tasks = getSuite(library, source.suite).tasks.length;
   return [...groupBy(listRollouts(library, source.suite), ({ setup }) => masks.get(setup))].flatMap(([mask, all]) => {
     if (mask === undefined) return [];
-    const own = all.filter(({ withheld }) => withheld === isBackgroundWithheld(options, mask));
+    const own = all.filter(({ withheld, history }) => !history && withheld === isBackgroundWithheld(options, mask));
     return [...groupBy(own, ({ round }) => round)].flatMap(([repeat, rollouts]) => {
       const scored = scoreRound(rollouts, tasks, source);
       return scored

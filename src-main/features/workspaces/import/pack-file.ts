@@ -16,6 +16,8 @@ import { readBlocks, sha256Hex } from '../../../platform/folders/folder';
 
 const MANIFEST = 'cutpoint-pack.json';
 const FORMAT = 1;
+/** Only for a suite with rollouts of the history arm, so that earlier releases still open every other pack. */
+export const HISTORY_PACK_FORMAT = 2;
 const HASH = /^[\da-f]{64}$/;
 
 export function damagedPack(file: string, why: string): CutpointError {
@@ -77,15 +79,16 @@ export async function writePack(folder: string, contents: object, out: string, {
 }
 
 function readManifest(file: string, folder: string): Record<string, unknown> {
-  let manifest: { format?: unknown } | null;
+  let manifest: { format?: unknown; suite?: unknown } | null;
   try {
     manifest = JSON.parse(fs.readFileSync(path.join(folder, MANIFEST), 'utf8')) as typeof manifest;
   } catch {
     throw damagedPack(file, 'its manifest cannot be read');
   }
-  if (manifest?.format === FORMAT) return manifest;
+  const newest = manifest?.suite === undefined ? FORMAT : HISTORY_PACK_FORMAT;
+  if (manifest?.format === FORMAT || manifest?.format === newest) return manifest;
   if (typeof manifest?.format !== 'number' || manifest.format < FORMAT) throw damagedPack(file, 'it names no format');
-  throw newerFormatError(`the pack ${file}`, manifest.format, FORMAT);
+  throw newerFormatError(`the pack ${file}`, manifest.format, newest);
 }
 
 export interface OpenedPack {

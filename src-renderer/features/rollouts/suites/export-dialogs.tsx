@@ -1,9 +1,9 @@
 // The dialogs that export a suite: to a folder, a pack or a Harbor dataset.
 import { type ReactNode, useState } from 'react';
+import { type Arm, ARMS } from '../../../../src-main/features/rollouts/shared/arms';
 import { count, formatBytes } from '../../../../src-main/lib/words';
 import { api, type CallOptions } from '../../../rpc/client';
 import { useWork } from '../../../rpc/useWork';
-import { Choice } from '../../../ui/Choice';
 import { type DialogReport, PathDialog, ReportDialog, ReportingDialog } from '../../../ui/dialogs';
 import { TextField } from '../../../ui/fields';
 import { Dialog } from '../../../ui/overlays';
@@ -11,6 +11,7 @@ import { PathField } from '../../../ui/PathField';
 import { useForm } from '../../../ui/useForm';
 import { JudgesNote } from '../../models/JudgesNote';
 import { AllowLeaksField } from '../AllowLeaks';
+import { BackgroundField } from '../BackgroundField';
 import type { SuiteDialogProps } from './edit-dialogs';
 
 export function SaveSuiteDialog({ suite, onClose }: SuiteDialogProps): ReactNode {
@@ -53,11 +54,10 @@ export function PackDialog({ suite, onClose }: SuiteDialogProps): ReactNode {
 }
 
 export function HarborExportDialog({ suite, onClose }: SuiteDialogProps): ReactNode {
-  const [{ out, image }, bind] = useForm({ out: '', image: '' });
+  const [{ out, image, background }, bind] = useForm({ out: '', image: '', background: 'shown' as Arm });
   const [allowLeaks, setAllowLeaks] = useState(false);
-  const [withheld, setWithheld] = useState(false);
   const { mutate, data, error, isPending } = useWork(async (call) => {
-    const input = { suite: suite.id, out: out.trim(), image: image.trim() || undefined, withheld, allowLeaks };
+    const input = { suite: suite.id, out: out.trim(), image: image.trim() || undefined, background, allowLeaks };
     const { tasks, warnings, out: folder } = await api.harbor.export(input, call);
     return {
       summary: `The dataset in ${folder} has ${count(tasks.length, 'task')}. Run it with Harbor, and import the job folder here.`,
@@ -74,7 +74,7 @@ export function HarborExportDialog({ suite, onClose }: SuiteDialogProps): ReactN
     >
       <PathField label="New or empty folder" kind="new-folder" {...bind('out')} />
       <TextField label="Base image" mono placeholder="Optional, such as python:3.12" {...bind('image')} />
-      <Choice label="Withhold the Background" checked={withheld} onChange={setWithheld} />
+      <BackgroundField options={ARMS} {...bind('background')} />
       <JudgesNote />
       <AllowLeaksField error={error} allowed={allowLeaks} onChange={setAllowLeaks} />
     </Dialog>
