@@ -28,7 +28,8 @@ export function compareArms(columns: SetupRuns[], seed: number): Pick<Report, 'a
   const compare = (first: Arm, others: Arm[]): SetupComparison[] =>
     setups.flatMap(([, own]) =>
       others.flatMap((other) => {
-        const [a, b] = [findArm(own, first), findArm(own, other)];
+        const a = findArm(own, first);
+        const b = findArm(own, other);
         return a && b ? compareSetups(a, b, seed) : [];
       }),
     );

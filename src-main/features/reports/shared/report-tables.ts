@@ -141,7 +141,7 @@ function comparisonsTable(title: string, note: string, pairs: SetupComparison[])
 function armsTable({ arms }: Report): ReportTable {
   return {
     title: 'Withheld, Background and history',
-    note: 'Each setup with nothing of the conversation, with its Background, and with the whole dialogue. Only the tasks that all its arms have count.',
+    note: 'Each setup without the Background, with it, and with the whole dialogue in its place. Only the tasks that all its arms have count.',
     header: ['Setup', 'Score', 'Tasks', 'Withheld', 'Background', 'History'],
     rows: arms.flatMap((scores) =>
       (['isr', 'csr'] as const).map((key) => {

@@ -14,7 +14,7 @@ export function listChosenArms(choice: BackgroundChoice): Arm[] {
 
 /** An arm, as rollouts and reports give it. With neither flag, the agent was shown the Background. */
 export interface ArmFlags {
-  /** The agent was told nothing of the conversation. */
+  /** The agent got neither the Background nor the dialogue. */
   withheld: boolean;
   /** The agent got the dialogue before the cut, in place of the Background. */
   history?: boolean;
