@@ -100,6 +100,7 @@ async function tasks({ run, user }) {
   const { stderr } = await user.run('task', 'drop', id, 'notes.md', '--part', 'checks');
   await run('task restore', id, 'notes.md', '--part', 'checks', '--object', /--object (\w+)/.exec(stderr)[1]);
   await run('task reference', id, '--at', 25);
+  await run('task dialogue', id);
   await run('task seal', id);
   await run('task remove', id);
   await run('task tests', await cutSmallTask(user), '--from', 'original');

@@ -3,6 +3,7 @@ import { relativeToRoot, resolveRecorded, withRelativePaths } from '../../lib/pa
 import { requestAt, type Session, type ToolUse, type TranscriptEntry, turnEntries } from '../sessions/shared/session';
 import type { Provenance } from '../tasks/shared/task';
 import { collectBeforeCut, quotableTextByRequest } from './background/before-cut';
+import { collectDialogue } from './collect-dialogue';
 import { findAnsweredReply } from './draft-instruction';
 import { OUTSIDE_PATH, WEB_ADDRESS } from './mentions';
 
@@ -74,13 +75,17 @@ export function findOutsideContent(session: Session, n: number, place: string): 
   return turn.find(fetches)?.tool?.output;
 }
 
-export function collectSessionEvidence(session: Session, n: number): Pick<Provenance, 'sources' | 'outside'> {
+export function collectSessionEvidence(
+  session: Session,
+  n: number,
+): Pick<Provenance, 'sources' | 'outside' | 'dialogue'> {
   const request = requestAt(session, n);
   const own = [request.text, request.expansion, findAnsweredReply(session, request)].filter(Boolean).join('\n\n');
   const sources = quotableTextByRequest(collectBeforeCut(session, n).turns);
   sources.set(n, withRelativePaths(own, session.root));
   return {
     sources: [...sources].map(([at, text]) => ({ request: at, text })),
+    dialogue: collectDialogue(session, n),
     outside: listOutsideReads(session, n).map((place) => ({ place })),
   };
 }

@@ -57,6 +57,13 @@ export const CUTTING_SUBCOMMANDS = [
       warnings: doubtful.map(unrecoveredWarning),
     })),
 
+  command(`dialogue ${EXAMPLE_TASK}`, 'Add the dialogue before the cut to a task that lacks it')
+    .calls('tasks.addDialogue', { id: LIBRARY_ID })
+    .prints(({ messages, warnings }, { id }) => ({
+      lines: [`The dialogue of ${id} has ${count(messages, 'message')}.`],
+      warnings,
+    })),
+
   command(`try ${EXAMPLE_TASK} split-seed`, "Show what an item gives on each of the task's own deliveries")
     .takes({ id: LIBRARY_ID, name: argument('<item>', "the item's id", anyText), ...SANDBOX_PARAMS })
     .runs(['tasks.get', 'tasks.tryItem'], async ({ api }, { id, name, ...sandbox }) => {

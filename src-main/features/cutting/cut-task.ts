@@ -12,6 +12,7 @@ import { readSurroundings } from '../authoring/surroundings';
 import { isDoubtful } from '../replay/shared/workspace';
 import { replaceCredentials } from '../tasks/credentials';
 import { cutTask, workspaceWarnings } from '../tasks/cut';
+import { replaceDialogueSecrets } from '../tasks/dialogue-secrets';
 import { BackgroundStatement, STAGES } from '../tasks/shared/task';
 import { copyStatusToFolder } from '../tasks/status';
 import { createTask, deleteTask, loadTask, sealTask } from '../tasks/store';
@@ -99,6 +100,7 @@ export async function cutAndSaveTask(
   const { title = task.text.title, stages = [], background = task.text.background } = input;
   Object.assign(task.text, { title, stages, background });
   replaceCredentials(task, loadLocalKey(engine.library));
+  await replaceDialogueSecrets(task);
   progress.report('Storing the task');
   const id = await createTask(engine.library, task);
   let saved: SavedFolder | undefined;

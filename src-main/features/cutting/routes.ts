@@ -13,6 +13,7 @@ import { loadTask } from '../tasks/store';
 import { builtInDelivery } from '../tasks/task';
 import { CutInput, openSession } from '../workspaces/open-session';
 import { SandboxInput } from '../workspaces/sandbox-policy';
+import { addDialogue } from './add-dialogue';
 import { cutAndSaveTask, CutTaskInput, saveTaskFolder } from './cut-task';
 import { ReferenceInput, setReference } from './reference';
 
@@ -24,6 +25,9 @@ export const cuttingRoutes = {
   setReference: mutation('tasks', 'task-files')
     .input(ReferenceInput)
     .handler(job('Setting the reference', setReference)),
+
+  /** Reads the dialogue before the cut into the draft, for the history arm. A new task has it already. */
+  addDialogue: mutation('tasks', 'task-files').input(IdInput).handler(job('Adding the dialogue', addDialogue)),
 
   /** What an item gives on each delivery that the draft holds. Nothing is saved. */
   tryItem: procedure

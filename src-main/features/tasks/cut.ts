@@ -26,7 +26,7 @@ export interface CutSources {
   /** The replayed workspace, after any commands that were run again and the author's `decisions`. */
   decided: ReplayedWorkspace;
   decisions: FileDecision[];
-  origin: Pick<Provenance, 'session' | 'project' | 'sources' | 'outside'>;
+  origin: Pick<Provenance, 'session' | 'project' | 'sources' | 'outside' | 'dialogue'>;
 }
 
 export interface RecordedDelivery {

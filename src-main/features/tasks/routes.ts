@@ -37,7 +37,7 @@ export const taskRoutes = {
 
   get: procedure.input(VersionInput).handler(async ({ context: { engine }, input: { id, version } }) => {
     const task = await store.loadTask(engine.library, id, version);
-    const { files, sources, ...provenance } = task.provenance;
+    const { files, sources, dialogue, ...provenance } = task.provenance;
     const names = (part: 'workspace' | 'attachments' | 'checks'): string[] =>
       [...taskPart(task, part).entries.keys()].sort(comparePaths);
     const changes = (part: 'original' | 'reference'): ReturnType<typeof diffFolders> | undefined =>

@@ -6,6 +6,7 @@ import { type Content, type Folder, hashContent, isLarge, toContent } from '../.
 import { type HistoryObject, readHistory } from '../../../platform/git/history';
 import { GitError } from '../../../platform/git/run';
 import { findFileSecrets } from '../../../platform/secrets/file-secrets';
+import { joinMessages } from '../../tasks/shared/dialogue';
 import { type Dismissal, TASK_PARTS, type TaskPart } from '../../tasks/shared/task';
 import { describeProblemLocation, type ProblemLocation, type TaskProblem } from '../shared/check';
 import { hashProblemKey, instructionPassages, readSearchableText, type TaskCheckContext } from './context';
@@ -71,11 +72,14 @@ async function scanHistory(dotGit: Folder, { signal }: Progress): Promise<Histor
 
 type UnkeyedExposure = Omit<Exposure, 'key' | 'projectKey' | 'label'>;
 
+/** What a task keeps of its session, and its author does not edit. */
+const RECORDS: ProblemLocation['part'][] = ['provenance', 'dialogue'];
+
 /** The key includes the files, so a dismissed value is a problem again once it appears in another file. */
 function withKey(exposure: UnkeyedExposure): Exposure {
   const { kind, value, what, name, places } = exposure;
   const files = places
-    .filter(({ part }) => part !== 'provenance')
+    .filter(({ part }) => !RECORDS.includes(part))
     .map(({ part, path }) => (part === 'history' ? part : `${part}/${path}`));
   return {
     ...exposure,
@@ -140,8 +144,9 @@ export async function scanPrivacy({ task, unchecked }: TaskCheckContext, progres
       unchecked.add(`The git history of the ${part} was not searched: ${error.message}.`);
     }
   }
-  const { files, redactions, ...recorded } = provenance;
+  const { files, redactions, dialogue, ...recorded } = provenance;
   await scan({ part: 'provenance' }, collectStrings([recorded, files.map(({ evidence }) => evidence)]).join('\n'));
+  await scan({ part: 'dialogue' }, joinMessages(dialogue));
   if (unread.size > 0)
     unchecked.add(`Files over 50 MB are searched for secrets only when they leave: ${listSome([...unread], 5)}.`);
   return { exposures: [...exposures.values()].map(withKey), commits, unreadHistories };
@@ -166,7 +171,9 @@ const CREDITS_FILE =
 function mattersLocally({ kind, value, places }: Exposure): boolean {
   if (kind !== 'email') return kind === 'secret';
   if (ROLE_ADDRESS.test(value) || places.some(({ part }) => part === 'history')) return false;
-  return places.some(({ part, path = '' }) => part !== 'provenance' && part !== 'original' && !CREDITS_FILE.test(path));
+  return places.some(
+    ({ part, path = '' }) => !RECORDS.includes(part) && part !== 'original' && !CREDITS_FILE.test(path),
+  );
 }
 
 export function privacyProblems(exposures: Exposure[]): { local: TaskProblem[]; sharing: TaskProblem[] } {

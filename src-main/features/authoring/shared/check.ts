@@ -24,7 +24,7 @@ export const PROBLEM_KINDS = {
 export type ProblemKind = keyof typeof PROBLEM_KINDS;
 
 export interface ProblemLocation {
-  part: TaskPart | 'instruction' | 'rubric' | 'details' | 'history' | 'provenance';
+  part: TaskPart | 'instruction' | 'rubric' | 'details' | 'history' | 'provenance' | 'dialogue';
   section?: keyof Instruction;
   /** The index of a statement of the Background, counted from 0. */
   statement?: number;

@@ -1,6 +1,7 @@
 // The schemas of a task: the text that its author types, and the provenance of its files.
 import { z } from 'zod';
 import { BaseChoice, WorkspaceFile } from '../../replay/shared/workspace';
+import { Dialogue } from './dialogue';
 
 export const TASK_FORMAT = 1;
 export const STAGES = ['survey', 'design', 'data-env', 'code', 'execution', 'analysis', 'writing'] as const;
@@ -77,6 +78,8 @@ export const Provenance = z.object({
   warnings: z.array(z.string()).default([]),
   /** What the user said and accepted in each request up to the task's own, which citations are checked against. */
   sources: z.array(z.object({ request: z.number(), text: z.string() })).optional(),
+  /** What was said before the cut, for the history arm. Absent if the task was not cut, or by an earlier Cutpoint. */
+  dialogue: Dialogue.optional(),
   /** Paths and addresses outside the project that the recorded agent used. `attached` names one's attachment. */
   outside: z.array(z.object({ place: z.string(), attached: z.string().optional() })).optional(),
   redactions: z.array(Redaction).optional(),

@@ -18,6 +18,7 @@ export function toPlaceParams({ place, item }: TaskProblem, items: RawFields[] |
       return toItemParams(item, items) ?? { tab: 'rubric', yaml: line ?? 1 };
     case 'details':
     case 'provenance':
+    case 'dialogue':
       return { tab: 'details' };
     case 'history':
       return undefined;
