@@ -16,10 +16,8 @@ import {
 import { describeSource, type EvidenceStore } from './evidence-store';
 import { fenceText, JUDGE_PROMPTS, type JudgeLayout } from './layout';
 import { type FoundQuote, JudgeQuote, verifyQuotes } from './quotes';
-import { JudgeToolCall, type JudgeToolResult, runJudgeTool } from './tools';
-
-const MAX_STEPS = 8;
-const MAX_CALLS_PER_STEP = 4;
+import { type StepOutcome, ToolLoop } from './tool-loop';
+import { JudgeToolCall } from './tools';
 
 const Notes = z.object({ notes: z.string() });
 const Step = z.object({
@@ -43,42 +41,41 @@ export interface JudgeRunInput {
 }
 
 export class JudgeRun {
-  private readonly toolResults: JudgeToolResult[] = [];
+  private readonly loop: ToolLoop;
   private notes = '';
   private classification?: ItemClassification;
 
-  constructor(private readonly input: JudgeRunInput) {}
+  constructor(private readonly input: JudgeRunInput) {
+    this.loop = new ToolLoop({ ...input, goal: 'verdict' });
+  }
 
   /** Rejects with an `LlmError` if the model gives no valid verdict. */
   async decide(): Promise<Finding> {
-    const { store, layout, signal, item } = this.input;
     await this.readEarlierParts();
-    let feedback = '';
-    for (let stepsLeft = MAX_STEPS; ; stepsLeft--) {
-      const step = await this.ask({
-        prompt: JUDGE_PROMPTS.step,
-        input: this.buildStepInput(feedback, stepsLeft),
-        schema: Step,
-        verify: (answer) => this.validateStep(answer, stepsLeft),
-      });
-      if (step.verdict === 'unsure') return ungraded(`The judge could not decide: ${oneLine(step.reasoning, 1000)}`);
-      if (step.verdict === 'look') {
-        for (const call of step.looks)
-          this.toolResults.push(await runJudgeTool(store, call, layout.pageTokens, signal));
-        feedback = fenceText('your last reasoning', clip(step.reasoning, layout.noteTokens));
-        continue;
-      }
-      const evidence = this.collectEvidence(step, (await verifyQuotes(store, step.quotes)).found);
-      if (needsClassification(evidence)) {
-        const question = { prompt: JUDGE_PROMPTS.item, input: item, schema: ItemClassification, vote: 0 };
-        this.classification ??= await this.ask(question);
-        const missingInput = describeMissingInput(this.classification, store);
-        if (missingInput) return ungraded(missingInput);
-      }
-      const objection = validateEvidence(evidence, this.classification);
-      if (objection === undefined) return this.toFinding(step, evidence.quotes);
-      feedback = `Your ${step.verdict} was not accepted. ${objection}`;
+    return this.loop.run((sofar) => this.takeStep(sofar));
+  }
+
+  private async takeStep(sofar: string): Promise<StepOutcome<Finding>> {
+    const { store, layout, item } = this.input;
+    const step = await this.ask({
+      prompt: JUDGE_PROMPTS.step,
+      input: [...this.opening(layout.parts.at(-1) ?? ''), sofar].filter(Boolean).join('\n\n'),
+      schema: Step,
+      verify: (answer) => this.validateStep(answer),
+    });
+    if (step.verdict === 'unsure')
+      return { result: ungraded(`The judge could not decide: ${oneLine(step.reasoning, 1000)}`) };
+    if (step.verdict === 'look') return { looks: step.looks, reasoning: step.reasoning };
+    const evidence = this.collectEvidence(step, (await verifyQuotes(store, step.quotes)).found);
+    if (needsClassification(evidence)) {
+      const question = { prompt: JUDGE_PROMPTS.item, input: item, schema: ItemClassification, vote: 0 };
+      this.classification ??= await this.ask(question);
+      const missingInput = describeMissingInput(this.classification, store);
+      if (missingInput) return { result: ungraded(missingInput) };
     }
+    const objection = validateEvidence(evidence, this.classification);
+    if (objection === undefined) return { result: this.toFinding(step, evidence.quotes) };
+    return { objection: `Your ${step.verdict} was not accepted. ${objection}` };
   }
 
   private ask<T>(question: LlmQuestion<T>): Promise<T> {
@@ -101,34 +98,15 @@ export class JudgeRun {
     }
   }
 
-  /** The newest tool results are shown whole. Older ones that no longer fit are cut down to their summary. */
-  private buildStepInput(feedback: string, stepsLeft: number): string {
-    const { parts, resultTokens } = this.input.layout;
-    let room = resultTokens;
-    const shown = this.toolResults.toReversed().map(({ summary, text }) => {
-      const whole = fenceText('look', `${summary}\n${text}`);
-      return (room -= estimateTokens(whole)) >= 0 ? whole : `No room to show this look: ${oneLine(summary, 100)}`;
-    });
-    const pace =
-      stepsLeft > 1
-        ? `You may look ${count(stepsLeft - 1, 'more time')}.`
-        : 'You cannot look again. Give your verdict.';
-    return [...this.opening(parts.at(-1) ?? ''), ...shown.reverse(), feedback, pace].filter(Boolean).join('\n\n');
-  }
-
-  private async validateStep(step: Step, stepsLeft: number): Promise<string | undefined> {
+  private async validateStep(step: Step): Promise<string | undefined> {
     const { verdict, looks, quotes, missing } = step;
     if (verdict === 'unsure') return undefined;
-    if (verdict === 'look') {
-      if (stepsLeft <= 1) return 'No look is left, and it gives no verdict.';
-      const isInRange = looks.length > 0 && looks.length <= MAX_CALLS_PER_STEP;
-      return isInRange ? undefined : `A step takes 1 to ${MAX_CALLS_PER_STEP} looks.`;
-    }
+    if (verdict === 'look') return this.loop.validateLooks(looks);
     if (quotes.length === 0 && !missing?.trim()) return 'A verdict needs a quote, or has to say what is missing.';
     const { found, errors } = await verifyQuotes(this.input.store, quotes);
     if (errors.length > 0) return errors.slice(0, 3).join(' ');
     const evidence = this.collectEvidence(step, found);
-    // Classifying the item is another LLM call, which cannot be made from inside this one. `decide` does it later.
+    // Classifying the item is another LLM call, which cannot be made from inside this one. `takeStep` does it later.
     return needsClassification(evidence) && !this.classification
       ? undefined
       : validateEvidence(evidence, this.classification);
@@ -137,7 +115,7 @@ export class JudgeRun {
   private collectEvidence({ verdict, missing }: Step, quotes: FoundQuote[]): VerdictEvidence {
     const { store, changes } = this.input;
     const passes = verdict === 'pass';
-    return { passes, quotes, missing: Boolean(missing?.trim()), toolResults: this.toolResults, store, changes };
+    return { passes, quotes, missing: Boolean(missing?.trim()), toolResults: this.loop.results, store, changes };
   }
 
   private toFinding({ verdict, reasoning, missing }: Step, quotes: FoundQuote[]): Finding {
@@ -148,7 +126,7 @@ export class JudgeRun {
     const looked = [
       `the diff of ${count(changes.files, 'file')}${but}${parts}`,
       ...(store.has('message') ? ['the closing message'] : []),
-      ...new Set(this.toolResults.map(({ summary }) => summary)),
+      ...new Set(this.loop.results.map(({ summary }) => summary)),
     ];
     const evidence = [
       oneLine(reasoning, 1000),
