@@ -1,11 +1,12 @@
 // Estimates and runs audits. Every LLM answer is cached as it arrives, so running an audit again resumes it.
-import { badInput, errorMessage } from '../../lib/errors';
+import { errorMessage } from '../../lib/errors';
 import type { Progress } from '../../lib/progress';
 import type { JobProgress } from '../../platform/jobs';
 import { openModel } from '../../platform/llm/gateway';
 import { LlmError } from '../../platform/llm/model';
 import { type ModelSettings, NO_USAGE, PROVIDER_INFO } from '../../platform/llm/shared/settings';
 import type { Engine } from '../../rpc/engine';
+import { missingModelError } from '../models/offer';
 import { countOwnedAnswers, openResponseCache, readModelRoles, requireModel } from '../models/store';
 import { estimateExtraction } from './extraction/estimate';
 import { runExtraction } from './extraction/extraction';
@@ -16,10 +17,11 @@ import type { Audit, AuditEstimate } from './shared/audit';
 import * as store from './store';
 import { loadAuditTarget } from './target';
 
-function resolveJudge({ existingLibrary: library }: Engine, { judge }: AuditEstimateInput): ModelSettings {
+function resolveJudge(engine: Engine, { judge }: AuditEstimateInput): ModelSettings {
+  const library = engine.existingLibrary;
   const name = judge ?? (library && readModelRoles(library).audit);
   if (name !== undefined) return requireModel(library, name);
-  throw badInput('No model is set up to audit. Add one in the settings, or with `cutpoint model add`.');
+  throw missingModelError(engine, 'audit');
 }
 
 export async function estimateAudit(

@@ -1,17 +1,16 @@
 // Estimates a draft's calls and tokens, by drafting with a stand-in model that only counts them.
-import { badInput } from '../../lib/errors';
 import type { Progress } from '../../lib/progress';
 import type { Model } from '../../platform/llm/model';
 import { promptText } from '../../platform/llm/prompts';
 import { type LlmUsage, NO_USAGE } from '../../platform/llm/shared/settings';
 import { estimateTokens } from '../../platform/llm/tokens';
 import type { Engine } from '../../rpc/engine';
+import { missingModelError } from '../models/offer';
 import { openModelForRole } from '../models/open-model';
 import { openTaskOrigin, requireTaskOrigin } from '../tasks/find-task';
 import { loadTask } from '../tasks/store';
 import { collectBeforeCut } from './background/before-cut';
 import { draftBackgroundWithLlm } from './background/draft-with-llm';
-import { laterFeedback } from './draft-task';
 import { proposeItemsWithLlm } from './rubric/propose-with-llm';
 import { readSurroundings } from './surroundings';
 
@@ -39,10 +38,10 @@ export async function estimateDraft(
 ): Promise<Pick<LlmUsage, 'calls' | 'inputTokens'>> {
   const drafter = openModelForRole(engine, 'draft');
   const task = await loadTask(engine.library, id);
-  if (!drafter) throw badInput('No model is set up to draft. Add one with `cutpoint model add`.');
+  if (!drafter) throw missingModelError(engine, 'draft');
   const model = toCountingModel(drafter);
   if (of === 'items')
-    await proposeItemsWithLlm(task, laterFeedback(await openTaskOrigin(engine, task)), model, progress);
+    await proposeItemsWithLlm(task, (await openTaskOrigin(engine, task))?.open.session, model, progress);
   else {
     const { open, at } = await requireTaskOrigin(engine, task);
     await draftBackgroundWithLlm(collectBeforeCut(open.session, at, await readSurroundings(open, at)), model, progress);

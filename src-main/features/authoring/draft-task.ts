@@ -1,13 +1,12 @@
 // Drafts of a Background and of rubric items. Neither changes a task until the author accepts it.
 import { z } from 'zod';
-import { badInput } from '../../lib/errors';
 import type { Progress } from '../../lib/progress';
 import type { Model } from '../../platform/llm/model';
 import type { LlmUsage } from '../../platform/llm/shared/settings';
 import type { Engine } from '../../rpc/engine';
 import { type RouteCall, runAsJob } from '../../rpc/procedure';
+import { missingModelError } from '../models/offer';
 import { openModelForRole } from '../models/open-model';
-import type { Request } from '../sessions/shared/session';
 import { openTaskOrigin, type TaskOrigin } from '../tasks/find-task';
 import { loadTask } from '../tasks/store';
 import { collectBeforeCut } from './background/before-cut';
@@ -16,12 +15,9 @@ import { draftBackgroundFromCues } from './background/track-rules';
 import { flagProposals } from './rubric/flag-proposals';
 import { proposeItemsFromCues } from './rubric/propose-items';
 import { proposeItemsWithLlm } from './rubric/propose-with-llm';
-import type { BackgroundDraft, Proposal } from './shared/drafts';
-import { addProposals, listProposals } from './store';
+import type { AdviceProposal, BackgroundDraft, Proposal } from './shared/drafts';
+import { addProposals, listAdvice, listProposals } from './store';
 import { readSurroundings } from './surroundings';
-
-/** How many of the requests after a task's own may still be feedback on it. */
-const FEEDBACK_REQUESTS = 5;
 
 /** By default the library's drafting model is used if there is one. `true` requires it, and `false` does without. */
 export const DrafterInput = z.object({ model: z.boolean().optional() });
@@ -30,7 +26,7 @@ type DrafterInput = z.infer<typeof DrafterInput>;
 export function openDrafter(engine: Engine, { model }: DrafterInput): Model | undefined {
   const drafter = model === false ? undefined : openModelForRole(engine, 'draft');
   if (drafter || !model) return drafter;
-  throw badInput('No model is set up to draft. Add one with `cutpoint model add`, or do without.');
+  throw missingModelError(engine, 'draft');
 }
 
 /** Only an LLM's draft is a job. The rule-based one is quick, and is asked for at every move of the cut. */
@@ -47,24 +43,22 @@ export async function draftBackground(
   return { ...draft, usage: model.usage() };
 }
 
-/** The requests that followed the task's own, which may say what was wrong with the recorded work. */
-export function laterFeedback(origin: TaskOrigin | undefined): Request[] {
-  return origin?.open.session.requests.slice(origin.at, origin.at + FEEDBACK_REQUESTS) ?? [];
-}
-
 export async function proposeItems(
   engine: Engine,
   input: DrafterInput & { id: string },
   progress: Progress,
-): Promise<{ added: number; warnings: string[]; usage?: LlmUsage; proposals: Proposal[] }> {
+): Promise<{ added: number; warnings: string[]; usage?: LlmUsage; proposals: Proposal[]; advice: AdviceProposal[] }> {
   const model = openDrafter(engine, input);
   const task = await loadTask(engine.library, input.id);
   const origin = model && (await openTaskOrigin(engine, task));
-  const { items, warnings } = model
-    ? await proposeItemsWithLlm(task, laterFeedback(origin), model, progress)
-    : { items: proposeItemsFromCues(task), warnings: [] };
+  const { items, advice, warnings } = model
+    ? await proposeItemsWithLlm(task, origin?.open.session, model, progress)
+    : { items: proposeItemsFromCues(task), advice: [], warnings: [] };
   if (model && !origin)
     warnings.push('The library does not have the task’s session, so the model saw no later feedback.');
-  const added = addProposals(engine.library, input.id, await flagProposals(task, items, progress), model?.name);
-  return { added, warnings, usage: model?.usage(), proposals: listProposals(engine.library, input.id) };
+  const { library } = engine;
+  const flagged = await flagProposals(task, items, advice, progress);
+  const added = addProposals(library, input.id, flagged, model?.name);
+  const stored = { proposals: listProposals(library, input.id), advice: listAdvice(library, input.id) };
+  return { added, warnings, usage: model?.usage(), ...stored };
 }

@@ -18,10 +18,11 @@ import {
   readOutsideContent,
   redactNamedTask,
 } from './resolve-problems';
+import { acceptProposals } from './rubric/accept-proposals';
 import { calibrateAndSave, CalibrationOptions, ControlSource, findStampedTask, saveControl } from './run-calibration';
 import { runCheck } from './run-check';
 import { ControlName } from './shared/calibration';
-import { acceptProposals, listProposals, rejectProposals } from './store';
+import { listAdvice, listProposals, rejectProposals } from './store';
 import { suggestCuts, SuggestInput } from './suggest-cuts';
 
 const DraftInput = IdInput.extend(DrafterInput.shape);
@@ -59,11 +60,14 @@ const background = {
 const proposals = {
   list: procedure.input(IdInput).handler(({ context, input }) => listProposals(context.engine.library, input.id)),
 
+  /** What a model proposed besides items: a title, a restated request, hidden tests and concerns. */
+  advice: procedure.input(IdInput).handler(({ context, input }) => listAdvice(context.engine.library, input.id)),
+
   /** Adds new proposals to those that the task has. The rubric stays as it is. */
   draft: mutation('tasks').input(DraftInput).handler(job('Drafting rubric items', proposeItems)),
 
-  /** Appends them to the draft's rubric, each as it was proposed or as `edited`. A rejected one may still be accepted. */
-  accept: mutation('tasks')
+  /** Puts items and advice into the draft, an item as proposed or as `edited`. A rejected one may still be accepted. */
+  accept: mutation('tasks', 'task-files')
     .input(
       IdInput.extend({
         proposals: z.array(z.object({ id: z.int(), edited: Item.omit({ id: true }).optional() })).min(1),

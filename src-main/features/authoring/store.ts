@@ -1,76 +1,85 @@
 // The proposals of each task, and each session's candidates for a cut.
 import { badInput, notFound } from '../../lib/errors';
 import { inTransaction, type Library } from '../../platform/library/library';
-import type { Item } from '../grading/shared/rubric';
-import { addRubricItem, parseRubric } from '../grading/shared/rubric-text';
-import { editTask, readDraftText, requireTask } from '../tasks/store';
+import { parseRubric } from '../grading/shared/rubric-text';
+import { readDraftText, requireTask } from '../tasks/store';
 import { tokenizeWords } from './language/words';
 import type { CutCandidate } from './rank-cuts';
-import type { Proposal, ProposedItem } from './shared/drafts';
+import type { Advice, AdviceProposal, Proposal, ProposedAdvice, ProposedItem } from './shared/drafts';
 
 type Draft = ProposedItem['item'];
 
-export function listProposals(library: Library, task: string): Proposal[] {
+/** The `item` column holds an item or a piece of advice, and only advice has a `kind`. */
+export function listAllProposals(library: Library, task: string): (Proposal | AdviceProposal)[] {
   requireTask(library, task);
   type Row = Pick<Proposal, 'id' | 'state'> & { item: string; flags: string; model: string | null };
   return library.db
     .prepare<[string], Row>('SELECT id, item, flags, model, state FROM proposals WHERE task = ? ORDER BY id')
     .all(task)
-    .map(({ item, flags, model, ...row }) => ({
-      ...row,
-      item: JSON.parse(item) as Draft,
-      flags: JSON.parse(flags) as string[],
-      model: model ?? undefined,
-    }));
+    .map(({ item, flags, model, ...row }) => {
+      const proposed = JSON.parse(item) as Draft | Advice;
+      return {
+        ...row,
+        ...('kind' in proposed ? { advice: proposed } : { item: proposed }),
+        flags: JSON.parse(flags) as string[],
+        model: model ?? undefined,
+      };
+    });
 }
 
+export const listProposals = (library: Library, task: string): Proposal[] =>
+  listAllProposals(library, task).filter((proposal) => 'item' in proposal);
+
+export const listAdvice = (library: Library, task: string): AdviceProposal[] =>
+  listAllProposals(library, task).filter((proposal) => 'advice' in proposal);
+
 /** Two items are duplicates if they share a key: the same words, or the same code check. */
-function duplicateKeys({ text, when, check }: Draft): string[] {
+function duplicateKeys(proposed: Draft | Advice): string[] {
+  if ('kind' in proposed) return [JSON.stringify(proposed)];
+  const { text, when, check } = proposed;
   const exact = check.kind !== 'judge' && check.kind !== 'person';
   return [tokenizeWords(text).join(' '), ...(exact ? [JSON.stringify([when, check])] : [])];
 }
 
+const unwrap = (proposed: ProposedItem | ProposedAdvice): Draft | Advice =>
+  'item' in proposed ? proposed.item : proposed.advice;
+
 /** Skips what the rubric has or was proposed before, so a rejected item does not return. Returns how many are new. */
-export function addProposals(library: Library, task: string, proposed: ProposedItem[], model?: string): number {
+export function addProposals(
+  library: Library,
+  task: string,
+  proposed: (ProposedItem | ProposedAdvice)[],
+  model?: string,
+): number {
   return inTransaction(library, () => {
     const written = parseRubric(readDraftText(library, task).rubric).value?.items ?? [];
-    const known = new Set([...written, ...listProposals(library, task).map(({ item }) => item)].flatMap(duplicateKeys));
+    const known = new Set([...written, ...listAllProposals(library, task).map(unwrap)].flatMap(duplicateKeys));
     const insert = library.db.prepare(
       "INSERT INTO proposals (task, item, flags, model, state) VALUES (?, ?, ?, ?, 'open')",
     );
     let added = 0;
-    for (const { item, flags } of proposed) {
+    for (const proposal of proposed) {
+      const item = unwrap(proposal);
       if (duplicateKeys(item).some((key) => known.has(key))) continue;
       for (const key of duplicateKeys(item)) known.add(key);
-      added += insert.run(task, JSON.stringify(item), JSON.stringify(flags), model ?? null).changes;
+      added += insert.run(task, JSON.stringify(item), JSON.stringify(proposal.flags), model ?? null).changes;
     }
     return added;
   });
 }
 
-function setProposalState(library: Library, task: string, id: number, state: Proposal['state']): Proposal {
-  const proposal = listProposals(library, task).find((stored) => stored.id === id);
+export function requireUnacceptedProposal(library: Library, task: string, id: number): Proposal | AdviceProposal {
+  const proposal = listAllProposals(library, task).find((stored) => stored.id === id);
   if (!proposal) throw notFound(`Task ${task} has no proposal ${id}.`);
-  if (proposal.state === 'accepted')
-    throw badInput(`Proposal ${id} is in the rubric already. Change or remove it there.`);
-  library.db.prepare('UPDATE proposals SET state = ? WHERE id = ?').run(state, id);
-  return proposal;
+  if (proposal.state !== 'accepted') return proposal;
+  throw badInput(
+    `Proposal ${id} is in the ${'item' in proposal ? 'rubric' : 'task'} already. Change or remove it there.`,
+  );
 }
 
-/** Appends to the rubric as it is now, and leaves the rest of its text alone. All are taken, or none. */
-export function acceptProposals(
-  library: Library,
-  task: string,
-  chosen: { id: number; edited?: Omit<Item, 'id'> }[],
-): void {
-  inTransaction(library, () => {
-    let { rubric } = readDraftText(library, task);
-    for (const { id, edited } of chosen) {
-      const { item } = setProposalState(library, task, id, 'accepted');
-      rubric = addRubricItem(rubric, edited ?? item);
-    }
-    editTask(library, task, { rubric });
-  });
+export function setProposalState(library: Library, task: string, id: number, state: Proposal['state']): void {
+  requireUnacceptedProposal(library, task, id);
+  library.db.prepare('UPDATE proposals SET state = ? WHERE id = ?').run(state, id);
 }
 
 export function rejectProposals(library: Library, task: string, ids: number[]): void {

@@ -3,7 +3,9 @@ import { apiKeyRemedy, apiKeyVariable } from '../../platform/llm/api-keys';
 import { type ModelSettings, PROVIDER_INFO } from '../../platform/llm/shared/settings';
 import { findProgram, isProgram } from '../../platform/sandbox/toolchains';
 import type { RouteCall } from '../../rpc/procedure';
+import { findInstalledClis } from '../models/offer';
 import { testModel } from '../models/open-model';
+import { offerLines } from '../models/shared/offer';
 import type { Diagnosis } from './shared/diagnosis';
 
 /** The keychain is not asked, since that may put up a dialog. */
@@ -29,7 +31,8 @@ export function diagnoseModels(models: ModelSettings[] | undefined): Diagnosis[]
     return [{ name: 'models', state: 'optional', detail, remedy: 'See what is said of the library.' }];
   }
   const detail = 'None is set up. Only drafts, judged items and audits need one.';
-  return [{ name: 'models', state: 'optional', detail, remedy: 'Run `cutpoint model add --help`.' }];
+  const [remedy = 'Run `cutpoint model add --help`.'] = offerLines(findInstalledClis());
+  return [{ name: 'models', state: 'optional', detail, remedy }];
 }
 
 /** Asks each model that is ready one small question. */

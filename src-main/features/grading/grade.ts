@@ -14,9 +14,7 @@ import { ungraded } from './finding';
 import { type JudgeCheck, LlmJudge } from './judge/judge';
 import { PathSelector } from './select';
 import type { Check, Item } from './shared/rubric';
-import type { Finding, GradedItem } from './shared/verdict';
-
-const NOT_JUDGED = 'No model was asked to judge this item. Grade with one set up, or let a person decide it.';
+import { type Finding, type GradedItem, NOT_JUDGED } from './shared/verdict';
 
 function listJudgeChecks(items: Item[]): JudgeCheck[] {
   return items.flatMap((item) =>

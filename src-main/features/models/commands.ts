@@ -8,6 +8,7 @@ import { table } from '../../cli/terminal';
 import { badInput } from '../../lib/errors';
 import { count } from '../../lib/words';
 import { describeUsage, MODEL_ROLES, PROVIDERS } from '../../platform/llm/shared/settings';
+import { offerLines } from './shared/offer';
 
 /** The options of every command that asks an LLM judge. */
 export const JUDGE_PARAMS = {
@@ -107,7 +108,10 @@ const subcommands = [
 /** `added` are the subcommands of later features. */
 export const modelCommands = (added: CommandSpec[]): CommandSpec[] => [
   command('models', 'List the models, their roles and what they have used')
-    .calls('models.list', {})
-    .prints(modelsOutput),
+    .takes({})
+    .runs(['models.list', 'models.offers'], async ({ api }) => ({
+      ...modelsOutput(await api.models.list()),
+      notes: offerLines(await api.models.offers()),
+    })),
   command('model add mine claude', 'Set a model up, test it or score it').groups([...subcommands, ...added]),
 ];

@@ -13,6 +13,7 @@ import {
 } from '../../platform/llm/shared/settings';
 import { mutation, procedure } from '../../rpc/procedure';
 import { removeItem } from '../../rpc/remove-item';
+import { findModelOffers } from './offer';
 import { testModel } from './open-model';
 import {
   clearCachedAnswers,
@@ -55,6 +56,9 @@ export const modelRoutes = {
     }));
     return { models, roles };
   }),
+
+  /** The agent CLIs on the PATH that could be the model, while none is set up. `save` takes an offer as it is. */
+  offers: procedure.handler(({ context }) => findModelOffers(context.engine)),
 
   /** Adds a model, or replaces the settings of the one with this name. The first model takes every role. */
   save: modelChange.input(ModelSettings).handler(async ({ context: { engine }, input }) => {

@@ -11,6 +11,7 @@ import type { Engine } from '../../rpc/engine';
 import { gradeItems } from '../grading/grade';
 import { Item } from '../grading/shared/rubric';
 import type { GradedItem } from '../grading/shared/verdict';
+import { missingModelError } from '../models/offer';
 import { openPanel, type PanelInput, panelUsage } from '../models/open-model';
 import { computeAgreementBreakdown } from './agreement';
 import type { AgreementBreakdown } from './shared/agreement';
@@ -77,7 +78,7 @@ export async function scoreJudge(
 ): Promise<JudgeScore> {
   const { files } = input;
   const panel = openPanel(engine, input);
-  if (!panel) throw badInput('No model is set up to judge. Add one with `cutpoint model add`.');
+  if (!panel) throw missingModelError(engine, 'judge');
   const items: ScoredItem[] = [];
   for (const [index, { instruction, workspace, delivery, items: known, ...record }] of files.map(readCase).entries()) {
     const file = files[index] ?? '';

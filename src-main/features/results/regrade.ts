@@ -1,6 +1,5 @@
 // Grading a stored delivery again, with no new rollout.
 import { z } from 'zod';
-import { badInput } from '../../lib/errors';
 import type { Progress } from '../../lib/progress';
 import { listSome, oneLine } from '../../lib/words';
 import type { JudgingEstimate } from '../../platform/llm/shared/settings';
@@ -9,6 +8,7 @@ import { buildTaskPolicy } from '../environments/task-policy';
 import { estimateJudging, isJudged } from '../grading/grade';
 import { runsCommand } from '../grading/shared/rubric';
 import { computeScore, type Finding, type GradedItem, REGRADE_SCOPES } from '../grading/shared/verdict';
+import { missingModelError } from '../models/offer';
 import { openPanel, PanelInput, panelUsage } from '../models/open-model';
 import { loadTask, sealTask } from '../tasks/store';
 import { SandboxInput } from '../workspaces/sandbox-policy';
@@ -33,7 +33,7 @@ export async function planRegrading(engine: Engine, input: RegradeInput, seal: b
   const earlier = getResult(library, id);
   const panel = openPanel(engine, input);
   if (!panel && (scope === 'judged' || scope === 'opinion')) {
-    throw badInput('No model is set up to judge. Add one with `cutpoint model add`.');
+    throw missingModelError(engine, 'judge');
   }
   let version = scope === 'latest' ? undefined : earlier.version;
   if (scope === 'latest' && seal) version = sealTask(library, earlier.task);

@@ -103,13 +103,15 @@ function Editor({ task }: { task: OpenTask }): ReactNode {
 
   const live = useProblems(task);
   const proposals = useQuery(proposalQueries.list({ id: task.id }));
+  const advice = useQuery(proposalQueries.advice({ id: task.id }));
   const proposing: Tab = {
     value: 'proposals',
     keys: 'p',
     label: 'Proposals',
     icon: Sparkles,
     audience: 'hidden',
-    count: proposals.data?.filter(({ state }) => state === 'open').length || undefined,
+    count:
+      [...(proposals.data ?? []), ...(advice.data ?? [])].filter(({ state }) => state === 'open').length || undefined,
     content: <ProposalsPanel id={task.id} query={proposals} onOpenFile={showFile} onJump={onJump} />,
   };
 

@@ -9,6 +9,7 @@ import { Choice } from '../../ui/Choice';
 import { ActionDialog, Warnings } from '../../ui/dialogs';
 import { Callout, Loaded } from '../../ui/feedback';
 import { SelectField } from '../../ui/fields';
+import { ModelOffer } from '../models/ModelOffer';
 import { modelsQuery } from '../models/queries';
 import { suiteQueries } from '../rollouts/queries';
 import { sessionQueries } from '../sessions/queries';
@@ -75,9 +76,12 @@ export function AuditDialog({ target: given, earlier, onClose }: AuditDialogProp
         </Callout>
       ))}
       {listed && models.length === 0 ? (
-        <Callout tone="warn" action={<LinkButton href={links.settings()}>Set up a model</LinkButton>}>
-          No model is set up to read it.
-        </Callout>
+        <>
+          <Callout tone="warn" action={<LinkButton href={links.settings()}>Set up a model</LinkButton>}>
+            No model is set up to read it.
+          </Callout>
+          <ModelOffer />
+        </>
       ) : (
         <>
           <SelectField label="Judge" options={models.map(({ name }) => name)} value={judge} onChange={setPicked} />

@@ -3,6 +3,7 @@ import type { ReactNode } from 'react';
 import { count } from '../../../src-main/lib/words';
 import { links } from '../../state/route';
 import { ErrorNote } from '../../ui/feedback';
+import { ModelOffer } from './ModelOffer';
 import { modelsQuery } from './queries';
 
 /** Says where deliveries will be sent, before they are. */
@@ -11,13 +12,16 @@ export function JudgesNote(): ReactNode {
   if (!listing) return <ErrorNote error={error} />;
   const { judge, votes } = listing.roles;
   return (
-    <p className="faint">
-      {judge.length > 0
-        ? `Judged items go to ${judge.join(', ')}, for ${count(votes, 'vote')} each. `
-        : 'No model is set up to judge, so any judged item stays ungraded. '}
-      <a className="link" href={links.settings()}>
-        Settings
-      </a>
-    </p>
+    <>
+      <p className="faint">
+        {judge.length > 0
+          ? `Judged items go to ${judge.join(', ')}, for ${count(votes, 'vote')} each. `
+          : 'No model is set up to judge, so any judged item stays ungraded. '}
+        <a className="link" href={links.settings()}>
+          Settings
+        </a>
+      </p>
+      <ModelOffer />
+    </>
   );
 }

@@ -14,6 +14,7 @@ import { ScrollPage, Section } from '../../ui/layout';
 import { MoreMenu } from '../../ui/overlays';
 import { ConnectionResult } from './ConnectionResult';
 import { ModelDialog } from './ModelDialog';
+import { ModelOffer } from './ModelOffer';
 import type { ModelListing } from './queries';
 import { RoleFields } from './RoleFields';
 
@@ -117,10 +118,15 @@ export function ModelList({ models, roles }: ModelListing): ReactNode {
   return (
     <>
       {models.length === 0 ? (
-        <Empty icon={Cpu} title="No model is set up" actions={add}>
-          Cutpoint works without one, and nothing leaves this machine until you add one. A model drafts Backgrounds and
-          rubrics, and judges the items that code cannot decide.
-        </Empty>
+        <>
+          <div className="banners">
+            <ModelOffer />
+          </div>
+          <Empty icon={Cpu} title="No model is set up" actions={add}>
+            Cutpoint works without one, and nothing leaves this machine until you add one. A model drafts Backgrounds
+            and rubrics, and judges the items that code cannot decide.
+          </Empty>
+        </>
       ) : (
         <ScrollPage className="settings-sheet">
           <Section title="Models" hint="Secrets are masked before any text is sent." tools={add}>

@@ -7,6 +7,7 @@ import { saveNow } from '../../rpc/saves';
 import { links } from '../../state/route';
 import { LinkButton } from '../../ui/Button';
 import { Callout, ErrorNote } from '../../ui/feedback';
+import { ModelOffer } from '../models/ModelOffer';
 import { modelsQuery } from '../models/queries';
 import type { FolderDelivery } from '../tasks/FolderDeliveryFields';
 import type { OpenTask } from '../tasks/useTask';
@@ -30,9 +31,12 @@ export function JudgeEstimate({ task, delivery }: JudgeEstimateProps): ReactNode
   if (!judges) return null;
   if (judges.length === 0) {
     return (
-      <Callout action={<LinkButton href={links.settings()}>Set up a judge</LinkButton>}>
-        With no judge, the judged items stay ungraded until you decide them.
-      </Callout>
+      <>
+        <Callout action={<LinkButton href={links.settings()}>Set up a judge</LinkButton>}>
+          With no judge, the judged items stay ungraded until you decide them.
+        </Callout>
+        <ModelOffer />
+      </>
     );
   }
   const disabled = typeof delivery !== 'string' && !delivery.folder;

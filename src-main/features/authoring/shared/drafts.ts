@@ -71,9 +71,30 @@ export interface ProposedItem {
   flags: string[];
 }
 
-export interface Proposal extends ProposedItem {
+interface StoredProposal {
+  /** Items and advice are numbered together. */
   id: number;
   state: (typeof PROPOSAL_STATES)[number];
   /** Absent if no model drafted it. */
   model?: string;
 }
+
+export interface Proposal extends ProposedItem, StoredProposal {}
+
+/** What a model proposes besides items. `replaces` is the text that the task had then. */
+export type Advice =
+  | { kind: 'title' | 'request'; text: string; replaces: string }
+  | { kind: 'test'; text: string; path: string }
+  | { kind: 'concern'; text: string };
+
+export interface ProposedAdvice {
+  advice: Advice;
+  flags: string[];
+}
+
+export interface AdviceProposal extends ProposedAdvice, StoredProposal {}
+
+const ADVICE_NAMES = { title: 'Title', request: 'Restated request', concern: 'Concern' };
+
+export const nameAdvice = (advice: Advice): string =>
+  advice.kind === 'test' ? `Hidden test ${advice.path}` : ADVICE_NAMES[advice.kind];

@@ -30,6 +30,8 @@ export interface Finding {
   votes?: Vote[];
 }
 
+export const NOT_JUDGED = 'No model was asked to judge this item. Grade with one set up, or let a person decide it.';
+
 export interface Vote extends Pick<Finding, 'verdict' | 'evidence'> {
   /** The user's name for the model, and the provider's. */
   judge: string;

@@ -10,10 +10,12 @@ import {
   describeOutcome,
   describeShare,
   describeVote,
+  NOT_JUDGED,
   REGRADE_SCOPES,
   type Result,
 } from '../../grading/shared/verdict';
 import { JUDGE_PARAMS } from '../../models/commands';
+import { offerLines } from '../../models/shared/offer';
 import { DELIVERY_PARAMS, EXAMPLE_TASK, parseTaskRef } from '../../tasks/commands/params';
 import { BUILT_IN_DELIVERIES } from '../../tasks/shared/task';
 import { changeLines, describeView } from '../../workspaces/commands/output';
@@ -62,7 +64,7 @@ function resultLines({ id, task, version, items, score, sandboxed }: Result): st
 
 /** Says what judging will cost before it starts, and what it did cost afterwards. */
 async function gradeWithEstimate(
-  api: RouteClient<'models.list' | 'results.estimate'>,
+  api: RouteClient<'models.list' | 'models.offers' | 'results.estimate'>,
   input: RouteInput<'results.estimate'>,
   onlyEstimate: boolean | undefined,
   grade: () => Promise<Result>,
@@ -75,6 +77,8 @@ async function gradeWithEstimate(
   const json = await grade();
   const { score, usage, warnings } = json;
   const notes = usage && usage.calls + usage.cached > 0 ? [`The judge used ${describeUsage(usage)}.`] : [];
+  const wantsJudge = !input.judges && json.items.some(({ evidence }) => evidence.includes(NOT_JUDGED));
+  if (wantsJudge) notes.push(...offerLines(await api.models.offers()));
   return { json, lines: resultLines(json), warnings, notes, status: gradingStatus(score.failed, score.ungraded) };
 }
 
@@ -85,10 +89,13 @@ export const RESULT_COMMANDS = [
       delivery: DELIVERY,
       ...GRADING_PARAMS,
     })
-    .runs(['results.grade', 'results.estimate', 'models.list'], ({ api }, { name, estimate, ...options }) => {
-      const input = { ...parseTaskRef(name), ...options };
-      return gradeWithEstimate(api, input, estimate, () => api.results.grade(input));
-    }),
+    .runs(
+      ['results.grade', 'results.estimate', 'models.list', 'models.offers'],
+      ({ api }, { name, estimate, ...options }) => {
+        const input = { ...parseTaskRef(name), ...options };
+        return gradeWithEstimate(api, input, estimate, () => api.results.grade(input));
+      },
+    ),
 
   command(`results ${EXAMPLE_TASK}`, "List the library's results, newest first")
     .calls('results.list', { task: argument('[task]', 'only those of this task', anyText) })
@@ -141,8 +148,9 @@ export const RESULT_COMMANDS = [
           REGRADE_SCOPES,
         ).default('judged'),
       })
-      .runs(['results.regrade', 'results.estimate', 'models.list'], ({ api }, { estimate, ...input }) =>
-        gradeWithEstimate(api, input, estimate, () => api.results.regrade(input)),
+      .runs(
+        ['results.regrade', 'results.estimate', 'models.list', 'models.offers'],
+        ({ api }, { estimate, ...input }) => gradeWithEstimate(api, input, estimate, () => api.results.regrade(input)),
       ),
 
     command(`remove ${RESULT}`, 'Move a result to the trash')

@@ -15,6 +15,7 @@ import { Section } from '../../../ui/layout';
 import { Popover } from '../../../ui/overlays';
 import { SandboxFields, useSandboxAccess } from '../../../ui/SandboxFields';
 import { OutcomeBadge, VerdictMark } from '../../grading/verdicts';
+import { ModelOffer } from '../../models/ModelOffer';
 import { modelsQuery } from '../../models/queries';
 import type { OpenTask } from '../../tasks/useTask';
 import { type RawFields, toRawFields } from '../rubric/raw-fields';
@@ -151,6 +152,7 @@ export function CalibrationSection({ task, items }: { task: OpenTask; items: Raw
           is cached
         </label>
       )}
+      {judged > 0 && <ModelOffer />}
       <SandboxFields off={noSandbox} onOff={setNoSandbox} />
       <ControlList task={task} names={wrong} />
       <ErrorNote error={error ?? controls.error} />

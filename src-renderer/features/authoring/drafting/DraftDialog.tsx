@@ -8,6 +8,7 @@ import { links } from '../../../state/route';
 import { LinkButton } from '../../../ui/Button';
 import { Callout, Loaded } from '../../../ui/feedback';
 import { Dialog } from '../../../ui/overlays';
+import { ModelOffer } from '../../models/ModelOffer';
 import { modelsQuery } from '../../models/queries';
 
 type DraftTarget = RouteInput<typeof api.drafting.estimate>;
@@ -21,7 +22,7 @@ const WORDS = {
   },
   items: {
     title: 'Propose items',
-    description: 'The rubric stays as it is until you accept one.',
+    description: 'The task stays as it is until you accept one.',
     withModel: 'Sees the workspace, the delivery and later feedback',
     without: 'From the Background and the files that the request names',
   },
@@ -37,7 +38,7 @@ function Estimate({ subject }: { subject: DraftTarget }): ReactNode {
     <Loaded query={query} waiting="Estimating…">
       {({ calls, inputTokens }) => (
         <Callout tone="accent">
-          {`This takes ${count(calls, 'call')} and about ${count(inputTokens, 'token')} of input: less what is cached, and more if a quote has to be corrected. Secrets are masked.`}
+          {`This takes ${count(calls, 'call')} and about ${count(inputTokens, 'token')} of input: less what is cached, and more if the model looks further or has to correct a quote. Secrets are masked.`}
         </Callout>
       )}
     </Loaded>
@@ -97,6 +98,7 @@ export function DraftDialog<Draft>({ subject, work, onDrafted, onClose }: DraftD
           )
         }
       </Loaded>
+      <ModelOffer />
     </Dialog>
   );
 }

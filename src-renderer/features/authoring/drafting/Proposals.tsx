@@ -1,7 +1,7 @@
-import { useMutation, type UseQueryResult } from '@tanstack/react-query';
+import { useMutation, useQuery, type UseQueryResult } from '@tanstack/react-query';
 import { Check, Pencil, Sparkles, X } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
-import type { Proposal } from '../../../../src-main/features/authoring/shared/drafts';
+import type { AdviceProposal, Proposal } from '../../../../src-main/features/authoring/shared/drafts';
 import { count } from '../../../../src-main/lib/words';
 import { describeUsage } from '../../../../src-main/platform/llm/shared/settings';
 import { api, type RouteOutput } from '../../../rpc/client';
@@ -15,10 +15,11 @@ import { Audience } from '../../../ui/layout';
 import { Citations } from '../../sessions/Citations';
 import { changeDraft } from '../../tasks/useTask';
 import { formatRawValue } from '../rubric/raw-fields';
+import { AdviceCard } from './AdviceCard';
 import { DraftDialog } from './DraftDialog';
 import { ProposalDialog } from './ProposalDialog';
 
-export const proposalQueries = routeQueries('tasks', 'proposals', ['list']);
+export const proposalQueries = routeQueries('tasks', 'proposals', ['list', 'advice']);
 
 interface NavigationProps {
   onJump?: (request: number) => void;
@@ -75,33 +76,54 @@ export function ProposalsPanel({
   const [opened, setOpened] = useState<'draft' | Proposal>();
   const [drafted, setDrafted] = useState<RouteOutput<typeof api.proposals.draft>>();
   const onClose = (): void => setOpened(undefined);
+  const advice = useQuery(proposalQueries.advice({ id }));
   const decide = useMutation({
-    mutationFn: (work: () => Promise<unknown>) => changeDraft(id, work).then(() => query.refetch()),
+    mutationFn: (work: () => Promise<unknown>) =>
+      changeDraft(id, work).then(() => Promise.all([query.refetch(), advice.refetch()])),
   });
   function accept(...chosen: Proposal[]): void {
     decide.mutate(() => api.proposals.accept({ id, proposals: chosen.map((proposal) => ({ id: proposal.id })) }));
     setParams({ tab: 'rubric' });
   }
   useCommands([{ title: 'Propose items…', run: () => setOpened('draft') }]);
-  const inState = (state: Proposal['state']): Proposal[] =>
-    query.data?.filter((proposal) => proposal.state === state) ?? [];
-  const open = inState('open');
-  const rejected = inState('rejected');
-  const sound = open.filter(({ flags }) => flags.length === 0);
+  const all = [...(advice.data ?? []), ...(query.data ?? [])];
+  const open = all.filter(({ state }) => state === 'open');
+  const rejected = all.filter(({ state }) => state === 'rejected');
+  const sound = open.filter((proposal) => 'item' in proposal).filter(({ flags }) => flags.length === 0);
   const disabled = decide.isPending;
 
-  const renderCard = (proposal: Proposal): ReactNode => (
-    <ProposalCard key={proposal.id} proposal={proposal} {...navigation}>
-      {proposal.state === 'open' && (
-        <Button
-          variant="quiet"
-          icon={X}
-          disabled={disabled}
-          onClick={() => decide.mutate(() => api.proposals.reject({ id, proposals: [proposal.id] }))}
-        >
-          Reject
-        </Button>
+  const renderReject = (proposal: Proposal | AdviceProposal, verb = 'Reject'): ReactNode =>
+    proposal.state === 'open' && (
+      <Button
+        variant="quiet"
+        icon={X}
+        disabled={disabled}
+        onClick={() => decide.mutate(() => api.proposals.reject({ id, proposals: [proposal.id] }))}
+      >
+        {verb}
+      </Button>
+    );
+  const renderAdvice = (proposal: AdviceProposal): ReactNode => (
+    <AdviceCard key={proposal.id} proposal={proposal}>
+      {proposal.advice.kind === 'concern' ? (
+        renderReject(proposal, 'Dismiss')
+      ) : (
+        <>
+          {renderReject(proposal)}
+          <Button
+            icon={Check}
+            disabled={disabled}
+            onClick={() => decide.mutate(() => api.proposals.accept({ id, proposals: [{ id: proposal.id }] }))}
+          >
+            Accept
+          </Button>
+        </>
       )}
+    </AdviceCard>
+  );
+  const renderItem = (proposal: Proposal): ReactNode => (
+    <ProposalCard key={proposal.id} proposal={proposal} {...navigation}>
+      {renderReject(proposal)}
       <Button variant="quiet" icon={Pencil} disabled={disabled} onClick={() => setOpened(proposal)}>
         Edit…
       </Button>
@@ -110,6 +132,8 @@ export function ProposalsPanel({
       </Button>
     </ProposalCard>
   );
+  const renderCard = (proposal: Proposal | AdviceProposal): ReactNode =>
+    'item' in proposal ? renderItem(proposal) : renderAdvice(proposal);
   const propose = (
     <Button variant={query.data?.length ? 'plain' : 'primary'} icon={Sparkles} onClick={() => setOpened('draft')}>
       Propose items…
@@ -127,13 +151,13 @@ export function ProposalsPanel({
         <div className="bar">
           {propose}
           <span className="grow" />
-          <Button disabled={disabled || sound.length === 0} onClick={() => accept(...sound)}>
+          <Button disabled={disabled || sound.length === 0} title="Takes items only" onClick={() => accept(...sound)}>
             Accept all without a flag
           </Button>
         </div>
       )}
       <div className="banners">
-        <ErrorNote error={decide.error} />
+        <ErrorNote error={decide.error ?? advice.error} />
         {drafted && (
           <Callout>
             {`${count(drafted.added, 'new proposal')}. ${drafted.usage ? `It took ${describeUsage(drafted.usage)}.` : 'No model was asked.'}`}
@@ -142,7 +166,7 @@ export function ProposalsPanel({
         <Warnings warnings={drafted?.warnings ?? []} />
       </div>
       <Loaded query={query}>
-        {(all) => (
+        {() => (
           <div className="scroll padded stack">
             {open.length > 0 ? (
               <ul className="stack" aria-label="Open proposals">
