@@ -226,7 +226,7 @@ it('stores a title, a request, tests and concerns, which change nothing until th
   const before = await api.tasks.get({ id });
   const { proposals, advice } = await api.proposals.draft({ id });
   expect(advice.map((proposal) => proposal.advice.kind)).toEqual(['concern', 'title', 'request', 'test']);
-  expect(proposals[0].flags).toContain('This item needs hidden tests that are only proposed: tests/test_out.py.');
+  expect(proposals[0].flags).toContain('This item needs these hidden tests to be accepted too: tests/test_out.py.');
   expect((await api.tasks.get({ id })).stamp).toBe(before.stamp);
   expect((await api.proposals.draft({ id })).added).toBe(0);
 

@@ -129,8 +129,9 @@ describe('a credential file', () => {
     expect(problems.map(({ message }) => /A secret, (\w+)/.exec(message)[1])).toEqual(['LAB_CODE', 'SMTP_PASS']);
 
     const server = await scriptedDrafter(api, () => ({ items: [] }));
+    server.next.push({ items: [], looks: [{ tool: 'read', in: 'before', path: '.env', pattern: null, from: null }] });
     await api.proposals.draft({ id });
-    const sent = server.heard[0].input;
+    const sent = server.heard.map(({ input }) => input).join('\n');
     expect(sent).toContain('LAB_CODE=[masked');
     expect(sent).not.toMatch(new RegExp(`${KEY}|marigold`));
   });

@@ -44,7 +44,7 @@ export async function flagProposals(
       .filter((problem) => problem.item === `#${at}#`)
       .map(({ message }) => message.replace(/^Item #\d+#/, 'This item').replace(/item #\d+#/, 'this item'));
     const needed = tests.filter((test) => runsTest(item.check, test)).map(({ path }) => path);
-    if (needed.length > 0) flags.push(`This item needs hidden tests that are only proposed: ${listSome(needed)}.`);
+    if (needed.length > 0) flags.push(`This item needs these hidden tests to be accepted too: ${listSome(needed)}.`);
     return { item, flags };
   };
   return [

@@ -7,7 +7,7 @@ export type ModelOffer = Pick<ModelSettings, 'name' | 'provider'>;
 export function describeOffers(offers: ModelOffer[]): string {
   const programs = offers.map(({ provider }) => `\`${provider}\``).join(' or ');
   return [
-    `Your ${programs} can be the model, with its own login and at your plan's cost.`,
+    `Your ${programs} can be the model, with its own login and at your plan’s cost.`,
     'It would send its provider the conversation and the project’s files when you draft,',
     'the delivery, workspace and log when you grade judged items, and the log when you audit.',
     'Secrets that Cutpoint recognises are masked. Nothing is sent before you agree.',
