@@ -113,6 +113,7 @@ async function authoring({ run, user }) {
   const { id: draft } = await user.json('cut', SESSION, '--at', 23);
   await run('propose --no-model', draft);
   await run('proposals', draft);
+  await run('proposals --advice', draft);
   await run('proposals --accept', 1, draft);
   await run('scrub', draft, 'train.py');
 
