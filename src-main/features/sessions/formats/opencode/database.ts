@@ -1,8 +1,15 @@
 // Writes a session of the SQLite store, and the sessions of its sub-agents, as records in the shape of an export.
+import { groupBy } from '../../../../lib/collections';
+import { CutpointError } from '../../../../lib/errors';
 import type { Database } from '../../../../platform/library/sqlite';
+import { listTables } from '../../files/agent-database';
 import { epochMs, fields, type JsonFields, parseFields, string } from '../../files/json';
 import type { DatabaseFormat } from '../../format';
 import { createdAt, opencodeRoot } from './stores';
+import { mergeVersions } from './upgrade';
+import { findFirstFolder, Version2Translator } from './version-2';
+
+const VERSIONED_TABLE = /^(?:session|message|part)\w*_v(\d+)$/;
 
 interface DataRow {
   id: string;
@@ -15,8 +22,7 @@ interface Reverted {
   parts: Map<string, Map<string, JsonFields>>;
 }
 
-const listTables = (db: Database): Set<unknown> =>
-  new Set(db.prepare("SELECT name FROM sqlite_master WHERE type = 'table'").pluck().all());
+const hasVersion1 = (tables: Set<unknown>): boolean => ['session', 'message', 'part'].every((name) => tables.has(name));
 
 function parseRow({ id, data }: DataRow): JsonFields {
   const parsed = parseFields(data);
@@ -85,42 +91,107 @@ function* readMessages(db: Database, session: string): Generator<JsonFields> {
   }
 }
 
+function* readVersion2Messages(db: Database, session: string, folder: string): Generator<JsonFields> {
+  const rows = db.prepare<[string], DataRow & { type: string; created: number }>(
+    'SELECT id, type, data, time_created AS created FROM session_message WHERE session_id = ? ORDER BY seq',
+  );
+  // Later releases keep an answer's content in a table of its own.
+  const partRows = listTables(db).has('session_part')
+    ? db.prepare<[string], DataRow>(
+        'SELECT message_id AS id, data FROM session_part WHERE message_id = ? ORDER BY ordinal',
+      )
+    : undefined;
+  const translator = new Version2Translator(folder);
+  for (const row of rows.iterate(session)) {
+    const message = parseRow(row);
+    const parts = (partRows?.all(row.id) ?? []).map((part) => ({ ...parseRow(part), ...parseFields(part.data) }));
+    const content = parts.length > 0 ? parts : message.content;
+    yield translator.translate({ time: { created: row.created }, ...message, type: row.type, content });
+  }
+}
+
+/** A session as a record, and then its messages from the tables of both versions. */
+function* readSessionRecords(db: Database, row: JsonFields): Generator<JsonFields> {
+  const tables = listTables(db);
+  const id = String(row.id);
+  const query = (sql: string): unknown[] => db.prepare(sql).pluck().all(id);
+  const hasOlder = hasVersion1(tables) && query('SELECT 1 FROM message WHERE session_id = ? LIMIT 1').length > 0;
+  // The last releases of version 1 have `session_message` too, but their conversation is in `message`.
+  const hasNewer = tables.has('session_message') && (row.isVersion2 === true || !hasOlder);
+  const moves = hasNewer
+    ? query("SELECT data FROM session_message WHERE session_id = ? AND type = 'location-switched' ORDER BY seq LIMIT 1")
+    : [];
+  const directory =
+    findFirstFolder(moves.map((data) => ({ ...parseFields(data), type: 'location-switched' }))) ?? row.directory;
+  const info = {
+    id,
+    directory,
+    title: row.title,
+    version: row.version,
+    projectID: row.project_id,
+    parentID: row.parent_id,
+  };
+  const pending = string(parseFields(row.revert).messageID);
+  yield {
+    info: { ...info, time: { created: row.time_created }, revert: pending && { messageID: pending } },
+    messages: [],
+  };
+
+  const older = hasVersion1(tables) ? readMessages(db, id) : [];
+  const newer = hasNewer ? readVersion2Messages(db, id, opencodeRoot(info)) : [];
+  if (hasOlder && hasNewer) {
+    // Copies are numbered from 0, so a higher first number shows that all of them were deleted.
+    const [first] = query('SELECT min(seq) FROM session_message WHERE session_id = ?');
+    yield* mergeVersions([...older], [...newer], Number(first) > 0);
+  } else for (const messages of [older, newer]) yield* messages;
+}
+
+/** Sessions by id, oldest first. One that both versions have is described by the version that used it last. */
+function readSessionRows(db: Database, tables: Set<unknown>): Map<unknown, JsonFields> {
+  const sessions = new Map<unknown, JsonFields>();
+  for (const table of ['session', 'session_v2'].filter((name) => tables.has(name))) {
+    for (const row of db.prepare<[], JsonFields>(`SELECT * FROM ${table} ORDER BY time_created`).iterate()) {
+      const older = sessions.get(row.id);
+      const latest = older && Number(older.time_updated) > Number(row.time_updated) ? older : row;
+      sessions.set(row.id, { ...latest, isVersion2: table === 'session_v2' });
+    }
+  }
+  return sessions;
+}
+
+/** Only the tables of sessions are read. The same file holds the user's credentials. */
 export const opencodeDatabase: DatabaseFormat = {
   fileName: /^opencode[\w.-]*\.db$/,
 
   sessions(db) {
     const tables = listTables(db);
-    if (!['session', 'message', 'part'].every((name) => tables.has(name))) return undefined;
-    return db
-      .prepare<[], JsonFields>(
-        'SELECT id, directory, title, time_updated FROM session WHERE parent_id IS NULL ORDER BY time_updated DESC',
-      )
-      .all()
+    const hasVersion2 = tables.has('session_message') && (tables.has('session_v2') || tables.has('session'));
+    if (!hasVersion1(tables) && !hasVersion2) return undefined;
+    // An upgrade leaves the old tables behind, and they would pass for the whole history.
+    const newer = [...tables].find((name) => Number(VERSIONED_TABLE.exec(String(name))?.[1]) > 2);
+    if (newer !== undefined) {
+      const cause = `A newer OpenCode wrote the database (it has the table ${string(newer)})`;
+      throw new CutpointError('newer-format', `${cause}; Cutpoint reads versions 1 and 2. Update Cutpoint.`);
+    }
+    return [...readSessionRows(db, tables).values()]
+      .filter((row) => row.parent_id === null)
       .map((row) => ({
         nativeId: String(row.id),
         root: opencodeRoot(row),
         title: string(row.title),
         modified: epochMs(row.time_updated) ?? 0,
         subAgent: false,
-      }));
+      }))
+      .sort((a, b) => b.modified - a.modified);
   },
 
   *records(db, id) {
-    const session = db.prepare<[string], JsonFields>('SELECT * FROM session WHERE id = ?');
-    const children = db
-      .prepare<[string], string>('SELECT id FROM session WHERE parent_id = ? ORDER BY time_created')
-      .pluck();
-    const ids = new Set([id]);
-    for (const sessionId of ids) {
-      const { directory, title, version, project_id, parent_id, time_created, revert } = session.get(sessionId) ?? {};
-      const info = { id: sessionId, directory, title, version, projectID: project_id, parentID: parent_id };
-      const pending = string(parseFields(revert).messageID);
-      yield {
-        info: { ...info, time: { created: time_created }, revert: pending && { messageID: pending } },
-        messages: [],
-      };
-      yield* readMessages(db, sessionId);
-      for (const child of children.all(sessionId)) ids.add(child);
+    const sessions = readSessionRows(db, listTables(db));
+    const children = groupBy(sessions.values(), (row) => row.parent_id);
+    const rows = new Set([sessions.get(id) ?? { id }]);
+    for (const row of rows) {
+      yield* readSessionRecords(db, row);
+      for (const child of children.get(row.id) ?? []) rows.add(child);
     }
   },
 };

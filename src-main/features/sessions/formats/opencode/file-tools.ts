@@ -12,23 +12,44 @@ import { diffAsEdits, type LoggedCall } from '../../tools/tool-calls';
 type FileTool = (call: LoggedCall & { path?: string; cwd: string; metadata: JsonFields }) => FileEvent[] | undefined;
 
 export function parseOpencodeRead(output: string): SeenContent {
-  const opening = /<(?:content|file)>\n?/.exec(output);
+  const heading = /^Read file .+, lines \d+-\d+.*\n/.exec(output);
+  const opening = heading ?? /<(?:content|file)>\n?/.exec(output);
   const listing = opening ? output.slice(opening.index + opening[0].length) : '';
   return parseNumberedLines(listing, /^(\d+)[:|] ([^]*)$/, (lines) =>
-    output.includes(`\n(End of file - total ${lines} lines)`),
+    heading ? listing.split('\n').length === lines : output.includes(`\n(End of file - total ${lines} lines)`),
   );
 }
 
 const read: FileTool = (call) =>
-  call.path === undefined || call.output.includes('</path>\n<type>directory')
+  call.path === undefined ||
+  call.output.includes('</path>\n<type>directory') ||
+  call.output.startsWith('Read directory ')
     ? []
     : [toReadEvent(call.path, call, parseOpencodeRead(call.output))];
 
+/** Version 2 logs the diff of a write or an edit, taken after any formatter has run. */
+function parseLoggedDiff(metadata: JsonFields): { hunks: Hunk[]; isNew: boolean } | undefined {
+  const [file] = objects(metadata.files);
+  const hunks = parseHunks(string(file?.patch) ?? '');
+  return hunks?.length ? { hunks, isNew: file?.status === 'added' } : undefined;
+}
+
+function changeByDiff(call: LoggedCall, path: string, hunks: Hunk[]): FileEvent[] {
+  const { start, end } = call;
+  return [
+    toPreImage(path, call, { form: 'present' }),
+    { kind: 'edit', start, end, path, edit: { form: 'exact-diff', hunks } },
+  ];
+}
+
 const write: FileTool = (call) => {
   const { path, start, end, metadata } = call;
-  const text = string(call.input.content);
+  const diff = parseLoggedDiff(metadata);
+  const written = diff?.hunks.map((hunk) => hunkText(hunk, '+'));
+  const text = diff?.isNew ? written?.join('') : string(call.input.content);
   if (path === undefined || text === undefined) return undefined;
-  if (metadata.exists === false)
+  if (diff && written?.some((part) => !text.includes(part))) return changeByDiff(call, path, diff.hunks);
+  if (metadata.exists === false || diff?.isNew)
     return [toPreImage(path, call, { form: 'absent' }), { kind: 'write', start, end, path, text }];
   const change: ChangeEvent = { kind: 'write', start, end, path, text, keepsBom: true };
   return metadata.exists === true ? [toPreImage(path, call, { form: 'present' }), change] : [change];
@@ -55,6 +76,8 @@ const edit: FileTool = (call) => {
   const old = string(input.oldString);
   const replacement = string(input.newString);
   if (path === undefined || old === undefined || replacement === undefined) return undefined;
+  const diff = parseLoggedDiff(metadata);
+  if (diff && !diff.isNew) return changeByDiff(call, path, diff.hunks);
   if (old === '') return [{ kind: 'write', start, end, path, text: replacement, probablyNew: true }];
   const { before, after } = fields(metadata.filediff);
   if (typeof before === 'string' && typeof after === 'string' && before !== '')

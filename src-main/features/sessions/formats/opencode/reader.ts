@@ -1,6 +1,6 @@
 // Reads an OpenCode session message by message, and then its sub-agents' sessions.
 import { relativeToRoot, resolveRecorded } from '../../../../lib/paths';
-import { epochMs, fields, type JsonFields, list, objects, string, strings } from '../../files/json';
+import { epochMs, fields, type JsonFields, objects, string, strings } from '../../files/json';
 import type { SessionBuilder, SessionHeader } from '../../reading/builder';
 import { LogClock, TICK } from '../../reading/clock';
 import { parseDataUrls } from '../../reading/images';
@@ -13,8 +13,10 @@ import { parseOpencodeRead } from './file-tools';
 import { OpencodeSnapshots } from './snapshots';
 import { createdAt, findChildLog, findSessionInfo, opencodeRoot, readTreeMessages } from './stores';
 import { OpencodeTools } from './tools';
+import { findFirstFolder, isVersion2, Version2Translator } from './version-2';
 
 const IGNORED_PARTS = /^(snapshot|agent|retry|file|compaction|subtask)$/;
+const LATEST_VERSION = 2;
 const USER_COMMAND = 'The following tool was executed by the user';
 /** A first step that began later than this may show what a person did after sending the request. */
 const SNAPSHOT_DELAY_MS = 10_000;
@@ -43,6 +45,11 @@ class ThreadReader {
   ) {
     this.root = opencodeRoot(info);
     this.tools = new OpencodeTools(builder, clock, agent);
+    if (parseInt(string(info.version) ?? '') > LATEST_VERSION)
+      builder.notice(
+        'not-understood',
+        'A newer OpenCode than Cutpoint knows wrote this log, so requests may be missing',
+      );
     if (!agent) this.snapshots = new OpencodeSnapshots(builder, log, info);
   }
 
@@ -66,7 +73,7 @@ class ThreadReader {
     else if (info.role === 'assistant' && !Array.isArray(message.parts))
       this.builder.unknownMessage('the field', 'parts', this.clock, epochMs(fields(info.time).completed));
     else if (info.role === 'assistant') this.readAnswer(id, info, parts);
-    else if (!info.damaged)
+    else if (!info.damaged && info.role !== 'system')
       this.builder.unknownMessage('a message of role', info.role, this.clock, epochMs(fields(info.time).completed));
     for (const where of strings([info, ...parts].map(({ damaged }) => damaged))) {
       this.builder.notice('bad-line', 'A record is not valid JSON and was skipped', where);
@@ -116,6 +123,8 @@ class ThreadReader {
     const midTurn =
       logged !== undefined && !!this.answerSpan && logged >= this.answerSpan.start && logged < this.answerSpan.end;
     const images = parseDataUrls(pictures.map((part) => part.url));
+    const skills = strings(parts.map((part) => (part.type === 'skill' ? part.text : undefined)));
+    const folder = string(fields(info.path).cwd);
     const request = builder.request({
       key: id,
       text: (typed.length > 0 ? typed : tasks).join('\n'),
@@ -126,6 +135,8 @@ class ThreadReader {
       inherited: (logged ?? Infinity) < (createdAt(this.info) ?? 0),
       images,
       missingImages: pictures.length - images.length,
+      ...(skills.length > 0 && { context: skills.map((text) => ({ kind: 'skill', text })) }),
+      ...(folder && relativeToRoot(this.root, folder) === undefined && { folder: resolveRecorded('/', folder) }),
     });
     this.conversation.push({ id, request });
     this.fresh = midTurn ? undefined : request;
@@ -161,7 +172,7 @@ class ThreadReader {
         const isLast = !parts.slice(index).some(({ type }) => type === 'step-start');
         const end = clock.advance(isLast ? completed : undefined);
         this.snapshots?.add(part.snapshot, folders, { start, end }, false);
-      } else if (part.type === 'tool') this.tools.add(key, part, cwd, this.byUser);
+      } else if (part.type === 'tool') this.tools.add(key, part, cwd, this.byUser || part.byUser === true);
       else if (part.type === 'text' || part.type === 'reasoning') {
         const isSummary = info.summary === true && part.type === 'text';
         const text = `${isSummary ? 'The conversation was compacted.\n\n' : ''}${string(part.text) ?? ''}`;
@@ -189,16 +200,19 @@ export async function readOpencodeSession(log: string, builder: SessionBuilder):
     const clock = new LogClock();
     let thread: ThreadReader | undefined;
     await builder.readFile(file, clock, (row) => {
-      const info = findSessionInfo(row);
-      if (!info)
+      const logged = findSessionInfo(row);
+      if (!logged)
         return thread && row.info
           ? thread.readMessage(row)
           : builder.notUnderstood('a record with the field', Object.keys(row)[0]);
+      const messages = objects(row.messages);
+      const info: JsonFields = { ...logged, directory: findFirstFolder(messages) ?? logged.directory };
       if (threads.has(info.id)) return builder.notice('repaired', 'A repeated record was read only once');
       const agent = threads.size > 0 ? String(info.id).slice(-8) : undefined;
       threads.set(info.id, (thread = new ThreadReader(builder, log, info, thread ? new LogClock() : clock, agent)));
-      for (const message of row.messages ? list(row.messages) : readTreeMessages(builder, file, info.id))
-        thread.readMessage(fields(message));
+      const translator = new Version2Translator(thread.root);
+      for (const message of row.messages ? messages : readTreeMessages(builder, file, info.id))
+        thread.readMessage(isVersion2(message) ? translator.translate(message) : message);
     });
   };
 

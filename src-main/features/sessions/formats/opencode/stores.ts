@@ -15,7 +15,9 @@ export function findSessionInfo(row: JsonFields): JsonFields | undefined {
   return string(info.id)?.startsWith('ses_') && ('directory' in info || 'time' in info) ? info : undefined;
 }
 
-export const opencodeRoot = (info: JsonFields): string => resolveRecorded('/', string(info.directory) || UNKNOWN_ROOT);
+export function opencodeRoot(info: JsonFields): string {
+  return resolveRecorded('/', string(info.directory ?? fields(info.location).directory) || UNKNOWN_ROOT);
+}
 
 export const createdAt = (info: JsonFields): number | undefined => epochMs(fields(info.time).created);
 

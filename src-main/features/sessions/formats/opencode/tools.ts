@@ -11,8 +11,9 @@ import { addCallEntry, addUnknownOutcome, type LoggedCall } from '../../tools/to
 import { OPENCODE_FILE_TOOLS } from './file-tools';
 
 const READ_ONLY_TOOLS =
-  /^(glob|grep|list|webfetch|websearch|codesearch|todo(read|write)|question|skill|lsp\w*|plan_(enter|exit)|invalid|batch)$/;
-const NEVER_RAN = /rejected permission|has specified a rule|called with invalid arguments|verification failed/;
+  /^(glob|grep|list|webfetch|websearch|codesearch|todo(read|write)|question|skill|lsp\w*|plan_(enter|exit)|invalid|batch|cd)$/;
+const NEVER_RAN =
+  /rejected permission|has specified a rule|called with invalid arguments|verification failed|^Permission (denied:|rejected)/;
 
 function parseStatus({ status, error }: JsonFields): ToolStatus {
   if (status === 'error') return NEVER_RAN.test(string(error) ?? '') ? 'refused' : 'failed';
@@ -23,7 +24,7 @@ function parseOutcome({ status, output }: LoggedCall, metadata: JsonFields): Pic
   const exitCode = status === 'done' ? number(metadata.exit) : undefined;
   if (exitCode === undefined) return {};
   const cut = metadata.truncated === true || /<(bash|shell)_metadata>|\(Output was truncated|^<stdout>\n/.test(output);
-  return { exitCode, output: cut ? undefined : output.replace(/^\(no output\)$/, '') };
+  return { exitCode, output: cut ? undefined : output.replace(/^\(no output(, exit code 0)?\)$/, '') };
 }
 
 export class OpencodeTools {
@@ -71,7 +72,9 @@ export class OpencodeTools {
 
     if (text !== undefined) {
       const folder = resolveRecorded(cwd, string(input.workdir) ?? '.');
-      builder.event({ kind: 'command', start, end, text, cwd: folder, ...outcome });
+      // A command that was moved to the background outlives its call.
+      const until = metadata.status === 'running' ? Infinity : end;
+      builder.event({ kind: 'command', start, end: until, text, cwd: folder, ...outcome });
     } else if (name === 'task')
       this.delegations.push({ start, end, id: string(metadata.sessionId) ?? '', where: call.where });
     else if (!tool) addForeignCall(builder, { ...call, cwd });
