@@ -2,9 +2,10 @@
 import { badInput, CutpointError, notFound } from '../../lib/errors';
 import { count, oneLine } from '../../lib/words';
 import type { Database } from '../../platform/library/sqlite';
-import { readAgentDatabase } from './files/agent-database';
+import { listTables, readAgentDatabase } from './files/agent-database';
 import { DISK_FILES, type LogFiles } from './files/log-files';
 import { SpillFile } from './files/spill-file';
+import { refuseUnreadDatabase } from './files/unread-agents';
 import type { DatabaseFormat } from './format';
 import { LOG_FORMATS } from './formats';
 import type { FoundSession } from './shared/session';
@@ -18,6 +19,7 @@ function readContents(db: Database, log: string): { database: DatabaseFormat; se
     });
     if (database && sessions) return { database, sessions };
   }
+  refuseUnreadDatabase(log, listTables(db));
   throw new CutpointError('not-a-session', `${log} is not a session log: it is a database of no known agent.`);
 }
 

@@ -8,6 +8,7 @@ import { isDatabase } from './files/agent-database';
 import { logTooLarge, readLogLines } from './files/lines';
 import { DISK_FILES, type LogFiles } from './files/log-files';
 import { readFirstRows, readLogRecords } from './files/records';
+import { refuseUnreadLog } from './files/unread-agents';
 import type { LogFormat, LogPreview } from './format';
 import { LOG_FORMATS } from './formats';
 import { SessionBuilder } from './reading/builder';
@@ -53,8 +54,11 @@ export async function readSession(
   { session: wanted, mostShown }: ReadLogOptions = {},
 ): Promise<Session> {
   const found = detectLogFormat(log, files);
-  if (!found)
+  if (!found) {
+    const [firstBlock] = files.blocks(log);
+    if (firstBlock) refuseUnreadLog(log, firstBlock);
     throw new CutpointError('not-a-session', `${log} is not a session log: ${explainUnknownLog(log, files)}.`);
+  }
   if (found.subAgent) {
     const remedy = 'Use the log of the session that started it.';
     throw new CutpointError('not-a-session', `${log} is a sub-agent's log. ${remedy}`);

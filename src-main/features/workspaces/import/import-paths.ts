@@ -1,6 +1,7 @@
 // Imports whatever a user names: logs, folders of logs, repositories that hold logs, and packs.
 import fs from 'node:fs';
 import path from 'node:path';
+import { groupBy } from '../../../lib/collections';
 import { badInput, CutpointError, isSkippable, notFound } from '../../../lib/errors';
 import { realPath, tryStat, withScratch } from '../../../lib/node/disk';
 import { isWorkspacePath } from '../../../lib/paths';
@@ -19,6 +20,15 @@ export interface ImportReport {
   sessions: ImportedSession[];
   /** Files in a folder that were named like logs, but could not be imported. */
   passedOver: SkippedLog[];
+}
+
+const MAX_REFUSALS_LISTED = 10;
+
+/** Why files were refused, such as for their agent, with one file for each reason. */
+function listRefusals(passedOver: SkippedLog[]): string[] {
+  const specific = passedOver.filter(({ reason }) => !reason.startsWith('It is not a session log'));
+  const groups = groupBy(specific, ({ path: file, reason }) => reason.replaceAll(file, ''));
+  return [...groups.values()].slice(0, MAX_REFUSALS_LISTED).map(([first]) => `  ${first?.reason}`);
 }
 
 /** A file that is named has to be a session. In a folder, a file that is none is skipped and reported. */
@@ -61,7 +71,8 @@ export async function importPaths(
     if (wanted.length === 0) {
       const usesEntire = tryStat(path.join(given, '.entire'));
       const hint = usesEntire ? ` It uses Entire, whose checkpoints a clone may lack. ${FETCH_CHECKPOINTS}` : '';
-      throw new CutpointError('not-a-session', `No session log was found in ${given}.${hint}`);
+      const message = `No session log was found in ${given}.${hint}`;
+      throw new CutpointError('not-a-session', [message, ...listRefusals(passedOver)].join('\n'));
     }
     for (const [index, found] of wanted.entries()) {
       const { log, nativeId } = found;
