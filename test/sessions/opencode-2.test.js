@@ -42,6 +42,12 @@ describe('OpenCode 2', () => {
     expect(files[0].entry.content.read().toString()).toBe('a = 2 + 3;\n');
   });
 
+  test('trusts the times of a turn in which no tool was called', async () => {
+    const log = started().tool('glob', {});
+    log.now += 60_000;
+    expect(await read(log.request('Two').reply('Yes'))).toMatchObject({ timesReliable: true, notices: [] });
+  });
+
   test('follows a patch that moves a file', async () => {
     const patchText = '*** Begin Patch\n*** Update File: a\n*** Move to: b\n@@\n-x\n+y\n*** End Patch';
     const files = [{ file: 'b', status: 'modified', patch: createPatch('/work/project/a', 'x\n', 'y\n') }];
@@ -49,6 +55,13 @@ describe('OpenCode 2', () => {
       { kind: 'edit', path: '/work/project/a' },
       { kind: 'move', path: '/work/project/a', to: '/work/project/b' },
     ]);
+  });
+
+  test('knows from the result of a write whether the file was there', async () => {
+    const log = started()
+      .tool('write', { path: 'a', content: '' }, { output: 'Created file successfully: a' })
+      .tool('write', { path: 'b', content: '' }, { output: 'Wrote file successfully: b' });
+    expect(seenIn(await read(log))).toEqual([{ form: 'absent' }, { form: 'present' }]);
   });
 
   test('tells a whole read from a page', async () => {

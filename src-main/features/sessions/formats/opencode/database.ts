@@ -9,7 +9,7 @@ import { createdAt, opencodeRoot } from './stores';
 import { mergeVersions } from './upgrade';
 import { findFirstFolder, Version2Translator } from './version-2';
 
-const VERSIONED_TABLE = /^(?:session|message|part)\w*_v(\d+)$/;
+const VERSIONED_TABLE = /^(session|session_message|session_part|message|part)_v([2-9]|\d\d+)$/;
 
 interface DataRow {
   id: string;
@@ -165,13 +165,14 @@ export const opencodeDatabase: DatabaseFormat = {
 
   sessions(db) {
     const tables = listTables(db);
-    const hasVersion2 = tables.has('session_message') && (tables.has('session_v2') || tables.has('session'));
-    if (!hasVersion1(tables) && !hasVersion2) return undefined;
+    const versioned = [...tables].map(String).filter((name) => VERSIONED_TABLE.test(name));
+    const hasVersion2 = tables.has('session_message');
+    if (!hasVersion1(tables) && !hasVersion2 && !(tables.has('project') && versioned.length > 0)) return undefined;
     // An upgrade leaves the old tables behind, and they would pass for the whole history.
-    const newer = [...tables].find((name) => Number(VERSIONED_TABLE.exec(String(name))?.[1]) > 2);
+    const newer = versioned.find((name) => name !== 'session_v2' || !hasVersion2);
     if (newer !== undefined) {
-      const cause = `A newer OpenCode wrote the database (it has the table ${string(newer)})`;
-      throw new CutpointError('newer-format', `${cause}; Cutpoint reads versions 1 and 2. Update Cutpoint.`);
+      const cause = `A newer OpenCode wrote the database (Cutpoint cannot read its table ${newer})`;
+      throw new CutpointError('newer-format', `${cause}. Update Cutpoint.`);
     }
     return [...readSessionRows(db, tables).values()]
       .filter((row) => row.parent_id === null)

@@ -164,11 +164,12 @@ class ThreadReader {
       const key = string(part.id) ?? id;
       if (part.type === 'step-start') {
         const request = this.fresh && began - this.fresh.time < SNAPSHOT_DELAY_MS ? this.fresh : undefined;
-        const next = parts.slice(index).map(startTime).find(Boolean) ?? completed ?? 0;
+        const next = parts.slice(index).map(startTime).find(Boolean) ?? completed ?? clock.now;
         const span = { start: request?.time ?? clock.now, end: clock.advance(next - TICK) };
         this.snapshots?.add(part.snapshot, folders, span, request !== undefined);
       } else if (part.type === 'step-finish') {
-        const start = clock.advance(this.tools.lastEnd);
+        // The last call may be from an earlier turn, which is no jump back in time.
+        const start = clock.advance(Math.max(clock.now, this.tools.lastEnd));
         const isLast = !parts.slice(index).some(({ type }) => type === 'step-start');
         const end = clock.advance(isLast ? completed : undefined);
         this.snapshots?.add(part.snapshot, folders, { start, end }, false);
@@ -182,7 +183,7 @@ class ThreadReader {
         builder.unknownMessage('a part of type', part.type, clock, startTime(part));
       if (part.type === 'step-start' || part.type === 'tool') this.fresh = undefined;
     }
-    const ended = clock.advance(Math.max(completed ?? 0, this.tools.lastEnd));
+    const ended = clock.advance(Math.max(completed ?? clock.now, this.tools.lastEnd));
     this.answerSpan = { start: began, end: Math.floor(ended) };
     if (info.error === undefined || info.error === null) return;
     const error = fields(info.error);

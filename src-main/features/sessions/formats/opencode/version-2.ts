@@ -33,6 +33,7 @@ function translateTool({ id, name, state: logged, time }: JsonFields, cwd: strin
   // What follows a command's output is OpenCode's remark on how it ended.
   const content = name === 'shell' ? objects(state.content).slice(0, 1) : state.content;
   const output = state.status === 'error' ? undefined : contentText(content);
+  if (name === 'write' && /^(Created|Wrote) file /.test(output ?? '')) metadata.exists = output?.startsWith('Wrote');
   if (name === 'subagent') metadata.sessionId = metadata.sessionID;
   if (name === 'shell' && state.status === 'error') metadata.output = contentText(content);
   if (name === 'patch')
