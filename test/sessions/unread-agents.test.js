@@ -16,6 +16,7 @@ const LOGS = [
   ['Cline', 'ui_messages.json', [{ ts: 1, type: 'say', say: 'text', text: 'Hello' }]],
   ['Cline', 'history.json', [{ role: 'user', content: [{ type: 'text', text: '<task>\nHello\n</task>' }] }]],
   ['Continue', 'one.json', { sessionId: 's', workspaceDirectory: '/p', history: [] }],
+  ['`droid exec`', 'log.jsonl', { type: 'completion', session_id: 's', finalText: 'Done' }],
   ['Goose', 'log.jsonl', { working_dir: '/p', description: 'Hello', message_count: 2 }],
   ['Hermes', 'log.jsonl', { role: 'user', tool_name: '', display_kind: '' }],
   ['Kiro', 'log.jsonl', { version: 'v1', kind: 'Prompt', data: { message_id: 'm' } }],

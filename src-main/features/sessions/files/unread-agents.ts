@@ -13,6 +13,12 @@ const LOG_MARKS: [agent: string, ...marks: RegExp[]][] = [
   ['Cline or a fork of it', /^\s*\[/, /"ts":\s*\d+/, /"type":\s*"say"/],
   ['Cline or a fork of it', /^\s*\[/, /"role":\s*"user"/, /"(text|content)":\s*"<(task|environment_details)>/],
   ['Continue', /"sessionId":/, /"workspaceDirectory":/, /"history":/],
+  [
+    '`droid exec` in its stream format',
+    /"session_id":/,
+    /"type":\s*"(tool_call|completion)"/,
+    /"(toolName|finalText)":/,
+  ],
   ['Goose', /"working_dir":/, /"(message_count|conversation)":/],
   ['Hermes', /"role":/, /"tool_name":/, /"display_kind":/],
   ['Kiro', /"kind":\s*"(Prompt|AssistantMessage)"/, /"message_id":/],
