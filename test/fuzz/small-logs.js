@@ -2,6 +2,8 @@
 import { createHash } from 'node:crypto';
 import { ClaudeLog } from '../support/claude-log.js';
 import { CodexLog } from '../support/codex-log.js';
+import { DroidLog } from '../support/droid-log.js';
+import { OpenCode2Log } from '../support/opencode-2-log.js';
 import { OpenCodeLog } from '../support/opencode-log.js';
 
 export const ROOT = '/work/project';
@@ -57,6 +59,24 @@ export const SMALL_LOGS = {
       .request(LAST_REQUEST);
     return [{ info, messages }];
   },
+
+  'opencode 2'({ request, content, command }) {
+    const { info, messages } = new OpenCode2Log()
+      .request(request)
+      .tool('write', { path: FILE, content })
+      .tool('shell', { command }, { metadata: { exit: 0 } })
+      .reply('Done.')
+      .request(LAST_REQUEST);
+    return [{ info, messages }];
+  },
+
+  droid: ({ request, content, command }) =>
+    new DroidLog()
+      .request(request)
+      .tool('Create', { file_path: FILE, content })
+      .tool('Execute', { command }, '[Process exited with code 0]')
+      .reply('Done.')
+      .request(LAST_REQUEST).rows,
 
   pi({ request, content, command }) {
     const called = (name, args) => [

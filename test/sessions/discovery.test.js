@@ -34,10 +34,17 @@ describe('discovery', () => {
   });
 
   test("honours the agents' own settings for their folders", () => {
-    for (const name of ['CLAUDE_CONFIG_DIR', 'CODEX_HOME', 'GEMINI_CLI_HOME', 'XDG_DATA_HOME', 'PI_CODING_AGENT_DIR'])
+    for (const name of [
+      'CLAUDE_CONFIG_DIR',
+      'CODEX_HOME',
+      'GEMINI_CLI_HOME',
+      'XDG_DATA_HOME',
+      'PI_CODING_AGENT_DIR',
+      'FACTORY_HOME_OVERRIDE',
+    ])
       vi.stubEnv(name, '/set');
     onTestFinished(() => vi.unstubAllEnvs());
-    expect(agentHomes()).toEqual(['/set', '/set', '/set/.gemini', '/set/opencode', '/set']);
+    expect(agentHomes()).toEqual(['/set', '/set', '/set/.gemini', '/set/opencode', '/set', '/set/.factory']);
   });
 
   test('lists a rollout once if it is there both plain and compressed', () => {

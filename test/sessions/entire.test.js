@@ -101,3 +101,12 @@ describe('import of a repository', () => {
     ]);
   });
 });
+
+it('a log that is not recognised is refused with the name that Entire has for its agent', async () => {
+  const folder = folderWith();
+  gitIn(folder)('init', '-q');
+  addCheckpoints(folder, CHECKPOINT_BRANCH, {
+    'aa/1/0': { id: 'one', text: '{"said":"Hello"}', agent: 'Other Agent' },
+  });
+  await expect(importing(folder)).rejects.toThrow('Entire recorded it from Other Agent.');
+});

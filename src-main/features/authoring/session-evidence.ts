@@ -9,7 +9,7 @@ import { OUTSIDE_PATH, WEB_ADDRESS } from './mentions';
 
 /** Paths that every machine has, or that the agent brings along. A published log may have redacted such a folder. */
 const SYSTEM_PATH =
-  /^\/(?:dev|proc|sys|usr|s?bin|lib\w*|etc|nix|System|Library|opt\/homebrew)(?:\/|$)|\/\.REDACTED|\/\.(?:claude|codex|gemini|pi|agents|cursor|opencode|bun|rustup|m2|gradle|conda|cache|config|local|npm|cargo|nvm|pyenv|venv)(?:\/|$)|\/(?:node_modules|site-packages|go\/(?:pkg|bin))(?:\/|$)/;
+  /^\/(?:dev|proc|sys|usr|s?bin|lib\w*|etc|nix|System|Library|opt\/homebrew)(?:\/|$)|\/\.REDACTED|\/\.(?:claude|codex|gemini|pi|agents|cursor|opencode|factory|bun|rustup|m2|gradle|conda|cache|config|local|npm|cargo|nvm|pyenv|venv)(?:\/|$)|\/(?:node_modules|site-packages|go\/(?:pkg|bin))(?:\/|$)/;
 /** Prefixes of real folders. In a command, any other word that starts with a slash may be a pattern or a URL route. */
 const FOLDER_PREFIX =
   /^(?:\/(?:home|Users|root|mnt|media|Volumes|data\w*|scratch|srv|opt|nfs|gpfs|lustre|shared?|work\w*|projects?|storage)\/|[A-Z]:|~|\.\.)/;

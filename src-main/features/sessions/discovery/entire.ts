@@ -20,6 +20,8 @@ export const FETCH_CHECKPOINTS = `Fetch them: git fetch origin '+refs/entire/*:r
 export interface CheckpointLog {
   /** The agent's id for the session, as Entire has it. */
   sessionId: string;
+  /** The agent's name, as Entire has it. */
+  agent?: string;
   /** `REF:PATH`, as `git show` takes it. */
   place: string;
   /** The repository has a later checkpoint of the session, but lacks its log. */
@@ -123,6 +125,7 @@ export function findCheckpoints(folder: string): EntireCheckpoints | undefined {
     }
     checkpoints.logs.push({
       sessionId,
+      agent: string(longest.metadata.agent),
       place: `${longest.ref}:${path.posix.join(longest.folder, 'full.jsonl')}`,
       hasLater: copies.some((copy) => !isComplete(copy) && createdAt(copy) >= createdAt(longest)),
       write: (target) => writeLog(longest, copies, sessionId, target),

@@ -8,6 +8,7 @@ import { oneLine } from '../../../lib/words';
 import { isLeftOutName } from '../../../platform/folders/scan';
 import { listDatabaseSessions } from '../database-logs';
 import { isDatabase, readLogStamp } from '../files/agent-database';
+import { isUnreadLogName, refuseUnreadLog } from '../files/unread-agents';
 import { LOG_FORMATS } from '../formats';
 import { detectLogFormat } from '../read';
 import { type FoundSession, sessionKey, type SkippedLog } from '../shared/session';
@@ -42,8 +43,10 @@ function hasDocumentMark(file: string): boolean {
 export function listSessionsInFile(log: string): FoundSession[] | undefined {
   if (isDatabase(log)) return listDatabaseSessions(log);
   // Most `.json` files are data or settings, and nobody takes them for logs.
-  if (isDocumentName(log) && !hasDocumentMark(log)) return [];
-  const seen = detectLogFormat(log);
+  const isData = isDocumentName(log) && !hasDocumentMark(log);
+  const seen = isData ? undefined : detectLogFormat(log);
+  if (!seen) refuseUnreadLog(log, readFileStart(log, MARK_BYTES));
+  if (isData) return [];
   if (!seen || seen.subAgent) return seen && [];
   const title = oneLine(seen.title ?? '') || 'Untitled session';
   const { format, nativeId, root } = seen;
@@ -90,7 +93,8 @@ export class SessionFinder {
             const file = path.join(at, entry.name);
             const enter =
               entry.isDirectory() && depth < MAX_DEPTH && !isLeftOutName(entry.name) && !isSkippedLogFolder(file);
-            if (enter || (entry.isFile() && isLogName(entry.name))) visit(file, enter, depth + 1);
+            const isLog = entry.isFile() && (isLogName(entry.name) || isUnreadLogName(entry.name));
+            if (enter || isLog) visit(file, enter, depth + 1);
           }
           return;
         }

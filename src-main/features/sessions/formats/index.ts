@@ -4,6 +4,7 @@ import type { LogFormat } from '../format';
 import { atifFormat } from './atif';
 import { claudeCodeFormat } from './claude-code';
 import { codexFormat } from './codex';
+import { droidFormat } from './droid';
 import { geminiCliFormat } from './gemini-cli';
 import { opencodeFormat } from './opencode';
 import { piFormat } from './pi';
@@ -15,5 +16,6 @@ export const LOG_FORMATS: LogFormat[] = [
   geminiCliFormat,
   opencodeFormat,
   piFormat,
+  droidFormat,
   atifFormat,
 ];

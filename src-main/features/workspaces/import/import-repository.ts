@@ -3,6 +3,7 @@ import path from 'node:path';
 import { CutpointError, isSkippable } from '../../../lib/errors';
 import { withScratch } from '../../../lib/node/disk';
 import type { Progress } from '../../../lib/progress';
+import { oneLine } from '../../../lib/words';
 import type { Engine } from '../../../rpc/engine';
 import { type StoredCopy, storeProject } from '../../replay/store/stored-project';
 import { type CheckpointLog, type EntireCheckpoints, FETCH_CHECKPOINTS } from '../../sessions/discovery/entire';
@@ -61,7 +62,9 @@ export async function importRepository(
         if (wanted.length === 1 || !detectLogFormat(file)?.subAgent) report.sessions.push(await importOne(log, file));
       } catch (error) {
         if (!isSkippable(error)) throw error;
-        const reason = error.message.replaceAll(file, log.place);
+        const named = error.code === 'not-a-session' && log.agent && !error.message.includes(log.agent);
+        const origin = named ? ` Entire recorded it from ${oneLine(log.agent ?? '', 60)}.` : '';
+        const reason = error.message.replaceAll(file, log.place) + origin;
         if (wanted.length === 1) throw new CutpointError(error.code, reason);
         report.passedOver.push({ path: log.place, reason });
       }
