@@ -14,6 +14,20 @@ async function saveFolder(page) {
   return out;
 }
 
+it('rewords the request, shows how it was asked, and restores that', async () => {
+  const { page } = await openTask();
+  const asked = await field(page, 'Request').inputValue();
+  expect(await region(page, 'As it was asked').count()).toBe(0);
+  await field(page, 'Request').fill('Write a third draft of the notes.');
+  await saved(page);
+  await page.reload();
+  await textIn(region(page, 'As it was asked')).toContain(asked);
+  expect(await field(page, 'Request').inputValue()).toBe('Write a third draft of the notes.');
+  await button(page, 'Restore').click();
+  await region(page, 'As it was asked').waitFor({ state: 'detached' });
+  expect(await field(page, 'Request').inputValue()).toBe(asked);
+});
+
 it('edits the instruction, and the agent’s view is the file that the agent gets', async () => {
   const { page } = await openTask();
   expect(await field(page, 'In reply to').inputValue()).toContain('I propose a third draft');

@@ -1,9 +1,9 @@
 // What a task keeps of its session, so that `check` needs neither the log nor the library.
-import { relativeToRoot, resolveRecorded, withRelativePaths } from '../../lib/paths';
+import { relativeToRoot, resolveRecorded } from '../../lib/paths';
 import { requestAt, type Session, type ToolUse, type TranscriptEntry, turnEntries } from '../sessions/shared/session';
 import type { Provenance } from '../tasks/shared/task';
 import { collectBeforeCut, quotableTextByRequest } from './background/before-cut';
-import { findAnsweredReply } from './draft-instruction';
+import { draftRequestSections } from './draft-instruction';
 import { OUTSIDE_PATH, WEB_ADDRESS } from './mentions';
 
 /** Paths that every machine has, or that the agent brings along. A published log may have redacted such a folder. */
@@ -75,10 +75,9 @@ export function findOutsideContent(session: Session, n: number, place: string): 
 }
 
 export function collectSessionEvidence(session: Session, n: number): Pick<Provenance, 'sources' | 'outside'> {
-  const request = requestAt(session, n);
-  const own = [request.text, request.expansion, findAnsweredReply(session, request)].filter(Boolean).join('\n\n');
+  const { request, requirements, inReplyTo, environment } = draftRequestSections(session, n);
   const sources = quotableTextByRequest(collectBeforeCut(session, n).turns);
-  sources.set(n, withRelativePaths(own, session.root));
+  sources.set(n, [request, requirements, inReplyTo, environment].filter(Boolean).join('\n\n'));
   return {
     sources: [...sources].map(([at, text]) => ({ request: at, text })),
     outside: listOutsideReads(session, n).map((place) => ({ place })),

@@ -18,7 +18,7 @@ export const cutCommand = command('cut session.jsonl --at 6 --out my-task', 'Mak
     ...REPAIR_PARAMS,
     allowSecrets: ALLOW_SECRETS,
     out: option('--out <dir>', 'also write its task folder, to a new or empty folder'),
-    title: option('--title <text>', 'its title (default: the start of the request)'),
+    title: option('--title <text>', 'its title (default: the work that the instruction names)'),
   })
   .prints(({ id, title, baseChoice, background, folder, review, warnings }) => {
     const lines = [

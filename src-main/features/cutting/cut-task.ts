@@ -6,6 +6,7 @@ import { loadLocalKey } from '../../platform/library/local-key';
 import { AllowedSecrets, SecretsFoundError } from '../../platform/secrets/export-gate';
 import type { Engine } from '../../rpc/engine';
 import { draftInstruction } from '../authoring/draft-instruction';
+import { draftTitle } from '../authoring/draft-title';
 import { collectSessionEvidence } from '../authoring/session-evidence';
 import { requireShareable } from '../authoring/sharing';
 import { readSurroundings } from '../authoring/surroundings';
@@ -84,21 +85,25 @@ export async function cutAndSaveTask(
 
   const { format, nativeId, root } = session;
   const { decided, decisions } = await repairWorkspace(engine, open, input, progress);
+  const instruction = draftInstruction(session, at, await readSurroundings(open, at, input.base));
   const task = cutTask({
     decided,
     decisions,
     replay,
     request: at,
-    instruction: draftInstruction(session, at, await readSurroundings(open, at, input.base)),
+    instruction,
     origin: {
       session: stored && { id: stored.id, scripted: stored.scripted, format, nativeId, root },
       project: replay.project,
+      request: instruction.request,
       ...collectSessionEvidence(session, at),
     },
   });
-  const { title = task.text.title, stages = [], background = task.text.background } = input;
+  const { title = '', stages = [], background = task.text.background } = input;
   Object.assign(task.text, { title, stages, background });
   replaceCredentials(task, loadLocalKey(engine.library));
+  // Only now, since a credential that was cut short to fit a title would no longer be recognised.
+  task.text.title ||= draftTitle(task) || `Request ${at}`;
   progress.report('Storing the task');
   const id = await createTask(engine.library, task);
   let saved: SavedFolder | undefined;

@@ -1,6 +1,6 @@
 // Turns a session and its replay into a task.
 import { CutpointError } from '../../lib/errors';
-import { count, oneLine } from '../../lib/words';
+import { count } from '../../lib/words';
 import { type Folder, isSameEntry, toFileEntry, toFolder } from '../../platform/folders/folder';
 import { EMPTY_RUBRIC } from '../grading/shared/rubric-text';
 import type { Replay } from '../replay/replay';
@@ -26,7 +26,7 @@ export interface CutSources {
   /** The replayed workspace, after any commands that were run again and the author's `decisions`. */
   decided: ReplayedWorkspace;
   decisions: FileDecision[];
-  origin: Pick<Provenance, 'session' | 'project' | 'sources' | 'outside'>;
+  origin: Pick<Provenance, 'session' | 'project' | 'request' | 'sources' | 'outside'>;
 }
 
 export interface RecordedDelivery {
@@ -78,6 +78,7 @@ export function buildDelivery(
   return { files, record: { label, message: closingMessage(work), commands: listCommands(work), doubtful } };
 }
 
+/** The caller gives the task its title. */
 export function cutTask(input: CutSources): Omit<Task, 'id'> {
   const { replay, request: n, instruction, decided, decisions, origin } = input;
   const request = requestAt(replay.session, n);
@@ -100,9 +101,8 @@ export function cutTask(input: CutSources): Omit<Task, 'id'> {
   }
   if (request.midTurn) warnings.push('This request was typed while the agent was at work on an earlier one.');
 
-  const title = oneLine(instruction.request) || `Request ${n}`;
   return {
-    text: { ...instruction, title, stages: [], limits: {}, rubric: EMPTY_RUBRIC },
+    text: { ...instruction, title: '', stages: [], limits: {}, rubric: EMPTY_RUBRIC },
     provenance: {
       ...origin,
       cut: { request: n, time: new Date(request.time).toISOString() },

@@ -16,7 +16,7 @@ import { renderInstruction } from './shared/instruction';
 import { TASK_PARTS, TaskText } from './shared/task';
 import { readLibraryTaskStatus } from './status';
 import * as store from './store';
-import { taskPart } from './task';
+import { findOriginalRequest, taskPart } from './task';
 import { readInstructionFile, readRubricFile, readTaskFolder } from './task-folder';
 
 /** Without a version, the draft. */
@@ -53,6 +53,7 @@ export const taskRoutes = {
       /** `instruction.md`, exactly as the agent gets it. */
       instruction: renderInstruction(task.text),
       provenance,
+      originalRequest: findOriginalRequest(task),
       /** False once its session was removed, so that citations lead nowhere. */
       hasSession: findSession(engine.library, provenance.session?.id ?? '') !== undefined,
       /** For `unpackTree`. */

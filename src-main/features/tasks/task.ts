@@ -43,3 +43,10 @@ export function builtInDelivery(task: Task, name: BuiltInDelivery): TaskDelivery
 export function chosenBaseCommit({ provenance }: Task): string | undefined {
   return provenance.base?.chosenBy === 'author' ? provenance.base.commit : undefined;
 }
+
+/** The request as it was asked. An older task has it only at the start of its source, before what it answered. */
+export function findOriginalRequest({ text, provenance: { request, sources, cut } }: Task): string | undefined {
+  if (request !== undefined) return request;
+  const source = sources?.find((listed) => listed.request === cut?.request)?.text;
+  return `${source}\n\n`.startsWith(`${text.request}\n\n`) ? text.request : source;
+}

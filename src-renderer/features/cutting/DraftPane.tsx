@@ -22,7 +22,7 @@ export const DraftPane = memo(function DraftPane({
   return (
     <Audience is="seen">
       <Loaded query={draft}>
-        {({ background, inReplyTo, request }) => (
+        {({ background, inReplyTo, request, environment }) => (
           <div className="draft scroll padded stack loose" tabIndex={0} aria-busy={draft.isPlaceholderData}>
             <Section title="Request">
               <p className="verbatim">{request}</p>
@@ -32,6 +32,11 @@ export const DraftPane = memo(function DraftPane({
                 <blockquote>
                   <Markdown text={inReplyTo} />
                 </blockquote>
+              </Section>
+            )}
+            {environment && (
+              <Section title="Environment">
+                <Markdown text={environment} />
               </Section>
             )}
             <Section

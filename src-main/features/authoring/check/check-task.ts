@@ -25,6 +25,7 @@ import { findFutureLeaks, findLaterCommitProblem, type SourceSession } from './f
 import { loadHistoryPassages } from './history-passages';
 import { buildLeakSearches, mergeLeaks } from './leaks';
 import { findDismissal, privacyProblems, scanPrivacy } from './privacy';
+import { findGivenSolution, findUnclearRequest } from './standalone';
 
 /** Finds leaks and unmet needs in one pass over all the text that the agent gets. */
 async function scanVisibleText(context: TaskCheckContext, progress: Progress): Promise<TaskProblem[]> {
@@ -75,6 +76,8 @@ export async function checkTask(
     ...findFutureLeaks(context, source),
     ...commits.flatMap((commit) => findLaterCommitProblem(context, commit) ?? []),
     ...findDeadCitations(context),
+    ...findGivenSolution(context),
+    ...findUnclearRequest(context),
     ...findAbsentReferences(context),
     ...findOutsideProblems(context),
     ...local,

@@ -6,8 +6,6 @@ import { parsePathPattern } from '../../grading/path-pattern';
 import { PathSelector } from '../../grading/select';
 import type { Item } from '../../grading/shared/rubric';
 import { taskPart } from '../../tasks/task';
-import { isAcceptance } from '../background/dialogue';
-import { extractTopic } from '../language/words';
 import { createPathFinder, findMentions, OUTSIDE_PATH } from '../mentions';
 import type { ProblemKind, TaskProblem } from '../shared/check';
 import {
@@ -113,7 +111,7 @@ function withoutOutput(text: string): string {
     .join('\n');
 }
 
-/** Finds files, images and proposals that the instruction refers to, but the task does not contain. */
+/** Finds files and images that the instruction refers to, but the task does not contain. */
 export function findAbsentReferences({ task, workspace, items }: TaskCheckContext): TaskProblem[] {
   const { text, provenance } = task;
   const attachments = taskPart(task, 'attachments');
@@ -169,10 +167,6 @@ export function findAbsentReferences({ task, workspace, items }: TaskCheckContex
   }
   if (/\[Image #?\d+\]/i.test(text.request) && attachments.entries.size === 0)
     addAbsent('request', 'a pasted image', 'Supply it as an attachment.');
-  const onlyAgrees =
-    isAcceptance(text.request) && extractTopic(text.request).terms.size <= 2 && text.request.length < 40;
-  if (onlyAgrees && text.inReplyTo.trim() === '' && text.requirements.trim() === '')
-    addAbsent('request', 'something that the agent had proposed', 'Quote the proposal under In reply to.');
   return problems;
 }
 

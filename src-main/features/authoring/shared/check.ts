@@ -6,6 +6,8 @@ export const PROBLEM_KINDS = {
   'leaked-wording': 'leak',
   'leaked-answer': 'leak',
   'leaked-future': 'leak',
+  'leaked-solution': 'leak',
+  'unclear-request': 'unfairness',
   'unfair-name': 'unfairness',
   'unfair-value': 'unfairness',
   'unfair-basis': 'unfairness',

@@ -40,7 +40,7 @@ export const TASK_EDITING_COMMANDS = [
       rubric: option('--rubric <file>', 'replace the rubric'),
       instruction: option('--instruction <file>', 'replace every section with those of an instruction.md'),
       inReplyTo: option('--in-reply-to <text>', 'replace that section', anyText),
-      request: option('--request <text>', 'replace that section'),
+      request: option('--request <text>', 'reword the request; provenance keeps the original'),
       requirements: option('--requirements <text>', 'replace that section', anyText),
       environment: option('--environment <text>', 'replace that section', anyText),
     })

@@ -67,6 +67,8 @@ export const Provenance = z.object({
   /** The project folder that replay read, which a sandbox has to hide. */
   project: z.string().optional(),
   cut: z.object({ request: z.number(), time: z.string() }).optional(),
+  /** The request in the user's own words, whatever the instruction has since made of it. */
+  request: z.string().optional(),
   base: BaseChoice.optional(),
   files: z.array(WorkspaceFile).default([]),
   /** Dependency and cache folders of the project: listed, not stored. */

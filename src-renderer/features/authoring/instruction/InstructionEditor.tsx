@@ -1,5 +1,6 @@
 import { Paperclip } from 'lucide-react';
 import { type ReactNode, useEffect, useRef } from 'react';
+import type { Instruction } from '../../../../src-main/features/tasks/shared/task';
 import { setParams, useParam } from '../../../state/route';
 import { Button } from '../../../ui/Button';
 import { TextField } from '../../../ui/fields';
@@ -16,7 +17,7 @@ interface InstructionEditorProps {
 }
 
 export function InstructionEditor({ task, onAddItem, onJump, onOpenFile }: InstructionEditorProps): ReactNode {
-  const { text, edit, attachments } = task;
+  const { text, edit, attachments, originalRequest } = task;
   const readOnly = task.pinned !== undefined;
   const sheet = useRef<HTMLDivElement>(null);
   const point = useParam('point');
@@ -28,7 +29,7 @@ export function InstructionEditor({ task, onAddItem, onJump, onOpenFile }: Instr
     (place?.querySelector('textarea') ?? place)?.focus();
     setParams({ point: undefined });
   }, [point]);
-  const field = (name: 'inReplyTo' | 'requirements' | 'environment', label: string, placeholder: string): ReactNode => (
+  const field = (name: Exclude<keyof Instruction, 'background'>, label: string, placeholder: string): ReactNode => (
     <div data-place={name}>
       <TextField
         lines={2}
@@ -37,6 +38,11 @@ export function InstructionEditor({ task, onAddItem, onJump, onOpenFile }: Instr
         {...{ label, placeholder, readOnly }}
       />
     </div>
+  );
+  const restore = !readOnly && (
+    <Button variant="quiet" onClick={() => edit({ request: originalRequest })}>
+      Restore
+    </Button>
   );
   const manage = (
     <Button variant="quiet" onClick={() => setParams({ side: 'files', part: 'attachments', file: undefined })}>
@@ -47,18 +53,19 @@ export function InstructionEditor({ task, onAddItem, onJump, onOpenFile }: Instr
   return (
     <Audience is="seen">
       <div ref={sheet} className="sheet scroll stack loose">
-        <Section title="Request" hint="Verbatim, as the person asked it.">
-          <p className="the-request verbatim" data-place="request" tabIndex={-1}>
-            {text.request}
-          </p>
-        </Section>
+        {field('request', 'Request', 'What the agent is asked to do')}
+        {originalRequest !== undefined && originalRequest !== text.request && (
+          <Section title="As it was asked" hint="Kept in the provenance. The agent does not see it." tools={restore}>
+            <p className="the-request verbatim">{originalRequest}</p>
+          </Section>
+        )}
         <BackgroundEditor
           redraftable={task.hasSession ? task.id : undefined}
           statements={text.background}
           onChange={(background) => edit({ background })}
           {...{ readOnly, onAddItem, onJump }}
         />
-        {field('inReplyTo', 'In reply to', 'What the agent had just proposed, if the request answers it')}
+        {field('inReplyTo', 'In reply to', 'What was said earlier, if the request points to it')}
         {field('requirements', 'Requirements', 'What the delivery must hold, where the request does not say')}
         {field('environment', 'Environment', 'What is installed, and what is not to be had')}
         <Section

@@ -1,0 +1,134 @@
+// A title that says what the work is, in words from before the cut, so that it gives nothing away.
+import { oneLine } from '../../lib/words';
+import type { Task } from '../tasks/task';
+import { hasCue } from './language/cues';
+import { isQuestion, splitSentences } from './language/sentences';
+import {
+  findListItem,
+  findNamedItem,
+  hasFewTerms,
+  hasPluralPronoun,
+  isBare,
+  listLabels,
+  listOwnTerms,
+  opensWithPronoun,
+  SLASH_COMMAND,
+} from './referents/pointers';
+import { parseQuotes, type Quote } from './referents/quotes';
+
+/** The courtesies with which a request or an offer opens. One that is missed only makes a title longer. */
+const LEAD_IN =
+  /^(?:(?:ok(?:ay)?|yes|yeah|yep|sure|great|so|now|and|but|also|then|oh|hm+|sorry|please|maybe|just|even|let[’']?s|(?:can|could|would|shall|should) (?:you|we|I)(?! like)|(?:do you |would you )?(?:want|like) me to|I(?:[’']d| would)? (?:like|want|need)(?: you)? to|I(?:[’']d| would| can| could)(?! like| want| suggest| recommend)|I (?:think|wonder if)|if you (?:want|like)|go ahead and)[,.!]*\s+)+/i;
+const ERROR = /\b(?:\w*error|\w*exception|fatal|panic): .+|\bFAIL(?:ED)?:? .+/i;
+const FOLDERS = /(?<![\w:/.-])[@~.]?\/?(?:[\w.-]+\/)+(?=[\w-]+\.\w)/g;
+const CLOSING_SENTENCES = 4;
+/** "Context" or "Next steps" heads a part of a text, and does not name its subject. */
+const MIN_HEADING_TERMS = 3;
+/** A line of output has fewer plain words than this among its own. */
+const MIN_WORD_SHARE = 0.6;
+
+const stripMarkup = (text: string): string =>
+  text
+    .replace(/\*\*|`|\[([^\]]*)\]\([^)]*\)/g, '$1')
+    .replace(FOLDERS, '')
+    .trim();
+
+function tidy(sentence: string): string {
+  const plain = stripMarkup(sentence).replace(/[:\\]+$/, '');
+  const text = plain.replace(LEAD_IN, '');
+  if (text === plain) return text;
+  return text.replace(/^\p{Ll}(?=\p{Ll}* )/u, (letter) => letter.toUpperCase()).replace(/\s*[?!]+$/, '');
+}
+
+function isProse(sentence: string): boolean {
+  const pieces = sentence.split(/\s+/);
+  const words = pieces.filter((piece) => /^\(?[\p{L}’']+[,.:;?!)]*$|\p{sc=Han}/u.test(piece));
+  return pieces.length <= 3 || words.length >= pieces.length * MIN_WORD_SHARE;
+}
+
+function findHeading(text: string): string | undefined {
+  const prose = text.replace(/^[ \t]*(```|~~~)[^]*?^[ \t]*\1/gm, '');
+  const [, level, heading] = /^(#{1,3}) +(?:[\w ]*plan[:：] *)?(.+)$/im.exec(prose) ?? [];
+  const isSubject = heading && listOwnTerms(heading).size >= (level === '#' ? 1 : MIN_HEADING_TERMS);
+  return isSubject ? stripMarkup(heading) : undefined;
+}
+
+/** An item's name, without the explanation that follows it. */
+const nameItem = (item: string): string => stripMarkup(item.split(/\s[|—–]|\*\*[:.]? |[.。] /)[0] ?? '');
+
+function findChosenItems(request: string, quotes: Quote[]): string | undefined {
+  const texts = quotes.map(({ text }) => text).reverse();
+  const labels = listLabels(request);
+  const items = labels.flatMap((label) => {
+    const found = [findNamedItem, findListItem].flatMap((find) => texts.map((text) => find(text, label)));
+    return found.find((text) => text && !isBare(text)) ?? [];
+  });
+  if (labels.length === 0 && isBare(request) && hasPluralPronoun(request)) {
+    const lists = texts.map((text) =>
+      [...text.matchAll(/^(?:#+ )?\**\d+[.)] +\**(.+)/gm)].map(([, item = '']) => item),
+    );
+    items.push(...(lists.find((list) => (/\bboth\b/i.test(request) ? list.length === 2 : list.length > 1)) ?? []));
+  }
+  const names = items.map((item) =>
+    listOwnTerms(nameItem(item)).size < MIN_HEADING_TERMS && items.length === 1 ? stripMarkup(item) : nameItem(item),
+  );
+  return [...new Set(names)].join('; ') || undefined;
+}
+
+function findOffer(reply = ''): string | undefined {
+  const offers = splitSentences(reply)
+    .slice(-CLOSING_SENTENCES)
+    .filter(({ text }) => hasCue('proposing', text) || isQuestion(text))
+    .map(({ text }) => ({ text: tidy(text), isOffer: hasCue('proposing', text) }));
+  return offers.findLast(({ text, isOffer }) => (isOffer || !hasFewTerms(text)) && !/^or /i.test(text))?.text;
+}
+
+function titleFromRequest(request: string): string | undefined {
+  const [command, name] = SLASH_COMMAND.exec(request) ?? [];
+  if (command && name) return `${name.replace(/^.*:/, '')} ${stripMarkup(request.slice(command.length))}`.trim();
+  const [firstLine = ''] = request.split('\n', 1);
+  const heading = /^#|[:：]\s*$/.test(firstLine) ? findHeading(request) : undefined;
+  if (heading) return heading;
+  const error = ERROR.exec(request);
+  const opensWithOutput = !isProse(stripMarkup(firstLine)) || error?.index === 0;
+  if (error && opensWithOutput) return `Fix ${stripMarkup(error[0])}`;
+  const sentences = splitSentences(request)
+    .map(({ text }) => tidy(text))
+    .filter((sentence) => !isBare(sentence));
+  const prose = sentences.filter(isProse);
+  const [first, second] = prose.length > 0 ? prose : sentences;
+  if (!first || !second || !hasFewTerms(first)) return first;
+  return `${first}${/[.?!。？！]$/.test(first) ? '' : ':'} ${second}`;
+}
+
+/** What the conversation was about: a plan, a selection, or else the latest request that names its work. */
+function findSubject({ text, provenance }: Pick<Task, 'text' | 'provenance'>, quotes: Quote[]): string | undefined {
+  const plan = quotes.findLast(({ kind }) => kind === 'plan');
+  const selected = /^The user had (?:selected )?(.+?)(?::| open in their editor\.)$/m.exec(text.environment)?.[1];
+  const named = selected ?? (plan && findHeading(plan.text));
+  if (named || quotes.length === 0) return named;
+  const earlier = (provenance.sources ?? []).filter(({ request }) => request !== provenance.cut?.request);
+  // A source goes on with what the request answered.
+  const asked = earlier.map((source) => source.text.split('\n\n', 1)[0] ?? '').findLast((said) => !hasFewTerms(said));
+  return (asked && titleFromRequest(asked)) ?? quotes.map((quote) => findHeading(quote.text)).find(Boolean);
+}
+
+export function draftTitle(task: Pick<Task, 'text' | 'provenance'>): string {
+  const { inReplyTo, requirements } = task.text;
+  const request = task.text.request.trim();
+  const [command] = SLASH_COMMAND.exec(request) ?? [];
+  const heading = command && findHeading(requirements);
+  if (command && heading) return oneLine([heading, request.slice(command.length).trim()].filter(Boolean).join(': '));
+  const own = isBare(request) && !command ? undefined : titleFromRequest(request);
+  if (own && (command || !hasFewTerms(own))) return oneLine(own);
+
+  const quotes = parseQuotes(inReplyTo);
+  const chosen = findChosenItems(request, quotes);
+  if (chosen) return oneLine(chosen);
+  const reply = quotes.findLast(({ kind }) => kind === 'reply')?.text;
+  const action = own ?? findOffer(reply);
+  const isComplete = action && !opensWithPronoun(action) && listOwnTerms(action).size > 1;
+  const subject = isComplete ? undefined : findSubject(task, quotes);
+  const title = action && subject ? `${action.replace(/[.?!]+$/, '')}: ${subject}` : (action ?? subject);
+  return oneLine(title ?? titleFromRequest(reply ?? '') ?? request);
+}

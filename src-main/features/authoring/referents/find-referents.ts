@@ -1,0 +1,145 @@
+// Chooses the earlier messages that a request cannot be understood without.
+// It errs towards quoting: the recorded agent had all of them, and a missing one makes the task unfair.
+import type { Request, Session } from '../../sessions/shared/session';
+import { isAcceptance, isResponseTo } from '../background/dialogue';
+import { hasCue } from '../language/cues';
+import { isQuestion } from '../language/sentences';
+import { countSharedTerms } from '../language/words';
+import { estimateWork, hasChangedFiles } from '../request-work';
+import { listMessagesBefore, type Message } from './dialogue-before';
+import {
+  findListItem,
+  findNamedItem,
+  hasFewTerms,
+  hasPluralPronoun,
+  isBare,
+  listLabels,
+  listOwnTerms,
+  opensWithPronoun,
+  SLASH_COMMAND,
+} from './pointers';
+
+/** With more terms, a request is a brief of its own, and shares words with earlier messages by its subject alone. */
+const MAX_FOLLOW_UP_TERMS = 40;
+/** Up to this many terms, a request is a remark, and one shared term ties it to a message. */
+const MAX_REMARK_TERMS = 8;
+/** Beyond that, this share of the terms of the shorter of the two has to be in the other. */
+const MIN_SHARED = 1 / 4;
+/** A message with fewer terms can only acknowledge or ask. It does not describe work. */
+const MIN_SUBSTANCE = 25;
+/** A term that more messages have says nothing about which of them is meant. */
+const MAX_MESSAGES_WITH_TERM = 3;
+const CLOSING_LINES = 3;
+const OPENING_CHARACTERS = 40;
+const SECOND_PERSON = /(?<!\b(?:can|could|would|will|need|want|like) )\byour?\b/i;
+const LIST_LINE = /^\s*(?:[-*•|]|#* ?\**\d+[.)、])/gm;
+
+const hasList = (text: string): boolean => (text.match(LIST_LINE)?.length ?? 0) >= 2;
+
+const closingLines = (text: string): string[] => text.trim().split(/\n+/).slice(-CLOSING_LINES);
+
+/** The question may come before the choices that it offers. */
+const endsWithQuestion = (text: string): boolean => closingLines(text).some((line) => /[?？](?!\w)/.test(line));
+
+export const endsWithOffer = (text: string): boolean =>
+  endsWithQuestion(text) || closingLines(text).some((line) => hasCue('proposing', line));
+
+function isFollowUp(terms: Set<string>, message: Message): boolean {
+  const shared = countSharedTerms(terms, message.terms);
+  if (terms.size <= MAX_REMARK_TERMS) return shared > 0;
+  return shared > 1 && shared >= Math.min(terms.size, message.terms.size) * MIN_SHARED;
+}
+
+function pointsBack({ text, midTurn }: Request, terms: Set<string>, last: Message): boolean {
+  if (SLASH_COMMAND.test(text)) return opensWithPronoun(text);
+  if (midTurn || isResponseTo(text, last.text) || isFollowUp(terms, last) || hasCue('correcting', text)) return true;
+  const opening = terms.size <= MAX_FOLLOW_UP_TERMS ? text : text.slice(0, OPENING_CHARACTERS);
+  if (opensWithPronoun(opening) || SECOND_PERSON.test(opening)) return true;
+  const isOneWord = /^[\p{sc=Latin}\p{sc=Cyrillic}\d]+\W*$/u.test(text);
+  const leavesChoice = hasList(last.text) || isQuestion(last.text);
+  return isOneWord || (/[a-z]/i.test(text) && isBare(text)) || (hasFewTerms(text) && leavesChoice);
+}
+
+/** For each "2" or "batch 2" in the request, the latest message with such an item. */
+function findLists(text: string, terms: Set<string>, messages: Message[]): Message[] {
+  if (terms.size > MAX_FOLLOW_UP_TERMS) return [];
+  const said = messages.filter(({ kind, interim }) => kind !== 'reply' || !interim);
+  return listLabels(text).flatMap((label) => {
+    const named = messages.filter((message) => findNamedItem(message.text, label));
+    // A progress report repeats the name, so the message that first gave it is needed too.
+    if (named.length > 0) return named.filter((_, at) => at === 0 || at === named.length - 1);
+    // Any other number may be a quantity, unless the request has little else to say.
+    const candidates = label.certain || terms.size <= 1 ? said : said.slice(-1);
+    return candidates.findLast((message) => findListItem(message.text, label)) ?? [];
+  });
+}
+
+/** The message that has the most of the request's rare terms, of those that nothing quoted so far explains. */
+function findByOverlap(terms: Set<string>, messages: Message[], quoted: Message[]): Message | undefined {
+  if (terms.size > MAX_FOLLOW_UP_TERMS) return undefined;
+  const said = messages.filter(({ kind, interim }) => kind === 'plan' || (kind === 'reply' && !interim));
+  const isRare = (term: string): boolean =>
+    said.filter((message) => message.terms.has(term)).length <= MAX_MESSAGES_WITH_TERM;
+  const open = new Set([...terms].filter((term) => !quoted.some((message) => message.terms.has(term)) && isRare(term)));
+  const scores = said.map((message) =>
+    countSharedTerms(terms, message.terms) >= terms.size / 2 ? countSharedTerms(open, message.terms) : 0,
+  );
+  const best = Math.max(0, ...scores);
+  return best > 0 ? said[scores.lastIndexOf(best)] : undefined;
+}
+
+/** The latest request that names its work, and the plan or the proposal that was agreed to since. */
+function findWorkInHand(messages: Message[]): Message[] {
+  const start = messages.findLastIndex(({ kind, text }) => kind === 'request' && !hasFewTerms(text));
+  const since = messages.slice(Math.max(0, start));
+  const goAhead = since.findIndex(({ kind, text }, at) => at > 0 && kind === 'request' && isAcceptance(text));
+  const agreed = since.findLast(({ kind }) => kind === 'plan') ?? since[goAhead - 1];
+  return [since[0], agreed].filter((message) => message !== undefined);
+}
+
+/** What the last message leans on in its turn. */
+function findAntecedents(session: Session, request: Request, messages: Message[], last: Message): Message[] {
+  const { text } = request;
+  const asked = messages.findLast(({ kind }) => kind === 'request') ?? last;
+  const isUnfinished = request.midTurn || last.kind === 'request' || (last.kind === 'reply' && last.interim);
+  if (isUnfinished) {
+    // What set off the work that was interrupted may be what the request is about, too.
+    const before = messages[messages.indexOf(asked) - 1];
+    const related = before && (isBare(asked.text) || isFollowUp(listOwnTerms(text), before)) ? [before] : [];
+    return [...findWorkInHand(messages), ...related, asked].filter((message) => !isBare(message.text));
+  }
+
+  const found = messages.filter((message) => message.kind === 'plan' && message.request === last.request).slice(-1);
+  const isThin = last.terms.size < MIN_SUBSTANCE;
+  const hasWorked = hasChangedFiles(estimateWork(session)[asked.request - 1]);
+  const isSelfContainedOffer = hasWorked && endsWithOffer(last.text) && !hasPluralPronoun(`${text} ${last.text}`);
+  if (isThin && hasFewTerms(text) && !isSelfContainedOffer) {
+    const describesWork = (message: Message): boolean =>
+      message !== last && message.kind !== 'request' && (message.terms.size >= MIN_SUBSTANCE || hasList(message.text));
+    if (!hasList(last.text)) found.push(...messages.filter(describesWork).slice(-1));
+  }
+  // An earlier request may state rules, which are the Background's to give or withhold. So it is quoted sparingly.
+  const isGoAhead = isBare(text) || (isAcceptance(text) && hasFewTerms(text));
+  if (isGoAhead && hasWorked && !endsWithQuestion(last.text)) found.push(...findWorkInHand(messages));
+  const isStillOpen = !hasWorked && !isQuestion(asked.text) && isBare(text) && !isFollowUp(asked.terms, last);
+  const isComplaint = hasCue('correcting', text) || (hasFewTerms(text) && /n[’']t\b|\bnot\b/.test(text));
+  const isRevised = hasWorked && !isAcceptance(text) && (isComplaint || (isThin && !isBare(text)));
+  if ((isStillOpen || isRevised) && !isBare(asked.text)) found.push(asked);
+  return found;
+}
+
+/** The messages that the request points to, oldest first, and the last one before it. */
+export function findReferents(session: Session, request: Request): { referents: Message[]; last?: Message } {
+  const messages = listMessagesBefore(session, request);
+  const last = messages.at(-1);
+  if (!last) return { referents: [] };
+  const text = request.text.trim();
+  const terms = listOwnTerms(text.replace(SLASH_COMMAND, ''));
+  const found = findLists(text, terms, messages);
+  const asked = messages.findLast(({ kind }) => kind === 'request') ?? last;
+  const followsRequest = hasFewTerms(text) && isFollowUp(terms, asked);
+  if (found.length > 0 || followsRequest || pointsBack({ ...request, text }, terms, last))
+    found.push(last, ...findAntecedents(session, request, messages, last));
+  const overlapping = SLASH_COMMAND.test(text) ? undefined : findByOverlap(terms, messages, found);
+  return { referents: messages.filter((message) => found.includes(message) || message === overlapping), last };
+}

@@ -1,0 +1,205 @@
+import { describe, expect, it } from 'vitest';
+import { createTaskCheckContext } from '../../src-main/features/authoring/check/context';
+import { findUnclearRequest } from '../../src-main/features/authoring/check/standalone';
+import { draftInstruction } from '../../src-main/features/authoring/draft-instruction';
+import { draftTitle } from '../../src-main/features/authoring/draft-title';
+import { collectSessionEvidence } from '../../src-main/features/authoring/session-evidence';
+import { readLog } from '../../src-main/features/sessions/read';
+import { findOriginalRequest } from '../../src-main/features/tasks/task';
+import { newApi, RUBRIC, smallStudy } from '../support/api.js';
+import { ClaudeLog } from '../support/claude-log.js';
+
+const FINDINGS = `I found two faults.
+
+1. **Close the socket on timeout** — the reader leaks one descriptor for each slow peer.
+2. **Escape commas in exported names** — spreadsheets split such a row.`;
+const BATCHES = `## Batch 1: Rename the settings module
+
+## Batch 2: Paginate the invoice endpoint
+
+## Batch 3: Retire the legacy importer`;
+const LATER = 'Words from after the cut.';
+
+/** Cuts at the last of the log's requests. */
+async function draft(log, context) {
+  const session = await readLog(log.reply(LATER).save());
+  const n = session.requests.length;
+  session.requests[n - 1].context = context;
+  const text = draftInstruction(session, n);
+  expect(JSON.stringify(text)).not.toContain(LATER);
+  const provenance = { ...collectSessionEvidence(session, n), cut: { request: n } };
+  return { ...text, title: draftTitle({ text, provenance }), source: provenance.sources.at(-1).text };
+}
+
+const reviewed = () => new ClaudeLog().request('What is wrong with the exporter?').reply(FINDINGS);
+
+describe('what a request points to', () => {
+  it.each([
+    'Apply them both in separate commits',
+    'knock those out',
+    'the socket leak worries me most',
+    'just #2',
+    'the second one',
+    'hazlo',
+    '把这些都修掉',
+  ])('is the last reply for “%s”', async (request) => {
+    expect((await draft(reviewed().request(request))).inReplyTo).toBe(FINDINGS);
+  });
+
+  it('is nothing for a request on another subject', async () => {
+    const log = reviewed().request('Translate the installation guide into Portuguese and publish the website.');
+    expect((await draft(log)).inReplyTo).toBe('');
+  });
+
+  it.each(['Apply them both in separate commits', 'do 2', 'now escape the commas'])(
+    'is a list from before a passing question for “%s”',
+    async (request) => {
+      const log = reviewed().request('Which branch is checked out?').reply('We are on main.').request(request);
+      const { inReplyTo, source } = await draft(log);
+      expect(inReplyTo).toContain(`**The agent (request 1):**\n\n${FINDINGS}`);
+      expect(source).toContain(FINDINGS);
+    },
+  );
+
+  it('is the message that defined an item, and not only the one that repeats its name', async () => {
+    const log = new ClaudeLog().request('How would you split the work?').reply(BATCHES);
+    log.request('batch 1').write('settings.py', 'x = 1\n').reply('Finished. Shall I go on with batch 2?');
+    const { inReplyTo, title } = await draft(log.request('batch 2'));
+    expect(inReplyTo).toContain(BATCHES);
+    expect(title).toBe('Paginate the invoice endpoint');
+  });
+
+  it('is not an old list for a number that is an amount', async () => {
+    const log = reviewed().request('Which branch?').reply('Main.').request('Raise the upload retries to 2');
+    expect((await draft(log)).inReplyTo).toBe('');
+  });
+
+  it('is the plan that is being carried out', async () => {
+    const plan = '# Plan: Stream large exports\n\nWrite rows as they arrive.';
+    const log = new ClaudeLog().request('Exports exhaust the memory of small workers.');
+    log.tool('ExitPlanMode', { plan }).write('export.py', 'x = 1\n').reply('The writer is in place.');
+    const { inReplyTo, title } = await draft(log.request('keep going'));
+    expect(inReplyTo).toContain(plan);
+    expect(title).toBe('Stream large exports');
+  });
+
+  it('is the request whose result it complains of', async () => {
+    const asked = 'Run the nightly workflow on tags as well as branches.';
+    const log = new ClaudeLog().request(asked).write('ci.yml', 'on: push\n').reply('Updated.');
+    expect((await draft(log.request("the tags aren't there"))).inReplyTo).toContain(`(request 1):**\n\n${asked}`);
+  });
+
+  it('is not a rule of an earlier request, which the Background may withhold', async () => {
+    const log = new ClaudeLog().request('Never change the seed. Write the trainer.').write('train.py', 'x = 1\n');
+    const { inReplyTo } = await draft(log.reply('Written. Shall I add logging?').request('yes'));
+    expect(inReplyTo).toBe('Written. Shall I add logging?');
+  });
+
+  it('is the selection, in a fence that its text cannot close', async () => {
+    const selection = { kind: 'selection', path: '/work/project/a.md', lines: [3, 5], text: '```\nx\n```' };
+    const { environment, title } = await draft(new ClaudeLog().request('Simplify this'), [selection]);
+    expect(environment).toBe('The user had selected lines 3 to 5 of a.md:\n\n````\n```\nx\n```\n````');
+    expect(title).toBe('Simplify this: lines 3 to 5 of a.md');
+  });
+
+  it('is the open file only if the request points at something', async () => {
+    const open = [{ kind: 'open-file', path: '/work/project/a.py', text: '' }];
+    const environmentFor = async (request) => (await draft(new ClaudeLog().request(request), open)).environment;
+    expect(await environmentFor('Document this module')).toBe('The user had a.py open in their editor.');
+    expect(await environmentFor('Translate the installation guide into Portuguese')).toBe('');
+  });
+
+  it('is the call that the user stopped, and the skill that they named', async () => {
+    const context = [
+      { kind: 'rejected-call', text: 'rm -r build' },
+      { kind: 'skill', text: 'Archive before deleting.' },
+    ];
+    const { inReplyTo, requirements } = await draft(reviewed().request('move it aside instead'), context);
+    expect(inReplyTo).toContain('which the user stopped:**\n\n```\nrm -r build\n```');
+    expect(requirements).toBe('Archive before deleting.');
+  });
+});
+
+it.each([
+  [FINDINGS, '1', 'Close the socket on timeout'],
+  [FINDINGS, 'fix both', 'Close the socket on timeout; Escape commas in exported names'],
+  ['It reads twice. Want me to cache the parsed schema between calls?', 'yes', 'Cache the parsed schema between calls'],
+  ['Merged.', 'ok, can you add retries to the upload client? Thanks.', 'Add retries to the upload client'],
+  ['Merged.', 'Implement the following plan:\n\n# Plan: Split the parser\n\nMove it.', 'Split the parser'],
+  ['Merged.', '$ ./run.sh --all -v\nKeyError: missing locale', 'Fix KeyError: missing locale'],
+])('after “%s”, names the task “%s” for its work', async (reply, request, title) => {
+  expect((await draft(new ClaudeLog().request('Well?').reply(reply).request(request))).title).toBe(title);
+});
+
+describe('a request that a stranger could not act on', () => {
+  const findKinds = (request, inReplyTo = '') => {
+    const text = { background: [], inReplyTo, request, requirements: '', environment: '', rubric: '' };
+    return findUnclearRequest(createTaskCheckContext({ text, parts: {} })).map(({ kind }) => kind);
+  };
+
+  it.each([
+    ['Apply them both in separate commits', ''],
+    ['Apply them both in separate commits', 'Shall I apply both fixes?'],
+    ['batch 2', 'Batch 1 is finished, and the whole suite passes.'],
+    ['Fix #41', ''],
+    ['merged', ''],
+    ['continue', 'Done.'],
+    ['Make it faster', ''],
+    ['Add the tests you listed', ''],
+    ['/tidy', ''],
+    ['@docs/spec.md', ''],
+  ])('is “%s” in reply to “%s”', (request, reply) => expect(findKinds(request, reply)).toEqual(['unclear-request']));
+
+  it.each([
+    ['Apply them both in separate commits', FINDINGS],
+    ['batch 2', BATCHES],
+    ['yes', 'Shall I add logging?'],
+    ['Fix CI', ''],
+    ['Fix the handler', ''],
+    ['Use Python 3', ''],
+    ['Commit the changes', ''],
+    ['Run both test suites', ''],
+    ['Find the TODOs and fix them', ''],
+    ['Fix #41: the exporter drops the last row', ''],
+    ['按日期排序', ''],
+  ])('is not “%s” in reply to “%s”', (request, reply) => expect(findKinds(request, reply)).toEqual([]));
+});
+
+it('reports an instruction that spells out the change, but not one that names a part of it', async () => {
+  const lines = [
+    'def mean_score(scores):',
+    '    known = [score for score in scores if score is not None]',
+    '    return sum(known) / max(len(known), 1)',
+  ];
+  const code = `${lines.join('\n')}\n`;
+  const { writer, put, home } = smallStudy();
+  writer.request('How would you average scores?').reply(`Like so:\n\n\`\`\`\n${code}\`\`\`\n\nShall I add it?`);
+  writer.request('yes').write('mean.py', code);
+  put('mean.py', code);
+  const { api } = await newApi();
+  const { id } = await api.tasks.cut({ session: writer.reply('Added.').save(home), at: 5 });
+  const findLeaks = async () =>
+    (await api.check.problems({ task: id })).problems.filter(({ kind }) => kind === 'leaked-solution');
+  expect(await findLeaks()).toMatchObject([
+    { place: { section: 'inReplyTo' }, message: expect.stringContaining('3 of the 3 lines') },
+  ]);
+  await api.tasks.edit({ id, fields: { inReplyTo: `Shall I add \`${lines[0]}\`, skipping missing scores?` } });
+  expect(await findLeaks()).toEqual([]);
+});
+
+it('keeps the original of a reworded request, for citations too', async () => {
+  const { api } = await newApi();
+  const { id } = await api.tasks.cut({ session: smallStudy().log, at: 3 });
+  const rubric = RUBRIC.replace('request: 1, quote: Never change the seed', 'request: 3, quote: Write notes');
+  await api.tasks.edit({ id, fields: { request: 'Record the random seed in a new file.', rubric } });
+  const { instruction, originalRequest, provenance } = await api.tasks.get({ id });
+  expect(instruction).not.toContain('Write notes');
+  expect([originalRequest, provenance.request]).toEqual(Array(2).fill('Write notes.\n在笔记里说明随机种子。'));
+  expect((await api.check.problems({ task: id })).problems).toEqual([]);
+});
+
+it('finds the original request of an older task in its sources', () => {
+  const provenance = { cut: { request: 2 }, sources: [{ request: 2, text: 'yes\n\nShall I?' }] };
+  expect(findOriginalRequest({ text: { request: 'yes' }, provenance })).toBe('yes');
+  expect(findOriginalRequest({ text: { request: 'Add logging.' }, provenance })).toBe('yes\n\nShall I?');
+});
