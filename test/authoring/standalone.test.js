@@ -83,6 +83,11 @@ describe('what a request points to', () => {
     expect(title).toBe('Stream large exports');
   });
 
+  it('is the discussion before a command that has no arguments', async () => {
+    const log = reviewed().request('/build');
+    expect((await draft(log)).inReplyTo).toContain(FINDINGS);
+  });
+
   it('is the request whose result it complains of', async () => {
     const asked = 'Run the nightly workflow on tags as well as branches.';
     const log = new ClaudeLog().request(asked).write('ci.yml', 'on: push\n').reply('Updated.');
@@ -142,6 +147,7 @@ describe('a request that a stranger could not act on', () => {
     ['Apply them both in separate commits', 'Shall I apply both fixes?'],
     ['batch 2', 'Batch 1 is finished, and the whole suite passes.'],
     ['Fix #41', ''],
+    ['Verify the state of the docs, then move on to batch 2', ''],
     ['merged', ''],
     ['continue', 'Done.'],
     ['Make it faster', ''],
@@ -155,6 +161,7 @@ describe('a request that a stranger could not act on', () => {
     ['batch 2', BATCHES],
     ['yes', 'Shall I add logging?'],
     ['Fix CI', ''],
+    ['Build phase 2: paginate the invoice endpoint', ''],
     ['Fix the handler', ''],
     ['Use Python 3', ''],
     ['Commit the changes', ''],
@@ -185,6 +192,25 @@ it('reports an instruction that spells out the change, but not one that names a 
   ]);
   await api.tasks.edit({ id, fields: { inReplyTo: `Shall I add \`${lines[0]}\`, skipping missing scores?` } });
   expect(await findLeaks()).toEqual([]);
+});
+
+it('reports an issue that only the recorded agent read, and attaches it', async () => {
+  const { writer, put, home } = smallStudy();
+  writer.request('Have a look at the newest bug report.');
+  writer
+    .bash('gh api repos/acme/row-export-tool/issues/7 2>&1', { output: 'The last row is dropped.' })
+    .write('rows.py', 'x = 1\n');
+  put('rows.py', 'x = 1\n');
+  writer.bash('gh run view 12', { output: 'success' }).reply('Fixed.');
+  const { api } = await newApi();
+  const { id } = await api.tasks.cut({ session: writer.save(home), at: 4 });
+  const findOutside = async () =>
+    (await api.check.problems({ task: id })).problems.flatMap(({ action }) => action?.outside ?? []);
+  expect(await findOutside()).toEqual(['gh api repos/acme/row-export-tool/issues/7']);
+  await api.check.attach({ id, outside: 'gh api repos/acme/row-export-tool/issues/7' });
+  const [path] = (await api.tasks.get({ id })).attachments;
+  expect((await api.tasks.file({ id, part: 'attachments', path })).view.text).toBe('The last row is dropped.');
+  expect((await api.check.problems({ task: id })).problems.map(({ kind }) => kind)).toEqual(['bad-rubric']);
 });
 
 it('keeps the original of a reworded request, for citations too', async () => {

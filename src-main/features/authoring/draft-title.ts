@@ -3,6 +3,7 @@ import { oneLine } from '../../lib/words';
 import type { Task } from '../tasks/task';
 import { hasCue } from './language/cues';
 import { isQuestion, splitSentences } from './language/sentences';
+import { countSharedTerms } from './language/words';
 import {
   findListItem,
   findNamedItem,
@@ -18,8 +19,8 @@ import { parseQuotes, type Quote } from './referents/quotes';
 
 /** The courtesies with which a request or an offer opens. One that is missed only makes a title longer. */
 const LEAD_IN =
-  /^(?:(?:ok(?:ay)?|yes|yeah|yep|sure|great|so|now|and|but|also|then|oh|hm+|sorry|please|maybe|just|even|let[’']?s|(?:can|could|would|shall|should) (?:you|we|I)(?! like)|(?:do you |would you )?(?:want|like) me to|I(?:[’']d| would)? (?:like|want|need)(?: you)? to|I(?:[’']d| would| can| could)(?! like| want| suggest| recommend)|I (?:think|wonder if)|if you (?:want|like)|go ahead and)[,.!]*\s+)+/i;
-const ERROR = /\b(?:\w*error|\w*exception|fatal|panic): .+|\bFAIL(?:ED)?:? .+/i;
+  /^(?:(?:ok(?:ay)?|yes|yeah|yep|sure|great|so|now|and|but|also|then|oh|hm+|sorry|please|maybe|just|even|let[’']?s|(?:can|could|would|shall|should) (?:you|we|I)(?: not)?(?! like)|(?:do you |would you )?(?:want|like) me to|I(?:[’']d| would)? (?:like|want|need)(?: you)? to|I(?:[’']d| would| can| could)(?! like| want| suggest| recommend)|I (?:think|wonder if)|if you (?:want|like)|go ahead and)[,.!]*\s+)+/i;
+const ERROR = /(?:(?:[A-Z][a-z]+|IO|OS)*(?:Error|Exception)|error|ERROR|fatal|panic): .+|\bFAIL(?:ED)?:? .+/;
 const FOLDERS = /(?<![\w:/.-])[@~.]?\/?(?:[\w.-]+\/)+(?=[\w-]+\.\w)/g;
 const CLOSING_SENTENCES = 4;
 /** "Context" or "Next steps" heads a part of a text, and does not name its subject. */
@@ -97,27 +98,32 @@ function titleFromRequest(request: string): string | undefined {
     .filter((sentence) => !isBare(sentence));
   const prose = sentences.filter(isProse);
   const [first, second] = prose.length > 0 ? prose : sentences;
+  // Words that only announce what was pasted say less than the paste.
+  if (first && !second && hasFewTerms(first) && (/[:：]\s*$/.test(firstLine) || request.includes('```')))
+    return stripMarkup(request.replace(/^```.*$/gm, ''));
   if (!first || !second || !hasFewTerms(first)) return first;
   return `${first}${/[.?!。？！]$/.test(first) ? '' : ':'} ${second}`;
 }
 
-/** What the conversation was about: a plan, a selection, or else the latest request that names its work. */
+/** What the conversation was about: a selection, a plan, the request before this one, or else the reply. */
 function findSubject({ text, provenance }: Pick<Task, 'text' | 'provenance'>, quotes: Quote[]): string | undefined {
   const plan = quotes.findLast(({ kind }) => kind === 'plan');
   const selected = /^The user had (?:selected )?(.+?)(?::| open in their editor\.)$/m.exec(text.environment)?.[1];
   const named = selected ?? (plan && findHeading(plan.text));
   if (named || quotes.length === 0) return named;
-  const earlier = (provenance.sources ?? []).filter(({ request }) => request !== provenance.cut?.request);
+  const previous = provenance.sources?.findLast(({ request }) => request !== provenance.cut?.request);
   // A source goes on with what the request answered.
-  const asked = earlier.map((source) => source.text.split('\n\n', 1)[0] ?? '').findLast((said) => !hasFewTerms(said));
-  return (asked && titleFromRequest(asked)) ?? quotes.map((quote) => findHeading(quote.text)).find(Boolean);
+  const requests = [previous?.text.split('\n\n', 1)[0], quotes.find(({ kind }) => kind === 'request')?.text];
+  const asked = requests.find((said) => said && (!hasFewTerms(said) || SLASH_COMMAND.test(said)));
+  const reply = quotes.at(-1)?.text ?? '';
+  return (asked && titleFromRequest(asked)) ?? findHeading(reply) ?? titleFromRequest(reply);
 }
 
 export function draftTitle(task: Pick<Task, 'text' | 'provenance'>): string {
   const { inReplyTo, requirements } = task.text;
   const request = task.text.request.trim();
   const [command] = SLASH_COMMAND.exec(request) ?? [];
-  const heading = command && findHeading(requirements);
+  const heading = command && /^\s*# /.test(requirements) ? findHeading(requirements) : undefined;
   if (command && heading) return oneLine([heading, request.slice(command.length).trim()].filter(Boolean).join(': '));
   const own = isBare(request) && !command ? undefined : titleFromRequest(request);
   if (own && (command || !hasFewTerms(own))) return oneLine(own);
@@ -126,9 +132,13 @@ export function draftTitle(task: Pick<Task, 'text' | 'provenance'>): string {
   const chosen = findChosenItems(request, quotes);
   if (chosen) return oneLine(chosen);
   const reply = quotes.findLast(({ kind }) => kind === 'reply')?.text;
-  const action = own ?? findOffer(reply);
-  const isComplete = action && !opensWithPronoun(action) && listOwnTerms(action).size > 1;
-  const subject = isComplete ? undefined : findSubject(task, quotes);
+  const offer = findOffer(reply);
+  const isComplete = (said?: string): boolean => !!said && !opensWithPronoun(said) && listOwnTerms(said).size > 1;
+  const isAcceptedOffer =
+    !isComplete(own) && !!offer && listOwnTerms(own ?? '').size <= 1 && !hasCue('declining', request);
+  const action =
+    isAcceptedOffer && (!own || countSharedTerms(listOwnTerms(own), listOwnTerms(offer)) > 0) ? offer : own;
+  const subject = isComplete(action) ? undefined : findSubject(task, quotes);
   const title = action && subject ? `${action.replace(/[.?!]+$/, '')}: ${subject}` : (action ?? subject);
   return oneLine(title ?? titleFromRequest(reply ?? '') ?? request);
 }

@@ -1,7 +1,7 @@
 // What a task keeps of its session, so that `check` needs neither the log nor the library.
 import { relativeToRoot, resolveRecorded } from '../../lib/paths';
 import { requestAt, type Session, type ToolUse, type TranscriptEntry, turnEntries } from '../sessions/shared/session';
-import type { Provenance } from '../tasks/shared/task';
+import type { Instruction, Provenance } from '../tasks/shared/task';
 import { collectBeforeCut, quotableTextByRequest } from './background/before-cut';
 import { draftRequestSections } from './draft-instruction';
 import { OUTSIDE_PATH, WEB_ADDRESS } from './mentions';
@@ -14,6 +14,9 @@ const FOLDER_PREFIX =
   /^(?:\/(?:home|Users|root|mnt|media|Volumes|data\w*|scratch|srv|opt|nfs|gpfs|lustre|shared?|work\w*|projects?|storage)\/|[A-Z]:|~|\.\.)/;
 const FETCHING_TOOL = /fetch|browse|open_?(?:url|page)/i;
 const FETCHING_COMMAND = /\b(?:curl|wget|aria2c|git clone)\b[^\n;|&]*/g;
+/** Reads an issue, a review or a CI log, which may be the only place that says what the work is. */
+const TRACKER_COMMAND =
+  /\b(?:gh|glab) (?:(?:issue|run) view|(?:pr|mr) view(?=[^\n;|&]*(?:comments|reviews))|api(?=[^\n;|&]*\/(?:issues|comments|reviews)\b)(?![^\n;|&]* -(?:[fFX]|-method)\b))(?: +(?!\d>)(?:--?[\w-]+ +)?(?!-)[\w\/:.#"'{}-]+(?!\S))?/;
 const LOOPBACK = /^https?:\/\/(?:localhost|127\.|0\.0\.0\.0|\[::1\])/;
 const HEREDOC = /<<-?\s*['"]?(\w+)['"]?[^]*?^\s*\1$/gm;
 
@@ -40,6 +43,19 @@ function listOutsidePlaces({ name, input, paths, command, status }: ToolUse, roo
   ];
 }
 
+/** What the agent looked up in a tracker before it changed anything, by command, with the answer. */
+function listTrackerReads(session: Session, n: number): Map<string, string> {
+  const { time } = requestAt(session, n);
+  const firstChange = session.events.find(({ kind, start }) => (kind === 'write' || kind === 'edit') && start >= time);
+  const reads = new Map<string, string>();
+  for (const { tool, time: at } of turnEntries(session, n)) {
+    const [command] = TRACKER_COMMAND.exec(tool?.command ?? '') ?? [];
+    if (command && tool?.status === 'done' && tool.output.trim() !== '' && at < (firstChange?.start ?? Infinity))
+      reads.set(command, [reads.get(command), tool.output].filter(Boolean).join('\n\n'));
+  }
+  return reads;
+}
+
 /** The files, folders and addresses outside the project that the agent read for request `n`, and had not made itself. */
 export function listOutsideReads(session: Session, n: number): string[] {
   const turn = turnEntries(session, n);
@@ -56,7 +72,7 @@ export function listOutsideReads(session: Session, n: number): string[] {
     for (const place of listOutsidePlaces(tool, session.root))
       if (![...made].some((own) => relativeToRoot(own, place) !== undefined)) needed.add(place);
   }
-  return [...needed];
+  return [...needed, ...listTrackerReads(session, n).keys()];
 }
 
 /** What the log shows of an outside place: a file that was read whole, or what a fetch returned. */
@@ -71,11 +87,16 @@ export function findOutsideContent(session: Session, n: number, place: string): 
   }
   const fetches = ({ tool }: TranscriptEntry): boolean =>
     tool?.status === 'done' && FETCHING_TOOL.test(tool.name) && listOutsidePlaces(tool, session.root).join() === place;
-  return turn.find(fetches)?.tool?.output;
+  return turn.find(fetches)?.tool?.output ?? listTrackerReads(session, n).get(place);
 }
 
-export function collectSessionEvidence(session: Session, n: number): Pick<Provenance, 'sources' | 'outside'> {
-  const { request, requirements, inReplyTo, environment } = draftRequestSections(session, n);
+/** `drafted` is what the task took from the session for its own request, which citations of that request may quote. */
+export function collectSessionEvidence(
+  session: Session,
+  n: number,
+  drafted: Partial<Instruction> = draftRequestSections(session, n),
+): Pick<Provenance, 'sources' | 'outside'> {
+  const { request, requirements, inReplyTo, environment } = drafted;
   const sources = quotableTextByRequest(collectBeforeCut(session, n).turns);
   sources.set(n, [request, requirements, inReplyTo, environment].filter(Boolean).join('\n\n'));
   return {

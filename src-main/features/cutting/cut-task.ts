@@ -96,7 +96,7 @@ export async function cutAndSaveTask(
       session: stored && { id: stored.id, scripted: stored.scripted, format, nativeId, root },
       project: replay.project,
       request: instruction.request,
-      ...collectSessionEvidence(session, at),
+      ...collectSessionEvidence(session, at, instruction),
     },
   });
   const { title = '', stages = [], background = task.text.background } = input;

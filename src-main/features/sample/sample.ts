@@ -54,7 +54,7 @@ function buildSampleTask(id: string, replay: Replay): Omit<Task, 'id'> {
     origin: {
       session: { id, format, nativeId, root, scripted: true },
       project,
-      ...collectSessionEvidence(session, REQUEST),
+      ...collectSessionEvidence(session, REQUEST, { request }),
     },
   });
   const reference = buildDelivery(

@@ -105,6 +105,8 @@ function findLaterText(context: TaskCheckContext, passages: Passage[], sourceSes
     if (found.size > 0) for (const ngram of ngramsIn(text)) found.delete(ngram);
   };
   for (const { text } of provenance.sources ?? []) clearEarlier(text);
+  // The instruction says where each attachment came from.
+  for (const { place, attached } of provenance.outside ?? []) if (attached) clearEarlier(place);
   for (const text of sourceSession?.carriedOver ?? []) clearEarlier(text);
   for (const entry of entries)
     if (found.size > 0 && !isLater(entry)) clearEarlier(`${entryText(entry)}\n${entry.tool?.output ?? ''}`);

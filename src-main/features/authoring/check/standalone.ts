@@ -35,6 +35,8 @@ const LONE_FILE = /^@?[\w./-]+\.\w+$/;
 /** Speaks of something that the agent did or said, which a new agent never did. */
 const AGENTS_PAST = /\byou (?:just )?(?:\w+[^\We]ed|said|found)\b/i;
 const MAX_POINTER_TERMS = 5;
+const STAGE_NOUN = /^(?:batch|phase|option|approach|方案)$/;
+const MAX_REMARK_TERMS = 20;
 /** What it takes to describe several pieces of work. */
 const MIN_TERMS_FOR_SEVERAL = 4;
 /** A shorter line, such as `return None`, is written by every solution. */
@@ -58,7 +60,12 @@ function findUnlistedLabel(text: Instruction): Label | undefined {
     );
   const names = listLabels(request).filter(({ certain }) => certain);
   const nounTerms = listOwnTerms(names.map(({ noun }) => noun).join(' ')).size;
-  return listOwnTerms(request).size - nounTerms <= 1 ? names.find((label) => !isListed(label)) : undefined;
+  const ownTerms = listOwnTerms(request).size - nounTerms;
+  // "Fix #41: the last row is dropped" describes its item. A batch or an option is more than a remark can describe.
+  const isUndescribed = ({ noun = '', mark }: Label): boolean =>
+    ownTerms <= 1 ||
+    (STAGE_NOUN.test(noun) && ownTerms <= MAX_REMARK_TERMS && !new RegExp(`${mark}\\** ?[:：(—–-]`, 'i').test(request));
+  return names.find((label) => isUndescribed(label) && !isListed(label));
 }
 
 /** Why the quoted messages do not tell what a request that names no work is asking for, if they do not. */

@@ -88,13 +88,18 @@ function findByOverlap(terms: Set<string>, messages: Message[], quoted: Message[
   return best > 0 ? said[scores.lastIndexOf(best)] : undefined;
 }
 
-/** The latest request that names its work, and the plan or the proposal that was agreed to since. */
+/** The latest request that names its work, and the plan, the proposals and the command that were agreed on since. */
 function findWorkInHand(messages: Message[]): Message[] {
   const start = messages.findLastIndex(({ kind, text }) => kind === 'request' && !hasFewTerms(text));
   const since = messages.slice(Math.max(0, start));
-  const goAhead = since.findIndex(({ kind, text }, at) => at > 0 && kind === 'request' && isAcceptance(text));
-  const agreed = since.findLast(({ kind }) => kind === 'plan') ?? since[goAhead - 1];
-  return [since[0], agreed].filter((message) => message !== undefined);
+  const proposals = since.filter(({ kind, terms }, at) => {
+    const isAnswered = since[at + 1]?.kind === 'request';
+    return kind === 'reply' && isAnswered && terms.size >= MIN_SUBSTANCE;
+  });
+  const plan = since.findLast(({ kind }) => kind === 'plan');
+  const agreed = plan ? [plan] : [proposals[0], proposals.at(-1)];
+  const command = since.findLast(({ kind, text }) => kind === 'request' && SLASH_COMMAND.test(text));
+  return [since[0], ...agreed, command].filter((message) => message !== undefined);
 }
 
 /** What the last message leans on in its turn. */
@@ -119,7 +124,8 @@ function findAntecedents(session: Session, request: Request, messages: Message[]
     if (!hasList(last.text)) found.push(...messages.filter(describesWork).slice(-1));
   }
   // An earlier request may state rules, which are the Background's to give or withhold. So it is quoted sparingly.
-  const isGoAhead = isBare(text) || (isAcceptance(text) && hasFewTerms(text));
+  const namesOnlyAnItem = listOwnTerms(text).size <= 1 && listLabels(text).some(({ certain }) => certain);
+  const isGoAhead = isBare(text) || namesOnlyAnItem || (isAcceptance(text) && hasFewTerms(text));
   if (isGoAhead && hasWorked && !endsWithQuestion(last.text)) found.push(...findWorkInHand(messages));
   const isStillOpen = !hasWorked && !isQuestion(asked.text) && isBare(text) && !isFollowUp(asked.terms, last);
   const isComplaint = hasCue('correcting', text) || (hasFewTerms(text) && /n[’']t\b|\bnot\b/.test(text));
@@ -138,6 +144,10 @@ export function findReferents(session: Session, request: Request): { referents: 
   const found = findLists(text, terms, messages);
   const asked = messages.findLast(({ kind }) => kind === 'request') ?? last;
   const followsRequest = hasFewTerms(text) && isFollowUp(terms, asked);
+  // A command with no arguments acts on the conversation, unless there is fresh work for it to act on.
+  const isLoneCommand = SLASH_COMMAND.test(text) && terms.size === 0;
+  if (isLoneCommand && !hasChangedFiles(estimateWork(session)[last.request - 1]))
+    found.push(...findWorkInHand(messages), last);
   if (found.length > 0 || followsRequest || pointsBack({ ...request, text }, terms, last))
     found.push(last, ...findAntecedents(session, request, messages, last));
   const overlapping = SLASH_COMMAND.test(text) ? undefined : findByOverlap(terms, messages, found);

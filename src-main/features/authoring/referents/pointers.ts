@@ -26,6 +26,8 @@ const LABEL = new RegExp(String.raw`(?<![\w/.-])${NOUN}${MARK}(?![\w%/'’]|[.,:
 /** After these, a number names an item. After another word it may be a version or an amount, as in "Python 3". */
 const ITEM_NOUN =
   /^(?:(?:step|phase|batch|option|item|task|issue|point|finding|approach|part|plan)s?|方案|選項|选项|項目|第.)$/;
+/** These hold several items, so "batch 2" is not the second item of a list. */
+const GROUP_NOUN = /^(?:batch|phase)$/;
 const ORDINALS = ['first', 'second', 'third', 'fourth', 'fifth'];
 const LINE_MARKUP = /^[\s>#*_`|•+-]*(?:\[[ x]\]\s*)?[^\p{L}\p{N}]{0,4}/u;
 
@@ -93,5 +95,7 @@ export const findNamedItem = (text: string, { noun, mark }: Label): string | und
   noun && findItem(text, String.raw`${noun}s? ?#?${mark}(?=[\s*_]*(?:[.:：、)|(（—–-]|$))`);
 
 /** The same for a line that opens with the mark, whatever the list calls its items. */
-export const findListItem = (text: string, { mark }: Label): string | undefined =>
-  findItem(text, String.raw`(?:\p{L}{2,12} #?)?${mark}(?=[*_]*(?:[.:)\]](?!\d)|[：、]| ?[|(（—–]| - ))`);
+export const findListItem = (text: string, { noun = '', mark }: Label): string | undefined =>
+  GROUP_NOUN.test(noun)
+    ? undefined
+    : findItem(text, String.raw`(?:\p{L}{2,12} #?)?${mark}(?=[*_]*(?:[.:)\]](?!\d)|[：、]| ?[|(（—–]| - ))`);
