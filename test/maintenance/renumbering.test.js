@@ -22,7 +22,7 @@ async function oldLibrary(at = 3) {
   const first = await newApi();
   const paths = [write('<system-reminder>-</system-reminder>', 'Hi').save(home)];
   const [{ id: session }] = (await first.api.sessions.import({ paths })).sessions;
-  await first.api.workspace.decide({ session, at: 3, path: 'a.txt', choose: 'drop' });
+  await first.api.workspace.decide({ session, at: 3, path: 'a.txt', choose: { choice: 'drop' } });
   const { id } = await first.api.tasks.cut({ session, at });
   const background = [{ text: 'Keep the seed.', requests: [1, 2] }];
   const { db } = first.engine.library;

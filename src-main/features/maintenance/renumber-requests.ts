@@ -34,7 +34,8 @@ function listOldTasks({ db }: Library, table: string, id: string): TaskRow[] {
 function renumberRow({ db }: Library, table: string, old: TaskRow, numbers?: Renumbering): Task['provenance'] {
   const stored = JSON.parse(old.material) as Pick<Task, 'provenance'>;
   const task = renumberTask({ text: JSON.parse(old.text) as Task['text'], provenance: stored.provenance }, numbers);
-  const [text, material] = [JSON.stringify(task.text), JSON.stringify({ ...stored, provenance: task.provenance })];
+  const text = JSON.stringify(task.text);
+  const material = JSON.stringify({ ...stored, provenance: task.provenance });
   db.prepare(`UPDATE ${table} SET text = ?, material = ? WHERE rowid = ?`).run(text, material, old.row);
   const stamps = [sha256Hex([text, material]), old.id, sha256Hex([old.text, old.material])];
   for (const stamped of ['task_statuses', 'calibrations'])
@@ -96,7 +97,8 @@ async function renumberLibrary(library: Library, call: Omit<RouteCall, 'input'>)
 
 /** Work on a log or a task folder needs no library, and a route that does need one reports its faults itself. */
 function findLibrary(engine: Engine, input: unknown): Library | undefined {
-  const [session, task] = [string(fields(input).session), string(fields(input).task)];
+  const session = string(fields(input).session);
+  const task = string(fields(input).task);
   if ((session && !isSessionId(session)) || (task && !isTaskId(task))) return undefined;
   try {
     return engine.existingLibrary;

@@ -265,7 +265,10 @@ export class ClaudeReader {
     this.builder.addModel(model, agent);
     let toolCalls = 0;
     this.awaitingExpansion = undefined;
-    if (!agent) [this.unanswered, this.earlyContext] = [undefined, []];
+    if (!agent) {
+      this.unanswered = undefined;
+      this.earlyContext = [];
+    }
     // Claude Code writes its own errors and stubs as answers of this model.
     const spoken = model === '<synthetic>' ? 'note' : 'reply';
     const blocks = typeof content === 'string' ? [{ type: 'text', text: content }] : content;
@@ -321,7 +324,8 @@ export class ClaudeReader {
       case 'opened_file_in_ide':
         return this.addEditorContext({ kind: 'open-file', text: '', path: string(attachment.filename) }, thread);
       case 'selected_lines_in_ide': {
-        const [first, last] = [number(attachment.lineStart), number(attachment.lineEnd)];
+        const first = number(attachment.lineStart);
+        const last = number(attachment.lineEnd);
         const selection = { text: string(attachment.content) ?? '', path: string(attachment.filename) };
         const lines: RequestContext['lines'] = first && last ? [first, last] : undefined;
         return this.addEditorContext({ kind: 'selection', ...selection, lines }, thread);

@@ -52,7 +52,8 @@ export function parseEditorContext({ content }: JsonFields): RequestContext[] {
     const state = parseFields(/^\s*Here is [^\n]*user's editor[^\n]*\n```json\n([^]*)\n```/.exec(report)?.[1]);
     const changes = fields(state.changes);
     const file = fields(state.activeFile ?? changes.selectionChanged ?? changes.activeFileChanged);
-    const [path, text = ''] = [string(file.path), string(file.selectedText)];
+    const path = string(file.path);
+    const text = string(file.selectedText) ?? '';
     return path === undefined ? [] : [{ kind: text === '' ? 'open-file' : 'selection', text, path }];
   });
 }
