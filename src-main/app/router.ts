@@ -7,6 +7,7 @@ import { cuttingRoutes, draftAtCut } from '../features/cutting/routes';
 import { doctor } from '../features/doctor/routes';
 import { environmentRoutes } from '../features/environments/routes';
 import { ledgerRoutes } from '../features/ledger/routes';
+import { withCurrentNumbers } from '../features/maintenance/renumber-requests';
 import { libraryRoutes, trashRoutes } from '../features/maintenance/routes';
 import { modelRoutes } from '../features/models/routes';
 import { recorderRoutes } from '../features/recorder/routes';
@@ -26,22 +27,22 @@ import { openSessionRoutes } from '../features/workspaces/session-routes';
 import { jobRoutes, streamEvents, systemRoutes } from '../rpc/routes';
 
 export const router = {
-  sessions: { ...sessionRoutes, ...openSessionRoutes },
+  sessions: withCurrentNumbers.router({ ...sessionRoutes, ...openSessionRoutes }),
   recorder: recorderRoutes,
-  workspace: { ...workspaceRoutes, draft: draftAtCut },
-  tasks: { ...taskRoutes, ...cuttingRoutes },
+  workspace: withCurrentNumbers.router({ ...workspaceRoutes, draft: draftAtCut }),
+  tasks: withCurrentNumbers.router({ ...taskRoutes, ...cuttingRoutes }),
   hiddenTests: hiddenTestRoutes,
   models: { ...modelRoutes, evaluate: evaluateJudge },
   environments: environmentRoutes,
   results: resultRoutes,
   review: reviewRoutes,
-  ...authoringRouter,
+  ...withCurrentNumbers.router(authoringRouter),
   setups: setupRoutes,
   suites: suiteRoutes,
   rollouts: rolloutRoutes,
   harbor: harborRoutes,
   reports: reportRoutes,
-  audits: auditRoutes,
+  audits: withCurrentNumbers.router(auditRoutes),
   studies: studyRoutes,
   episodes: episodeRoutes,
   ledger: ledgerRoutes,

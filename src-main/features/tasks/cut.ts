@@ -105,7 +105,11 @@ export function cutTask(input: CutSources): Omit<Task, 'id'> {
     text: { ...instruction, title: '', stages: [], limits: {}, rubric: EMPTY_RUBRIC },
     provenance: {
       ...origin,
-      cut: { request: n, time: new Date(request.time).toISOString() },
+      cut: {
+        request: n,
+        time: new Date(request.time).toISOString(),
+        ...(replay.session.renumbered && { renumbered: true }),
+      },
       base: decided.base && BaseChoice.parse(decided.base),
       files: decided.files.map(toWorkspaceFile),
       leftOut: decided.leftOut,
