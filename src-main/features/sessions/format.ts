@@ -1,5 +1,6 @@
 // What a log format has to implement. To add one, see `formats/index.ts`.
 // Nothing outside `formats/` parses a log: discovery, import and replay all work from this interface.
+import { CutpointError } from '../../lib/errors';
 import type { Database } from '../../platform/library/sqlite';
 import type { JsonFields } from './files/json';
 import type { LogFiles } from './files/log-files';
@@ -7,6 +8,10 @@ import type { SessionBuilder, SessionHeader } from './reading/builder';
 
 /** The root of a session whose log names none. With `/` instead, replay would scan the whole disk. */
 export const UNKNOWN_ROOT = '/unknown-project';
+
+/** Refuses a log that may hold requests in a form that its reader would miss. `sign` is what gives that away. */
+export const newerFormatError = (log: string, sign: string): CutpointError =>
+  new CutpointError('not-a-session', `${log} is in a newer format than Cutpoint knows: ${sign}. Upgrade Cutpoint.`);
 
 /** What the first records of a log say about its session. */
 export interface LogPreview {

@@ -116,17 +116,18 @@ export class GitEvidence {
       const calls = new Map(log.commands.map((command) => [command, this.projectCalls(command)]));
       const { start, end, timesReliable } = log;
       const commands = log.commands.filter(isDuring);
+      const undated = heads.some(({ event }) => event.undated);
       const clues = {
         start,
         end,
         timesReliable,
+        undated,
         requests: clock.requests,
         heads: collectHeadClues(heads, new Map([...calls].filter(([command]) => isDuring(command))), this.isPath),
-        files: () => collectFileClues(timeline.pathIndex, events, commands),
+        files: () => collectFileClues(timeline.pathIndex, events, commands, undated),
       };
       const all = [...calls.values()].flat();
-      const original = timeline.today?.copy.original ?? false;
-      const chosen = chooseHeadHistory({ repository, reader, log: clues, calls: all, clock, original });
+      const chosen = chooseHeadHistory({ repository, reader, log: clues, calls: all, clock, today: timeline.today });
       const head = base
         ? overrideHead(chosen.head, resolveCommit(repository, reader, base.name), base.time)
         : chosen.head;

@@ -8,7 +8,8 @@ import { sum } from '../../../lib/statistics';
 import { type Content, sha256Hex } from '../../../platform/folders/folder';
 import { GitObjectReader, type TreeFiles } from '../../../platform/git/objects';
 import { isEntireRef, isGitDir, readRepository, resolveGitDir } from '../../../platform/git/refs';
-import { fields, isoTime, type JsonFields, parseFields, string } from '../files/json';
+import { fields, isoTime, type JsonFields, parseFields, string, strings } from '../files/json';
+import { toTouchedListPath } from '../formats/cursor/root';
 
 const CHECKPOINT_REF = /\/entire\/checkpoints\//;
 /** A log over 50 MB goes on in files that end with `.001` and so on. */
@@ -74,6 +75,10 @@ function writeLog(longest: LogCopy, copies: LogCopy[], sessionId: string, folder
     if (at > 0) fs.appendFileSync(log, '\n');
     fs.appendFileSync(log, part?.read() ?? '');
   }
+
+  // A log that does not name its project folder is matched against these paths, which are relative to it.
+  const touched = new Set(copies.flatMap(({ metadata }) => strings(metadata.files_touched)));
+  fs.writeFileSync(toTouchedListPath(log), JSON.stringify({ files: [...touched] }));
 
   for (const { files, folder: own } of copies) {
     // Sub-agents' logs are in the session's folder or beside it, and the log itself says which are its own.

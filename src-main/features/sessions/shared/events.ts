@@ -78,6 +78,8 @@ export interface HeadEvent extends Span {
   branch?: string;
   /** The working folder that this applies to, if it may differ from the session's. */
   folder?: string;
+  /** The log neither names the commit nor dates the work, so replay looks for that work in the history. */
+  undated?: boolean;
 }
 
 /** The agent saved the whole project, except what git ignores, as a tree in a repository of its own. */

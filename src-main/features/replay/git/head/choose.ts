@@ -1,11 +1,13 @@
 // Chooses the source of HEAD's history: the reflog if it covers the session and is this checkout's, or else inference.
 import type { Commit, GitObjectReader } from '../../../../platform/git/objects';
 import type { Repository } from '../../../../platform/git/refs';
+import type { TodaysProject } from '../../evidence/todays-project';
 import { INSTANT } from '../../timeline';
 import type { LoggedGit } from '../logged-calls';
 import type { HeadHistory, HeadMove } from './head-history';
 import { InferredHeadHistory, type LogClues } from './inferred';
 import { reflogEntriesDuring, ReflogHeadHistory, type SessionClock } from './reflog';
+import { inferUndatedHead } from './undated';
 
 /** The margin by which other evidence overrides a copy's reflog: two files, or one commit of the session's work. */
 const OUTWEIGHS_REFLOG = 6;
@@ -16,20 +18,20 @@ export interface HeadSources {
   log: LogClues;
   calls: LoggedGit[];
   clock: SessionClock;
-  /** The project is the very folder that the session worked in. */
-  original: boolean;
+  today?: TodaysProject;
 }
 
 /** `isOtherCheckout`: the project was there at the time, and is not the folder in which the session worked. */
 export function chooseHeadHistory(sources: HeadSources): { head: HeadHistory; isOtherCheckout: boolean } {
-  const { repository, reader, log, calls, clock, original } = sources;
+  const { repository, reader, log, calls, clock, today } = sources;
+  if (log.undated) return { head: inferUndatedHead(repository, reader, log, today), isOtherCheckout: false };
   const reflog = log.timesReliable ? ReflogHeadHistory.read(repository, reader, log, calls, clock) : undefined;
   if (!reflog) {
     const entries = log.timesReliable ? reflogEntriesDuring(repository, log) : [];
     return { head: new InferredHeadHistory(repository, reader, log, entries), isOtherCheckout: false };
   }
   const contradicted = reflog.contradicts(log.heads, log);
-  if (original && !contradicted) return { head: reflog, isOtherCheckout: false };
+  if (today?.copy.original && !contradicted) return { head: reflog, isOtherCheckout: false };
   const inferred = new InferredHeadHistory(repository, reader, log, []);
   const isOtherCheckout = contradicted || inferred.advantageOver((time) => reflog.headAt(time)) >= OUTWEIGHS_REFLOG;
   return { head: isOtherCheckout ? inferred : reflog, isOtherCheckout };

@@ -48,7 +48,11 @@ class ClueCollector {
   readonly work = new Map<string, WorkClue>();
   private readonly firstChanged = new Map<string, number>();
 
-  constructor(private readonly pathIndex: PathIndex) {}
+  /** An `undated` log has no other clues to its commits, so each of its changes counts. */
+  constructor(
+    private readonly pathIndex: PathIndex,
+    private readonly undated: boolean,
+  ) {}
 
   see(recorded: string, cause: StepCause, seen: SeenContent): void {
     if (seen.form !== 'present')
@@ -67,10 +71,13 @@ class ClueCollector {
     const path = this.trackPath(recorded);
     if (path === undefined) return;
     this.firstChanged.set(path, Math.min(cause.end, this.firstChanged.get(path) ?? Infinity));
-    this.work.set(`${cause.request} ${path}`, { path, cause, added });
+    this.work.set(`${this.undated ? cause.end : cause.request} ${path}`, { path, cause, added });
   }
 
   addChange(event: ChangeEvent, cause: StepCause): void {
+    if (event.kind === 'delete' && this.undated) this.addVersion(event.path, cause, false, (entry) => entry !== null);
+    if (event.kind === 'write' && this.undated)
+      this.addVersion(event.path, cause, false, (entry) => entryText(entry) !== event.text);
     if (event.kind === 'write') this.addWork(event.path, cause, () => event.text);
     if (event.kind !== 'edit') return;
     this.addVersion(event.path, cause, false, (entry) => {
@@ -107,11 +114,17 @@ class ClueCollector {
 
 const isDiffAgainstHead = (arg: string): boolean => /^(HEAD|--|--cached|--staged|--no-color)$/.test(arg);
 
-export function collectFileClues(pathIndex: PathIndex, events: CausedEvent[], commands: ParsedCommand[]): FileClues {
-  const collector = new ClueCollector(pathIndex);
+export function collectFileClues(
+  pathIndex: PathIndex,
+  events: CausedEvent[],
+  commands: ParsedCommand[],
+  undated: boolean,
+): FileClues {
+  const collector = new ClueCollector(pathIndex, undated);
   for (const { event, cause } of events) {
     if (event.kind === 'observation') collector.see(event.path, cause, event.seen);
-    else if (event.kind === 'write' || event.kind === 'edit') collector.addChange(event, cause);
+    else if (event.kind === 'write' || event.kind === 'edit' || event.kind === 'delete')
+      collector.addChange(event, cause);
   }
   for (const command of commands) collector.addCommand(command);
   const ended = ({ cause }: { cause: StepCause }): boolean => cause.end < Infinity;

@@ -26,6 +26,8 @@ export interface LogClues extends Span {
   /** When each request was sent. */
   requests: number[];
   timesReliable: boolean;
+  /** The log has the order of its work, but not its times. */
+  undated: boolean;
   heads: HeadClue[];
   files(): FileClues;
 }

@@ -60,7 +60,7 @@ export function listCommitsAfter(graph: CommitGraph, work: WorkClue[]): Commit[]
 const nonBlankLines = (text: string): string[] => text.split('\n').flatMap((line) => line.trim() || []);
 
 /** Whether most of the lines that the logged change added are also lines that the commit added. */
-function containsWork(clue: WorkClue, before: string, after: string): boolean {
+export function containsWork(clue: WorkClue, before: string, after: string): boolean {
   const old = new Set(nonBlankLines(before));
   const fresh = nonBlankLines(after).filter((line) => !old.has(line));
   const freshText = fresh.join('\n');
