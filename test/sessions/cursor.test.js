@@ -113,6 +113,19 @@ describe('replay', () => {
     expect((await replayAt(1, [query('One'), call, ...rows.slice(2)], project)).texts).toEqual(START);
   });
 
+  test('is not misled by the commit that first wrote the lines of a rewritten file', async () => {
+    const [old, now] = ['a\nb\nc\nd\ne\n', 'a\nb\nc\nd\ne\nf\n'];
+    const project = history(START, { 'c.py': old }, { 'b.py': 'new\n' }, { 'c.py': now });
+    expect((await replayAt(1, [query('One'), write('c.py', now)], project)).base).toBe('Day 3');
+  });
+
+  test('has nothing that a later pull brought', async () => {
+    const project = history(START, { 'pulled.py': 'x\n' }, { 'c.py': 'answer\n' });
+    const pulling = [query('One'), use('Shell', { command: 'git pull' }), ...rows.slice(2)];
+    expect((await replayAt(1, pulling, project)).texts).toEqual({});
+    expect((await replayAt(2, pulling, project)).texts).toEqual({ ...START, 'pulled.py': 'x\n' });
+  });
+
   test('dates work that was never committed by its files', async () => {
     const project = history({ 'a.py': 'seed = 0\n' }, START, { 'later.py': 'x\n' });
     writeFiles(project, { 'c.py': 'answer\n' });

@@ -44,7 +44,7 @@ export function listBaseWarnings(history: GitHistory, moment: Moment, timesRelia
   }
 
   const { gone, ties, chosenBy } = choice;
-  const warnings: string[] = [];
+  const warnings = choice.warning === undefined ? [] : [choice.warning];
   if (gone) {
     const offer = gone.rebased
       ? ` Its rebased copy, ${shortCommitId(gone.rebased)}, may hold later work, and is used only if you name it as the base.`

@@ -21,6 +21,8 @@ export interface LostCommit {
 
 /** Why a commit is taken to be the one that was checked out. */
 export interface HeadChoice {
+  /** What the author should know about how weak the evidence is. */
+  warning?: string;
   chosenBy: 'reflog' | 'evidence' | 'author';
   /** In plain words, the strongest first. */
   evidence: string[];

@@ -5,10 +5,10 @@ import type { Repository } from '../../../../platform/git/refs';
 import { entryText } from '../../content/file-body';
 import type { TodaysProject } from '../../evidence/todays-project';
 import { INSTANT } from '../../timeline';
-import { commitSubject } from '../logged-calls';
+import { commitSubject, hasGitArg } from '../logged-calls';
 import { CommitFiles } from '../trees';
 import { CommitGraph, DAY } from './commit-graph';
-import type { FileClues } from './file-clues';
+import type { FileClues, WorkClue } from './file-clues';
 import { type HeadHistory, SECOND, shortCommitId } from './head-history';
 import type { LogClues } from './inferred';
 import { containsWork, isRewrittenCommit } from './session-commits';
@@ -17,6 +17,8 @@ const MAX_SEARCHED = 3000;
 /** How far behind the first commit of its work the session may have begun. */
 const MAX_STEPS_BACK = 30;
 const MAX_ALTERNATIVES = 5;
+/** A formatter or a later edit may have changed the other lines. */
+const MIN_HELD_SHARE = 0.8;
 /** Such a log dates a request to the minute, or else counts from 0. */
 const MINUTE = 60 * SECOND;
 
@@ -34,32 +36,56 @@ interface UpperBound {
   reason: string;
 }
 
+/** The commit that brought in the most of a change's text. An original wins over its rewritten copies. */
+function findHolder({ graph, files, clues }: Search, commits: Commit[], clue: WorkClue): Commit | undefined {
+  // An older commit may have added the same lines, to a version that the session's first edit does not fit.
+  const first = clues.versions.find(({ path }) => path === clue.path);
+  const scored = commits.flatMap((commit) => {
+    const parent = graph.parentOf(commit);
+    const versions = [parent ? files.at(parent, clue.path) : null, files.at(commit, clue.path)];
+    if (versions[0] === versions[1]) return [];
+    const [before = '', after = ''] = versions.map(entryText);
+    const added = clue.added(before);
+    const isExact = after.includes(added) && !before.includes(added);
+    const fits = first?.fits(versions[0] ?? null) ?? true;
+    if (fits ? !containsWork(clue, before, after) : !isExact || first?.cause === clue.cause) return [];
+    const lines = added.split('\n');
+    const share = lines.filter((line) => after.includes(line.trim())).length / lines.length;
+    return share < MIN_HELD_SHARE ? [] : { commit, score: share + Number(isExact) + Number(fits) };
+  });
+  scored.sort((a, b) => b.score - a.score || +isRewrittenCommit(a.commit) - +isRewrittenCommit(b.commit));
+  return scored[0]?.commit;
+}
+
+const countMisfits = ({ files, clues }: Search, commit: Commit | undefined): number =>
+  clues.versions.filter((clue) => !clue.fits((commit && files.at(commit, clue.path)) ?? null)).length;
+
 /** The commits that hold the session's edits, or have the subject of a commit that it made. Oldest first. */
-function findOwnCommits({ graph, commits, files, clues }: Search, { heads, start }: LogClues): Commit[] {
+function findOwnCommits(search: Search, { heads, start }: LogClues): Commit[] {
+  const { graph, commits, clues } = search;
   const possible = commits.filter(({ time, parents }) => time >= start - SECOND && parents.length < 2);
-  const own = new Set<Commit | undefined>();
-  for (const clue of clues.work) {
-    const before = (commit: Commit): ReturnType<CommitFiles['at']> => {
-      const parent = graph.parentOf(commit);
-      return parent ? files.at(parent, clue.path) : null;
-    };
-    const holding = possible.filter((commit) => {
-      const [old, made] = [before(commit), files.at(commit, clue.path)];
-      return old !== made && containsWork(clue, entryText(old) ?? '', entryText(made) ?? '');
-    });
-    // An older commit may have added the same lines, to a version that the session's edit does not fit.
-    const first = clues.versions.find(({ path }) => path === clue.path);
-    const fitting = holding.filter((commit) => first?.fits(before(commit) ?? null) ?? true);
-    const likely = fitting.length > 0 || first?.cause === clue.cause ? fitting : holding;
-    own.add(likely.find((commit) => !isRewrittenCommit(commit)) ?? likely[0]);
-  }
+  const holders = clues.work.flatMap((clue) => findHolder(search, possible, clue) ?? []);
   for (const clue of heads) {
     const subject = clue.kind === 'commit' ? commitSubject(clue.call.git) : undefined;
     const named = possible.filter((commit) => commit.subject === subject);
-    if (new Set(named.map(({ authorTime }) => authorTime)).size === 1) own.add(named[0]);
+    if (new Set(named.map(({ authorTime }) => authorTime)).size === 1) holders.push(...named.slice(0, 1));
   }
-  return commits.filter((commit) => own.has(commit));
+  // A match by chance is older than the rest, and the session's other edits do not fit its parent.
+  const own = commits.filter((commit) => holders.includes(commit));
+  const costs = own.map(
+    (commit, at) =>
+      countMisfits(search, graph.parentOf(commit)) + holders.filter((holder) => own.indexOf(holder) < at).length,
+  );
+  return own.slice(costs.indexOf(Math.min(...costs)));
 }
+
+/** When the log shows HEAD being moved to other commits. */
+const listMoveTimes = ({ heads }: LogClues): number[] =>
+  heads.flatMap((clue) => {
+    const git = clue.kind === 'move' || clue.kind === 'branch' ? clue.call?.git : undefined;
+    const isMove = clue.kind === 'move' || (clue.kind === 'branch' && clue.how === 'switched');
+    return isMove && git && !hasGitArg(git, /^-[bc]$/) ? clue.time : [];
+  });
 
 /** When the first of the files that hold the session's uncommitted work was last written. */
 function findUncommittedTime({ files, clues }: Search, head: Commit, today: TodaysProject | undefined): number {
@@ -123,16 +149,25 @@ export function inferUndatedHead(
   const candidates = [...graph.firstParents(bound.commit)]
     .slice(0, MAX_STEPS_BACK)
     .filter((commit) => read.has(commit));
-  const fits = candidates.map(
-    (commit) => clues.versions.filter((clue) => clue.fits(files.at(commit, clue.path) ?? null)).length,
-  );
-  const base = candidates[fits.indexOf(Math.max(...fits))] ?? bound.commit;
+  const misfits = candidates.map((commit) => countMisfits(search, commit));
+  const base = candidates[misfits.indexOf(Math.min(...misfits))] ?? bound.commit;
+
+  // Without a date, the work shows only where HEAD was after the moves that came before it.
+  const moveTimes = listMoveTimes(log);
+  const firstWork = Math.min(...clues.work.map(({ cause }) => cause.start));
+  const arrival = log.start > DAY ? undefined : moveTimes.findLast((time) => time < firstWork);
+  const found = arrival ?? Math.min(log.start - 4 * INSTANT, base?.time ?? 0);
+  const warnAt = (time: number): string | undefined => {
+    if (moveTimes.some((moved) => moved > found && moved < time))
+      return 'The session moved HEAD before this cut, and the log does not say where to. Name the base with --base.';
+    return log.start > DAY ? undefined : 'The log has no times, so the base commit rests on its edits alone.';
+  };
 
   const since = [...graph.firstParents(own.at(-1))];
   const rewritten = base && since.includes(base) ? since.slice(0, since.indexOf(base)).reverse() : own;
   const alternatives = [...rewritten, ...candidates].filter((commit) => commit !== base).slice(0, MAX_ALTERNATIVES);
   return {
-    moves: base ? [{ commit: base, verb: 'found', time: Math.min(log.start - 4 * INSTANT, base.time) }] : [],
+    moves: base ? [{ commit: base, verb: 'found', time: found }] : [],
     lostCommits: [],
     rewritten,
     switches: [],
@@ -143,6 +178,7 @@ export function inferUndatedHead(
       evidence: base
         ? [bound.reason, 'The log does not date its work, so later cuts add its changes to this commit.']
         : [],
+      warning: warnAt(time),
       ties: [],
       alternatives,
       mayHoldEarlierWork: time > (log.requests[0] ?? 0) ? rewritten : [],
