@@ -126,6 +126,23 @@ describe('replay', () => {
     expect((await replayAt(2, pulling, project)).texts).toEqual({ ...START, 'pulled.py': 'x\n' });
   });
 
+  test('has nothing that a sub-agent committed later', async () => {
+    const project = history(START, { 'made.py': 'x\n' }, { 'c.py': 'answer\n' });
+    const delegating = [query('One'), use('Task', { prompt: 'Make it and commit.' }), ...rows.slice(2)];
+    expect((await replayAt(1, delegating, project)).texts).toEqual({});
+  });
+
+  test('starts before a commit that the log makes, although its later edits fit only that one', async () => {
+    const project = history(START, { 'a.py': 'rate = 1\n', 'b.py': 'new\n' });
+    const git = 'git -c user.name=Me -c user.email=me@example.org';
+    execSync(`${git} commit -q --amend -m 'Rename the seed everywhere'`, { cwd: project });
+    writeFiles(project, { 'a.py': 'rate = 2\n', 'b.py': 'newer\n' });
+    execSync(`${git} commit -qam Tune`, { cwd: project });
+    const renaming = use('Shell', { command: 'make rename && git commit -am "Rename the seed everywhere"' });
+    const edits = [replace('a.py', 'rate = 1', 'rate = 2'), replace('b.py', 'new', 'newer')];
+    expect((await replayAt(1, [query('One'), renaming, query('Two'), ...edits], project)).texts).toEqual(START);
+  });
+
   test('dates work that was never committed by its files', async () => {
     const project = history({ 'a.py': 'seed = 0\n' }, START, { 'later.py': 'x\n' });
     writeFiles(project, { 'c.py': 'answer\n' });

@@ -34,6 +34,8 @@ export interface FileClues {
   paths: string[];
   versions: VersionClue[];
   work: WorkClue[];
+  /** When each stretch of work that the log lacks ended. */
+  gaps: number[];
 }
 
 function addedText(edit: FileEdit): string {
@@ -129,5 +131,11 @@ export function collectFileClues(
   for (const command of commands) collector.addCommand(command);
   const ended = ({ cause }: { cause: StepCause }): boolean => cause.end < Infinity;
   const { paths, versions, work } = collector;
-  return { paths: [...paths], versions: [...versions.values()].filter(ended), work: [...work.values()].filter(ended) };
+  const gaps = events.flatMap(({ event }) => (event.kind === 'barrier' && event.gap ? event.end : []));
+  return {
+    paths: [...paths],
+    versions: [...versions.values()].filter(ended),
+    work: [...work.values()].filter(ended),
+    gaps,
+  };
 }

@@ -17,6 +17,8 @@ const MAX_SEARCHED = 3000;
 /** How far behind the first commit of its work the session may have begun. */
 const MAX_STEPS_BACK = 30;
 const MAX_ALTERNATIVES = 5;
+/** A shorter subject, such as "Fix tests", may be another commit's by chance. */
+const MIN_TELLING_SUBJECT = 16;
 /** A formatter or a later edit may have changed the other lines. */
 const MIN_HELD_SHARE = 0.8;
 /** Such a log dates a request to the minute, or else counts from 0. */
@@ -28,6 +30,13 @@ interface Search {
   commits: Commit[];
   files: CommitFiles;
   clues: FileClues;
+}
+
+/** A commit that holds what the session did at `time`. */
+interface OwnCommit {
+  commit: Commit;
+  time: number;
+  isSure: boolean;
 }
 
 /** The newest commit that the session can have begun on, and why. */
@@ -61,20 +70,24 @@ const countMisfits = ({ files, clues }: Search, commit: Commit | undefined): num
   clues.versions.filter((clue) => !clue.fits((commit && files.at(commit, clue.path)) ?? null)).length;
 
 /** The commits that hold the session's edits, or have the subject of a commit that it made. Oldest first. */
-function findOwnCommits(search: Search, { heads, start }: LogClues): Commit[] {
+function findOwnCommits(search: Search, { heads, start }: LogClues): OwnCommit[] {
   const { graph, commits, clues } = search;
   const possible = commits.filter(({ time, parents }) => time >= start - SECOND && parents.length < 2);
-  const holders = clues.work.flatMap((clue) => findHolder(search, possible, clue) ?? []);
+  const own = clues.work.flatMap((clue): OwnCommit[] => {
+    const commit = findHolder(search, possible, clue);
+    return commit ? [{ commit, time: clue.cause.start, isSure: false }] : [];
+  });
   for (const clue of heads) {
     const subject = clue.kind === 'commit' ? commitSubject(clue.call.git) : undefined;
-    const named = possible.filter((commit) => commit.subject === subject);
-    if (new Set(named.map(({ authorTime }) => authorTime)).size === 1) holders.push(...named.slice(0, 1));
+    const [commit, ...copies] = possible.filter((other) => other.subject === subject);
+    if (commit && copies.every(({ authorTime }) => authorTime === commit.authorTime))
+      own.push({ commit, time: clue.time, isSure: commit.subject.length >= MIN_TELLING_SUBJECT });
   }
+  own.sort((a, b) => commits.indexOf(a.commit) - commits.indexOf(b.commit));
   // A match by chance is older than the rest, and the session's other edits do not fit its parent.
-  const own = commits.filter((commit) => holders.includes(commit));
-  const costs = own.map(
-    (commit, at) =>
-      countMisfits(search, graph.parentOf(commit)) + holders.filter((holder) => own.indexOf(holder) < at).length,
+  const mayBeFirst = own.slice(0, own.findIndex(({ isSure }) => isSure) + 1 || undefined);
+  const costs = mayBeFirst.map(({ commit }, at) =>
+    commit === own[at - 1]?.commit ? Infinity : countMisfits(search, graph.parentOf(commit)) + at,
   );
   return own.slice(costs.indexOf(Math.min(...costs)));
 }
@@ -142,7 +155,8 @@ export function inferUndatedHead(
   );
   const files = new CommitFiles(reader, [...read], { prefix: repository.prefix, paths: clues.paths });
   const search = { graph, commits, files, clues };
-  const own = findOwnCommits(search, log);
+  const held = findOwnCommits(search, log);
+  const own = [...new Set(held.map(({ commit }) => commit))];
   const bound = findUpperBound(search, own, log.start, head, today);
 
   // Work that only removes lines or files is found in no commit, but it fits only the commits before its own.
@@ -152,15 +166,20 @@ export function inferUndatedHead(
   const misfits = candidates.map((commit) => countMisfits(search, commit));
   const base = candidates[misfits.indexOf(Math.min(...misfits))] ?? bound.commit;
 
-  // Without a date, the work shows only where HEAD was after the moves that came before it.
+  // Without a date, the work shows only where HEAD was after the moves that came before it. A gap may hide commits.
   const moveTimes = listMoveTimes(log);
-  const firstWork = Math.min(...clues.work.map(({ cause }) => cause.start));
-  const arrival = log.start > DAY ? undefined : moveTimes.findLast((time) => time < firstWork);
+  const firstWork = Math.min(
+    ...(held.length > 0 ? held.map(({ time }) => time) : clues.work.map(({ cause }) => cause.start)),
+  );
+  const unseen = [...moveTimes, ...(held.length > 0 ? clues.gaps : [])].sort((a, b) => a - b);
+  const arrival = log.start > DAY ? undefined : unseen.findLast((time) => time < firstWork);
   const found = arrival ?? Math.min(log.start - 4 * INSTANT, base?.time ?? 0);
   const warnAt = (time: number): string | undefined => {
     if (moveTimes.some((moved) => moved > found && moved < time))
       return 'The session moved HEAD before this cut, and the log does not say where to. Name the base with --base.';
-    return log.start > DAY ? undefined : 'The log has no times, so the base commit rests on its edits alone.';
+    return log.start > DAY
+      ? undefined
+      : 'The log has no times, so the base commit rests on its edits alone. Check that it was made before the request.';
   };
 
   const since = [...graph.firstParents(own.at(-1))];

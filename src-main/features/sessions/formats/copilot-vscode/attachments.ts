@@ -15,7 +15,8 @@ function toContext({ kind, id, name, value }: JsonFields, prompt: string): Reque
   const path = parseUri(fields(value).uri ?? fields(value));
   if (path === undefined || (kind !== undefined && kind !== 'file' && kind !== 'implicit')) return [];
   const range = fields(fields(value).range);
-  const [first, last] = [number(range.startLineNumber), number(range.endLineNumber)];
+  const first = number(range.startLineNumber);
+  const last = number(range.endLineNumber);
   // The viewport is only what happened to be on the screen.
   if (first === undefined || last === undefined || id === 'vscode.implicit.viewport')
     return [{ kind: 'open-file', text: '', path }];

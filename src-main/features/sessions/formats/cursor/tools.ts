@@ -22,7 +22,8 @@ function parseChange({ name, input, start, end }: CursorCall, path: string): Fil
   if (name === 'Delete') return [{ kind: 'delete', start, end, path }];
   const text = string(input.contents ?? input.content);
   if (name === 'Write') return text === undefined ? undefined : [{ kind: 'write', start, end, path, text }];
-  const [old, replacement] = [string(input.old_string), string(input.new_string)];
+  const old = string(input.old_string);
+  const replacement = string(input.new_string);
   if (name === 'EditNotebook' || !old || replacement === undefined) return undefined;
   const replacements = [{ old, new: replacement, all: input.replace_all === true }];
   return [{ kind: 'edit', start, end, path, edit: { form: 'replace', replacements, hunks: [] } }];
@@ -64,7 +65,8 @@ export class CursorTools {
     else if (edits?.changes) addUnconfirmedChanges(builder, call, edits.changes, edits.paths);
     else if (edits) addUnknownOutcome(builder, call, edits.paths);
     else if (name === 'Task' || name === 'Subagent') {
-      if (input.readonly !== true && input.subagent_type !== 'explore') addMissingSubAgent(builder, call);
+      if (input.readonly !== true && !/^(explore|plan)$/i.test(string(input.subagent_type) ?? ''))
+        addMissingSubAgent(builder, call);
     } else if (!HARMLESS_TOOLS.test(name)) addForeignTool(builder, name, call);
   }
 }
