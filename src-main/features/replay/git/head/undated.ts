@@ -166,12 +166,14 @@ export function inferUndatedHead(
   const misfits = candidates.map((commit) => countMisfits(search, commit));
   const base = candidates[misfits.indexOf(Math.min(...misfits))] ?? bound.commit;
 
-  // Without a date, the work shows only where HEAD was after the moves that came before it. A gap may hide commits.
+  // Without a date, the work shows only where HEAD was after the moves that came before it. That includes
+  // commits that were not found, and gaps, which may hide some.
   const moveTimes = listMoveTimes(log);
   const firstWork = Math.min(
     ...(held.length > 0 ? held.map(({ time }) => time) : clues.work.map(({ cause }) => cause.start)),
   );
-  const unseen = [...moveTimes, ...(held.length > 0 ? clues.gaps : [])].sort((a, b) => a - b);
+  const commitTimes = log.heads.flatMap(({ kind, time }) => (kind === 'commit' ? time : []));
+  const unseen = [...commitTimes, ...moveTimes, ...(held.length > 0 ? clues.gaps : [])].sort((a, b) => a - b);
   const arrival = log.start > DAY ? undefined : unseen.findLast((time) => time < firstWork);
   const found = arrival ?? Math.min(log.start - 4 * INSTANT, base?.time ?? 0);
   const warnAt = (time: number): string | undefined => {
