@@ -68,14 +68,17 @@ export function fuzzLogs(holds, effort) {
     if (session) expectSound(session, folder);
   };
 
-  describe.each(Object.entries(SMALL_LOGS))('a log of %s', (_, rowsOf) => {
+  describe.each(Object.entries(SMALL_LOGS))('a log of %s', (format, rowsOf) => {
+    // Cursor logs no times, which is always noticed.
+    const noticesIn = ({ notices }) =>
+      notices.filter(({ message }) => format !== 'cursor' || !message.startsWith('Times in the log are missing'));
     const rows = rowsOf(SAID);
     const text = asLines(rows);
 
     holds('gives back what was asked, written and run', 8, [textWith(), textWith(), textWith()], async (a, b, c) => {
       const said = { request: `Do ${a}.`, content: b, command: `echo ${c}.` };
       const session = await read(asLines(rowsOf(said)));
-      expect(session.notices).toEqual([]);
+      expect(noticesIn(session)).toEqual([]);
       expect(asked(session)).toEqual([said.request, LAST_REQUEST]);
       expect(changesOf(session)).toMatchObject([{ kind: 'write', path: FILE, text: said.content }]);
       expect(eventsOf(session, 'command')).toMatchObject([{ text: said.command }]);
@@ -88,7 +91,7 @@ export function fuzzLogs(holds, effort) {
         for (const value of wrong.slice(-effort)) {
           const changed = spoilt(rows, [[at, ODD_VALUES.indexOf(value), 'odd']]);
           const session = await read(asLines(changed)).catch(refusal);
-          if (!session || session.notices.length > 0) continue;
+          if (!session || noticesIn(session).length > 0) continue;
           const isAccounted = doneIn(session) >= 2 || eventsOf(session, 'barrier').length > 0;
           // An answer with no calls is a sound one.
           const isLeftOut = key === 'toolCalls' && (value ?? null) === null;

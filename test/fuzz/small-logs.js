@@ -4,6 +4,8 @@ import { ClaudeLog } from '../support/claude-log.js';
 import { CodexLog } from '../support/codex-log.js';
 import { DroidLog } from '../support/droid-log.js';
 import { OpenCode2Log } from '../support/opencode-2-log.js';
+import { called as copilotCall, chat, chatTurn, EDITED, eventRows, said as typed } from '../support/copilot-logs.js';
+import { query, reply, use } from '../support/cursor-log.js';
 import { OpenCodeLog } from '../support/opencode-log.js';
 
 export const ROOT = '/work/project';
@@ -40,6 +42,14 @@ const codex =
     if (!legacy) log.ran(command);
     return log.output('Process exited with code 0\nOutput:\n').reply('Done.').request(LAST_REQUEST).rows;
   };
+
+const chatTurns = ({ request, content, command }) => [
+  chatTurn(1, request, [
+    ['create_file', { filePath: FILE, content }, EDITED],
+    ['run_in_terminal', { command }, 'ok'],
+  ]),
+  chatTurn(2, LAST_REQUEST),
+];
 
 /** Each gives the log's records. */
 export const SMALL_LOGS = {
@@ -95,6 +105,27 @@ export const SMALL_LOGS = {
     }));
     return [{ type: 'session', version: 3, id: 'p1', cwd: ROOT, timestamp: stamp(0) }, ...rows];
   },
+
+  'copilot-cli': ({ request, content, command }) =>
+    eventRows([
+      typed(request),
+      ...copilotCall('create', { path: FILE, file_text: content }),
+      ...copilotCall('bash', { command }, '<shellId: 0 completed with exit code 0>'),
+      ['assistant.message', { content: 'Done.' }],
+      typed(LAST_REQUEST),
+    ]),
+  'copilot-vscode': (said) => [
+    { kind: 0, v: chat([]) },
+    ...chatTurns(said).map((turn) => ({ kind: 2, k: ['requests'], v: [turn] })),
+  ],
+  'copilot-vscode in one document': (said) => [chat(chatTurns(said))],
+  cursor: ({ request, content, command }) => [
+    query(request),
+    use('Write', { path: FILE, contents: content }),
+    use('Shell', { command }),
+    reply('Done.'),
+    query(LAST_REQUEST),
+  ],
 
   atif({ request, content, command }) {
     const called = (name, args, result) => ({

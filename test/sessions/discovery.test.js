@@ -43,8 +43,16 @@ describe('discovery', () => {
       'FACTORY_HOME_OVERRIDE',
     ])
       vi.stubEnv(name, '/set');
+    for (const name of ['COPILOT_HOME', 'XDG_CONFIG_HOME']) vi.stubEnv(name, '/set');
     onTestFinished(() => vi.unstubAllEnvs());
-    expect(agentHomes()).toEqual(['/set', '/set', '/set/.gemini', '/set/opencode', '/set', '/set/.factory']);
+    expect(agentHomes()).toEqual([
+      ...['/set', '/set', '/set/.gemini', '/set/opencode', '/set', '/set/.factory'],
+      ...[
+        '/set',
+        expect.stringMatching(/^\/(set|.*Application Support)\/Code\/User$/),
+        `${os.homedir()}/.cursor/projects`,
+      ],
+    ]);
   });
 
   test('lists a rollout once if it is there both plain and compressed', () => {

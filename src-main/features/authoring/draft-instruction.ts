@@ -27,9 +27,11 @@ export function findAnsweredReply(session: Session, request: Request): string {
 
 function draftInReplyTo(session: Session, request: Request): string {
   const { referents, last } = findReferents(session, request);
-  const shown = [...listContext(request, 'plan'), ...listContext(request, 'rejected-call')].filter(
-    ({ text }) => !request.text.includes(text.trim()) && !referents.some((said) => said.text.trim() === text.trim()),
-  );
+  const shown = (['plan', 'question', 'rejected-call'] as const)
+    .flatMap((kind) => listContext(request, kind))
+    .filter(
+      ({ text }) => !request.text.includes(text.trim()) && !referents.some((said) => said.text.trim() === text.trim()),
+    );
   const isLastReplyAlone = shown.length === 0 && referents.every((said) => said === last && said.kind === 'reply');
   return isLastReplyAlone ? (referents[0]?.text ?? '') : quoteMessages(referents, shown);
 }

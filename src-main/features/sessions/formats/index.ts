@@ -5,6 +5,9 @@ import { atifFormat } from './atif';
 import { claudeCodeFormat } from './claude-code';
 import { codexFormat } from './codex';
 import { droidFormat } from './droid';
+import { copilotCliFormat } from './copilot-cli';
+import { copilotVscodeFormat } from './copilot-vscode';
+import { cursorFormat } from './cursor';
 import { geminiCliFormat } from './gemini-cli';
 import { opencodeFormat } from './opencode';
 import { piFormat } from './pi';
@@ -18,4 +21,7 @@ export const LOG_FORMATS: LogFormat[] = [
   piFormat,
   droidFormat,
   atifFormat,
+  copilotCliFormat,
+  copilotVscodeFormat,
+  cursorFormat,
 ];
