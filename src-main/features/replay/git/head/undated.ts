@@ -186,6 +186,12 @@ export function inferUndatedHead(
 
   const since = [...graph.firstParents(own.at(-1))];
   const rewritten = base && since.includes(base) ? since.slice(0, since.indexOf(base)).reverse() : own;
+  // Without a date, a commit from the day before the work may have been made in mid-session. If the one before it fits
+  // the edits as well, nothing tells the two apart, so the files in which they differ are doubtful.
+  const dayBefore = (own[0]?.authorTime ?? Infinity) - DAY;
+  const isTie = (commit: Commit, at: number): boolean =>
+    commit !== base && misfits[at] === Math.min(...misfits) && (candidates[at - 1]?.time ?? 0) > dayBefore;
+  const ties = log.start > DAY ? [] : candidates.filter(isTie);
   const alternatives = [...rewritten, ...candidates].filter((commit) => commit !== base).slice(0, MAX_ALTERNATIVES);
   return {
     moves: base ? [{ commit: base, verb: 'found', time: found }] : [],
@@ -200,7 +206,7 @@ export function inferUndatedHead(
         ? [bound.reason, 'The log does not date its work, so later cuts add its changes to this commit.']
         : [],
       warning: warnAt(time),
-      ties: [],
+      ties,
       alternatives,
       mayHoldEarlierWork: time > (log.requests[0] ?? 0) ? rewritten : [],
     }),
