@@ -11,6 +11,8 @@ import { folderWith, unpackRecording } from '../support/files.js';
 import { fault } from '../support/model-server.js';
 import { draftAfter, scriptedDrafter, textsOf } from './support.js';
 
+const unsureIn = ({ leftOut }) => leftOut.filter(({ reason }) => reason === 'unsure');
+
 describe('the Background of the long recording', () => {
   let session;
   let labels;
@@ -20,15 +22,17 @@ describe('the Background of the long recording', () => {
     labels = truth.labels;
   });
 
-  it.each([12, 20, 28, 36])('cites the rules in force at request %i, and no lifted rule or idle plan', (n) => {
+  it.each([12, 20, 28, 36])('states only rules in force at request %i, and offers the others', (n) => {
     const past = collectBeforeCut(session, n);
     const { statements, leftOut } = draftBackgroundFromCues(past);
     const ended = (rule) => rule.ended_in !== null && rule.ended_in < n;
     const inForce = new Set(labels.rules.filter((rule) => rule.set_in < n && !ended(rule)).map((rule) => rule.set_in));
     const cited = new Set(statements.flatMap(({ requests }) => requests));
     const right = [...cited].filter((request) => inForce.has(request)).length;
-    expect(right / inForce.size).toBeGreaterThanOrEqual(0.85);
-    expect(right / cited.size).toBeGreaterThanOrEqual(0.5);
+    expect(right).toBeGreaterThanOrEqual(2);
+    expect(right).toBe(cited.size);
+    const offered = unsureIn({ leftOut }).flatMap(({ requests }) => requests);
+    expect([...inForce].filter((request) => !cited.has(request) && !offered.includes(request))).toEqual([]);
 
     const lifted = leftOut.filter(({ reason, endedIn }) => reason === 'superseded' && endedIn !== 7);
     expect(lifted.map(({ requests, endedIn }) => [requests[0], endedIn]).sort()).toEqual(
@@ -102,16 +106,13 @@ describe('following a rule', () => {
   });
 
   it('ends one rule of a sentence or list, and keeps the others', async () => {
-    const { statements } = await draftAfter(
+    const draft = await draftAfter(
       'Always use 4 workers, and never touch vendor/.',
       'House rules:\n- at most 80 columns\n- British spelling',
       'From now on use 8 workers. The column limit is lifted.',
     );
-    expect(textsOf(statements)).toEqual([
-      'never touch vendor/.',
-      'House rules:\n- British spelling',
-      'From now on use 8 workers.',
-    ]);
+    expect(textsOf(draft.statements)).toEqual(['House rules:\n- British spelling', 'From now on use 8 workers.']);
+    expect(textsOf(unsureIn(draft))).toEqual(['never touch vendor/.']);
   });
 
   it('takes along the sentence that says what a new number counts', async () => {
@@ -125,8 +126,11 @@ describe('following a rule', () => {
       work('The footer should be grey.'),
       work('Restyle the login form. The palette should match the logo.'),
     );
-    expect(textsOf(statements)).toEqual(['The palette should match the logo.']);
-    expect(leftOut).toMatchObject([{ text: 'The footer should be grey.', reason: 'finished' }]);
+    expect(statements).toEqual([]);
+    expect(leftOut).toMatchObject([
+      { text: 'The footer should be grey.', reason: 'finished' },
+      { text: 'The palette should match the logo.', reason: 'unsure' },
+    ]);
   });
 });
 
@@ -143,18 +147,18 @@ describe('rules from elsewhere than a request', () => {
     expect(declined.leftOut).toMatchObject([{ reason: 'plan', requests: [1] }]);
   });
 
-  it('takes only the option that was picked', async () => {
-    const { statements } = await draftAfter(offer('Two ways:\n1. One SQLite file.\n2. Parquet shards.'), 'The second.');
-    expect(textsOf(statements)).toEqual(['The user accepted what the agent proposed: “Parquet shards.”']);
+  it('offers only the option that was picked', async () => {
+    const draft = await draftAfter(offer('Two ways:\n1. One SQLite file.\n2. Parquet shards.'), 'The second.');
+    expect(textsOf(unsureIn(draft))).toEqual(['The user accepted what the agent proposed: “Parquet shards.”']);
   });
 
-  it('takes answers, whether typed or given through a tool', async () => {
+  it('offers answers, whether typed or given through a tool, and states none', async () => {
     const asked = (name, question, text) => (log) =>
       log
         .request('Set it up.')
         .tool(name, { questions: [{ question }] }, { text })
         .reply('Set up.');
-    const { statements } = await draftAfter(
+    const draft = await draftAfter(
       asked(
         'AskUserQuestion',
         'Which licence?',
@@ -164,7 +168,8 @@ describe('rules from elsewhere than a request', () => {
       offer('CSV or Parquet?'),
       'Parquet',
     );
-    expect(statements).toMatchObject([
+    expect(draft.statements).toEqual([]);
+    expect(unsureIn(draft)).toMatchObject([
       { origin: 'answer', requests: [1], text: 'Asked “Which licence?”, the user answered “MIT”.' },
       { origin: 'answer', requests: [2], text: 'Asked “Which port?”, the user answered “8080”.' },
       { origin: 'answer', requests: [4], text: 'Asked “CSV or Parquet?”, the user answered “Parquet”.' },
@@ -179,7 +184,7 @@ async function sessionWithAFuture() {
   const start = Date.UTC(2026, 0, 5);
   const memory = `${home}/.claude/projects/p/memory/style.md`;
   new ClaudeLog({ cwd: project, id: 'other', start: start - 60_000 })
-    .request('Always write dates as ISO. Keep this one short.')
+    .request('Always write dates as ISO. Keep this one short. After that, rename the flag. Don’t touch the menu.')
     .reply('Noted.')
     .request('Always say LATER-other-session.', { at: start + 3_600_000 })
     .save(home);
@@ -190,7 +195,7 @@ async function sessionWithAFuture() {
     .write(memory, 'Always answer briefly.\n');
   log.reply('Noted.').request('Use 3 folds.').reply('I would add a cache.');
   log
-    .request('Fix the loader. Never say LATER-own-request.')
+    .request('Fix the loader. Never say AT-THE-CUT.')
     .write(memory, 'Always LATER-memory.\n', { before: 'Always answer briefly.\n' });
   log.write('CLAUDE.md', 'Never LATER-file.\n').bash('echo LATER-command', { output: 'LATER-output' });
   log
@@ -203,11 +208,10 @@ async function sessionWithAFuture() {
   return { ...(await newApi()), cut: { session: log.save(home), at: 3 } };
 }
 
-it('takes rules from memory files and earlier sessions as they stood at the cut', async () => {
+it('takes rules from the agent’s own memory and earlier sessions as they stood at the cut', async () => {
   const { api, cut } = await sessionWithAFuture();
   const expected = [
     { text: 'Always answer briefly. (from style.md)', requests: [] },
-    { text: 'Never use tabs. (from AGENTS.md)', requests: [] },
     { text: 'Always write dates as ISO. (from the session of 2026-01-04)', requests: [] },
     { text: 'Never change the seed.', requests: [1] },
     { text: 'Use 3 folds.', requests: [2] },
@@ -229,7 +233,7 @@ describe('the Background with a model', () => {
   });
   const SEED = stated('The seed is fixed.', 'request 1', 'Never change the seed');
 
-  it('sends the drafter no text from after the cut', async () => {
+  it('sends the drafter the request at the cut, and no text from after it', async () => {
     const { api, cut } = await sessionWithAFuture();
     const server = await scriptedDrafter(api, () => ({ statements: [SEED] }));
     expect(await api.background.draft(cut)).toMatchObject({
@@ -239,7 +243,8 @@ describe('the Background with a model', () => {
     const sent = server.heard.map(({ raw }) => raw).join();
     for (const text of ['Never change the seed', 'add a cache', 'Never use tabs', 'answer briefly', 'dates as ISO'])
       expect(sent).toContain(text);
-    expect(sent).not.toMatch(/LATER|Fix the loader/);
+    expect(server.heard[0].input).toMatch(/\[request 3, at the cut\]\nPerson: Fix the loader. Never say AT-THE-CUT.$/);
+    expect(sent).not.toMatch(/LATER/);
   });
 
   it('asks again about a false citation, and then leaves that statement out', async () => {
@@ -249,15 +254,41 @@ describe('the Background with a model', () => {
       stated('Invented.', 'request 1', 'Always use Rust'),
       stated('Too late.', 'request 3', 'Fix the loader'),
       stated('Never accepted.', 'request 2', 'add a cache'),
-      stated('A cache.', 'request 2', 'add a cache', { state: 'plan' }),
+      stated('A cache.', 'reply 2', 'add a cache', { state: 'plan' }),
     ];
     const server = await scriptedDrafter(api, () => ({ statements }));
     const draft = await api.background.draft(cut);
     expect(server.heard).toHaveLength(2);
     expect(server.heard[1].raw).toContain('neither said nor accepted');
+    expect(server.heard[1].input).toContain(JSON.stringify({ statements }));
     expect(textsOf(draft.statements)).toEqual([SEED.text]);
     expect(draft.leftOut.map(({ reason }) => reason)).toEqual(['unsupported', 'unsupported', 'unsupported', 'plan']);
     expect(draft.warnings).toHaveLength(3);
+  });
+
+  it('takes a proposal with its acceptance some requests later, and none without', async () => {
+    const { api } = await newApi();
+    const log = new ClaudeLog().request('Yes, how to store it?').reply('One file for each day.');
+    log.request('How large?').reply('Small.').request('Fine by me, then.').reply('Good.').request('Build it.');
+    const proposal = { source: 'reply 1', quote: 'One file for each day' };
+    const citing = (text, ...more) => stated(text, '', '', { citations: [proposal, ...more] });
+    const statements = [
+      citing('Accepted.', { source: 'request 3', quote: 'Fine by me' }),
+      citing('Only proposed.'),
+      citing('Accepted too early.', { source: 'request 1', quote: 'Yes' }),
+    ];
+    await scriptedDrafter(api, () => ({ statements }));
+    const draft = await api.background.draft({ session: log.save(), at: 4 });
+    expect(draft.statements).toMatchObject([
+      { text: 'Accepted.', origin: 'proposal', requests: [3], citations: [{ reply: 1 }, { request: 3 }] },
+    ]);
+    expect(draft.leftOut.map(({ reason }) => reason)).toEqual(['unsupported', 'unsupported']);
+  });
+
+  it('leaves out a copy of a memory file that the workspace has', async () => {
+    const { api, cut } = await sessionWithAFuture();
+    await scriptedDrafter(api, () => ({ statements: [stated('No tabs.', 'file AGENTS.md', 'Never use tabs')] }));
+    expect(await api.background.draft(cut)).toMatchObject({ statements: [], leftOut: [{ reason: 'given' }] });
   });
 
   it('reads a session larger than the window in parts, handing its statements on', async () => {

@@ -7,6 +7,7 @@ import type { DraftStatement } from '../shared/drafts';
 import type { DialogueTurn } from './before-cut';
 import { classifySentences, detectRuleForce } from './classify-sentences';
 import { answersQuestion, isAcceptance, type UserAnswer } from './dialogue';
+import { MAY_BE_ONE_OFF, saysItLasts } from './doubts';
 import type { RuleBook } from './rule-book';
 
 const ORDINALS = ['first|former|1|a|一', 'second|latter|2|b|二', 'third|3|c|三', 'fourth|4|d|四'];
@@ -41,13 +42,13 @@ function pickedPoint(text: string, points: string[]): string | undefined {
 
 function addAnswer(book: RuleBook, { question, answer }: UserAnswer, n: number): void {
   const text = `Asked “${question}”, the user answered “${answer}”.`;
-  book.add({ ...citedStatement('answer', text, [question, answer], n), force: 'deciding' });
+  book.add({ ...citedStatement('answer', text, [question, answer], n), force: 'deciding', doubt: MAY_BE_ONE_OFF });
 }
 
-function addAccepted(book: RuleBook, points: string[], n: number): void {
+function addAccepted(book: RuleBook, points: string[], n: number, doubt?: string): void {
   const plain = points.map((point) => point.replaceAll('**', ''));
   const text = `The user accepted what the agent proposed:${plain.length > 1 ? plain.map((point) => `\n- ${point}`).join('') : ` “${plain[0]}”`}`;
-  book.add({ ...citedStatement('proposal', text, points, n), force: 'deciding' });
+  book.add({ ...citedStatement('proposal', text, points, n), force: 'deciding', doubt });
 }
 
 /** Records how the request responds to the reply before it. Returns whether it accepted something that binds. */
@@ -74,7 +75,9 @@ export function trackResponse(book: RuleBook, { reply }: DialogueTurn, turn: Dia
   let binding = bare || agrees ? lasting : [];
   if (picked) binding = [picked];
   else if (agrees && points.length > 0) binding = points;
-  if (binding.length > 0) addAccepted(book, binding, n);
+  const isSure =
+    binding === lasting && offers.length === 1 && binding.every(saysItLasts) && splitSentences(text).length === 1;
+  if (binding.length > 0) addAccepted(book, binding, n, isSure ? undefined : MAY_BE_ONE_OFF);
   else if (bare && offers.length > 0) {
     const why = `Request ${n} accepted it, and it asks for nothing beyond that turn.`;
     book.leaveOut(citedStatement('proposal', offers.join(' '), offers, n), { reason: 'finished', why, endedIn: n });
@@ -89,7 +92,7 @@ export function trackToolDialogue(book: RuleBook, { answers, approvedPlans, n }:
       ({ force, text }) => force === 'standing' || (force && hasCue('negating', text)),
     );
     const firstLines = lasting.map(({ text }) => text.split('\n')[0] ?? text);
-    if (firstLines.length > 0) addAccepted(book, firstLines, n);
+    if (firstLines.length > 0) addAccepted(book, firstLines, n, MAY_BE_ONE_OFF);
   }
 }
 

@@ -1,4 +1,5 @@
-// Everything that the Background may be drafted from. A drafter never gets the session, so it cannot read past the cut.
+// Everything that the Background may be drafted from. A drafter never gets the session, so it cannot read past
+// the request at the cut.
 import { groupBy } from '../../../lib/collections';
 import { decodeText } from '../../../lib/node/text';
 import { baseName, relativeToRoot, withRelativePaths } from '../../../lib/paths';
@@ -6,6 +7,7 @@ import type { Folder } from '../../../platform/folders/folder';
 import type { SessionEvent } from '../../sessions/shared/events';
 import {
   type Request,
+  type RequestContext,
   requestAt,
   requestsBefore,
   type Session,
@@ -22,7 +24,10 @@ export interface DialogueTurn {
   /** What the person told the agent through its tools. */
   answers: UserAnswer[];
   approvedPlans: string[];
+  /** What came with the person's words, such as the plan that they rejected. */
+  context: RequestContext[];
   changedFiles: boolean;
+  usedTools: boolean;
 }
 
 export interface MemoryFile {
@@ -43,6 +48,8 @@ export interface BeforeCut {
   turns: DialogueTurn[];
   memory: MemoryFile[];
   earlier: EarlierRequest[];
+  /** The request at the cut. It can end a rule, but what it sets is the task and not its Background. */
+  cut: Pick<DialogueTurn, 'n' | 'text' | 'context'>;
 }
 
 export type OtherSession = Pick<Session, 'requests' | 'timesReliable'>;
@@ -77,8 +84,12 @@ function indexSession(session: Session): SessionIndex {
       session.entries.filter(({ agent }) => !agent),
       ({ request }) => request,
     );
+    // The agent may also have read another project's memory file, which does not bind this one.
+    const isLoaded = (folder: string): boolean =>
+      /\/\.\w+$/.test(folder) || relativeToRoot(folder, session.root) !== undefined;
     const isMemory = (path: string): boolean =>
-      (MEMORY_NAME.test(baseName(path)) || OWN_MEMORY.test(path)) && !relativeToRoot(session.root, path);
+      ((MEMORY_NAME.test(baseName(path)) && isLoaded(path.replace(/\/[^/]*$/, ''))) || OWN_MEMORY.test(path)) &&
+      !relativeToRoot(session.root, path);
     const memoryEvents = session.events.filter((event) => 'path' in event).filter(({ path }) => isMemory(path));
     sessionIndexes.set(session, (index = { entries, memoryEvents, wholeTurns: new Map() }));
   }
@@ -141,17 +152,24 @@ export function collectBeforeCut(
   const { entries, wholeTurns } = indexSession(session);
   const work = estimateWork(session);
   const relative = (text: string): string => withRelativePaths(text, session.root);
-  const toTurn = ({ n: at, text }: Request, own: TranscriptEntry[]): DialogueTurn => {
+  const relativeContext = ({ context = [], expansion }: Request): RequestContext[] =>
+    [...context, ...(expansion ? [{ kind: 'skill' as const, text: expansion }] : [])].map((part) => ({
+      ...part,
+      text: relative(part.text),
+    }));
+  const toTurn = (request: Request, own: TranscriptEntry[]): DialogueTurn => {
     const tools = own.flatMap(({ tool }) => tool ?? []);
     return {
-      n: at,
-      text: relative(text),
+      n: request.n,
+      text: relative(request.text),
+      context: relativeContext(request),
       reply: relative(own.findLast(({ kind }) => kind === 'reply')?.text ?? ''),
       answers: tools
         .flatMap(parseUserAnswers)
         .map((pair) => ({ question: relative(pair.question), answer: relative(pair.answer) })),
       approvedPlans: tools.flatMap((tool) => parseApprovedPlan(tool) ?? []).map(relative),
-      changedFiles: hasChangedFiles(work[at - 1]),
+      changedFiles: hasChangedFiles(work[request.n - 1]),
+      usedTools: tools.length > 0,
     };
   };
   const turns = requestsBefore(session, n).map((request) => {
@@ -161,7 +179,12 @@ export function collectBeforeCut(
     wholeTurns.set(request.n, turn);
     return turn;
   });
-  return { turns, memory: memoryFiles(session, cut, workspace), earlier: earlierRequests(session, cut, others) };
+  return {
+    turns,
+    memory: memoryFiles(session, cut, workspace),
+    earlier: earlierRequests(session, cut, others),
+    cut: { n, text: relative(cut.text), context: relativeContext(cut) },
+  };
 }
 
 /** Everything that a citation of each request may quote: its words, what it answered, and what was agreed in its turn. */

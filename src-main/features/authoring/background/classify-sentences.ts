@@ -1,12 +1,15 @@
 // Classifies each sentence of a message: whether it sets a rule, how firmly, and whether it revises an earlier one.
 import { MAX_CACHED_MESSAGES, memoize } from '../../../lib/memoize';
 import { hasCue } from '../language/cues';
-import { isQuestion, splitSentences } from '../language/sentences';
+import { isQuestion, QUOTED, type Sentence, splitSentences } from '../language/sentences';
 
 /** How firmly a sentence states a rule, strongest first. Each is the name of a cue. */
 export type RuleForce = 'standing' | 'binding' | 'deciding' | 'wishing';
 
-export interface ClassifiedSentence {
+/** People rarely type more prose than this in one request. */
+const MAX_TYPED_LENGTH = 1500;
+
+export interface ClassifiedSentence extends Pick<Sentence, 'mayRunOn'> {
   /** With the list that it announces, if it is a rule. */
   text: string;
   /** Absent if it states no rule. */
@@ -14,21 +17,32 @@ export interface ClassifiedSentence {
   /** It would be a rule, but holds for one turn. */
   passing: boolean;
   question: boolean;
+  looksPasted: boolean;
   revises?: 'lifting' | 'permitting' | 'changing' | 'allowing';
 }
 
 export function detectRuleForce(sentence: string): RuleForce | undefined {
-  // What stands in backticks or quotation marks is mentioned, not said.
-  const unquoted = sentence.replace(/`[^`]*`|"[^"]*"|“[^”]*”/g, 'x');
+  const unquoted = sentence.replace(QUOTED, 'x');
   const force = (['standing', 'binding', 'deciding', 'wishing'] as const).find((cue) => hasCue(cue, unquoted));
   return force && hasCue('musing', unquoted) && !/\b(?:must|from now on)\b/i.test(unquoted) ? undefined : force;
+}
+
+/** Whether the words before a colon hand over to someone else's, as "The reviewer wrote:" does and "Rules:" does not. */
+function introducesQuotation(text: string): boolean {
+  const lead = /^(.*?)(?::(?!\S)|：)/.exec(text.replace(QUOTED, 'x'))?.[1];
+  return lead !== undefined && !detectRuleForce(`${lead}:`);
 }
 
 function classify(message: string): ClassifiedSentence[] {
   const sentences: ClassifiedSentence[] = [];
   let listed = '';
-  for (const { text, list } of splitSentences(message)) {
+  const all = splitSentences(message);
+  let isQuoting = all.reduce((length, { text }) => length + text.length, 0) > MAX_TYPED_LENGTH;
+  for (const { text, list, setting, mayRunOn } of all) {
+    if (setting === 'output' && !/^\p{Lu}.*[.!]$|。$/u.test(text)) continue;
     if (listed.includes(text)) continue;
+    // Nothing marks where a quotation ends.
+    isQuoting ||= introducesQuotation(text) || /["“]/.test(text.replace(QUOTED, ''));
     const question = isQuestion(text);
     // "Can you always…?" is a rule put politely.
     const asksOnly = question && !(/^(?:can|could|would|will) you\b/i.test(text) && hasCue('standing', text));
@@ -41,6 +55,8 @@ function classify(message: string): ClassifiedSentence[] {
       force,
       passing,
       question,
+      looksPasted: setting !== undefined || isQuoting,
+      mayRunOn,
       revises: asksOnly || passing ? undefined : revises,
     });
   }

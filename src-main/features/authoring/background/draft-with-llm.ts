@@ -8,16 +8,17 @@ import { maskSecrets } from '../../../platform/secrets/secrets';
 import { askWithOneCorrection } from '../ask-with-correction';
 import { containsQuote } from '../language/words';
 import { type BackgroundDraft, type Citation, type DraftStatement, LEFT_OUT_REASONS } from '../shared/drafts';
-import { type BeforeCut, quotableTextByRequest } from './before-cut';
+import type { BeforeCut } from './before-cut';
+import { collectSources, renderSources, type Source } from './sources';
 import { withSourceNote } from './track-rules';
 
-const PROMPT = 'background.v1';
+const PROMPT = 'background.v2';
 
 const Answer = z.object({
   statements: z.array(
     z.object({
       text: z.string(),
-      state: z.enum(['in-force', 'superseded', 'finished', 'plan']),
+      state: z.enum(['in-force', 'superseded', 'finished', 'plan', 'given', 'unsure']),
       endedIn: z.number().nullable(),
       citations: z.array(z.object({ source: z.string(), quote: z.string() })),
     }),
@@ -25,58 +26,38 @@ const Answer = z.object({
 });
 type Drafted = z.infer<typeof Answer>['statements'][number];
 
-interface Source {
-  /** The text that the model is shown. */
-  shown: string;
-  /** What a statement that is in force may quote. One that is left out may also quote `shown`. */
-  binding: string;
-  /** The user's own words. */
-  own?: string;
-  place: Omit<Citation, 'quote'>;
-}
-
-function collectSources({ turns, memory, earlier }: BeforeCut): Map<string, Source> {
-  const sources = new Map<string, Source>();
-  for (const { path, text } of memory)
-    sources.set(`file ${path}`, { shown: text, binding: text, place: { file: path } });
-  earlier.forEach(({ title, n, text }, at) =>
-    sources.set(`earlier session ${at + 1}`, { shown: text, binding: text, place: { session: { title, request: n } } }),
-  );
-  const quotableTexts = quotableTextByRequest(turns);
-  for (const { n, text, answers, approvedPlans, changedFiles, reply } of turns) {
-    const shown = [
-      `Person: ${text}`,
-      ...answers.map(({ question, answer }) => `Agent asked: ${question}\nPerson answered: ${answer}`),
-      ...approvedPlans.map((plan) => `Person approved this plan: ${plan}`),
-      `Agent, having changed ${changedFiles ? 'files' : 'no file'}: ${reply}`,
-    ].join('\n');
-    sources.set(`request ${n}`, { shown, binding: quotableTexts.get(n) ?? text, own: text, place: { request: n } });
-  }
-  return sources;
-}
-
 async function findCitationError(
   { text, state, citations }: Drafted,
   sources: Map<string, Source>,
 ): Promise<string | undefined> {
   if (text.trim() === '') return 'A statement is empty.';
   if (citations.length === 0) return `“${oneLine(text)}” cites nothing.`;
+  const cited: Source[] = [];
   for (const { source, quote } of citations) {
     const found = sources.get(source);
     if (!found) return `There is no “${oneLine(source)}” before the cut.`;
     const quotable = state === 'in-force' ? found.binding : `${found.binding}\n${found.shown}`;
-    if (!containsQuote(quotable, quote) && !containsQuote(await maskSecrets(quotable), quote))
-      return `In ${source}, the person neither said nor accepted “${oneLine(quote, 160)}”.`;
+    if (!containsQuote(quotable, quote) && !containsQuote(await maskSecrets(quotable), quote)) {
+      const denial = found.place.reply ? 'the agent did not say' : 'the person neither said nor accepted';
+      return `In ${source}, ${denial} “${oneLine(quote, 160)}”.`;
+    }
+    cited.push(found);
   }
+  const lastRequest = Math.max(...cited.map(({ place }) => place.request ?? 0));
+  const proposedIn = Math.min(...cited.map(({ place }) => place.reply ?? Infinity));
+  if (state === 'in-force' && Number.isFinite(proposedIn) && proposedIn >= lastRequest)
+    return `“${oneLine(text)}” cites the agent's reply ${proposedIn}, but no later request that accepted it.`;
   return undefined;
 }
 
 function toStatement({ text, citations: given }: Drafted, sources: Map<string, Source>): DraftStatement {
   const citations = given.map(({ source, quote }): Citation => ({ ...sources.get(source)?.place, quote }));
-  const requests = [...new Set(citations.flatMap(({ request }) => request ?? []))].sort((a, b) => a - b);
+  const said = citations.flatMap(({ request }) => request ?? []);
+  const proposed = citations.flatMap(({ reply }) => reply ?? []);
+  const requests = [...new Set(said.length > 0 ? said : proposed)].sort((a, b) => a - b);
   const own = given.some(({ source, quote }) => containsQuote(sources.get(source)?.own ?? '', quote));
   const statement = { text: text.trim(), requests, citations };
-  if (requests.length > 0) return { ...statement, origin: own ? 'request' : 'proposal' };
+  if (requests.length > 0) return { ...statement, origin: own && proposed.length === 0 ? 'request' : 'proposal' };
   if (citations[0]?.file) return { ...statement, origin: 'memory' };
   return { ...statement, origin: citations[0]?.session ? 'earlier-session' : 'request' };
 }
@@ -87,7 +68,7 @@ export async function draftBackgroundWithLlm(
   progress: Progress,
 ): Promise<BackgroundDraft> {
   const sources = collectSources(beforeCut);
-  const material = [...sources].map(([label, { shown }]) => `[${label}]\n${shown}`).join('\n\n');
+  const material = renderSources(sources, beforeCut.cut);
   const room = model.maxInputTokens(PROMPT);
   // A third of the context window is reserved for the statements that each part passes on to the next.
   const parts = await maskAndSplit(material, estimateTokens(material) <= room ? room : Math.floor((2 * room) / 3));
@@ -104,21 +85,23 @@ export async function draftBackgroundWithLlm(
     ({ statements: drafted } = await askWithOneCorrection(model, question, ({ statements }) =>
       statements.map((statement) => findCitationError(statement, sources)),
     ));
-    label = part.match(/^\[(?:request|file|earlier session) .+\]$/gm)?.at(-1) ?? label;
+    label = part.match(/^\[(?:request|reply|file|earlier session) .+\]$/gm)?.at(-1) ?? label;
   }
 
   const draft: BackgroundDraft = { statements: [], leftOut: [], model: model.name, warnings: [] };
   for (const entry of drafted) {
     const statement = toStatement(entry, sources);
     const error = await findCitationError(entry, sources);
-    const endedIn = beforeCut.turns.find(({ n }) => n === entry.endedIn)?.n;
+    const endedIn = [...beforeCut.turns, beforeCut.cut].find(({ n }) => n === entry.endedIn)?.n;
+    const isGiven = entry.citations.every(({ source }) => sources.get(source)?.inWorkspace);
+    const state = entry.state === 'in-force' && isGiven ? 'given' : entry.state;
     if (error) {
       draft.leftOut.push({ ...statement, citations: [], reason: 'unsupported', why: error });
       draft.warnings.push(`A statement of the model's was left out. ${error}`);
-    } else if (entry.state === 'in-force') draft.statements.push(withSourceNote(statement));
+    } else if (state === 'in-force') draft.statements.push(withSourceNote(statement));
     else {
-      const why = `${LEFT_OUT_REASONS[entry.state]}${endedIn ? ` at request ${endedIn}` : ''}, in the model's reading.`;
-      draft.leftOut.push({ ...withSourceNote(statement), reason: entry.state, why, endedIn });
+      const why = `${LEFT_OUT_REASONS[state]}${endedIn ? ` at request ${endedIn}` : ''}, in the model's reading.`;
+      draft.leftOut.push({ ...withSourceNote(statement), reason: state, why, endedIn });
     }
   }
   return draft;

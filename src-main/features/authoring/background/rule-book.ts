@@ -8,6 +8,8 @@ import { type ClassifiedSentence, detectRuleForce, type RuleForce } from './clas
 
 export interface TrackedRule extends DraftStatement {
   force: RuleForce;
+  /** Why it is only offered to the author, and not stated. */
+  doubt?: string;
 }
 
 /** A sentence or list may hold several rules, which end one by one. */
@@ -48,6 +50,15 @@ function conflictScore(old: RulePart, { text, force, revises }: ClassifiedSenten
   return force && alike && forbids !== hasCue('negating', text) ? oldShare : 0;
 }
 
+/** Whether a later sentence lifts something unnamed, changes the rule's subject, or asks for what the rule forbids. */
+function mayLift(old: RulePart, { text, revises }: ClassifiedSentence, { terms }: Topic): boolean {
+  const share = countSharedTerms(old.topic.terms, terms) / old.topic.terms.size;
+  if (revises === 'lifting' || revises === 'permitting') return share > 0 || terms.size === 0;
+  if (revises && share > 0.5) return true;
+  const [action = ''] = old.topic.terms;
+  return share >= 0.5 && terms.has(action) && hasCue('negating', old.text) !== hasCue('negating', text);
+}
+
 export class RuleBook {
   readonly rules: TrackedRule[] = [];
   readonly leftOut: LeftOutStatement[] = [];
@@ -58,6 +69,7 @@ export class RuleBook {
     if (same) {
       same.requests = [...new Set([...same.requests, ...rule.requests])];
       same.citations.push(...rule.citations);
+      same.doubt &&= rule.doubt;
       return;
     }
     this.rules.push(rule);
@@ -70,10 +82,10 @@ export class RuleBook {
   }
 
   /**
-   * Ends the rule that the sentence revises, and returns its topic. `context` is the sentence before, which may name
+   * Ends the rule that the sentence revises, and returns it. `context` is the sentence before, which may name
    * the topic. Rules of the same request are never ended.
    */
-  revise(sentence: ClassifiedSentence, context: string, request?: number): Topic | undefined {
+  revise(sentence: ClassifiedSentence, context: string, request?: number): RulePart | undefined {
     if ((!sentence.force && !sentence.revises) || sentence.passing || hasCue('excepting', sentence.text))
       return undefined;
     const earlier = this.parts.filter(({ rule }) => request === undefined || !rule.requests.includes(request));
@@ -89,9 +101,20 @@ export class RuleBook {
         countSharedTerms(terms, best.topic.terms) >= 0.6 * Math.max(terms.size, best.topic.terms.size);
       for (const part of earlier.filter((other, at) => other === best || (scores[at] && restated(other))))
         this.end(part, `${where} says: “${oneLine(sentence.text, 160)}”`, request);
-      return best.topic;
+      return best;
     }
     return undefined;
+  }
+
+  /** Marks the rules that the sentence may lift, though too vaguely for `revise`. Those of its own request are spared. */
+  castDoubt(sentence: ClassifiedSentence, request?: number): void {
+    if (sentence.passing || sentence.question || hasCue('excepting', sentence.text)) return;
+    const topic = extractTopic(sentence.text);
+    for (const part of this.parts) {
+      const { rule } = part;
+      if (rule.doubt || (request !== undefined && rule.requests.includes(request))) continue;
+      if (mayLift(part, sentence, topic)) rule.doubt = `It may have been lifted by “${oneLine(sentence.text, 160)}”.`;
+    }
   }
 
   /** Ends the wishes and decisions of a request whose work was undone by request `by`. */
@@ -109,6 +132,7 @@ export class RuleBook {
     const [heading, ...list] = rule.text.split('\n');
     if (rest.length === 0) this.rules.splice(this.rules.indexOf(rule), 1);
     else {
+      if (list.length === 0) rule.doubt = 'It is what is left of a sentence whose other part was lifted.';
       rule.text = list.length > 0 ? [heading, ...rest].join('\n') : rest.join('; ');
       rule.citations = rule.citations.flatMap((citation) => rest.map((quote) => ({ ...citation, quote })));
     }

@@ -1,15 +1,13 @@
 // Drafts the Background without a model: tracks each rule, in the user's words, from where it was set to the cut.
 import { hasCue } from '../language/cues';
 import { splitClauses, splitSentences } from '../language/sentences';
-import { countSharedTerms, extractTopic, type Topic } from '../language/words';
+import { containsQuote, countSharedTerms, extractTopic, type Topic } from '../language/words';
 import type { BackgroundDraft, Citation, DraftStatement } from '../shared/drafts';
 import { isUnusedPlan, leavePlanOut, trackResponse, trackToolDialogue } from './agent-proposals';
-import type { BeforeCut, DialogueTurn, MemoryFile } from './before-cut';
+import type { BeforeCut, DialogueTurn, EarlierRequest, MemoryFile } from './before-cut';
 import { type ClassifiedSentence, classifySentences, detectRuleForce } from './classify-sentences';
+import { findWordingDoubt, MAY_BE_ONE_OFF, opensWithRule, saysItLasts, wasOnlyNoted } from './doubts';
 import { RuleBook } from './rule-book';
-
-/** A longer memory file is pointed to, not copied, if the agent can read it in the workspace. */
-const MAX_MEMORY_RULES = 6;
 
 /** A statement that cites no request says in words where it comes from. */
 export function withSourceNote<T extends DraftStatement>(statement: T): T {
@@ -18,15 +16,28 @@ export function withSourceNote<T extends DraftStatement>(statement: T): T {
   return { ...statement, text: `${statement.text} (from ${first.file ?? first.session?.title})` };
 }
 
-function trackMemoryFile(book: RuleBook, { path, text, inWorkspace }: MemoryFile): void {
-  const rules = classifySentences(text).filter(({ force, passing }) => force && !passing);
-  const add = (statement: string, quotes: string[]): void => {
-    const citations = quotes.map((quote) => ({ file: path, quote }));
-    book.add({ text: statement, requests: [], origin: 'memory', citations, force: 'standing' });
-  };
-  const quotes = rules.map((rule) => rule.text);
-  if (inWorkspace && rules.length > MAX_MEMORY_RULES) add(`The rules in ${path} hold.`, quotes);
-  else for (const quote of quotes) add(quote, [quote]);
+function trackMemoryFile(book: RuleBook, { path, text }: MemoryFile): void {
+  for (const sentence of classifySentences(text).filter(({ force, passing }) => force && !passing)) {
+    // Such a file is a document, and the agent keeps notes on its work there too.
+    const doubt = saysItLasts(sentence.text)
+      ? findWordingDoubt({ ...sentence, looksPasted: false })
+      : 'It may be only a note.';
+    const citations = [{ file: path, quote: sentence.text }];
+    book.add({ text: sentence.text, requests: [], origin: 'memory', citations, force: 'standing', doubt });
+  }
+}
+
+/** Another session was other work, so only what the person typed there as a standing rule carries over. */
+function trackEarlierRequest(book: RuleBook, { title, n, text }: EarlierRequest): void {
+  for (const sentence of classifySentences(text)) {
+    book.revise(sentence, '');
+    book.castDoubt(sentence);
+    const isStanding = sentence.force === 'standing' && sentence.revises !== 'lifting' && saysItLasts(sentence.text);
+    if (!isStanding || findWordingDoubt(sentence)) continue;
+    const citations = [{ session: { title, request: n }, quote: sentence.text }];
+    const doubt = opensWithRule(sentence.text) ? undefined : 'It may have held only for the work of that session.';
+    book.add({ text: sentence.text, requests: [], origin: 'earlier-session', citations, force: 'standing', doubt });
+  }
 }
 
 /** Whether a sentence that lifts a rule goes on to say what holds in its place. */
@@ -58,50 +69,46 @@ function trackRequest(
   sentences.forEach((sentence, at) => {
     const before = sentences[at - 1];
     const ended = book.revise(sentence, before?.text ?? '', n);
+    book.castDoubt(sentence, n);
     const { force, revises } = sentence;
+    const lasts = saysItLasts(sentence.text) || wasOnlyNoted(turn) || (ended && !ended.rule.doubt && force);
     // "Use five from now on" needs the sentence that says five of what.
     const vague =
-      ended && before && !before.force && countSharedTerms(extractTopic(sentence.text).terms, ended.terms) === 0;
+      ended && before && !before.force && countSharedTerms(extractTopic(sentence.text).terms, ended.topic.terms) === 0;
     const quotes = vague ? [before.text, sentence.text] : [sentence.text];
     const citations = quotes.map((quote): Citation => ({ request: n, quote }));
     const statement: DraftStatement = { text: quotes.join(' '), requests: [n], origin: 'request', citations };
+    const doubt = findWordingDoubt({ ...sentence, text: statement.text }) ?? (lasts ? undefined : MAY_BE_ONE_OFF);
     const finish = (why: string): void => book.leaveOut(statement, { reason: 'finished', why, endedIn: n });
 
     if (ended) {
-      if (revises === 'lifting' && !setsReplacementRule(sentence, ended)) finish('It only lifts an earlier rule.');
-      else book.add({ ...statement, force: 'standing' });
+      if (revises === 'lifting' && !setsReplacementRule(sentence, ended.topic))
+        finish('It only lifts an earlier rule.');
+      else book.add({ ...statement, force: 'standing', doubt });
     } else if (
       revises === 'lifting' &&
       context.plans.some(({ terms }) => countSharedTerms(terms, extractTopic(sentence.text).terms))
     ) {
       book.leaveOut(statement, { reason: 'plan', why: 'It only drops a plan that was never carried out.' });
     } else if (!force) {
-      // The rule that it revises may stand above in other words, so the reader has to see both.
+      // The rule that it revises may stand above in other words, so the author has to see both.
       const mayRevise =
         revises === 'permitting' || (revises === 'lifting' && /\b(?:rule|limit|cap|restriction)/i.test(sentence.text));
-      if (mayRevise && book.rules.length > 0) book.add({ ...statement, force: 'deciding' });
+      if (mayRevise && book.rules.length > 0)
+        book.add({ ...statement, force: 'deciding', doubt: 'It may only lift an earlier rule.' });
     } else if (sentence.passing) finish(`It held only for request ${n}.`);
     else if (context.idle && (force === 'wishing' || force === 'deciding'))
       book.leaveOut(statement, { reason: 'plan', why: 'It belongs to a plan that was never carried out.' });
     else if (turn.changedFiles && isRequestsOwnTask(sentence, sentences))
       finish(`It was the job of request ${n}, which was done.`);
-    else if (!(context.agreed && at === 0 && force === 'deciding')) book.add({ ...statement, force });
+    else if (!(context.agreed && at === 0 && force === 'deciding')) book.add({ ...statement, force, doubt });
   });
 }
 
-export function draftBackgroundFromCues({ turns, memory, earlier }: BeforeCut): BackgroundDraft {
+export function draftBackgroundFromCues({ turns, memory, earlier, cut }: BeforeCut): BackgroundDraft {
   const book = new RuleBook();
-  for (const file of memory) trackMemoryFile(book, file);
-
-  // Only standing rules carry over from another session.
-  for (const { title, n, text } of earlier) {
-    for (const sentence of classifySentences(text)) {
-      const ended = book.revise(sentence, '');
-      if (sentence.revises === 'lifting' || (sentence.force !== 'standing' && !ended)) continue;
-      const citations = [{ session: { title, request: n }, quote: sentence.text }];
-      book.add({ text: sentence.text, requests: [], origin: 'earlier-session', citations, force: 'standing' });
-    }
-  }
+  for (const file of memory) if (!file.inWorkspace) trackMemoryFile(book, file);
+  for (const request of earlier) trackEarlierRequest(book, request);
 
   const plans: Topic[] = [];
   turns.forEach((turn, at) => {
@@ -117,9 +124,19 @@ export function draftBackgroundFromCues({ turns, memory, earlier }: BeforeCut): 
     plans.push(extractTopic(turn.text));
   });
 
-  return {
-    statements: book.rules.map(({ force, ...statement }) => withSourceNote(statement)),
-    leftOut: book.leftOut.map(withSourceNote),
-    warnings: [],
-  };
+  for (const sentence of classifySentences(cut.text)) {
+    book.revise(sentence, '', cut.n);
+    book.castDoubt(sentence, cut.n);
+  }
+
+  const statements: DraftStatement[] = [];
+  for (const { force, doubt, ...statement } of book.rules) {
+    const copied = memory.find(
+      ({ text, inWorkspace }) => inWorkspace && containsQuote(text, statement.text.replace(/[.。]$/, '')),
+    );
+    if (copied) book.leaveOut(statement, { reason: 'given', why: `The agent can read it in ${copied.path}.` });
+    else if (doubt) book.leaveOut(statement, { reason: 'unsure', why: doubt });
+    else statements.push(withSourceNote(statement));
+  }
+  return { statements, leftOut: book.leftOut.map(withSourceNote), warnings: [] };
 }

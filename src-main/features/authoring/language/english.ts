@@ -6,10 +6,10 @@ const OBJECT = '(?:it|that|this|them|those)';
 export const ENGLISH: CueLanguage = {
   name: 'English',
   standing: `always|never|whenever|from (?:now|this point)|from (?:here|today) (?:on|onwards?|out)|(?:going|moving) forward|henceforth|
-    in (?:the )?future|after (?:that|this)|(?:every|each|any) ?time|by default|at all times|as a rule|(?:ground|house) rules?|
-    rules?(?= ?:| is| are| here| for)|conventions?|policy|invariant|for the rest of|until (?:I|further)|under no circumstances|
-    throughout|across the board|for good|permanently`,
-  binding: `nobody|no one|(?:isn't|aren't) (?:allowed|permitted|to)|(?:you|we)'re not to|let's not|(?<=please |, )no (?!idea|problem|worries|need|wait|matter|longer)[\\w-]+ \\w+|
+    in future|at all times|as a rule|(?:ground|house) rules?|^rules?(?= ?:)|for the rest of|until (?:I|further)|under no circumstances`,
+  binding: `in the future|after (?:that|this)|(?:every|each|any) ?time|by default|rules?(?= ?:| is| are| here| for)|conventions?|policy|invariant|
+    throughout|across the board|for good|permanently|
+    nobody|no one|(?:isn't|aren't) (?:allowed|permitted|to)|(?:you|we)'re not to|let's not|(?<=please |, )no (?!idea|problem|worries|need|wait|matter|longer)[\\w-]+ \\w+|
     (?:past|through) me|my go-ahead|(?:ask|check)(?: me)? (?:first|before)|wait for (?:me|my)|hold off|\\d+ \\w+ (?:max|tops)|a maximum of|
     ^(?:when|if|before|once) (?:you|we) (?!need|want|can|could|have|think|look|are done|'re done|\\w+ed\\b)[^,]{3,80},|as you go|to the letter|
     must(?:n't)?|(?<!\\bI )(?:shouldn't|should not|can't|can ?not|may not|(?:has|have)(?: got)? to)|not allowed|forbidden|
@@ -76,5 +76,5 @@ export const ENGLISH: CueLanguage = {
     they them their don isn aren doesn didn won never always ever now again anymore longer more less most least please actually
     instead rather still yet even let lets get gets got use uses used using make makes made keep keeps stay stays need needs want wants
     run runs file files code work thing things one ones way new old add write stop off out going forward rule rules limit sure
-    think thinks like fine okay happen happens nothing anything everything forget`,
+    think thinks like fine okay happen happens nothing anything everything forget mind`,
 };

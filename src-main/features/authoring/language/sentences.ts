@@ -1,40 +1,65 @@
-// The prose in a message, without the code and output that was pasted into it.
+// The whole sentences in a message, without the code and output that was pasted into it.
 import { MAX_CACHED_MESSAGES, memoize } from '../../../lib/memoize';
+import { type Paragraph, splitParagraphs } from './paragraphs';
 
 /** Longer than this, it is a pasted log or file rather than a sentence. */
 const MAX_SENTENCE_LENGTH = 600;
+/** The segmenter's time grows with the square of a text's length. */
+const MAX_PARAGRAPH_LENGTH = 20_000;
 
-const FENCED = /^[ \t]*(```|~~~)[^]*?(^[ \t]*\1|(?![^]))/gm;
 const LIST_ITEM = /^\s*(?:[-*•]\s+|\d+(?:[.)]\s+|、))/;
-/** Quoted, indented like code, a heading, a prompt, a diff, a table, data, or a program's complaint. */
-const PASTED = /^(?:\s*[>❯➜$+|{[<#]|\t| {4}|[\w.]*(?:error|exception|warning|fatal):)|\\n.*\\n|\S {6,}$/i;
-const SENTENCE_END = /(?<=[.!?]\**)(?<!\b(?:e\.g|i\.e|vs|cf|etc|z\.B)\.)\s+|(?<=[。！？])/;
+/** What stands in backticks or quotation marks is mentioned, not said. */
+export const QUOTED = /`[^`]*`|"[^"]*"|“[^”]*”|「[^」]*」|«[^»]*»|(?<!\S)'[^']*'(?!\p{L})/gu;
+/** Punctuation that ends no sentence: in an abbreviation, in an ellipsis, or inside a name or address. */
+const INNER_STOP = /\b(?:e\.g|i\.e|vs|cf|etc|incl|approx|z\.B)\.|\.{2,}|[.!?](?=[\w=/-])/gi;
 
-export interface Sentence {
+const segmenter = new Intl.Segmenter('en', { granularity: 'sentence' });
+
+export interface Sentence extends Pick<Paragraph, 'setting'> {
   text: string;
-  /** The list that it announces with a colon, each line as it was written. */
+  /** The list that it announces with a colon, one line for each item. */
   list: string[];
   /** It opens an item of a list. */
   leads: boolean;
+  /** It spans a line break that may have ended it. */
+  mayRunOn: boolean;
+}
+
+/** A copy of the same length, in which the segmenter finds only real ends of sentences. */
+function maskForSegmenter(text: string): string {
+  const blank = (found: string): string => 'A'.repeat(found.length);
+  return (
+    text
+      .replace(QUOTED, (quoted) => blank(quoted.slice(1)) + (/\p{L}[.!?。！？]["”」]$/u.test(quoted) ? '.' : 'A'))
+      .replace(INNER_STOP, blank)
+      .replace(/[.!?][*_]+/g, (stop) => '.'.repeat(stop.length))
+      // The segmenter never starts a sentence in lower case, but people do.
+      .replace(/\p{Ll}+/gu, blank)
+  );
+}
+
+function segmentParagraph({ text, item, unclearBreaks, setting }: Paragraph): Sentence[] {
+  if (text.length > MAX_PARAGRAPH_LENGTH) return [];
+  return [...segmenter.segment(maskForSegmenter(text))]
+    .map(({ index, segment: { length } }) => ({
+      text: text.slice(index, index + length).trim(),
+      list: [],
+      leads: index === 0 && item?.opens === true,
+      mayRunOn: unclearBreaks.some((at) => at > index && at < index + length),
+      setting,
+    }))
+    .filter((sentence) => sentence.text.length <= MAX_SENTENCE_LENGTH && /\p{L}/u.test(sentence.text));
 }
 
 function split(message: string): Sentence[] {
-  const sentences: Sentence[] = [];
   let announcing: Sentence | undefined;
-  for (const line of message.replace(FENCED, '').split(/\r?\n/)) {
-    if (line.trim() === '') continue;
-    const isItem = LIST_ITEM.test(line);
-    if (isItem) announcing?.list.push(line.trimEnd());
-    else announcing = undefined;
-    if (!isItem && PASTED.test(line)) continue;
-    const found = stripListMarker(line)
-      .split(SENTENCE_END)
-      .map((text, at): Sentence => ({ text: text.trim(), list: [], leads: isItem && at === 0 }))
-      .filter(({ text }) => text.length <= MAX_SENTENCE_LENGTH && /\p{L}/u.test(text));
-    for (const sentence of found) sentences.push(sentence);
-    if (!isItem && /[:：]$/.test(found.at(-1)?.text ?? '')) announcing = found.at(-1);
-  }
-  return sentences;
+  return splitParagraphs(message).flatMap((paragraph) => {
+    const sentences = segmentParagraph(paragraph);
+    const { text, item } = paragraph;
+    if (!item) announcing = /[:：]$/.test(text) ? sentences.at(-1) : undefined;
+    else announcing?.list.push(item.opens ? `${item.marker} ${text}` : `${announcing.list.pop()} ${text}`);
+    return sentences;
+  });
 }
 
 export const splitSentences: (message: string) => readonly Sentence[] = memoize(MAX_CACHED_MESSAGES, split);

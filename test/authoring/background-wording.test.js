@@ -1,0 +1,109 @@
+import { describe, expect, it } from 'vitest';
+import { collectBeforeCut } from '../../src-main/features/authoring/background/before-cut';
+import { draftBackgroundFromCues } from '../../src-main/features/authoring/background/track-rules';
+import { splitSentences } from '../../src-main/features/authoring/language/sentences';
+import { readLog } from '../../src-main/features/sessions/read';
+import { ClaudeLog } from '../support/claude-log.js';
+import { draftAfter, textsOf } from './support.js';
+
+const withWork = (text) => (log) => log.request(text).write('a.txt', 'x').reply('Done.');
+const statedAfter = async (...turns) => textsOf((await draftAfter(...turns)).statements);
+
+describe('whole sentences', () => {
+  const RULES = [
+    'Never rewrite the history of a branch that somebody else has pulled, unless Maria from QA has agreed to it.',
+    'Always run `make lint. fix` on the files in src/app.v2 before a commit, e.g. After a rebase.',
+  ];
+  const wrap = (text, width, indent = '') =>
+    text.replace(new RegExp(`(.{1,${width}})(?: |$)`, 'g'), `$1\n${indent}`).trimEnd();
+
+  it('are the same at every width of wrapping, or are not stated', async () => {
+    for (let width = 16; width <= 100; width += 3) {
+      const listed = RULES.map((rule) => `- ${wrap(rule, width, '  ')}`).join('\n');
+      for (const text of [wrap(RULES.join(' '), width), listed, listed.replaceAll('\n', '\r\n')]) {
+        const { statements, leftOut } = await draftAfter(withWork(text));
+        expect(textsOf([...statements, ...leftOut]).sort(), text).toEqual([...RULES].sort());
+      }
+    }
+    expect(await statedAfter(withWork(wrap(RULES.join(' '), 72)))).toEqual(RULES);
+  });
+
+  it.each([
+    [
+      '先画图。以后所有的图表都必须带有标题和单\n位，不要用红色。然后提交。',
+      ['先画图。', '以后所有的图表都必须带有标题和单位，不要用红色。', '然后提交。'],
+    ],
+    [
+      'fix it. never use tabs... or spaces. see a.io/x?y=1',
+      ['fix it.', 'never use tabs... or spaces.', 'see a.io/x?y=1'],
+    ],
+    ['It says "Stop. Never retry." Why?', ['It says "Stop. Never retry."', 'Why?']],
+    ['**Be brief.** Then stop.', ['**Be brief.**', 'Then stop.']],
+    ['Plot it\\\nSave it', ['Plot it', 'Save it']],
+    ['One.\n\n~~~\nTwo.\n~~~\n\n> Three\nand more.\n\n    Four.\n\n• Five', ['One.', 'Five']],
+  ])('are found in %j', (text, sentences) => {
+    expect(textsOf(splitSentences(text))).toEqual(sentences);
+  });
+
+  it('are not made of two lines that may be two thoughts', async () => {
+    expect(await statedAfter('Never use tabs\nFix the parser')).toEqual([]);
+  });
+});
+
+describe('a sentence that is not stated', () => {
+  it.each([
+    'The reviewer wrote: Never use globals. Always pass the config.',
+    'Here is what the bot said:\n\nNever use globals.\n\n- Always pass the config.',
+    'The guide says "Be kind. Never use globals." Is that so?',
+    '"""\nBe kind.\n\nNever use globals.\n"""',
+    '# Review\n\nNever use globals.',
+    'See this ```\nNever use globals.\n```',
+    '2026-01-05 10:00:01 starting\nNever call start twice.',
+    'npm WARN old package\nAlways pin your versions.',
+    '+ Never use globals.\n+ Always pass the config.',
+    '它输出了：\n以后不要调用这个接口。',
+    `${'The parser reads a line and hands it on. '.repeat(50)}Never use globals.`,
+  ])('was pasted or quoted: %j', async (text) => {
+    expect(await statedAfter(text)).toEqual([]);
+  });
+
+  it.each([
+    'The spinner never stops.',
+    'Whenever I click the button, the page reloads.',
+    'After that, rename the flag.',
+    'Every time the page loads, the menu flickers.',
+    'Use a map for the lookup.',
+    'Never do that.',
+    '默认值显示错了。',
+  ])('is a report or a job: %j', async (text) => {
+    expect(await statedAfter(withWork(text))).toEqual([]);
+  });
+
+  it.each([
+    ['Never use tabs.', 'Tabs are what the team likes, so convert the file.'],
+    ["Don't push to the remote.", 'Push the branch to the remote.'],
+    ['Always squash commits.', 'Never mind that rule.'],
+  ])('may have been lifted: “%s” by “%s”', async (rule, later) => {
+    expect(await statedAfter(withWork(rule))).toEqual([rule]);
+    expect(await statedAfter(withWork(rule), withWork(later))).toEqual([]);
+  });
+
+  it('is lifted by the request at the cut', async () => {
+    const log = new ClaudeLog().request('Never change the seed.').reply('Noted.').request('Forget the seed rule.');
+    const draft = draftBackgroundFromCues(collectBeforeCut(await readLog(log.save()), 2));
+    expect(draft).toMatchObject({ statements: [], leftOut: [{ reason: 'superseded', endedIn: 2 }] });
+  });
+
+  it('stands in a memory file of the workspace', async () => {
+    const log = new ClaudeLog().request('Never use tabs.').reply('Noted.').request('Go on.');
+    const memory = [{ path: 'CLAUDE.md', text: '- Never use tabs\n- Always sign commits', inWorkspace: true }];
+    const draft = draftBackgroundFromCues({ ...collectBeforeCut(await readLog(log.save()), 2), memory });
+    expect(draft).toMatchObject({ statements: [], leftOut: [{ text: 'Never use tabs.', reason: 'given' }] });
+  });
+
+  it('stands in the memory file of another project', async () => {
+    const wrote = (path) => (log) => log.request('Set it up.').write(path, 'Always sign commits.\n').reply('Done.');
+    expect(await statedAfter(wrote('/work/other/AGENTS.md'))).toEqual([]);
+    expect(await statedAfter(wrote('/work/AGENTS.md'))).toEqual(['Always sign commits. (from AGENTS.md)']);
+  });
+});
