@@ -45,6 +45,10 @@ describe('whole sentences', () => {
     expect(textsOf(splitSentences(text))).toEqual(sentences);
   });
 
+  it('are found beside a line of endless list markers', () => {
+    expect(textsOf(splitSentences(`One.\n\n${'- '.repeat(3000)}x`))).toEqual(['One.']);
+  });
+
   it('are not made of two lines that may be two thoughts', async () => {
     expect(await statedAfter('Never use tabs\nFix the parser')).toEqual([]);
   });

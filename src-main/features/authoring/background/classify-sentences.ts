@@ -46,7 +46,8 @@ function classify(message: string): ClassifiedSentence[] {
     const question = isQuestion(text);
     // "Can you always…?" is a rule put politely.
     const asksOnly = question && !(/^(?:can|could|would|will) you\b/i.test(text) && hasCue('standing', text));
-    const force = asksOnly ? undefined : detectRuleForce(text);
+    const breaksOff = /[:：]$/.test(text) && list.length === 0;
+    const force = asksOnly || breaksOff ? undefined : detectRuleForce(text);
     const passing = force !== 'standing' && hasCue('passing', text);
     const revises = (['permitting', 'lifting', 'changing', 'allowing'] as const).find((cue) => hasCue(cue, text));
     if (force && !passing && list.length > 0) listed = list.join('\n');

@@ -35,7 +35,7 @@ export function findWordingDoubt({
   mayRunOn,
 }: Pick<ClassifiedSentence, 'text' | 'looksPasted' | 'mayRunOn'>): string | undefined {
   if (looksPasted) return 'It may have been pasted or quoted.';
-  if (mayRunOn || /[:：,，]$/.test(text)) return 'It may not be one whole sentence.';
+  if (mayRunOn || /[,，]$/.test(text)) return 'It may not be one whole sentence.';
   return extractTopic(text).terms.size === 0 ? 'It does not say what it is about.' : undefined;
 }
 

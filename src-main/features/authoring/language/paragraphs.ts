@@ -9,6 +9,9 @@ const BLOCKS_ONLY = {
   extensions: [{ disable: { null: ['attention', 'labelStartImage', 'labelStartLink', 'labelEnd', 'htmlText'] } }],
 };
 
+/** No prose is nested this deep, and each level takes room on the call stack. */
+const DEEPLY_NESTED = /^ *(?:(?:[-*+>]|\d+[.)])[ \t]+){20}.*/gm;
+
 /** A prompt, a diff, a table, data, a stack trace, or a program's complaint. */
 const OUTPUT =
   /^\s*(?:[❯➜⎿⏺│+|{]|[$#%] |\[[^\]]{2,}\](?!\S)|\[[{"]|at \S+ \(|Traceback |\d[\d/:T-]{7}|\S+:\d+:|(?:[\w.]+:? )?[\w.]*(?:error|exception|warning|fatal|hint|remote)(?:\[\w+\])?:)|\\n.*\\n|\S {6,}$|```/i;
@@ -62,6 +65,7 @@ export function splitParagraphs(message: string): Paragraph[] {
   // The parser leaves a byte order mark out of its offsets, and does not know these list markers.
   const source = message
     .replace(/^\ufeff/, '')
+    .replace(DEEPLY_NESTED, '')
     .replace(/^( *)(?:• ?|(\d+)、)/gm, (_, indent: string, n?: string) => `${indent}${n ? `${n}.` : '-'} `);
   const slice = ({ position }: Block): string => source.slice(position?.start.offset, position?.end.offset);
   const paragraphs: Paragraph[] = [];
