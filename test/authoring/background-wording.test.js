@@ -54,10 +54,32 @@ describe('whole sentences', () => {
   });
 });
 
+describe('a rule that comes with a job', () => {
+  it.each([
+    "We don't squash merges here.",
+    'Any endpoint that we expose has a rate limit.',
+    'Migrations live in db/changes.',
+    'The public API must stay compatible with Node 18.',
+    'The runners are small, so no more than 2 GB per job.',
+    'Deploys happen only when I say so.',
+    'The wiki is stale: from now on document flags in the README.',
+  ])('is stated if it is general: %j', async (rule) => {
+    expect(await statedAfter(withWork(`Cleanup: remove the dead branch. ${rule}`))).toEqual([rule]);
+  });
+
+  it('outlasts a request that follows it', async () => {
+    const rule = "Don't deploy unless I ask.";
+    expect(await statedAfter(withWork(rule), withWork('deploy'))).toEqual([rule]);
+  });
+});
+
 describe('a sentence that is not stated', () => {
   it.each([
     'The reviewer wrote: Never use globals. Always pass the config.',
     'Here is what the bot said:\n\nNever use globals.\n\n- Always pass the config.',
+    'The reviewer wrote: never use globals. Always pass the config.',
+    'Reviewer: never use globals.',
+    'The advice is this: never use globals.',
     'The guide says "Be kind. Never use globals." Is that so?',
     '"""\nBe kind.\n\nNever use globals.\n"""',
     '# Review\n\nNever use globals.',
@@ -78,6 +100,13 @@ describe('a sentence that is not stated', () => {
     'Every time the page loads, the menu flickers.',
     'Use a map for the lookup.',
     'Never do that.',
+    'We might want a cache in future.',
+    "We don't need the second loop.",
+    'All tests are failing.',
+    'The cause must be a race.',
+    'This summary must fit on a page.',
+    'You have to restart the server.',
+    'Tests use the old port, which is wrong.',
     '默认值显示错了。',
   ])('is a report or a job: %j', async (text) => {
     expect(await statedAfter(withWork(text))).toEqual([]);

@@ -22,14 +22,14 @@ describe('the Background of the long recording', () => {
     labels = truth.labels;
   });
 
-  it.each([12, 20, 28, 36])('states only rules in force at request %i, and offers the others', (n) => {
+  it.each([12, 20, 28, 36])('cites the rules in force at request %i, and no lifted rule or idle plan', (n) => {
     const past = collectBeforeCut(session, n);
     const { statements, leftOut } = draftBackgroundFromCues(past);
     const ended = (rule) => rule.ended_in !== null && rule.ended_in < n;
     const inForce = new Set(labels.rules.filter((rule) => rule.set_in < n && !ended(rule)).map((rule) => rule.set_in));
     const cited = new Set(statements.flatMap(({ requests }) => requests));
     const right = [...cited].filter((request) => inForce.has(request)).length;
-    expect(right).toBeGreaterThanOrEqual(2);
+    expect(right / inForce.size).toBeGreaterThanOrEqual(0.85);
     expect(right).toBe(cited.size);
     const offered = unsureIn({ leftOut }).flatMap(({ requests }) => requests);
     expect([...inForce].filter((request) => !cited.has(request) && !offered.includes(request))).toEqual([]);
@@ -106,13 +106,21 @@ describe('following a rule', () => {
   });
 
   it('ends one rule of a sentence or list, and keeps the others', async () => {
-    const draft = await draftAfter(
+    const { statements } = await draftAfter(
       'Always use 4 workers, and never touch vendor/.',
       'House rules:\n- at most 80 columns\n- British spelling',
       'From now on use 8 workers. The column limit is lifted.',
     );
-    expect(textsOf(draft.statements)).toEqual(['House rules:\n- British spelling', 'From now on use 8 workers.']);
-    expect(textsOf(unsureIn(draft))).toEqual(['never touch vendor/.']);
+    expect(textsOf(statements)).toEqual([
+      'never touch vendor/.',
+      'House rules:\n- British spelling',
+      'From now on use 8 workers.',
+    ]);
+  });
+
+  it('only offers a clause that may have depended on the one that ended', async () => {
+    const draft = await draftAfter('In CI always use 4 workers, and never cache.', 'From now on use 8 workers.');
+    expect(textsOf(unsureIn(draft))).toEqual(['never cache.']);
   });
 
   it('takes along the sentence that says what a new number counts', async () => {
@@ -147,9 +155,14 @@ describe('rules from elsewhere than a request', () => {
     expect(declined.leftOut).toMatchObject([{ reason: 'plan', requests: [1] }]);
   });
 
-  it('offers only the option that was picked', async () => {
-    const draft = await draftAfter(offer('Two ways:\n1. One SQLite file.\n2. Parquet shards.'), 'The second.');
-    expect(textsOf(unsureIn(draft))).toEqual(['The user accepted what the agent proposed: “Parquet shards.”']);
+  it('takes only the option that was picked', async () => {
+    const { statements } = await draftAfter(offer('Two ways:\n1. One SQLite file.\n2. Parquet shards.'), 'The second.');
+    expect(textsOf(statements)).toEqual(['The user accepted what the agent proposed: “Parquet shards.”']);
+  });
+
+  it('only offers a pick from a menu of next steps', async () => {
+    const menu = (log) => log.request('Fix it.').write('a.js', 'x').reply('Next:\n1. Open a PR.\n2. Stop here.');
+    expect(await draftAfter(menu, '1')).toMatchObject({ statements: [], leftOut: [{ reason: 'unsure' }] });
   });
 
   it('offers answers, whether typed or given through a tool, and states none', async () => {

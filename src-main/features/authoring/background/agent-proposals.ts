@@ -52,7 +52,8 @@ function addAccepted(book: RuleBook, points: string[], n: number, doubt?: string
 }
 
 /** Records how the request responds to the reply before it. Returns whether it accepted something that binds. */
-export function trackResponse(book: RuleBook, { reply }: DialogueTurn, turn: DialogueTurn): boolean {
+export function trackResponse(book: RuleBook, before: DialogueTurn, turn: DialogueTurn): boolean {
+  const { reply } = before;
   const { text, n } = turn;
   const opening = classifySentences(text)[0]?.text ?? text;
   if (!isAcceptance(opening) || isQuestion(opening)) {
@@ -75,8 +76,11 @@ export function trackResponse(book: RuleBook, { reply }: DialogueTurn, turn: Dia
   let binding = bare || agrees ? lasting : [];
   if (picked) binding = [picked];
   else if (agrees && points.length > 0) binding = points;
-  const isSure =
-    binding === lasting && offers.length === 1 && binding.every(saysItLasts) && splitSentences(text).length === 1;
+  const isOnlyAnswer = splitSentences(text).length === 1;
+  // Options that the person asked for are a design. Those that the agent lists after a job are a menu of next steps.
+  const choosesDesign = picked !== undefined && bare && isQuestion(before.text) && !before.usedTools;
+  const acceptsRule = binding === lasting && offers.length === 1 && binding.every(saysItLasts);
+  const isSure = isOnlyAnswer && (choosesDesign || acceptsRule);
   if (binding.length > 0) addAccepted(book, binding, n, isSure ? undefined : MAY_BE_ONE_OFF);
   else if (bare && offers.length > 0) {
     const why = `Request ${n} accepted it, and it asks for nothing beyond that turn.`;

@@ -1,6 +1,7 @@
 // Classifies each sentence of a message: whether it sets a rule, how firmly, and whether it revises an earlier one.
 import { MAX_CACHED_MESSAGES, memoize } from '../../../lib/memoize';
 import { hasCue } from '../language/cues';
+import { continuesAfterColon } from '../language/grammar';
 import { isQuestion, QUOTED, type Sentence, splitSentences } from '../language/sentences';
 
 /** How firmly a sentence states a rule, strongest first. Each is the name of a cue. */
@@ -8,6 +9,8 @@ export type RuleForce = 'standing' | 'binding' | 'deciding' | 'wishing';
 
 /** People rarely type more prose than this in one request. */
 const MAX_TYPED_LENGTH = 1500;
+/** What follows a label such as "Cleanup:" in lower case is no passage, and ends with its sentence. */
+const OPENS_WITH_LABEL = /^\p{Lu}\p{Ll}+: \p{Ll}/u;
 
 export interface ClassifiedSentence extends Pick<Sentence, 'mayRunOn'> {
   /** With the list that it announces, if it is a rule. */
@@ -30,7 +33,7 @@ export function detectRuleForce(sentence: string): RuleForce | undefined {
 /** Whether the words before a colon hand over to someone else's, as "The reviewer wrote:" does and "Rules:" does not. */
 function introducesQuotation(text: string): boolean {
   const lead = /^(.*?)(?::(?!\S)|：)/.exec(text.replace(QUOTED, 'x'))?.[1];
-  return lead !== undefined && !detectRuleForce(`${lead}:`);
+  return lead !== undefined && !detectRuleForce(`${lead}:`) && !continuesAfterColon(text);
 }
 
 function classify(message: string): ClassifiedSentence[] {
@@ -42,7 +45,8 @@ function classify(message: string): ClassifiedSentence[] {
     if (setting === 'output' && !/^\p{Lu}.*[.!]$|。$/u.test(text)) continue;
     if (listed.includes(text)) continue;
     // Nothing marks where a quotation ends.
-    isQuoting ||= introducesQuotation(text) || /["“]/.test(text.replace(QUOTED, ''));
+    const quotes = introducesQuotation(text);
+    isQuoting ||= (quotes && !OPENS_WITH_LABEL.test(text)) || /["“]/.test(text.replace(QUOTED, ''));
     const question = isQuestion(text);
     // "Can you always…?" is a rule put politely.
     const asksOnly = question && !(/^(?:can|could|would|will) you\b/i.test(text) && hasCue('standing', text));
@@ -56,7 +60,7 @@ function classify(message: string): ClassifiedSentence[] {
       force,
       passing,
       question,
-      looksPasted: setting !== undefined || isQuoting,
+      looksPasted: setting !== undefined || quotes || isQuoting,
       mayRunOn,
       revises: asksOnly || passing ? undefined : revises,
     });

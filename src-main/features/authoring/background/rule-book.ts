@@ -5,6 +5,7 @@ import { splitClauses } from '../language/sentences';
 import { countSharedTerms, extractTopic, type Topic } from '../language/words';
 import type { DraftStatement, LeftOutStatement } from '../shared/drafts';
 import { type ClassifiedSentence, detectRuleForce, type RuleForce } from './classify-sentences';
+import { opensWithOrder } from './doubts';
 
 export interface TrackedRule extends DraftStatement {
   force: RuleForce;
@@ -55,6 +56,8 @@ function mayLift(old: RulePart, { text, revises }: ClassifiedSentence, { terms }
   const share = countSharedTerms(old.topic.terms, terms) / old.topic.terms.size;
   if (revises === 'lifting' || revises === 'permitting') return share > 0 || terms.size === 0;
   if (revises && share > 0.5) return true;
+  // Asking for what has to wait for a request follows that rule.
+  if (hasCue('gating', old.text)) return false;
   const [action = ''] = old.topic.terms;
   return share >= 0.5 && terms.has(action) && hasCue('negating', old.text) !== hasCue('negating', text);
 }
@@ -132,7 +135,9 @@ export class RuleBook {
     const [heading, ...list] = rule.text.split('\n');
     if (rest.length === 0) this.rules.splice(this.rules.indexOf(rule), 1);
     else {
-      if (list.length === 0) rule.doubt = 'It is what is left of a sentence whose other part was lifted.';
+      // A clause may depend on the one that ended, unless each was an order of its own.
+      if (list.length === 0 && !splitRule(rule.text).every(opensWithOrder))
+        rule.doubt = 'It is what is left of a sentence whose other part was lifted.';
       rule.text = list.length > 0 ? [heading, ...rest].join('\n') : rest.join('; ');
       rule.citations = rule.citations.flatMap((citation) => rest.map((quote) => ({ ...citation, quote })));
     }

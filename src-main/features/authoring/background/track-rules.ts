@@ -1,5 +1,6 @@
 // Drafts the Background without a model: tracks each rule, in the user's words, from where it was set to the cut.
 import { hasCue } from '../language/cues';
+import { isGeneralStatement } from '../language/grammar';
 import { splitClauses, splitSentences } from '../language/sentences';
 import { containsQuote, countSharedTerms, extractTopic, type Topic } from '../language/words';
 import type { BackgroundDraft, Citation, DraftStatement } from '../shared/drafts';
@@ -71,7 +72,9 @@ function trackRequest(
     const ended = book.revise(sentence, before?.text ?? '', n);
     book.castDoubt(sentence, n);
     const { force, revises } = sentence;
-    const lasts = saysItLasts(sentence.text) || wasOnlyNoted(turn) || (ended && !ended.rule.doubt && force);
+    const replacesSureRule = ended && !ended.rule.doubt && (force ?? revises !== 'changing');
+    const lasts =
+      saysItLasts(sentence.text) || isGeneralStatement(sentence.text) || wasOnlyNoted(turn) || replacesSureRule;
     // "Use five from now on" needs the sentence that says five of what.
     const vague =
       ended && before && !before.force && countSharedTerms(extractTopic(sentence.text).terms, ended.topic.terms) === 0;
