@@ -11,10 +11,10 @@ import type { TaskStatus } from '../tasks/shared/task';
 import { readTaskStatus, saveStatus } from '../tasks/status';
 import { hashTask, sealTask } from '../tasks/store';
 import { chosenBaseCommit, type Task } from '../tasks/task';
+import { collectBeforeCut } from './background/before-cut';
 import { checkTask } from './check/check-task';
 import type { SourceSession } from './check/future-leaks';
 import { listProjectDismissals } from './dismissal-store';
-import { draftInstruction } from './draft-instruction';
 import { findStampedTask, requireCalibrated } from './run-calibration';
 import type { CheckReport } from './shared/check';
 import { readSurroundings } from './surroundings';
@@ -25,12 +25,12 @@ async function readSourceSession(engine: Engine, task: Task): Promise<SourceSess
   const { open, at } = origin;
   const { session } = open;
   const replay = await open.replay(at, { base: chosenBaseCommit(task) });
-  const { background } = draftInstruction(session, at, await readSurroundings(open, at));
+  const { memory, earlier } = collectBeforeCut(session, at, await readSurroundings(open, at));
   return {
     session,
     atCut: workspaceFiles(replay.at(at)),
     later: [replay.after(at), replay.after(session.requests.length)].map(workspaceFiles),
-    carriedOver: background.map(({ text }) => text),
+    carriedOver: [...memory, ...earlier].map(({ text }) => text),
   };
 }
 

@@ -7,6 +7,8 @@ import type { BackgroundStatement, TaskText } from '../../tasks/shared/task';
 export interface Citation {
   quote: string;
   request?: number;
+  /** The quote is the agent's, from its reply to this request. */
+  reply?: number;
   file?: string;
   session?: { title: string; request: number };
 }
@@ -20,6 +22,8 @@ export const LEFT_OUT_REASONS = {
   superseded: 'Superseded',
   finished: 'Finished',
   plan: 'A plan never carried out',
+  unsure: 'May not be a rule',
+  given: 'In the workspace already',
   unsupported: 'Not backed by its quotes',
 } as const;
 
