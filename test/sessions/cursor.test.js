@@ -99,6 +99,13 @@ describe('replay', () => {
     expect((await replayAt(2, rows, project)).texts).toEqual({ ...START, 'a.py': 'seed = 2\n' });
   });
 
+  test('doubts what was committed shortly before the session’s work, since that may be after the cut', async () => {
+    const project = history(START, { 'b.py': 'meanwhile\n' }, { 'a.py': 'seed = 2\n', 'c.py': 'answer\n' });
+    const git = 'git -c user.name=Me -c user.email=me@example.org';
+    execSync(`${git} commit -q --amend --no-edit --date 2026-01-02T13:00:00Z`, { cwd: project });
+    expect((await replayAt(1, rows, project)).doubtful).toEqual(['b.py']);
+  });
+
   test('doubts an edit whose result is not logged', async () => {
     const project = history(START, { 'c.py': 'answer\n' });
     expect(await replayAt(2, rows, project)).toMatchObject({ base: 'Day 1', doubtful: ['a.py'] });
