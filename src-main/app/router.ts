@@ -7,7 +7,6 @@ import { cuttingRoutes, draftAtCut } from '../features/cutting/routes';
 import { doctor } from '../features/doctor/routes';
 import { environmentRoutes } from '../features/environments/routes';
 import { ledgerRoutes } from '../features/ledger/routes';
-import { withCurrentNumbers } from '../features/maintenance/renumber-requests';
 import { libraryRoutes, trashRoutes } from '../features/maintenance/routes';
 import { modelRoutes } from '../features/models/routes';
 import { recorderRoutes } from '../features/recorder/routes';
@@ -27,22 +26,22 @@ import { openSessionRoutes } from '../features/workspaces/session-routes';
 import { jobRoutes, streamEvents, systemRoutes } from '../rpc/routes';
 
 export const router = {
-  sessions: withCurrentNumbers.router({ ...sessionRoutes, ...openSessionRoutes }),
+  sessions: { ...sessionRoutes, ...openSessionRoutes },
   recorder: recorderRoutes,
-  workspace: withCurrentNumbers.router({ ...workspaceRoutes, draft: draftAtCut }),
-  tasks: withCurrentNumbers.router({ ...taskRoutes, ...cuttingRoutes }),
+  workspace: { ...workspaceRoutes, draft: draftAtCut },
+  tasks: { ...taskRoutes, ...cuttingRoutes },
   hiddenTests: hiddenTestRoutes,
   models: { ...modelRoutes, evaluate: evaluateJudge },
   environments: environmentRoutes,
   results: resultRoutes,
   review: reviewRoutes,
-  ...withCurrentNumbers.router(authoringRouter),
+  ...authoringRouter,
   setups: setupRoutes,
   suites: suiteRoutes,
   rollouts: rolloutRoutes,
   harbor: harborRoutes,
   reports: reportRoutes,
-  audits: withCurrentNumbers.router(auditRoutes),
+  audits: auditRoutes,
   studies: studyRoutes,
   episodes: episodeRoutes,
   ledger: ledgerRoutes,

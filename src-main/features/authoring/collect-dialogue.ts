@@ -28,7 +28,6 @@ const CONTEXT_NAMES: Record<NonNullable<Request['context']>[number]['kind'], str
   skill: 'The skill that was called',
   'rejected-call': 'The tool call that was rejected',
   plan: 'The plan that this answers',
-  question: 'The question that this answers',
 };
 
 function listRequestUtterances({ text, expansion, context = [], images, missingImages }: Request): Utterance[] {

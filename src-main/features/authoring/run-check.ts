@@ -6,7 +6,6 @@ import { inTransaction } from '../../platform/library/library';
 import type { Engine } from '../../rpc/engine';
 import { workspaceFiles } from '../replay/workspace';
 import { isTaskId, openTaskOrigin, type TaskInput } from '../tasks/find-task';
-import { renumberTask } from '../tasks/renumber-task';
 import type { TaskStatus } from '../tasks/shared/task';
 import { readTaskStatus, saveStatus } from '../tasks/status';
 import { hashTask, sealTask } from '../tasks/store';
@@ -46,8 +45,7 @@ export async function findProblems(
     unread.push(`The task’s session cannot be read. ${error.message}`);
     return undefined;
   });
-  const current = renumberTask(task, source?.session.renumbered);
-  const report = await checkTask(current, source, progress, listProjectDismissals(engine.existingLibrary, task));
+  const report = await checkTask(task, source, progress, listProjectDismissals(engine.existingLibrary, task));
   return { ...report, unchecked: [...unread, ...report.unchecked] };
 }
 

@@ -105,11 +105,7 @@ export function cutTask(input: CutSources): Omit<Task, 'id'> {
     text: { ...instruction, title: '', stages: [], limits: {}, rubric: EMPTY_RUBRIC },
     provenance: {
       ...origin,
-      cut: {
-        request: n,
-        time: new Date(request.time).toISOString(),
-        ...(replay.session.renumbered && { renumbered: true }),
-      },
+      cut: { request: n, time: new Date(request.time).toISOString() },
       base: decided.base && BaseChoice.parse(decided.base),
       files: decided.files.map(toWorkspaceFile),
       leftOut: decided.leftOut,

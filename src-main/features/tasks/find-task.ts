@@ -7,7 +7,6 @@ import { listSessions } from '../sessions/store/store';
 import { rememberTaskFolder } from '../workspaces/hidden-folders';
 import { openSession, type OpenSession } from '../workspaces/open-session';
 import { readFullTaskFolder } from './full-task-folder';
-import { findCutNumber } from './renumber-task';
 import { loadTask } from './store';
 import type { Task } from './task';
 import { readTaskFolder } from './task-folder';
@@ -48,14 +47,11 @@ export async function openTaskOrigin(engine: Engine, { provenance }: Task): Prom
   const { session, cut } = provenance;
   if (!session || !cut || !engine.existingLibrary) return undefined;
   const same = listSessions(engine.library).filter(
-    ({ format, nativeId }) => format === session.format && nativeId === session.nativeId,
+    ({ format, nativeId, requests }) =>
+      format === session.format && nativeId === session.nativeId && requests >= cut.request,
   );
-  for (const { id } of same.sort((a, b) => Number(b.id === session.id) - Number(a.id === session.id))) {
-    const open = await openSession(engine, { session: id });
-    const at = findCutNumber(provenance, open.session.renumbered);
-    if (at !== undefined && at <= open.session.requests.length) return { open, at };
-  }
-  return undefined;
+  const stored = same.find(({ id }) => id === session.id) ?? same[0];
+  return stored && { open: await openSession(engine, { session: stored.id }), at: cut.request };
 }
 
 export async function requireTaskOrigin(engine: Engine, task: Task): Promise<TaskOrigin> {

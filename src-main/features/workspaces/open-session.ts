@@ -14,7 +14,6 @@ import type { ReplayedWorkspace } from '../replay/workspace';
 import { agentHomes } from '../sessions/discovery/session-finder';
 import { readLog } from '../sessions/read';
 import { requestAt, type Session } from '../sessions/shared/session';
-import { hasOldNumbers } from '../sessions/store/numbering';
 import { getSession, loadSession, type StoredSession } from '../sessions/store/store';
 import { isPack } from './import/pack-file';
 import { readNearbySessions } from './nearby-sessions';
@@ -62,8 +61,8 @@ export class OpenSession {
       this.replays = this.neighbours = undefined;
       throw error;
     });
-    const cut = this.storedCut(n);
-    const chosen = base ?? (cut && loadBase(this.engine.library, cut));
+    const { engine, stored } = this;
+    const chosen = base ?? (stored && loadBase(engine.library, { session: stored.id, request: n }));
     return (await this.replays).of(n, chosen);
   }
 
@@ -73,8 +72,7 @@ export class OpenSession {
   }
 
   decisions(request: number): FileDecision[] {
-    const cut = this.storedCut(request);
-    return cut ? loadDecisions(this.engine.library, cut) : [];
+    return this.stored ? loadDecisions(this.engine.library, { session: this.stored.id, request }) : [];
   }
 
   /** The replayed workspace, with the files that `rerun` made and then the author's decisions laid over it. */
@@ -83,18 +81,10 @@ export class OpenSession {
     extra: { base?: string; remade?: RerunFile[]; decisions?: FileDecision[] } = {},
   ): Promise<ReplayedWorkspace> {
     requestAt(this.session, n);
-    const cut = this.storedCut(n);
-    const remade = extra.remade ?? (cut ? loadRerunFiles(this.engine.library, cut) : []);
+    const remade =
+      extra.remade ?? (this.stored ? loadRerunFiles(this.engine.library, { session: this.stored.id, request: n }) : []);
     const replayed = withRerunFiles((await this.replay(n, extra)).at(n), remade);
     return withFileDecisions(replayed, extra.decisions ?? this.decisions(n));
-  }
-
-  /** What the author's choices for a cut are stored under. A read-only library keeps the numbers of Cutpoint 0.1.0. */
-  private storedCut(n: number): { session: string; request: number } | undefined {
-    const { stored, session } = this;
-    if (!stored) return undefined;
-    const old = session.renumbered && hasOldNumbers(this.engine.library, stored.id) ? session.renumbered : undefined;
-    return { session: stored.id, request: old ? old.indexOf(n) + 1 : n };
   }
 
   private async open(progress?: Progress): Promise<SessionReplays> {

@@ -11,8 +11,7 @@ import { isOid } from '../../../platform/git/refs';
 import { withGit } from '../../../platform/git/run';
 import { commitFileSync } from '../../../platform/library/flush';
 import { inTransaction, type Library } from '../../../platform/library/library';
-import { renumber, type Session } from '../../sessions/shared/session';
-import { hasOldNumbers } from '../../sessions/store/numbering';
+import type { Session } from '../../sessions/shared/session';
 import { storedHistoryFolder } from './stored-history';
 import {
   findStoredProject,
@@ -80,8 +79,6 @@ export const PackedEvidence = z.object({
   decisions: z.array(FileRow.extend({ size: z.int().nullable(), note: z.string() })),
   remade: z.array(FileRow.extend({ command: z.string() })),
   bases: z.array(z.object({ request: z.int().positive(), commit_id: Oid })).default([]),
-  /** The requests have today's numbers, where Cutpoint 0.1.0 gave them others. */
-  renumbered: z.boolean().optional(),
 });
 export type PackedEvidence = z.infer<typeof PackedEvidence>;
 
@@ -94,7 +91,7 @@ function mapCopies<Whole extends StoredListing>(
 
 /** The evidence with each stored file's id replaced. `size` is given where the evidence states one. */
 function mapObjectIds(evidence: PackedEvidence, rename: (name: string, size?: number) => string): PackedEvidence {
-  const { project, history, decisions, remade, bases, renumbered } = evidence;
+  const { project, history, decisions, remade, bases } = evidence;
   const mapCopy = <Stored extends StoredCopy>(copy: Stored): Stored => ({
     ...copy,
     entries: copy.entries.map(([name, entry]) => [
@@ -106,7 +103,6 @@ function mapObjectIds(evidence: PackedEvidence, rename: (name: string, size?: nu
     project: project && { ...project, listing: mapCopies(project.listing, mapCopy) },
     history,
     bases,
-    renumbered,
     decisions: decisions.map((row) => ({ ...row, object: row.object && rename(row.object, row.size ?? -1) })),
     remade: remade.map((row) => ({ ...row, object: row.object && rename(row.object) })),
   };
@@ -138,7 +134,6 @@ export function packEvidence(
     decisions: rows('cut_decisions'),
     remade: rows('remade_files'),
     bases: rows('cut_bases'),
-    renumbered: session.renumbered && !hasOldNumbers(library, id),
   });
 
   const left = listing?.entries.flatMap(([name, entry]) => ('size' in entry && !entry.oid ? name : [])) ?? [];
@@ -196,14 +191,6 @@ function shouldUsePacked(library: Library, id: string, packed: StoredListing): b
   return !findStoredProject(library, id)?.given && JSON.stringify(own.times) !== JSON.stringify(packed.times);
 }
 
-function renumberEvidence(evidence: PackedEvidence, { renumbered }: Session): PackedEvidence {
-  if (evidence.renumbered) return evidence;
-  const move = <Row extends { request: number }>(rows: Row[]): Row[] =>
-    rows.map((row) => ({ ...row, request: renumber(renumbered, row.request) })).filter(({ request }) => request > 0);
-  const { decisions, remade, bases } = evidence;
-  return { ...evidence, decisions: move(decisions), remade: move(remade), bases: move(bases) };
-}
-
 /** Imports what `unpackEvidence` checked. `place` is stored as the project's folder. Returns warnings for the user. */
 export function importEvidence(
   library: Library,
@@ -213,7 +200,7 @@ export function importEvidence(
 ): string[] {
   const { db, objects } = library;
   copyGitPacks(folder, storedHistoryFolder(library, session));
-  const { project, decisions, remade, bases } = mapObjectIds(renumberEvidence(evidence, session), (hash) =>
+  const { project, decisions, remade, bases } = mapObjectIds(evidence, (hash) =>
     objects.writeBlob(toContent(fs.readFileSync(locate(hash)))),
   );
   return inTransaction(library, () => {

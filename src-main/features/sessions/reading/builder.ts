@@ -9,7 +9,6 @@ import { UNKNOWN_ROOT } from '../format';
 import type { SessionEvent, Span } from '../shared/events';
 import {
   type Notice,
-  type Renumbering,
   type Request,
   requestsBefore,
   type Session,
@@ -26,12 +25,7 @@ const MAX_SHOWN_CHARACTERS = 8000;
 const MAX_NOTICE_LOCATIONS = 5;
 const PAUSE_EVERY_MS = 50;
 
-export type NewRequest = Pick<Request, 'text' | 'time'> &
-  Partial<Omit<Request, 'n' | 'abandoned'>> & {
-    key: string;
-    /** Cutpoint 0.1.0 did not count it, so the numbers that it stored skip this one. */
-    newlyHeard?: boolean;
-  };
+export type NewRequest = Pick<Request, 'text' | 'time'> & Partial<Omit<Request, 'n' | 'abandoned'>> & { key: string };
 export type NewEntry = Omit<TranscriptEntry, 'request'>;
 export type SessionHeader = Pick<Session, 'nativeId' | 'root' | 'agentVersion'> & { title?: string };
 
@@ -52,7 +46,6 @@ export class SessionBuilder {
   readonly requests: Request[] = [];
   readonly texts = new SpilledTextStore();
   readonly worktrees = new Set<string>();
-  readonly renumbered: Renumbering = [];
   /** The record being read, as `file:line`. */
   where?: string;
   private readonly entries: TranscriptEntry[] = [];
@@ -131,7 +124,7 @@ export class SessionBuilder {
     if (!agent && typeof model === 'string' && /^[^<\s]/.test(model)) this.models.add(oneLine(model, 100));
   }
 
-  request({ key, newlyHeard, ...given }: NewRequest): Request {
+  request({ key, ...given }: NewRequest): Request {
     const last = this.requests.at(-1);
     const time = Math.max(given.time, (last?.time ?? 0) + TICK);
     const request: Request = {
@@ -147,26 +140,10 @@ export class SessionBuilder {
       time,
       earliest: Math.min(given.earliest ?? time, time),
     };
-    if (request.text === '' && request.images.length + request.missingImages === 0 && !request.context)
-      this.emptyMessage();
+    if (request.text === '' && request.images.length + request.missingImages === 0) this.emptyMessage();
     this.requests.push(request);
-    if (!newlyHeard) this.renumbered.push(request.n);
     this.entry({ key, kind: 'request', time, text: request.text });
     return request;
-  }
-
-  /** For a message in the user's role that a program sent, and that Cutpoint 0.1.0 counted as a request. */
-  machineTurn(entry: Pick<NewEntry, 'key' | 'time' | 'text'>): void {
-    this.renumbered.push(0);
-    this.entry({ ...entry, kind: 'note' });
-  }
-
-  /** For anything that shows that the person may have said more than was read. */
-  newerFormat(sign: string): void {
-    this.notice(
-      'newer-format',
-      `${sign}. The log's format may be newer than Cutpoint knows, so requests may be missing`,
-    );
   }
 
   /** Returns the entry as it is stored, or undefined if it is blank. */
@@ -240,7 +217,6 @@ export class SessionBuilder {
       events,
       notices: [...this.notices.values()],
       timesReliable: this.timesReliable,
-      ...(this.renumbered.some((n, index) => n !== index + 1) && { renumbered: this.renumbered }),
       lastTime: events.reduce(
         (last, { start, end }) => Math.max(last, end < Infinity ? end : start),
         entries.at(-1)?.time ?? 0,

@@ -67,8 +67,7 @@ export const Provenance = z.object({
     .optional(),
   /** The project folder that replay read, which a sandbox has to hide. */
   project: z.string().optional(),
-  /** `renumbered`: the task has today's request numbers, where Cutpoint 0.1.0 gave its session others. */
-  cut: z.object({ request: z.number(), time: z.string(), renumbered: z.boolean().optional() }).optional(),
+  cut: z.object({ request: z.number(), time: z.string() }).optional(),
   /** The request in the user's own words, whatever the instruction has since made of it. */
   request: z.string().optional(),
   base: BaseChoice.optional(),

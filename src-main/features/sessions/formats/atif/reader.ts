@@ -17,7 +17,6 @@ import { UNKNOWN_ROOT } from '../../format';
 import type { SessionBuilder, SessionHeader } from '../../reading/builder';
 import { LogClock, TICK } from '../../reading/clock';
 import { parseDataUrls, toImages } from '../../reading/images';
-import { isMachineMessage, unwrapMessage } from '../../reading/wrappers';
 import type { Span } from '../../shared/events';
 import type { RequestImage } from '../../shared/session';
 import { addMissingSubAgent } from '../../tools/tool-calls';
@@ -26,8 +25,6 @@ import { AtifTools, SHELL_PROMPT } from './tools';
 const INJECTED =
   /^\s*(<(environment_context|user_instructions|system-reminder|local-command-\w+|task-notification|turn_aborted)>[^]*<\/\2>\s*$|# AGENTS\.md instructions|This session is being continued from a previous conversation)/;
 const HAND_OFF = /summari[sz]|hand-?off/i;
-/** Minor versions only add fields. */
-const KNOWN_VERSION = 1;
 const MAX_DEPTH = 50;
 
 const listSteps = (trajectory: JsonFields): JsonFields[] => objects(trajectory.steps);
@@ -83,8 +80,6 @@ class TrajectoryReader {
           return this.builder.notUnderstood('a record with the field', Object.keys(row)[0]);
         const nativeId = string(row.trajectory_id ?? row.session_id) ?? path.basename(file);
         this.header ??= { nativeId, root: findTrajectoryRoot(row), agentVersion: string(fields(row.agent).version) };
-        const version = /^ATIF-v(\d+)/.exec(string(row.schema_version) ?? '')?.[1];
-        if (Number(version) > KNOWN_VERSION) this.builder.newerFormat(`The trajectory is of version ${version}`);
         this.readSteps(row, clock, agent, 0);
         const next = string(row.continued_trajectory_ref);
         if (next === undefined || this.follow(next, span, agent)) return;
@@ -127,20 +122,11 @@ class TrajectoryReader {
       const handOff =
         before?.source === 'system' && index > 1 && HAND_OFF.test(contentText(before.message).slice(0, 200));
 
-      const isPrompt = step.source === 'user' && !agent && !handOff && !INJECTED.test(text);
-      if (isPrompt && isMachineMessage(text)) builder.machineTurn({ key, text, time: clock.startTurn(logged) });
-      else if (isPrompt) {
+      if (step.source === 'user' && !agent && !handOff && !INJECTED.test(text)) {
         const pictures = objects(step.message).filter(({ type }) => type === 'image');
         const images = pictures.flatMap(({ source }) => this.readImage(fields(source)));
         const missingImages = pictures.length - images.length;
-        builder.request({
-          key,
-          ...unwrapMessage(text),
-          time: clock.startTurn(logged),
-          inherited: copied,
-          images,
-          missingImages,
-        });
+        builder.request({ key, text, time: clock.startTurn(logged), inherited: copied, images, missingImages });
       } else if (step.source === 'agent') {
         builder.addModel(step.model_name ?? fields(trajectory.agent).model_name, agent);
         const thoughts = string(step.reasoning_content) ?? '';

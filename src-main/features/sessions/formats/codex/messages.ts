@@ -1,9 +1,9 @@
 // Parses what the person sent to Codex, leaving out injected text.
 import { fileURLToPath } from 'node:url';
 import { resolveRecorded } from '../../../../lib/paths';
-import { fields, type JsonFields, list, objects, parseFields, string, strings } from '../../files/json';
+import { fields, type JsonFields, list, objects, string, strings } from '../../files/json';
 import { parseDataUrls } from '../../reading/images';
-import type { Request, RequestImage } from '../../shared/session';
+import type { RequestImage } from '../../shared/session';
 
 export interface CodexUserMessage {
   text: string;
@@ -42,31 +42,6 @@ export function parseUserItem(item: JsonFields): CodexUserMessage | undefined {
   const texts = strings(parts.map((part) => part.text)).filter((text) => !INJECTED.test(text));
   const images = parseDataUrls(parts.map((part) => part.image_url));
   return texts.length + images.length > 0 ? { text: texts.join('\n'), images, imageCount: images.length } : undefined;
-}
-
-const GOAL_CONTEXT =
-  /^\s*<(?:codex_internal_context source="goal"|goal_context)>[^]*?<((?:untrusted_)?objective)>([^]*?)<\/\1>/;
-
-/** The objective in the reminder that starts each turn of work on a goal. */
-export function parseGoalReminder(text: string): string | undefined {
-  const escaped = GOAL_CONTEXT.exec(text)?.[2];
-  return escaped?.trim().replaceAll('&lt;', '<').replaceAll('&gt;', '>').replaceAll('&amp;', '&');
-}
-
-/** What the person typed under the agent's questions. An option that was only picked is in the agent's words. */
-export function parseTypedAnswers(input: string, output: string): Pick<Request, 'text' | 'context'> | undefined {
-  const answers = fields(parseFields(output).answers);
-  const typed = objects(parseFields(input).questions).flatMap(({ id, question }) =>
-    strings(fields(answers[string(id) ?? '']).answers).flatMap((answer) => {
-      const words = /^user_note: ([^]+)$/.exec(answer)?.[1];
-      return words ? { words, asked: string(question) ?? '' } : [];
-    }),
-  );
-  if (typed.length === 0) return undefined;
-  return {
-    text: typed.map(({ words }) => words).join('\n\n'),
-    context: typed.map(({ asked }) => ({ kind: 'question', text: asked })),
-  };
 }
 
 /** A working folder, which newer versions give as a file URL. */
