@@ -80,12 +80,13 @@ it('removes a result and a task, each after asking', async () => {
   await chooseFromMenu(page, 'More actions', 'Remove this result');
   await button(page, 'Remove').click();
   await page.getByRole('link', { name: 'Pick a task' }).click();
-  await page.getByRole('link', { name: 'yes, do that' }).click();
+  const [{ title }] = await user.json('tasks');
+  await page.getByRole('link', { name: title }).click();
   await chooseFromMenu(page, 'More actions', 'Remove this task');
   await button(page, 'Remove').click();
   await page.getByRole('heading', { name: 'No tasks yet' }).waitFor();
   expect([await user.json('results'), await user.json('tasks')]).toEqual([[], []]);
   await page.goBack();
   await page.getByRole('link', { name: 'Look in the trash' }).click();
-  await textIn(region(page, 'Trash')).toContain('yes, do that');
+  await textIn(region(page, 'Trash')).toContain(title);
 });

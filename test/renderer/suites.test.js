@@ -17,7 +17,7 @@ const item = (id, source, check) => ({ id, text: `Item ${id}`, source, dimension
 /** Puts a task with these items into the user's library. */
 async function addTask(user, items) {
   const folder = path.join(folderWith(), 'task');
-  await newUser().json('cut', smallSession().log.save(), '--at', 3, '--out', folder);
+  await newUser().json('cut', smallSession().log.save(), '--at', 3, '--title', 'Third draft', '--out', folder);
   fs.writeFileSync(path.join(folder, 'private/rubric.yaml'), JSON.stringify({ items }));
   return (await user.json('task', 'import', folder)).id;
 }
@@ -35,7 +35,7 @@ it('makes a suite and a command setup, with live output, cancel, resume and retr
   const { page } = await openPage({ user, route: '#/results' });
   await button(page, 'New suite…').click();
   await field(page, 'Name').fill('Mine');
-  await page.getByRole('checkbox', { name: 'yes, do that' }).check();
+  await page.getByRole('checkbox', { name: 'Third draft' }).check();
   await button(page, 'Make suite').click();
 
   await button(page, 'Run setups…').click();

@@ -57,6 +57,13 @@ describe('requests', () => {
     expect(session.requests).toMatchObject([{ text: 'Fix this', context, time: Date.UTC(2026, 0, 5, 12, 15) }]);
   });
 
+  test.each(['.env', 'deploy/.env.production'])('keep no text that was selected in %s', async (name) => {
+    const selection = `<code_selection path="${ROOT}/${name}" lines="1-1">\n     1|JWT=horse-battery\n</code_selection>`;
+    const session = await read([query('Fix this', `<attached_files>\n${selection}\n</attached_files>\n`)]);
+    expect(session.requests[0].context).toMatchObject([{ kind: 'selection', path: `${ROOT}/${name}` }]);
+    expect(JSON.stringify(session.requests)).not.toContain('horse-battery');
+  });
+
   test('leave out what Cursor sends, and name what is new', async () => {
     const session = await read([
       ...[userText('Plain words'), reply('Fine.\n\n[REDACTED]'), userText('<system_reminder>Hurry</system_reminder>')],

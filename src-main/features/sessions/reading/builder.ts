@@ -2,6 +2,7 @@
 import { setImmediate as pause } from 'node:timers/promises';
 import type { Progress } from '../../../lib/progress';
 import { oneLine } from '../../../lib/words';
+import { isCredentialFile, isKeyStore } from '../../../platform/secrets/credential-files';
 import type { JsonFields } from '../files/json';
 import type { LogFiles } from '../files/log-files';
 import { readLogRecords } from '../files/records';
@@ -10,6 +11,7 @@ import type { SessionEvent, Span } from '../shared/events';
 import {
   type Notice,
   type Request,
+  type RequestContext,
   requestsBefore,
   type Session,
   type ToolUse,
@@ -41,6 +43,15 @@ function shorten(text: string, limit: number): string {
 }
 
 export const isShortened = (text: string, limit = MAX_SHOWN_CHARACTERS): boolean => text.length > limit;
+
+/** Outside its file, a plain password cannot be recognised, so no later scan would keep it out of a task or a prompt. */
+function withoutCredentials(context: RequestContext): RequestContext {
+  const { path = '' } = context;
+  const name = path.replaceAll('\\', '/');
+  return isCredentialFile(name) || isKeyStore(name)
+    ? { ...context, text: '(Left out: the file holds credentials.)' }
+    : context;
+}
 
 export class SessionBuilder {
   readonly requests: Request[] = [];
@@ -135,6 +146,7 @@ export class SessionBuilder {
       inherited: false,
       missingImages: 0,
       ...given,
+      ...(given.context && { context: given.context.map(withoutCredentials) }),
       text: given.text.toWellFormed(),
       images: (given.images ?? []).map((image) => this.texts.offload(image, 'base64')),
       time,
