@@ -107,9 +107,11 @@ describe('replay', () => {
   });
 
   test('doubts what was committed shortly before the session’s work, since that may be after the cut', async () => {
-    const project = history(START, { 'b.py': 'meanwhile\n' }, { 'a.py': 'seed = 2\n', 'c.py': 'answer\n' });
-    const git = 'git -c user.name=Me -c user.email=me@example.org';
-    execSync(`${git} commit -q --amend --no-edit --date 2026-01-02T13:00:00Z`, { cwd: project });
+    const project = history(START, { 'b.py': 'meanwhile\n' });
+    writeFiles(project, { 'a.py': 'seed = 2\n' });
+    const date = '2026-01-02T13:00:00Z';
+    const env = { ...process.env, GIT_AUTHOR_DATE: date, GIT_COMMITTER_DATE: date };
+    execSync('git -c user.name=Me -c user.email=me@example.org commit -qam Work', { cwd: project, env });
     expect((await replayAt(1, rows, project)).doubtful).toEqual(['b.py']);
   });
 

@@ -101,7 +101,7 @@ it('imports, cuts and edits over a MessagePort, with native dialogs, menus and d
   await field(page, 'Requirements').fill('Use pytest.');
   await saved(page);
   await clickMenu('Tasks');
-  await page.getByRole('link', { name: /Now test it/ }).click();
+  await page.getByRole('link', { name: /test it/i }).click();
   expect(await field(page, 'Requirements').inputValue()).toBe('Use pytest.');
 
   // The window is given a dropped file's place, and an engine error crosses the port as its message.
