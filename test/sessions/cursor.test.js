@@ -130,7 +130,8 @@ describe('replay', () => {
   });
 
   test('is not misled by the commit that first wrote the lines of a rewritten file', async () => {
-    const [old, now] = ['a\nb\nc\nd\ne\n', 'a\nb\nc\nd\ne\nf\n'];
+    const old = 'a\nb\nc\nd\ne\n';
+    const now = `${old}f\n`;
     const project = history(START, { 'c.py': old }, { 'b.py': 'new\n' }, { 'c.py': now });
     expect((await replayAt(1, [query('One'), write('c.py', now)], project)).base).toBe('Day 3');
   });

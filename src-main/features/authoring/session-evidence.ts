@@ -17,7 +17,7 @@ const FETCHING_TOOL = /fetch|browse|open_?(?:url|page)/i;
 const FETCHING_COMMAND = /\b(?:curl|wget|aria2c|git clone)\b[^\n;|&]*/g;
 /** Reads an issue, a review or a CI log, which may be the only place that says what the work is. */
 const TRACKER_COMMAND =
-  /\b(?:gh|glab) (?:(?:issue|run) view|(?:pr|mr) view(?=[^\n;|&]*(?:comments|reviews))|api(?=[^\n;|&]*\/(?:issues|comments|reviews)\b)(?![^\n;|&]* -(?:[fFX]|-method)\b))(?: +(?!\d>)(?:--?[\w-]+ +)?(?!-)[\w\/:.#"'{}-]+(?!\S))?/;
+  /\b(?:gh|glab) (?:(?:issue|run) view|(?:pr|mr) view(?=[^\n;|&]*(?:comments|reviews))|api(?=[^\n;|&]*\/(?:issues|comments|reviews)\b)(?![^\n;|&]* -(?:[fFX]|-method)\b))(?: +(?!\d>)(?:--?[\w-]+ +)?(?!-)[\w/:.#"'{}-]+(?!\S))?/;
 const LOOPBACK = /^https?:\/\/(?:localhost|127\.|0\.0\.0\.0|\[::1\])/;
 const HEREDOC = /<<-?\s*['"]?(\w+)['"]?[^]*?^\s*\1$/gm;
 

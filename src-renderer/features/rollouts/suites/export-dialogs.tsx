@@ -54,7 +54,11 @@ export function PackDialog({ suite, onClose }: SuiteDialogProps): ReactNode {
 }
 
 export function HarborExportDialog({ suite, onClose }: SuiteDialogProps): ReactNode {
-  const [{ out, image, background }, bind] = useForm({ out: '', image: '', background: 'shown' as Arm });
+  const [{ out, image, background }, bind] = useForm<{ out: string; image: string; background: Arm }>({
+    out: '',
+    image: '',
+    background: 'shown',
+  });
   const [allowLeaks, setAllowLeaks] = useState(false);
   const { mutate, data, error, isPending } = useWork(async (call) => {
     const input = { suite: suite.id, out: out.trim(), image: image.trim() || undefined, background, allowLeaks };
