@@ -50,11 +50,11 @@ const isBackground = ({ raw }) => raw.includes('in-force');
 function script(heard) {
   if (isBackground(heard)) return { statements: [statement(SEED, 'in-force'), statement(TABS, 'superseded', 2)] };
   if (heard.input.includes('Files changed:')) return { title: 'Write the average', stages: ['code'] };
-  if (!heard.input.includes('[the rubric already has]')) return judge(heard);
+  if (!heard.raw.includes('change-of-mind')) return judge(heard);
   const items = [
     item('The configuration is as it was.', 'inherited', 1, SEED, { kind: 'unchanged', path: 'config.json' }),
     item('It computes averages.', 'contract', 3, REQUEST, { kind: 'judge' }),
-    item('It has a docstring.', 'latent', 3, 'document everything', { kind: 'judge' }),
+    item('It has a docstring.', 'contract', 3, 'document everything', { kind: 'judge' }),
   ];
   return { items };
 }
