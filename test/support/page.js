@@ -75,7 +75,8 @@ export async function openFile(page, file) {
 }
 
 export async function chooseFromMenu(page, menu, item) {
-  await page.getByRole('button', { name: menu }).click();
+  // A plain button with a like name can appear beside the menu's once a list has loaded.
+  await page.getByRole('button', { name: menu }).and(page.locator('[aria-haspopup="menu"]')).click();
   await page.getByRole('menuitem', { name: item }).click();
 }
 
