@@ -15,6 +15,7 @@ export const FEATURES = [
   'cutting',
   'agents',
   'rollouts',
+  'mining',
   'reports',
   'audits',
   'studies',

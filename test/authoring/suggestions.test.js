@@ -15,7 +15,7 @@ it('has every corrected request of the long recording among its top eight, with 
     truth.labels.corrections.toSorted(),
   );
   const repair = suggestions.find(({ request }) => request === 23);
-  expect(repair.reasons.map(({ kind }) => kind)).toEqual(['work', 'corrected', 'rules', 'workspace']);
+  expect(repair.reasons.map(({ kind }) => kind)).toEqual(['work', 'tests', 'corrected', 'rules', 'workspace']);
 });
 
 it('judges a request by the work that followed, not by its length', async () => {

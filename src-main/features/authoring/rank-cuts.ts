@@ -1,30 +1,45 @@
-// Which requests would make good tasks, and why. A request is judged by what followed it, never by its length.
-import { z } from 'zod';
-import { baseName, withRelativePaths } from '../../lib/paths';
+// Which work units would make good tasks, and why. A request is judged by what followed it, never by its length.
+import { getOrCompute } from '../../lib/maps';
+import { withRelativePaths } from '../../lib/paths';
 import { sum } from '../../lib/statistics';
 import { count, listSome, oneLine } from '../../lib/words';
-import type { Model } from '../../platform/llm/model';
-import { maskAndSplit } from '../../platform/llm/tokens';
 import type { CutSoundness } from '../replay/shared/file-tree';
 import { type Request, requestAt, type Session } from '../sessions/shared/session';
-import { STAGES } from '../tasks/shared/task';
 import { collectBeforeCut } from './background/before-cut';
 import { draftBackgroundFromCues } from './background/track-rules';
-import { findAnsweredReply } from './draft-instruction';
-import { hasCue } from './language/cues';
-import { splitSentences } from './language/sentences';
-import { estimateWork, hasChangedFiles, type RequestWork } from './request-work';
-import type { CutReason, CutSuggestion } from './shared/drafts';
+import { isCodeFile, isTestFile } from './file-roles';
+import { isNearDuplicate, sketchTexts, type UnitSketch } from './near-duplicates';
+import { listOwnTerms } from './referents/pointers';
+import { hasChangedFiles, listWrittenLines, type RequestWork } from './request-work';
+import type { CutReason, CutSuggestion, WorkUnit } from './shared/drafts';
+import { groupWorkUnits, isComplaint, listReworkedFiles, workBetween } from './work-units';
 
-export type CutCandidate = Omit<CutSuggestion, 'session' | 'tasks'>;
+export interface CutCandidate extends Omit<CutSuggestion, 'session' | 'tasks'> {
+  /** The project's files that the log shows changed. */
+  files: string[];
+  sketch: UnitSketch;
+}
 
-/** A correction outweighs any amount of work: it shows that the request is hard, and what a good delivery needs. */
-const POINTS = { mostWork: 4, mostRules: 2, corrected: 5, reworked: 1, sound: 1, refused: -4, aside: -3 };
-/** The most that a verified workspace can add to a score. */
-export const SOUNDNESS_POINTS = POINTS.sound;
+export interface RankedCut extends CutCandidate {
+  session: string;
+  /** Names a better cut that is nearly the same. */
+  duplicate?: string;
+}
 
-/** A complaint comes early. Further down, the same words are more often pasted output. */
-const OPENING_SENTENCES = 4;
+/** Tests can decide a task. A correction shows that the request is hard, and what a good delivery needs. */
+const POINTS = {
+  mostWork: 4,
+  tested: 6,
+  mostRules: 2,
+  corrected: 5,
+  reworked: 1,
+  sound: 1,
+  refused: -4,
+  aside: -3,
+  repeated: -0.5,
+  mostRepeated: -2,
+  duplicate: -10,
+};
 
 const roundPoints = (points: number): number => Math.round(points * 10) / 10;
 const sumReasons = (reasons: CutReason[]): Pick<CutCandidate, 'score' | 'reasons'> => ({
@@ -32,24 +47,11 @@ const sumReasons = (reasons: CutReason[]): Pick<CutCandidate, 'score' | 'reasons
   reasons: reasons.map((reason) => ({ ...reason, points: roundPoints(reason.points) })),
 });
 
-export const compareCutCandidates = (a: CutCandidate, b: CutCandidate): number =>
-  b.score - a.score || a.request - b.request;
+type Scored = Pick<CutCandidate, 'score' | 'reasons' | 'request'>;
 
-/** The last request of the turn that request `n` opens. */
-function turnEnd({ requests }: Session, n: number): number {
-  while (requests[n]?.midTurn) n++;
-  return n;
-}
+const withReason = <T extends Scored>(cut: T, reason: CutReason): T => ({ ...cut, ...sumReasons([...cut.reasons, reason]) });
 
-/** The agent's work on request `n`, and on any that were typed while it ran. */
-export function workForTurn(session: Session, n: number): RequestWork {
-  const turns = estimateWork(session).slice(n - 1, turnEnd(session, n));
-  return {
-    files: new Set(turns.flatMap(({ files }) => [...files])),
-    commands: turns.flatMap(({ commands }) => commands),
-    changing: turns.flatMap(({ changing }) => changing),
-  };
-}
+export const compareCutCandidates = (a: Scored, b: Scored): number => b.score - a.score || a.request - b.request;
 
 function workReason(work: RequestWork): CutReason {
   const { files, commands, changing } = work;
@@ -62,33 +64,32 @@ function workReason(work: RequestWork): CutReason {
   return { kind: 'work', text: `The agent ${actions.filter(Boolean).join(' and ')}.`, points };
 }
 
-/** Whether the next request corrects the result: by its wording, or by changing the same files again. */
-function findCorrection(
-  session: Session,
-  n: number,
-  work: RequestWork,
-): { reason: CutReason; correctedIn?: number } | undefined {
-  const last = turnEnd(session, n);
+/** The log may not show which file a shell command changed, and Rust keeps its tests among its code. */
+function testsReason({ files, changing, edits }: RequestWork): CutReason[] {
+  const inline = edits.filter((edit) => edit.path.endsWith('.rs') && listWrittenLines(edit).join().includes('#[test]'));
+  const tests = new Set([...[...files].filter(isTestFile), ...inline.map(({ path }) => path)]);
+  if (tests.size === 0 || ![...files].some((file) => !isTestFile(file)) && changing.length === 0) return [];
+  const text = `It changed ${count(tests.size, 'test file')}, which may be able to decide the task.`;
+  return [{ kind: 'tests', text, points: POINTS.tested / ([...files].some(isCodeFile) ? 1 : 2) }];
+}
+
+/** Whether a request corrects the unit's first attempt: by its wording, or by changing the same files again. */
+function findCorrection(session: Session, unit: WorkUnit): { reason: CutReason; correctedIn?: number } | undefined {
+  const last = (unit.corrections[0] ?? unit.last + 1) - 1;
   const next = session.requests[last];
-  if (!next) return undefined;
-  const later = workForTurn(session, next.n);
-  const reworkedFiles = [...work.files].filter(
-    (file) => later.files.has(file) || later.changing.some((command) => command.includes(baseName(file))),
-  );
-  // A bare "no" after a question answers the question.
-  const declinesOffer = findAnsweredReply(session, next).trimEnd().endsWith('?') && !hasChangedFiles(later);
-  const complaint = splitSentences(next.text)
-    .slice(0, OPENING_SENTENCES)
-    .find(({ text }) => hasCue('correcting', text) || hasCue('undoing', text));
-  if (complaint && next.parent === last && !declinesOffer) {
+  if (next?.parent !== last) return undefined;
+  const work = workBetween(session, unit.request, last);
+  const reworkedFiles = listReworkedFiles(session, work, next.n);
+  if (isComplaint(session, next)) {
     const text = `Request ${next.n} reads as a correction of the result: “${oneLine(next.text, 100)}”`;
     const share = hasChangedFiles(work) ? 0.8 : 0.4;
     const points = (reworkedFiles.length > 0 ? 1 : share) * POINTS.corrected;
     return { reason: { kind: 'corrected', text, points }, correctedIn: next.n };
   }
-  if (reworkedFiles.length === 0 || next.parent !== last) return undefined;
+  if (reworkedFiles.length === 0) return undefined;
   const text = `Request ${next.n} went back over ${listSome(reworkedFiles, 3)}.`;
-  const isFullRework = reworkedFiles.length === work.files.size && later.files.size <= reworkedFiles.length;
+  const isFullRework =
+    reworkedFiles.length === work.files.size && workBetween(session, next.n, next.n).files.size <= reworkedFiles.length;
   return { reason: { kind: 'corrected', text, points: (isFullRework ? 2 : 1) * POINTS.reworked } };
 }
 
@@ -113,29 +114,52 @@ function contextReasons({ midTurn, abandoned, inherited, missingImages }: Reques
   ].flatMap((text) => (text ? { kind: 'context', text, points: POINTS.aside } : []));
 }
 
-/** Best first, without the requests that no work followed. The workspace is not yet weighed. */
-export function rankCutCandidates(session: Session): CutCandidate[] {
-  if (session.requests.length === 0) return [];
-  const spans = ruleSpans(session);
-  const candidates = session.requests.flatMap((request): CutCandidate[] => {
-    const { n } = request;
-    const work = workForTurn(session, n);
+/** The units that work followed, each with its own score. The workspace is not yet weighed. */
+export function scoreWorkUnits(session: Session): CutCandidate[] {
+  const spans = session.requests.length > 1 ? ruleSpans(session) : [];
+  return groupWorkUnits(session).flatMap((unit): CutCandidate[] => {
+    const request = requestAt(session, unit.request);
+    const work = workBetween(session, unit.request, unit.last);
     if (work.files.size + work.commands.length === 0) return [];
-    const rules = spans.filter(([set, ended]) => set < n && n <= ended).length;
-    const feedback = findCorrection(session, n, work);
-    const reasons = [workReason(work), ...(feedback ? [feedback.reason] : []), ...contextReasons(request)];
+    const rules = spans.filter(([set, ended]) => set < request.n && request.n <= ended).length;
+    const { reason: corrected = [], correctedIn } = findCorrection(session, unit) ?? {};
+    const reasons = [workReason(work), testsReason(work), corrected, contextReasons(request)].flat();
     if (rules > 0) {
       const text = `${count(rules, 'earlier rule binds', 'earlier rules bind')}.`;
       reasons.push({ kind: 'rules', text, points: Math.min(POINTS.mostRules, Math.log2(1 + rules) / 2) });
     }
     const title = oneLine(withRelativePaths(request.text, session.root));
-    return [{ request: n, title, stages: [], correctedIn: feedback?.correctedIn, ...sumReasons(reasons) }];
+    const written = work.edits.flatMap(listWrittenLines).flatMap((line) => line.trim() || []);
+    const sketch = { asked: sketchTexts(listOwnTerms(request.text)), written: sketchTexts(written) };
+    return [{ ...unit, title, stages: [], correctedIn, files: [...work.files], sketch, ...sumReasons(reasons) }];
   });
-  return candidates.sort(compareCutCandidates);
+}
+
+/** Best first. A cut loses points for each better one on the same files, so that the top is not all of one kind. */
+export function rankCuts(cuts: RankedCut[]): RankedCut[] {
+  const compare = (a: RankedCut, b: RankedCut): number =>
+    compareCutCandidates(a, b) || a.session.localeCompare(b.session);
+  const betterByFile = new Map<string, RankedCut[]>();
+  const weigh = (cut: RankedCut): RankedCut => {
+    const lists = cut.files.map((file) => getOrCompute(betterByFile, file, () => []));
+    const better = [...new Set(lists.flat())];
+    const twin = better.find((other) => other.session !== cut.session && isNearDuplicate(other.sketch, cut.sketch));
+    if (twin) {
+      const text = `It is nearly the same as request ${twin.request} of ${twin.session}.`;
+      return { ...withReason(cut, { kind: 'variety', text, points: POINTS.duplicate }), duplicate: text };
+    }
+    const repeats = Math.min(...lists.map(({ length }) => length), better.length);
+    for (const list of lists) list.push(cut);
+    if (repeats === 0) return cut;
+    const text = `${count(repeats, 'better cut changes', 'better cuts change')} the same files.`;
+    const points = Math.max(POINTS.mostRepeated, repeats * POINTS.repeated);
+    return withReason(cut, { kind: 'variety', text, points });
+  };
+  return cuts.toSorted(compare).map(weigh).sort(compare);
 }
 
 /** Adds to the score a reason for how much of the workspace replay could verify. */
-export function withSoundness<T extends CutCandidate>(candidate: T, soundness: CutSoundness): T {
+export function withSoundness<T extends Scored>(candidate: T, soundness: CutSoundness): T {
   const { verified, decided, inferred, doubtful, unknown, refused } = soundness;
   const total = verified + decided + inferred + unknown;
   const share = total === 0 ? 0 : (total - doubtful - 3 * unknown) / total;
@@ -146,30 +170,5 @@ export function withSoundness<T extends CutCandidate>(candidate: T, soundness: C
         text: `The workspace has ${count(verified, 'verified file')}, ${inferred} inferred (${doubtful} doubtful) and ${unknown} unknown.`,
         points: share * POINTS.sound,
       };
-  return { ...candidate, soundness, ...sumReasons([...candidate.reasons, reason]) };
-}
-
-const Naming = z.object({ title: z.string(), stages: z.array(z.enum(STAGES)) });
-const PROMPT = 'cut-title.v1';
-
-/** A request longer than the model's window is read in parts: the first gives the title, and each adds stages. */
-export async function nameCut(
-  session: Session,
-  n: number,
-  model: Model,
-  signal: AbortSignal,
-): Promise<z.infer<typeof Naming>> {
-  const request = requestAt(session, n);
-  const changed = listSome([...workForTurn(session, n).files], 40);
-  const material = `Request:\n${request.text}\n\nIn reply to:\n${findAnsweredReply(session, request)}\n\nFiles changed: ${changed}`;
-  const verify = ({ title }: { title: string }): string | undefined =>
-    title.trim() ? undefined : 'The title is empty.';
-  const parts = await maskAndSplit(withRelativePaths(material, session.root), model.maxInputTokens(PROMPT));
-  const answers = await Promise.all(
-    parts.map((input) => model.ask({ prompt: PROMPT, input, schema: Naming, verify, signal })),
-  );
-  return {
-    title: oneLine(answers[0]?.title ?? ''),
-    stages: STAGES.filter((stage) => answers.some(({ stages }) => stages.includes(stage))),
-  };
+  return { ...withReason(candidate, reason), soundness };
 }

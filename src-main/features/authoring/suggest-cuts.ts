@@ -1,17 +1,17 @@
 // Suggests the best cuts of one session or of the library: ranks the requests, replays the best, and titles them.
 import { z } from 'zod';
-import { version } from '../../../package.json';
 import { isSkippable } from '../../lib/errors';
 import type { Progress } from '../../lib/progress';
 import { LlmError } from '../../platform/llm/model';
 import type { LlmUsage } from '../../platform/llm/shared/settings';
 import type { Engine } from '../../rpc/engine';
 import { countCertainties } from '../replay/shared/file-tree';
-import { listSessions } from '../sessions/store/store';
+import { listSessions, loadSession, type StoredSession } from '../sessions/store/store';
 import { listTasks } from '../tasks/store';
 import { openSession, type OpenSession, SessionInput } from '../workspaces/open-session';
 import { DrafterInput, openDrafter } from './draft-task';
-import { compareCutCandidates, nameCut, rankCutCandidates, SOUNDNESS_POINTS, withSoundness } from './rank-cuts';
+import { nameCut } from './name-cut';
+import { compareCutCandidates, rankCuts, type RankedCut, scoreWorkUnits, withSoundness } from './rank-cuts';
 import type { CutSuggestion } from './shared/drafts';
 import { loadCachedCandidates } from './store';
 
@@ -28,20 +28,31 @@ export interface Suggestions {
   usage?: LlmUsage;
 }
 
-/** Replaying a cut is slow, so only those that can still reach the top are replayed. */
-async function pickBest(
-  ranked: CutSuggestion[],
-  limit: number,
-  weigh: (suggestion: CutSuggestion) => Promise<CutSuggestion>,
-): Promise<CutSuggestion[]> {
-  const weighed: CutSuggestion[] = [];
-  for (let from = 0; from < ranked.length; from += limit) {
-    const threshold = weighed.sort(compareCutCandidates)[limit - 1]?.score ?? -Infinity;
-    const contenders = ranked.slice(from, from + limit).filter(({ score }) => score + SOUNDNESS_POINTS > threshold);
-    // Session by session, since only a few stay open.
-    for (const cut of contenders.sort((a, b) => a.session.localeCompare(b.session))) weighed.push(await weigh(cut));
+/** Raised whenever sessions are scored differently, so that cached scores are not used. */
+const SCORING_VERSION = 2;
+
+/** The one ranking of the library's work units, for `suggest` and `mine` alike. */
+export async function rankStoredSessions(
+  { library }: Engine,
+  sessions: StoredSession[],
+  progress: Progress,
+): Promise<{ ranked: RankedCut[]; warnings: string[] }> {
+  const found: RankedCut[] = [];
+  const warnings: string[] = [];
+  for (const [at, stored] of sessions.entries()) {
+    const { id, title, revision } = stored;
+    progress.report(`Reading ${title}`, at / sessions.length);
+    try {
+      const candidates = await loadCachedCandidates(library, id, `${SCORING_VERSION} ${revision}`, async () =>
+        scoreWorkUnits(await loadSession(library, stored)),
+      );
+      for (const candidate of candidates) found.push({ ...candidate, session: id });
+    } catch (error) {
+      if (!isSkippable(error)) throw error;
+      warnings.push(`Session ${id} was left out: ${error.message}`);
+    }
   }
-  return weighed.sort(compareCutCandidates).slice(0, limit);
+  return { ranked: rankCuts(found), warnings };
 }
 
 export async function suggestCuts(
@@ -55,46 +66,37 @@ export async function suggestCuts(
   const open = async (session: string): Promise<OpenSession> => given ?? openSession(engine, { session });
   const library = given ? engine.existingLibrary : engine.library;
   const tasks = library ? listTasks(library) : [];
-  const warnings = new Set<string>();
+  const scoreGiven = ({ session }: OpenSession): RankedCut[] =>
+    scoreWorkUnits(session).map((cut) => ({ ...cut, session: input.session ?? '' }));
+  const ranking = given
+    ? { ranked: rankCuts(scoreGiven(given)), warnings: [] }
+    : await rankStoredSessions(engine, listSessions(engine.library), progress);
+  const { ranked } = ranking;
+  const warnings = new Set<string>(ranking.warnings);
 
-  const found: Omit<CutSuggestion, 'tasks'>[] = given
-    ? rankCutCandidates(given.session).map((cut) => ({ ...cut, session: input.session ?? '' }))
-    : [];
-  const stored = given ? [] : listSessions(engine.library);
-  for (const [at, { id, title, revision }] of stored.entries()) {
-    progress.report(`Reading ${title}`, at / stored.length);
-    try {
-      const candidates = await loadCachedCandidates(engine.library, id, `${version} ${revision}`, async () =>
-        rankCutCandidates((await open(id)).session),
-      );
-      for (const candidate of candidates) found.push({ ...candidate, session: id });
-    } catch (error) {
-      if (!isSkippable(error)) throw error;
-      warnings.add(`Session ${id} was left out: ${error.message}`);
-    }
-  }
-
-  const ranked = found.sort(compareCutCandidates).map((cut): CutSuggestion => ({
-    ...cut,
-    tasks: tasks.flatMap(({ id, session, request }) => (session === cut.session && request === cut.request ? id : [])),
-  }));
-  const suggestions = await pickBest(ranked, input.limit, async (cut) => {
+  // Replaying is slow, so only the cuts that are shown are weighed, session by session since only a few stay open.
+  const suggestions: CutSuggestion[] = [];
+  const shown = ranked.slice(0, input.limit).sort((a, b) => a.session.localeCompare(b.session));
+  for (const { files, sketch, duplicate, ...found } of shown) {
+    const own = tasks.filter(({ session, request }) => session === found.session && request === found.request);
+    const cut = { ...found, tasks: own.map(({ id }) => id) };
     progress.report(`Replaying request ${cut.request} of ${cut.session}`);
     try {
-      const { files } = await (await open(cut.session)).workspace(cut.request);
-      return withSoundness(cut, countCertainties(cut.request, files));
+      const workspace = await (await open(cut.session)).workspace(cut.request);
+      suggestions.push(withSoundness(cut, countCertainties(cut.request, workspace.files)));
     } catch (error) {
       if (!isSkippable(error)) throw error;
       warnings.add(`The workspace of ${cut.session} was not weighed: ${error.message}`);
-      return cut;
+      suggestions.push(cut);
     }
-  });
+  }
+  suggestions.sort(compareCutCandidates);
 
   try {
     for (const [at, cut] of suggestions.entries()) {
       if (!model) break;
       progress.report('Naming the cuts', at / suggestions.length);
-      Object.assign(cut, await nameCut((await open(cut.session)).session, cut.request, model, progress.signal));
+      Object.assign(cut, await nameCut((await open(cut.session)).session, cut, model, progress.signal));
     }
   } catch (error) {
     if (!(error instanceof LlmError)) throw error;

@@ -11,17 +11,19 @@ import { collectSessionEvidence } from '../authoring/session-evidence';
 import { requireShareable } from '../authoring/sharing';
 import { readSurroundings } from '../authoring/surroundings';
 import { isDoubtful } from '../replay/shared/workspace';
+import type { ReplayedWorkspace } from '../replay/workspace';
 import { replaceCredentials } from '../tasks/credentials';
 import { cutTask, workspaceWarnings } from '../tasks/cut';
 import { replaceDialogueSecrets } from '../tasks/dialogue-secrets';
 import { BackgroundStatement, STAGES } from '../tasks/shared/task';
 import { copyStatusToFolder } from '../tasks/status';
 import { createTask, deleteTask, loadTask, sealTask } from '../tasks/store';
+import type { Task } from '../tasks/task';
 import { readTaskFolder, writeTaskFolder } from '../tasks/task-folder';
 import { rememberTaskFolder } from '../workspaces/hidden-folders';
 import { importAndOpen } from '../workspaces/import/import-session';
 import { unimportedWarnings } from '../workspaces/nearby-sessions';
-import { CutInput, isSessionId, openSession } from '../workspaces/open-session';
+import { CutInput, isSessionId, openSession, type OpenSession } from '../workspaces/open-session';
 import { RepairsInput, repairWorkspace } from '../workspaces/repairs';
 import { baseFields, type BaseFields } from '../workspaces/write-workspace';
 
@@ -70,20 +72,16 @@ export async function saveTaskFolder(
   return { folder, version, warnings };
 }
 
-/** A log given by its path is imported, so that the task's citations and provenance lead somewhere. */
-export async function cutAndSaveTask(
+/** The task in memory, with its credentials replaced. */
+export async function draftTaskAtCut(
   engine: Engine,
+  open: OpenSession,
   input: z.infer<typeof CutTaskInput>,
   progress: Progress,
-): Promise<CutReport> {
-  const { at, out } = input;
-  if (out !== undefined) requireOutputFolder(out);
-  const isImported = isSessionId(input.session);
-  const open = await (isImported ? openSession : importAndOpen)(engine, input, progress);
+): Promise<{ task: Omit<Task, 'id'>; decided: ReplayedWorkspace }> {
+  const { at } = input;
   const { session, stored } = open;
   const replay = await open.replay(at, { base: input.base, progress });
-  if (out !== undefined) requireOutputFolder(out, [replay.project]);
-
   const { format, nativeId, root } = session;
   const { decided, decisions } = await repairWorkspace(engine, open, input, progress);
   const instruction = draftInstruction(session, at, await readSurroundings(open, at, input.base));
@@ -106,6 +104,22 @@ export async function cutAndSaveTask(
   await replaceDialogueSecrets(task);
   // Only now, since a credential that was cut short to fit a title would no longer be recognised.
   task.text.title ||= draftTitle(task) || `Request ${at}`;
+  return { task, decided };
+}
+
+/** A log given by its path is imported, so that the task's citations and provenance lead somewhere. */
+export async function cutAndSaveTask(
+  engine: Engine,
+  input: z.infer<typeof CutTaskInput>,
+  progress: Progress,
+): Promise<CutReport> {
+  const { at, out } = input;
+  if (out !== undefined) requireOutputFolder(out);
+  const isImported = isSessionId(input.session);
+  const open = await (isImported ? openSession : importAndOpen)(engine, input, progress);
+  const replay = await open.replay(at, { base: input.base, progress });
+  if (out !== undefined) requireOutputFolder(out, [replay.project]);
+  const { task, decided } = await draftTaskAtCut(engine, open, input, progress);
   progress.report('Storing the task');
   const id = await createTask(engine.library, task);
   let saved: SavedFolder | undefined;

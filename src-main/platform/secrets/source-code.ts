@@ -9,7 +9,7 @@ const LANGUAGES: [RegExp, RegExp][] = [
   [/\.(?:py[ix]?|rb|r|jl|pl|exs?|nix|tf)$/i, PYTHON],
   [
     /\.(?:[mc]?[jt]sx?|go|rs|java|kts?|scala|swift|dart|cs|php|[ch](?:pp)?|cc|cu|jsonc?)$/i,
-    new RegExp(String.raw`${STRINGS}|\x60[^\x60]*\x60|//.*|/\*[^]*?\*/`, 'g'),
+    new RegExp(String.raw`${STRINGS}|\x60(?:\\\x60(?![,)\n])|[^\x60])*\x60|//.*|/\*[^]*?\*/`, 'g'),
   ],
 ];
 const CODE_CELL = /"cell_type": ?"code"[^]*?"source": ?\[(?<source>(?:\s*"[^"\\]*(?:\\.[^"\\]*)*",?)*)/dg;
@@ -35,6 +35,12 @@ function createNotebookCodeTest(text: string): (index: number) => boolean {
     const source = text.slice(...cell).replace(/\\.|"/g, (mark) => plain[mark] ?? '  ');
     return createCodeTest(source, PYTHON)(index - cell[0]);
   };
+}
+
+/** The strings and comments of a source file, in order. */
+export function findStringsAndComments(path: string, text: string): RegExpExecArray[] {
+  const words = LANGUAGES.find(([ending]) => ending.test(path))?.[1];
+  return words ? [...text.matchAll(words)] : [];
 }
 
 /** Whether a position in the file is code: a name or an operator, and no part of a string or a comment. */

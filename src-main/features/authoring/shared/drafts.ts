@@ -45,16 +45,24 @@ export interface BackgroundDraft {
 
 export const asStatement = ({ text, requests }: BackgroundStatement): BackgroundStatement => ({ text, requests });
 
+/** A request, with the go-aheads and corrections that follow until its work is done. */
+export interface WorkUnit {
+  request: number;
+  /** Its last request, which may have been typed in mid-turn. */
+  last: number;
+  goAheads: number[];
+  corrections: number[];
+}
+
 export interface CutReason {
-  kind: 'work' | 'rules' | 'corrected' | 'workspace' | 'context';
+  kind: 'work' | 'tests' | 'rules' | 'corrected' | 'workspace' | 'context' | 'variety';
   text: string;
   /** What it adds to the score. Below 0, it speaks against the cut. */
   points: number;
 }
 
-export interface CutSuggestion {
+export interface CutSuggestion extends WorkUnit {
   session: string;
-  request: number;
   /** The start of the request, unless a model named it. */
   title: string;
   stages: TaskText['stages'];

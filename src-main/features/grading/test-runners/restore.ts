@@ -22,8 +22,10 @@ const TASK_RUNNERS = { make: /^(GNUm|[Mm])akefile$/, just: /^\.?[Jj]ustfile$/, m
 const COMPILED = new Set(['__pycache__', '.pytest_cache', 'target']);
 const SHADOW_FOLDERS = /^(unittest|_?pytest|pluggy|iniconfig)$/;
 
+export const isUsualTestPath = (path: string): boolean => USUAL_FOLDERS.test(path) || USUAL_NAMES.test(path);
+
 function testFileMatcher({ files }: Pick<TestsCheck, 'files'>): (path: string) => boolean {
-  if (files === undefined) return (path) => USUAL_FOLDERS.test(path) || USUAL_NAMES.test(path);
+  if (files === undefined) return isUsualTestPath;
   const patterns = [files].flat().map(parsePathPattern);
   return (path) =>
     patterns.some(

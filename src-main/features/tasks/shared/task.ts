@@ -2,6 +2,7 @@
 import { z } from 'zod';
 import { BaseChoice, WorkspaceFile } from '../../replay/shared/workspace';
 import { Dialogue } from './dialogue';
+import { MiningRecord } from './mined';
 
 export const TASK_FORMAT = 1;
 export const STAGES = ['survey', 'design', 'data-env', 'code', 'execution', 'analysis', 'writing'] as const;
@@ -89,6 +90,7 @@ export const Provenance = z.object({
   dismissed: z.array(Dismissal).optional(),
   original: DeliveryRecord.optional(),
   reference: DeliveryRecord.optional(),
+  mined: MiningRecord.optional(),
 });
 export type Provenance = z.infer<typeof Provenance>;
 
