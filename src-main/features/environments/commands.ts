@@ -59,6 +59,30 @@ export const environmentCommand = command(
     })
     .prints((built) => `The set-up made ${describeMade(built)}.`),
 
+  command(
+    "defaults . --test 'npm test -- {files}'",
+    "Show or correct how a project's mined tasks are set up and tested",
+  )
+    .takes({
+      project: argument('<project>', "the project's folder"),
+      setup: option('--setup <command>', 'the set-up command; an empty one means none', anyText),
+      hosts: repeatable('--host <host>', 'a further host that it needs, which this also allows (repeatable)'),
+      test: option('--test <command>', 'the test command, with {files} where the test files go', anyText),
+      clear: option('--clear', 'go back to what is inferred'),
+    })
+    .runs(['environments.defaults', 'environments.setDefaults', 'environments.allowHosts'], async ({ api }, input) => {
+      const { project, setup, hosts, test, clear } = input;
+      const isChange = [setup, hosts, test, clear].some((value) => value !== undefined);
+      const json = await (isChange ? api.environments.setDefaults(input) : api.environments.defaults({ project }));
+      if (hosts) await api.environments.allowHosts({ hosts });
+      const lines = factTable({
+        'Set-up': json.setup === '' ? 'none' : (json.setup ?? 'inferred'),
+        'Further hosts': json.hosts?.join(', '),
+        Tests: json.test || 'inferred',
+      });
+      return { json, lines };
+    }),
+
   command('allow download.pytorch.org', 'Let set-up commands name these hosts, or list those that they may')
     .takes({
       hosts: argument('[host...]', 'as example.com, *.example.com or localhost:8080', anyText),

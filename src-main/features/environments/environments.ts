@@ -1,4 +1,4 @@
-// A task's environment is what its set-up command installs. This suggests commands, vets hosts and caches the result.
+// A task's environment is what its set-up command installs. This vets its hosts and caches the result.
 import fs from 'node:fs';
 import path from 'node:path';
 import { badInput } from '../../lib/errors';
@@ -12,58 +12,7 @@ import type { SandboxPolicy } from '../../platform/sandbox/sandbox';
 import { findSecretsInEnv } from '../../platform/secrets/key-masker';
 import { computeFingerprints } from '../tasks/hand-edits';
 import { type Task, taskPart } from '../tasks/task';
-
-export interface SetupSuggestion {
-  /** The file in the workspace that calls for it. */
-  file: string;
-  command: string;
-  hosts: string[];
-}
-
-const PYPI = ['pypi.org', 'files.pythonhosted.org'];
-const NPM = ['registry.npmjs.org'];
-const CONDA = ['conda.anaconda.org', 'repo.anaconda.com'];
-const VENV = 'python3 -m venv .venv && .venv/bin/pip install';
-
-/** One group for each language, in which the first file that exists wins. All install into the workspace. */
-const SUGGESTIONS: [file: string, command: string, hosts: string[]][][] = [
-  [
-    ['uv.lock', 'uv sync --frozen', PYPI],
-    ['pixi.lock', 'pixi install --frozen', [...CONDA, ...PYPI]],
-    ['poetry.lock', 'POETRY_VIRTUALENVS_IN_PROJECT=true poetry install', PYPI],
-    ['pdm.lock', 'pdm sync', PYPI],
-    ['Pipfile.lock', 'PIPENV_VENV_IN_PROJECT=1 pipenv sync --dev', PYPI],
-    ['environment.yml', 'conda env create --prefix .conda --file environment.yml', [...CONDA, ...PYPI]],
-    ['requirements.txt', `${VENV} -r requirements.txt`, PYPI],
-  ],
-  [
-    ['pnpm-lock.yaml', 'pnpm install --frozen-lockfile', NPM],
-    ['yarn.lock', 'yarn install --frozen-lockfile', [...NPM, 'registry.yarnpkg.com']],
-    ['bun.lock', 'bun install --frozen-lockfile', NPM],
-    ['package-lock.json', 'npm ci', NPM],
-  ],
-  [
-    [
-      'Cargo.lock',
-      'mkdir -p .cargo && cargo vendor --locked >> .cargo/config.toml',
-      ['index.crates.io', 'static.crates.io'],
-    ],
-  ],
-  [['go.sum', 'go mod vendor', ['proxy.golang.org', 'sum.golang.org']]],
-];
-
-/** The public registries, which a task may name without asking. */
-export const REGISTRY_HOSTS = [...new Set(SUGGESTIONS.flat().flatMap(([, , hosts]) => hosts))];
-
-export function suggestSetup({ entries }: Folder): SetupSuggestion | undefined {
-  const found = SUGGESTIONS.flatMap((group) => group.filter(([file]) => entries.has(file)).slice(0, 1));
-  if (found.length === 0) return undefined;
-  return {
-    file: found.map(([file]) => file).join(', '),
-    command: found.map(([, command]) => command).join(' && '),
-    hosts: [...new Set(found.flatMap(([, , hosts]) => hosts))],
-  };
-}
+import { REGISTRY_HOSTS } from './shared/registries';
 
 export function listAllowedHosts(library: Library | undefined): string[] {
   return library?.db.prepare<[], string>('SELECT host FROM package_hosts ORDER BY host').pluck().all() ?? [];

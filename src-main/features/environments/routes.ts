@@ -1,21 +1,21 @@
 // Routes for what a task's set-up command builds. The command itself is a field of the task, set with `tasks.edit`.
 import { z } from 'zod';
+import { omitUndefined } from '../../lib/collections';
 import { badInput } from '../../lib/errors';
+import { requireFolder } from '../../lib/node/disk';
 import type { TaskEnvironment } from '../../platform/sandbox/environment';
 import { normalizeNetwork } from '../../platform/sandbox/network';
 import { Host } from '../../platform/sandbox/shared/host';
 import { job, mutation, procedure } from '../../rpc/procedure';
+import { listSessions } from '../sessions/store/store';
 import { readTask, TaskInput } from '../tasks/find-task';
 import { type Task, taskPart } from '../tasks/task';
 import { SandboxInput } from '../workspaces/sandbox-policy';
-import {
-  listAllowedHosts,
-  listUnallowedHosts,
-  outlineEnvironment,
-  REGISTRY_HOSTS,
-  setHostAllowed,
-  suggestSetup,
-} from './environments';
+import { listAllowedHosts, listUnallowedHosts, outlineEnvironment, setHostAllowed } from './environments';
+import { readProjectDefaults, saveProjectDefaults } from './project-defaults';
+import { suggestSetup } from './recipe/infer-recipe';
+import { ProjectDefaults } from './shared/recipe';
+import { REGISTRY_HOSTS } from './shared/registries';
 import { buildTaskPolicy, environmentCache } from './task-policy';
 
 function describeBuilt(built: TaskEnvironment, task: Task): { folders: string[]; files: string[]; made: string[] } {
@@ -50,6 +50,30 @@ export const environmentRoutes = {
 
   /** Frees the space that all environments take. Each is built again when it is needed. */
   clear: mutation('tasks').handler(({ context }) => environmentCache(context.engine).remove()),
+
+  /** What the author saved for a project, in place of the inferred set-up and test commands. */
+  defaults: procedure
+    .input(z.object({ project: z.string().min(1) }))
+    .handler(({ context, input }) => readProjectDefaults(context.engine.existingLibrary, input.project) ?? {}),
+
+  /** Changes the fields that are given. `clear` forgets the others. */
+  setDefaults: mutation('tasks')
+    .input(
+      ProjectDefaults.extend({
+        project: z.string().min(1),
+        hosts: z.array(Host).optional(),
+        clear: z.boolean().optional(),
+      }),
+    )
+    .handler(({ context: { engine }, input: { project, clear, ...given } }): ProjectDefaults => {
+      normalizeNetwork({ hosts: given.hosts ?? [], ports: [] });
+      const saved = readProjectDefaults(engine.library, project);
+      if (!saved && !listSessions(engine.library).some(({ root }) => root === project))
+        requireFolder(project, 'The project folder');
+      const defaults = { ...(clear ? {} : saved), ...omitUndefined(given) };
+      saveProjectDefaults(engine.library, project, Object.keys(defaults).length > 0 ? defaults : undefined);
+      return defaults;
+    }),
 
   /** The hosts that set-up commands may name. */
   hosts: procedure.handler(({ context }) => ({

@@ -2,6 +2,7 @@
 // workspace), and compares the results test by test.
 import { baseName } from '../../../lib/paths';
 import { count, listSome } from '../../../lib/words';
+import type { Folder } from '../../../platform/folders/folder';
 import type { CheckInput, GradingContext } from '../context';
 import { CommandRunner } from '../execution/runner';
 import { passOrFail, ungraded } from '../finding';
@@ -18,7 +19,7 @@ import {
   type TestRun,
   toTestRows,
 } from '../test-runners/results';
-import { checkCommand } from './command';
+import { checkCommand, runCommandOnce } from './command';
 
 type TestsCheck = CheckOf<'tests'>;
 
@@ -40,11 +41,13 @@ export const findLeftOutTests = (evidence: string): string | undefined =>
 const isFailure = ({ status }: TestRow): boolean => status === 'failed' || status === 'unloaded';
 const notPassed = (rows: TestRow[]): TestRow[] => rows.filter(({ status }) => status !== 'passed');
 
+/** With `diagnose`, a failure may cost further launches, to find out whether the machine caused it. */
 async function runTests(
   { run, timeout = DEFAULT_TESTS_TIMEOUT_SECONDS }: TestsCheck,
   { files, restored }: ReturnType<typeof withTaskTests>,
   context: GradingContext,
   signal: AbortSignal,
+  diagnose: boolean,
 ): Promise<Trial> {
   let firstRun: Awaited<ReturnType<typeof runWithReporters>> | undefined;
   // Any launch after the first is on the control, to find out what caused a failure.
@@ -60,7 +63,7 @@ async function runTests(
   try {
     // Run like a `when`, since the command may fail on the reference too, for a test that is not expected to pass.
     const check = { kind: 'command', run: preserveReporterEnv(run), timeout } as const;
-    const finding = await checkCommand(check, files, runner, true);
+    const finding = await (diagnose ? checkCommand(check, files, runner, true) : runCommandOnce(check, files, runner));
     const results = firstRun?.results ?? [];
     const timedOut = firstRun?.outcome.state === 'timed-out';
     const externalError = finding.verdict === 'ungraded' ? finding : undefined;
@@ -68,6 +71,21 @@ async function runTests(
   } finally {
     runner.close();
   }
+}
+
+/**
+ * Runs the task's tests once on a delivery, and gives the result of each. Without `diagnose`, `externalError` tells only
+ * of a sandbox or a program that did not start. Rejects if the task's set-up fails.
+ */
+export function runTestsOn(
+  check: TestsCheck,
+  delivery: Folder,
+  context: GradingContext,
+  signal: AbortSignal,
+  { diagnose = false } = {},
+): Promise<Trial> {
+  const reference = diagnose ? withTaskTests(context.reference ?? context.workspace, check, context).files : undefined;
+  return runTests(check, withTaskTests(delivery, check, context), { ...context, reference }, signal, diagnose);
 }
 
 function describeTally(rows: TestRow[], which: string, trial: Trial): string {
@@ -80,7 +98,13 @@ const allPass = (rows: TestRow[], trial: Trial): boolean =>
 
 function expectedRows(names: string[], baseline: Trial, trial: Trial): TestRow[] {
   const ids = names.flatMap((name) => findTestsByName(name, baseline.results)).map(({ id }) => id);
-  return toTestRows(ids, names, trial);
+  // A name that is a whole id on the control stands for that test alone, even if the delivery lacks it.
+  const whole = new Set(ids);
+  return toTestRows(
+    ids,
+    names.filter((name) => !whole.has(name)),
+    trial,
+  );
 }
 
 function gradeByReference(names: string[] | undefined, reference: Trial, trial: Trial): Finding {
@@ -146,10 +170,17 @@ export async function checkTests(check: TestsCheck, input: CheckInput): Promise<
   const added = [...delivery.entries.keys()].filter((file) => !workspace.entries.has(file));
   const control = withTaskTests(reference ?? workspace, check, task);
   const context = { ...task, reference: control.files };
-  // The control runs first, since without a sandbox the delivery's code could change it.
   const elsewhere = { ...context, sandbox: { ...sandbox, workplace: undefined } };
-  const baseline = await runTests(check, control, elsewhere, signal);
+  const runControl = (): Promise<Trial> => runTests(check, control, elsewhere, signal, true);
   const isControl = delivery === (reference ?? workspace);
-  const trial = isControl ? baseline : await runTests(check, withTaskTests(delivery, check, task), context, signal);
+  // Without a sandbox the control runs first, since the delivery's code could change it.
+  let baseline = isControl || sandbox.off ? await runControl() : undefined;
+  const trial =
+    (isControl && baseline) || (await runTests(check, withTaskTests(delivery, check, task), context, signal, true));
+  // Only the control can tell which tests a part of an id stands for, but a whole id needs none.
+  const ids = new Set(trial.results.filter(isTestCase).map(({ id }) => id));
+  const rows = names?.every((name) => ids.has(name)) ? toTestRows([], names, trial) : [];
+  if (!baseline && allPass(rows, trial)) return passOrFail(true, describeTally(rows, 'expected', trial));
+  baseline ??= await runControl();
   return reference ? gradeByReference(names, baseline, trial) : gradeByWorkspace(names, baseline, trial, added);
 }

@@ -22,10 +22,10 @@ function toWords(name: string): string {
 
 /** A name stands for the test of that id or, if there is none, for all whose ids hold it as whole words. */
 export function findTestsByName(name: string, results: TestResult[]): TestResult[] {
-  const tests = results.filter(isTestCase);
+  const exact = results.find((test) => test.id === name && isTestCase(test));
+  if (exact) return [exact];
   const words = toWords(name);
-  const exact = tests.filter(({ id }) => id.replace(/ \(\d+\)$/, '') === name || id === name);
-  return exact.length > 0 ? exact : tests.filter(({ id }) => toWords(id).includes(words));
+  return results.filter((test) => isTestCase(test) && toWords(test.id).includes(words));
 }
 
 /** The run's result for each of these `ids` and `names`, or a `missing` row. */
