@@ -1,8 +1,9 @@
 import { SETUP_TABLES } from '../features/agents/migration';
 import { AUDIT_TABLES } from '../features/audits/migration';
 import { AUTHORING_TABLES, CALIBRATION_TABLES, DISMISSAL_TABLES } from '../features/authoring/migration';
-import { PACKAGE_HOST_TABLES } from '../features/environments/migration';
+import { PACKAGE_HOST_TABLES, PROJECT_DEFAULTS_TABLES } from '../features/environments/migration';
 import { LEDGER_TABLES } from '../features/ledger/migration';
+import { MINING_TABLES } from '../features/mining/migration';
 import { MODEL_TABLES } from '../features/models/migration';
 import { CUT_BASE_TABLES, REPLAY_TABLES } from '../features/replay/migration';
 import { JUDGED_RESULT_TABLES, RESULT_TABLES } from '../features/results/migration';
@@ -27,4 +28,5 @@ export const MIGRATIONS: Migrations = [
   CUT_BASE_TABLES,
   CALIBRATION_TABLES,
   DISMISSAL_TABLES,
+  PROJECT_DEFAULTS_TABLES + MINING_TABLES,
 ];

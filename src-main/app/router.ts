@@ -8,6 +8,7 @@ import { doctor } from '../features/doctor/routes';
 import { environmentRoutes } from '../features/environments/routes';
 import { ledgerRoutes } from '../features/ledger/routes';
 import { libraryRoutes, trashRoutes } from '../features/maintenance/routes';
+import { miningRoutes } from '../features/mining/routes';
 import { modelRoutes } from '../features/models/routes';
 import { recorderRoutes } from '../features/recorder/routes';
 import { reportRoutes } from '../features/reports/routes';
@@ -39,6 +40,7 @@ export const router = {
   setups: setupRoutes,
   suites: suiteRoutes,
   rollouts: rolloutRoutes,
+  mining: miningRoutes,
   harbor: harborRoutes,
   reports: reportRoutes,
   audits: auditRoutes,

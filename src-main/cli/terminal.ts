@@ -6,6 +6,9 @@ const UNSAFE = /[^\P{Cc}\n\t]|[\u202a-\u202e\u2066-\u2069]/gu;
 const PROGRESS_AFTER_MS = 200;
 const PROGRESS_EVERY_MS = 80;
 
+/** Takes the progress line away, so that nothing is printed after it on the same line. */
+let clearProgress: (() => void) | undefined;
+
 const escapeChar = (char: string): string => `\\u${char.charCodeAt(0).toString(16).padStart(4, '0')}`;
 
 export function printable(text: string): string {
@@ -18,10 +21,12 @@ export function printJson(value: unknown): void {
 }
 
 export function print(text: string): void {
+  clearProgress?.();
   if (text !== '') process.stdout.write(printable(text.endsWith('\n') ? text : `${text}\n`));
 }
 
 export function printStderr(text: string): void {
+  clearProgress?.();
   process.stderr.write(`${printable(text)}\n`);
 }
 
@@ -74,5 +79,6 @@ export function createProgressLine(): { report: Progress['report']; clear(): voi
     due = Date.now() + PROGRESS_EVERY_MS;
     shown = true;
   };
+  clearProgress = clear;
   return { report, clear };
 }

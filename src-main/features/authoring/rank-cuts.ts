@@ -49,7 +49,10 @@ const sumReasons = (reasons: CutReason[]): Pick<CutCandidate, 'score' | 'reasons
 
 type Scored = Pick<CutCandidate, 'score' | 'reasons' | 'request'>;
 
-const withReason = <T extends Scored>(cut: T, reason: CutReason): T => ({ ...cut, ...sumReasons([...cut.reasons, reason]) });
+const withReason = <T extends Scored>(cut: T, reason: CutReason): T => ({
+  ...cut,
+  ...sumReasons([...cut.reasons, reason]),
+});
 
 export const compareCutCandidates = (a: Scored, b: Scored): number => b.score - a.score || a.request - b.request;
 
@@ -68,7 +71,7 @@ function workReason(work: RequestWork): CutReason {
 function testsReason({ files, changing, edits }: RequestWork): CutReason[] {
   const inline = edits.filter((edit) => edit.path.endsWith('.rs') && listWrittenLines(edit).join().includes('#[test]'));
   const tests = new Set([...[...files].filter(isTestFile), ...inline.map(({ path }) => path)]);
-  if (tests.size === 0 || ![...files].some((file) => !isTestFile(file)) && changing.length === 0) return [];
+  if (tests.size === 0 || (![...files].some((file) => !isTestFile(file)) && changing.length === 0)) return [];
   const text = `It changed ${count(tests.size, 'test file')}, which may be able to decide the task.`;
   return [{ kind: 'tests', text, points: POINTS.tested / ([...files].some(isCodeFile) ? 1 : 2) }];
 }

@@ -64,7 +64,7 @@ export async function calibrateAndSave(
     const policy = buildTaskPolicy(engine, task, options);
     return runGrading({ task, items, delivery, panel }, policy, { ...progress, report });
   };
-  const found = await calibrate(task, requireItems(task), grade, options.repeats);
+  const found = await calibrate(task, requireItems(task), grade, options);
   const outcome = { ...found, time: Date.now(), sandboxed: !options.noSandbox };
   if (stamped) saveCalibration(engine.library, stamped, outcome);
   return { ...outcome, usage: panelUsage(panel) };

@@ -190,3 +190,8 @@ export async function recordRollout(
     return { rollout: getRollout(library, rollout.id), added: true };
   });
 }
+
+/** The sessions that are the logs of rollouts, and so no person's work. */
+export function listRolloutSessions({ db }: Library): Set<string> {
+  return new Set(db.prepare<[], string>('SELECT session FROM rollouts WHERE session NOT NULL').pluck().all());
+}

@@ -4,7 +4,6 @@ import { badInput } from '../../lib/errors';
 import { realPath, tryStat } from '../../lib/node/disk';
 import { inTransaction } from '../../platform/library/library';
 import { RemoveInput } from '../../platform/library/shared/trash';
-import { moveToTrash } from '../../platform/library/trash';
 import { AllowedSecrets } from '../../platform/secrets/export-gate';
 import { job, mutation, procedure } from '../../rpc/procedure';
 import { removeItem } from '../../rpc/remove-item';
@@ -15,6 +14,7 @@ import { TaskInput } from '../tasks/find-task';
 import { findSealedVersion, loadTask } from '../tasks/store';
 import { isPack } from '../workspaces/import/pack-file';
 import { listClaimedRollouts, recoverRollouts, requireSuiteIdle } from './queue-store';
+import { removeSuiteTask } from './remove-suite-task';
 import { mergeAccess, pinTasks, readTasks } from './run-plan';
 import { SuiteAccess } from './shared/suite';
 import { listRollouts } from './store';
@@ -70,14 +70,10 @@ export const suiteRoutes = {
       const suite = store.getSuite(library, input.suite);
       const pins = await pinTasks(engine, await readTasks(engine, input.add));
       return inTransaction(library, () => {
-        if (pins.length + input.remove.length > 0) requireSuiteIdle(library, suite);
+        if (pins.length > 0) requireSuiteIdle(library, suite);
         if (input.name !== undefined) store.renameSuite(library, suite.id, input.name);
         if (input.access) store.setSuiteAccess(library, suite.id, mergeAccess(undefined, input.access));
-        for (const task of input.remove) {
-          const title = `${suite.tasks.find((pin) => pin.task === task)?.title}, in ${suite.name}`;
-          const item = { kind: 'suite task', id: `${suite.id}.${task}`, title };
-          moveToTrash(library, item, () => store.unpinTask(library, suite.id, task));
-        }
+        for (const task of input.remove) removeSuiteTask(library, suite, task);
         for (const pin of pins) store.pinTask(library, suite.id, pin);
         return store.getSuite(library, suite.id);
       });

@@ -12,6 +12,7 @@ import { doctorCommand } from '../../features/doctor/commands';
 import { environmentCommand } from '../../features/environments/commands';
 import { ledgerCommand } from '../../features/ledger/commands';
 import { jobsCommand, libraryCommand, trashCommand } from '../../features/maintenance/commands';
+import { mineCommand, minedCommand } from '../../features/mining/commands';
 import { modelCommands } from '../../features/models/commands';
 import { recordCommand } from '../../features/recorder/commands';
 import { reportCommand } from '../../features/reports/commands';
@@ -27,6 +28,7 @@ import { mcpCommand, serveCommand } from './servers';
 export const COMMANDS: CommandList = [
   ['Workbench:', serveCommand, sampleCommand, libraryCommand, jobsCommand, doctorCommand],
   ['Sessions:', ...SESSION_COMMANDS],
+  ['Mining:', mineCommand, minedCommand],
   ['Workspaces:', ...workspaceCommands([draftAtCutCommand])],
   ['Tasks:', cutCommand, ...taskCommands(CUTTING_SUBCOMMANDS)],
   ['Authoring:', ...AUTHORING_COMMANDS],

@@ -121,12 +121,20 @@ function itemsToRepeat(items: Item[], graded: GradedItem[]): Item[] {
   });
 }
 
+interface CalibrateOptions {
+  repeats?: number;
+  /** The rubric's first items. The controls that do no work then have to fail on these alone, in every repeat. */
+  decisive?: Item[];
+}
+
+const IDLE_CONTROLS: ControlKind[] = ['workspace', 'fabricated', 'tampered'];
+
 /** Grades every control, repeats the commands to find flaky items, and flags the verdicts that are wrong. */
 export async function calibrate(
   task: Task,
   items: Item[],
   grade: (delivery: TaskDelivery, items: Item[]) => Promise<GradedItem[]>,
-  repeats = DEFAULT_REPEATS,
+  { repeats = DEFAULT_REPEATS, decisive }: CalibrateOptions = {},
 ): Promise<Calibration> {
   const fabricated = fabricateDelivery(task, items);
   const own = (['original', 'reference'] as const).filter((name) => task.parts[name]);
@@ -144,9 +152,11 @@ export async function calibrate(
 
   const runs: ControlRun[] = [];
   for (const { name, delivery, touched } of controls) {
-    const graded = await grade(delivery, items);
+    const isIdle = decisive !== undefined && IDLE_CONTROLS.includes(name);
+    const asked = isIdle ? decisive : items;
+    const graded = await grade(delivery, asked);
     // Without a reference, the recorded agent's is the likeliest to get as far as a flaky test.
-    const repeatable = name === 'workspace' || name === own.at(-1) ? itemsToRepeat(items, graded) : [];
+    const repeatable = isIdle || name === 'workspace' || name === own.at(-1) ? itemsToRepeat(asked, graded) : [];
     const repeated = new Map(repeatable.map(({ id }) => [id, graded.filter((item) => item.id === id)]));
     for (let round = 1; round < repeats && repeatable.length > 0; round++)
       for (const item of await grade(delivery, repeatable)) repeated.get(item.id)?.push(item);

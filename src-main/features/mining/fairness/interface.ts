@@ -49,11 +49,14 @@ function usesInGo({ file }: TestPart, code: string, { name, isMember, isPrivate,
   if (isPrivate && !isSamePackage) return false;
   if (isMember) {
     // A table of cases has fields of its own.
-    const isOwnField = isPrivate && new RegExp(String.raw`^\s+${name}(?:, \w+)* +[\w[*]`, 'm').test(file.code.join('\n'));
+    const isOwnField =
+      isPrivate && new RegExp(String.raw`^\s+${name}(?:, \w+)* +[\w[*]`, 'm').test(file.code.join('\n'));
     return !isOwnField && new RegExp(String.raw`\.${name}\b|\b${name}:(?!=)`).test(code);
   }
   const isLocal = new RegExp(String.raw`\b${name}(?:, \w+)* :=|\bvar ${name}\b|[(,] ?${name} [\w[*]`).test(code);
-  const reference = isPrivate ? String.raw`(?<![\w.])${name}\b(?!:)` : String.raw`${isSamePackage ? '\\b' : '\\.'}${name}\b`;
+  const reference = isPrivate
+    ? String.raw`(?<![\w.])${name}\b(?!:)`
+    : String.raw`${isSamePackage ? '\\b' : '\\.'}${name}\b`;
   return !isLocal && new RegExp(reference).test(code);
 }
 
@@ -70,7 +73,8 @@ export function usesDeclaration(part: TestPart, declaration: Declaration): boole
   const word = escapeRegExp(name);
   // A mock names what it replaces in a string.
   const isMocked = file.literals.some(
-    ({ text, line }) => lines.includes(line) && `.${text}`.endsWith(`.${name}`) && /patch|setattr|spyOn/.test(file.code[line] ?? ''),
+    ({ text, line }) =>
+      lines.includes(line) && `.${text}`.endsWith(`.${name}`) && /patch|setattr|spyOn/.test(file.code[line] ?? ''),
   );
   if (isMocked || new RegExp(String.raw`\.${word}\b`).test(code)) return true;
   if (isMember && name === plain) return new RegExp(String.raw`(?<![\w$])${word}\s*(?::|=(?!=)|,$)`, 'm').test(code);
@@ -86,7 +90,12 @@ export function withRelatedDeclarations(used: ChangedDeclaration[], all: Changed
   const stated = new Set(used);
   for (const declaration of stated) {
     const { file, block, signatureEnd } = declaration;
-    const words = new Set(file.code.slice(block.header, signatureEnd).join(' ').match(/[\w$]+/g));
+    const words = new Set(
+      file.code
+        .slice(block.header, signatureEnd)
+        .join(' ')
+        .match(/[\w$]+/g),
+    );
     for (const other of all) {
       const isType = /\b(?:type|class|interface|struct|enum)\b/.test(other.file.code[other.block.header] ?? '');
       const isField = other.signatureEnd === other.block.end || CONSTRUCTOR.test(other.name);
@@ -104,7 +113,9 @@ function renderDeclarations(stated: Declaration[]): string[] {
     const members = stated.filter(({ container }) => container === declaration);
     if (members.length === 0) return renderSignature(declaration, false).join('\n');
     const isWhole = stated.includes(declaration);
-    const opening = isWhole ? renderSignature(declaration, true) : file.lines.slice(block.header, declaration.signatureEnd);
+    const opening = isWhole
+      ? renderSignature(declaration, true)
+      : file.lines.slice(block.header, declaration.signatureEnd);
     const rest = isWhole ? [] : [`${file.lines[members[0]?.block.header ?? 0]?.match(/^\s*/)?.[0]}…`];
     const closing = lineRange(block.end - 1, block.end).filter((at) => indentation(file.code[at]) === 0);
     const body = members.flatMap((member) => renderSignature(member, false));

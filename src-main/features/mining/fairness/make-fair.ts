@@ -38,7 +38,11 @@ export interface FairTests {
   hidesDiagnosis: boolean;
 }
 
-const quoteAll = (texts: string[]): string => listSome([...new Set(texts)].map((text) => `“${oneLine(text, 40)}”`), 3);
+const quoteAll = (texts: string[]): string =>
+  listSome(
+    [...new Set(texts)].map((text) => `“${oneLine(text, 40)}”`),
+    3,
+  );
 
 class FairnessReview {
   readonly hidesDiagnosis: boolean;
@@ -75,7 +79,9 @@ class FairnessReview {
     const hidden = untold.filter(({ isPrivate, isNew }) => isPrivate && isNew).map(({ name }) => name);
     if (hidden.length > 0) return `It uses the recorded agent’s private ${quoteAll(hidden)}.`;
     const names = quoteAll(untold.map(({ name }) => name));
-    return this.hidesDiagnosis && names ? `It needs ${names}, and to state that would give the diagnosis away.` : undefined;
+    return this.hidesDiagnosis && names
+      ? `It needs ${names}, and to state that would give the diagnosis away.`
+      : undefined;
   }
 
   describeInterface(parts: TestPart[]): string {
@@ -89,7 +95,8 @@ class FairnessReview {
     const near = [this.brief, stated, ...[...tests, ...others].map(({ before }) => before)].join('\n');
     const found = new Map<Block, Unknown[]>();
     return (part) => {
-      const unknowns = found.get(part.block) ?? this.vocabulary.findUnknowns(part, { near, isInWorkspace: this.isInWorkspace });
+      const unknowns =
+        found.get(part.block) ?? this.vocabulary.findUnknowns(part, { near, isInWorkspace: this.isInWorkspace });
       found.set(part.block, unknowns);
       return unknowns;
     };

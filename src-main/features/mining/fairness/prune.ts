@@ -62,7 +62,9 @@ export function pruneTestFile(file: ChangedFile, blocks: Set<Block>): string {
   const neededGroups = new Set(tests.filter((block) => !blocks.has(block)).flatMap(listAncestors));
   const emptyGroups = tests.flatMap(listAncestors).filter((group) => !neededGroups.has(group));
   const removed = new Set(
-    [...blocks, ...emptyGroups].flatMap(({ start, end }) => lineRange(start, file.lines[end]?.trim() === '' ? end + 1 : end)),
+    [...blocks, ...emptyGroups].flatMap(({ start, end }) =>
+      lineRange(start, file.lines[end]?.trim() === '' ? end + 1 : end),
+    ),
   );
   const imports = file.blocks.filter((block) => isImport({ file, block }));
   const importLines = new Set(imports.flatMap(({ header, end }) => lineRange(header, end)));

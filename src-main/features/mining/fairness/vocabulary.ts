@@ -23,7 +23,8 @@ const NAME = /^[-.$/]{0,2}\w[\w./:-]*$/;
 const COMPOUND = /[a-z][A-Z]|\w[_./-]\w|^--/;
 const NUMBER = /(?<![\w.])(?:\d[\d_]{2,}|\d+\.\d+)(?![\w.])/g;
 /** The strings on such a line name a test or explain its failure. */
-const NO_EXPECTATION = /\bt\.(?:Fatal|Error|Log|Skip|Run)|^\s*(?:name:|"""|'''|(?:it|test|describe)\b|import\b|\} from )/;
+const NO_EXPECTATION =
+  /\bt\.(?:Fatal|Error|Log|Skip|Run)|^\s*(?:name:|"""|'''|(?:it|test|describe)\b|import\b|\} from )/;
 const SEARCHES_TEXT = /[cC]ontains?\(|toMatch\(|toThrow|includes\(|\bmatch[=(]|["'] (?:not )?in\b|HasPrefix|startsWith/;
 const MANUAL = /(?:^|\/)(?:README|CHANGELOG|CLAUDE|AGENTS|docs?\/)/i;
 
@@ -49,7 +50,9 @@ export class RecordedVocabulary {
     );
     this.texts = [...strings, ...data].join('\n');
     const fragments = new Set(strings.flatMap((text) => text.split(PLACEHOLDER).map((piece) => piece.trim())));
-    this.phrases = [...fragments].filter((piece) => /\p{L}{2} \p{L}{2}|[^\p{ASCII}]|^[[(]?\p{L}{4,} ?[:=\]]/u.test(piece));
+    this.phrases = [...fragments].filter((piece) =>
+      /\p{L}{2} \p{L}{2}|[^\p{ASCII}]|^[[(]?\p{L}{4,} ?[:=\]]/u.test(piece),
+    );
     this.words = new Set(addedCode.match(/[\w$]+/g));
     this.numbers = new Set(addedCode.match(NUMBER));
   }
@@ -70,7 +73,9 @@ export class RecordedVocabulary {
       }
       const whole = /\p{L}{3}|[^\p{ASCII}]/u.test(text) && this.texts.includes(text) ? [text] : [];
       const shared = [...whole, ...this.phrases.filter((phrase) => text.includes(phrase))];
-      const unknown = shared.find((phrase) => !near.toLowerCase().includes(phrase.toLowerCase()) && !isInWorkspace(phrase));
+      const unknown = shared.find(
+        (phrase) => !near.toLowerCase().includes(phrase.toLowerCase()) && !isInWorkspace(phrase),
+      );
       return unknown === undefined ? [] : [{ kind: 'wording', text: unknown, line }];
     });
     const inCode = lines.flatMap((line): Unknown[] => {

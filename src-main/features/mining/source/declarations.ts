@@ -36,13 +36,15 @@ const SYNTAX: Partial<Record<Language, Syntax>> = {
     isPrivate: (name) => /^_(?!.*__$)/.test(name),
   },
   javascript: {
-    topLevel: /^(?:(?:export|default|declare|abstract|async) )*(?:function\*?|class|interface|type|enum|const|let|var) ([\w$]+)/,
+    topLevel:
+      /^(?:(?:export|default|declare|abstract|async) )*(?:function\*?|class|interface|type|enum|const|let|var) ([\w$]+)/,
     container: /^(?:(?:export|default|declare|abstract|const) )*(?:class|interface|enum|type [^=]+= .*\{\s*$)/,
     member: /^\s+(?:(?:public|private|protected|static|readonly|override|abstract|async|get|set) )*(#?[\w$]+)/,
     isPrivate: (name, header) => /^[_#]/.test(name) || /^\s*(?:private|protected) /.test(header),
   },
   rust: {
-    topLevel: /^(?:pub(?:\(\w+\))? )?(?:(?:async|unsafe|const) )*(?:fn|struct|enum|trait|type|const|static|impl\S*(?: \S+ for)?) (\w+)/,
+    topLevel:
+      /^(?:pub(?:\(\w+\))? )?(?:(?:async|unsafe|const) )*(?:fn|struct|enum|trait|type|const|static|impl\S*(?: \S+ for)?) (\w+)/,
     container: /^(?:pub(?:\(\w+\))? )?(?:struct|enum|trait|impl)\b/,
     member: /^\s+(?:pub(?:\(\w+\))? )?(?:(?:async|unsafe|const|fn) )*(\w+)/,
     isPrivate: (_, header) => /^\s*(?:(?:async|unsafe) )*(?:fn|struct|enum|const|static) /.test(header),
@@ -54,7 +56,8 @@ const GO_METHOD = /^func \((?:\w+ )?\*?(\w+)/;
 const OPEN_RETURN_TYPE = /[:<|&]\s*\{\s*$/;
 
 const countOpenParentheses = (code: string): number => code.split('(').length - code.split(')').length;
-const isValue = (header: string): boolean => /^[^(]*[^=!<>]=[^=>]/.test(header) && !/=>|= (?:async )?(?:function|\()/.test(header);
+const isValue = (header: string): boolean =>
+  /^[^(]*[^=!<>]=[^=>]/.test(header) && !/=>|= (?:async )?(?:function|\()/.test(header);
 
 /** A signature goes on while its parentheses or its return type are open. A value is shown by its first line. */
 function findSignatureEnd({ code }: SourceFile, { header, end }: Block): number {
@@ -116,7 +119,10 @@ export function readModuleComment(file: SourceFile): string[] {
 /** Its comment and signature, without its body. A container is left open, for its members to follow. */
 export function renderSignature({ file, block, signatureEnd }: Declaration, isOpen: boolean): string[] {
   const lines = file.lines.slice(block.start, signatureEnd);
-  const docstring = readDocstring(file, block.children.filter(({ header }) => header >= signatureEnd));
+  const docstring = readDocstring(
+    file,
+    block.children.filter(({ header }) => header >= signatureEnd),
+  );
   if (isOpen || file.language === 'python') return [...lines, ...docstring];
   const last = lines.pop() ?? '';
   const code = file.code[signatureEnd - 1] ?? '';

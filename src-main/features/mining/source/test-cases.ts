@@ -3,7 +3,7 @@ import { groupBy } from '../../../lib/collections';
 import { isTestFile } from '../../authoring/file-roles';
 import type { ChangedFile } from './changed-file';
 import { findOwnerName, listDeclarations } from './declarations';
-import { type Block, flattenBlocks, type Language, lineRange, listAncestors } from './source-file';
+import { type Block, flattenBlocks, type Language, lineRange, listAncestors, type SourceFile } from './source-file';
 
 /** A part of a test file: a test, or a helper that tests use. */
 export interface TestPart {
@@ -25,7 +25,7 @@ const TEST_HEADER: Partial<Record<Language, RegExp>> = {
 };
 const IMPORT = /^(?:import\b|from \S+ import\b|package |use )|\brequire\(/;
 
-export const isImport = ({ file, block }: TestPart): boolean =>
+export const isImport = ({ file, block }: { file: SourceFile; block: Block }): boolean =>
   IMPORT.test(file.code[block.header] ?? '') || /^\} = (?:require|await import)\(/.test(file.code[block.end - 1] ?? '');
 
 export const listAddedLines = ({ file, block }: TestPart): number[] =>
@@ -89,7 +89,12 @@ export function readTestSuite(files: ChangedFile[]): TestSuite {
       .map((block) => ({ file: part.file, block }));
     const scope = new Set([part, ...setUp]);
     for (const { file, block } of scope) {
-      const words = new Set(file.code.slice(block.start, block.end).join('\n').match(/[\w$]+/g));
+      const words = new Set(
+        file.code
+          .slice(block.start, block.end)
+          .join('\n')
+          .match(/[\w$]+/g),
+      );
       const used = [...words].flatMap((word) => helpersByName.get(word) ?? []).map((helper) => helper.part);
       // Only Go shares helpers between test files without an import.
       for (const helper of used)

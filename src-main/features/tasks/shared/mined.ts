@@ -18,10 +18,14 @@ export const MiningRecord = z.object({
   last: z.int(),
   dropped: z.array(DroppedTest),
   /** What each control gave in each of its runs. */
-  controls: z.array(z.object({ label: z.string(), shouldPass: z.boolean(), runs: z.int(), failed: z.array(z.string()) })),
+  controls: z.array(
+    z.object({ label: z.string(), shouldPass: z.boolean(), runs: z.int(), failed: z.array(z.string()) }),
+  ),
   nearMisses: z.array(NearMiss),
   /** What a reviewer should look at. */
   concerns: z.array(z.string()),
+  /** How many of those are problems that `check` reports. */
+  openProblems: z.int(),
   /** The setup that wrote the tests, if the recorded agent did not. */
   author: z.string().optional(),
 });

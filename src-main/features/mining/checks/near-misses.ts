@@ -1,0 +1,74 @@
+// Measures how strong the tests are: undoes one part of the reference at a time, and sees whether they notice.
+import { structuredPatch } from 'diff';
+import { type Folder, toContent } from '../../../platform/folders/folder';
+import type { Item } from '../../grading/shared/rubric';
+import type { NearMiss } from '../../tasks/shared/mined';
+import { taskPart } from '../../tasks/task';
+import type { ChangedFile } from '../source/changed-file';
+import { flattenBlocks, lineRange, parseSource } from '../source/source-file';
+import { isImport } from '../source/test-cases';
+import { listPassed, type TestBench } from './test-bench';
+
+const MAX_NEAR_MISSES = 6;
+
+interface Undoing {
+  path: string;
+  line: number;
+  /** The file without this change, or nothing if the whole file is new. */
+  text: string;
+}
+
+/** A change to comments, imports or layout alone is not part of the work's behaviour. */
+function listUndoings(file: ChangedFile): Undoing[] {
+  const old = parseSource(file.path, file.before);
+  const readBehaviour = (side: typeof old, start: number, length: number): string => {
+    const imports = flattenBlocks(side.blocks).filter((block) => !block.parent && isImport({ file: side, block }));
+    const lines = lineRange(start - 1, start - 1 + length).filter(
+      (at) => side.code[at]?.trim() && !imports.some(({ header, end }) => header <= at && at < end),
+    );
+    return lines
+      .map((at) => side.lines[at])
+      .join('')
+      .replace(/\s/g, '');
+  };
+  const { hunks } = structuredPatch('', '', file.before, file.lines.join('\n'), '', '', { context: 1 });
+  return hunks.flatMap(({ oldStart, oldLines, newStart, newLines }) => {
+    if (readBehaviour(old, oldStart, oldLines) === readBehaviour(file, newStart, newLines)) return [];
+    const restored = old.lines.slice(oldStart - 1, oldStart - 1 + oldLines);
+    return {
+      path: file.path,
+      line: newStart,
+      text: file.lines.toSpliced(newStart - 1, newLines, ...restored).join('\n'),
+    };
+  });
+}
+
+/** Evenly spread, so that the same work always gives the same sample. */
+function sample<T>(all: T[]): T[] {
+  const size = Math.min(all.length, MAX_NEAR_MISSES);
+  return lineRange(0, size).flatMap((at) => all[Math.floor(((at + 0.5) * all.length) / size)] ?? []);
+}
+
+async function isCaught(bench: TestBench, items: Item[], delivery: Folder): Promise<boolean> {
+  for (const { check } of items) {
+    if (check.kind !== 'tests') continue;
+    const passed = listPassed(await bench.run(check, delivery));
+    if ([check.expect ?? []].flat().some((id) => !passed.has(id))) return true;
+  }
+  return false;
+}
+
+/** Work of one part has no near miss: undoing it gives the untouched workspace. */
+export async function tryNearMisses(bench: TestBench, items: Item[], code: ChangedFile[]): Promise<NearMiss[]> {
+  const reference = taskPart(bench.task, 'reference');
+  const undoings = code.flatMap(listUndoings);
+  const tried: NearMiss[] = [];
+  for (const { path, line, text } of undoings.length > 1 ? sample(undoings) : []) {
+    const entries = new Map(reference.entries);
+    const entry = entries.get(path);
+    if (text.trim() === '' || entry?.kind !== 'file') entries.delete(path);
+    else entries.set(path, { ...entry, content: toContent(text) });
+    tried.push({ path, line, caught: await isCaught(bench, items, { ...reference, entries }) });
+  }
+  return tried;
+}

@@ -1,0 +1,109 @@
+// Items for the rules that code can decide: the lint, type and format commands that were demanded, and protected files.
+import { type Folder, toFileEntry } from '../../../platform/folders/folder';
+import { readSearchableFile } from '../../authoring/check/context';
+import { proposeItemsFromCues } from '../../authoring/rubric/propose-items';
+import { splitSentences } from '../../authoring/language/sentences';
+import { hasCue } from '../../authoring/language/cues';
+import type { ProjectCheck } from '../../environments/shared/recipe';
+import type { Item } from '../../grading/shared/rubric';
+import { builtInDelivery, type Task, type TaskDelivery, taskPart } from '../../tasks/task';
+import type { ChangedFile } from '../source/changed-file';
+import type { Language } from '../source/source-file';
+import type { TestBench } from './test-bench';
+
+const TIMEOUT_SECONDS = 300;
+const KINDS: Record<ProjectCheck['kind'], { name: string; mention: RegExp }> = {
+  lint: { name: 'linter', mention: /\b(?:es)?lint(?:er|ers|ing)?\b|\b(?:ruff|vet|clippy)\b/i },
+  types: { name: 'type checker', mention: /\btype[ -]?check|\b(?:tsc|mypy|pyright)\b/i },
+  format: { name: 'format check', mention: /\b(?:prettier|gofmt|rustfmt|formatter)\b/i },
+};
+
+/** Code that loads and is never called, and that is badly laid out, badly typed and wrong to any linter. */
+const SLOPPY_CODE: Partial<Record<Language, (path: string) => string>> = {
+  go: () => 'func  sloppy(n int) int { n = n\n  return n\n  return 0 }',
+  python: () => 'def  sloppy(n:int)->int :\n      import os,sys\n      return "text"+undefined_name',
+  javascript: (path) =>
+    `function  sloppy( n${/\.[cm]?tsx?$/.test(path) ? ':number):number' : ')'}{ var unused=n;debugger;return "text"+undefinedName }`,
+  rust: () => 'fn  Sloppy(n:i32)->i32 { let unused=n; return n==n && true as i32 > 0 as i32 }',
+};
+
+export interface RuleItems {
+  items: Item[];
+  /** The reference, with every one of these rules broken. */
+  ruleBreaker?: TaskDelivery;
+  concerns: string[];
+}
+
+/** The user's own demand comes before the project's. */
+function findDemand(
+  { text, provenance }: Task,
+  { kind, basis }: ProjectCheck,
+): Pick<Item, 'source' | 'basis'> | undefined {
+  const isDemand = (said: string): boolean => KINDS[kind].mention.test(said) && !hasCue('lifting', said);
+  const rule = text.background.find(({ text: said, requests }) => requests.length > 0 && isDemand(said));
+  const source = provenance.sources?.find(({ request }) => rule?.requests.includes(request));
+  const quote = splitSentences(source?.text ?? '').find((sentence) => isDemand(sentence.text))?.text;
+  if (source && quote) return { source: 'inherited', basis: { request: source.request, quote } };
+  return basis && { source: 'anchored', basis };
+}
+
+function listCandidates(task: Task, checks: ProjectCheck[]): Item[] {
+  const commands = checks.flatMap((check) => {
+    const demand = findDemand(task, check);
+    const text = `The project’s ${KINDS[check.kind].name} finds nothing.`;
+    const run = { kind: 'command', run: check.run, timeout: TIMEOUT_SECONDS } as const;
+    return demand ? { id: check.kind, text, ...demand, dimension: 'constraint' as const, check: run } : [];
+  });
+  const protections = proposeItemsFromCues(task)
+    .filter(({ check }) => check.kind === 'unchanged')
+    .map((item) => ({ id: 'protected', ...item }));
+  return [...commands, ...protections].map((item, at, all) => {
+    const earlier = all.slice(0, at).filter(({ id }) => id === item.id).length;
+    return earlier === 0 ? item : { ...item, id: `${item.id}-${earlier + 1}` };
+  });
+}
+
+function breakRules(task: Task, items: Item[], code: ChangedFile[]): Folder {
+  const reference = taskPart(task, 'reference');
+  const entries = new Map(reference.entries);
+  const append = (path: string, text: string): void => {
+    const old = readSearchableFile(reference, path);
+    entries.set(
+      old === undefined && !entries.has(path) ? `${path}/notes.txt` : path,
+      toFileEntry(`${old ?? ''}\n${text}\n`),
+    );
+  };
+  // One file for each language and top folder, since a linter may cover only a part of the project.
+  const places = new Map(code.map((file) => [`${file.language} ${file.path.split('/')[0]}`, file]));
+  for (const { path, language } of items.some(({ check }) => check.kind === 'command') ? places.values() : []) {
+    const sloppy = SLOPPY_CODE[language]?.(path);
+    if (sloppy) append(path, sloppy);
+  }
+  for (const { check } of items) if (check.kind === 'unchanged') append(check.path, '');
+  return { ...reference, entries };
+}
+
+/** Keeps the items that the rule breaker fails and the reference passes. Any other could not tell the two apart. */
+export async function buildRuleItems(
+  bench: TestBench,
+  checks: ProjectCheck[],
+  code: ChangedFile[],
+): Promise<RuleItems> {
+  const { task } = bench;
+  const candidates = listCandidates(task, checks);
+  const reference = builtInDelivery(task, 'reference');
+  const ruleBreaker = { ...reference, label: 'breaks-rules', files: breakRules(task, candidates, code), warnings: [] };
+  const items: Item[] = [];
+  const concerns: string[] = [];
+  for (const item of candidates) {
+    const [broken] = await bench.grade(ruleBreaker, [item]);
+    if (broken?.verdict === 'pass') continue;
+    const [kept] = broken?.verdict === 'fail' ? await bench.grade(reference, [item]) : [];
+    if (kept?.verdict === 'pass') items.push(item);
+    else if (item.check.kind === 'command')
+      concerns.push(
+        `\`${item.check.run}\` is no item: it ${kept ? 'does not pass on the reference' : 'cannot run here'}.`,
+      );
+  }
+  return { items, ruleBreaker: items.length > 0 ? ruleBreaker : undefined, concerns };
+}

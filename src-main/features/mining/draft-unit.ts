@@ -1,0 +1,69 @@
+// The task that a work unit would become, before it has any checks: its workspace, instruction and reference.
+import { CutpointError } from '../../lib/errors';
+import { baseName } from '../../lib/paths';
+import type { Progress } from '../../lib/progress';
+import { toFileEntry } from '../../platform/folders/folder';
+import { loadLocalKey } from '../../platform/library/local-key';
+import type { Engine } from '../../rpc/engine';
+import { addAttachment } from '../authoring/attach';
+import { findOutsideContent } from '../authoring/session-evidence';
+import type { WorkUnit } from '../authoring/shared/drafts';
+import { draftTaskAtCut } from '../cutting/cut-task';
+import type { FileDecisionInput } from '../replay/store/decision-input';
+import { type ReplayedWorkspace, workspaceFiles } from '../replay/workspace';
+import { replaceCredentials } from '../tasks/credentials';
+import { buildDelivery, type RecordedDelivery } from '../tasks/cut';
+import { renderInstruction } from '../tasks/shared/instruction';
+import { type Task, taskPart } from '../tasks/task';
+import type { OpenSession } from '../workspaces/open-session';
+import { UnitRejected } from './shared/rejections';
+
+export interface UnitDraft {
+  /** Its `original` is the first attempt, and its `reference` the work after every correction. */
+  task: Task;
+  replayed: ReplayedWorkspace;
+}
+
+export interface DraftInput {
+  id: string;
+  open: OpenSession;
+  unit: WorkUnit;
+  decide?: FileDecisionInput[];
+}
+
+/** What the request points to outside the project, such as an issue, is part of what was asked. */
+function attachWhatIsNamed(task: Task, { open, unit }: DraftInput): void {
+  const instruction = renderInstruction(task.text);
+  for (const { place } of task.provenance.outside ?? []) {
+    const name = /^g(?:h|lab) /.test(place) ? (/\d+/.exec(place)?.[0] ?? '') : baseName(place);
+    const isNamed = name !== '' && instruction.includes(name);
+    const content = isNamed ? findOutsideContent(open.session, unit.request, place) : undefined;
+    if (content !== undefined) addAttachment(task, place, toFileEntry(content));
+  }
+}
+
+export async function draftUnit(engine: Engine, input: DraftInput, progress: Progress): Promise<UnitDraft> {
+  const { id, open, unit, decide = [] } = input;
+  const cut = { session: open.stored?.id ?? open.log, at: unit.request, decide };
+  const drafted = await draftTaskAtCut(engine, open, cut, progress).catch((error: unknown) => {
+    const isRefused = error instanceof CutpointError && error.code === 'cut-refused';
+    throw isRefused ? new UnitRejected('workspace', error.message) : error;
+  });
+  const task = { ...drafted.task, id };
+  const replay = await open.replay(unit.request);
+  const before = replay.at(unit.request);
+  const deliverThrough = (last: number): RecordedDelivery => {
+    const work = open.session.entries.filter(({ request }) => request >= unit.request && request <= last);
+    const { git } = replay.repositoryAt(replay.endOf(last), replay.cutAt(unit.request));
+    const label = `The project after request ${last}`;
+    return buildDelivery({ ...taskPart(task, 'workspace'), git }, [before, replay.after(last)], label, work);
+  };
+  const reference = deliverThrough(unit.last);
+  const [firstCorrection] = unit.corrections;
+  const original = firstCorrection ? deliverThrough(firstCorrection - 1) : reference;
+  Object.assign(task.parts, { reference: reference.files, original: original.files });
+  Object.assign(task.provenance, { reference: reference.record, original: original.record });
+  attachWhatIsNamed(task, input);
+  replaceCredentials(task, loadLocalKey(engine.library), { sources: [workspaceFiles(before)] });
+  return { task, replayed: drafted.decided };
+}

@@ -1,0 +1,85 @@
+// Takes the tests that the recorded agent wrote, makes them fair, and plans the commands that run them.
+import { baseName, parentPath } from '../../lib/paths';
+import { count, listSome } from '../../lib/words';
+import { diffFolders, type Folder, toFileEntry, toFolder } from '../../platform/folders/folder';
+import { isCodeFile, isTestFile } from '../authoring/file-roles';
+import type { TestPlan } from '../environments/shared/recipe';
+import { findWrittenTests, isUsualTestPath } from '../grading/test-runners/restore';
+import { type Task, taskPart } from '../tasks/task';
+import type { TestsCheck } from './checks/test-bench';
+import { type FairTests, makeTestsFair } from './fairness/make-fair';
+import { UnitRejected } from './shared/rejections';
+import { type ChangedFile, listChangedFiles } from './source/changed-file';
+import { listTestCases, type TestCase } from './source/test-cases';
+
+const TIMEOUT_SECONDS = 180;
+
+export interface HiddenTests extends FairTests {
+  /** The task's `checks` folder. */
+  folder: Folder;
+  cases: TestCase[];
+  /** The code that the reference changed. */
+  code: ChangedFile[];
+}
+
+/** Go compiles all of a package's tests together, so one that the work deleted must not come back. */
+function emptyDeletedGoTests(workspace: Folder, reference: Folder): [string, ReturnType<typeof toFileEntry>][] {
+  return diffFolders(workspace, reference).flatMap(({ path, change }) => {
+    const entry = change === 'removed' && path.endsWith('_test.go') ? workspace.entries.get(path) : undefined;
+    const clause = entry?.kind === 'file' ? /^package \w+/m.exec(entry.content.read().toString())?.[0] : undefined;
+    return clause ? [[path, toFileEntry(`${clause}\n`)]] : [];
+  });
+}
+
+export function takeHiddenTests(task: Task): HiddenTests {
+  const workspace = taskPart(task, 'workspace');
+  const reference = taskPart(task, 'reference');
+  const written = findWrittenTests(reference, workspace, {});
+  const tests = listChangedFiles(workspace, written).filter(({ language }) => language !== 'other');
+  const others = listChangedFiles(workspace, reference).filter(({ path }) => !isUsualTestPath(path));
+  const code = others.filter(({ path }) => isCodeFile(path));
+  const recorded = tests.flatMap(listTestCases).filter(({ isNew }) => isNew);
+  if (recorded.length === 0) throw new UnitRejected('no-tests', 'The work adds or changes no test.');
+  if (code.length === 0) throw new UnitRejected('no-tests', 'The work changes no code that its tests could run.');
+
+  const fair = makeTestsFair(task, { tests, others });
+  const cases = fair.files.flatMap(listTestCases);
+  if (!cases.some(({ isNew }) => isNew)) {
+    const [first] = fair.dropped;
+    throw new UnitRejected(
+      'unfair',
+      `None of its ${count(recorded.length, 'new test')} is fair. ${first?.test}: ${first?.reason}`,
+    );
+  }
+  const folder = toFolder([...written.entries, ...emptyDeletedGoTests(workspace, reference)]);
+  for (const { path } of tests) {
+    const file = fair.files.find((kept) => kept.path === path);
+    if (!file) folder.entries.delete(path);
+    else if (!tests.includes(file)) folder.entries.set(path, toFileEntry(file.lines.join('\n')));
+  }
+  return { ...fair, folder, cases, code };
+}
+
+/** `calc` for calc.py, test_calc.py, calc.test.ts and calc_test.go. */
+const readSubject = (path: string): string => baseName(path).replace(/^test[_-]|(?:[._](?:test|spec))?\.\w+$/g, '');
+
+/** The files that hold a new test, and the existing tests of the code that changed. */
+export function listTestsToRun(workspace: Folder, { cases, code }: HiddenTests): string[] {
+  const subjects = new Set(code.map(({ path }) => readSubject(path)));
+  const packages = new Set(code.map(({ path }) => parentPath(path)));
+  const isRelated = (path: string): boolean =>
+    path.endsWith('.go') ? packages.has(parentPath(path)) : subjects.has(readSubject(path));
+  const related = [...workspace.entries.keys()].filter((path) => isTestFile(path) && isRelated(path));
+  return [...new Set([...cases.flatMap(({ file, isNew }) => (isNew ? file.path : [])), ...related])];
+}
+
+export function toTestsChecks({ runs, unrunnable }: TestPlan): TestsCheck[] {
+  if (runs.length > 0) return runs.map(({ run }) => ({ kind: 'tests', run, timeout: TIMEOUT_SECONDS }));
+  throw new UnitRejected(
+    'cannot-run',
+    listSome(
+      unrunnable.map(({ file, reason }) => `${file}: ${reason}`),
+      2,
+    ),
+  );
+}

@@ -1,0 +1,55 @@
+// What a mining run would run and reach, for the user to agree to. It replays one cut of each project, and runs nothing.
+import { groupBy } from '../../lib/collections';
+import { isSkippable } from '../../lib/errors';
+import type { Progress } from '../../lib/progress';
+import type { Engine } from '../../rpc/engine';
+import { isTestFile } from '../authoring/file-roles';
+import { listAllowedHosts } from '../environments/environments';
+import { inferRecipe } from '../environments/recipe/infer-recipe';
+import { planTestRuns } from '../environments/recipe/plan-test-runs';
+import { REGISTRY_HOSTS } from '../environments/shared/registries';
+import { workspaceFiles } from '../replay/workspace';
+import { listCommands } from '../sessions/shared/session';
+import { openSession } from '../workspaces/open-session';
+import { isUntried, type MiningInput, type SelectedUnit, selectUnits } from './select-units';
+import type { MiningPlan, ProjectPlan } from './shared/mining';
+
+type Commands = Pick<ProjectPlan, 'setup' | 'tests' | 'checks'>;
+
+async function previewCommands(engine: Engine, unit: SelectedUnit): Promise<Commands> {
+  const open = await openSession(engine, { session: unit.session });
+  const files = workspaceFiles((await open.replay(unit.request)).after(unit.last));
+  const commands = listCommands(open.session.entries);
+  const { setup, checks } = inferRecipe(files, commands, unit.defaults);
+  const { runs } = planTestRuns(files, unit.files.filter(isTestFile), commands, unit.defaults);
+  return { setup: setup?.command, tests: runs.map(({ run }) => run), checks: checks.map(({ run }) => run) };
+}
+
+export async function planMining(engine: Engine, input: MiningInput, progress: Progress): Promise<MiningPlan> {
+  const { sessions, units, warnings } = await selectUnits(engine, input, progress);
+  const untried = units.filter(isUntried);
+  const projects: ProjectPlan[] = [];
+  for (const [project, own] of groupBy(untried, (unit) => unit.project)) {
+    progress.report(`Looking at ${project}`);
+    const commands = await previewCommands(engine, own[0] as SelectedUnit).catch((error: unknown) => {
+      if (!isSkippable(error)) throw error;
+      warnings.push(`The commands for ${project} are not shown: ${error.message}`);
+      return { tests: [], checks: [] };
+    });
+    projects.push({
+      project,
+      sessions: new Set(own.map(({ session }) => session)).size,
+      units: own.length,
+      ...commands,
+    });
+  }
+  const hosts = untried.length > 0 ? [...new Set([...REGISTRY_HOSTS, ...listAllowedHosts(engine.library)])] : [];
+  return {
+    sessions: sessions.map(({ id }) => id),
+    units: units.length,
+    untried: untried.length,
+    projects,
+    hosts,
+    warnings,
+  };
+}

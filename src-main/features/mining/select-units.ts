@@ -1,0 +1,121 @@
+// Which work units a run is about, in the order of their rank, and which of them are still to be tried.
+import { z } from 'zod';
+import { badInput } from '../../lib/errors';
+import { realPath } from '../../lib/node/disk';
+import type { Progress } from '../../lib/progress';
+import { listSome } from '../../lib/words';
+import { sha256Hex } from '../../platform/folders/folder';
+import type { Engine } from '../../rpc/engine';
+import { Name } from '../agents/shared/setup';
+import type { RankedCut } from '../authoring/rank-cuts';
+import { rankStoredSessions } from '../authoring/suggest-cuts';
+import { readProjectDefaults } from '../environments/project-defaults';
+import type { ProjectDefaults } from '../environments/shared/recipe';
+import { findStoredProject } from '../replay/store/stored-project';
+import { listRolloutSessions } from '../rollouts/store';
+import { groupSkippedLogs } from '../sessions/shared/session';
+import { getSession, listSessions, type StoredSession } from '../sessions/store/store';
+import { importPaths } from '../workspaces/import/import-paths';
+import { isSessionId } from '../workspaces/open-session';
+import { SandboxInput } from '../workspaces/sandbox-policy';
+import { UnitRejected } from './shared/rejections';
+import { listUnitRows, unitKey, type UnitRow } from './store';
+
+/** Raised whenever a unit that was rejected could now give a task. */
+const MINING_VERSION = 1;
+
+export const MiningInput = SandboxInput.omit({ noSandbox: true }).extend({
+  /** Logs, folders of logs, repositories that hold sessions, or library ids. By default the whole library. */
+  paths: z.array(z.string().min(1)).default([]),
+  /** The project folder of those logs. Without `paths`, only the library's sessions on it are mined. */
+  project: z.string().min(1).optional(),
+  /** Stop when the suite has this many tasks. */
+  count: z.int().positive().optional(),
+  suite: Name.optional(),
+  /** Try the rejected units again, as after repairing a cut or the machine. */
+  retry: z.boolean().optional(),
+});
+export type MiningInput = z.infer<typeof MiningInput>;
+
+export interface SelectedUnit extends RankedCut {
+  project: string;
+  defaults?: ProjectDefaults;
+  /** Changes with anything that could change what becomes of it. */
+  stamp: string;
+  /** What became of it, if that still holds. */
+  known?: UnitRow;
+  /** Set if the log alone rules it out. */
+  ruledOut?: UnitRejected;
+}
+
+export interface Selection {
+  sessions: StoredSession[];
+  units: SelectedUnit[];
+  warnings: string[];
+}
+
+export const findProjectFolder = ({ library }: Engine, { id, root }: StoredSession): string =>
+  findStoredProject(library, id)?.folder ?? root;
+
+async function findSessions(engine: Engine, input: MiningInput, progress: Progress): Promise<Omit<Selection, 'units'>> {
+  const { library } = engine;
+  const { project } = input;
+  if (input.paths.length === 0) {
+    const ofRollouts = listRolloutSessions(library);
+    const isWanted = (session: StoredSession): boolean =>
+      project === undefined || [findProjectFolder(engine, session), session.root].includes(realPath(project));
+    const sessions = listSessions(library).filter((session) => !ofRollouts.has(session.id) && isWanted(session));
+    if (sessions.length > 0) return { sessions, warnings: [] };
+    const which = project === undefined ? 'no session' : `no session on ${project}`;
+    throw badInput(`The library has ${which}. Name logs, a folder of logs or a repository that holds sessions.`);
+  }
+  const paths = input.paths.filter((given) => !isSessionId(given));
+  const { sessions, passedOver } = await importPaths(engine, { paths, project }, progress);
+  const ids = new Set([...input.paths.filter(isSessionId), ...sessions.map(({ id }) => id)]);
+  const warnings = groupSkippedLogs(passedOver).map(
+    (group) => `Passed over ${listSome(group.paths, 2)}. ${group.reason}`,
+  );
+  return { sessions: [...ids].map((id) => getSession(library, id)), warnings };
+}
+
+function ruleOut({ reasons, duplicate, files }: RankedCut): UnitRejected | undefined {
+  const context = reasons.find(({ kind }) => kind === 'context');
+  if (files.length === 0) return new UnitRejected('no-change');
+  if (context) return new UnitRejected('context', context.text);
+  if (duplicate) return new UnitRejected('duplicate', duplicate);
+  return reasons.some(({ kind }) => kind === 'tests') ? undefined : new UnitRejected('no-tests');
+}
+
+export async function rankUnits(
+  engine: Engine,
+  sessions: StoredSession[],
+  input: Pick<MiningInput, 'retry' | 'allow' | 'variables' | 'gpus'>,
+  progress: Progress,
+): Promise<Omit<Selection, 'sessions'>> {
+  const { library } = engine;
+  const { ranked, warnings } = await rankStoredSessions(engine, sessions, progress);
+  const rows = listUnitRows(library);
+  const projects = new Map(sessions.map((session) => [session.id, findProjectFolder(engine, session)]));
+  const saved = new Map(
+    [...new Set(projects.values())].map((folder) => [folder, readProjectDefaults(library, folder)]),
+  );
+  const access = [input.allow ?? [], input.variables ?? [], input.gpus ?? false];
+  const units = ranked.map((cut): SelectedUnit => {
+    const project = projects.get(cut.session) ?? '';
+    const defaults = saved.get(project);
+    const stamp = sha256Hex([JSON.stringify([MINING_VERSION, cut.last, cut.sketch, defaults, access])]).slice(0, 16);
+    const row = rows.get(unitKey(cut));
+    // A task belongs to its author from the moment that it is made, so it is never made again.
+    const holds = row && (row.task !== null || (row.stamp === stamp && !input.retry));
+    return { ...cut, project, defaults, stamp, known: holds ? row : undefined, ruledOut: ruleOut(cut) };
+  });
+  return { units, warnings };
+}
+
+export async function selectUnits(engine: Engine, input: MiningInput, progress: Progress): Promise<Selection> {
+  const { sessions, warnings } = await findSessions(engine, input, progress);
+  const ranking = await rankUnits(engine, sessions, input, progress);
+  return { sessions, units: ranking.units, warnings: [...warnings, ...ranking.warnings] };
+}
+
+export const isUntried = ({ known, ruledOut }: SelectedUnit): boolean => !known && !ruledOut;

@@ -1,0 +1,111 @@
+// What mining says before, during and after a run.
+import { count } from '../../../lib/words';
+import type { Item } from '../../grading/shared/rubric';
+import type { MiningRecord } from '../../tasks/shared/mined';
+import type { TaskStatus } from '../../tasks/shared/task';
+import { REJECTIONS, type RejectionKind } from './rejections';
+
+export const MINING_JOB = 'Mining tasks';
+
+export interface UnitKey {
+  session: string;
+  request: number;
+}
+
+export interface ProjectPlan {
+  /** Its folder, which names its saved defaults. */
+  project: string;
+  sessions: number;
+  /** The work units that would be tried. */
+  units: number;
+  /** The commands of its best unit. Each other unit gets those that its own files call for. */
+  setup?: string;
+  tests: string[];
+  checks: string[];
+}
+
+/** What a run would do. Making it runs nothing and sends nothing. */
+export interface MiningPlan {
+  /** Their library ids, which a run takes as its `paths` without importing them again. */
+  sessions: string[];
+  /** All work units, and those of them that were not mined before and may give a task. */
+  units: number;
+  untried: number;
+  projects: ProjectPlan[];
+  /** The hosts that set-up commands can reach. Tests have no network. */
+  hosts: string[];
+  warnings: string[];
+}
+
+export interface RejectedUnit extends UnitKey {
+  title: string;
+  kind: RejectionKind;
+  /** In plain words, with what was found. */
+  reason: string;
+  /** The task, if it was rejected in review. */
+  task?: string;
+}
+
+export interface MinedTaskSummary extends UnitKey {
+  id: string;
+  title: string;
+  status: TaskStatus;
+}
+
+export interface MiningReport {
+  /** Null if there is no task yet. */
+  suite: string | null;
+  /** Best first. */
+  tasks: MinedTaskSummary[];
+  rejected: RejectedUnit[];
+  /** The units that are yet to be tried. */
+  untried: number;
+  warnings: string[];
+}
+
+/** All that a reviewer needs to decide on a mined task. */
+export interface ReviewCard extends MinedTaskSummary {
+  /** As the agent gets it, in Markdown. */
+  instruction: string;
+  items: Item[];
+  /** The paths of the hidden tests. */
+  tests: string[];
+  mined: MiningRecord;
+  /** The task was edited after it was validated, so approving it checks and calibrates it again. */
+  edited: boolean;
+}
+
+export interface FunnelStage {
+  kind: RejectionKind;
+  rejected: RejectedUnit[];
+  /** The units that got past it. */
+  left: number;
+}
+
+/** The reasons that occur, in the order of the gates. */
+export function buildFunnel({ tasks, rejected }: Pick<MiningReport, 'tasks' | 'rejected'>): FunnelStage[] {
+  let left = tasks.length + rejected.length;
+  return (Object.keys(REJECTIONS) as RejectionKind[]).flatMap((kind) => {
+    const own = rejected.filter((unit) => unit.kind === kind);
+    left -= own.length;
+    return own.length > 0 ? { kind, rejected: own, left } : [];
+  });
+}
+
+export function describeStrength({ nearMisses }: MiningRecord): string {
+  if (nearMisses.length === 0) return 'The work is one change, so it has no near miss.';
+  return `The tests catch ${nearMisses.filter(({ caught }) => caught).length} of ${nearMisses.length} near misses.`;
+}
+
+export function describeItem({ text, check }: Item): string {
+  if (check.kind === 'tests') return `${text} (${count([check.expect ?? []].flat().length, 'test')})`;
+  return check.kind === 'command' ? `${text} (${check.run})` : text;
+}
+
+/** Why there is no task, from the units that got furthest, and what to do next. */
+export function describeNoTask(report: MiningReport): string {
+  const furthest = buildFunnel(report).at(-1);
+  if (!furthest) return 'No task was found, since no agent did any work in these sessions. Name other logs.';
+  const [{ session, request, reason }] = furthest.rejected as [RejectedUnit];
+  return `No task was found. Request ${request} of ${session} got furthest. ${reason}\n${REJECTIONS[furthest.kind].remedy}`;
+}
