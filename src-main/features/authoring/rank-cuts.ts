@@ -71,7 +71,7 @@ function workReason(work: RequestWork): CutReason {
 function testsReason({ files, changing, edits }: RequestWork): CutReason[] {
   const inline = edits.filter((edit) => edit.path.endsWith('.rs') && listWrittenLines(edit).join().includes('#[test]'));
   const tests = new Set([...[...files].filter(isTestFile), ...inline.map(({ path }) => path)]);
-  if (tests.size === 0 || (![...files].some((file) => !isTestFile(file)) && changing.length === 0)) return [];
+  if (tests.size === 0 || (![...files].some(isCodeFile) && changing.length === 0)) return [];
   const text = `It changed ${count(tests.size, 'test file')}, which may be able to decide the task.`;
   return [{ kind: 'tests', text, points: POINTS.tested / ([...files].some(isCodeFile) ? 1 : 2) }];
 }

@@ -55,9 +55,9 @@ export async function findHealthRepairs(
   const repairs = new Map<string, FileDecisionInput>();
   const options = replayed.files
     .filter(({ doubtful }) => doubtful && failures.length > 0)
-    .flatMap(({ path, entry: own, candidates }) =>
-      candidates().flatMap(({ entry }, index) =>
-        entry.kind === 'file' && !isSameEntry(entry, own) ? { path, entry, index } : [],
+    .flatMap((file) =>
+      file.candidates().flatMap(({ entry }, index) =>
+        entry.kind === 'file' && !isSameEntry(entry, file.entry) ? { path: file.path, entry, index } : [],
       ),
     );
   for (const { path, entry, index } of options.slice(0, MAX_CANDIDATES_TRIED)) {
