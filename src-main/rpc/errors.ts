@@ -2,6 +2,7 @@
 import { ORPCError, ValidationError } from '@orpc/server';
 import { z } from 'zod';
 import { badInput, CutpointError, type ErrorCode, errorMessage } from '../lib/errors';
+import { ConflictError } from '../lib/merge';
 import { describeError, errorCode, isDiskFull } from '../lib/node/disk';
 import { READ_ONLY_MESSAGE } from '../platform/library/read-only';
 
@@ -34,6 +35,8 @@ export function toRpcError(error: unknown): ORPCError<string, unknown> {
     return new ORPCError('bad-input', { status: 400, message });
   }
   if (error instanceof ORPCError) return error as ORPCError<string, unknown>;
+  if (error instanceof ConflictError)
+    return new ORPCError(error.code, { status: 400, message: error.message, data: error.report, cause: error });
   const known = toUserError(error);
   if (known) return new ORPCError(known.code, { status: 400, message: known.message, cause: error });
   return new ORPCError('internal', {

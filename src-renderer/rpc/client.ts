@@ -13,7 +13,8 @@ export const desktop = (window as { cutpoint?: DesktopBridge }).cutpoint;
 export const UNREACHABLE_MESSAGE = desktop
   ? 'Cutpoint’s engine has stopped. Reconnect to start it again.'
   : 'Cutpoint’s server does not answer. Check that `cutpoint serve` and any SSH tunnel still run.';
-const RESTARTED = 'Cutpoint’s server was restarted. Open the new address that `cutpoint serve` printed.';
+const RESTARTED =
+  'Cutpoint’s server was restarted. Open the new address that `cutpoint serve` printed, and go on there from this place.';
 
 function createHttpLink(): Link {
   return new HttpLink({

@@ -2,73 +2,127 @@
 import { ORPCError } from '@orpc/client';
 import { create } from 'zustand';
 import { errorMessage } from '../../src-main/lib/errors';
+import { type ConflictReport, type Merge, type MergeSide, runMerge } from '../../src-main/lib/merge';
 
 const SAVE_AFTER_MS = 250;
 
 /** Whose change stays, where two cannot be merged. */
-export type ConflictChoice = 'mine' | 'theirs';
+export type ConflictChoice = MergeSide;
 
-interface PendingEdit {
-  /** What the screen shows until the library has it. */
-  value: unknown;
+/** It is plain data, so that it can outlive the page. */
+export interface PendingEdit<Target = unknown, Value = unknown> {
+  kind: string;
+  target: Target;
   /** What the library had when this edit began, so that it can be merged with another editor's. */
-  base?: unknown;
-  send: (keep?: ConflictChoice) => Promise<void>;
+  base: Value;
+  /** What the screen shows until the library has it. */
+  value: Value;
+}
+
+interface Saver<Target = unknown, Value = unknown> {
+  /** The merge that the engine does when it is sent such an edit. */
+  merge: (target: Target) => Merge<Value>;
+  send: (edit: PendingEdit<Target, Value>) => Promise<void>;
 }
 
 interface Saves {
   unsaved: ReadonlyMap<string, PendingEdit>;
   failure?: string;
-  /** The failure is that another editor changed the same text. */
-  conflict?: boolean;
+  /** Set if the failure is that another editor changed the same text as the edit under `key`. */
+  conflict?: ConflictReport & { key: string };
 }
 
 export const useSaves = create<Saves>(() => ({ unsaved: new Map() }));
 
+const savers = new Map<string, Saver>();
 let timer: number | undefined;
 let sending: Promise<void> = Promise.resolve();
 
-/** Replaces any earlier edit under the same key. */
-export function saveSoon(key: string, edit: PendingEdit): void {
-  useSaves.setState(({ unsaved }) => ({ unsaved: new Map(unsaved).set(key, edit) }));
-  timer ??= window.setTimeout(retrySaves, SAVE_AFTER_MS);
+const getKey = ({ kind, target }: Pick<PendingEdit, 'kind' | 'target'>): string => JSON.stringify([kind, target]);
+const findEdit = (key: string): PendingEdit | undefined => useSaves.getState().unsaved.get(key);
+
+function setEdit(key: string, edit: PendingEdit | undefined): void {
+  const unsaved = new Map(useSaves.getState().unsaved);
+  if (edit) unsaved.set(key, edit);
+  else unsaved.delete(key);
+  useSaves.setState({ unsaved });
 }
 
-/** An edit that was typed while an earlier one was on its way begins where that one ended. */
-export function setEditBase(key: string, base: unknown): void {
-  const edit = useSaves.getState().unsaved.get(key);
-  if (edit) edit.base = base;
+export const readConflict = <Value>(error: unknown): ConflictReport<Value> | undefined =>
+  error instanceof ORPCError && error.code === 'conflict' ? (error.data as ConflictReport<Value>) : undefined;
+
+export interface Autosave<Target, Value> {
+  /** `shown` is what the screen showed when the person made the change. */
+  edit: (target: Target, shown: Value, change: (value: Value) => Value) => void;
+  /** A selector for `useSaves`: what was typed and is not saved yet. */
+  selectUnsaved: (target: Target) => (saves: Saves) => Value | undefined;
 }
 
-export const getEditBase = (key: string): unknown => useSaves.getState().unsaved.get(key)?.base;
+export function defineAutosave<Target, Value>(kind: string, saver: Saver<Target, Value>): Autosave<Target, Value> {
+  savers.set(kind, saver as Saver);
+  return {
+    edit(target, shown, change) {
+      const key = getKey({ kind, target });
+      const { base, value } = findEdit(key) ?? { base: shown, value: shown };
+      setEdit(key, { kind, target, base, value: change(value as Value) });
+      timer ??= window.setTimeout(retrySaves, SAVE_AFTER_MS);
+    },
+    selectUnsaved: (target) => (saves) => saves.unsaved.get(getKey({ kind, target }))?.value as Value | undefined,
+  };
+}
 
-async function sendAll(keep?: ConflictChoice): Promise<void> {
+/** Takes over an edit that an earlier page could not save. False while this page has one of its own for that text. */
+export function adoptEdit(edit: PendingEdit): boolean {
+  const isFree = savers.has(edit.kind) && !findEdit(getKey(edit));
+  if (isFree) setEdit(getKey(edit), edit);
+  return isFree;
+}
+
+async function sendAll(): Promise<void> {
   let failure: string | undefined;
-  let conflict = false;
-  for (const edit of useSaves.getState().unsaved.values()) {
+  let conflict: Saves['conflict'];
+  for (const key of useSaves.getState().unsaved.keys()) {
+    const edit = findEdit(key);
+    if (!edit) continue;
     try {
-      await edit.send(keep);
-      // A newer edit under the same key stays, and goes next.
-      useSaves.setState(({ unsaved }) => ({ unsaved: new Map([...unsaved].filter(([, other]) => other !== edit)) }));
+      await savers.get(edit.kind)?.send(edit);
+      // An edit that was typed while this one was on its way begins where this one ended, and goes next.
+      const newer = findEdit(key);
+      setEdit(key, newer && newer !== edit ? { ...newer, base: edit.value } : undefined);
     } catch (error) {
-      conflict ||= error instanceof ORPCError && error.code === 'conflict';
-      failure ??= `Your latest edits are not saved. ${errorMessage(error)}`;
+      const report = !conflict && readConflict(error);
+      if (report) conflict = { ...report, key };
+      if (report || !failure) failure = `Your latest edits are not saved. ${errorMessage(error)}`;
     }
   }
   useSaves.setState({ failure, conflict });
   if (failure) throw new Error(failure);
 }
 
-/** Resolves once the library holds everything typed so far. Call it before any work that reads the draft. */
-export function saveNow(): Promise<void> {
-  return saveResolvingConflict();
-}
-
-export function saveResolvingConflict(keep?: ConflictChoice): Promise<void> {
+function enqueue(send: () => Promise<void>): Promise<void> {
   clearTimeout(timer);
   timer = undefined;
-  const send = (): Promise<void> => sendAll(keep);
   return (sending = sending.then(send, send));
+}
+
+/** Resolves once the library holds everything typed so far. Call it before any work that reads the draft. */
+export const saveNow = (): Promise<void> => enqueue(sendAll);
+
+/** Settles only the conflicts that are on screen. Whatever has been saved since is merged, or asked about again. */
+export function saveResolvingConflict(keep: ConflictChoice): Promise<void> {
+  const { conflict } = useSaves.getState();
+  const shown = conflict && findEdit(conflict.key);
+  return enqueue(() => {
+    const edit = conflict && findEdit(conflict.key);
+    const merge = edit && savers.get(edit.kind)?.merge(edit.target);
+    // With another base, the edit was saved or settled while this waited.
+    if (merge && edit.base === shown?.base) {
+      const { theirs } = conflict;
+      const value = runMerge(merge, { base: edit.base, mine: edit.value, theirs }, keep);
+      setEdit(conflict.key, { ...edit, base: theirs, value });
+    }
+    return sendAll();
+  });
 }
 
 /** A failure is not thrown: it shows in the window until a save succeeds. */
@@ -77,7 +131,7 @@ export function retrySaves(): void {
 }
 
 export function discardSaves(): void {
-  useSaves.setState({ unsaved: new Map(), failure: undefined });
+  useSaves.setState({ unsaved: new Map(), failure: undefined, conflict: undefined });
 }
 
 addEventListener('beforeunload', (event) => {

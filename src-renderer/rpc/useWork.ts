@@ -2,15 +2,27 @@ import { useMutation, type UseMutationResult } from '@tanstack/react-query';
 import { useEffect, useRef } from 'react';
 import type { CallOptions } from './client';
 
-/** A mutation that is aborted when its dialog closes, so that it can neither finish nor fail unseen. */
-export function useWork<Result>(
-  work: (call: CallOptions) => Promise<Result>,
+/**
+ * A mutation that runs once at a time, and is aborted when its dialog closes, so that it can neither finish nor fail
+ * unseen.
+ */
+export function useWork<Result, Input = void>(
+  work: (call: CallOptions, input: Input) => Promise<Result>,
   onSuccess?: (result: Result) => void,
-): UseMutationResult<Result, Error, void> {
+): UseMutationResult<Result, Error, Input> {
   const running = useRef<AbortController>(null);
+  // `isPending` turns true only at a later render, by when a second press may have come.
+  const isStarted = useRef(false);
   useEffect(() => () => running.current?.abort(), []);
-  return useMutation({
-    mutationFn: () => work({ signal: (running.current = new AbortController()).signal }),
+  const mutation = useMutation({
+    mutationFn: (input: Input) => work({ signal: (running.current = new AbortController()).signal }, input),
     onSuccess,
+    onSettled: () => void (isStarted.current = false),
   });
+  const mutate: typeof mutation.mutate = (...call) => {
+    if (isStarted.current) return;
+    isStarted.current = true;
+    mutation.mutate(...call);
+  };
+  return { ...mutation, mutate };
 }

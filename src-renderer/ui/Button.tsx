@@ -8,11 +8,24 @@ interface ButtonProps extends ComponentProps<'button'> {
   /** Shows a spinner, and takes no second press. */
   busy?: boolean;
   keys?: string;
+  /** It steps, so each click of a double-click counts. So it does for a toggle, and for no other button. */
+  repeats?: boolean;
 }
 
-export function Button({ variant = 'plain', icon: Icon, busy, keys, children, ...rest }: ButtonProps): ReactNode {
+export function Button(props: ButtonProps): ReactNode {
+  const { variant = 'plain', icon: Icon, busy, keys, repeats, onClick, children, ...rest } = props;
+  const isOnce = !repeats && rest['aria-pressed'] === undefined;
   return (
-    <button type="button" className="push-button" data-variant={variant} {...rest} disabled={rest.disabled || busy}>
+    <button
+      type="button"
+      className="push-button"
+      data-variant={variant}
+      {...rest}
+      disabled={rest.disabled || busy}
+      onClick={(event) => (isOnce && event.detail > 1 ? event.preventDefault() : onClick?.(event))}
+      // The first click may have put the focus where typing goes on.
+      onMouseDown={(event) => isOnce && event.detail > 1 && event.preventDefault()}
+    >
       {busy ? <LoaderCircle className="spin" /> : Icon && <Icon />}
       {children}
       {keys && <KeyHint keys={keys} />}

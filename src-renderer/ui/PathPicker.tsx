@@ -74,6 +74,7 @@ function Picker({ title, kind, answer }: PendingQuestion): ReactNode {
         <TextField label="In folder" mono value={typed ?? here ?? folder ?? ''} onChange={setTyped} />
         <IconButton
           label="Up one folder"
+          repeats
           icon={ArrowUp}
           disabled={!listing.data?.parent}
           onClick={() => open(listing.data?.parent)}

@@ -2,6 +2,7 @@
 import { Search } from 'lucide-react';
 import { type ComponentProps, type ReactNode, useId, useState } from 'react';
 import { KeyHint } from './Button';
+import { TextArea } from './TextArea';
 
 interface LabelProps {
   label: string;
@@ -56,7 +57,7 @@ export function TextField({ label, hint, problem, onChange, mono, lines, list, .
     <Field {...{ label, hint, problem }}>
       {(control) =>
         lines ? (
-          <textarea {...control} {...shared} style={{ minHeight: `calc(${lines}lh + 8px)` }} />
+          <TextArea {...control} {...shared} style={{ minHeight: `calc(${lines}lh + 8px)` }} />
         ) : (
           <input {...control} {...shared} list={list} autoComplete="off" />
         )
@@ -65,12 +66,19 @@ export function TextField({ label, hint, problem, onChange, mono, lines, list, .
   );
 }
 
+/** The characters that were typed for a value, for as long as nothing else changes that value. */
+export function useTypedText(value: string): [string | undefined, (text: string | undefined) => void] {
+  const [typed, setTyped] = useState<{ text: string; gave?: string }>();
+  if (typed && typed.gave !== value) setTyped(typed.gave === undefined ? { ...typed, gave: value } : undefined);
+  return [typed?.text, (text) => setTyped(text === undefined ? undefined : { text })];
+}
+
 /**
  * For a value that is stored in another form than it is typed in. While it has the focus it shows the very
  * characters typed, or "0." would turn into "0" before the next digit came.
  */
 export function ConvertedField({ value, onChange, ...rest }: TextFieldProps): ReactNode {
-  const [typed, setTyped] = useState<string>();
+  const [typed, setTyped] = useTypedText(value);
   const change = (text: string): void => {
     setTyped(text);
     onChange(text);

@@ -1,9 +1,11 @@
 // Dialogs, menus and popovers.
 import { Ellipsis, X } from 'lucide-react';
 import { Dialog as RadixDialog, DropdownMenu, Popover as RadixPopover } from 'radix-ui';
-import { type ReactNode, useRef } from 'react';
+import { type ReactNode, useRef, useState } from 'react';
 import { Button, IconButton, type UserAction } from './Button';
 import { ErrorNote } from './feedback';
+
+const TYPED_FIELDS = 'textarea, input:not([type=checkbox], [type=radio], [type=search])';
 
 export interface DialogProps {
   title: string;
@@ -13,28 +15,47 @@ export interface DialogProps {
   submit?: { label: string; run: () => void; busy?: boolean; disabled?: boolean };
   error?: unknown;
   wide?: boolean;
+  /** It holds something that closing would lose, though nothing was typed into one of its fields since it opened. */
+  unsaved?: boolean;
   children?: ReactNode;
 }
 
-export function Dialog({ title, description, onClose, submit, error, wide, children }: DialogProps): ReactNode {
+/** Only its own buttons throw away what a dialog holds. A click beside it does nothing, nor does Escape once it holds any. */
+export function Dialog({
+  title,
+  description,
+  onClose,
+  submit,
+  error,
+  wide,
+  unsaved,
+  children,
+}: DialogProps): ReactNode {
   const opener = useRef(document.activeElement);
+  const [isTyped, setTyped] = useState(false);
+  const [isRefused, setRefused] = useState(false);
+  const onEscape = (): void => (unsaved || (isTyped && submit) ? setRefused(true) : onClose());
   return (
-    <RadixDialog.Root open onOpenChange={onClose}>
+    <RadixDialog.Root open onOpenChange={onEscape}>
       <RadixDialog.Portal>
         <RadixDialog.Overlay className="scrim" />
         <RadixDialog.Content
           className="dialog"
           data-wide={wide || undefined}
-          // A stray click must not throw away what was typed, or cancel the work.
-          onInteractOutside={(event) => submit && event.preventDefault()}
+          onInteractOutside={(event) => event.preventDefault()}
           onCloseAutoFocus={() => opener.current instanceof HTMLElement && opener.current.focus()}
         >
           <form
+            onInput={(event) => {
+              // React hands events up through portals, and typing in a dialog on top is not typing in this one.
+              event.stopPropagation();
+              if ((event.target as Element).matches(TYPED_FIELDS)) setTyped(true);
+            }}
             onSubmit={(event) => {
               event.preventDefault();
               // React hands events up through portals, so this would also submit a dialog underneath.
               event.stopPropagation();
-              submit?.run();
+              if (!submit?.busy && !submit?.disabled) submit?.run();
             }}
           >
             <header>
@@ -46,6 +67,13 @@ export function Dialog({ title, description, onClose, submit, error, wide, child
               <ErrorNote error={error} />
             </div>
             <footer className="row">
+              {isRefused && (
+                <p className="grow faint" role="status">
+                  {submit
+                    ? 'To discard what you entered, press Cancel.'
+                    : 'It cannot be shown again. To close it, press Done.'}
+                </p>
+              )}
               <Button onClick={onClose}>{submit ? 'Cancel' : 'Done'}</Button>
               {submit && (
                 <Button type="submit" variant="primary" busy={submit.busy} disabled={submit.disabled}>

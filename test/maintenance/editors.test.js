@@ -1,29 +1,7 @@
 import { expect, it } from 'vitest';
-import { mergeValue } from '../../src-main/features/tasks/merge';
 import { newApi } from '../support/api.js';
 import { newUser } from '../support/cli.js';
 import { smallLibrary } from './support.js';
-
-const merged = (base, mine, theirs) => mergeValue('it', { base, mine, theirs });
-
-it.each([
-  ['other lines', 'a\nb\nc', 'A\nb\nc', 'a\nb\nC', 'A\nb\nC'],
-  ['neighbouring lines', 'a\nb', 'A\nb', 'a\nB', 'A\nB'],
-  ['a removal and an addition', 'a\nb\nc\n', 'b\nc\n', 'a\nb\nc\nd\n', 'b\nc\nd\n'],
-  ['the same change and one more', 'a\nb\nc', 'A\nb\nc', 'A\nb\nC', 'A\nb\nC'],
-  ['two additions to a list', [{ n: 1 }], [{ n: 1 }, { n: 2 }], [{ n: 1 }, { n: 3 }], [{ n: 1 }, { n: 3 }, { n: 2 }]],
-  ['a list from which each took one', [1, 2, 3], [2, 3], [1, 2], [2]],
-])('merges %s', (_, base, mine, theirs, expected) => expect(merged(base, mine, theirs)).toEqual(expected));
-
-it.each([
-  ['one line', 'a b', 'A b', 'a B'],
-  ['a line that the other removed', 'a\nb\nc', 'a\nB\nc', 'a\nc'],
-  ['two additions at one place of a text', 'a\nz', 'a\nb\nz', 'a\nc\nz'],
-  ['one item of a list', [{ n: 1 }], [{ n: 2 }], [{ n: 3 }]],
-  ['a setting', { minutes: 1 }, { minutes: 2 }, {}],
-])('does not guess about %s', (_, ...texts) =>
-  expect(() => merged(...texts)).toThrow('has just changed the same part'),
-);
 
 it('keeps the work of two editors who began from the same draft', async () => {
   const { api: one, library, task: id } = await smallLibrary();

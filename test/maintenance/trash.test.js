@@ -4,6 +4,7 @@ import { runJob } from '../../src-main/platform/jobs';
 import { describeDependents } from '../../src-main/platform/library/shared/trash';
 import { moveToTrash } from '../../src-main/platform/library/trash';
 import { newApi, smallStudy } from '../support/api.js';
+import { ClaudeLog } from '../support/claude-log.js';
 import { sampleLibrary } from '../support/sample.js';
 import { rowsOf, smallLibrary } from './support.js';
 
@@ -92,7 +93,8 @@ it('restores among rows that have taken the old numbers', async () => {
 it('refuses, and changes nothing, while the id is taken or a part is in the trash', async () => {
   const { api, engine, study, session, task, result } = await smallLibrary();
   await api.sessions.remove({ id: session });
-  await api.sessions.import({ paths: [study.log] });
+  const namesake = new ClaudeLog({ cwd: study.project, id: study.writer.id }).request('Other work.').save();
+  await api.sessions.import({ paths: [namesake] });
   await api.results.remove({ id: result });
   await api.tasks.remove({ id: task });
   const before = rowsOf(engine.library);
@@ -103,6 +105,24 @@ it('refuses, and changes nothing, while the id is taken or a part is in the tras
 
   expect((await api.trash.empty({ items: [task] })).erased.map(({ id }) => id)).toEqual([task, result]);
   expect((await api.trash.empty()).stays).toEqual([`${session} was imported again, and that copy is not erased.`]);
+});
+
+it('gives a session that was imported again its repairs back, and keeps what it has gained since', async () => {
+  const { api, study, session } = await smallLibrary();
+  const supply = (path, text) => api.workspace.decide({ session, at: 2, path, choose: { choice: 'text', text } });
+  const read = async (path) => (await api.workspace.file({ session, at: 2, path })).view.text;
+  await supply('old.txt', 'old');
+  await supply('both.txt', 'old');
+  const { trashed } = await api.sessions.remove({ id: session });
+  study.writer.request('Add a walrus.').reply('Added.').save(study.home);
+  await api.sessions.import({ paths: [study.log] });
+  await supply('both.txt', 'new');
+
+  await api.trash.restore({ item: trashed.entry });
+  expect([await read('old.txt'), await read('both.txt')]).toEqual(['old', 'new']);
+  expect([await api.sessions.list(), await api.trash.list()]).toMatchObject([[{ id: session, requests: 4 }], []]);
+  expect(await api.sessions.search({ query: 'walrus' })).toHaveLength(1);
+  expect((await api.library.verify()).problems).toEqual([]);
 });
 
 it('restores a task without its place in a suite that was erased meanwhile', async () => {

@@ -38,13 +38,17 @@ export async function readLoggedResults(
     throw badInput('Give a file of results or a pattern: one of the two.');
   const { name, text } = await readSource(file, 'The file of results');
   const read = parseResultsFile(text, name, steps.length, span && { steps, start: span[0], end: span[1] }, column);
-  return { source: path.basename(name), from: 'file', better, margin, ...read };
+  return { source: path.basename(name), from: 'file', column, better, margin, ...read };
 }
 
-/** Replaces the logged results of a finished audit. Null removes them. */
+/** Replaces the logged results of a finished audit. Null removes them, and an input without a source keeps their rows. */
 export async function setLoggedResults(library: Library, id: string, input: ResultsInput | null): Promise<Audit> {
-  const { record } = requireAuditData(library, id);
-  saveLoggedResults(library, id, input && (await readLoggedResults(input, readAuditSteps(library, id), record.span)));
+  const { record, results } = requireAuditData(library, id);
+  const hasNoSource = input && (input.file ?? input.pattern ?? input.column) === undefined;
+  if (hasNoSource && results)
+    saveLoggedResults(library, id, { ...results, better: input.better, margin: input.margin });
+  else
+    saveLoggedResults(library, id, input && (await readLoggedResults(input, readAuditSteps(library, id), record.span)));
   return getAudit(library, id);
 }
 

@@ -7,6 +7,7 @@ import { findTrashed, listTrash } from '../../platform/library/trash';
 import type { Engine } from '../../rpc/engine';
 import { job, mutation, procedure } from '../../rpc/procedure';
 import { indexRestoredPassages } from '../sessions/store/search';
+import { joinReimportedSession } from './reimported-session';
 
 /** The id that it had, or its entry's number. */
 const ItemInput = z.union([z.string().min(1), z.int()]);
@@ -28,7 +29,7 @@ export const trashRoutes = {
       const { library } = engine;
       engine.invalidateCaches();
       return inTransaction(library, () => {
-        const restored = restoreFromTrash(library, input.item);
+        const restored = restoreFromTrash(library, input.item, (trashed) => joinReimportedSession(library, trashed));
         indexRestoredPassages(library);
         return restored;
       });

@@ -9,9 +9,10 @@ import { removeItem } from '../../rpc/remove-item';
 import { packTree } from '../replay/shared/file-tree';
 import { findSession } from '../sessions/store/store';
 import { rememberTaskFolder } from '../workspaces/hidden-folders';
+import { KeepSide } from '../workspaces/supply';
 import { replaceCredentials } from './credentials';
 import { workspaceWarnings } from './cut';
-import { DroppedFile, KeepSide, restoreDroppedFile, SetFileInput, setTaskFile } from './set-file';
+import { DroppedFile, restoreDroppedFile, SetFileInput, setTaskFile } from './set-file';
 import { renderInstruction } from './shared/instruction';
 import { TASK_PARTS, TaskText } from './shared/task';
 import { readLibraryTaskStatus } from './status';
@@ -47,12 +48,15 @@ export const taskRoutes = {
     const added = names('workspace').flatMap((path) =>
       recorded.has(path) ? [] : { path, certainty: 'inferred' as const },
     );
+    const cited = new Set(task.text.background.flatMap(({ requests }) => requests));
     return {
       id,
       text: task.text,
       /** `instruction.md`, exactly as the agent gets it. */
       instruction: renderInstruction(task.text),
       provenance,
+      /** The text of each request that the Background cites, from which an item's quote has to come. */
+      cited: (sources ?? []).filter(({ request }) => cited.has(request)),
       originalRequest: findOriginalRequest(task),
       /** False once its session was removed, so that citations lead nowhere. */
       hasSession: findSession(engine.library, provenance.session?.id ?? '') !== undefined,
@@ -83,7 +87,7 @@ export const taskRoutes = {
 
   /**
    * Saves to the draft. A typed rubric is kept even while it is not valid; one from `files` has to be.
-   * With `base`, the fields as they were read, it is merged with what others have saved since.
+   * With `base`, the fields as they were read, it is merged with what others have saved since. Returns the text.
    */
   edit: mutation('tasks')
     .input(

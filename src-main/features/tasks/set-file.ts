@@ -2,13 +2,11 @@
 import { z } from 'zod';
 import { badInput, notFound } from '../../lib/errors';
 import { isWorkspacePath } from '../../lib/paths';
-import { viewFile } from '../../platform/folders/file-view';
 import { toContent, toFolder } from '../../platform/folders/folder';
 import type { Library } from '../../platform/library/library';
 import { IdInput } from '../../rpc/procedure';
-import { FileDecisionInput, toFileDecision } from '../replay/store/decision-input';
 import { checkDecision } from '../replay/store/decisions';
-import { MERGE_SIDES, mergeValue } from './merge';
+import { resolveSupply, SupplyInput } from '../workspaces/supply';
 import { decideTaskFile } from './repair';
 import { changeTask } from './store';
 import { taskPart } from './task';
@@ -22,39 +20,25 @@ export const DroppedFile = z.object({
 });
 export type DroppedFile = z.infer<typeof DroppedFile>;
 
-/** Whose change wins where two cannot be merged. Without it, that is an error with the code `conflict`. */
-export const KeepSide = z.enum(MERGE_SIDES).optional();
-
 export const SetFileInput = IdInput.extend({
   part: z.enum(['workspace', 'attachments', 'checks']),
-  ...FileDecisionInput.shape,
-  base: z.string().optional(),
-  keep: KeepSide,
+  ...SupplyInput.omit({ baseText: true }).shape,
+  base: SupplyInput.shape.baseText,
 });
 
 export async function setTaskFile(
   library: Library,
   input: z.infer<typeof SetFileInput>,
 ): Promise<DroppedFile | undefined> {
-  const { id, part, path, base, keep } = input;
+  const { id, part, path, base } = input;
   if (!isWorkspacePath(path)) throw badInput(`${path} is not a path inside the task.`);
   return changeTask(library, id, (task): DroppedFile | undefined => {
-    let { choose } = input;
-    if (choose.choice === 'text' && base !== undefined) {
-      const now = viewFile(path, taskPart(task, part).entries.get(path), true);
-      const theirs = now.form === 'text' ? now.text : undefined;
-      const text = mergeValue(path, { base, mine: choose.text, theirs }, keep);
-      if (text === undefined) return;
-      choose = { ...choose, text };
-    }
-    const decision = toFileDecision({ ...input, choose });
+    const was = taskPart(task, part).entries.get(path);
+    const decision = resolveSupply({ ...input, baseText: base }, was);
+    if (!decision) return undefined;
     if (part === 'workspace') return void decideTaskFile(task, decision);
     const { entries } = (task.parts[part] ??= toFolder());
     checkDecision(decision, [...entries.keys()]);
-    // Typed text has no mode of its own, and a script must still run after an edit.
-    const was = entries.get(path);
-    if (decision.supplied && input.choose.choice === 'text')
-      decision.supplied.executable = input.choose.text.startsWith('#!') || (was?.kind === 'file' && was.executable);
     if (decision.supplied) return void entries.set(path, decision.supplied);
     entries.delete(path);
     const oid = was?.kind === 'file' && was.content.oid;

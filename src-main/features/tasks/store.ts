@@ -1,10 +1,11 @@
 // A task in the library is a draft, saved as it is typed, and the versions sealed from it, which never change.
 import { notFound } from '../../lib/errors';
+import { type MergeSide, runMerge } from '../../lib/merge';
 import { sha256Hex } from '../../platform/folders/folder';
 import { inTransaction, type Library, newId } from '../../platform/library/library';
 import { loadFolder, type StoredFolder, storeFolder } from '../../platform/library/stored-folder';
 import { requireRubric } from '../grading/shared/rubric-text';
-import { mergeFields, type MergeOptions } from './merge';
+import { mergeTaskText } from './shared/merge-task';
 import { Provenance, TASK_PARTS, type TaskPart, type TaskSummary, TaskText } from './shared/task';
 import type { Task, TaskParts } from './task';
 
@@ -93,12 +94,29 @@ export async function loadTask(library: Library, id: string, version?: number): 
   return { id, version, text: parseText(row), provenance: Provenance.parse(material.provenance), parts };
 }
 
+interface EditOptions {
+  /** The fields as the editor had them before its change. One that is not here simply replaces what is saved. */
+  base?: Partial<TaskText>;
+  keep?: MergeSide;
+}
+
 /** Changes only the fields that are given, and keeps what another editor has changed since `base`. */
-export function editTask(library: Library, id: string, fields: Partial<TaskText>, editing: MergeOptions = {}): void {
-  inTransaction(library, () => {
-    const current = readDraftText(library, id);
-    const text = encodeText({ ...current, ...mergeFields(current, fields, editing) });
-    library.db.prepare('UPDATE tasks SET text = ?, updated = ? WHERE id = ?').run(text, Date.now(), id);
+export function editTask(
+  library: Library,
+  id: string,
+  fields: Partial<TaskText>,
+  { base = {}, keep }: EditOptions = {},
+): TaskText {
+  const names = (Object.keys(fields) as (keyof TaskText)[]).filter((name) => fields[name] !== undefined);
+  return inTransaction(library, () => {
+    const theirs = readDraftText(library, id);
+    const layOver = (given: Partial<TaskText>): TaskText => ({
+      ...theirs,
+      ...Object.fromEntries(names.map((name) => [name, given[name] ?? theirs[name]])),
+    });
+    const text = runMerge(mergeTaskText, { base: layOver(base), mine: layOver(fields), theirs }, keep);
+    library.db.prepare('UPDATE tasks SET text = ?, updated = ? WHERE id = ?').run(encodeText(text), Date.now(), id);
+    return text;
   });
 }
 

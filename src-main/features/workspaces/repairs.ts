@@ -4,12 +4,13 @@ import { realPath } from '../../lib/node/disk';
 import type { Progress } from '../../lib/progress';
 import type { Engine } from '../../rpc/engine';
 import { rerunCommands, type RerunReport } from '../replay/rerun';
-import { FileDecisionInput, toFileDecision } from '../replay/store/decision-input';
+import { FileDecisionInput } from '../replay/store/decision-input';
 import { checkDecision, type FileDecision } from '../replay/store/decisions';
 import { findReplayedFile, type ReplayedWorkspace } from '../replay/workspace';
 import { describeNotice } from '../sessions/shared/session';
 import type { OpenSession } from './open-session';
 import { buildSandboxPolicy, SandboxInput } from './sandbox-policy';
+import { resolveSupply, type SupplyInput } from './supply';
 
 /** Repairs that hold for one command only, and are not saved with the cut. */
 export const RepairsInput = SandboxInput.extend({
@@ -17,9 +18,12 @@ export const RepairsInput = SandboxInput.extend({
   decide: z.array(FileDecisionInput).default([]),
 });
 
-export function validateDecision(workspace: ReplayedWorkspace, input: FileDecisionInput): FileDecision {
-  const decision = toFileDecision(input, findReplayedFile(workspace, input.path)?.candidates());
-  const paths = workspace.files.filter((file) => file.decision !== 'dropped' || file.path === input.path);
+/** Undefined if another editor's version of the file is to stay. */
+export function validateDecision(workspace: ReplayedWorkspace, input: SupplyInput): FileDecision | undefined {
+  const file = findReplayedFile(workspace, input.path);
+  const decision = resolveSupply(input, file?.entry, file?.candidates());
+  if (!decision) return undefined;
+  const paths = workspace.files.filter((other) => other.decision !== 'dropped' || other === file);
   checkDecision(decision, [...paths.map(({ path }) => path), ...workspace.emptyFolders.map((name) => `${name}/`)]);
   return decision;
 }
@@ -48,7 +52,10 @@ export async function repairWorkspace(
   const decisions = new Map(open.decisions(at).map((decision) => [decision.path, decision]));
   const current = (): Promise<ReplayedWorkspace> =>
     open.workspace(at, { base, remade: report?.remade, decisions: [...decisions.values()] });
-  for (const given of input.decide) decisions.set(given.path, validateDecision(await current(), given));
+  for (const given of input.decide) {
+    const decision = validateDecision(await current(), given);
+    if (decision) decisions.set(given.path, decision);
+  }
   const decided = await current();
   const warnings = [...open.session.notices.map(describeNotice), ...decided.warnings, ...(report?.warnings ?? [])];
   return { decided: { ...decided, warnings }, decisions: [...decisions.values()] };

@@ -1,16 +1,17 @@
 // The `workspace.*` routes: look at the project at a cut, repair it, and write it out.
 import { z } from 'zod';
 import { badInput } from '../../lib/errors';
+import { inTransaction } from '../../platform/library/library';
 import { job, mutation, procedure } from '../../rpc/procedure';
 import { planRerun } from '../replay/rerun';
-import { FileDecisionInput } from '../replay/store/decision-input';
-import { clearDecision, type CutKey, saveBase, saveDecision } from '../replay/store/decisions';
+import { clearDecision, type CutKey, saveBase, saveDecision, withFileDecisions } from '../replay/store/decisions';
 import { saveRerunFiles } from '../replay/store/rerun-files';
 import { requestAt } from '../sessions/shared/session';
 import { listCutChanges, measureCuts, readCutTree, viewCutFile, ViewCutFileInput } from './inspect-cut';
 import { CutInput, openSession, type OpenSession, SessionInput, withSession } from './open-session';
 import { rerunAtCut, validateDecision } from './repairs';
 import { SandboxInput } from './sandbox-policy';
+import { SupplyInput } from './supply';
 import { baseFields, WriteInput, writeWorkspace } from './write-workspace';
 
 function requireStoredCut({ stored, session }: OpenSession, request: number): CutKey {
@@ -34,11 +35,16 @@ export const workspaceRoutes = {
   file: procedure.input(ViewCutFileInput).handler(withSession(viewCutFile)),
 
   decide: mutation('sessions')
-    .input(CutInput.extend(FileDecisionInput.shape))
+    .input(CutInput.extend(SupplyInput.shape))
     .handler(async ({ context: { engine }, input }) => {
       const open = await openSession(engine, input);
       const cut = requireStoredCut(open, input.at);
-      saveDecision(engine.library, cut, validateDecision(await open.workspace(input.at, input), input));
+      const replayed = await open.workspace(input.at, { base: input.base, decisions: [] });
+      // The decisions are read and written in one step, so that no other editor's comes between.
+      inTransaction(engine.library, () => {
+        const decision = validateDecision(withFileDecisions(replayed, open.decisions(input.at)), input);
+        if (decision) saveDecision(engine.library, cut, decision);
+      });
     }),
 
   undecide: mutation('sessions')

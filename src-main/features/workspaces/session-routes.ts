@@ -9,6 +9,7 @@ import { defaultLogFolders } from '../sessions/discovery/session-finder';
 import { type Request, requestAt, sessionKey, type ToolUse, type TranscriptEntry } from '../sessions/shared/session';
 import { getSession, listSessions } from '../sessions/store/store';
 import { importPaths, importUpload } from './import/import-paths';
+import { keepOriginals } from './import/keep-originals';
 import { PackInput, packSessions } from './import/session-pack';
 import { sessionFinder } from './import/store';
 import { nonProjectFolders, openSession, type OpenSession, SessionInput, withSession } from './open-session';
@@ -65,12 +66,12 @@ export const openSessionRoutes = {
 
   import: mutation('sessions')
     .input(ImportOptions.extend({ paths: z.array(z.string()).min(1) }))
-    .handler(job('Importing', importPaths)),
+    .handler(job('Importing', keepOriginals(importPaths))),
 
   /** `import` for a browser, which sends the files' bytes. */
   upload: mutation('sessions')
     .input(ImportOptions.extend({ files: z.array(z.object({ path: z.string(), file: z.instanceof(Blob) })).min(1) }))
-    .handler(job('Importing', importUpload)),
+    .handler(job('Importing', keepOriginals(importUpload, { isUpload: true }))),
 
   /** Writes sessions and all their evidence into one file, which `import` reads in another library. */
   pack: mutation('sessions').input(PackInput).handler(job('Packing', packSessions)),

@@ -95,8 +95,12 @@ function restoreRows(library: Library, trashed: TrashEntry, tables: Tables): voi
   for (const change of changes.values()) revertUpdate(library, ...change);
 }
 
-/** By default what was removed last. */
-export function restoreFromTrash(library: Library, name?: string | number): TrashEntry {
+/** By default what was removed last. `prepare` may first clear the way, where the item has been made again. */
+export function restoreFromTrash(
+  library: Library,
+  name?: string | number,
+  prepare?: (trashed: TrashEntry) => void,
+): TrashEntry {
   return inTransaction(library, () => {
     const known = readTables(library.db);
     dropOrphans(library, known);
@@ -107,6 +111,7 @@ export function restoreFromTrash(library: Library, name?: string | number): Tras
       if (!table) throw restoreError(trashed, `the library no longer has a table ${source}.`);
       return table;
     };
+    prepare?.(trashed);
     requireParents(library, trashed, tables);
     try {
       restoreRows(library, trashed, tables);

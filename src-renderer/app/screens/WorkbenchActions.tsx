@@ -70,7 +70,10 @@ export function WorkbenchActions({ session, cut: latest, files, onOpenFile }: Wo
           title="Supply a missing file"
           description={`For a file that was there before request ${cut.at}, but left no trace.`}
           taken={files.map(({ path }) => path)}
-          supply={(input) => api.workspace.decide({ ...cut, ...input }).then(() => onOpenFile(input.path))}
+          subject={[cut.session, cut.at]}
+          supply={(input, baseText) =>
+            api.workspace.decide({ ...cut, ...input, baseText }).then(() => onOpenFile(input.path))
+          }
           onClose={onClose}
         />
       )}

@@ -42,12 +42,14 @@ export function AuditTimeline({ report, steps, selection }: AuditViewProps & { s
         {steps > MAX_VISIBLE_STEPS && (
           <>
             <IconButton
+              repeats
               label="Earlier steps"
               icon={ChevronLeft}
               disabled={first === 0}
               onClick={() => selectStep(first - 1)}
             />
             <IconButton
+              repeats
               label="Later steps"
               icon={ChevronRight}
               disabled={axis.last === steps - 1}

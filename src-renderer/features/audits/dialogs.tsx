@@ -6,6 +6,7 @@ import {
   DEFAULT_MARGIN,
   RESULT_DIRECTIONS,
 } from '../../../src-main/features/audits/shared/audit';
+import { count } from '../../../src-main/lib/words';
 import { api } from '../../rpc/client';
 import { SegmentedControl } from '../../ui/Button';
 import { ActionDialog, DownloadDialog } from '../../ui/dialogs';
@@ -25,18 +26,24 @@ const SOURCES = { file: 'A file', pattern: 'A pattern', none: 'None' };
 
 export function LoggedResultsDialog({ audit: { id, report }, onClose }: AuditDialogProps): ReactNode {
   const saved = report?.results;
+  const savedFile = saved?.from === 'file' ? saved : undefined;
   const [from, setFrom] = useState<keyof typeof SOURCES>(saved?.from ?? 'file');
   const [{ file, column, pattern, margin }, bind] = useForm({
-    file: '',
-    column: '',
+    file: savedFile?.source ?? '',
+    column: savedFile?.column ?? '',
     pattern: saved?.from === 'pattern' ? saved.source : '',
     margin: String(saved?.margin ?? ''),
   });
   const [better, setBetter] = useState(saved?.better);
   const source =
     from === 'file' ? { file: optionalText(file), column: optionalText(column) } : { pattern: pattern || undefined };
+  // Only the file's name and its rows are kept, so it cannot be read again until it is chosen again.
+  const isKept = from === 'file' && file === savedFile?.source;
+  const isColumnChanged = isKept && optionalText(column) !== savedFile.column;
   const results =
-    better && (source.file ?? source.pattern) ? { ...source, better, margin: optionalNumber(margin) } : undefined;
+    better && (source.file ?? source.pattern) && !isColumnChanged
+      ? { ...(!isKept && source), better, margin: optionalNumber(margin) }
+      : undefined;
   return (
     <ActionDialog
       title="Logged results"
@@ -53,11 +60,20 @@ export function LoggedResultsDialog({ audit: { id, report }, onClose }: AuditDia
         <>
           <PathField
             label="File"
-            hint="CSV or JSON lines, with step or time, value, and perhaps valid."
+            hint={
+              isKept
+                ? `Its ${count(savedFile.rows.length, 'result')} stay. To read it again, give its whole path.`
+                : 'CSV or JSON lines, with step or time, value, and perhaps valid.'
+            }
             kind="file"
             {...bind('file')}
           />
-          <TextField label="Column of values" placeholder="value" {...bind('column')} />
+          <TextField
+            label="Column of values"
+            placeholder="value"
+            {...bind('column')}
+            problem={isColumnChanged ? 'To read another column, choose the file again.' : undefined}
+          />
         </>
       )}
       {from === 'pattern' && (

@@ -23,6 +23,7 @@ function TokenDialog({ token, agent }: { token: string; agent: { name: string } 
       wide
       title={`The token of ${agent.name}`}
       description="It is shown only now. Cutpoint keeps its hash, and cannot show it again."
+      unsaved={!copy.isSuccess}
       error={copy.error}
       onClose={() => show()}
     >

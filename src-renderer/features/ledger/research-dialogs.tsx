@@ -120,12 +120,12 @@ export function ObjectiveDialog({ old }: { old?: Objective }): ReactNode {
 }
 
 export function BaselineDialog({
-  progress: { definition, baseline, suite },
+  progress: { definition, baseline, baselineNote, suite },
 }: {
   progress: ObjectiveProgress;
 }): ReactNode {
   const { objective, version, unit } = definition;
-  const [{ value, setup, note }, bind] = useForm({ value: `${baseline ?? ''}`, setup: '', note: '' });
+  const [{ value, setup, note }, bind] = useForm({ value: `${baseline ?? ''}`, setup: '', note: baselineNote });
   const setups =
     useQuery({ ...suiteQueries.get({ suite: suite?.id ?? '' }), enabled: suite?.gone === false }).data?.setups ?? [];
   return (
@@ -137,7 +137,8 @@ export function BaselineDialog({
         api.ledger.setBaseline({
           objective,
           version,
-          note,
+          // The old note does not say how another setup's score was measured.
+          note: setup && note === baselineNote ? '' : note,
           ...(setup ? { setup } : { value: parseNumberField(value, 'The value') }),
         })
       }

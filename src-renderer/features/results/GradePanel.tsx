@@ -7,8 +7,10 @@ import { type BuiltInDelivery, DELIVERY_NAMES } from '../../../src-main/features
 import type { ParsedYaml } from '../../../src-main/lib/yaml';
 import { describeAge } from '../../lib/time';
 import { api } from '../../rpc/client';
+import { queryClient } from '../../rpc/queries';
 import { saveNow } from '../../rpc/saves';
 import { useCommands } from '../../state/commands';
+import { useEntered } from '../../state/entered';
 import { links, navigate, setParams } from '../../state/route';
 import { Button } from '../../ui/Button';
 import { Callout, ErrorNote, Loaded } from '../../ui/feedback';
@@ -48,8 +50,9 @@ function EarlierResults({ task }: { task: string }): ReactNode {
 
 export function GradePanel({ task, rubric }: { task: OpenTask; rubric: ParsedYaml<Rubric> }): ReactNode {
   const { original, reference } = task.provenance;
-  const [choice, setChoice] = useState<BuiltInDelivery | 'folder'>(task.changes.original ? 'original' : 'folder');
-  const [folder, setFolder] = useState<FolderDelivery>({ folder: '' });
+  const usual = task.changes.original ? 'original' : 'folder';
+  const [choice, setChoice] = useEntered<BuiltInDelivery | 'folder'>(`delivery to grade ${task.id}`, usual);
+  const [folder, setFolder] = useEntered<FolderDelivery>(`folder to grade ${task.id}`, { folder: '' });
   const [noSandbox, setNoSandbox] = useState(false);
   const delivery = choice === 'folder' ? folder : choice;
   const mutationKey = ['grade', task.id];
@@ -82,8 +85,12 @@ export function GradePanel({ task, rubric }: { task: OpenTask; rubric: ParsedYam
     title: 'Grade the delivery',
     keys: 'Mod+Enter',
     disabled: busy || !!obstacle || (choice === 'folder' && !folder.folder),
-    // Given here, the callback is dropped if the user has moved on, and so does not pull them back.
-    run: () => grade.mutate(undefined, { onSuccess: ({ id }) => id && navigate(links.result(id)) }),
+    run() {
+      // `busy` turns true only at a later render, by when a second press may have come.
+      if (queryClient.isMutating({ mutationKey }) > 0) return;
+      // Given here, the callback is dropped if the user has moved on, and so does not pull them back.
+      grade.mutate(undefined, { onSuccess: ({ id }) => id && navigate(links.result(id)) });
+    },
   };
   useCommands([start]);
 

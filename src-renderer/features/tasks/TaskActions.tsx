@@ -17,7 +17,7 @@ function SaveState(): ReactNode {
   const failed = useSaves(({ failure }) => !!failure);
   const state = useSaves(({ unsaved }) => (unsaved.size > 0 ? 'Saving…' : 'Saved'));
   return (
-    <span className={failed ? 'problem' : 'faint'} role="status" aria-label="Save state" style={{ flex: 'none' }}>
+    <span className={failed ? 'problem' : 'faint'} role="status" aria-label="Save state">
       {failed ? 'Not saved' : state}
     </span>
   );

@@ -1,4 +1,4 @@
-import { type ReactNode, useState } from 'react';
+import type { ReactNode } from 'react';
 import type { TreeFile } from '../../../src-main/features/replay/shared/file-tree';
 import {
   CERTAINTY_LIMITS,
@@ -11,19 +11,20 @@ import { links } from '../../state/route';
 import { Button } from '../../ui/Button';
 import { Warnings } from '../../ui/dialogs';
 import { withCode } from '../../ui/feedback';
-import { TextField } from '../../ui/fields';
+import { TextField, useTypedText } from '../../ui/fields';
 import { Audience, Section } from '../../ui/layout';
 import type { OpenTask } from './useTask';
 
 function TimeLimit({ task: { text, edit } }: { task: OpenTask }): ReactNode {
-  const [typed, setTyped] = useState<string>();
+  const saved = `${text.limits.minutes ?? ''}`;
+  const [typed, setTyped] = useTypedText(saved);
   const isLimit = (given: string): boolean =>
     given.trim() === '' || (Number(given) > 0 && Number.isFinite(Number(given)));
   return (
     <TextField
       label="Time limit in minutes"
       placeholder="None"
-      value={typed ?? `${text.limits.minutes ?? ''}`}
+      value={typed ?? saved}
       problem={isLimit(typed ?? '') ? undefined : 'Not saved: it must be a number above 0, or empty.'}
       onChange={(given) => {
         setTyped(given);

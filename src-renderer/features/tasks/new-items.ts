@@ -2,6 +2,7 @@
 import type { Item } from '../../../src-main/features/grading/shared/rubric';
 import type { BackgroundStatement } from '../../../src-main/features/tasks/shared/task';
 import { oneLine } from '../../../src-main/lib/words';
+import type { OpenTask } from './useTask';
 
 export type NewItem = Omit<Item, 'id'>;
 
@@ -12,9 +13,14 @@ export const BLANK_ITEM: NewItem = {
   check: { kind: 'person' },
 };
 
-export function itemFromStatement({ text, requests }: BackgroundStatement): NewItem {
-  const request = requests.at(-1);
-  const basis = request === undefined ? undefined : { request, quote: text };
+/** `cited` holds the requests' own words. A statement that was reworded is no quote of them. */
+export function itemFromStatement({ text, requests }: BackgroundStatement, cited: OpenTask['cited']): NewItem {
+  const evenSpaces = (words: string): string => words.replace(/\s+/g, ' ').trim();
+  const quoted = cited.findLast(
+    (source) => requests.includes(source.request) && evenSpaces(source.text).includes(evenSpaces(text)),
+  );
+  const request = quoted?.request ?? requests.at(-1);
+  const basis = request === undefined ? undefined : { request, quote: quoted && text };
   return { text, source: 'inherited', dimension: 'constraint', basis, check: { kind: 'judge' } };
 }
 

@@ -19,7 +19,7 @@ const VIEWS = [
   { value: 'previous', label: 'Since previous', hint: 'What changed since the previous request', keys: 'p' },
   { value: 'next', label: 'Agent’s next', hint: 'What the recorded agent did next', keys: 'n' },
 ] as const;
-const SUGGESTED = 6;
+const SHOWN_AT_FIRST = 6;
 
 interface FilePaneProps {
   cut: CutRef;
@@ -30,13 +30,19 @@ interface FilePaneProps {
 }
 
 export const FilePane = memo(function FilePane({ path, ...rest }: FilePaneProps): ReactNode {
-  if (path !== undefined) return <OpenFile path={path} {...rest} />;
-  const next = rest.changes?.next.slice(0, SUGGESTED) ?? [];
-  const actions = next.map(({ path: changed, change }) => (
+  return path === undefined ? <NoFile {...rest} /> : <OpenFile path={path} {...rest} />;
+});
+
+function NoFile({ changes, onOpenFile }: Omit<FilePaneProps, 'path'>): ReactNode {
+  const [showsAll, setShowsAll] = useState(false);
+  const next = changes?.next ?? [];
+  const shown = showsAll ? next : next.slice(0, SHOWN_AT_FIRST);
+  const actions = shown.map(({ path: changed, change }) => (
     <Button
       key={changed}
+      title={changed}
       onClick={() => {
-        rest.onOpenFile(changed);
+        onOpenFile(changed);
         setParams({ view: 'next' });
       }}
     >
@@ -44,13 +50,21 @@ export const FilePane = memo(function FilePane({ path, ...rest }: FilePaneProps)
       <span className="suggested mono truncate">{changed}</span>
     </Button>
   ));
+  if (shown.length < next.length)
+    actions.push(
+      <Button key="" variant="quiet" onClick={() => setShowsAll(true)}>
+        Show all {next.length}
+      </Button>,
+    );
   return (
-    <Empty icon={FileText} title="Pick a file" actions={next.length > 0 && actions}>
-      See it as it stood at the cut, with the evidence for it.
-      {next.length > 0 && ' Or see what the agent changed next:'}
-    </Empty>
+    <div className="scroll no-file">
+      <Empty icon={FileText} title="Pick a file" actions={next.length > 0 && actions}>
+        See it as it stood at the cut, with the evidence for it.
+        {next.length > 0 && ' Or see what the agent changed next:'}
+      </Empty>
+    </div>
   );
-});
+}
 
 function OpenFile({ cut, path, changes, onJump }: FilePaneProps & { path: string }): ReactNode {
   const asked = useParam('view');

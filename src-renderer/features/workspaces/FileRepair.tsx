@@ -51,7 +51,8 @@ export function FileRepair({ cut, file, current, candidates, onJump }: FileRepai
         <SupplyDialog
           title={`Supply ${path}`}
           description={`Say what it held before request ${cut.at}. The task’s provenance records your decision.`}
-          supply={(input) => api.workspace.decide({ ...cut, ...input })}
+          subject={[cut.session, cut.at]}
+          supply={(input, baseText) => api.workspace.decide({ ...cut, ...input, baseText })}
           onClose={() => setSupplying(false)}
           {...{ path, current, candidates }}
         />

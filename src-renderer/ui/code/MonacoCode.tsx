@@ -1,4 +1,6 @@
-import { type ReactNode, useEffect, useEffectEvent, useRef } from 'react';
+import { type ReactNode, useEffect, useEffectEvent, useLayoutEffect, useRef } from 'react';
+import { flushSync } from 'react-dom';
+import { diffLists } from '../../../src-main/lib/align';
 import type { YamlProblem } from '../../../src-main/lib/yaml';
 import { detectLanguage, EDITOR_OPTIONS, monaco } from './monaco';
 
@@ -13,19 +15,36 @@ export interface CodeProps {
   onSelect?: (text: string) => void;
 }
 
+/** Changes only the lines that differ, so that the caret stays with its text. */
+function replaceChangedLines(model: monaco.editor.ITextModel, text: string): void {
+  const toLines = (whole: string): string[] => whole.split(/(?<=\n)/);
+  const lines = toLines(model.getValue());
+  const locate = (line: number): monaco.IPosition =>
+    line < lines.length ? { lineNumber: line + 1, column: 1 } : model.getFullModelRange().getEndPosition();
+  const edits = diffLists(lines, toLines(text)).map(({ start, end, put }) => ({
+    range: monaco.Range.fromPositions(locate(start), locate(end)),
+    text: put.join(''),
+  }));
+  model.pushStackElement();
+  model.pushEditOperations(null, edits, () => null);
+  model.pushStackElement();
+}
+
 export default function MonacoCode({ path, text, line, problems, onChange, onSelect }: CodeProps): ReactNode {
   const holder = useRef<HTMLDivElement>(null);
   const editor = useRef<monaco.editor.IStandaloneCodeEditor>(null);
   /** The text that the editor last took or gave. Monaco evens out line ends, so its own value may differ. */
   const held = useRef<string>(null);
+  const isUpdating = useRef(false);
   const readOnly = !onChange;
-  const typed = useEffectEvent((value: string) => onChange?.(value));
+  // Were React to render later, it could hand back a text that is some keystrokes old, and undo them.
+  const typed = useEffectEvent((value: string) => flushSync(() => onChange?.(value)));
   const selected = useEffectEvent((value: string) => onSelect?.(value));
 
-  useEffect(() => {
+  useLayoutEffect(() => {
     if (!holder.current) return;
     const created = monaco.editor.create(holder.current, { ...EDITOR_OPTIONS, model: null });
-    created.onDidChangeModelContent(({ isFlush }) => isFlush || typed((held.current = created.getValue())));
+    created.onDidChangeModelContent(() => isUpdating.current || typed((held.current = created.getValue())));
     created.onDidChangeCursorSelection(({ selection }) =>
       selected(created.getModel()?.getValueInRange(selection) ?? ''),
     );
@@ -33,7 +52,7 @@ export default function MonacoCode({ path, text, line, problems, onChange, onSel
     return () => created.dispose();
   }, []);
 
-  useEffect(() => {
+  useLayoutEffect(() => {
     const model = monaco.editor.createModel('', detectLanguage(path));
     editor.current?.setModel(model);
     held.current = null;
@@ -48,12 +67,17 @@ export default function MonacoCode({ path, text, line, problems, onChange, onSel
     editor.current?.updateOptions({ readOnly, wordWrap, tabSize: 2, ariaLabel: path });
   }, [path, readOnly]);
 
-  useEffect(() => {
-    if (!editor.current || held.current === text) return;
+  useLayoutEffect(() => {
+    const model = editor.current?.getModel();
+    if (!editor.current || !model || held.current === text) return;
     const scrollTop = editor.current.getScrollTop();
-    editor.current.setValue((held.current = text));
+    isUpdating.current = true;
+    if (readOnly || held.current === null) model.setValue(text);
+    else replaceChangedLines(model, text);
+    isUpdating.current = false;
+    held.current = text;
     editor.current.setScrollTop(scrollTop);
-  }, [path, text]);
+  }, [path, text, readOnly]);
 
   useEffect(() => {
     const model = editor.current?.getModel();

@@ -110,6 +110,8 @@ export interface LoggedResults {
   /** A file's name, or the pattern. */
   source: string;
   from: 'file' | 'pattern';
+  /** The file's column of values, if one was named. */
+  column?: string;
   better: (typeof RESULT_DIRECTIONS)[number];
   /** Set for noisy results: by how much one has to beat the best of its setting. */
   margin?: number;

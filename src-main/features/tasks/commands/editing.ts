@@ -7,8 +7,9 @@ import { indent } from '../../../cli/terminal';
 import { badInput } from '../../../lib/errors';
 import { count } from '../../../lib/words';
 import { workspacePath } from '../../workspaces/commands/params';
-import { STAGES, type TaskText } from '../shared/task';
-import { unrecoveredWarning, withCitation } from './output';
+import { withCitation } from '../shared/instruction';
+import { NO_SETUP, STAGES, type TaskText } from '../shared/task';
+import { unrecoveredWarning } from './output';
 import { EXAMPLE_TASK } from './params';
 
 const PATH = argument('<path>', 'within the part', workspacePath);
@@ -52,14 +53,19 @@ export const TASK_EDITING_COMMANDS = [
       let setup: TaskText['setup'];
       let base: Partial<TaskText> | undefined;
       if (script !== undefined || hosts) {
-        const was = (await api.tasks.get({ id })).text.setup;
+        const was = (await api.tasks.get({ id })).text.setup ?? NO_SETUP;
         base = { setup: was };
-        setup = { command: script ?? was?.command ?? '', hosts: hosts ?? (script ? (was?.hosts ?? []) : []) };
+        setup = { command: script ?? was.command, hosts: hosts ?? (script ? was.hosts : []) };
         if (setup.command.trim() === '' && setup.hosts.length > 0)
           throw badInput('--setup-hosts needs a set-up command. Give one with --setup.');
       }
-      await api.tasks.edit({ id, fields: { ...fields, limits, setup }, files: { rubric, instruction }, base });
-      return { json: (await api.tasks.get({ id })).text, lines: [`Changed the draft of ${id}.`] };
+      const text = await api.tasks.edit({
+        id,
+        fields: { ...fields, limits, setup },
+        files: { rubric, instruction },
+        base,
+      });
+      return { json: text, lines: [`Changed the draft of ${id}.`] };
     }),
 
   command(
@@ -83,8 +89,10 @@ export const TASK_EDITING_COMMANDS = [
       const at = drop === undefined ? background.length : drop - 1;
       const added = add === undefined ? [] : [{ text: add, requests: cite ?? background[at]?.requests ?? [] }];
       background.splice(at, 1, ...added);
-      if (add !== undefined || drop !== undefined) await api.tasks.edit({ id, fields: { background }, base: text });
-      return { json: background, lines: background.map((statement, k) => `${k + 1}. ${withCitation(statement)}`) };
+      const isChanged = add !== undefined || drop !== undefined;
+      const saved = isChanged ? await api.tasks.edit({ id, fields: { background }, base: text }) : text;
+      const lines = saved.background.map((statement, k) => `${k + 1}. ${withCitation(statement)}`);
+      return { json: saved.background, lines };
     }),
 
   command(`supply ${EXAMPLE_TASK} agree.py ~/checks/agree.py --part checks`, 'Put a file into the draft')

@@ -1,10 +1,7 @@
 // Parts of a task as text for a terminal.
 import { indent } from '../../../cli/terminal';
-import { describeCitation } from '../shared/instruction';
+import { withCitation } from '../shared/instruction';
 import type { BackgroundStatement } from '../shared/task';
-
-export const withCitation = ({ text, requests }: BackgroundStatement): string =>
-  requests.length > 0 ? `${text} (${describeCitation(requests)})` : text;
 
 export const statementBullet = (statement: BackgroundStatement): string =>
   indent(`- ${withCitation(statement).replaceAll('\n', '\n  ')}`, '  ');

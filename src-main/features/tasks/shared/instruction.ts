@@ -15,6 +15,9 @@ export function describeCitation(requests: number[]): string {
   return `${requests.length === 1 ? 'request' : 'requests'} ${requests.join(', ')}`;
 }
 
+export const withCitation = ({ text, requests }: BackgroundStatement): string =>
+  requests.length > 0 ? `${text} (${describeCitation(requests)})` : text;
+
 function renderStatement({ text, requests }: BackgroundStatement): string {
   const citation = requests.length > 0 ? ` (${describeCitation(requests)})` : '';
   return `- ${text.trim().replaceAll('\n', '\n  ')}${citation}`;

@@ -24,6 +24,9 @@ export const TaskLimits = z.object({ minutes: z.number().positive().optional() }
 /** Prepares the environment before an agent starts. `hosts` are those that the command may reach. */
 export const TaskSetup = z.object({ command: z.string(), hosts: z.array(z.string()).default([]) });
 
+/** An edit gives this as its base where the task had none, since without a base it would replace another's. */
+export const NO_SETUP: z.infer<typeof TaskSetup> = { command: '', hosts: [] };
+
 /** The parts of a task that its author types. */
 export const TaskText = Instruction.extend({
   title: z.string(),

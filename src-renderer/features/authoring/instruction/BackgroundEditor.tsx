@@ -1,20 +1,25 @@
 import { Hash, ListPlus, Plus, X } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
+import { compareStatements } from '../../../../src-main/features/tasks/shared/merge-task';
 import type { BackgroundStatement } from '../../../../src-main/features/tasks/shared/task';
 import { oneLine } from '../../../../src-main/lib/words';
+import { useRowKeys } from '../../../lib/useRowKeys';
 import { Button, IconButton } from '../../../ui/Button';
 import { ConvertedField } from '../../../ui/fields';
 import { Section } from '../../../ui/layout';
 import { Popover } from '../../../ui/overlays';
+import { TextArea } from '../../../ui/TextArea';
 import { useUndo } from '../../../ui/useUndo';
 import { Citations } from '../../sessions/Citations';
 import { itemFromStatement, type NewItem } from '../../tasks/new-items';
+import type { OpenTask } from '../../tasks/useTask';
 import { LeftOutStatements, RedraftButton } from '../drafting/BackgroundDrafts';
 
 interface BackgroundEditorProps {
   /** The task's id, if its Background can be drafted again, which needs its session. */
   redraftable?: string;
   statements: BackgroundStatement[];
+  cited: OpenTask['cited'];
   readOnly: boolean;
   onChange: (statements: BackgroundStatement[]) => void;
   onAddItem?: (item: NewItem) => void;
@@ -26,16 +31,19 @@ const parseRequestNumbers = (text: string): number[] => [...new Set(text.match(/
 export function BackgroundEditor({
   redraftable: id,
   statements,
+  cited,
   readOnly,
   onChange,
   onAddItem,
   onJump,
 }: BackgroundEditorProps): ReactNode {
   const undo = useUndo(statements, onChange);
-  const [added, setAdded] = useState<number>();
+  const keys = useRowKeys(statements, compareStatements);
+  const [added, setAdded] = useState<BackgroundStatement>();
   function add(): void {
-    setAdded(statements.length);
-    onChange([...statements, { text: '', requests: [] }]);
+    const blank = { text: '', requests: [] };
+    setAdded(blank);
+    onChange([...statements, blank]);
   }
   const tools = (
     <>
@@ -61,12 +69,12 @@ export function BackgroundEditor({
           const change = (fields: Partial<BackgroundStatement>): void =>
             onChange(statements.with(index, { ...statement, ...fields }));
           return (
-            <li key={index} className="statement card" data-place={`statement-${index}`}>
-              <textarea
+            <li key={keys[index]} className="statement card" data-place={`statement-${index}`}>
+              <TextArea
                 className="control"
                 aria-label={`Text of ${name}`}
                 placeholder="A rule or decision, in the person’s words"
-                autoFocus={index === added}
+                autoFocus={statement === added}
                 readOnly={readOnly}
                 value={statement.text}
                 onChange={(event) => change({ text: event.target.value })}
@@ -93,7 +101,7 @@ export function BackgroundEditor({
                       aria-label={`Make an item from ${name}`}
                       icon={ListPlus}
                       disabled={!onAddItem || !statement.text.trim()}
-                      onClick={() => onAddItem?.(itemFromStatement(statement))}
+                      onClick={() => onAddItem?.(itemFromStatement(statement, cited))}
                     >
                       Make an item
                     </Button>

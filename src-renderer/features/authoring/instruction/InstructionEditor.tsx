@@ -62,6 +62,7 @@ export function InstructionEditor({ task, onAddItem, onJump, onOpenFile }: Instr
         <BackgroundEditor
           redraftable={task.hasSession ? task.id : undefined}
           statements={text.background}
+          cited={task.cited}
           onChange={(background) => edit({ background })}
           {...{ readOnly, onAddItem, onJump }}
         />

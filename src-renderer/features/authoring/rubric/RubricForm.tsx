@@ -6,7 +6,7 @@ import type { TreeFile } from '../../../../src-main/features/replay/shared/file-
 import { BUILT_IN_DELIVERIES, DELIVERY_NAMES } from '../../../../src-main/features/tasks/shared/task';
 import { listSome, oneLine } from '../../../../src-main/lib/words';
 import type { ParsedYaml } from '../../../../src-main/lib/yaml';
-import { setParams, useParam } from '../../../state/route';
+import { setParams } from '../../../state/route';
 import { Button } from '../../../ui/Button';
 import { Callout, Empty } from '../../../ui/feedback';
 import { useUndo } from '../../../ui/useUndo';
@@ -16,6 +16,7 @@ import type { OpenTask } from '../../tasks/useTask';
 import { PATH_LIST_ID } from './CheckFields';
 import { ItemCard } from './ItemCard';
 import { filterProblems, getRawItems, toFieldText } from './raw-fields';
+import { useItemRows } from './useItemRows';
 
 const COLUMNS = { workspace: 'Untouched', original: 'Recorded', reference: 'Reference' };
 const MAX_SUGGESTIONS = 2000;
@@ -42,7 +43,7 @@ const PathSuggestions = memo(function PathSuggestions({ files }: { files: TreeFi
 export function RubricForm({ task, rubric, files, onAddItem, onJump, onOpenFile }: RubricProps): ReactNode {
   const text = task.text.rubric;
   const items = useMemo(() => getRawItems(rubric.raw), [rubric]);
-  const opened = Number(useParam('item'));
+  const { keys, opened } = useItemRows(items ?? []);
   const undo = useUndo(text, (changed) => task.edit({ rubric: changed }));
   const doubtful = [
     ...new Set([task.provenance.original, task.provenance.reference].flatMap((record) => record?.doubtful ?? [])),
@@ -105,7 +106,7 @@ export function RubricForm({ task, rubric, files, onAddItem, onJump, onOpenFile 
         <ol className="items scroll" aria-label="Items">
           {items.map((fields, index) => (
             <ItemCard
-              key={index}
+              key={keys[index]}
               item={{
                 fields,
                 problems: filterProblems(rubric.problems, 'items', index),

@@ -24,9 +24,13 @@ export function parseRawNumber(text: string): number | string | undefined {
   return Number.isFinite(Number(text)) ? Number(text) : text;
 }
 
-/** JSON if it is JSON, else the text itself. */
+/** The numbers that YAML reads and JSON does not, such as `.001`, `5.` and `+1`. `007` is left as text. */
+const LOOSE_NUMBER = /^\s*[-+]?(\.\d+|(0|[1-9]\d*)(\.\d*)?)(e[-+]?\d+)?\s*$/i;
+
+/** A number or other JSON if it is that, else the text itself. */
 export function parseRawValue(text: string): unknown {
   if (text === '') return undefined;
+  if (LOOSE_NUMBER.test(text) && Number.isFinite(Number(text))) return Number(text);
   try {
     return JSON.parse(text);
   } catch {

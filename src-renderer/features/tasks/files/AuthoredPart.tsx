@@ -3,8 +3,7 @@ import { useMutation } from '@tanstack/react-query';
 import { File, Paperclip, Plus, SquareTerminal, Trash2, Undo2 } from 'lucide-react';
 import { type ReactNode, useMemo, useState } from 'react';
 import { api } from '../../../rpc/client';
-import { queryClient } from '../../../rpc/queries';
-import { type ConflictChoice, getEditBase, saveNow, saveSoon, setEditBase, useSaves } from '../../../rpc/saves';
+import { saveNow, useSaves } from '../../../rpc/saves';
 import { Button, IconButton } from '../../../ui/Button';
 import { Code } from '../../../ui/code';
 import { ActionDialog } from '../../../ui/dialogs';
@@ -14,7 +13,7 @@ import { FileBrowser } from '../../../ui/files/FileBrowser';
 import { FileContent } from '../../../ui/files/FileContent';
 import { FileTree } from '../../../ui/files/FileTree';
 import { SupplyDialog } from '../../workspaces/SupplyDialog';
-import { taskQueries } from '../queries';
+import { taskFileSaves } from '../autosave';
 import { type PartProps, useTaskFile } from './useTaskFile';
 
 const WORDS = {
@@ -73,7 +72,10 @@ export function AuthoredPart({ path: asked, ...props }: AuthoredPartProps): Reac
           title={add}
           description={about}
           taken={names}
-          supply={(input) => api.tasks.setFile({ id: task.id, part, ...input }).then(() => onSelect(input.path))}
+          subject={[task.id, part]}
+          supply={(input, base) =>
+            api.tasks.setFile({ id: task.id, part, base, ...input }).then(() => onSelect(input.path))
+          }
           onClose={() => setAdding(false)}
         />
       )}
@@ -96,24 +98,8 @@ function OpenFile(props: AuthoredPartProps & { path: string; onRemoved: (removed
   const query = useTaskFile(task, part, path);
   const [removing, setRemoving] = useState(false);
   const target = { id: task.id, part, path };
-  const key = `file ${JSON.stringify(target)}`;
-  const typed = useSaves(({ unsaved }) => unsaved.get(key)?.value) as string | undefined;
+  const typed = useSaves(taskFileSaves.selectUnsaved(target));
   const editable = task.pinned === undefined;
-
-  function edit(shown: string, text: string): void {
-    async function send(keep?: ConflictChoice): Promise<void> {
-      await api.tasks.setFile({ ...target, choose: { choice: 'text', text }, base: getEditBase(key) as string, keep });
-      setEditBase(key, text);
-      // The editor goes back to the fetched text after this, so that text must not be from before the save.
-      const { queryKey } = taskQueries.file({ ...target, whole: false });
-      await queryClient.cancelQueries({ queryKey });
-      queryClient.setQueryData(queryKey, (file) =>
-        file?.view.form === 'text' ? { ...file, view: { ...file.view, text } } : file,
-      );
-      void queryClient.invalidateQueries({ queryKey });
-    }
-    saveSoon(key, { value: text, base: getEditBase(key) ?? shown, send });
-  }
 
   return (
     <>
@@ -123,7 +109,11 @@ function OpenFile(props: AuthoredPartProps & { path: string; onRemoved: (removed
       <Loaded query={query}>
         {({ view }) =>
           view.form === 'text' && editable && part === 'checks' ? (
-            <Code path={path} text={typed ?? view.text} onChange={(text) => edit(view.text, text)} />
+            <Code
+              path={path}
+              text={typed ?? view.text}
+              onChange={(text) => taskFileSaves.edit(target, view.text, () => text)}
+            />
           ) : (
             <FileContent path={path} view={view} />
           )

@@ -82,7 +82,7 @@ function OpenFile({ task, path: wanted, onAddItem, onJump }: WorkspacePartProps 
                 tools={
                   task.pinned === undefined && (
                     <>
-                      <Button variant="quiet" onClick={() => setOpened('supply')}>
+                      <Button variant="quiet" disabled={query.isPlaceholderData} onClick={() => setOpened('supply')}>
                         Supply…
                       </Button>
                       <Button variant="quiet" disabled={file.decision === 'dropped'} onClick={() => setOpened('drop')}>
@@ -101,7 +101,8 @@ function OpenFile({ task, path: wanted, onAddItem, onJump }: WorkspacePartProps 
           title={`Supply ${path}`}
           description="This changes the draft’s workspace, and its provenance records your decision."
           current={query.data?.view}
-          supply={(input) => api.tasks.setFile({ ...target, ...input })}
+          subject={[task.id, target.part]}
+          supply={(input, base) => api.tasks.setFile({ ...target, ...input, base })}
           {...{ path, onClose }}
         />
       )}

@@ -70,8 +70,16 @@ export function CutTimeline({ session, requests, at, known, resting, onMove }: C
         <strong>Cut at request</strong>
         <CutNumber {...{ at, total, onMove }} />
         <span className="faint">of {total.toLocaleString('en')}</span>
-        <IconButton label={back.title} keys={back.keys} icon={ChevronLeft} disabled={at === 1} onClick={back.run} />
         <IconButton
+          repeats
+          label={back.title}
+          keys={back.keys}
+          icon={ChevronLeft}
+          disabled={at === 1}
+          onClick={back.run}
+        />
+        <IconButton
+          repeats
           label={forward.title}
           keys={forward.keys}
           icon={ChevronRight}
