@@ -180,7 +180,8 @@ class World {
       this.changeSets.map(({ id, results: held, reports }) => [
         id,
         held,
-        reports.at(-1)?.outcome ?? null,
+        // The model corrects only the first report, which counts for as long as no other has followed it.
+        (reports.slice(1).findLast(({ corrects }) => !corrects) ?? reports.at(-1))?.outcome ?? null,
         reports.map(told),
       ]),
       '1, 5: only a report gives an outcome, and none is lost',

@@ -71,15 +71,14 @@ function findOffer(
   return { objective, version, tasks: records.all('task', batch, ...values, version) };
 }
 
-function explainEmptyQueue(
+/** Why these objectives, none of which is on hold, have no work. */
+function explainFreeObjectives(
   records: LedgerReader,
   { project, role }: WorkRequest,
-  active: LedgerRecord<'objective'>[],
+  free: LedgerRecord<'objective'>[],
 ): NonNullable<Blocker> {
-  const held = [project, ...active].find(({ hold }) => hold !== null);
-  if (held) return ['on-hold', `${held.name} is on hold: ${held.hold}`];
   const total = (kind: 'task' | 'hypothesis' | 'result', clauses: string, ...values: string[]): number =>
-    sum(active.map(({ id }) => records.count(kind, `objective = ? AND ${clauses}`, id, ...values)));
+    sum(free.map(({ id }) => records.count(kind, `objective = ? AND ${clauses}`, id, ...values)));
   const tasks = (clauses: string): number => total('task', `role = ? AND ${clauses}`, role);
 
   const onHold = tasks(`state = 'queued' AND held`);
@@ -94,6 +93,24 @@ function explainEmptyQueue(
   }
   if (tasks(`state = 'leased'`) > 0) return ['all-leased', 'All the work for this role is leased.'];
   return ['nothing-queued', `No earlier work has reached the stage of the ${role}.`];
+}
+
+/** An objective's hold is a cause only if no objective is free, or if lifting it would give the agent work. */
+function explainEmptyQueue(
+  records: LedgerReader,
+  request: WorkRequest,
+  active: LedgerRecord<'objective'>[],
+): NonNullable<Blocker> {
+  const describeHolds = (held: { name: string; hold: string | null }[]): string =>
+    held.map(({ name, hold }) => `${name} is on hold: ${hold}`).join(' ');
+  if (request.project.hold !== null) return ['on-hold', describeHolds([request.project])];
+  const free = active.filter(({ hold }) => hold === null);
+  if (free.length === 0) return ['on-hold', describeHolds(active)];
+  const [code, reason] = explainFreeObjectives(records, request, free);
+  const blocking = active.filter((objective) => 'tasks' in findOffer(records, request, { ...objective, hold: null }));
+  if (blocking.length === 0) return [code, reason];
+  const holds = describeHolds(blocking);
+  return code === 'nothing-queued' ? ['on-hold', holds] : [code, `${reason} ${holds}`];
 }
 
 function checkLimits(records: LedgerReader, { project, role }: WorkRequest): Blocker {

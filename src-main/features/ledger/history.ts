@@ -101,7 +101,7 @@ export function listIntegrations(
   return { rows: rows.map((row) => ({ ...row, reports: listOutcomeReports(records, row.id) })), next };
 }
 
-const listOutcomeReports = (records: LedgerReader, changeSet: string): LedgerRecord<'outcome'>[] =>
+export const listOutcomeReports = (records: LedgerReader, changeSet: string): LedgerRecord<'outcome'>[] =>
   records.all('outcome', 'changeSet = ? ORDER BY seq', changeSet);
 
 /** The project's events, and those of no project, such as changes to agents and requests without a token. */

@@ -1,6 +1,7 @@
 // The life cycle of an idea: hypothesis, review, result, review, change set, outcome.
 import { mean, sum } from '../../lib/statistics';
 import { findAuthorization } from './dispatch';
+import { listOutcomeReports } from './history';
 import { getLeasedPackage } from './leases';
 import {
   callForHypotheses,
@@ -10,9 +11,10 @@ import {
   type ReviewSubject,
   revokeLeases,
 } from './queue';
-import { getUnarchivedObjective } from './settings';
+import { getUnarchivedObjective, requireMetricValues } from './settings';
 import { LedgerError } from './shared/errors';
 import type { LedgerAdminInput, LedgerAgentInput } from './shared/inputs';
+import { findCurrentReport } from './shared/outcomes';
 import { BUILT_IN_ACTORS, type LedgerRecord } from './shared/records';
 import { type LedgerWriter, recordNotFound } from './store';
 
@@ -97,6 +99,10 @@ export function submitResult(
   if ((failure === undefined) === (trials.length === 0)) {
     throw new LedgerError('bad-input', 'A result has either `trials` or a `failure`.');
   }
+  requireMetricValues(
+    writes.getVersion(pkg),
+    trials.flatMap(({ candidate, baseline }) => [candidate, baseline]),
+  );
   const subject = getSubject(writes, getLeasedSubjectId(writes, pkg) ?? '');
   const result = writes.create('result', {
     ...pickScope(pkg),
@@ -207,6 +213,6 @@ export function reportOutcome(
     reason,
     corrects: corrects ?? null,
   });
-  writes.update('change-set', id, { outcome });
+  writes.update('change-set', id, { outcome: findCurrentReport(listOutcomeReports(writes, id))?.outcome });
   return report;
 }

@@ -4,7 +4,7 @@ import { createSuiteScorer, resolveSuiteId } from './links';
 import { callForHypotheses, listOpenTasks, revokeLeases } from './queue';
 import { LedgerError } from './shared/errors';
 import type { LedgerAdminInput } from './shared/inputs';
-import { LEDGER_ROLES, type LedgerRecord, type ObjectiveDefinition } from './shared/records';
+import { isMetricValue, LEDGER_ROLES, type LedgerRecord, type ObjectiveDefinition } from './shared/records';
 import { changedFields, kindFromLedgerId, type LedgerReader, type LedgerWriter } from './store';
 
 const DEFAULTS: Omit<LedgerRecord<'project'>, 'id' | 'created' | 'event' | 'name'> = {
@@ -87,6 +87,8 @@ function buildDefinition(library: Library, given: DefinitionInput, old?: Objecti
   if (!metric || !direction)
     throw new LedgerError('bad-input', 'An objective needs a `metric` and a `direction`, or a `suite`.');
   if (score && direction !== 'higher') throw new LedgerError('bad-input', 'For a suite’s score, higher is better.');
+  if (score && /%|percent/i.test(given.unit ?? ''))
+    throw new LedgerError('bad-input', 'A suite’s score is a fraction from 0 to 1, and not in percent.');
   return {
     metric,
     unit: given.unit ?? (implied ? '' : (old?.unit ?? '')),
@@ -127,6 +129,13 @@ export function editObjective(
   return edited;
 }
 
+export function requireMetricValues(definition: ObjectiveDefinition, values: (number | null | undefined)[]): void {
+  const stray = values.find((value) => !isMetricValue(definition, value ?? 0));
+  if (typeof stray !== 'number') return;
+  const hint = stray > 1 && stray <= 100 ? ` For ${stray}%, give ${Number((stray / 100).toPrecision(12))}.` : '';
+  throw new LedgerError('bad-input', `A suite’s score is a fraction from 0 to 1, which ${stray} is not.${hint}`);
+}
+
 export function setBaseline(
   writes: LedgerWriter,
   { setup, note, ...input }: LedgerAdminInput<'setBaseline'>,
@@ -137,6 +146,7 @@ export function setBaseline(
   const { project, objective, version } = definition;
   if ((setup === undefined) === (input.value === undefined))
     throw new LedgerError('bad-input', 'Give either a `value` or a `setup`.');
+  requireMetricValues(definition, [input.value]);
   if (setup === undefined)
     return writes.create('baseline', { project, objective, version, value: input.value ?? null, note });
   const scored = createSuiteScorer(library, definition)(setup);

@@ -1,5 +1,6 @@
 import { GitPullRequest, History as HistoryIcon } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { findCurrentReport } from '../../../src-main/features/ledger/shared/outcomes';
 import {
   ADOPTION_OUTCOMES,
   BUILT_IN_ACTORS,
@@ -96,7 +97,7 @@ function Integrations(): ReactNode {
             cell: (row) => (
               <span className="row">
                 <RecordState is={row.outcome ?? 'not-reported'} />
-                {row.reports.at(-1)?.corrects && <Badge>a correction</Badge>}
+                {findCurrentReport(row.reports)?.corrects && <Badge>a correction</Badge>}
               </span>
             ),
           },
@@ -112,7 +113,7 @@ function Integrations(): ReactNode {
                 <Button
                   variant="quiet"
                   disabled={reports.length === 0}
-                  onClick={() => show(<OutcomeDialog changeSet={id} corrects={reports.at(-1)} />)}
+                  onClick={() => show(<OutcomeDialog changeSet={id} corrects={findCurrentReport(reports)} />)}
                 >
                   Append correction…
                 </Button>

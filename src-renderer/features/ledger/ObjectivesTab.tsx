@@ -1,7 +1,7 @@
 import { keepPreviousData, useQuery } from '@tanstack/react-query';
 import { Circle, Dot, Lightbulb, Pencil, Star, Target, X } from 'lucide-react';
 import type { ReactNode } from 'react';
-import type { Standings } from '../../../src-main/features/ledger/shared/records';
+import { isMetricValue, type Standings } from '../../../src-main/features/ledger/shared/records';
 import { api } from '../../rpc/client';
 import { useCommands } from '../../state/commands';
 import { links, setParams, useParam } from '../../state/route';
@@ -30,8 +30,11 @@ import { BaselineDialog, ObjectiveDialog, ProposeDialog } from './research-dialo
 
 const PAGE_SIZE = 100;
 
-function describeGain(value: number, { baseline, definition: { direction, unit } }: ObjectiveProgress): string {
+function describeGain(value: number, { baseline, definition }: ObjectiveProgress): string {
+  const { direction, unit } = definition;
   if (baseline === null) return 'No baseline to compare with';
+  if (![value, baseline].every((figure) => isMetricValue(definition, figure)))
+    return 'Not comparable: a suite’s score is from 0 to 1';
   const gain = value - baseline;
   if (gain === 0) return 'Level with the baseline';
   const better = gain > 0 === (direction === 'higher');

@@ -153,7 +153,7 @@ export function BaselineDialog({
       {!setup && (
         <TextField
           label="Value"
-          hint={`${unit && `In ${unit}. `}Leave it empty to mark the baseline as missing.`}
+          hint={`${definition.score ? 'A fraction from 0 to 1. ' : unit && `In ${unit}. `}Leave it empty to mark the baseline as missing.`}
           {...bind('value')}
         />
       )}
@@ -223,7 +223,7 @@ export function OutcomeDialog({
       title={corrects ? 'Append correction' : 'Record external outcome'}
       description={
         corrects
-          ? `The report of “${corrects.outcome}” stays in the history. This one becomes the current outcome.`
+          ? `The report of “${corrects.outcome}” stays in the history, and this one counts in its place. A later report stays the current one.`
           : `What the target project did with ${changeSet}. Progress stays as it is.`
       }
       verb={corrects ? 'Append' : 'Record'}

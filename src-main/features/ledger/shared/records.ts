@@ -87,6 +87,11 @@ export const ObjectiveDefinition = z.object({
   score: z.enum(SUITE_SCORES).nullable(),
 });
 export type ObjectiveDefinition = z.infer<typeof ObjectiveDefinition>;
+
+/** A suite's score is a fraction. Any other metric can have any value. */
+export const isMetricValue = ({ score }: ObjectiveDefinition, value: number): boolean =>
+  score === null || (value >= 0 && value <= 1);
+
 const Version = InVersion.extend(ObjectiveDefinition.shape);
 
 /** The newest one of a version is its canonical baseline. */
@@ -188,7 +193,10 @@ export const ChangeSet = InVersion.extend({
   results: z.array(text),
   reference: text,
   summary: text,
-  outcome: z.enum(ADOPTION_OUTCOMES).nullable().describe('That of the newest report. Null means not reported'),
+  outcome: z
+    .enum(ADOPTION_OUTCOMES)
+    .nullable()
+    .describe('That of the newest report, as corrected. Null means not reported'),
 });
 
 export const OutcomeReport = InProject.extend({
