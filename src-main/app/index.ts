@@ -16,8 +16,9 @@ export function createEngine({ library }: { library?: string } = {}): Engine {
 
 /** For a host that keeps running: follows the agents' logs and other processes' writes until the engine closes. */
 export function startFollowing(engine: Engine): void {
-  engine.detach(async (signal) =>
-    (await import('../features/workspaces/import/follow-logs')).followLogs(engine, signal),
+  engine.detach(
+    async (signal) => (await import('../features/workspaces/import/follow-logs')).followLogs(engine, signal),
+    'Following your logs',
   );
 }
 

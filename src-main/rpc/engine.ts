@@ -15,7 +15,7 @@ import { resolveLibraryFolder } from '../platform/locations';
 export type Topic =
   'sessions' | 'tasks' | 'task-files' | 'results' | 'audits' | 'studies' | 'ledger' | 'jobs' | 'library';
 
-/** `failed` is the error of background work, such as following a log, which has no caller to throw to. */
+/** `failed` says which background work went wrong and why, since it has no caller to throw to. */
 export type EngineEvent = { changed: Topic } | { failed: string };
 
 /** What only the whole application knows, and so hands down. */
@@ -53,6 +53,11 @@ export class Engine {
     this.events.publish('event', event);
   }
 
+  /** `title` names the work, as a job's does. A cancellation is no failure. */
+  publishFailure(title: string, error: unknown): void {
+    if (errorCode(error) !== 'cancelled') this.publish({ failed: `${title} went wrong. ${errorMessage(error)}` });
+  }
+
   /** Tells the features' in-memory caches that rows were added or removed behind their back. */
   invalidateCaches(): void {
     this.events.publish('invalidate', undefined);
@@ -85,11 +90,9 @@ export class Engine {
   }
 
   /** Runs work in the background, after its caller has been answered. Closing the engine cancels and awaits it. */
-  detach(work: (signal: AbortSignal) => Promise<unknown>): void {
+  detach(work: (signal: AbortSignal) => Promise<unknown>, title = 'Work in the background'): void {
     const running = work(this.closing.signal)
-      .catch((error: unknown) => {
-        if (errorCode(error) !== 'cancelled') this.publish({ failed: errorMessage(error) });
-      })
+      .catch((error: unknown) => this.publishFailure(title, error))
       .finally(() => this.detached.delete(running));
     this.detached.add(running);
   }

@@ -38,7 +38,7 @@ export function ErrorBanners(): ReactNode {
       )}
       {failure && (
         <Callout tone="warn" button={{ title: 'Dismiss', run: () => useConnection.setState({ failure: undefined }) }}>
-          Following your logs went wrong, so a session may be out of date. {failure}
+          {failure}
         </Callout>
       )}
     </div>
