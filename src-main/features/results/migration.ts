@@ -40,3 +40,14 @@ export const JUDGED_RESULT_TABLES = `
     decision INTEGER PRIMARY KEY REFERENCES result_decisions ON DELETE CASCADE
   ) STRICT;
 `;
+
+/** The judged items whose verdict a person was shown. Grading by hand showed those of the results that exist already. */
+export const SEEN_VERDICT_TABLES = `
+  CREATE TABLE seen_verdicts (
+    result TEXT NOT NULL REFERENCES results ON DELETE CASCADE,
+    item TEXT NOT NULL,
+    PRIMARY KEY (result, item)
+  ) STRICT;
+  INSERT INTO seen_verdicts SELECT DISTINCT result, item FROM result_opinions
+    WHERE result NOT IN (SELECT result FROM rollouts WHERE result NOT NULL);
+`;

@@ -9,7 +9,7 @@ import { renderInstruction } from '../tasks/shared/instruction';
 import { loadTask } from '../tasks/store';
 import { compareGraders } from './agreement';
 import { requireItems, toJudgedTask } from './grade-delivery';
-import { listOpinions, loadReviewQueue } from './review-store';
+import { listOpinions, loadReviewQueue, markVerdictsSeen, wasVerdictSeen } from './review-store';
 import { decideItem, getResult, loadDelivery, type StoredResult } from './store';
 
 const TaskFilter = z.object({ task: z.string().optional() });
@@ -58,8 +58,16 @@ export const reviewRoutes = {
     .input(EntryInput.extend({ verdict: z.enum(['pass', 'fail', 'not-applicable']), reason: z.string().optional() }))
     .handler(({ context: { engine }, input: { result, item, verdict, reason } }) => {
       requireReviewable(engine.library, { result, item });
-      decideItem(engine.library, result, item, { verdict, reason: reason?.trim() || 'In a blind review.' }, true);
+      const blind = !wasVerdictSeen(engine.library, result, item);
+      const where = blind ? 'In a blind review.' : 'In a review.';
+      decideItem(engine.library, result, item, { verdict, reason: reason?.trim() || where }, blind);
+      return { blind };
     }),
+
+  /** For whatever shows a result's verdicts to a person, whose later decisions on them are then not blind. */
+  markSeen: procedure.input(z.object({ result: z.string() })).handler(({ context: { engine }, input }) => {
+    if (markVerdictsSeen(engine.library, input.result)) engine.publish({ changed: 'results' });
+  }),
 
   agreement: procedure
     .input(TaskFilter.extend({ withOverrides: z.boolean().optional() }).default({}))

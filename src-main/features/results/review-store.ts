@@ -5,7 +5,7 @@ import type { Library } from '../../platform/library/library';
 import type { Verdict } from '../grading/shared/verdict';
 import type { ItemOpinions } from './agreement';
 import type { ReviewEntry } from './shared/agreement';
-import { listResults } from './store';
+import { getResult, listResults } from './store';
 
 interface VerdictRow {
   item: string;
@@ -38,6 +38,22 @@ export function listOpinions(library: Library, task: string | undefined, withOve
   });
 }
 
+/** Records that a person was shown the result, and so whatever judges have said of it. True if that is news. */
+export function markVerdictsSeen(library: Library, result: string): boolean {
+  const judged = getResult(library, result).items.filter(({ votes = [] }) =>
+    votes.some(({ verdict }) => verdict !== 'ungraded'),
+  );
+  const fresh = judged.filter(({ id }) => !wasVerdictSeen(library, result, id));
+  if (fresh.length === 0 || library.db.readonly) return false;
+  const insert = library.db.prepare('INSERT OR IGNORE INTO seen_verdicts VALUES (?, ?)');
+  for (const { id } of fresh) insert.run(result, id);
+  return true;
+}
+
+export function wasVerdictSeen({ db }: Library, result: string, item: string): boolean {
+  return db.prepare('SELECT 1 FROM seen_verdicts WHERE result = ? AND item = ?').get(result, item) !== undefined;
+}
+
 /** One delivery's items stay together. Deliveries come in an order that is fixed, but tells nothing of their setup. */
 export function loadReviewQueue(library: Library, task?: string): { waiting: ReviewEntry[]; decided: number } {
   const reviewable = listResults(library, task)
@@ -54,6 +70,7 @@ export function loadReviewQueue(library: Library, task?: string): { waiting: Rev
       text,
       source,
       dimension,
+      seen: wasVerdictSeen(library, result, item),
     }));
   return { waiting, decided: reviewable.length - waiting.length };
 }

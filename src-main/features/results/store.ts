@@ -144,6 +144,7 @@ export function copyResult(
      FROM result_decisions WHERE result = @old AND item IN (SELECT value FROM json_each(@unchanged)) ORDER BY id`,
   ).run({ ...ids, unchanged: JSON.stringify([...unchanged]) });
   db.prepare('INSERT INTO result_logs SELECT @id, log FROM result_logs WHERE result = @old').run(ids);
+  db.prepare('INSERT INTO seen_verdicts SELECT @id, item FROM seen_verdicts WHERE result = @old').run(ids);
   return ids.id;
 }
 

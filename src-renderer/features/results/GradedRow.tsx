@@ -1,8 +1,9 @@
 import { useMutation } from '@tanstack/react-query';
 import { UserRound } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
-import type { Decision, GradedItem } from '../../../src-main/features/grading/shared/verdict';
+import { briefEvidence, type Decision, type GradedItem } from '../../../src-main/features/grading/shared/verdict';
 import { describeMoment } from '../../lib/time';
+import { toWindowWording } from '../../lib/window-wording';
 import { api } from '../../rpc/client';
 import { useCommands } from '../../state/commands';
 import { setParams } from '../../state/route';
@@ -14,6 +15,11 @@ import { Disagreement, Judgement } from '../grading/Judgement';
 import { VerdictBadge, VerdictMark } from '../grading/verdicts';
 
 const CHOICES = (['pass', 'fail', 'not-applicable'] as const).map((value) => ({ value, label: value }));
+
+const MAX_REASON_LENGTH = 160;
+
+/** A program says last why it failed. The first line, which says how it ended, is in the row above. */
+const scrollToEnd = (output: HTMLElement | null): void => output?.scrollTo({ top: output.scrollHeight });
 
 function DecisionForm({ result, item, onClose }: { result: string; item: GradedItem; onClose: () => void }): ReactNode {
   const [verdict, setVerdict] = useState<Decision['verdict']>(item.verdict === 'pass' ? 'fail' : 'pass');
@@ -85,8 +91,8 @@ function ItemDetail({ result, item }: { result: string; item: GradedItem }): Rea
         {item.votes?.length ? (
           <Judgement evidence={grader.evidence} votes={item.votes} />
         ) : (
-          <pre className="output" tabIndex={0}>
-            {grader.evidence}
+          <pre ref={scrollToEnd} className="output" tabIndex={0}>
+            {toWindowWording(grader.evidence)}
           </pre>
         )}
       </div>
@@ -117,6 +123,9 @@ export function GradedRow({ result, item, open, onOpen }: GradedRowProps): React
         <VerdictMark verdict={item.verdict} />
         <span className="grow">
           <span className="item-text">{item.text}</span>
+          {(item.verdict === 'fail' || item.verdict === 'ungraded') && (
+            <span className="miss-reason">{briefEvidence(toWindowWording(item.evidence), MAX_REASON_LENGTH)}</span>
+          )}
           <span className="row wrap faint">
             {item.source} · {item.dimension}
             <Disagreement votes={item.votes} />

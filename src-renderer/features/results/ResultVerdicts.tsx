@@ -1,9 +1,11 @@
-import { type ReactNode, useState } from 'react';
+import { useMutation } from '@tanstack/react-query';
+import { type ReactNode, useEffect, useState } from 'react';
 import type { GradedItem } from '../../../src-main/features/grading/shared/verdict';
+import { api } from '../../rpc/client';
 import { useCommands, useStepCommands } from '../../state/commands';
 import { setParams, useParam } from '../../state/route';
 import { Warnings } from '../../ui/dialogs';
-import { Callout } from '../../ui/feedback';
+import { Callout, ErrorNote } from '../../ui/feedback';
 import { Panes } from '../../ui/layout';
 import { DeliveryDiff } from '../tasks/DeliveryDiff';
 import { DeliveredFile } from './DeliveredFile';
@@ -17,6 +19,8 @@ const findMostUrgent = (items: GradedItem[]): GradedItem | undefined =>
 /** A result's score, and its graded items beside the delivery's diff. */
 export function ResultVerdicts({ result }: { result: ResultDetail }): ReactNode {
   const { items, changes, message } = result;
+  const { mutate: markSeen, error } = useMutation({ mutationFn: () => api.review.markSeen({ result: result.id }) });
+  useEffect(() => markSeen(), [markSeen, items]);
   // Chosen once, or deciding the first failure would move the screen on to the next.
   const [first] = useState(() => findMostUrgent(items)?.id);
   const selectedId = useParam('item') ?? first;
@@ -50,6 +54,7 @@ export function ResultVerdicts({ result }: { result: ResultDetail }): ReactNode 
       <div className="result-warnings banners">
         {!result.sandboxed && <Callout tone="warn">Command checks were allowed to run without a sandbox.</Callout>}
         <Warnings warnings={result.warnings} />
+        <ErrorNote error={error} />
       </div>
       <Panes
         name="result"

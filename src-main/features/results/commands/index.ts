@@ -1,5 +1,5 @@
 // The commands that grade a delivery, and that read, overrule and regrade its result.
-import { command, type CommandOutput, gradingStatus, type RouteClient, type RouteInput } from '../../../cli/command';
+import { type ActionContext, command, type CommandOutput, gradingStatus, type RouteInput } from '../../../cli/command';
 import { FOREVER, removalOutput, SANDBOX_PARAMS } from '../../../cli/common';
 import { anyText, argument, combine, option } from '../../../cli/params';
 import { indent, localTime, printStderr, table } from '../../../cli/terminal';
@@ -62,13 +62,20 @@ function resultLines({ id, task, version, items, score, sandboxed }: Result): st
   ];
 }
 
+/** What --json prints goes to a program, so only printed lines keep a later review from being blind. */
+async function showResult({ api, json }: ActionContext<'review.markSeen'>, result: Result): Promise<string[]> {
+  if (!json && result.id !== undefined) await api.review.markSeen({ result: result.id });
+  return resultLines(result);
+}
+
 /** Says what judging will cost before it starts, and what it did cost afterwards. */
 async function gradeWithEstimate(
-  api: RouteClient<'models.list' | 'models.offers' | 'results.estimate'>,
+  context: ActionContext<'models.list' | 'models.offers' | 'results.estimate' | 'review.markSeen'>,
   input: RouteInput<'results.estimate'>,
   onlyEstimate: boolean | undefined,
   grade: () => Promise<Result>,
 ): Promise<CommandOutput> {
+  const { api } = context;
   if (onlyEstimate || (input.judges ?? (await api.models.list()).roles.judge).length > 0) {
     const estimate = await api.results.estimate(input);
     if (onlyEstimate) return { json: estimate, lines: [describeEstimate(estimate)] };
@@ -79,7 +86,13 @@ async function gradeWithEstimate(
   const notes = usage && usage.calls + usage.cached > 0 ? [`The judge used ${describeUsage(usage)}.`] : [];
   const wantsJudge = !input.judges && json.items.some(({ evidence }) => evidence.includes(NOT_JUDGED));
   if (wantsJudge) notes.push(...offerLines(await api.models.offers()));
-  return { json, lines: resultLines(json), warnings, notes, status: gradingStatus(score.failed, score.ungraded) };
+  return {
+    json,
+    lines: await showResult(context, json),
+    warnings,
+    notes,
+    status: gradingStatus(score.failed, score.ungraded),
+  };
 }
 
 export const RESULT_COMMANDS = [
@@ -90,10 +103,10 @@ export const RESULT_COMMANDS = [
       ...GRADING_PARAMS,
     })
     .runs(
-      ['results.grade', 'results.estimate', 'models.list', 'models.offers'],
-      ({ api }, { name, estimate, ...options }) => {
+      ['results.grade', 'results.estimate', 'models.list', 'models.offers', 'review.markSeen'],
+      (context, { name, estimate, ...options }) => {
         const input = { ...parseTaskRef(name), ...options };
-        return gradeWithEstimate(api, input, estimate, () => api.results.grade(input));
+        return gradeWithEstimate(context, input, estimate, () => context.api.results.grade(input));
       },
     ),
 
@@ -106,11 +119,12 @@ export const RESULT_COMMANDS = [
 
   command(`result show ${RESULT}`, 'Read one result, or decide its items').groups([
     command(`show ${RESULT}`, "Print a result's verdicts, and the files that the delivery changed")
-      .calls('results.get', { id: ID })
-      .prints((result) => ({
-        lines: [...changeLines(result.changes), '', ...resultLines(result)],
-        warnings: result.warnings,
-      })),
+      .takes({ id: ID })
+      .runs(['results.get', 'review.markSeen'], async (context, input) => {
+        const json = await context.api.results.get(input);
+        const lines = [...changeLines(json.changes), '', ...(await showResult(context, json))];
+        return { json, lines, warnings: json.warnings };
+      }),
 
     command(`file ${RESULT} train.py`, 'Print a file as it was delivered')
       .takes({
@@ -130,13 +144,16 @@ export const RESULT_COMMANDS = [
       `decide ${RESULT} plot-is-clear pass --reason "Both axes are labelled."`,
       "Give your verdict on an item. The grader's is kept",
     )
-      .calls('results.decide', {
+      .takes({
         id: ID,
         item: argument('<item>', "the item's id", anyText),
         verdict: argument('<verdict>', 'yours', ['pass', 'fail', 'not-applicable']),
         reason: option('--reason <text>', 'why', anyText).required(),
       })
-      .prints(resultLines),
+      .runs(['results.decide', 'review.markSeen'], async (context, input) => {
+        const json = await context.api.results.decide(input);
+        return { json, lines: await showResult(context, json) };
+      }),
 
     command(`regrade ${RESULT} --judge gemini`, 'Grade the kept delivery again')
       .takes({
@@ -149,8 +166,9 @@ export const RESULT_COMMANDS = [
         ).default('judged'),
       })
       .runs(
-        ['results.regrade', 'results.estimate', 'models.list', 'models.offers'],
-        ({ api }, { estimate, ...input }) => gradeWithEstimate(api, input, estimate, () => api.results.regrade(input)),
+        ['results.regrade', 'results.estimate', 'models.list', 'models.offers', 'review.markSeen'],
+        (context, { estimate, ...input }) =>
+          gradeWithEstimate(context, input, estimate, () => context.api.results.regrade(input)),
       ),
 
     command(`remove ${RESULT}`, 'Move a result to the trash')

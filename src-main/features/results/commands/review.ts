@@ -6,7 +6,7 @@ import { count, oneLine } from '../../../lib/words';
 import { describeUsage } from '../../../platform/llm/shared/settings';
 import { JUDGE_PARAMS } from '../../models/commands';
 import { changeLines } from '../../workspaces/commands/output';
-import { type AgreementBreakdown, describeAgreement } from '../shared/agreement';
+import { type AgreementBreakdown, describeAgreement, NOT_BLIND } from '../shared/agreement';
 
 const ENTRY = 'r-1a2b3c4d5e plot-is-clear';
 const ENTRY_PARAMS = {
@@ -22,7 +22,9 @@ export const REVIEW_COMMANDS = [
         limit: option('--limit <n>', 'only the first n', wholeNumber),
       })
       .prints(({ entries, total, decided }) => ({
-        lines: table(entries.map(({ result, item, text }) => [result, item, text])),
+        lines: table(
+          entries.map(({ result, item, text, seen }) => [result, item, seen ? `${text} (verdict seen)` : text]),
+        ),
         notes: [`${count(total, 'item')} waiting, ${decided} decided.`],
       })),
 
@@ -48,11 +50,15 @@ export const REVIEW_COMMANDS = [
         reason: option('--reason <text>', 'why', anyText),
       })
       .runs(['review.decide', 'review.queue'], async ({ api }, { reason, ...decision }) => {
-        await api.review.decide({ ...decision, reason });
+        const { blind } = await api.review.decide({ ...decision, reason });
         const { entries, total } = await api.review.queue({ limit: 1 });
         const [next] = entries;
         const line = next && `${count(total, 'item')} waiting. Next: ${next.result} ${next.item}`;
-        return { json: { ...decision, next }, lines: [line ?? 'No item is waiting.'] };
+        return {
+          json: { ...decision, blind, next },
+          lines: [line ?? 'No item is waiting.'],
+          notes: blind ? [] : [NOT_BLIND],
+        };
       }),
   ]),
 

@@ -37,7 +37,12 @@ export interface ReviewEntry extends Pick<Item, 'text' | 'source' | 'dimension'>
   item: string;
   task: string;
   title: string;
+  /** A person was shown the judge's verdict, so a decision is not blind. */
+  seen: boolean;
 }
+
+export const NOT_BLIND =
+  'The judge’s verdict was shown earlier, so a decision on this item is not blind, and Agreement leaves it out.';
 
 export function describeAgreement({ agreement, kappa }: Agreement): [agreement: string, kappa: string] {
   return [agreement === null ? '–' : `${(100 * agreement).toFixed(1)}%`, kappa === null ? '–' : kappa.toFixed(2)];

@@ -2,11 +2,11 @@ import { useMutation, useQuery } from '@tanstack/react-query';
 import { Check, Minus, X } from 'lucide-react';
 import { type ReactNode, useEffect, useRef, useState } from 'react';
 import type { Decision } from '../../../../src-main/features/grading/shared/verdict';
-import type { ReviewEntry } from '../../../../src-main/features/results/shared/agreement';
+import { NOT_BLIND, type ReviewEntry } from '../../../../src-main/features/results/shared/agreement';
 import { api } from '../../../rpc/client';
 import { useCommands } from '../../../state/commands';
 import { Button } from '../../../ui/Button';
-import { ErrorNote, Loaded } from '../../../ui/feedback';
+import { Callout, ErrorNote, Loaded } from '../../../ui/feedback';
 import { ReviewEvidence } from './ReviewEvidence';
 
 type PersonVerdict = Decision['verdict'];
@@ -90,6 +90,7 @@ export function ReviewItem({ entry, given, onDecided }: ReviewItemProps): ReactN
             onKeyDown={({ key, currentTarget }) => (key === 'Enter' || key === 'Escape') && currentTarget.blur()}
           />
         </div>
+        {entry.seen && <Callout tone="warn">{NOT_BLIND}</Callout>}
         <ErrorNote error={decide.error} />
       </header>
       <Loaded query={query}>{(evidence) => <ReviewEvidence evidence={evidence} />}</Loaded>
