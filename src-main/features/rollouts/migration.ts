@@ -52,3 +52,11 @@ export const ROLLOUT_TABLES = `
     task TEXT NOT NULL REFERENCES tasks ON DELETE CASCADE
   ) STRICT;
 `;
+
+/** How many rollouts the suite's last run ran at once, if it was told. */
+export const SUITE_RUN_TABLES = `
+  CREATE TABLE suite_runs (
+    suite TEXT PRIMARY KEY REFERENCES suites ON DELETE CASCADE,
+    parallel INTEGER NOT NULL
+  ) STRICT;
+`;

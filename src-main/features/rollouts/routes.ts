@@ -10,7 +10,7 @@ import { RunInput, runPlanned, type RunReport } from './run-job';
 import { planExistingRollouts, planRun, RunPlanInput } from './run-plan';
 import type { Rollout, RolloutState, Suite } from './shared/suite';
 import { getRollout, listRollouts } from './store';
-import { getSuite, listSuites } from './suite-store';
+import { getSuite, listSuites, setSuiteParallel } from './suite-store';
 import { upgradeSuite } from './upgrade-suite';
 
 const WATCH_EVERY_MS = 250;
@@ -47,10 +47,12 @@ function listTargetRollouts(
 
 async function runAgain(call: RouteCall<z.infer<typeof TargetInput>>, states: RolloutState[]): Promise<RunReport> {
   const { engine } = call.context;
-  const { target, noSandbox } = call.input;
+  const { target, noSandbox, parallel } = call.input;
   const suite = findTargetSuite(engine.library, target, states);
   const wanted = listTargetRollouts(engine.library, suite, target, states);
-  return runPlanned(call, await planExistingRollouts(engine, suite, wanted, noSandbox), { states });
+  const plan = await planExistingRollouts(engine, suite, wanted, noSandbox);
+  if (parallel !== undefined) setSuiteParallel(engine.library, suite.id, parallel);
+  return runPlanned(call, plan, { states });
 }
 
 export const rolloutRoutes = {

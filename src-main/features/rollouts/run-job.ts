@@ -14,9 +14,10 @@ import type { RunPlan } from './run-plan';
 import { RolloutRunner, type RunnerDeps } from './runner';
 import type { GradedRollout, RolloutState, Suite } from './shared/suite';
 import { listRollouts } from './store';
+import { findSuiteParallel } from './suite-store';
 
 export const RunInput = PanelInput.extend({
-  /** How many rollouts at once. By default one for each processor, and at most four. */
+  /** How many rollouts at once. By default as in the suite's last run, or one for each processor and at most four. */
   parallel: z.int().min(1).max(64).optional(),
   noSandbox: z.boolean().optional(),
   /** Reply as soon as the rollouts are queued. The run then outlives its caller, which a page needs. */
@@ -39,7 +40,8 @@ export async function runPlanned(
   { states, allItems }: { states: RolloutState[]; allItems?: boolean },
 ): Promise<RunReport> {
   const { library } = engine;
-  const { noSandbox, parallel = Math.min(4, os.availableParallelism()) } = input;
+  const { noSandbox, parallel = findSuiteParallel(library, suite.id) ?? Math.min(4, os.availableParallelism()) } =
+    input;
   const panel = openPanel(engine, input);
   const deps: RunnerDeps = {
     policyFor: (task) => buildTaskPolicy(engine, task, { ...suite.access, noSandbox }),
@@ -51,11 +53,12 @@ export async function runPlanned(
   if (elsewhere > 0)
     warnings.push(`Another run is at work on ${count(elsewhere, 'rollout')}, which this one leaves to it.`);
 
+  const title = `Running ${suite.name}`;
   const run = async (caller: Partial<Progress>): Promise<void> => {
     try {
       await runJob(
         library,
-        `Running ${suite.name}`,
+        title,
         (progress) => {
           const claims = new RolloutClaims(library, progress.job);
           const taken = claims.claim([...ids], states);
@@ -68,7 +71,7 @@ export async function runPlanned(
       for (const changed of ['jobs', 'sessions'] as const) engine.publish({ changed });
     }
   };
-  if (input.detach) engine.detach((closing) => run({ signal: closing }));
+  if (input.detach) engine.detach((closing) => run({ signal: closing }), title);
   else await run({ signal, report });
 
   const now = listRollouts(library, suite.id)

@@ -165,7 +165,7 @@ function datedName(): string {
 
 export async function planRun(
   engine: Engine,
-  input: z.infer<typeof RunPlanInput> & PanelInput & { noSandbox?: boolean },
+  input: z.infer<typeof RunPlanInput> & PanelInput & { noSandbox?: boolean; parallel?: number },
 ): Promise<RunPlan> {
   if (input.tasks.length === 0 && input.suite === undefined) throw badInput('A run needs tasks, or a suite.');
   openPanel(engine, input);
@@ -210,6 +210,7 @@ export async function planRun(
         : suites.createSuite(library, input.suite ?? suites.findFreeSuiteName(library, datedName()), []));
     for (const pin of pins) suites.pinTask(library, id, pin);
     suites.setSuiteAccess(library, id, access);
+    suites.setSuiteParallel(library, id, input.parallel);
     const ids = pins.map(({ task }) => task);
     const rollouts = planRollouts(library, suites.getSuite(library, id), {
       setups,
@@ -223,15 +224,16 @@ export async function planRun(
   });
 }
 
-/** Pins the library's current setup of that name, unless it is another agent. False if the setup cannot run here. */
-function refreshSetup({ library }: Engine, suite: Suite, name: string): boolean {
-  const current = findSetup(library, name);
-  try {
-    if (current) suites.pinSetup(library, suite.id, current, { local: true });
-  } catch (error) {
-    if (!(error instanceof CutpointError)) throw error;
-  }
-  return suites.isLocalSetup(library, suite.id, name);
+/** Pins the library's current setup of that name. Returns why its rollouts cannot be run, if they cannot. */
+function refreshSetup({ library }: Engine, suite: Suite, pinned: Setup): string | undefined {
+  const current = findSetup(library, pinned.name);
+  const changed = current && suites.findChangedField(pinned, current);
+  const wouldMix = changed !== undefined && suites.hasRollouts(library, suite.id, 'setup', pinned.name);
+  if (current && !wouldMix) suites.pinSetup(library, suite.id, current, { local: true });
+  if (!suites.isLocalSetup(library, suite.id, pinned.name))
+    return 'came from elsewhere, and can be run only once this library has that same setup.';
+  if (!wouldMix) return undefined;
+  return `cannot be run, because the setup now has another \`${changed}\` than the suite's results under that name. Undo the edit to go on, or give the edited setup a new name and run that.`;
 }
 
 /** For rollouts that were planned earlier or ran elsewhere, and so cannot be refused. Returns the warnings. */
@@ -255,17 +257,20 @@ export async function planExistingRollouts(
   noSandbox?: boolean,
 ): Promise<RunPlan> {
   const toRun = wanted.filter(({ result }) => result === undefined);
-  const names = [...new Set(toRun.map(({ setup }) => setup))];
-  const foreign = names.filter((name) => !refreshSetup(engine, suite, name));
-  const rollouts = wanted.filter(({ result, setup }) => result !== undefined || !foreign.includes(setup));
-  const warnings = foreign.map(
-    (name) =>
-      `${count(toRun.filter(({ setup }) => setup === name).length, 'rollout')} of ${name} came from elsewhere, and can be run only once this library has that same setup.`,
-  );
+  const runnable: string[] = [];
+  const warnings: string[] = [];
+  for (const pinned of suite.setups) {
+    const waiting = toRun.filter(({ setup }) => setup === pinned.name).length;
+    if (waiting === 0) continue;
+    const obstacle = refreshSetup(engine, suite, pinned);
+    if (obstacle) warnings.push(`${count(waiting, 'rollout')} of ${pinned.name} ${obstacle}`);
+    else runnable.push(pinned.name);
+  }
+  const rollouts = wanted.filter(({ result, setup }) => result !== undefined || runnable.includes(setup));
   if (rollouts.length === 0 && warnings.length > 0) throw badInput(warnings.join('\n'));
 
   const current = suites.getSuite(engine.library, suite.id);
-  const setups = current.setups.filter(({ name }) => names.includes(name) && !foreign.includes(name));
+  const setups = current.setups.filter(({ name }) => runnable.includes(name));
   if (rollouts.length > 0) await requireRunnable(engine, setups, current.access, noSandbox);
   warnings.push(...(await recordLeaks(engine, suite.id, rollouts)));
   return { suite: current, rollouts, warnings };

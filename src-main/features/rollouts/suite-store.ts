@@ -94,7 +94,7 @@ export function renameSuite(library: Library, id: string, name: string): void {
   library.db.prepare('UPDATE suites SET name = ? WHERE id = ?').run(requireUnusedName(library, name, id), id);
 }
 
-function hasRollouts({ db }: Library, suite: string, column: 'task' | 'setup', value: string): boolean {
+export function hasRollouts({ db }: Library, suite: string, column: 'task' | 'setup', value: string): boolean {
   const started = `result IS NOT NULL OR state = 'running'`;
   const query = db.prepare(`SELECT 1 FROM rollouts WHERE suite = ? AND ${column} = ? AND (${started})`);
   return query.get(suite, value) !== undefined;
@@ -120,10 +120,14 @@ export function pinTask(library: Library, suite: string, { task, version }: Task
     .run(suite, task, version);
 }
 
+/** The first field in which two setups are different agents. */
+export const findChangedField = (before: Setup, after: Setup): string | undefined =>
+  IDENTITY.find((field) => (before[field] || undefined) !== (after[field] || undefined));
+
 /** Refuses a changed setup if the suite has rollouts under its name, since their results would be pooled. */
 export function pinSetup(library: Library, suite: string, setup: Setup, { local = false } = {}): void {
   const pinned = getSuite(library, suite).setups.find(({ name }) => name === setup.name);
-  const changed = pinned && IDENTITY.find((field) => (pinned[field] || undefined) !== (setup[field] || undefined));
+  const changed = pinned && findChangedField(pinned, setup);
   if (changed && hasRollouts(library, suite, 'setup', setup.name)) {
     throw badInput(
       `The suite has rollouts of ${setup.name} with another \`${changed}\`. Give the changed setup a new name.`,
@@ -150,6 +154,15 @@ export function isLocalSetup({ db }: Library, suite: string, name: string): bool
 
 export function setSuiteAccess({ db }: Library, suite: string, access: SuiteAccess): void {
   db.prepare('UPDATE suites SET access = ? WHERE id = ?').run(JSON.stringify(access), suite);
+}
+
+export function findSuiteParallel({ db }: Library, suite: string): number | undefined {
+  return db.prepare<[string], number>('SELECT parallel FROM suite_runs WHERE suite = ?').pluck().get(suite);
+}
+
+export function setSuiteParallel({ db }: Library, suite: string, parallel: number | undefined): void {
+  if (parallel === undefined) db.prepare('DELETE FROM suite_runs WHERE suite = ?').run(suite);
+  else db.prepare('INSERT OR REPLACE INTO suite_runs VALUES (?, ?)').run(suite, parallel);
 }
 
 /** The results of its rollouts stay, as ordinary results of the task. */

@@ -33,6 +33,7 @@ const RUNNING_PARAMS = {
 const RERUN_PARAMS = {
   target: argument('[target]', 'a suite, or one rollout (default: the newest suite that has such rollouts)'),
   ...RUNNING_PARAMS,
+  parallel: option('--parallel <n>', "how many rollouts at once (default: as in the suite's last run)", wholeNumber),
 };
 
 /** A control is scored however broken the agents are, so it counts only in a run without any agent. */
@@ -139,10 +140,11 @@ export const ROLLOUT_COMMANDS = [
   command(`rollout show ${ROLLOUT}`, 'Read, follow or cancel one rollout').groups([
     command(`show ${ROLLOUT}`, 'Print how it went, and its verdicts')
       .takes({ id: ID })
-      .runs(['rollouts.get', 'results.get'], async ({ api }, { id }) => {
+      .runs(['rollouts.get', 'results.get', 'review.markSeen'], async ({ api, json }, { id }) => {
         const rollout = await api.rollouts.get({ id });
         const { task, version, state, score, seconds, tokens, cost, result, session, message, error } = rollout;
         const items = score && result ? (await api.results.get({ id: result })).items : [];
+        if (score && result && !json) await api.review.markSeen({ result });
         const facts = factTable({
           Task: `${task}@${version}`,
           Run: describeRollout(rollout),

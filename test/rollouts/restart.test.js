@@ -1,0 +1,40 @@
+// What `retry` and `resume` take over from the run that they continue.
+import { expect, test } from 'vitest';
+import { newApi } from '../support/api.js';
+import { get, serve, taskFolder } from './support.js';
+
+const FLAKY = { name: 'flaky', agent: 'command', command: 'test "$CUTPOINT_ROUND" = 1 && touch done.txt' };
+const states = ({ rollouts }) => rollouts.map(({ setup, state }) => `${setup} ${state}`);
+
+test('a retry never runs the old command of a setup that was edited', async () => {
+  const { api } = await newApi();
+  const other = { ...FLAKY, name: 'other' };
+  for (const setup of [FLAKY, other]) await api.setups.save({ setup });
+  await api.rollouts.run({ tasks: [{ task: taskFolder() }], setups: ['flaky', 'other'], rounds: 2 });
+  await api.setups.save({ setup: { ...FLAKY, command: 'touch done.txt' }, replace: true });
+
+  const retried = await api.rollouts.retry();
+  expect(states(retried)).toEqual(['other error']);
+  expect(retried.warnings).toEqual([expect.stringMatching(/^1 rollout of flaky cannot be run.*`command`.*new name/)]);
+  const { id } = (await api.suites.get({ suite: retried.suite.id })).rollouts[2];
+  await expect(api.rollouts.retry({ target: id })).rejects.toThrow('flaky cannot be run');
+
+  await api.setups.save({ setup: FLAKY, replace: true });
+  expect(states(await api.rollouts.retry({ target: id }))).toEqual(['flaky error']);
+});
+
+test('a retry runs as many at once as its run did', async () => {
+  const { api } = await newApi();
+  // More than the default. No agent is answered until all have asked, so a smaller pool runs out of time.
+  const parallel = 5;
+  const waiting = [];
+  let isUp = false;
+  const meet = (go) => waiting.push(go) === parallel && waiting.forEach((one) => one('met'));
+  const port = await serve(() => (isUp ? new Promise(meet) : 'down'));
+  const command = `test "$(${get(port)})" = met && touch done.txt`;
+  const setups = [{ ...FLAKY, command, ports: [port], minutes: 0.5 }];
+  await api.rollouts.run({ tasks: [{ task: taskFolder() }], setups, rounds: parallel, parallel });
+  isUp = true;
+  const { rollouts } = await api.rollouts.retry();
+  expect(rollouts.map(({ items }) => items[0]?.verdict)).toEqual(Array(parallel).fill('pass'));
+});
