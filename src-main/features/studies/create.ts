@@ -20,7 +20,15 @@ import { readTask, TaskInput } from '../tasks/find-task';
 import { recordMeasurementFile } from './episodes/hidden-files';
 import { checkRules, requireRules } from './estimation/rules';
 import { describeRule, EquivalenceRule } from './shared/configurations';
-import { OptionDefinition, Repeats, type Study, type StudyOption, StudySettings, SUITE_METRICS } from './shared/study';
+import {
+  type CommandSource,
+  OptionDefinition,
+  Repeats,
+  type Study,
+  type StudyOption,
+  StudySettings,
+  SUITE_METRICS,
+} from './shared/study';
 import { requireFlagsPlaceholder } from './sources/options';
 import { buildMaskSetup, getSetupCommand } from './sources/suite';
 import { assignLetters, readSmallFile, readSurface } from './sources/surface-file';
@@ -29,28 +37,34 @@ import { createStudy, freeStudyName } from './store';
 /** A command reaches the shell in one environment variable, which Linux limits to 128 kB. */
 const MAX_COMMAND_BYTES = 100 * 1024;
 
-const Text = z.string().trim().min(1, 'must not be empty');
+export const NonEmptyText = z.string().trim().min(1, 'must not be empty');
+
+export const OutputPath = NonEmptyText.refine(isWorkspacePath, 'Expected a path inside the workspace');
 
 /** The value's column, and the options' columns in order. By default they are detected from their contents. */
-export const ColumnsInput = z.object({ value: Text.optional(), columns: z.array(Text).optional() });
+export const ColumnsInput = z.object({ value: NonEmptyText.optional(), columns: z.array(NonEmptyText).optional() });
 
 /** `promptFile` is read once, now, so that a later edit cannot change what the option means. */
-const Options = z.array(OptionDefinition.extend({ promptFile: Text.optional() }));
+const Options = z.array(OptionDefinition.extend({ promptFile: NonEmptyText.optional() }));
 
-const FromSurface = ColumnsInput.extend({ kind: z.literal('surface'), file: Text, workflow: Text.optional() });
+const FromSurface = ColumnsInput.extend({
+  kind: z.literal('surface'),
+  file: NonEmptyText,
+  workflow: NonEmptyText.optional(),
+});
 const FromCommand = TaskInput.extend({
   kind: z.literal('command'),
-  command: Text,
+  command: NonEmptyText,
   options: Options,
-  value: Text.optional(),
-  output: Text.refine(isWorkspacePath, 'Expected a path inside the workspace').optional(),
+  value: NonEmptyText.optional(),
+  output: OutputPath.optional(),
   minutes: z.number().positive().max(10_080).default(DEFAULT_MINUTES),
   access: SuiteAccess.prefault({}),
   repeats: Repeats.default(1),
 });
 const FromSuite = z.object({
   kind: z.literal('suite'),
-  suite: Text,
+  suite: NonEmptyText,
   /** The name of a setup in the library, or a setup for this study alone. */
   setup: z.union([z.string(), Setup]),
   options: Options,
@@ -102,6 +116,17 @@ function createFromSurface({ library }: Engine, settings: Settings, source: z.in
   });
 }
 
+export async function refuseSecrets(
+  { command, access }: Pick<CommandSource, 'command' | 'access'>,
+  options: StudyOption[],
+): Promise<void> {
+  const text = [command, ...options.map(({ flag }) => flag)].join('\n');
+  const [secret] = await findSecrets(text, await findSecretsInEnv(access.variables));
+  if (secret) {
+    throw badInput(`The command has a secret written in it (${secret.kind}). Put it in a variable, and let that in.`);
+  }
+}
+
 async function createFromCommand(
   engine: Engine,
   settings: Settings,
@@ -110,11 +135,7 @@ async function createFromCommand(
   const options = resolveOptions(listed, source.command, settings);
   const suiteOnly = options.find(({ prompt, background }) => prompt ?? background);
   if (suiteOnly) throw badInput(`${suiteOnly.name}: only a study over a suite has a prompt or a Background.`);
-  const text = [source.command, ...options.map(({ flag }) => flag)].join('\n');
-  const [secret] = await findSecrets(text, await findSecretsInEnv(source.access.variables));
-  if (secret) {
-    throw badInput(`The command has a secret written in it (${secret.kind}). Put it in a variable, and let that in.`);
-  }
+  await refuseSecrets(source, options);
   const access = mergeAccess(undefined, source.access);
   const task = await readTask(engine, source);
   const [pin] = await pinTasks(engine, [task]);

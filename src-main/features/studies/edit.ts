@@ -1,36 +1,98 @@
-// Changes an existing study: edits its settings, or reloads its measurements from a surface file.
+// Changes an existing study: edits its settings or what it runs, or reloads its measurements from a surface file.
 import { z } from 'zod';
 import { omitUndefined } from '../../lib/collections';
 import { badInput } from '../../lib/errors';
 import { realPath } from '../../lib/node/disk';
-import { listSome } from '../../lib/words';
+import { count, listSome } from '../../lib/words';
 import { inTransaction, type Library } from '../../platform/library/library';
+import { findSetup } from '../agents/setup-store';
 import { Name } from '../agents/shared/setup';
+import { findChangedField, getSuite, hasRollouts } from '../rollouts/suite-store';
+import { NonEmptyText, OutputPath, refuseSecrets } from './create';
 import { recordMeasurementFile } from './episodes/hidden-files';
 import { requireRules } from './estimation/rules';
 import { describeRule, EquivalenceRule } from './shared/configurations';
-import { type Study, StudySettings } from './shared/study';
+import { type CommandSource, type Study, StudySettings } from './shared/study';
+import { requireFlagsPlaceholder } from './sources/options';
+import { getSetupCommand } from './sources/suite';
 import { readSurface } from './sources/surface-file';
-import { getStudy, listMeasurements, replaceMeasurements, saveStudy } from './store';
+import { getStudy, listMeasurements, replaceMeasurements, requireIdleStudy, saveStudy } from './store';
 
 /** `equivalences` replaces the rules. Null clears a field. */
 export const StudyChanges = StudySettings.extend({
   family: Name.nullish(),
   dataSource: Name.nullish(),
   equivalences: z.array(EquivalenceRule).optional(),
+  /** What a study of a command runs and reads. `flags` go by the options' letters, and an empty one is removed. */
+  command: NonEmptyText.optional(),
+  value: NonEmptyText.nullish(),
+  output: OutputPath.nullish(),
+  flags: z.record(z.string(), z.string().trim()).optional(),
+  /** Allows changing those though the study has values, which are dropped. */
+  discard: z.boolean().optional(),
 });
 
+type StudyChanges = z.infer<typeof StudyChanges>;
+
+/** The study with the changes to what it runs. Undefined if they change nothing. */
+function changeCommand(
+  study: Study,
+  { command, value, output, flags = {} }: StudyChanges,
+): (Study & { source: CommandSource }) | undefined {
+  const given = omitUndefined({ command, value, output });
+  if (Object.keys({ ...given, ...flags }).length === 0) return undefined;
+  if (study.source.kind !== 'command') throw badInput(`${study.name} is not a study of a command.`);
+  const stray = Object.keys(flags).find((letter) => !study.options.some(({ id }) => id === letter));
+  if (stray) throw badInput(`${study.name} has no option ${stray}. Name an option by its letter.`);
+  const merged = { ...study.source, ...given };
+  const source = { ...merged, value: merged.value ?? undefined, output: merged.output ?? undefined };
+  const options = study.options.map((option) => ({ ...option, flag: (flags[option.id] ?? option.flag) || undefined }));
+  if (JSON.stringify([source, options]) === JSON.stringify([study.source, study.options])) return undefined;
+  requireFlagsPlaceholder(source.command, options);
+  return { ...study, source, options };
+}
+
+/** The values of two commands must never be pooled. */
+function discardMeasurements(library: Library, study: Study, allowed = false): void {
+  requireIdleStudy(library, study);
+  const values = listMeasurements(library, study).filter(({ value }) => value !== undefined).length;
+  if (values > 0 && !allowed)
+    throw badInput(`The study has ${count(values, 'value')} from the command as it was. To drop them, pass --discard.`);
+  replaceMeasurements(library, study.id, []);
+}
+
 /** Refuses a new rule that the outputs contradict. Returns the study's id. */
-export function editStudy(library: Library, idOrName: string, changes: z.infer<typeof StudyChanges>): string {
+export async function editStudy(library: Library, idOrName: string, changes: StudyChanges): Promise<string> {
+  const { command, value, output, flags, discard, ...settings } = changes;
+  const toScan = changeCommand(getStudy(library, idOrName), changes);
+  if (toScan) await refuseSecrets(toScan.source, toScan.options);
   return inTransaction(library, () => {
     const study = getStudy(library, idOrName);
+    const mended = changeCommand(study, changes);
+    if (mended) discardMeasurements(library, study, discard);
     const known = study.equivalences.map(describeRule);
-    const added = changes.equivalences?.filter((rule) => !known.includes(describeRule(rule))) ?? [];
+    const added = settings.equivalences?.filter((rule) => !known.includes(describeRule(rule))) ?? [];
     requireRules(added, study.options.length, listMeasurements(library, study));
-    const edited = { ...study, ...omitUndefined(changes) };
+    const edited = { ...(mended ?? study), ...omitUndefined(settings) };
     saveStudy(library, { ...edited, family: edited.family ?? undefined, dataSource: edited.dataSource ?? undefined });
     return study.id;
   });
+}
+
+/** The study with the library's setup as it is now. Refuses an edit that would pool the runs of two agents. */
+export function withCurrentSetup(library: Library, study: Study): Study {
+  const { source, options } = study;
+  const setup = source.kind === 'suite' && findSetup(library, source.setup.name);
+  if (!setup) return study;
+  const changed = findChangedField(source.setup, setup);
+  const suite = getSuite(library, source.suite);
+  if (changed && suite.setups.some(({ name }) => hasRollouts(library, suite.id, 'setup', name))) {
+    throw badInput(
+      `The setup ${setup.name} has been edited, and has another \`${changed}\` than the study's results. Undo the edit to go on, or make a new study.`,
+    );
+  }
+  requireFlagsPlaceholder(getSetupCommand(setup), options);
+  return { ...study, source: { ...source, setup } };
 }
 
 /** Replaces only the measurements. Returns warnings, which cover everything else that the file now says differently. */

@@ -16,6 +16,7 @@ import { listRunWarnings, planRun, readTasks, requireRunnable, type RunPlan } fr
 import { SuiteAccess } from '../rollouts/shared/suite';
 import { getSuite } from '../rollouts/suite-store';
 import { loadTask } from '../tasks/store';
+import { withCurrentSetup } from './edit';
 import { executeStudyPlan, type MeasurementSource, validateStudyPlan } from './plan';
 import type { CommandSource, Study, StudyPlan, SuiteSource } from './shared/study';
 import { createCommandMeasurer } from './sources/command';
@@ -38,7 +39,7 @@ export async function runStudyJob(
     announce();
     return running.finally(announce);
   };
-  if (input.detach) engine.detach((closing) => run({ signal: closing }));
+  if (input.detach) engine.detach((closing) => run({ signal: closing }), title);
   else await run({ signal, report });
 }
 
@@ -127,8 +128,12 @@ async function prepareSuiteSource(
 }
 
 /** Returns warnings. The plan stays stored until it is finished, so that a stopped run can be resumed. */
-export async function measureStudy(call: MeasureCall, study: Study, plan: StudyPlan): Promise<string[]> {
-  const { library } = call.context.engine;
+export async function measureStudy(asked: MeasureCall, stored: Study, given: StudyPlan): Promise<string[]> {
+  const { library } = asked.context.engine;
+  const parallel = asked.input.parallel ?? given.parallel;
+  const call = { ...asked, input: { ...asked.input, parallel } };
+  const plan = { ...given, parallel };
+  const study = withCurrentSetup(library, stored);
   const { source } = study;
   const warnings: string[] = [];
   if (source.kind === 'surface') {
@@ -147,7 +152,7 @@ export async function measureStudy(call: MeasureCall, study: Study, plan: StudyP
   await runStudyJob(call, `Measuring ${study.name}`, async (progress) => {
     inTransaction(library, () => {
       requireIdleStudy(library, study);
-      saveStudy(library, { ...getStudy(library, study.id), repeats: study.repeats });
+      saveStudy(library, { ...getStudy(library, study.id), repeats: study.repeats, source });
       setStudyRun(library, study.id, { plan, job: progress.job });
     });
     let unfinished: StudyPlan | undefined = plan;

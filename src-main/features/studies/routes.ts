@@ -52,8 +52,8 @@ export const studyRoutes = {
 
   edit: mutation('studies')
     .input(StudyInput.extend(StudyChanges.shape))
-    .handler(({ context: { engine }, input: { study, ...changes } }) =>
-      loadStudyReport(engine.library, editStudy(engine.library, study, changes)),
+    .handler(async ({ context: { engine }, input: { study, ...changes } }) =>
+      loadStudyReport(engine.library, await editStudy(engine.library, study, changes)),
     ),
 
   /** Replaces a surface study's measurements with those in its file, or in another. */

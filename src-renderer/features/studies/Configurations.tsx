@@ -13,6 +13,7 @@ import { Button, SegmentedControl } from '../../ui/Button';
 import { DataTable } from '../../ui/DataTable';
 import { Badge } from '../../ui/feedback';
 import { ScrollPage, Section } from '../../ui/layout';
+import { EditCommandButton } from './EditCommand';
 import { OptionMask, StudyValue, TableSection } from './parts';
 import type { Measuring } from './useMeasuring';
 
@@ -47,10 +48,10 @@ function Runs({ runs, error }: { runs: Measurement[]; error?: string }): ReactNo
   );
 }
 
-function Source({ report: { study } }: { report: StudyReport }): ReactNode {
-  const { source, options } = study;
+function Source({ report }: { report: StudyReport }): ReactNode {
+  const { source, options } = report.study;
   return (
-    <Section title="Source">
+    <Section title="Source" tools={<EditCommandButton report={report} />}>
       {source.kind === 'surface' && <p className="mono verbatim">{source.file}</p>}
       {source.kind === 'suite' && (
         <p>

@@ -22,6 +22,7 @@ import {
   describeNumber,
   describeOptionsOn,
   describeTies,
+  describeWithinMargin,
 } from '../../../src-main/features/studies/shared/tables';
 import { useStepCommands } from '../../state/commands';
 import { setParams, useParam } from '../../state/route';
@@ -30,6 +31,7 @@ import { ChartView } from '../../ui/ChartView';
 import { DataTable } from '../../ui/DataTable';
 import { Badge, Empty } from '../../ui/feedback';
 import { ScrollPage, Section } from '../../ui/layout';
+import { EditCommandButton } from './EditCommand';
 import { OptionMask, StudyChange, StudyValue } from './parts';
 import type { Measuring } from './useMeasuring';
 
@@ -129,7 +131,7 @@ function Backgrounds({ report: { study, effects } }: { report: StudyReport }): R
       <Section title="Options" hint="The mean effect over all backgrounds. Choose one, or press J and K.">
         <DataTable
           label="Options"
-          header={['Option', 'Finding', 'Mean', 'Noise']}
+          header={['Option', 'Finding', 'Mean', 'Margin']}
           words={2}
           rows={[...effects.entries()]}
           cells={([place, effect]) => [
@@ -150,12 +152,12 @@ function Backgrounds({ report: { study, effects } }: { report: StudyReport }): R
       </Section>
       <Section
         title={`${study.options[index]?.name}, in every background`}
-        hint="What turning it on does while the filled options are on."
+        hint="What turning it on does while the filled options are on. A prediction’s margin includes its error."
       >
         <DataTable
           key={index}
           label="Backgrounds"
-          header={['Background', 'Size', 'Effect', 'Noise', 'Basis']}
+          header={['Background', 'Size', 'Effect', 'Margin', 'Basis']}
           words={2}
           initialRows={16}
           rows={backgrounds.toSorted((a, b) => b.value - a.value)}
@@ -165,7 +167,7 @@ function Backgrounds({ report: { study, effects } }: { report: StudyReport }): R
             <StudyChange key="change" study={study} contrast={contrast} />,
             describeMargin(contrast),
             <span key="basis" className="faint">
-              {contrast.withinNoise ? `${contrast.basis}, within noise` : contrast.basis}
+              {contrast.withinNoise ? `${contrast.basis}, ${describeWithinMargin(contrast)}` : contrast.basis}
             </span>,
           ]}
         />
@@ -179,7 +181,7 @@ const LEGEND = {
   predicted: 'Predicted (≈)',
   good: 'Better',
   bad: 'Worse',
-  neutral: 'None, or within noise',
+  neutral: 'None, or within its margin',
   mean: 'Mean',
 };
 
@@ -197,7 +199,12 @@ export function StudyFindings({ report, measuring, start }: StudyFindingsProps):
         <Section
           title={`Why ${failed.mask} gave no value`}
           hint="Effects appear once two configurations have values."
-          tools={start}
+          tools={
+            <>
+              <EditCommandButton report={report} />
+              {start}
+            </>
+          }
         >
           <pre className="output" tabIndex={0}>
             {failed.error}

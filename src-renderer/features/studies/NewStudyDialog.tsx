@@ -33,6 +33,7 @@ const BLANK = {
   file: '',
   workflow: '',
   value: '',
+  columns: '',
   task: '',
   command: '',
   output: '',
@@ -58,7 +59,13 @@ export function NewStudyDialog({ onClose }: { onClose: () => void }): ReactNode 
   const options = rows.map((row) => toStudyOption(row, kind === 'suite'));
   const access = { allow: splitTrimmedLines(texts.allow), variables: splitWords(texts.variables), gpus };
   const sources: Record<Source['kind'], Source> = {
-    surface: { kind: 'surface', file, value: optional('value'), workflow: optional('workflow') },
+    surface: {
+      kind: 'surface',
+      file,
+      value: optional('value'),
+      columns: optional('columns') ? splitTrimmedLines(texts.columns) : undefined,
+      workflow: optional('workflow'),
+    },
     command: { kind: 'command', task, command, options, value: optional('value'), output: optional('output'), access },
     suite: { kind: 'suite', suite, setup, options, metric },
   };
@@ -101,6 +108,12 @@ export function NewStudyDialog({ onClose }: { onClose: () => void }): ReactNode 
             <TextField label="Column of the value" placeholder="Found by itself" {...bind('value')} />
             {better}
           </div>
+          <TextField
+            label="Columns of the options"
+            placeholder="Found by themselves, or one on each line"
+            lines={1}
+            {...bind('columns')}
+          />
           <PathField
             label="Workflow folder"
             hint="Optional: the code that agents read in an episode."

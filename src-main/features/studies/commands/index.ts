@@ -1,4 +1,5 @@
 // `effects`: the commands that measure, read and change studies.
+import { InvalidArgumentError } from 'commander';
 import { command, EXIT, type Printed } from '../../../cli/command';
 import { FOREVER, OVERWRITE, removalOutput } from '../../../cli/common';
 import { argument, noFlag, option, repeatable, splitList, wholeNumber } from '../../../cli/params';
@@ -26,6 +27,11 @@ const MEASURING_PARAMS = {
   ),
   noSandbox: noFlag('--no-sandbox', 'measure with no sandbox, and so with all your rights'),
 };
+
+function parseFlag(text: string): [letter: string, flag: string] {
+  if (text[1] === '=') return [text.charAt(0), text.slice(2)];
+  throw new InvalidArgumentError("It must be LETTER=TEXT, such as 'A=--dropout 0.1'.");
+}
 
 /** `masks` are the configurations that were asked for, by default all. */
 function measuredOutput(report: StudyReport, masks?: string[]): Printed {
@@ -110,10 +116,17 @@ export const effectsCommand = command(
 
   ...EPISODE_COMMANDS,
 
-  command(`edit ${EXAMPLE_STUDY} --rule "C=0 disables D"`, 'Change what is said of a study, or its rules')
+  command(`edit ${EXAMPLE_STUDY} --rule "C=0 disables D"`, 'Change what is said of a study, its rules or its command')
     .takes({
       study: STUDY_NAME,
       ...STUDY_FACT_PARAMS,
+      command: option('--command <cmd>', 'the command that it runs'),
+      value: option('--value <name>', "the value's name in what the command prints"),
+      output: option('--output <path>', 'the file to hash'),
+      flags: repeatable('--flag <letter=text>', "an option's flag (repeatable)", parseFlag).map(
+        (pairs) => pairs && Object.fromEntries(pairs),
+      ),
+      discard: option('--discard', 'drop the values that were measured before such a change'),
       dropped: repeatable('--drop-rule <rule>', 'take this rule away (repeatable)', parseRule),
     })
     .runs(['studies.get', 'studies.edit'], async ({ api }, { study, equivalences = [], dropped = [], ...facts }) => {

@@ -4,6 +4,7 @@ import { count, listSome } from '../../../lib/words';
 import {
   allCells,
   backgroundCells,
+  countOnes,
   describeRule,
   optionBits,
   type StudyMethod,
@@ -14,6 +15,7 @@ import type { Contrast, Measurement, OptionEffects, StudyAnalysis } from '../sha
 import { Learner } from './learner';
 import { bestCell, pairInteraction, pairsAmong } from './metrics';
 import { estimateNoise, marginOfError } from './noise';
+import { predictionMargin, type PredictionRecord } from './prediction-error';
 import { type PreparedData, prepareMeasurements, type StudyDesign } from './prepare';
 import { describeContradiction, findRepresentatives, onePerClass } from './rules';
 import { fromUtility, scaleSpan, UTILITY_EPSILON, valueAt } from './values';
@@ -31,14 +33,21 @@ function computeContrasts(
   table: number[],
   { repeats, scale }: PreparedData,
   noise: StudyAnalysis['noise'],
+  record: PredictionRecord,
 ): Pick<StudyAnalysis, 'effects' | 'interactions'> {
   const d = options.length;
   const tiny = UTILITY_EPSILON * scaleSpan(scale);
-  const contrast = (found: number, cells: number[], weight: number): Contrast => {
+  const contrast = (found: number, cells: number[], weight: number, bits: number): Contrast => {
     const value = Math.abs(found) <= tiny ? 0 : found;
     // A predicted cell is at least as uncertain as a single run.
     const runs = cells.map((cell) => repeats.get(cell)?.length ?? 1);
-    const margin = marginOfError(noise, runs, weight);
+    const ofNoise = marginOfError(noise, runs, weight);
+    // A cell's sign flips with each of the figure's own options, its `bits`, that is on.
+    const ofPrediction = predictionMargin(
+      record,
+      cells.map((cell) => [cell, weight * (-1) ** countOnes(cell & bits)]),
+    );
+    const margin = ofPrediction === 0 ? ofNoise : ofPrediction && Math.hypot(ofNoise ?? 0, ofPrediction);
     const basis = cells.every((cell) => repeats.has(cell)) ? 'measured' : 'predicted';
     return { value, basis, margin, withinNoise: margin !== null && margin > 0 && Math.abs(value) <= margin };
   };
@@ -46,14 +55,14 @@ function computeContrasts(
   const effects = bits.map(({ id, bit }): OptionEffects => {
     const backgrounds = backgroundCells(bit, d).map((off) => ({
       mask: toMask(off, d),
-      ...contrast(valueAt(table, off | bit) - valueAt(table, off), [off, off | bit], 1),
+      ...contrast(valueAt(table, off | bit) - valueAt(table, off), [off, off | bit], 1, bit),
     }));
-    const overall = contrast(mean(backgrounds.map(({ value }) => value)), allCells(d), 1 / backgrounds.length);
+    const overall = contrast(mean(backgrounds.map(({ value }) => value)), allCells(d), 1 / backgrounds.length, bit);
     return { option: id, mean: overall, reversal: findReversal(backgrounds, tiny), backgrounds };
   });
   const interactions = pairsAmong(bits).map(([a, b]) => ({
     options: [a.id, b.id] as [string, string],
-    ...contrast(pairInteraction(table, [a.bit, b.bit], d), allCells(d), 1 / 2 ** (d - 2)),
+    ...contrast(pairInteraction(table, [a.bit, b.bit], d), allCells(d), 1 / 2 ** (d - 2), a.bit | b.bit),
   }));
   return { effects, interactions };
 }
@@ -112,6 +121,13 @@ export function analyseStudy(study: StudyDesign, measurements: Measurement[], ch
   const errors = new Map(measurements.flatMap(({ mask, error }) => (error === undefined ? [] : [[mask, error]])));
   const noise = estimateNoise([...onePerClass(repeats, representative).values()]);
 
+  const misses = [...leftOut].map(([cell, guess]) => Math.abs(guess - valueAt(table, cell)));
+  const record = {
+    misses,
+    representative: usesRules(method) ? representative : allCells(d),
+    measured: [...means.keys()],
+  };
+
   const best: StudyAnalysis['best'] = {};
   if (means.size > 0) {
     const measured = bestCell(ranked, [...means.keys()]);
@@ -137,9 +153,9 @@ export function analyseStudy(study: StudyDesign, measurements: Measurement[], ch
       repeats: repeats.get(cell)?.length ?? 0,
       error: errors.get(toMask(cell, d)),
     })),
-    ...(fit ? computeContrasts(study, table, known, noise) : { effects: [], interactions: [] }),
+    ...(fit ? computeContrasts(study, table, known, noise, record) : { effects: [], interactions: [] }),
     noise,
-    leftOutMae: trial ? mean([...leftOut].map(([cell, guess]) => Math.abs(guess - valueAt(table, cell)))) : null,
+    leftOutMae: trial ? mean(misses) : null,
     best,
     next: next ? toMask(next.cell, d) : null,
     rules: known.rules,

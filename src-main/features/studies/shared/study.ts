@@ -123,6 +123,8 @@ export const StudyPlan = z.object({
 export type StudyPlan = z.infer<typeof StudyPlan> & {
   /** Results from before this time are not used. */
   since?: number;
+  /** How many runs at once, so that resuming keeps to it. */
+  parallel?: number;
 };
 
 /** A figure that depends on even one predicted configuration is `predicted`. */
@@ -135,8 +137,9 @@ export interface StudyFigure {
 
 /** A difference between configurations, in the values' own unit. */
 export interface Contrast extends StudyFigure {
-  /** How large noise alone could make it, at 95%. Null without repeats. */
+  /** How far it may be off, at 95%: by noise and, if it is predicted, by the estimator's error. Null if unknown. */
   margin: number | null;
+  /** Zero lies within the margin. */
   withinNoise: boolean;
 }
 

@@ -33,8 +33,11 @@ export const describeValue = ({ value, basis }: StudyFigure): string =>
 export const describeChange = ({ value, basis }: StudyFigure): string =>
   `${basis === 'predicted' ? PREDICTED_MARK : ''}${value > 0 ? '+' : ''}${describeNumber(value)}`;
 
+export const describeWithinMargin = ({ basis }: Contrast): string =>
+  basis === 'measured' ? 'within noise' : 'within its error';
+
 export const describeContrast = (contrast: Contrast): string =>
-  `${describeChange(contrast)}${contrast.withinNoise ? ' (within noise)' : ''}`;
+  `${describeChange(contrast)}${contrast.withinNoise ? ` (${describeWithinMargin(contrast)})` : ''}`;
 
 export const describeRecovery = (recovery: number | null | undefined): string => recovery?.toFixed(3) ?? NONE;
 
@@ -58,7 +61,7 @@ export const describeProgress = ({ measured, cells }: StudyReport): string =>
 
 export function describeEffect(study: Study, { mean, reversal }: OptionEffects): string {
   if (reversal) return REVERSAL_WORDS[reversal];
-  if (mean.withinNoise) return 'within noise';
+  if (mean.withinNoise) return describeWithinMargin(mean);
   const isMeasured = mean.basis === 'measured';
   if (mean.value === 0) return isMeasured ? 'no effect' : 'may do nothing';
   if (improvement(study, mean) > 0) return isMeasured ? 'helps' : 'may help';

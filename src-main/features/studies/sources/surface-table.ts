@@ -4,13 +4,15 @@ import { isMissingNumber, normalizeName, parseNumbers } from '../../../lib/table
 import { unescapeFormula } from '../../../lib/tables/formula-escape';
 import { parseSheet, requireOneScale, type Sheet } from '../../../lib/tables/sheet';
 import { listSome, oneLine } from '../../../lib/words';
-import { type Direction, DIRECTIONS, OPTION_IDS } from '../shared/configurations';
+import { type Direction, DIRECTIONS, MIN_OPTIONS, OPTION_IDS } from '../shared/configurations';
 import { requireFiniteValue } from './strict-json';
 
 export interface SurfaceColumns {
   /** The value's column, and the options' columns in order. By default they are detected from their contents. */
   value?: string;
   columns?: string[];
+  /** The options of the study that reads its file again. They stay options, whatever their columns now hold. */
+  options?: { name: string }[];
 }
 
 export interface SurfaceRow {
@@ -36,11 +38,11 @@ const ON = /^(1([.,]0+)?(e\+0+)?|on|true|yes|y|t|wahr|vrai|verdadero|vero)$/;
 const OFF = /^(0([.,]0+)?(e\+0+)?|off|false|no|n|f|falsch|faux|falso)$/;
 const VALUE_NAME = /^(value|measured|utility|score|result|metric|isr|csr)$/;
 export const MASK_COLUMN = /^(mask|config|configuration)$/;
-const REPEAT_NAME = /^(rep|repeat|replicate|round|seed)$/;
+const REPEAT_NAME = /^(rep|repeat|replicate|round|(random|rng)?seed)$/;
 const HASH_NAME = /^(output)?hash$|^sha256$/;
 /** Columns that number the repeats, or that only comment on a row. */
 const METADATA_NAME =
-  /^(|#|unnamed:\d+|id|index|row|run|round|rep|repeat|replicate|trial|notes?|comments?|remarks?|basis|predicted)$/;
+  /^(|#|unnamed:\d+|id|index|row|run|round|rep|repeat|replicate|(random|rng)?seed|trial|notes?|comments?|remarks?|basis|predicted)$/;
 
 function refuse(message: string): never {
   throw badInput(message);
@@ -79,7 +81,7 @@ function findValueColumn(columns: Column[]): Column {
     candidates.filter(isNamed),
     columns.filter(isNamed),
     candidates,
-    candidates.filter(({ name, switches }) => switches <= 0.5 && normalizeName(name) !== 'seed'),
+    candidates.filter(({ switches }) => switches <= 0.5),
   ];
   const [found] = ways.find(({ length }) => length === 1) ?? [];
   const among = (candidates.length > 0 ? candidates : columns).map(({ name }) => name);
@@ -100,6 +102,8 @@ function sortByLetter(options: Column[]): Column[] {
 }
 
 const columnTexts = ({ rows }: Sheet, { index }: Column): string[] => rows.map(({ cells }) => cells[index] ?? '');
+
+const isVaried = (table: Sheet, column: Column): boolean => new Set(columnTexts(table, column).map(parseBit)).size > 1;
 
 /** Orders the option columns so that they spell the masks beside them. Undefined if no order does. */
 function sortByMasks(table: Sheet, options: Column[], masks: string[]): Column[] | undefined {
@@ -147,18 +151,29 @@ export function parseSurfaceTable(
   );
   const isWordSwitch = ({ index, switches, numeric }: Column): boolean =>
     switches === 1 && !numeric && table.columns[index] !== '';
+  const isKnown = ({ name }: Column): boolean => chosen.options?.some((option) => option.name === name) ?? false;
   const usable = all.filter(
     (column) =>
-      isWordSwitch(column) || !(METADATA_NAME.test(normalizeName(column.name)) || [masks, hashes].includes(column)),
+      isKnown(column) ||
+      isWordSwitch(column) ||
+      !(METADATA_NAME.test(normalizeName(column.name)) || [masks, hashes].includes(column)),
   );
   const named = chosen.columns?.map((name) => getColumn(all, name));
   const value =
     chosen.value === undefined
       ? findValueColumn(usable.filter((column) => !named?.includes(column)))
       : getColumn(all, chosen.value);
-  const switches = usable.filter((column) => column !== value && column.switches > 0.5);
-  const listed = named ?? sortByLetter(switches);
   const written = masks ? columnTexts(table, masks).map((text) => text.replace(/^'/, '')) : [];
+  const onOff = usable.filter((column) => column !== value && column.switches > 0.5);
+  // Letters or masks show that a column is an option which has not been varied yet, and not a fixed setting.
+  const isDeclared = named ?? (sortByLetter(onOff) !== onOff || (masks && sortByMasks(table, onOff, written)));
+  const unvaried = isDeclared ? [] : onOff.filter((column) => !isKnown(column) && !isVaried(table, column));
+  // A table with only its first rows may not have varied enough columns to make a study without them.
+  const constant = onOff.length - unvaried.length >= MIN_OPTIONS ? unvaried : [];
+  const switches = onOff.filter((column) => !constant.includes(column));
+  const needed =
+    masks || unvaried.length === onOff.length ? [] : unvaried.filter((column) => switches.includes(column));
+  const listed = named ?? sortByLetter(switches);
   const hasBoth =
     masks && listed.length > 0 && !listed.includes(masks) && written.every((text) => /^[01]+$/.test(text));
   const agreeing = hasBoth ? sortByMasks(table, listed, written) : listed;
@@ -195,16 +210,13 @@ export function parseSurfaceTable(
 
   const unused = named
     ? []
-    : usable.filter((column) => ![value, ...options].some(({ index }) => index === column.index));
+    : usable.filter((column) => ![value, ...options, ...constant].some(({ index }) => index === column.index));
   const side = all.filter((column) => !usable.includes(column) && ![value, masks, ...options].includes(column));
-  const doubtful = side.filter(
-    (column) => !named && column.switches === 1 && new Set(columnTexts(table, column).map(parseBit)).size > 1,
-  );
+  const doubtful = side.filter((column) => !named && column.switches === 1 && isVaried(table, column));
   const counter = all.find(
     ({ name, index }) =>
       REPEAT_NAME.test(normalizeName(name)) && ![value, ...options].some((column) => column.index === index),
   );
-  const seed = named ? undefined : options.find(({ name, numeric }) => numeric && normalizeName(name) === 'seed');
   return {
     options: maskColumn
       ? Array.from({ length: d }, (_, index) => OPTION_IDS[index] ?? '')
@@ -221,9 +233,13 @@ export function parseSurfaceTable(
           `The column ${name || 'without a name'} is not taken for an option. If it is one, name the options with --column.`,
       ),
       ...unused.map(({ name }) => `The column ${name} is not used. Rows that differ only there count as repeats.`),
-      ...(seed
-        ? [`The column ${seed.name} is taken for an option. If it counts repeats, name the options with --column.`]
+      ...(needed.length > 0
+        ? [`Taken for options, though the same in every row: ${listSome(needed.map(({ name }) => name))}.`]
         : []),
+      ...constant.map(
+        ({ name }) =>
+          `The column ${name} is the same in every row, so it is not taken for an option. If it is one, name the options with --column.`,
+      ),
     ],
   };
 }
