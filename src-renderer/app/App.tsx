@@ -17,6 +17,7 @@ import { Jobs } from './Jobs';
 import { Navigation } from './Navigation';
 import { openPalette, Palette } from './Palette';
 import { findScreen, SCREENS } from './screens';
+import { SettingsCommands } from './SettingsCommands';
 
 const MENU: Record<MenuCommand, () => void> = {
   'import-file': () => chooseAndImport('file'),
@@ -70,14 +71,17 @@ export function App(): ReactNode {
   return (
     <div className="app">
       <Navigation current={findScreen(name)?.name ?? name} />
-      <main className="fill">
-        <ErrorBanners />
-        <UndoRemoval />
-        <ErrorBoundary key={`${name}/${id}`} fallback={(error) => <Crashed error={error} />}>
-          <CurrentScreen name={name} id={id} />
-        </ErrorBoundary>
-      </main>
-      <Jobs />
+      <div className="fill">
+        <main className="fill">
+          <ErrorBanners />
+          <UndoRemoval />
+          <ErrorBoundary key={`${name}/${id}`} fallback={(error) => <Crashed error={error} />}>
+            <CurrentScreen name={name} id={id} />
+          </ErrorBoundary>
+        </main>
+        <Jobs />
+      </div>
+      <SettingsCommands />
       <Palette />
       <PathPicker />
       <DropZone />

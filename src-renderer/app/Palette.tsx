@@ -50,9 +50,11 @@ function Choices({ commands }: { commands: Command[] }): ReactNode {
       .slice(0, MAX_LINKS)
       .map(({ id, title }) => ({ title, run: () => navigate(linkTo(id)) }));
   const search = { title: `Search all sessions for “${query}”`, run: () => navigate(links.sessions({ q: query })) };
+  const own = commands.filter((command) => !command.everywhere && matches(command));
+  const isOwn = ({ title }: Command): boolean => own.some((command) => command.title === title);
   const groups: Record<string, Command[]> = {
-    'This screen': commands.filter((command) => !command.everywhere && matches(command)),
-    Everywhere: commands.filter((command) => command.everywhere && matches(command)),
+    'This screen': own,
+    Everywhere: commands.filter((command) => matches(command) && !isOwn(command)),
     Tasks: toLinks(useQuery(taskQueries.list()).data, links.task),
     Suites: toLinks(
       useQuery(suiteQueries.list()).data?.map(({ id, name }) => ({ id, title: name })),

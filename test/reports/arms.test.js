@@ -49,3 +49,15 @@ test('the CSV of scores has the differences, and that of verdicts reads back to 
   const { setups, arms, history } = report;
   expect(reportOfText(renderVerdictsCsv(set))).toMatchObject({ setups, arms, history });
 });
+
+test('a table says how it is laid out, so that no screen has to read its headings', () => {
+  const layouts = Object.fromEntries(
+    buildReportTables(report).map(({ title, words, breakdown }) => [title, breakdown ?? words]),
+  );
+  expect(layouts).toMatchObject({
+    Scores: undefined,
+    'Setups compared': 2,
+    'Withheld, Background and history': 2,
+    'By source': 'source',
+  });
+});

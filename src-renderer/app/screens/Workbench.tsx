@@ -1,7 +1,7 @@
 // The screen of one session: its transcript, beside the project's files as they were at the cut.
 import { keepPreviousData, useQuery } from '@tanstack/react-query';
 import { Lightbulb, MessagesSquare } from 'lucide-react';
-import { type ReactNode, useCallback, useMemo } from 'react';
+import { type ReactNode, useCallback, useMemo, useState } from 'react';
 import { unpackTree } from '../../../src-main/features/replay/shared/file-tree';
 import { describeNotice } from '../../../src-main/features/sessions/shared/session';
 import { SessionSuggestions } from '../../features/authoring/suggestions/SessionSuggestions';
@@ -59,16 +59,17 @@ function AtCut({ session, requests }: { session: SessionDetail; requests: Reques
   const asked = useParam('at');
   const path = useParam('file');
   const entry = useParam('entry');
-  const at = requests[Number(asked) - 1]?.n ?? requests.length;
+  // A live log must not move the cut, and so the transcript, under its reader.
+  const [lastWhenOpened] = useState(requests.length);
+  const at = requests[Number(asked) - 1]?.n ?? Math.min(lastWhenOpened, requests.length);
   const cut = useMemo(() => ({ session: session.id, at }), [session.id, at]);
   const total = requests.length;
   const moveTo = useCallback(
-    (n: number) => setParams({ at: Math.max(1, Math.min(total, n)), entry: undefined }),
+    (n: number) => setParams({ at: Math.max(1, Math.min(total, n)), entry: undefined, find: undefined }),
     [total],
   );
-  // Also pins the cut, which would otherwise move on when a live log grows.
   const openFile = useCallback((file: string) => setParams({ at, file }), [at]);
-  const [place, readAt] = useTranscriptPosition(at, total, entry);
+  const [place, readAt] = useTranscriptPosition(at, total, entry, useParam('find'));
   const jumpTo = useCallback(
     (request: number) => {
       setParams({ side: undefined });

@@ -18,7 +18,7 @@ import { TableScreen } from '../../features/reports/TableScreen';
 import { ReviewScreen } from '../../features/results/review/ReviewScreen';
 import { StudiesScreen } from '../../features/studies/StudiesScreen';
 import { StudyScreen } from '../../features/studies/StudyScreen';
-import { TasksScreen } from '../../features/tasks/TasksScreen';
+import { TasksScreen } from './TasksScreen';
 import { ResultScreen } from './ResultScreen';
 import { ResultsScreen } from './ResultsScreen';
 import { SessionsScreen } from './SessionsScreen';

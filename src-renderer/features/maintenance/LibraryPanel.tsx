@@ -19,7 +19,7 @@ import { BackupDialog, ReclaimDialog, RestoreDialog, VerifyDialog } from './libr
 const trashQueries = routeQueries('system', 'trash', ['list']);
 const libraryQueries = routeQueries('system', 'library', ['show']);
 
-const ACTIONS = [
+export const LIBRARY_ACTIONS = [
   { title: 'Back up…', icon: Archive, Dialog: BackupDialog },
   { title: 'Restore a backup…', icon: ArchiveRestore, Dialog: RestoreDialog },
   { title: 'Verify…', icon: ShieldCheck, Dialog: VerifyDialog },
@@ -88,10 +88,14 @@ export function LibraryPanel(): ReactNode {
   // Work in any feature changes these two, so they are fetched whenever they are shown.
   const trash = useQuery({ ...trashQueries.list(), staleTime: 0 });
   const usage = useQuery({ ...libraryQueries.show(), staleTime: 0 });
-  const [opened, setOpened] = useState<(typeof ACTIONS)[number]>();
+  const [opened, setOpened] = useState<(typeof LIBRARY_ACTIONS)[number]>();
   const [erasing, setErasing] = useState<TrashEntry[]>();
   const emptying = { title: 'Empty the trash…', disabled: !trash.data?.length, run: () => setErasing(trash.data) };
-  const actions = ACTIONS.map((action) => ({ title: action.title, icon: action.icon, run: () => setOpened(action) }));
+  const actions = LIBRARY_ACTIONS.map((action) => ({
+    title: action.title,
+    icon: action.icon,
+    run: () => setOpened(action),
+  }));
   useCommands([...actions, emptying]);
   const empty = <ActionButton {...emptying} icon={Eraser} />;
   return (

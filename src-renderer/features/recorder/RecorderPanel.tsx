@@ -2,6 +2,7 @@ import { Eraser } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { count, formatBytes } from '../../../src-main/lib/words';
 import { describeAge, describeMoment } from '../../lib/time';
+import { useCommands } from '../../state/commands';
 import { Button, IconButton } from '../../ui/Button';
 import { TableHead } from '../../ui/DataTable';
 import { Warnings } from '../../ui/dialogs';
@@ -58,6 +59,13 @@ export function RecorderPanel({ status }: { status: RecorderStatus }): ReactNode
       Prune…
     </Button>
   );
+  useCommands([
+    ...hooks.map(({ agent, title, installed }) => ({
+      title: `${installed ? 'Uninstall' : 'Install'} the hook for ${title}…`,
+      run: () => setHookChange({ agent, title, action: installed ? 'uninstall' : 'install' }),
+    })),
+    { title: 'Prune the snapshots…', disabled: bytes === 0, run: () => setPruning({}) },
+  ]);
   const nextStep = hooks.some(({ installed }) => installed)
     ? 'The first comes with your next request to the agent.'
     : 'Install a hook above, then work with the agent as usual.';

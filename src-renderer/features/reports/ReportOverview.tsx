@@ -6,7 +6,7 @@ import { Warnings } from '../../ui/dialogs';
 import { ScrollPage, Section } from '../../ui/layout';
 import { DropChart } from './DropChart';
 import { ItemList, RunList } from './lists';
-import { isSlicing, SliceTable } from './Slices';
+import { SliceTable } from './Slices';
 
 interface TableSectionProps {
   report: Report;
@@ -15,14 +15,12 @@ interface TableSectionProps {
 }
 
 function TableSection({ report, table, children }: TableSectionProps): ReactNode {
-  const { title, note, header, rows, findings } = table;
-  const by = header[0]?.toLowerCase() ?? '';
-  const words = header[1] === 'Against' || header[1] === 'Score' ? 2 : 1;
+  const { title, note, header, rows, findings, words, breakdown } = table;
   return (
     <Section title={title} hint={note}>
       {children}
-      {isSlicing(by) ? (
-        <SliceTable setups={report.setups} by={by} />
+      {breakdown ? (
+        <SliceTable setups={report.setups} by={breakdown} />
       ) : (
         <DataTable label={title} cells={(row) => row} {...{ header, rows, words }} />
       )}

@@ -12,8 +12,6 @@ import { DataTable } from '../../ui/DataTable';
 const NAMES = { stage: STAGES, dimension: DIMENSIONS, source: SOURCES };
 type SliceKind = keyof typeof NAMES;
 
-export const isSlicing = (name: string): name is SliceKind => Object.hasOwn(NAMES, name);
-
 /** A row for each setup and a column for each slice, so that setups can be compared by eye. */
 export function SliceTable({ setups, by }: { setups: SetupScores[]; by: SliceKind }): ReactNode {
   const findSlice = (setup: SetupScores, name: string): ScoreSlice<string> | undefined =>

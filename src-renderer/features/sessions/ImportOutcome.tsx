@@ -8,13 +8,13 @@ import { errorMessage } from '../../../src-main/lib/errors';
 import { count, listSome } from '../../../src-main/lib/words';
 import { links } from '../../state/route';
 import { Button } from '../../ui/Button';
-import { Callout } from '../../ui/feedback';
+import { Callout, withCode } from '../../ui/feedback';
 import { dismissImport, type ImportReport, useImporting } from './importing';
 
 export function SkippedFiles({ files }: { files: ImportReport['passedOver'] }): ReactNode {
   return groupSkippedLogs(files).map(({ paths, reason }) => (
     <p key={reason} className="verbatim">
-      <code>{listSome(paths, 3)}</code>: {reason}
+      <code>{listSome(paths, 3)}</code>: {withCode(reason)}
     </p>
   ));
 }
@@ -29,7 +29,7 @@ function Summaries({ summaries }: { summaries: NoticeSummary<ImportReport['sessi
       ) : (
         count(more.length + 1, 'session')
       )}
-      : {text}
+      : {withCode(text)}
     </p>
   ));
 }

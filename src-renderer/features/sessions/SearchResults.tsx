@@ -1,22 +1,16 @@
 import { keepPreviousData, useQuery } from '@tanstack/react-query';
 import { SearchX } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { count, escapeRegExp } from '../../../src-main/lib/words';
+import { count } from '../../../src-main/lib/words';
 import { useDebounced } from '../../lib/useDebounced';
 import { links, setParams } from '../../state/route';
 import { Button } from '../../ui/Button';
 import { Empty, Loaded } from '../../ui/feedback';
 import { ListCell, type ListRow, RowList } from '../../ui/RowList';
 import { sessionQueries } from './queries';
+import { highlightWords } from './search-words';
 
 const MAX_HITS = 200;
-
-function highlightWords(text: string, query: string): ReactNode {
-  const words = query.split(/[\s"]+/).filter(Boolean);
-  if (words.length === 0) return text;
-  const parts = text.split(new RegExp(`(${words.map(escapeRegExp).join('|')})`, 'i'));
-  return parts.map((part, index) => (index % 2 === 1 ? <mark key={index}>{part}</mark> : part));
-}
 
 export function SearchResults({ query }: { query: string }): ReactNode {
   const settled = useDebounced(query, 120);
@@ -41,7 +35,7 @@ export function SearchResults({ query }: { query: string }): ReactNode {
             : count(hits.length, 'match', 'matches');
         const rows = hits.map(({ session, title, request, key, kind, excerpt }): ListRow => ({
           key: `${session} ${key}`,
-          open: links.session(session, { at: Math.max(1, request), entry: key }),
+          open: links.session(session, { at: Math.max(1, request), entry: key, find: asked.query }),
           content: () => (
             <>
               <ListCell width={56}>{kind}</ListCell>

@@ -1,14 +1,16 @@
-import { Download, Folder, MessagesSquare } from 'lucide-react';
+import { Download, MessagesSquare } from 'lucide-react';
 import { type ReactNode, useMemo } from 'react';
 import type { FoundSession, SessionSummary } from '../../../src-main/features/sessions/shared/session';
 import { groupBy } from '../../../src-main/lib/collections';
 import { baseName } from '../../../src-main/lib/paths';
 import { count } from '../../../src-main/lib/words';
 import { describeAge } from '../../lib/time';
+import type { api, RouteOutput } from '../../rpc/client';
 import { links } from '../../state/route';
 import { ListCell, type ListRow, RowList } from '../../ui/RowList';
 import { NoticesBadge, ScriptedBadge } from './badges';
 import { importLogs } from './importing';
+import { projectHeading } from './project-heading';
 
 type DatedRow = ListRow & { root: string; time: number };
 
@@ -57,24 +59,22 @@ function foundRow({ log, nativeId, root, title, format, modified }: FoundSession
   };
 }
 
-function headingRow(root: string, sessions: number): ListRow {
-  const content = (): ReactNode => (
-    <>
-      <Folder />
-      <h2>{baseName(root) || 'Unknown project'}</h2>
-      <span className="grow faint truncate">{root}</span>
-      <span className="faint">{count(sessions, 'session')}</span>
-    </>
-  );
-  return { key: `project ${root}`, content };
-}
-
 /** By project, with the most recent work first. */
-export function SessionList({ imported, found }: { imported: SessionSummary[]; found: FoundSession[] }): ReactNode {
+export function SessionList({
+  imported,
+  found,
+}: {
+  imported: RouteOutput<typeof api.sessions.list>;
+  found: FoundSession[];
+}): ReactNode {
   const rows = useMemo(() => {
     const newestFirst = [...imported.map(importedRow), ...found.map(foundRow)].sort((a, b) => b.time - a.time);
-    const projects = groupBy(newestFirst, ({ root }) => root);
-    return [...projects].flatMap(([root, sessions]) => [headingRow(root, sessions.length), ...sessions]);
+    const projectRoots = new Map(imported.map(({ root, projectRoot }) => [root, projectRoot]));
+    const projects = groupBy(newestFirst, ({ root }) => projectRoots.get(root) ?? root);
+    return [...projects].flatMap(([root, sessions]) => [
+      projectHeading(root, count(sessions.length, 'session')),
+      ...sessions,
+    ]);
   }, [imported, found]);
   return <RowList label="Sessions by project" rows={rows} />;
 }

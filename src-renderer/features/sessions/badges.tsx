@@ -2,6 +2,7 @@ import { TriangleAlert } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { describeNotice, isActionable, type Notice } from '../../../src-main/features/sessions/shared/session';
 import { count } from '../../../src-main/lib/words';
+import { toWindowWording } from '../../lib/window-wording';
 import { Badge } from '../../ui/feedback';
 
 export function ScriptedBadge(): ReactNode {
@@ -17,7 +18,7 @@ export function NoticesBadge(props: { notices: Notice[] }): ReactNode {
   const notices = props.notices.filter(isActionable);
   return (
     notices.length > 0 && (
-      <Badge tone="warn" icon={TriangleAlert} hint={notices.map(describeNotice).join('\n')}>
+      <Badge tone="warn" icon={TriangleAlert} hint={toWindowWording(notices.map(describeNotice).join('\n'))}>
         {count(notices.length, 'notice')}
       </Badge>
     )

@@ -31,6 +31,10 @@ export interface ReportTable {
   rows: string[][];
   /** It has a row for each run or item, so it may be long and is collapsed. */
   isList?: boolean;
+  /** How many columns, from the left, hold words. By default one. */
+  words?: number;
+  /** It breaks the scores down by this, which the window draws in its own way. */
+  breakdown?: 'stage' | 'dimension' | 'source';
   /** Sentences that follow it. */
   findings?: string[];
 }
@@ -129,6 +133,7 @@ function comparisonsTable(title: string, note: string, pairs: SetupComparison[])
   return {
     title,
     note,
+    words: 2,
     header: ['Setup', 'Against', 'Tasks', 'Request', 'Context', 'Full'],
     rows: pairs.map(({ a, b, tasks, scopes }) => [
       ...[a, b, String(tasks)],
@@ -142,6 +147,7 @@ function armsTable({ arms }: Report): ReportTable {
   return {
     title: 'Withheld, Background and history',
     note: 'Each setup without the Background, with it, and with the whole dialogue in its place. Only the tasks that all its arms have count.',
+    words: 2,
     header: ['Setup', 'Score', 'Tasks', 'Withheld', 'Background', 'History'],
     rows: arms.flatMap((scores) =>
       (['isr', 'csr'] as const).map((key) => {
@@ -154,11 +160,12 @@ function armsTable({ arms }: Report): ReportTable {
 
 function breakdownTable(
   { setups }: Report,
-  by: 'stage' | 'dimension' | 'source',
+  by: NonNullable<ReportTable['breakdown']>,
   names: readonly string[],
 ): ReportTable {
   return {
     title: `By ${by}`,
+    breakdown: by,
     note: by === 'stage' ? 'A task counts in each of its stages.' : `Only the items of that ${by} count.`,
     header: [by.charAt(0).toUpperCase() + by.slice(1), 'Setup', 'Tasks', 'ISR', 'CSR'],
     rows: names.flatMap((name) =>

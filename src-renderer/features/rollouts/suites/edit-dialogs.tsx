@@ -12,7 +12,7 @@ import { useForm } from '../../../ui/useForm';
 import type { SuiteDetail } from '../queries';
 import { TaskChoices } from './TaskChoices';
 
-const PINNING = 'Each task is pinned as it is now, so later edits change no score.';
+export const PINNING = 'Each task is pinned as it is now, so later edits change no score.';
 
 export function NewSuiteDialog({ onClose }: { onClose: () => void }): ReactNode {
   const [name, setName] = useState('');

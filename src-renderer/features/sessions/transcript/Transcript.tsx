@@ -1,6 +1,7 @@
 import { useQuery } from '@tanstack/react-query';
 import { Scissors } from 'lucide-react';
 import { memo, type ReactNode, useMemo, useState } from 'react';
+import { toggleItem } from '../../../lib/lists';
 import { Loaded } from '../../../ui/feedback';
 import { Markdown } from '../../../ui/Markdown';
 import { VirtualList } from '../../../ui/VirtualList';
@@ -41,7 +42,7 @@ function TranscriptRows({
   ...context
 }: TranscriptProps & { rows: TranscriptRow[] }): ReactNode {
   // Kept here, since a row forgets its state when it scrolls out of view.
-  const [opened, setOpened] = useState<ReadonlySet<string>>(new Set());
+  const [toggled, setToggled] = useState<ReadonlySet<string>>(new Set());
   const starts = useMemo(
     () => new Map(rows.flatMap((row, index) => (row.kind === 'request' ? [[row.request, index]] : []))),
     [rows],
@@ -54,15 +55,22 @@ function TranscriptRows({
   const cutIndex = starts.get(cut) ?? Infinity;
 
   function renderEntry(row: TranscriptRow): ReactNode {
-    const open = opened.has(row.key);
-    const onToggle = (): void =>
-      setOpened(new Set(open ? [...opened].filter((key) => key !== row.key) : [...opened, row.key]));
+    const query = row.key === place.entry ? place.query : undefined;
+    // A search hit starts open, except in a request, which may be pages long and is folded around the hit.
+    const open = toggled.has(row.key) !== (query !== undefined && row.kind !== 'request');
+    const onToggle = (): void => setToggled(new Set(toggleItem([...toggled], row.key)));
     const folding = { row, open, onToggle };
     switch (row.kind) {
       case 'request': {
         const cutHere = onCut && row.request !== cut ? () => onCut(row.request) : undefined;
         return (
-          <RequestEntry {...folding} session={context.session} request={requests[row.request - 1]} onCut={cutHere} />
+          <RequestEntry
+            {...folding}
+            session={context.session}
+            request={requests[row.request - 1]}
+            onCut={cutHere}
+            query={query}
+          />
         );
       }
       case 'reply':

@@ -6,6 +6,7 @@ import { describeMoment } from '../../../lib/time';
 import { IconButton } from '../../../ui/Button';
 import { Badge, Loaded } from '../../../ui/feedback';
 import { type RequestRow, sessionQueries, type TranscriptRow } from '../queries';
+import { highlightWords, splitAtWords } from '../search-words';
 
 export interface FoldableEntryProps {
   row: TranscriptRow;
@@ -14,6 +15,16 @@ export interface FoldableEntryProps {
 }
 
 const MAX_FOLDED_LENGTH = 700;
+const LENGTH_BEFORE_HIT = 150;
+
+/** The start of a long text, or the part around a search hit. The longest word is the least likely to be met by chance. */
+function fold(text: string, query: string): string {
+  const [longest = ''] = query.split(/[\s"]+/).sort((a, b) => b.length - a.length);
+  const [before = '', hit] = splitAtWords(text, longest);
+  const start = hit === undefined ? 0 : Math.max(0, before.length - LENGTH_BEFORE_HIT);
+  const end = start + MAX_FOLDED_LENGTH;
+  return `${start > 0 ? '…' : ''}${text.slice(start, end)}${end < text.length ? '…' : ''}`;
+}
 
 function RequestMarks({ request }: { request: RequestRow }): ReactNode {
   return (
@@ -34,9 +45,9 @@ function PastedImages({ session, at }: { session: string; at: number }): ReactNo
 }
 
 export function RequestEntry(
-  props: FoldableEntryProps & { session: string; request?: RequestRow; onCut?: () => void },
+  props: FoldableEntryProps & { session: string; request?: RequestRow; query?: string; onCut?: () => void },
 ): ReactNode {
-  const { row, open, onToggle, session, request, onCut } = props;
+  const { row, open, onToggle, session, request, query = '', onCut } = props;
   const long = row.text.length > MAX_FOLDED_LENGTH;
   return (
     <article className="request" aria-label={`Request ${row.request}`}>
@@ -46,7 +57,7 @@ export function RequestEntry(
         <span className="grow faint truncate">{describeMoment(row.time)}</span>
         {onCut && <IconButton label={`Move the cut to request ${row.request}`} icon={Scissors} onClick={onCut} />}
       </header>
-      <p className="verbatim">{long && !open ? `${row.text.slice(0, MAX_FOLDED_LENGTH)}…` : row.text}</p>
+      <p className="verbatim">{highlightWords(long && !open ? fold(row.text, query) : row.text, query)}</p>
       {long && (
         <button type="button" className="link" onClick={onToggle}>
           {open ? 'Show less' : 'Show all'}

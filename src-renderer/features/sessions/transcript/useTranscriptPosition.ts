@@ -5,6 +5,8 @@ import { useCommands } from '../../../state/commands';
 export interface TranscriptPosition {
   request: number;
   entry?: string;
+  /** The search that found `entry`. */
+  query?: string;
   /** The user asked for this place, so it is marked. */
   marked?: boolean;
 }
@@ -14,8 +16,9 @@ export function useTranscriptPosition(
   cut: number,
   total: number,
   entry?: string,
+  query?: string,
 ): [TranscriptPosition, (request: number) => void] {
-  const start = useMemo(() => ({ request: cut, entry, marked: entry !== undefined }), [cut, entry]);
+  const start = useMemo(() => ({ request: cut, entry, query, marked: entry !== undefined }), [cut, entry, query]);
   const [jump, setJump] = useState<{ from: TranscriptPosition; to: TranscriptPosition }>();
   const place = jump?.from === start ? jump.to : start;
   const jumpTo = useCallback((request: number) => setJump({ from: start, to: { request, marked: true } }), [start]);

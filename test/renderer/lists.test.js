@@ -1,0 +1,154 @@
+// The lists of tasks and sessions, the transcript, and the frame around every screen.
+import { expect, it } from 'vitest';
+import { taskFolder } from '../rollouts/support.js';
+import { newApi, rubricOf } from '../support/api.js';
+import { ClaudeLog } from '../support/claude-log.js';
+import { newUser } from '../support/cli.js';
+import { folderWith } from '../support/files.js';
+import { startModelServer } from '../support/model-server.js';
+import { button, cutAt, eventually, field, openPage, region, textIn } from '../support/page.js';
+import { fail, scriptedJudge } from '../support/scripted-judge.js';
+import { fileWith } from '../studies/support.js';
+import { openWorkbench } from './project.js';
+
+/** A user, and the router in this process on their library, which is quicker than their command line. */
+async function newUserWithApi() {
+  const user = newUser();
+  return { user, api: (await newApi(user.library)).api };
+}
+
+it('filters, sorts and groups tasks, and acts on those that are chosen and in view', async () => {
+  const { user, api } = await newUserWithApi();
+  const alpha = folderWith();
+  const projects = { 'Fix the parser': '/one/alpha', 'Add a parser test': '/two/alpha', 'Write docs': '/one/beta' };
+  for (const [title, cwd] of Object.entries(projects)) {
+    const session = new ClaudeLog({ id: title.slice(0, 3), cwd }).request(title).write('a.txt', 'a\n').save();
+    const { id } = await api.tasks.cut({ session, at: 1, project: cwd.endsWith('alpha') ? alpha : undefined });
+    await api.tasks.edit({ id, fields: { title, rubric: rubricOf({ a: { kind: 'exists', path: 'a.txt' } }) } });
+  }
+  const { page } = await openPage({ user, route: '#/sessions' });
+  const headings = (name) => eventually(async () => (await region(page, name).locator('h2').allInnerTexts()).sort());
+  await headings('Sessions by project').toEqual(['alpha', 'beta']);
+  await page.keyboard.press('2');
+  await headings('Tasks').toEqual(['alpha', 'beta']);
+
+  const titles = () => eventually(() => region(page, 'Tasks').locator('strong').allInnerTexts());
+  await field(page, 'Group by project').click();
+  await field(page, 'Sort by').selectOption('title');
+  await titles().toEqual(['Add a parser test', 'Fix the parser', 'Write docs']);
+  await field(page, 'Choose all in view').click();
+  await field(page, 'Find a task').fill('parser');
+  await titles().toEqual(['Add a parser test', 'Fix the parser']);
+
+  await button(page, 'Add to a suite…').click();
+  await field(page, 'Name').fill('parsers');
+  await button(page, 'Add').click();
+  await page.getByRole('heading', { name: 'parsers', exact: true }).waitFor();
+  expect(await api.suites.list()).toMatchObject([{ name: 'parsers', tasks: 2 }]);
+
+  await page.goBack();
+  await titles().toEqual(['Add a parser test', 'Fix the parser']);
+  await field(page, 'Choose Fix the parser').click();
+  await button(page, 'Remove…').click();
+  await button(page, 'Remove').click();
+  await textIn(page.getByRole('dialog')).toContain('Removed 1 of 1 task');
+  await button(page, 'Done').click();
+  await titles().toEqual(['Add a parser test']);
+  await field(page, 'Status').selectOption('approved');
+  await button(page, 'Clear the filters').click();
+  await titles().toEqual(['Add a parser test', 'Write docs']);
+});
+
+it('shows a search hit in a folded request, and stays there while the log grows', async () => {
+  const user = newUser();
+  const log = new ClaudeLog().request(`${'Some words. '.repeat(400)}Find the narwhal.`).reply('Found.');
+  for (let n = 2; n <= 20; n++) log.request(`Step ${n}`).reply('Done.');
+  const [{ id }] = await user.json('import', log.save(user.home));
+  const { page } = await openPage({ user, route: '#/sessions?q=narwhal' });
+  await region(page, 'Matches').getByRole('link').click();
+  await textIn(region(page, 'Transcript').locator('[aria-current]')).toMatch(/^[^]{0,400}narwhal/);
+
+  await page.goto(page.url().replace(/#.*/, '#/tasks'));
+  await page.getByRole('heading', { name: 'No tasks yet' }).waitFor();
+  await page.goto(page.url().replace(/#.*/, `#/sessions/${id}`));
+  await cutAt(page).toBe(20);
+  log.request('One more').save(user.home);
+  await eventually(() => page.getByRole('slider').getAttribute('aria-valuemax')).toBe('21');
+  await cutAt(page).toBe(20);
+});
+
+it('credits the agent with none of the author’s repairs', async () => {
+  const { page, user, id } = await openWorkbench();
+  const { api } = await newApi(user.library);
+  const choose = { choice: 'text', text: 'By the author\n' };
+  await api.workspace.decide({ session: id, at: 3, path: 'main.py', choose });
+  await page.goto(`${page.url()}&file=main.py&view=next`);
+  await textIn(region(page, 'File')).toMatch(/second draft[^]*third draft/);
+  expect(await region(page, 'File').innerText()).toContain('before your repair');
+});
+
+it('says why each check failed, and then takes no decision on a judged item for blind', async () => {
+  const { user, api } = await newUserWithApi();
+  const model = await startModelServer(scriptedJudge(() => fail('Nowhere to be seen.')));
+  await model.addTo(api, 'anthropic');
+  const checks = {
+    first: { kind: 'command', run: 'seq 60; echo the first cause; false' },
+    second: { kind: 'command', run: 'echo the second cause; false' },
+    judged: { kind: 'judge' },
+  };
+  const { id: task } = await api.tasks.importFolder({ folder: taskFolder({ checks }) });
+  const { id } = await api.results.grade({ task, delivery: 'workspace' }).finally(model.close);
+  const { page } = await openPage({ user, route: `#/results/${id}` });
+  const rows = field(page, 'Verdicts').locator('li > button');
+  await textIn(rows.nth(0)).toContain('the first cause');
+  await textIn(rows.nth(1)).toContain('the second cause');
+  const hiddenBelow = (output) => output.scrollHeight - output.clientHeight - output.scrollTop;
+  expect(await field(page, 'Verdicts').locator('pre').evaluate(hiddenBelow)).toBeLessThan(2);
+
+  await eventually(() => api.review.queue()).toMatchObject({ entries: [{ item: 'judged', seen: true }] });
+  await page.keyboard.press('4');
+  await textIn(region(page, 'Item')).toContain('is not blind');
+});
+
+it('lets a study’s columns be chosen, and names the field and not a flag', async () => {
+  const { page } = await openPage({ route: '#/studies', expected: /status of 400/ });
+  await page.getByRole('button', { name: 'New study…' }).first().click();
+  await field(page, 'Surface file').fill(fileWith('s.csv', 'x,y,acc,loss\n0,1,0.2,3\n1,1,0.5,2'));
+  await button(page, 'Create').click();
+  await textIn(page.getByRole('dialog').getByRole('alert')).toMatch(/Name it under “Column of the value”\.$/);
+  await field(page, 'Column of the value').fill('acc');
+  await field(page, 'Columns of the options').fill('y\nx');
+  await button(page, 'Create').click();
+  await textIn(region(page, 'Best measured')).toContain('y, x');
+});
+
+it('mends a study’s command', async () => {
+  const { user, api } = await newUserWithApi();
+  const source = { kind: 'command', task: taskFolder(), command: 'echo 1', options: [{ name: 'a' }, { name: 'b' }] };
+  const { id: study } = (await api.studies.create({ source })).study;
+  await api.studies.run({ study, masks: ['00'] });
+  const { page } = await openPage({ user, route: `#/studies/${study}?tab=configurations` });
+  await button(page, 'Edit the command…').click();
+  await field(page, 'Command').fill('echo 2');
+  await field(page, 'Drop the 1 value measured so far').click();
+  await button(page, 'Save').click();
+  await textIn(region(page, 'Source')).toContain('echo 2');
+  expect((await api.studies.get({ study })).measured).toBe(0);
+});
+
+it('keeps jobs clear of the screen, and offers the commands of Settings everywhere', async () => {
+  const { user, api } = await newUserWithApi();
+  const setups = [{ name: 'slow', agent: 'command', command: 'sleep 600' }];
+  await api.rollouts.run({ tasks: [{ task: taskFolder() }], setups, rounds: 1, detach: true });
+  const { page } = await openPage({ user, route: '#/tasks' });
+  await button(region(page, 'Jobs'), 'Cancel').waitFor();
+  const [jobs, screen] = await Promise.all(
+    [region(page, 'Jobs'), page.getByRole('main')].map((part) => part.boundingBox()),
+  );
+  expect(jobs.y).toBeGreaterThanOrEqual(screen.y + screen.height);
+
+  await page.keyboard.press('ControlOrMeta+k');
+  await page.getByPlaceholder('Type a command').fill('add a model');
+  await page.getByRole('option', { name: 'Add a model…', exact: true }).click();
+  await field(page.getByRole('dialog'), 'Provider').waitFor();
+});
