@@ -1,7 +1,8 @@
 // The task that a work unit would become, before it has any checks: its workspace, instruction and reference.
 import { CutpointError } from '../../lib/errors';
-import { baseName } from '../../lib/paths';
+import { baseName, parentPath } from '../../lib/paths';
 import type { Progress } from '../../lib/progress';
+import { escapeRegExp } from '../../lib/words';
 import { toFileEntry } from '../../platform/folders/folder';
 import { loadLocalKey } from '../../platform/library/local-key';
 import type { Engine } from '../../rpc/engine';
@@ -34,9 +35,11 @@ export interface DraftInput {
 /** What the request points to outside the project, such as an issue, is part of what was asked. */
 function attachWhatIsNamed(task: Task, { open, unit }: DraftInput): void {
   const instruction = renderInstruction(task.text);
+  const isInNamedFolder = (place: string): boolean =>
+    place.startsWith('/') && new RegExp(`${escapeRegExp(parentPath(place))}/?(?![\\w/.-])`).test(instruction);
   for (const { place } of task.provenance.outside ?? []) {
     const name = /^g(?:h|lab) /.test(place) ? (/\d+/.exec(place)?.[0] ?? '') : baseName(place);
-    const isNamed = name !== '' && instruction.includes(name);
+    const isNamed = (name !== '' && instruction.includes(name)) || isInNamedFolder(place);
     const content = isNamed ? findOutsideContent(open.session, unit.request, place) : undefined;
     if (content !== undefined) addAttachment(task, place, toFileEntry(content));
   }

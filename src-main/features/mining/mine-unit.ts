@@ -4,8 +4,6 @@ import type { Progress } from '../../lib/progress';
 import { count } from '../../lib/words';
 import { type Folder, toFolder } from '../../platform/folders/folder';
 import type { Engine } from '../../rpc/engine';
-import { createTaskCheckContext } from '../authoring/check/context';
-import { findGivenSolution, findUnclearRequest } from '../authoring/check/standalone';
 import type { Calibration } from '../authoring/shared/calibration';
 import { inferRecipe } from '../environments/recipe/infer-recipe';
 import { planTestRuns } from '../environments/recipe/plan-test-runs';
@@ -21,11 +19,12 @@ import { tryNearMisses } from './checks/near-misses';
 import { buildRuleItems } from './checks/rule-items';
 import { sortTests } from './checks/sort-tests';
 import { TestBench } from './checks/test-bench';
-import { buildTestItems, listExpected, listUntoldBehaviour } from './checks/test-items';
+import { buildTestItems, listExpected } from './checks/test-items';
 import { checkMinedTask, summarizeControls, validateControls } from './checks/validate';
 import { type DraftInput, draftUnit } from './draft-unit';
-import { readBrief } from './fairness/given';
-import { type HiddenTests, listTestsToRun, takeHiddenTests, toTestsChecks } from './hidden-tests';
+import { collectAgreements } from './fairness/agreed';
+import { listTestsToRun, takeHiddenTests, toTestsChecks } from './hidden-tests';
+import { stateAgreements, stateTestNeeds } from './requirements';
 import { UnitRejected } from './shared/rejections';
 
 /** Tests that catch a smaller share of the near misses leave too much of the work unchecked. */
@@ -41,27 +40,6 @@ export interface MinedTask {
   calibration: Calibration;
 }
 
-function requireStandalone(task: Task): void {
-  const context = createTaskCheckContext(task);
-  const [unclear] = findUnclearRequest(context);
-  if (unclear) throw new UnitRejected('unclear', unclear.message);
-  const [given] = findGivenSolution(context);
-  if (given) throw new UnitRejected('solution-given', given.message);
-}
-
-/** Tells the agent what the tests need of it. Of a reported fault it says nothing, since that is for the agent to find. */
-function stateRequirements(task: Task, hidden: HiddenTests, decisive: string[]): void {
-  const told = `${readBrief(task)}\n${hidden.interface}`;
-  const untold = hidden.hidesDiagnosis ? [] : listUntoldBehaviour(decisive, told);
-  const sections = [
-    task.text.requirements,
-    hidden.interface && `Provide this interface.\n\n${hidden.interface}`,
-    untold.length > 0 && `Cover these cases:\n\n${untold.map((line) => `- ${line}`).join('\n')}`,
-    'Keep the other names and signatures that the existing tests use.',
-  ];
-  task.text.requirements = sections.filter(Boolean).join('\n\n');
-}
-
 function requireStrength(nearMisses: NearMiss[]): void {
   const caught = nearMisses.filter((miss) => miss.caught).length;
   if (caught >= nearMisses.length * MIN_STRENGTH) return;
@@ -71,8 +49,8 @@ function requireStrength(nearMisses: NearMiss[]): void {
 export async function mineUnit(engine: Engine, input: UnitInput, progress: Progress): Promise<MinedTask> {
   const { open, unit, defaults } = input;
   const { task, replayed } = await draftUnit(engine, input, progress);
+  stateAgreements(task, collectAgreements(open.session, unit));
   const hidden = takeHiddenTests(task);
-  requireStandalone(task);
 
   const workspace = taskPart(task, 'workspace');
   const commands = listCommands(open.session.entries.filter(({ request }) => request <= unit.last));
@@ -97,7 +75,7 @@ export async function mineUnit(engine: Engine, input: UnitInput, progress: Progr
   const { sorted, concerns } = await sortTests(bench, checks, hidden.cases);
   const { decisive, regression, dropped } = buildTestItems(task, sorted);
   if (decisive.length === 0) throw new UnitRejected('unfair', dropped[0]?.reason);
-  stateRequirements(task, hidden, listExpected(decisive.filter(({ source }) => source === 'contract')));
+  stateTestNeeds(task, hidden, listExpected(decisive.filter(({ source }) => source === 'contract')));
 
   progress.report('trying near misses');
   const nearMisses = await tryNearMisses(bench, [...decisive, ...regression], hidden.code);

@@ -19,7 +19,7 @@ export interface Knowledge {
 }
 
 const PLACEHOLDER = /%[-+#\d.]*[a-zA-Z]|\$\{[^}]*\}?|\{[\w.!:[\]()'"]*\}|\\[nt]|\n/;
-const NAME = /^[-.$/]{0,2}\w[\w./:-]*$/;
+const NAME = /^[-.$/]{0,2}[a-z_][\w./:-]*$/i;
 const COMPOUND = /[a-z][A-Z]|\w[_./-]\w|^--/;
 const NUMBER = /(?<![\w.])(?:\d[\d_]{2,}|\d+\.\d+)(?![\w.])/g;
 /** The strings on such a line name a test or explain its failure. */
@@ -68,7 +68,7 @@ export class RecordedVocabulary {
       const text = written.trim();
       if (NAME.test(text)) {
         const isRecorded = text.length > 2 && new RegExp(`(?<!\\w)${escapeRegExp(text)}(?!\\w)`).test(this.texts);
-        if (!isRecorded || /^\d+$/.test(text) || (COMPOUND.test(text) ? isKnown(text) : isNear(text))) return [];
+        if (!isRecorded || (COMPOUND.test(text) ? isKnown(text) : isNear(text))) return [];
         return [{ kind: SEARCHES_TEXT.test(code) && !COMPOUND.test(text) ? 'wording' : 'name', text, line }];
       }
       const whole = /\p{L}{3}|[^\p{ASCII}]/u.test(text) && this.texts.includes(text) ? [text] : [];
