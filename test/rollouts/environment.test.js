@@ -79,12 +79,15 @@ test("a suite's folders are shown, read-only, to agents and checks", async () =>
   ]);
 });
 
+const withTool = (name) =>
+  `export PATH="$HOME/.local/bin:$PATH" && { ${name} --version || (cd && python3 -m venv .local/${name} && .local/${name}/bin/pip install ${name} && mkdir -p .local/bin && ln -sf ../${name}/bin/${name} .local/bin); }`;
+
 test.each([
-  [['uv.lock', 'requirements.txt'], 'uv sync --frozen', ['pypi.org', 'files.pythonhosted.org']],
+  [['uv.lock', 'requirements.txt'], `${withTool('uv')} && uv sync --frozen`, ['pypi.org', 'files.pythonhosted.org']],
   [['package-lock.json'], 'npm ci', ['registry.npmjs.org']],
   [
     ['package-lock.json', 'pdm.lock'],
-    'pdm sync && npm ci',
+    `${withTool('pdm')} && pdm sync && npm ci`,
     ['pypi.org', 'files.pythonhosted.org', 'registry.npmjs.org'],
   ],
   [['docs/uv.lock'], undefined, undefined],

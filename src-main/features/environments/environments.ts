@@ -1,17 +1,26 @@
 // A task's environment is what its set-up command installs. This vets its hosts and caches the result.
 import fs from 'node:fs';
 import path from 'node:path';
-import { badInput } from '../../lib/errors';
+import { badInput, errorMessage } from '../../lib/errors';
 import { removeScratch } from '../../lib/node/disk';
 import { comparePaths, foldersAbove } from '../../lib/paths';
 import { listSome } from '../../lib/words';
 import { type Folder, sha256Hex } from '../../platform/folders/folder';
 import type { Library } from '../../platform/library/library';
-import { buildEnvironment, loadEnvironment, type TaskEnvironment } from '../../platform/sandbox/environment';
+import {
+  buildEnvironment,
+  canMount,
+  type EnvironmentInput,
+  loadEnvironment,
+  type TaskEnvironment,
+} from '../../platform/sandbox/environment';
+import { resolveLimits } from '../../platform/sandbox/limits';
 import type { SandboxPolicy } from '../../platform/sandbox/sandbox';
 import { findSecretsInEnv } from '../../platform/secrets/key-masker';
 import { computeFingerprints } from '../tasks/hand-edits';
 import { type Task, taskPart } from '../tasks/task';
+import { findSharedInstall, type SharedInstall } from './recipe/shared-install';
+import { readRegistryAccess } from './registry-settings';
 import { REGISTRY_HOSTS } from './shared/registries';
 
 export function listAllowedHosts(library: Library | undefined): string[] {
@@ -43,11 +52,17 @@ export function outlineEnvironment({ folders, files }: TaskEnvironment, workspac
 
 export const hasSetup = ({ text }: Task): boolean => Boolean(text.setup?.command.trim());
 
+/** Where a task's environment lies: that of the whole command, and that of the installs which other cuts share. */
+interface CachePlaces {
+  whole: string;
+  shared?: SharedInstall & { place: string };
+}
+
 /** The cached environments of one library. Concurrent callers that want the same one share one build. */
 export class Environments {
   private readonly folder: string;
   private readonly building = new Map<string, Promise<TaskEnvironment>>();
-  private readonly cachePaths = new WeakMap<Task, string>();
+  private readonly places = new WeakMap<Task, CachePlaces>();
 
   constructor(
     libraryFolder: string,
@@ -56,20 +71,28 @@ export class Environments {
     this.folder = path.join(libraryFolder, 'environments');
   }
 
-  private cachePath(task: Task): string {
-    let place = this.cachePaths.get(task);
-    if (place === undefined) {
-      const files = Object.entries(computeFingerprints(taskPart(task, 'workspace'))).sort(([a], [b]) =>
-        comparePaths(a, b),
-      );
-      const key = JSON.stringify([process.platform, process.arch, task.text.setup?.command, files]);
-      this.cachePaths.set(task, (place = path.join(this.folder, sha256Hex([key]).slice(0, 20))));
+  private cachePath(command: string, workspace: Folder, kind: keyof CachePlaces): string {
+    const files = Object.entries(computeFingerprints(workspace)).sort(([a], [b]) => comparePaths(a, b));
+    const key = JSON.stringify([kind, process.platform, process.arch, command, files]);
+    return path.join(this.folder, sha256Hex([key]).slice(0, 20));
+  }
+
+  private findPlaces(task: Task): CachePlaces {
+    let places = this.places.get(task);
+    if (!places) {
+      const command = task.text.setup?.command ?? '';
+      const workspace = taskPart(task, 'workspace');
+      const install = findSharedInstall(workspace, command);
+      const shared = install && { ...install, place: this.cachePath(install.command, install.manifests, 'shared') };
+      this.places.set(task, (places = { whole: this.cachePath(command, workspace, 'whole'), shared }));
     }
-    return place;
+    return places;
   }
 
   findBuilt(task: Task): TaskEnvironment | undefined {
-    return hasSetup(task) ? loadEnvironment(this.cachePath(task)) : undefined;
+    if (!hasSetup(task)) return undefined;
+    const { whole, shared } = this.findPlaces(task);
+    return loadEnvironment(whole) ?? (shared && !shared.rest ? loadEnvironment(shared.place) : undefined);
   }
 
   /** Refuses a task whose set-up has yet to run and names a host that the user has not allowed. */
@@ -88,25 +111,70 @@ export class Environments {
     return { ...policy, environment: (signal) => (wanted ??= this.build(task, policy, signal)) };
   }
 
-  private async build(task: Task, policy: SandboxPolicy, signal: AbortSignal): Promise<TaskEnvironment> {
-    const place = this.cachePath(task);
-    const secrets = await findSecretsInEnv(policy.variables ?? []);
+  private async buildOnce(input: EnvironmentInput, policy: SandboxPolicy): Promise<TaskEnvironment> {
     // If the other caller's build fails or is cancelled, this one tries again.
-    for (let other; (other = this.building.get(place));) await other.catch(() => undefined);
-    this.requireAllowedHosts(task);
-    const { command = '', hosts = [] } = task.text.setup ?? {};
-    const input = { command, hosts, workspace: taskPart(task, 'workspace'), place, secrets, signal };
-    const built = buildEnvironment(input, policy).finally(() => this.building.delete(place));
-    this.building.set(place, built);
+    for (let other; (other = this.building.get(input.place));) await other.catch(() => undefined);
+    const built = buildEnvironment(input, policy).finally(() => this.building.delete(input.place));
+    this.building.set(input.place, built);
     return built;
+  }
+
+  /** Undefined if the command turns out to need more than that. It is then run whole, which gives the real error. */
+  private async buildShared(
+    { place, command, manifests, warmUp, rest }: NonNullable<CachePlaces['shared']>,
+    whole: EnvironmentInput,
+    policy: SandboxPolicy,
+  ): Promise<TaskEnvironment | undefined> {
+    if (rest && (policy.off || process.platform !== 'linux')) return undefined;
+    try {
+      const base = await this.buildOnce(
+        { ...whole, place, command, warmUp, workspace: manifests, manifestsOnly: true },
+        policy,
+      );
+      if (!rest) return base;
+      return (await canMount(base, policy))
+        ? await this.buildOnce({ ...whole, command: rest, base }, policy)
+        : undefined;
+    } catch {
+      whole.signal?.throwIfAborted();
+      return undefined;
+    }
+  }
+
+  private async build(task: Task, given: SandboxPolicy, signal: AbortSignal): Promise<TaskEnvironment> {
+    const built = this.findBuilt(task);
+    if (built) return built;
+    this.requireAllowedHosts(task);
+    const { whole: place, shared } = this.findPlaces(task);
+    const { command = '', hosts: named = [] } = task.text.setup ?? {};
+    const registries = readRegistryAccess({ command, hosts: named }, listAllowedHosts(this.library()));
+    const { hosts, configure, withheld } = registries;
+    const secrets = [...(await findSecretsInEnv(given.variables ?? [])), ...registries.secrets];
+    const policy = { limits: resolveLimits({}), ...given, allowed: [...(given.allowed ?? []), ...registries.folders] };
+    // A set-up can write to its download caches, so only the tasks of one project share them.
+    const project = task.provenance.project ?? task.provenance.session?.root ?? task.id;
+    const downloads =
+      named.length > 0 ? path.join(this.folder, `downloads-${sha256Hex([project]).slice(0, 20)}`) : undefined;
+    const workspace = taskPart(task, 'workspace');
+    const input = { command, hosts, workspace, place, secrets, configure, downloads, signal };
+    try {
+      return (shared && (await this.buildShared(shared, input, policy))) ?? (await this.buildOnce(input, policy));
+    } catch (error) {
+      if (withheld.length === 0 || signal.aborted) throw error;
+      const remedy = `To give set-ups your credentials for it, run \`cutpoint environment allow ${withheld.join(' ')}\`.`;
+      throw badInput(`${errorMessage(error)}\nYour registry may need a login. ${remedy}`);
+    }
   }
 
   /** Removes one task's environment, or all. Each is built again when it is next needed. */
   remove(task?: Task): void {
     if (!task) return removeScratch(this.folder);
-    const built = this.findBuilt(task);
-    if (!built) return;
-    fs.rmSync(`${this.cachePath(task)}.json`);
-    removeScratch(built.folder);
+    const { whole, shared } = this.findPlaces(task);
+    for (const place of shared ? [whole, shared.place] : [whole]) {
+      const built = loadEnvironment(place);
+      if (!built) continue;
+      fs.rmSync(`${place}.json`);
+      removeScratch(built.folder);
+    }
   }
 }

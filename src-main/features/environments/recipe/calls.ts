@@ -69,7 +69,8 @@ function findScript(files: Folder, { folder, program, args }: Call): { folder: s
   const isRun = /^run(-script)?$/.test(words[0] ?? '') && words.shift();
   options.push(...takeOptions(words, hasValue));
   const name = words.shift() ?? '';
-  if (program === 'bun' && !isRun && /^(test|build|install)$/.test(name)) return undefined;
+  const builtIn = program === 'bun' ? /^(test|build|install)$/ : /^(install|ci)$/;
+  if (!isRun && builtIn.test(name)) return undefined;
   if (program === 'npm') options.push(...takeOptions(words, hasValue));
   let place = findFolderAbove(files, `${folder}/_`.replace(/^\//, ''), 'package.json') ?? folder;
   for (const [flag, value] of options) {

@@ -9,7 +9,9 @@ import type { Package } from './packages';
 
 const GENERATOR = /(^|[:_-])(generate|gen|codegen)($|[:_-])/;
 const SOURCE = /\.[cm]?[jt]sx?$/;
-const IMPORT = /(?:\bfrom|^import|= require\()\s*['"](\.\.?\/[^'"]+)['"]/gm;
+const IMPORT = /(?:\bfrom|^import|= require\()\s*['"]([.@~#][^'"]+)['"]/gm;
+/** An entry of `paths` in tsconfig.json, which may hold comments and so is no JSON. */
+const ALIAS = /"([^"*]+)\*"\s*:\s*\[\s*"([^"*]*)\*"/g;
 const ENDINGS = ['', '.ts', '.tsx', '.js', '.jsx', '.json', '/index.ts', '/index.js'];
 
 function listMissingImports(files: Folder, folder: string): string[] {
@@ -17,11 +19,16 @@ function listMissingImports(files: Folder, folder: string): string[] {
     (at) => [at, ignore({ allowRelativePaths: true }).add(readText(files, joinPath(at, '.gitignore')))] as const,
   );
   const isIgnored = (name: string): boolean => ignored.some(([at, rules]) => rules.ignores(relativePath(at, name)));
+  const aliases = [...readText(files, joinPath(folder, 'tsconfig.json')).matchAll(ALIAS)];
+  const resolve = (file: string, to: string): string[] => {
+    if (to.startsWith('.')) return [joinPath(parentPath(file), to)];
+    return aliases.flatMap(([, alias = '', place = '']) =>
+      to.startsWith(alias) ? joinPath(folder, place + to.slice(alias.length)) : [],
+    );
+  };
   const imported = [...files.entries.keys()]
     .filter((file) => SOURCE.test(file))
-    .flatMap((file) =>
-      Array.from(readText(files, file).matchAll(IMPORT), ([, to = '']) => joinPath(parentPath(file), to)),
-    );
+    .flatMap((file) => [...readText(files, file).matchAll(IMPORT)].flatMap(([, to = '']) => resolve(file, to)));
   return [...new Set(imported.map((name) => name.replace(SOURCE, '')))].filter((name) => {
     const candidates = ENDINGS.map((ending) => name + ending);
     return name !== '' && !candidates.some((file) => files.entries.has(file)) && candidates.some(isIgnored);

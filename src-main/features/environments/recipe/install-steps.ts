@@ -30,7 +30,7 @@ export function installManager(files: Folder, { folder, manager }: Pick<Package,
   const fromNpm = (name: string, wanted = 'latest'): string =>
     `npm install --global --prefix ~/.local ${quoteWord(`${name}@${wanted}`)}`;
   if (/^(uv|poetry|pdm|pipenv)$/.test(manager)) return [unlessPresent(installPythonTool(manager, version))];
-  if (manager === 'bun') return [unlessPresent(fromNpm('bun', version))];
+  if (manager === 'bun') return [unlessPresent(`${fromNpm('bun', version)} --allow-scripts=bun`)];
   // The machine's pnpm and yarn are often Corepack's stand-ins, which need a network.
   if (manager === 'yarn')
     return [isYarnBerry(files, folder) ? fromNpm('@yarnpkg/cli-dist', version) : fromNpm('yarn', version ?? '1')];

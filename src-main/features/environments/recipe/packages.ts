@@ -88,7 +88,7 @@ function chooseManager(files: Folder, found: Package, calls: Call[]): Manager {
 }
 
 /** Whether installing the folder installs the packages below it too. */
-export function isWorkspaceRoot(files: Folder, { folder, language }: Package): boolean {
+export function isWorkspaceRoot(files: Folder, { folder, language }: Pick<Package, 'folder' | 'language'>): boolean {
   if (language === 'js')
     return hasFile(files, folder, 'pnpm-workspace.yaml') || 'workspaces' in readManifest(files, folder, 'package.json');
   if (language === 'rust') return 'workspace' in readManifest(files, folder, 'Cargo.toml');

@@ -7,10 +7,15 @@ import { diffFolders, type Folder, isSameEntry, toFolder } from '../../../platfo
 import { writeEntries } from '../../../platform/folders/write-folder';
 import {
   applyEnvironment,
+  canMount,
   environmentAccess,
+  findFilesFolder,
   hasRealParents,
+  mountFolders,
+  shareBuildCache,
   type TaskEnvironment,
 } from '../../../platform/sandbox/environment';
+import type { Overlay } from '../../../platform/sandbox/overlay';
 import {
   type CommandOutcome,
   makeSandboxScratch,
@@ -22,11 +27,13 @@ import type { GradingContext } from '../context';
 import { MAX_EVIDENCE_LENGTH } from '../finding';
 import { isUnder } from '../path-pattern';
 import { BROKEN_PIPE, toBashCommand, toStrictBashCommand } from './bash';
+import { readSmallText } from './dependencies';
 import { setCopyTimes } from './file-times';
 import { buildProbeScript } from './programs';
 import { writeScratchCopy } from './scratch-copy';
 
 const PROBE_TIMEOUT_MS = 60_000;
+const BASE_VARIABLE = 'CUTPOINT_BASE';
 
 export interface CheckCommand {
   run: string;
@@ -73,6 +80,16 @@ function describeOmissions({ hidden, links }: { hidden: string[]; links: string[
   return secrets + (links.length > 0 ? ` Links out of the delivery were not copied: ${listSome(links)}.` : '');
 }
 
+const namingBase = new WeakMap<Folder, boolean>();
+
+function namesBase(folder: Folder): boolean {
+  const isNamed =
+    namingBase.get(folder) ??
+    [...folder.entries.keys()].some((name) => readSmallText(folder, name)?.includes(BASE_VARIABLE));
+  namingBase.set(folder, isNamed);
+  return isNamed;
+}
+
 /** Call `close` afterwards. */
 export class CommandRunner {
   /** Known once a command has run. */
@@ -117,10 +134,13 @@ export class CommandRunner {
     const environment = (this.environment ??= await context.sandbox.environment?.(signal));
     const cwd = makeSandboxScratch(context.sandbox);
     this.scratches.push(cwd);
-    const files = environment && path.join(environment.folder, 'files');
-    const access = environmentAccess(environment, files ?? cwd);
-    const readable = [...access.readable, ...(files && fs.existsSync(files) ? [files] : [])];
-    const request = { ...access, command, cwd, readable, timeoutMs: PROBE_TIMEOUT_MS, signal };
+    const roots = environment
+      ? [...new Set(environment.folders.map((name) => findFilesFolder(environment, name)))]
+      : [];
+    const access = environmentAccess(environment, cwd);
+    const programs = [...roots.flatMap((root) => environmentAccess(environment, root).programs), ...access.programs];
+    const readable = [...access.readable, ...roots];
+    const request = { ...access, programs, command, cwd, readable, timeoutMs: PROBE_TIMEOUT_MS, signal };
     const outcome = await runSandboxed(request, context.sandbox);
     if (outcome.state === 'exited') return outcome;
     throw new CommandNotRunError(
@@ -128,8 +148,11 @@ export class CommandRunner {
     );
   }
 
-  private async copyWorkspace(hidden: string[]): Promise<string> {
-    const { workspace, sandbox } = this.context;
+  /** Undefined if nothing that the command can run asks for the copy. */
+  private async copyWorkspace({ run }: CheckCommand, hidden: string[]): Promise<string | undefined> {
+    const { workspace, checks, sandbox } = this.context;
+    if (!run.includes(BASE_VARIABLE) && !sandbox.allowed?.length && ![checks, workspace].some(namesBase))
+      return undefined;
     // Only the sandbox can keep one command from changing the copy that the next would see.
     if (this.base && !sandbox.off) return this.base;
     const base = makeSandboxScratch(sandbox);
@@ -142,23 +165,26 @@ export class CommandRunner {
     const { signal, context } = this;
     this.environment ??= await context.sandbox.environment?.(signal);
     const hidden = resolveHiddenPaths(context.sandbox);
-    const base = await this.copyWorkspace(hidden);
+    const base = await this.copyWorkspace(job, hidden);
     const scratch = makeSandboxScratch(context.sandbox);
     const cwd = context.sandbox.workplace ?? path.join(scratch, WORKSPACE_FOLDER);
     const places = { cwd, checks: path.join(scratch, 'checks') };
     try {
-      const writable = Object.values(places);
+      const caches = path.join(scratch, 'caches');
+      const writable = [...Object.values(places), caches];
       for (const folder of writable) fs.mkdirSync(folder);
-      const omissions = await this.writeDelivery(files, cwd, hidden);
+      const { omissions, overlays } = await this.writeDelivery(files, cwd, hidden);
+      const cache = this.environment && (await shareBuildCache(this.environment, context.sandbox, caches));
       await writeScratchCopy(context.checks, places.checks, hidden, signal);
       const access = environmentAccess(this.environment, cwd);
       const request = {
         command: toStrictBashCommand(job.run, pipefail),
         cwd,
         writable,
-        readable: [base, ...access.readable],
+        readable: [...(base ? [base] : []), ...access.readable],
+        overlays: [...overlays, ...(cache?.overlays ?? [])],
         programs: access.programs,
-        env: { ...access.env, CUTPOINT_BASE: base, CUTPOINT_CHECKS: places.checks },
+        env: { ...access.env, ...cache?.env, ...(base && { [BASE_VARIABLE]: base }), CUTPOINT_CHECKS: places.checks },
       };
       const outcome = await this.launch({ ...request, timeoutMs: job.timeout * 1000, signal }, context.sandbox);
       if (outcome.state === 'could-not-start') throw new CommandNotRunError(outcome.reason);
@@ -175,32 +201,49 @@ export class CommandRunner {
     }
   }
 
-  /** Returns what was not copied, in words. */
-  private async writeDelivery(files: Folder, cwd: string, hidden: string[]): Promise<string> {
+  /** Returns what was not copied, in words, and what is to be mounted. */
+  private async writeDelivery(
+    files: Folder,
+    cwd: string,
+    hidden: string[],
+  ): Promise<{ omissions: string; overlays: Overlay[] }> {
     const { environment, context, signal } = this;
     const omissions = describeOmissions(await writeScratchCopy(files, cwd, hidden, signal));
-    const added = environment ? await this.addEnvironment(environment, files, cwd) : [];
+    const { added = [], overlays = [] } = environment ? await this.addEnvironment(environment, files, cwd) : {};
     // The times of a task folder's reference are those of a checkout, and say nothing of the work.
     const isReference = isSameFolder(files, context.reference);
     setCopyTimes(cwd, isReference ? { ...files, times: undefined } : files, context, added);
-    return omissions;
+    return { omissions, overlays };
   }
 
-  /** Copies in the task's environment wherever the delivery has nothing of its own. Returns those paths. */
-  private async addEnvironment(environment: TaskEnvironment, files: Folder, cwd: string): Promise<string[]> {
+  /** Adds the task's environment wherever the delivery has nothing of its own. */
+  private async addEnvironment(
+    environment: TaskEnvironment,
+    files: Folder,
+    cwd: string,
+  ): Promise<{ added: string[]; overlays: Overlay[] }> {
     const { workspace, sandbox } = this.context;
     const { entries, leftOut } = files;
     // A folder that the delivery brought from elsewhere may not fit this machine, so the task's replaces it.
     const isWanted = (name: string): boolean =>
       !(sandbox.workplace !== undefined && files.root !== undefined && leftOut.includes(name)) &&
       isSameEntry(entries.get(name), workspace.entries.get(name));
-    await applyEnvironment(environment, cwd, isWanted, this.signal);
     // A project may track files inside a dependency folder, and the delivery's changes to them count.
-    for (const { path: name } of diffFolders(workspace, files)) {
-      if (!environment.folders.some((folder) => isUnder(folder, name)) || !hasRealParents(cwd, name)) continue;
+    const tracked = [...workspace.entries.keys(), ...entries.keys()].filter((name) =>
+      environment.folders.some((folder) => isUnder(folder, name)),
+    );
+    // What a delivery has in such a folder is merged with the task's on disk.
+    const isUntouched = (folder: string): boolean =>
+      !tracked.some((name) => isUnder(folder, name)) && !(files.root !== undefined && leftOut.includes(folder));
+    const mountable = environment.mountable.filter((name) => isWanted(name) && isUntouched(name));
+    const mounted = mountable.length > 0 && (await canMount(environment, sandbox)) ? mountable : [];
+    await applyEnvironment(environment, cwd, (name) => isWanted(name) && !mounted.includes(name), this.signal);
+    const overlays = await mountFolders(environment, cwd, mounted);
+    for (const { path: name } of diffFolders(workspace, files, tracked)) {
+      if (!hasRealParents(cwd, name)) continue;
       removeScratch(path.join(cwd, name));
       writeEntries(toFolder([...entries].filter(([other]) => other === name)), cwd);
     }
-    return [...environment.folders, ...environment.files].filter(isWanted);
+    return { added: [...environment.folders, ...environment.files].filter(isWanted), overlays };
   }
 }

@@ -5,7 +5,7 @@ import path from 'node:path';
 import { removeScratch, tryLstat } from '../../../lib/node/disk';
 import { baseName, parentPath } from '../../../lib/paths';
 import { type Folder, toFolder } from '../../../platform/folders/folder';
-import { applyEnvironment, hasRealParents } from '../../../platform/sandbox/environment';
+import { applyEnvironment, findFilesFolder, hasRealParents } from '../../../platform/sandbox/environment';
 import type { SandboxPolicy } from '../../../platform/sandbox/sandbox';
 import { resolveHiddenPaths } from '../../../platform/sandbox/view';
 import { writeScratchCopy } from '../execution/scratch-copy';
@@ -64,7 +64,7 @@ export async function restoreRunnerPackages(
   if (root === undefined) return;
   const environment = await policy.environment?.(signal);
   for (const folder of leftOut) {
-    const made = environment?.folders.includes(folder) && path.join(environment.folder, 'files');
+    const made = environment?.folders.includes(folder) && findFilesFolder(environment, folder);
     const own = made ? listPackages(made, folder) : [];
     if (made && environment) {
       const present = listPackages(cwd, folder);
