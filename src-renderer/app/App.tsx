@@ -30,6 +30,7 @@ const MENU: Record<MenuCommand, () => void> = {
 };
 
 const COMMANDS: Command[] = [
+  { title: 'Make a suite', run: () => navigate(links.makeSuite()) },
   ...SCREENS.map(({ name, title }, index) => ({
     title: `Go to ${title}`,
     keys: `${index + 1}`,

@@ -3,11 +3,10 @@ import type { ReactNode } from 'react';
 import { errorMessage } from '../../src-main/lib/errors';
 import type { Job } from '../../src-main/lib/progress';
 import { api } from '../rpc/client';
-import { routeQueries } from '../rpc/queries';
+import { jobQueries } from '../rpc/queries';
 import { Button } from '../ui/Button';
 
 const POLL_MS = 300;
-const jobQueries = routeQueries('jobs', 'jobs', ['list']);
 
 function RunningJob({ job: { id, title, detail, fraction } }: { job: Job }): ReactNode {
   const cancel = useMutation({ mutationFn: () => api.jobs.cancel({ id }) });

@@ -49,6 +49,7 @@ export function withInput<Input, Output>(fetch: Fetcher<Input, Output>): Fetcher
 }
 
 export const systemQueries = routeQueries('system', 'system', ['info', 'browse', 'doctor']);
+export const jobQueries = routeQueries('jobs', 'jobs', ['list']);
 
 /** Retries all failed queries, since one cause tends to fail several. */
 export const retryFailed = (): Promise<void> =>

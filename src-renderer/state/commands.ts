@@ -8,6 +8,8 @@ export interface Command {
   /** Offered on every screen, and so listed after the screen's own. */
   everywhere?: boolean;
   disabled?: boolean;
+  /** It decides on something and moves on, so a key that is held down runs it only once. */
+  once?: boolean;
   run: () => void;
 }
 
@@ -54,7 +56,7 @@ export function runCommandForKey(event: KeyboardEvent): void {
   const command = availableCommands().find((candidate) => candidate.keys === keys);
   if (!command) return;
   event.preventDefault();
-  command.run();
+  if (!(event.repeat && command.once)) command.run();
 }
 
 const SYMBOLS: Record<string, string> = {

@@ -111,7 +111,13 @@ function orderUnits(units: SelectedUnit[], limit: number | undefined): SelectedU
   return units.toSorted((a, b) => sessions.indexOf(a.session) - sessions.indexOf(b.session) || a.request - b.request);
 }
 
-export async function mine(engine: Engine, input: MiningInput, progress: Progress): Promise<MiningReport> {
+/** `onStart` is told where the run stands before its first unit, by when it has its suite. */
+export async function mine(
+  engine: Engine,
+  input: MiningInput,
+  progress: Progress,
+  onStart?: (report: MiningReport) => void,
+): Promise<MiningReport> {
   const { library } = engine;
   const [first, second] = listRunningJobs(library).filter(({ title }) => title === MINING_JOB);
   if (first && second)
@@ -124,6 +130,7 @@ export async function mine(engine: Engine, input: MiningInput, progress: Progres
       `Mining runs the projects’ code, and only ever in the sandbox. ${sandbox.reason} See \`cutpoint doctor\`.`,
     );
   const suite = openSuite(library, selection, input);
+  onStart?.({ ...buildReport(library, selection.units, suite), warnings: selection.warnings });
 
   let found = buildReport(library, selection.units, suite).tasks.length;
   let done = 0;

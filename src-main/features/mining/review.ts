@@ -32,16 +32,19 @@ function requireUnitRow(library: Library, id: string): UnitRow {
   throw notFound(`${id} is not a mined task of this library, or its session was removed.`);
 }
 
-/** By default, of the suite that was mined last. Undefined if nothing was ever mined. */
-export async function readMiningReport(engine: Engine, name?: string): Promise<MiningReport | undefined> {
+/** By default, of the suite that was mined last. Undefined if it was not mined, or its sessions were removed. */
+export async function readMiningReport(
+  engine: Engine,
+  name?: string,
+): Promise<(MiningReport & { sessions: string[] }) | undefined> {
   const { library } = engine;
   const suite = name === undefined ? listMinedSuites(library)[0] : getSuite(library, name).id;
   if (suite === undefined) return undefined;
   const ids = new Set(listMinedSessions(library, suite));
-  if (ids.size === 0) throw notFound(`The suite ${name} was not mined, or its sessions were removed.`);
+  if (ids.size === 0) return undefined;
   const sessions = listSessions(library).filter(({ id }) => ids.has(id));
   const { units, warnings } = await rankUnits(engine, sessions, {}, NO_PROGRESS);
-  return { ...buildReport(library, units, suite), warnings };
+  return { ...buildReport(library, units, suite), warnings, sessions: [...ids] };
 }
 
 export async function readReviewCard(library: Library, id: string): Promise<ReviewCard> {

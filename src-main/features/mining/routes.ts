@@ -5,15 +5,20 @@ import { planMining } from './plan';
 import { decideMinedTask, DecisionInput, readMiningReport, readReviewCard } from './review';
 import { MiningInput } from './select-units';
 import { MINING_JOB } from './shared/mining';
+import { startMining } from './start';
 
 export const miningRoutes = {
   /** Imports the paths, and says what a run would run and reach. */
   plan: mutation('sessions').input(MiningInput).handler(job('Planning a suite', planMining)),
 
-  /** Calling it is the agreement to run the projects' code in the sandbox. */
-  run: mutation('sessions', 'tasks', 'results').input(MiningInput).handler(job(MINING_JOB, mine)),
+  /** Calling it is the agreement to run the projects' code in the sandbox. With `detach` it answers once it has begun. */
+  run: mutation('sessions', 'tasks', 'results')
+    .input(MiningInput.extend({ detach: z.boolean().optional() }))
+    .handler((call) =>
+      call.input.detach ? startMining(call.context.engine, call.input) : job(MINING_JOB, mine)(call),
+    ),
 
-  /** Also while it runs. Null if nothing was mined yet. */
+  /** Also while it runs. Null if that suite, or any, was not mined. */
   report: procedure
     .input(z.object({ suite: z.string().min(1).optional() }).default({}))
     .handler(async ({ context: { engine }, input }) => (await readMiningReport(engine, input.suite)) ?? null),

@@ -18,7 +18,7 @@ import { getSession, listSessions, type StoredSession } from '../sessions/store/
 import { importPaths } from '../workspaces/import/import-paths';
 import { isSessionId } from '../workspaces/open-session';
 import { SandboxInput } from '../workspaces/sandbox-policy';
-import { UnitRejected } from './shared/rejections';
+import { type RejectionKind, REJECTIONS, UnitRejected } from './shared/rejections';
 import { listUnitRows, unitKey, type UnitRow } from './store';
 
 /** Raised whenever a unit that was rejected could now give a task. */
@@ -32,8 +32,8 @@ export const MiningInput = SandboxInput.omit({ noSandbox: true }).extend({
   /** Stop when the suite has this many tasks. */
   count: z.int().positive().optional(),
   suite: Name.optional(),
-  /** Try the rejected units again, as after repairing a cut or the machine. */
-  retry: z.boolean().optional(),
+  /** Try the rejected units again, as after repairing a cut or the machine: all, or those of one kind. */
+  retry: z.union([z.boolean(), z.enum(Object.keys(REJECTIONS) as RejectionKind[])]).optional(),
 });
 export type MiningInput = z.infer<typeof MiningInput>;
 
@@ -105,8 +105,9 @@ export async function rankUnits(
     const defaults = saved.get(project);
     const stamp = sha256Hex([JSON.stringify([MINING_VERSION, cut.last, cut.sketch, defaults, access])]).slice(0, 16);
     const row = rows.get(unitKey(cut));
+    const isRetried = input.retry === true || input.retry === row?.rejection;
     // A task belongs to its author from the moment that it is made, so it is never made again.
-    const holds = row && (row.task !== null || (row.stamp === stamp && !input.retry));
+    const holds = row && (row.task !== null || (row.stamp === stamp && !isRetried));
     return { ...cut, project, defaults, stamp, known: holds ? row : undefined, ruledOut: ruleOut(cut) };
   });
   return { units, warnings };

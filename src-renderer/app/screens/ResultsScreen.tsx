@@ -4,6 +4,8 @@ import { type ReactNode, useState } from 'react';
 import type { SuiteSummary } from '../../../src-main/features/rollouts/shared/suite';
 import { SetupDialog } from '../../features/agents/SetupDialog';
 import { SetupList } from '../../features/agents/SetupList';
+import { MakeSuiteButton } from '../../features/mining/offers';
+import { useHasSessions } from '../../features/mining/queries';
 import { VerdictTableDialog } from '../../features/reports/TableScreen';
 import { DeliveryList } from '../../features/results/Deliveries';
 import { suiteQueries } from '../../features/rollouts/queries';
@@ -20,12 +22,13 @@ import { Menu } from '../../ui/overlays';
 type Action = 'suite' | 'setup' | 'pack' | 'folder' | 'job' | 'table';
 
 function Lists({ suites, open }: { suites: SuiteSummary[]; open: (action: Action) => void }): ReactNode {
+  const offer = useHasSessions() && <MakeSuiteButton />;
   const tabs = [
     {
       value: 'suites',
       label: 'Suites',
       icon: Layers,
-      content: <SuiteList suites={suites} onNew={() => open('suite')} />,
+      content: <SuiteList suites={suites} offer={offer} onNew={() => open('suite')} />,
     },
     { value: 'deliveries', label: 'Deliveries', icon: ClipboardCheck, content: <DeliveryList /> },
     { value: 'setups', label: 'Setups', icon: Bot, content: <SetupList onNew={() => open('setup')} /> },

@@ -3,6 +3,7 @@ import { ChevronDown, Download, File, Folder, FolderGit2, Lightbulb } from 'luci
 import { type ReactNode, useRef } from 'react';
 import { count } from '../../../src-main/lib/words';
 import { LibrarySuggestions } from '../../features/authoring/suggestions/LibrarySuggestions';
+import { MakeSuiteButton, MiningOffer } from '../../features/mining/offers';
 import { FirstRun } from '../../features/sessions/FirstRun';
 import { chooseAndImport, useImporting } from '../../features/sessions/importing';
 import { ImportOutcome, SkippedFiles } from '../../features/sessions/ImportOutcome';
@@ -88,6 +89,7 @@ export function SessionsScreen(): ReactNode {
         </Button>
       )}
       <ImportMenu />
+      <MakeSuiteButton />
     </>
   );
   return (
@@ -95,9 +97,11 @@ export function SessionsScreen(): ReactNode {
       <div className="banners">
         <ImportOutcome />
         <ErrorNote error={!sessions.error && found.error} retry={found.refetch} />
+        {!!sessions.data?.length && <MiningOffer />}
         {sessions.data?.length === 0 && !!found.data?.sessions.length && (
           <Callout tone="accent" action={<SampleButton />}>
-            These logs are on this machine. Choose one to import it, or look at a finished task first.
+            These logs are on this machine. Make a suite of them, choose one to import it, or look at a finished task
+            first.
           </Callout>
         )}
       </div>

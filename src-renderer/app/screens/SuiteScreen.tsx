@@ -3,6 +3,7 @@ import { ListChecks, Play, SquareTerminal } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { count } from '../../../src-main/lib/words';
 import { AuditDialog } from '../../features/audits/AuditDialog';
+import { MinedSuiteLink } from '../../features/mining/offers';
 import { reportQueries } from '../../features/reports/queries';
 import { buildReportTabs, REPORT_COMMANDS } from '../../features/reports/tabs';
 import { type SuiteDetail, suiteQueries } from '../../features/rollouts/queries';
@@ -11,7 +12,7 @@ import { RunBanner } from '../../features/rollouts/RunBanner';
 import { RunSuiteDialog } from '../../features/rollouts/RunDialog';
 import { SuiteTasks } from '../../features/rollouts/suites/SuiteTasks';
 import { useCommands } from '../../state/commands';
-import { links, setParams } from '../../state/route';
+import { links, setParams, useParam } from '../../state/route';
 import { ActionButton, Button } from '../../ui/Button';
 import { Empty, Loaded } from '../../ui/feedback';
 import { Screen, Tabs } from '../../ui/layout';
@@ -71,7 +72,8 @@ export function SuiteScreen({ id }: { id: string }): ReactNode {
     refetchInterval: ({ state }) => (state.data?.running ? POLL_MS : false),
   });
   const suite = query.data;
-  const [starting, setStarting] = useState(false);
+  const starting = useParam('dialog') === 'run';
+  const setStarting = (isOpen: boolean): void => setParams({ dialog: isOpen ? 'run' : undefined });
   const start = {
     title: 'Run setups on this suite…',
     keys: 'r',
@@ -86,6 +88,7 @@ export function SuiteScreen({ id }: { id: string }): ReactNode {
   );
   const actions = suite && (
     <>
+      <MinedSuiteLink suite={suite.id} />
       <SuiteActions suite={suite} />
       <ActionButton {...start} title="Run…" variant="primary" icon={Play} />
     </>

@@ -10,6 +10,7 @@ import { InstructionEditor } from '../../features/authoring/instruction/Instruct
 import { getRawItems } from '../../features/authoring/rubric/raw-fields';
 import { RubricEditor } from '../../features/authoring/rubric/RubricEditor';
 import { SetupCommand } from '../../features/environments/SetupCommand';
+import { BackToReview } from '../../features/mining/offers';
 import { GradePanel } from '../../features/results/GradePanel';
 import { ScriptedBadge } from '../../features/sessions/badges';
 import { sessionQueries } from '../../features/sessions/queries';
@@ -56,6 +57,7 @@ export function TaskScreen({ id }: { id: string }): ReactNode {
       labels={labels}
       actions={task && <TaskActions task={task} />}
     >
+      <BackToReview task={id} />
       <Loaded query={query}>{() => task && <Editor key={version} task={task} />}</Loaded>
     </Screen>
   );

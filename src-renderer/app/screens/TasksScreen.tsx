@@ -2,6 +2,8 @@ import { useQuery } from '@tanstack/react-query';
 import { BadgeCheck, Check, FolderInput, Layers, ListChecks, Trash2 } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { Screen } from '../../ui/layout';
+import { MakeSuiteButton } from '../../features/mining/offers';
+import { useHasSessions } from '../../features/mining/queries';
 import { AddToSuiteDialog } from '../../features/rollouts/suites/AddToSuiteDialog';
 import { sessionQueries } from '../../features/sessions/queries';
 import { SampleButton } from '../../features/sessions/SampleButton';
@@ -24,9 +26,11 @@ const BATCHES = [
 ];
 
 function NoTasks(): ReactNode {
+  const hasSessions = useHasSessions();
   const actions = (
     <>
-      <LinkButton variant="primary" href={links.sessions()}>
+      <MakeSuiteButton />
+      <LinkButton variant={hasSessions ? 'plain' : 'primary'} href={links.sessions()}>
         Pick a session
       </LinkButton>
       <SampleButton />
@@ -34,7 +38,8 @@ function NoTasks(): ReactNode {
   );
   return (
     <Empty icon={ListChecks} title="No tasks yet" actions={actions}>
-      Open a session, move the cut to a request, and choose “Cut task”. The sample comes with a finished one.
+      Cutpoint can make a suite of tasks from your sessions. To cut one by hand, open a session, move the cut to a
+      request, and choose “Cut task”.
     </Empty>
   );
 }

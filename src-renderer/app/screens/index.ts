@@ -19,6 +19,7 @@ import { ReviewScreen } from '../../features/results/review/ReviewScreen';
 import { StudiesScreen } from '../../features/studies/StudiesScreen';
 import { StudyScreen } from '../../features/studies/StudyScreen';
 import { TasksScreen } from './TasksScreen';
+import { MiningScreen } from './MiningScreen';
 import { ResultScreen } from './ResultScreen';
 import { ResultsScreen } from './ResultsScreen';
 import { SessionsScreen } from './SessionsScreen';
@@ -48,7 +49,7 @@ export const SCREENS: ScreenEntry[] = [
     icon: ClipboardCheck,
     List: ResultsScreen,
     One: ResultScreen,
-    kinds: { suites: SuiteScreen, tables: TableScreen },
+    kinds: { suites: SuiteScreen, mining: MiningScreen, tables: TableScreen },
   },
   { name: 'review', title: 'Review', icon: Scale, List: ReviewScreen },
   { name: 'audits', title: 'Audits', icon: Microscope, List: AuditsScreen, One: AuditScreen },

@@ -12,8 +12,9 @@ import { REVIEW_ROUTES, reviewTasks } from './review';
 
 const SUITE = argument('[suite]', 'its id or name (default: the one that was mined last)');
 
-function requireReport(report: MiningReport | null): MiningReport {
+function requireReport(report: MiningReport | null, suite?: string): MiningReport {
   if (report) return report;
+  if (suite !== undefined) throw notFound(`The suite ${suite} was not mined, or its sessions were removed.`);
   throw notFound('Nothing was mined yet. Start with `cutpoint mine`.');
 }
 
@@ -64,8 +65,8 @@ export const minedCommand = command('mined review', 'Review mined tasks, and see
   command('list', 'Show the tasks of a mined suite, and its funnel')
     .calls('mining.report', { suite: SUITE })
     .with({ rejected: option('--rejected', 'list each unit that gave no task, with the reason') })
-    .prints((found, { rejected }) => {
-      const report = requireReport(found);
+    .prints((found, { rejected, suite }) => {
+      const report = requireReport(found, suite);
       const output = reportOutput(report);
       const units = report.rejected.flatMap(({ session, request, title, reason }) => [
         `${session} at ${request}  ${title}`,
@@ -81,7 +82,7 @@ export const minedCommand = command('mined review', 'Review mined tasks, and see
   command('review', 'Approve, edit or reject each task with one key')
     .takes({ suite: SUITE })
     .runs(REVIEW_ROUTES, async ({ api, json }, input) => {
-      const { tasks } = requireReport(await api.mining.report(input));
+      const { tasks } = requireReport(await api.mining.report(input), input.suite);
       await reviewTasks(
         api,
         tasks.flatMap(({ id, status }) => (status === 'approved' ? [] : id)),

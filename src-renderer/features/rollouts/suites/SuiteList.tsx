@@ -26,11 +26,19 @@ function toListRow({ id, name, tasks, setups, rollouts, created }: SuiteSummary)
   return { key: id, open: links.suite(id), content };
 }
 
-export function SuiteList({ suites, onNew }: { suites: SuiteSummary[]; onNew: () => void }): ReactNode {
+interface SuiteListProps {
+  suites: SuiteSummary[];
+  /** A better way to a first suite than an empty one. */
+  offer?: ReactNode;
+  onNew: () => void;
+}
+
+export function SuiteList({ suites, offer, onNew }: SuiteListProps): ReactNode {
   if (suites.length > 0) return <RowList label="Suites" rows={suites.map(toListRow)} />;
   const actions = (
     <>
-      <Button variant="primary" icon={Plus} onClick={onNew}>
+      {offer}
+      <Button variant={offer ? 'plain' : 'primary'} icon={Plus} onClick={onNew}>
         New suite…
       </Button>
       <SampleButton />

@@ -1,0 +1,86 @@
+// What a run will run and reach.
+import { useQuery } from '@tanstack/react-query';
+import { Folder, PencilLine } from 'lucide-react';
+import { type ReactNode, useState } from 'react';
+import type { MiningPlan, ProjectPlan } from '../../../../src-main/features/mining/shared/mining';
+import { count } from '../../../../src-main/lib/words';
+import { Button } from '../../../ui/Button';
+import { Warnings } from '../../../ui/dialogs';
+import { Badge, ErrorNote } from '../../../ui/feedback';
+import { Section } from '../../../ui/layout';
+import { describeProject } from '../../sessions/project-heading';
+import { miningQueries } from '../queries';
+import { DefaultsDialog } from './DefaultsDialog';
+
+export function Names({ names }: { names: string[] }): ReactNode {
+  return (
+    <ul className="mining-names row wrap">
+      {names.map((name, index) => (
+        <li key={index} className="mono">
+          {name}
+        </li>
+      ))}
+    </ul>
+  );
+}
+
+function Commands({ label, commands }: { label: string; commands: string[] }): ReactNode {
+  return (
+    <>
+      <dt className="faint">{label}</dt>
+      <dd>{commands.length > 0 ? <pre>{commands.join('\n')}</pre> : <span className="faint">None</span>}</dd>
+    </>
+  );
+}
+
+function ProjectCard({ plan, onCorrected }: { plan: ProjectPlan; onCorrected: () => void }): ReactNode {
+  const { project, sessions, units, setup, tests, checks } = plan;
+  const { data: saved, error } = useQuery(miningQueries.defaults({ project }));
+  const [isCorrecting, setCorrecting] = useState(false);
+  return (
+    <article className="project-plan card" aria-label={describeProject(project)}>
+      <header className="bar">
+        <Folder />
+        <h3 className="truncate" title={project}>
+          {describeProject(project)}
+        </h3>
+        <span className="grow faint truncate">{`${count(units, 'work unit')} in ${count(sessions, 'session')}`}</span>
+        {saved && Object.keys(saved).length > 0 && <Badge tone="accent">your defaults</Badge>}
+        <Button icon={PencilLine} disabled={!saved} onClick={() => setCorrecting(true)}>
+          Correct…
+        </Button>
+      </header>
+      <dl className="padded">
+        <Commands label="Set-up" commands={setup ? [setup] : []} />
+        <Commands label="Tests" commands={tests} />
+        <Commands label="Checks" commands={checks} />
+      </dl>
+      <ErrorNote error={error} />
+      {isCorrecting && saved && (
+        <DefaultsDialog {...{ project, saved }} onSaved={onCorrected} onClose={() => setCorrecting(false)} />
+      )}
+    </article>
+  );
+}
+
+export function PlanView({ plan, onCorrected }: { plan: MiningPlan; onCorrected: () => void }): ReactNode {
+  const { sessions, units, untried, projects, hosts, warnings } = plan;
+  const summary = `${count(sessions.length, 'session')} with ${count(units, 'work unit')}, of which ${untried || 'none'} will be tried.`;
+  const example =
+    ' These are the commands of each project’s best unit. The others get those that their files call for.';
+  return (
+    <>
+      <Section title="What will run" hint={untried > 0 ? summary + example : summary}>
+        <Warnings warnings={warnings} />
+        {projects.map((project) => (
+          <ProjectCard key={project.project} plan={project} onCorrected={onCorrected} />
+        ))}
+      </Section>
+      {untried > 0 && (
+        <Section title="What it can reach" hint="Tests have no network. Set-up commands can reach only these hosts.">
+          <Names names={hosts} />
+        </Section>
+      )}
+    </>
+  );
+}
