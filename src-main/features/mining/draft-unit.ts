@@ -5,10 +5,14 @@ import type { Progress } from '../../lib/progress';
 import { escapeRegExp } from '../../lib/words';
 import { toFileEntry } from '../../platform/folders/folder';
 import { loadLocalKey } from '../../platform/library/local-key';
+import { LlmError, type Model } from '../../platform/llm/model';
 import type { Engine } from '../../rpc/engine';
 import { addAttachment } from '../authoring/attach';
+import { collectBeforeCut } from '../authoring/background/before-cut';
+import { draftBackgroundWithLlm } from '../authoring/background/draft-with-llm';
 import { findOutsideContent } from '../authoring/session-evidence';
-import type { WorkUnit } from '../authoring/shared/drafts';
+import { asStatement, type WorkUnit } from '../authoring/shared/drafts';
+import { readSurroundings } from '../authoring/surroundings';
 import { draftTaskAtCut } from '../cutting/cut-task';
 import type { FileDecisionInput } from '../replay/store/decision-input';
 import { type ReplayedWorkspace, workspaceFiles } from '../replay/workspace';
@@ -69,4 +73,23 @@ export async function draftUnit(engine: Engine, input: DraftInput, progress: Pro
   attachWhatIsNamed(task, input);
   replaceCredentials(task, loadLocalKey(engine.library), { sources: [workspaceFiles(before)] });
   return { task, replayed: drafted.decided };
+}
+
+/** Replaces the Background with a model's. If the model fails, the task keeps its own, and the reason is returned. */
+export async function draftBackground(
+  task: Task,
+  { open, unit }: DraftInput,
+  model: Model,
+  progress: Progress,
+): Promise<string[]> {
+  if (unit.request === 1) return [];
+  const beforeCut = collectBeforeCut(open.session, unit.request, await readSurroundings(open, unit.request));
+  try {
+    const { statements, warnings } = await draftBackgroundWithLlm(beforeCut, model, progress);
+    task.text.background = statements.map(asStatement);
+    return warnings;
+  } catch (error) {
+    if (!(error instanceof LlmError)) throw error;
+    return [`The Background was drafted without a model. ${error.message}`];
+  }
 }

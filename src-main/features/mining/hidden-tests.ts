@@ -31,16 +31,18 @@ function emptyDeletedGoTests(workspace: Folder, reference: Folder): [string, Ret
   });
 }
 
-export function takeHiddenTests(task: Task): HiddenTests {
+/** `authored` tests are added to the recorded agent's. */
+export function takeHiddenTests(task: Task, authored?: Folder): HiddenTests {
   const workspace = taskPart(task, 'workspace');
   const reference = taskPart(task, 'reference');
-  const written = findWrittenTests(reference, workspace, {});
+  const written = toFolder([...findWrittenTests(reference, workspace, {}).entries, ...(authored?.entries ?? [])]);
   const tests = listChangedFiles(workspace, written).filter(({ language }) => language !== 'other');
   const others = listChangedFiles(workspace, reference).filter(({ path }) => !isUsualTestPath(path));
   const code = others.filter(({ path }) => isCodeFile(path));
   const recorded = tests.flatMap(listTestCases).filter(({ isNew }) => isNew);
   if (recorded.length === 0) throw new UnitRejected('no-tests', 'The work adds or changes no test.');
-  if (code.length === 0) throw new UnitRejected('no-tests', 'The work changes no code that its tests could run.');
+  if (code.length === 0 && !authored)
+    throw new UnitRejected('no-tests', 'The work changes no code that its tests could run.');
 
   const fair = makeTestsFair(task, { tests, others });
   const cases = fair.files.flatMap(listTestCases);

@@ -1,38 +1,37 @@
 // Makes one work unit a validated task, or rejects it. The cheap gates come first, and those that run code last.
 import { stringify } from 'yaml';
 import type { Progress } from '../../lib/progress';
-import { count } from '../../lib/words';
-import { type Folder, toFolder } from '../../platform/folders/folder';
 import type { Engine } from '../../rpc/engine';
 import type { Calibration } from '../authoring/shared/calibration';
 import { inferRecipe } from '../environments/recipe/infer-recipe';
 import { planTestRuns } from '../environments/recipe/plan-test-runs';
-import type { ProjectDefaults, TestPlan } from '../environments/shared/recipe';
+import type { ProjectDefaults } from '../environments/shared/recipe';
 import { buildTaskPolicy } from '../environments/task-policy';
+import type { Panel } from '../grading/context';
 import { listCommands } from '../sessions/shared/session';
 import { addControl } from '../tasks/controls';
-import type { NearMiss } from '../tasks/shared/mined';
 import { type Task, taskPart } from '../tasks/task';
 import type { SandboxInput } from '../workspaces/sandbox-policy';
+import { type AuthoredChecks, writeChecks } from './agents/author';
+import type { MiningAgents } from './agents/choose-agents';
+import type { AgentContext } from './agents/run-setup';
+import { solveBlind } from './agents/solver';
+import { buildTestedWork, type TestPlanner, UNTESTED } from './build-items';
 import { findHealthRepairs, listTestsSeenPassing } from './checks/health';
-import { tryNearMisses } from './checks/near-misses';
 import { buildRuleItems } from './checks/rule-items';
-import { sortTests } from './checks/sort-tests';
 import { TestBench } from './checks/test-bench';
-import { buildTestItems, listExpected } from './checks/test-items';
 import { checkMinedTask, summarizeControls, validateControls } from './checks/validate';
-import { type DraftInput, draftUnit } from './draft-unit';
+import { draftBackground, type DraftInput, draftUnit } from './draft-unit';
 import { collectAgreements } from './fairness/agreed';
-import { listTestsToRun, takeHiddenTests, toTestsChecks } from './hidden-tests';
-import { stateAgreements, stateTestNeeds } from './requirements';
+import { type HiddenTests, takeHiddenTests } from './hidden-tests';
+import { addRequirements, requireStandalone, statePlan } from './requirements';
 import { UnitRejected } from './shared/rejections';
 
-/** Tests that catch a smaller share of the near misses leave too much of the work unchecked. */
-const MIN_STRENGTH = 1 / 3;
-
-export interface UnitInput extends DraftInput {
+/** With an `author`, that agent writes the checks. */
+export interface UnitInput extends DraftInput, MiningAgents {
   defaults?: ProjectDefaults;
   access: Omit<SandboxInput, 'noSandbox'>;
+  agents: AgentContext;
 }
 
 export interface MinedTask {
@@ -40,30 +39,33 @@ export interface MinedTask {
   calibration: Calibration;
 }
 
-function requireStrength(nearMisses: NearMiss[]): void {
-  const caught = nearMisses.filter((miss) => miss.caught).length;
-  if (caught >= nearMisses.length * MIN_STRENGTH) return;
-  throw new UnitRejected('weak', `They catch ${caught} of ${count(nearMisses.length, 'near miss', 'near misses')}.`);
+function takeAuthoredChecks(task: Task, authored: AuthoredChecks, panel: Panel | undefined): HiddenTests | undefined {
+  if (authored.items.length > 0 && !panel)
+    throw new UnitRejected('unauthored', 'Its items need an LLM judge, and no model has that role.');
+  task.text.title = authored.title.trim() || task.text.title;
+  addRequirements(task, authored.requirements.trim());
+  requireStandalone(task);
+  return authored.tests.entries.size > 0 ? takeHiddenTests(task, authored.tests) : undefined;
 }
 
 export async function mineUnit(engine: Engine, input: UnitInput, progress: Progress): Promise<MinedTask> {
-  const { open, unit, defaults } = input;
+  const { open, unit, defaults, author, solver, agents } = input;
   const { task, replayed } = await draftUnit(engine, input, progress);
-  stateAgreements(task, collectAgreements(open.session, unit));
-  const hidden = takeHiddenTests(task);
+  const { plan: approvedPlan, remarks } = collectAgreements(open.session, unit);
+  statePlan(task, approvedPlan);
+  if (!author) requireStandalone(task);
+  addRequirements(task, remarks);
+  const recorded = author ? undefined : takeHiddenTests(task);
 
   const workspace = taskPart(task, 'workspace');
   const commands = listCommands(open.session.entries.filter(({ request }) => request <= unit.last));
-  const plan = (files: Folder, tests: string[]): TestPlan => planTestRuns(files, tests, commands, defaults);
-  const withTests = toFolder([...workspace.entries, ...hidden.folder.entries]);
-  const checks = toTestsChecks(plan(withTests, listTestsToRun(workspace, hidden)));
+  const plan: TestPlanner = (files, tests) => planTestRuns(files, tests, commands, defaults);
   const recipe = inferRecipe(workspace, commands, defaults);
   task.text.setup = recipe.setup;
-  task.parts.checks = hidden.folder;
-  const bench = new TestBench(task, buildTaskPolicy(engine, task, input.access), progress);
+  const policy = buildTaskPolicy(engine, task, input.access);
+  const bench = new TestBench(task, policy, progress, input.panel);
   progress.report('installing');
   await bench.install();
-
   if (!input.decide) {
     progress.report('checking the workspace');
     const { runs } = plan(workspace, listTestsSeenPassing(open.session, unit.request, workspace));
@@ -71,33 +73,31 @@ export async function mineUnit(engine: Engine, input: UnitInput, progress: Progr
     if (decide.length > 0) return mineUnit(engine, { ...input, decide }, progress);
   }
 
-  progress.report('running the tests');
-  const { sorted, concerns } = await sortTests(bench, checks, hidden.cases);
-  const { decisive, regression, dropped } = buildTestItems(task, sorted);
-  if (decisive.length === 0) throw new UnitRejected('unfair', dropped[0]?.reason);
-  stateTestNeeds(task, hidden, listExpected(decisive.filter(({ source }) => source === 'contract')));
-
-  progress.report('trying near misses');
-  const nearMisses = await tryNearMisses(bench, [...decisive, ...regression], hidden.code);
-  requireStrength(nearMisses);
-
+  if (author) progress.report(`${author.name} is writing its checks`);
+  const authored = author && (await writeChecks(agents, { setup: author, task, policy, progress }));
+  const hidden = authored ? takeAuthoredChecks(task, authored, input.panel) : recorded;
+  const tested = hidden ? await buildTestedWork(bench, hidden, plan) : UNTESTED;
+  const notes = input.drafter ? await draftBackground(task, input, input.drafter, progress) : [];
   progress.report('trying the project’s rules');
-  const rules = await buildRuleItems(bench, recipe.checks, hidden.code);
-  const items = [...decisive, ...regression, ...rules.items];
-  task.text.rubric = stringify({ items }, { lineWidth: 0 });
+  const rules = await buildRuleItems(bench, recipe.checks, hidden?.code ?? []);
+  const decisive = tested.decisive.length > 0 ? tested.decisive : (authored?.items ?? []);
+  const items = [...new Set([...decisive, ...(authored?.items ?? []), ...tested.regression, ...rules.items])];
+  task.text.rubric = stringify({ items }, { lineWidth: 0, aliasDuplicateObjects: false });
   if (rules.ruleBreaker) addControl(task, rules.ruleBreaker.label, rules.ruleBreaker);
 
   progress.report('looking for leaks');
   const problems = await checkMinedTask(engine, task, progress);
   progress.report('grading the controls');
-  const calibration = await validateControls(bench, items, decisive);
+  const calibration = await validateControls(bench, items, decisive, rules.verdicts);
+  const doubts = solver ? await solveBlind(agents, { setup: solver, bench, items, progress }) : [];
   task.provenance.mined = {
     last: unit.last,
-    dropped: [...hidden.dropped, ...dropped],
-    controls: summarizeControls(calibration),
-    nearMisses,
-    concerns: [...problems, ...concerns, ...rules.concerns],
+    dropped: tested.dropped,
+    controls: summarizeControls(calibration, decisive),
+    nearMisses: tested.nearMisses,
+    concerns: [doubts, problems, authored?.concerns ?? [], tested.concerns, rules.concerns, notes].flat(),
     openProblems: problems.length,
+    author: author?.name,
   };
   return { task, calibration };
 }

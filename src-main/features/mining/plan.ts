@@ -3,6 +3,8 @@ import { groupBy } from '../../lib/collections';
 import { isSkippable } from '../../lib/errors';
 import type { Progress } from '../../lib/progress';
 import type { Engine } from '../../rpc/engine';
+import { prepareLaunch } from '../agents/launch';
+import { DEFAULT_MINUTES, type Setup } from '../agents/shared/setup';
 import { isTestFile } from '../authoring/file-roles';
 import { listAllowedHosts } from '../environments/environments';
 import { inferRecipe } from '../environments/recipe/infer-recipe';
@@ -11,8 +13,9 @@ import { REGISTRY_HOSTS } from '../environments/shared/registries';
 import { workspaceFiles } from '../replay/workspace';
 import { listCommands } from '../sessions/shared/session';
 import { openSession } from '../workspaces/open-session';
-import { isUntried, type MiningInput, type SelectedUnit, selectUnits } from './select-units';
-import type { MiningPlan, ProjectPlan } from './shared/mining';
+import { chooseAgents } from './agents/choose-agents';
+import { awaitsAuthor, isUntried, type MiningInput, type SelectedUnit, selectUnits } from './select-units';
+import type { AgentPlan, MiningPlan, ProjectPlan } from './shared/mining';
 
 type Commands = Pick<ProjectPlan, 'setup' | 'tests' | 'checks'>;
 
@@ -27,9 +30,19 @@ async function previewCommands(engine: Engine, unit: SelectedUnit): Promise<Comm
 
 export async function planMining(engine: Engine, input: MiningInput, progress: Progress): Promise<MiningPlan> {
   const { sessions, units, warnings } = await selectUnits(engine, input, progress);
+  const { drafter, panel, author, solver } = await chooseAgents(engine, input);
   const untried = units.filter(isUntried);
+  const authored = author ? units.filter((unit) => awaitsAuthor(unit, author.name)).slice(0, input.budget) : [];
+  const tried = [...untried, ...authored];
+  const planAgent = async (role: AgentPlan['role'], setup: Setup | undefined): Promise<AgentPlan[]> => {
+    if (!setup) return [];
+    const { hosts = [], ports = [] } = (await prepareLaunch(setup, input.variables)).network ?? {};
+    const runs = Math.min(input.budget, tried.length);
+    const minutes = runs * (setup.minutes ?? DEFAULT_MINUTES);
+    return [{ role, setup: setup.name, runs, minutes, hosts: [...hosts, ...ports.map((port) => `localhost:${port}`)] }];
+  };
   const projects: ProjectPlan[] = [];
-  for (const [project, own] of groupBy(untried, (unit) => unit.project)) {
+  for (const [project, own] of groupBy(tried, (unit) => unit.project)) {
     progress.report(`Looking at ${project}`);
     const commands = await previewCommands(engine, own[0] as SelectedUnit).catch((error: unknown) => {
       if (!isSkippable(error)) throw error;
@@ -43,13 +56,14 @@ export async function planMining(engine: Engine, input: MiningInput, progress: P
       ...commands,
     });
   }
-  const hosts = untried.length > 0 ? [...new Set([...REGISTRY_HOSTS, ...listAllowedHosts(engine.library)])] : [];
   return {
     sessions: sessions.map(({ id }) => id),
     units: units.length,
     untried: untried.length,
     projects,
-    hosts,
+    hosts: [...new Set([...REGISTRY_HOSTS, ...listAllowedHosts(engine.library)])],
+    agents: [...(await planAgent('author', author)), ...(await planAgent('solver', solver))],
+    models: [...new Set([drafter ?? [], panel?.models ?? []].flat().map(({ name }) => name))],
     warnings,
   };
 }

@@ -3,32 +3,34 @@ import { createTaskCheckContext } from '../authoring/check/context';
 import { findGivenSolution, findUnclearRequest } from '../authoring/check/standalone';
 import type { Task } from '../tasks/task';
 import { listUntoldBehaviour } from './checks/test-items';
-import type { Agreements } from './fairness/agreed';
 import { readBrief } from './fairness/given';
 import type { HiddenTests } from './hidden-tests';
 import { UnitRejected } from './shared/rejections';
 
-function withRequirements(task: Task, ...sections: (string | false)[]): Task['text'] {
-  return { ...task.text, requirements: [task.text.requirements, ...sections].filter(Boolean).join('\n\n') };
+export function addRequirements({ text }: Pick<Task, 'text'>, ...sections: (string | false)[]): void {
+  text.requirements = [text.requirements, ...sections].filter(Boolean).join('\n\n');
 }
 
 /** A plan that spells the solution out is left unsaid. */
-export function stateAgreements(task: Task, { plan, remarks }: Agreements): void {
-  const withPlan = withRequirements(task, plan);
-  if (plan && findGivenSolution(createTaskCheckContext({ ...task, text: withPlan })).length === 0) task.text = withPlan;
+export function statePlan(task: Task, plan: string): void {
+  const withPlan = { ...task, text: { ...task.text } };
+  addRequirements(withPlan, plan);
+  if (plan && findGivenSolution(createTaskCheckContext(withPlan)).length === 0) task.text = withPlan.text;
+}
+
+export function requireStandalone(task: Task): void {
   const context = createTaskCheckContext(task);
   const [unclear] = findUnclearRequest(context);
   if (unclear) throw new UnitRejected('unclear', unclear.message);
   const [given] = findGivenSolution(context);
   if (given) throw new UnitRejected('solution-given', given.message);
-  task.text = withRequirements(task, remarks);
 }
 
 /** Tells the agent what the tests need of it. Of a reported fault it says nothing, since that is for the agent to find. */
 export function stateTestNeeds(task: Task, hidden: HiddenTests, contractTests: string[]): void {
   const told = `${readBrief(task)}\n${hidden.interface}`;
   const untold = hidden.hidesDiagnosis ? [] : listUntoldBehaviour(contractTests, told);
-  task.text = withRequirements(
+  addRequirements(
     task,
     hidden.interface && `Provide this interface.\n\n${hidden.interface}`,
     untold.length > 0 && `Cover these cases:\n\n${untold.map((line) => `- ${line}`).join('\n')}`,

@@ -7,6 +7,7 @@ import { listSome } from '../../lib/words';
 import { sha256Hex } from '../../platform/folders/folder';
 import type { Engine } from '../../rpc/engine';
 import { Name } from '../agents/shared/setup';
+import { DrafterInput } from '../authoring/draft-task';
 import type { RankedCut } from '../authoring/rank-cuts';
 import { rankStoredSessions } from '../authoring/suggest-cuts';
 import { readProjectDefaults } from '../environments/project-defaults';
@@ -18,11 +19,22 @@ import { getSession, listSessions, type StoredSession } from '../sessions/store/
 import { importPaths } from '../workspaces/import/import-paths';
 import { isSessionId } from '../workspaces/open-session';
 import { SandboxInput } from '../workspaces/sandbox-policy';
-import { UnitRejected } from './shared/rejections';
+import { DEFAULT_BUDGET } from './shared/mining';
+import { type RejectionKind, UnitRejected } from './shared/rejections';
 import { listUnitRows, unitKey, type UnitRow } from './store';
 
 /** Raised whenever a unit that was rejected could now give a task. */
 const MINING_VERSION = 1;
+
+const NEEDS_AUTHOR: RejectionKind[] = [
+  'no-change',
+  'no-tests',
+  'unclear',
+  'unfair',
+  'unauthored',
+  'no-failing-test',
+  'weak',
+];
 
 export const MiningInput = SandboxInput.omit({ noSandbox: true }).extend({
   /** Logs, folders of logs, repositories that hold sessions, or library ids. By default the whole library. */
@@ -34,6 +46,13 @@ export const MiningInput = SandboxInput.omit({ noSandbox: true }).extend({
   suite: Name.optional(),
   /** Try the rejected units again, as after repairing a cut or the machine. */
   retry: z.boolean().optional(),
+  ...DrafterInput.shape,
+  /** Setups, by name: one writes checks for work that has no fair tests, and one solves each task blind. */
+  author: z.string().min(1).optional(),
+  solver: z.string().min(1).optional(),
+  /** The most runs of those, and the cost in US dollars after which none is started. */
+  budget: z.int().positive().default(DEFAULT_BUDGET),
+  maxCost: z.number().positive().optional(),
 });
 export type MiningInput = z.infer<typeof MiningInput>;
 
@@ -80,9 +99,9 @@ async function findSessions(engine: Engine, input: MiningInput, progress: Progre
 
 function ruleOut({ reasons, duplicate, files }: RankedCut): UnitRejected | undefined {
   const context = reasons.find(({ kind }) => kind === 'context');
-  if (files.length === 0) return new UnitRejected('no-change');
   if (context) return new UnitRejected('context', context.text);
   if (duplicate) return new UnitRejected('duplicate', duplicate);
+  if (files.length === 0) return new UnitRejected('no-change');
   return reasons.some(({ kind }) => kind === 'tests') ? undefined : new UnitRejected('no-tests');
 }
 
@@ -106,7 +125,7 @@ export async function rankUnits(
     const stamp = sha256Hex([JSON.stringify([MINING_VERSION, cut.last, cut.sketch, defaults, access])]).slice(0, 16);
     const row = rows.get(unitKey(cut));
     // A task belongs to its author from the moment that it is made, so it is never made again.
-    const holds = row && (row.task !== null || (row.stamp === stamp && !input.retry));
+    const holds = row && (row.task !== null || (row.stamp.startsWith(stamp) && !input.retry));
     return { ...cut, project, defaults, stamp, known: holds ? row : undefined, ruledOut: ruleOut(cut) };
   });
   return { units, warnings };
@@ -119,3 +138,13 @@ export async function selectUnits(engine: Engine, input: MiningInput, progress: 
 }
 
 export const isUntried = ({ known, ruledOut }: SelectedUnit): boolean => !known && !ruledOut;
+
+/** A stamp that says that this author had a try as well. */
+export const stampWithAuthor = ({ stamp }: SelectedUnit, author: string): string => `${stamp} ${author}`;
+
+/** Whether the unit lacks only checks, and the author has not tried it yet. */
+export function awaitsAuthor(unit: SelectedUnit, author: string): boolean {
+  const { known, ruledOut } = unit;
+  const kind = known ? known.rejection : ruledOut?.kind;
+  return NEEDS_AUTHOR.some((needs) => needs === kind) && known?.stamp !== stampWithAuthor(unit, author);
+}

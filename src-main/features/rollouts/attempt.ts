@@ -17,11 +17,11 @@ import { type Task, taskPart } from '../tasks/task';
 import { renderArmInstruction } from './arm-instruction';
 import { collectDelivery } from './collect';
 import { toArm } from './shared/arms';
-import { describeRollout, type Rollout } from './shared/suite';
+import { describeRollout, type RolloutKey } from './shared/suite';
 import { stageWorkspace } from './staging';
 
 export interface AttemptInput {
-  rollout: Rollout;
+  rollout: Omit<RolloutKey, 'task'>;
   task: Task;
   setup: Setup;
   /** The policy of the task's checks. The agent gets that, plus what its setup allows. */

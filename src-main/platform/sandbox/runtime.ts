@@ -4,6 +4,7 @@ import path from 'node:path';
 import type { FilesystemPathEntry } from '@anthropic-ai/sandbox-runtime';
 import { isWithin } from '../../lib/node/disk';
 import type { NetworkGateway } from './network';
+import { type Overlay, withOverlays } from './overlay';
 import { type CommandOutcome, type ProcessInput, runProcess, shellQuote } from './process';
 import { findProgram } from './toolchains';
 import type { SandboxView } from './view';
@@ -47,7 +48,7 @@ let queue: Promise<unknown> = Promise.resolve();
  * but its own `gateway`.
  */
 export async function runConfined(
-  job: ProcessInput,
+  job: ProcessInput & { overlays?: Overlay[] },
   view: SandboxView,
   gateway?: NetworkGateway,
 ): Promise<CommandOutcome> {
@@ -81,7 +82,8 @@ export async function runConfined(
     return await runProcess(job, async (script) => {
       const wrapping = queue
         .then(configure)
-        .then(() => SandboxManager.wrapWithSandbox(script, gateway?.shell ?? '/bin/sh', rules));
+        .then(() => SandboxManager.wrapWithSandbox(script, gateway?.shell ?? '/bin/sh', rules))
+        .then((plain) => withOverlays(plain, job.overlays));
       queue = wrapping.catch(() => undefined);
       const line = await wrapping;
       wrapped = true;

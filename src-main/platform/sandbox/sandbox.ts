@@ -9,6 +9,7 @@ import { shareCertificates } from './certificates';
 import type { TaskEnvironment } from './environment';
 import { createLimitWatcher, type ResourceLimits } from './limits';
 import { type NetworkGateway, type NetworkPolicy, openNetworkGateway } from './network';
+import type { Overlay } from './overlay';
 import { type CommandOptions, type CommandOutcome, runProcess } from './process';
 import { checkSandboxSupport, runConfined, SANDBOX_REMEDY } from './runtime';
 import { buildSandboxView } from './view';
@@ -44,6 +45,8 @@ export interface SandboxedCommand extends CommandOptions {
   cwd: string;
   writable?: string[];
   readable?: string[];
+  /** Only where `canMount` says so. */
+  overlays?: Overlay[];
   /** Added to the cleared environment. A HOME or TMPDIR given here replaces the fresh one. */
   env?: Record<string, string>;
 }

@@ -137,7 +137,9 @@ export async function calibrate(
   { repeats = DEFAULT_REPEATS, decisive }: CalibrateOptions = {},
 ): Promise<Calibration> {
   const fabricated = fabricateDelivery(task, items);
-  const own = (['original', 'reference'] as const).filter((name) => task.parts[name]);
+  const own = (['original', 'reference'] as const)
+    .filter((name) => task.parts[name])
+    .slice(task.parts.original === task.parts.reference ? 1 : 0);
   const controls: { name: ControlKind; delivery: TaskDelivery; touched?: string[] }[] = [
     { name: 'workspace', delivery: builtInDelivery(task, 'workspace') },
     { name: 'fabricated', delivery: fabricated },

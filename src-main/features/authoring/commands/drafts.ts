@@ -19,7 +19,7 @@ import {
   type Proposal,
 } from '../shared/drafts';
 
-const USE_MODEL = option('--model', 'insist on the drafting model (default: use it if one is set up)').negatable(
+export const USE_MODEL = option('--model', 'insist on the drafting model (default: use it if one is set up)').negatable(
   'ask no model',
 );
 const DRAFTING_PARAMS = { nativeId: NATIVE_ID, project: PROJECT_DIR, model: USE_MODEL };

@@ -160,6 +160,9 @@ function gradeByWorkspace(names: string[] | undefined, workspace: Trial, trial: 
   return passOrFail(false, evidence);
 }
 
+/** Each reference's last sound run of each check, so that many failing deliveries cost one run of it. */
+const referenceRuns = new WeakMap<Folder, Map<string, { hidden: Folder; trial: Trial }>>();
+
 export async function checkTests(check: TestsCheck, input: CheckInput): Promise<Finding> {
   const { task, signal } = input;
   const delivery = input.delivery.files;
@@ -171,7 +174,13 @@ export async function checkTests(check: TestsCheck, input: CheckInput): Promise<
   const control = withTaskTests(reference ?? workspace, check, task);
   const context = { ...task, reference: control.files };
   const elsewhere = { ...context, sandbox: { ...sandbox, workplace: undefined } };
-  const runControl = (): Promise<Trial> => runTests(check, control, elsewhere, signal, true);
+  const earlier = reference && (referenceRuns.get(reference) ?? referenceRuns.set(reference, new Map()).get(reference));
+  const key = JSON.stringify([check, sandbox.off, sandbox.allowed, sandbox.variables]);
+  const runControl = async (): Promise<Trial> => {
+    const run = await runTests(check, control, elsewhere, signal, true);
+    if (allPass(run.results, run) && !run.externalError) earlier?.set(key, { hidden: task.checks, trial: run });
+    return run;
+  };
   const isControl = delivery === (reference ?? workspace);
   // Without a sandbox the control runs first, since the delivery's code could change it.
   let baseline = isControl || sandbox.off ? await runControl() : undefined;
@@ -181,6 +190,7 @@ export async function checkTests(check: TestsCheck, input: CheckInput): Promise<
   const ids = new Set(trial.results.filter(isTestCase).map(({ id }) => id));
   const rows = names?.every((name) => ids.has(name)) ? toTestRows([], names, trial) : [];
   if (!baseline && allPass(rows, trial)) return passOrFail(true, describeTally(rows, 'expected', trial));
-  baseline ??= await runControl();
+  const known = earlier?.get(key);
+  baseline ??= known?.hidden === task.checks ? known.trial : await runControl();
   return reference ? gradeByReference(names, baseline, trial) : gradeByWorkspace(names, baseline, trial, added);
 }

@@ -56,9 +56,11 @@ export async function findHealthRepairs(
   const options = replayed.files
     .filter(({ doubtful }) => doubtful && failures.length > 0)
     .flatMap((file) =>
-      file.candidates().flatMap(({ entry }, index) =>
-        entry.kind === 'file' && !isSameEntry(entry, file.entry) ? { path: file.path, entry, index } : [],
-      ),
+      file
+        .candidates()
+        .flatMap(({ entry }, index) =>
+          entry.kind === 'file' && !isSameEntry(entry, file.entry) ? { path: file.path, entry, index } : [],
+        ),
     );
   for (const { path, entry, index } of options.slice(0, MAX_CANDIDATES_TRIED)) {
     if (failures.length === 0) break;

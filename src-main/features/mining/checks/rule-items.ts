@@ -6,6 +6,7 @@ import { splitSentences } from '../../authoring/language/sentences';
 import { hasCue } from '../../authoring/language/cues';
 import type { ProjectCheck } from '../../environments/shared/recipe';
 import type { Item } from '../../grading/shared/rubric';
+import type { GradedItem } from '../../grading/shared/verdict';
 import { builtInDelivery, type Task, type TaskDelivery, taskPart } from '../../tasks/task';
 import type { ChangedFile } from '../source/changed-file';
 import type { Language } from '../source/source-file';
@@ -31,6 +32,8 @@ export interface RuleItems {
   items: Item[];
   /** The reference, with every one of these rules broken. */
   ruleBreaker?: TaskDelivery;
+  /** What each of the two gave on each item, by its label. */
+  verdicts: Map<string, GradedItem[]>;
   concerns: string[];
 }
 
@@ -94,16 +97,20 @@ export async function buildRuleItems(
   const reference = builtInDelivery(task, 'reference');
   const ruleBreaker = { ...reference, label: 'breaks-rules', files: breakRules(task, candidates, code), warnings: [] };
   const items: Item[] = [];
+  const verdicts: RuleItems['verdicts'] = new Map([reference, ruleBreaker].map(({ label }) => [label, []]));
   const concerns: string[] = [];
   for (const item of candidates) {
     const [broken] = await bench.grade(ruleBreaker, [item]);
     if (broken?.verdict === 'pass') continue;
     const [kept] = broken?.verdict === 'fail' ? await bench.grade(reference, [item]) : [];
-    if (kept?.verdict === 'pass') items.push(item);
-    else if (item.check.kind === 'command')
+    if (broken && kept?.verdict === 'pass') {
+      items.push(item);
+      verdicts.get(ruleBreaker.label)?.push(broken);
+      verdicts.get(reference.label)?.push(kept);
+    } else if (item.check.kind === 'command')
       concerns.push(
         `\`${item.check.run}\` is no item: it ${kept ? 'does not pass on the reference' : 'cannot run here'}.`,
       );
   }
-  return { items, ruleBreaker: items.length > 0 ? ruleBreaker : undefined, concerns };
+  return { items, ruleBreaker: items.length > 0 ? ruleBreaker : undefined, verdicts, concerns };
 }

@@ -4,6 +4,7 @@ import type { Progress } from '../../../lib/progress';
 import type { Folder } from '../../../platform/folders/folder';
 import type { SandboxPolicy } from '../../../platform/sandbox/sandbox';
 import { runTestsOn } from '../../grading/checks/tests';
+import type { Panel } from '../../grading/context';
 import type { CheckOf, Item } from '../../grading/shared/rubric';
 import type { GradedItem } from '../../grading/shared/verdict';
 import { runGrading } from '../../results/grade-delivery';
@@ -19,9 +20,14 @@ export const listPassed = ({ results }: TestOutcome): Set<string> =>
 export class TestBench {
   constructor(
     readonly task: Task,
-    private readonly policy: SandboxPolicy,
+    readonly policy: SandboxPolicy,
     private readonly progress: Progress,
+    private readonly panel?: Panel,
   ) {}
+
+  report(step: string): void {
+    this.progress.report(step);
+  }
 
   async install(): Promise<void> {
     try {
@@ -43,6 +49,6 @@ export class TestBench {
 
   grade(delivery: TaskDelivery, items: Item[]): Promise<GradedItem[]> {
     const quiet = { ...this.progress, report: () => this.progress.signal.throwIfAborted() };
-    return runGrading({ task: this.task, items, delivery }, this.policy, quiet);
+    return runGrading({ task: this.task, items, delivery, panel: this.panel }, this.policy, quiet);
   }
 }

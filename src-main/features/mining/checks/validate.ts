@@ -6,9 +6,10 @@ import { calibrate } from '../../authoring/calibration/calibrate';
 import { findProblems } from '../../authoring/run-check';
 import { type Calibration, DEFAULT_REPEATS } from '../../authoring/shared/calibration';
 import type { ProblemKind, TaskProblem } from '../../authoring/shared/check';
-import type { Item } from '../../grading/shared/rubric';
+import { type Item, runsCommand } from '../../grading/shared/rubric';
+import type { GradedItem } from '../../grading/shared/verdict';
 import type { MiningRecord } from '../../tasks/shared/mined';
-import type { Task } from '../../tasks/task';
+import type { Task, TaskDelivery } from '../../tasks/task';
 import { UnitRejected } from '../shared/rejections';
 import type { TestBench } from './test-bench';
 
@@ -29,8 +30,20 @@ export async function checkMinedTask(engine: Engine, task: Task, progress: Progr
   return open.map(({ message }) => message);
 }
 
-export async function validateControls(bench: TestBench, items: Item[], decisive: Item[]): Promise<Calibration> {
-  const found = await calibrate(bench.task, items, (delivery, some) => bench.grade(delivery, some), { decisive });
+/** `known` has verdicts on the last items, by the control's label. They count as its first run. */
+export async function validateControls(
+  bench: TestBench,
+  items: Item[],
+  decisive: Item[],
+  known: Map<string, GradedItem[]>,
+): Promise<Calibration> {
+  const unused = new Map(known);
+  const grade = async (delivery: TaskDelivery, asked: Item[]): Promise<GradedItem[]> => {
+    const ready = unused.get(delivery.label) ?? [];
+    unused.delete(delivery.label);
+    return [...(await bench.grade(delivery, asked.slice(0, asked.length - ready.length))), ...ready];
+  };
+  const found = await calibrate(bench.task, items, grade, { decisive });
   const flaky = found.flags.find(({ kind }) => kind === 'flaky');
   if (flaky) throw new UnitRejected('flaky', flaky.message);
   const fault = found.flags[0]?.message ?? found.undecided[0];
@@ -38,12 +51,12 @@ export async function validateControls(bench: TestBench, items: Item[], decisive
   return found;
 }
 
-export const summarizeControls = ({ runs }: Calibration): MiningRecord['controls'] =>
+export const summarizeControls = ({ runs }: Calibration, decisive: Item[]): MiningRecord['controls'] =>
   runs
     .filter(({ name }) => name !== 'original')
     .map(({ name, label, items }) => ({
       label,
       shouldPass: name === 'reference',
-      runs: name === 'wrong' ? 1 : DEFAULT_REPEATS,
+      runs: name === 'wrong' || !decisive.some(({ check }) => runsCommand(check)) ? 1 : DEFAULT_REPEATS,
       failed: items.flatMap(({ id, verdict }) => (verdict === 'fail' ? id : [])),
     }));

@@ -5,8 +5,9 @@ import { argument, fixed, option, wholeNumber } from '../../../cli/params';
 import { confirm } from '../../../cli/prompt';
 import { indent, printStderr } from '../../../cli/terminal';
 import { badInput, notFound } from '../../../lib/errors';
+import { USE_MODEL } from '../../authoring/commands/drafts';
 import { EXAMPLE_TASK } from '../../tasks/commands/params';
-import { describeNoTask, type MiningReport } from '../shared/mining';
+import { DEFAULT_BUDGET, describeNoTask, hasWork, type MiningReport } from '../shared/mining';
 import { cardLines, funnelLines, planLines, taskLines } from './output';
 import { REVIEW_ROUTES, reviewTasks } from './review';
 
@@ -36,13 +37,18 @@ export const mineCommand = command('mine ~/code/my-project --count 20', 'Turn se
     count: option('--count <n>', 'stop at this many tasks', wholeNumber),
     suite: option('--suite <name>', 'the suite to make or add to (default: named after the project)'),
     retry: option('--retry', 'try the units that were rejected again'),
+    model: USE_MODEL,
+    author: option('--author <setup>', 'an agent that writes checks for work that has no fair tests'),
+    solver: option('--solver <setup>', 'an agent that solves each task blind, to flag unfair tests'),
+    budget: option('--budget <n>', `the most runs of those agents (default: ${DEFAULT_BUDGET})`, wholeNumber),
+    maxCost: option('--max-cost <usd>', 'start no agent once they have reported this cost', Number),
     allow: SANDBOX_PARAMS.allow,
     variables: SANDBOX_PARAMS.variables,
     yes: option('--yes', 'agree to run what it shows'),
   })
   .runs(['mining.plan', 'mining.run'], async ({ api, signal }, { yes, ...input }) => {
     const plan = await api.mining.plan(input);
-    if (plan.untried > 0) {
+    if (hasWork(plan)) {
       printStderr(planLines(plan).join('\n'));
       if (!yes && !(await confirm('Go ahead?', signal))) throw badInput('Nothing was run. Answer y, or pass --yes.');
     }

@@ -4,6 +4,7 @@ import { count, listSome, oneLine } from '../../../lib/words';
 import {
   buildFunnel,
   describeItem,
+  describeSending,
   describeStrength,
   type MiningPlan,
   type MiningReport,
@@ -11,7 +12,8 @@ import {
 } from '../shared/mining';
 import { REJECTIONS } from '../shared/rejections';
 
-export function planLines({ sessions, units, untried, projects, hosts }: MiningPlan): string[] {
+export function planLines(plan: MiningPlan): string[] {
+  const { sessions, units, untried, projects, hosts } = plan;
   return [
     `${count(sessions.length, 'session')} with ${count(units, 'work unit')}, of which ${untried} will be tried.`,
     ...projects.flatMap(({ project, units: own, setup, tests, checks }) => [
@@ -20,6 +22,7 @@ export function planLines({ sessions, units, untried, projects, hosts }: MiningP
     ]),
     'All of it runs in the sandbox. Tests have no network, and set-up commands can reach only:',
     indent(hosts.join(', ')),
+    ...describeSending(plan),
   ];
 }
 

@@ -20,7 +20,9 @@ export function collectAgreements(session: Session, { request: first, last, corr
   const plan = tools.map(parseApprovedPlan).findLast((text) => text?.includes('\n'));
   const remarks = [
     ...tools.flatMap(parseUserAnswers).map(({ question, answer }) => `${question} — ${answer}`),
-    ...session.requests.slice(first, end - 1).flatMap(({ text, midTurn }) => (midTurn && !hasFewTerms(text) ? text : [])),
+    ...session.requests
+      .slice(first, end - 1)
+      .flatMap(({ text, midTurn }) => (midTurn && !hasFewTerms(text) ? text : [])),
   ].map((text) => `- ${text.trim().replaceAll('\n', '\n  ')}`);
   const introduce = (opening: string, text = ''): string =>
     text && `${opening}\n\n${withRelativePaths(text, session.root)}`;

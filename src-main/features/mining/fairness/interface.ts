@@ -77,7 +77,8 @@ export function usesDeclaration(part: TestPart, declaration: Declaration): boole
       lines.includes(line) && `.${text}`.endsWith(`.${name}`) && /patch|setattr|spyOn/.test(file.code[line] ?? ''),
   );
   if (isMocked || new RegExp(String.raw`\.${word}\b`).test(code)) return true;
-  if (isMember && name === plain) return !declaration.isPrivate && new RegExp(String.raw`(?<![\w$])${word}\s*(?::|=(?!=)|,$)`, 'm').test(code);
+  if (isMember && name === plain)
+    return !declaration.isPrivate && new RegExp(String.raw`(?<![\w$])${word}\s*(?::|=(?!=)|,$)`, 'm').test(code);
   const mention = new RegExp(String.raw`(?<![\w$.])${word}\b`);
   const imports = file.blocks.filter((block) => isImport({ file, block }));
   const imported = imports.flatMap(({ header, end }) => file.code.slice(header, end)).join('\n');

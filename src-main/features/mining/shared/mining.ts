@@ -7,6 +7,9 @@ import { REJECTIONS, type RejectionKind } from './rejections';
 
 export const MINING_JOB = 'Mining tasks';
 
+/** In runs of an agent. */
+export const DEFAULT_BUDGET = 10;
+
 export interface UnitKey {
   session: string;
   request: number;
@@ -24,6 +27,16 @@ export interface ProjectPlan {
   checks: string[];
 }
 
+/** The most that a setup would be used. */
+export interface AgentPlan {
+  role: 'author' | 'solver';
+  setup: string;
+  runs: number;
+  /** Its time limit, over all those runs. */
+  minutes: number;
+  hosts: string[];
+}
+
 /** What a run would do. Making it runs nothing and sends nothing. */
 export interface MiningPlan {
   /** Their library ids, which a run takes as its `paths` without importing them again. */
@@ -34,6 +47,9 @@ export interface MiningPlan {
   projects: ProjectPlan[];
   /** The hosts that set-up commands can reach. Tests have no network. */
   hosts: string[];
+  agents: AgentPlan[];
+  /** The LLMs that would be sent conversations and deliveries. */
+  models: string[];
   warnings: string[];
 }
 
@@ -108,4 +124,21 @@ export function describeNoTask(report: MiningReport): string {
   if (!furthest) return 'No task was found, since no agent did any work in these sessions. Name other logs.';
   const [{ session, request, reason }] = furthest.rejected as [RejectedUnit];
   return `No task was found. Request ${request} of ${session} got furthest. ${reason}\n${REJECTIONS[furthest.kind].remedy}`;
+}
+
+export const hasWork = ({ untried, agents }: MiningPlan): boolean => untried > 0 || agents.some(({ runs }) => runs > 0);
+
+/** What would leave the machine, or cost money. */
+export function describeSending({ agents, models }: MiningPlan): string[] {
+  const uses = agents.map(({ role, setup, runs, minutes, hosts }) => {
+    const job = role === 'author' ? 'writes checks' : 'solves tasks blind';
+    const reach = hosts.length > 0 ? `It reads the projects, and reaches ${hosts.join(', ')}.` : 'It has no network.';
+    return `${setup} ${job}, in at most ${count(runs, 'run')} and ${count(minutes, 'minute')}. ${reach}`;
+  });
+  return [
+    ...uses,
+    ...models.map(
+      (name) => `The model ${name} is sent the conversation before each task's cut, and what it has to judge.`,
+    ),
+  ];
 }

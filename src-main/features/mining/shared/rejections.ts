@@ -1,12 +1,12 @@
 // Why a work unit gives no task, in the order in which mining finds out, and what would rescue it.
 
 export const REJECTIONS = {
-  'no-change': { label: 'No file was changed', remedy: 'Cut it by hand, and judge the answer with judged items.' },
   context: {
     label: 'It does not open a turn of its own',
     remedy: 'Cut the request that opened its turn or its session.',
   },
   duplicate: { label: 'Another unit is nearly the same', remedy: 'Nothing: the better of the two is mined.' },
+  'no-change': { label: 'No file was changed', remedy: 'Choose an agent to write judged items for its answer.' },
   'no-tests': { label: 'The work has no tests of its code', remedy: 'Choose an agent to write tests for it.' },
   workspace: { label: 'The workspace cannot be rebuilt', remedy: 'Open the cut, and supply or drop the files.' },
   unclear: { label: 'The request does not say what to do', remedy: 'Cut it by hand, and reword the request.' },
@@ -17,6 +17,7 @@ export const REJECTIONS = {
   unfair: { label: 'Too few of its tests are fair', remedy: 'Choose an agent to write tests of its behaviour.' },
   install: { label: 'The project does not install', remedy: 'Correct the set-up command in the project’s defaults.' },
   unhealthy: { label: 'Tests that the log saw pass now fail', remedy: 'Open the cut, and repair its doubtful files.' },
+  unauthored: { label: 'The agent wrote no usable checks', remedy: 'Try again, or with another agent.' },
   'cannot-run': {
     label: 'Its tests do not pass in the sandbox',
     remedy:
