@@ -59,7 +59,15 @@ describe('file times', () => {
   test("what the set-up command built is older than the delivery's changes", async () => {
     const sources = { Makefile: workspace.Makefile, in: 'old' };
     const folder = folderWith({ 'files/out': 'old', 'home/a': '' });
-    const environment = async () => ({ folder, origin: '/x', folders: [], files: ['out'], mentions: [], programs: [] });
+    const environment = async () => ({
+      folder,
+      origin: '/x',
+      folders: [],
+      mountable: [],
+      files: ['out'],
+      mentions: [],
+      programs: [],
+    });
     const files = scanFolder(folderWith({ ...sources, in: 'new' }));
     expect(await verdictOf(built, files, { workspace: sources, sandbox: { environment } })).toBe('pass');
   });

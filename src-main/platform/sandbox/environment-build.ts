@@ -42,6 +42,8 @@ const WARM_UP_MINUTES = 10;
 const MAX_OUTPUT_LENGTH = 4000;
 /** What tools write by the way, and do as well without. */
 const DISPOSABLE = /\/(__pycache__|node_modules\/\.cache|\.cache\/go-build|go\/telemetry)\//;
+/** Since version 2, Yarn ignores the usual variables. */
+const YARN_PROXY = '[ -z "$HTTPS_PROXY" ] || export YARN_HTTP_PROXY="$HTTP_PROXY" YARN_HTTPS_PROXY="$HTTPS_PROXY"';
 const DOWNLOAD_CACHES = {
   npm_config_cache: 'npm',
   YARN_CACHE_FOLDER: 'yarn',
@@ -181,7 +183,12 @@ async function runSetup(input: EnvironmentInput, policy: SandboxPolicy, cwd: str
   const refused = new Set<string>();
   const network = { hosts, ports: [], onRefused: (at: string) => void refused.add(at) };
   const outcome = await runSandboxed(
-    { ...request, command, overlays, timeoutMs: TIMEOUT_MINUTES * 60_000 },
+    {
+      ...request,
+      command: hosts.length > 0 && command.includes('yarn') ? `${YARN_PROXY}\n${command}` : command,
+      overlays,
+      timeoutMs: TIMEOUT_MINUTES * 60_000,
+    },
     { ...policy, network: hosts.length > 0 ? network : undefined },
   );
   if (outcome.state !== 'exited' || outcome.exitCode !== 0) {
