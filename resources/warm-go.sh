@@ -1,5 +1,6 @@
 # Fills Go's build cache from go.mod alone, by testing a package that imports the module's direct dependencies.
 export GOPROXY=off
+[ -d ~/go/pkg/mod/cache/download/golang.org/toolchain ] && export GOTOOLCHAIN=auto
 folder=$(mktemp -d ./warm-up.XXXXXX) || exit
 trap 'rm -rf "$folder"' EXIT
 patterns=$(go list -m -e -f '{{if not (or .Main .Indirect)}}{{.Path}}/...{{end}}' $(go mod edit -json | sed -n 's/^\t*"Path": "\(.*\)",*$/\1/p'))

@@ -22,7 +22,10 @@ describe('the set-up command', () => {
       '@yarnpkg/cli-dist@4.2.0 && YARN_NODE_LINKER=node-modules yarn install --immutable',
     ],
     [{ 'bun.lock': '', '.bun-version': '1.2.3\n' }, 'bun@1.2.3 --allow-scripts=bun && bun install --frozen-lockfile'],
-    [{ 'api/go.mod': '', 'api/testdata/go.mod': '' }, '(cd api && go mod download)'],
+    [
+      { 'api/go.mod': '', 'api/testdata/go.mod': '' },
+      '(cd api && { go mod download || GOTOOLCHAIN=auto go mod download; })',
+    ],
     [{ 'Cargo.toml': '[workspace]', 'a/Cargo.toml': '', 'a/tests/a.rs': '' }, 'cargo fetch'],
     [
       { 'package-lock.json': '', 'ui/package-lock.json': '', 'ui/a.test.js': '', 'site/package-lock.json': '' },

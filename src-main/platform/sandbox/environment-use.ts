@@ -127,6 +127,10 @@ export function environmentAccess(environment: TaskEnvironment | undefined, cwd:
   const env = {
     PYTHONUSERBASE: user,
     ...ifPresent('go/pkg/mod', { GOMODCACHE: path.join(home, 'go/pkg/mod') }),
+    ...ifPresent('go/pkg/mod/cache/download/golang.org/toolchain', {
+      GOTOOLCHAIN: 'auto',
+      GOPATH: path.join(home, 'go'),
+    }),
     ...ifPresent('.cargo/registry', { CARGO_HOME: path.join(home, '.cargo'), CARGO_NET_OFFLINE: 'true' }),
   };
   const own = [path.join(user, 'bin'), path.join(home, 'go/bin')];

@@ -118,8 +118,8 @@ function buildInstall(files: Folder, found: Package, calls: Call[]): string | un
     pipenv: () => 'PIPENV_VENV_IN_PROJECT=1 pipenv sync --dev',
     pixi: () => 'pixi install --frozen',
     conda: () => 'conda env create --prefix .conda --file environment.yml',
-    // Go fetches the toolchain that go.mod asks for as one more module.
-    go: () => 'go mod download',
+    // Go fetches the toolchain that go.mod needs as one more module, but some distributions turn that off.
+    go: () => '{ go mod download || GOTOOLCHAIN=auto go mod download; }',
     cargo: () => 'cargo fetch',
   };
   return steps[manager]();

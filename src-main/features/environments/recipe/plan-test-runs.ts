@@ -20,7 +20,7 @@ interface Project {
   files: Folder;
   packages: Package[];
   /** The runners' calls in a folder's scripts, and then in the session. */
-  listCalls(folder: string): TestCall[];
+  listCalls: (folder: string) => TestCall[];
 }
 
 const RUNNER_IMPORTS: [Runner, RegExp][] = [

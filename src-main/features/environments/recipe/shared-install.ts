@@ -42,7 +42,7 @@ function buildWarmUp(manifests: Folder, calls: Call[]): string | undefined {
     const isUsual = ![...manifests.entries.keys()].some((name) => name.includes('.cargo/config'));
     return program === 'cargo' && args[0] === 'fetch' && isUsual ? asStep(folder, `{ ${cargo}; }`) : [];
   });
-  return steps.join('\n') || undefined;
+  return [...new Set(steps)].join('\n') || undefined;
 }
 
 export function findSharedInstall(workspace: Folder, command: string): SharedInstall | undefined {
