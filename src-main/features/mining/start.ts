@@ -4,7 +4,7 @@ import { mine } from './mine';
 import type { MiningInput } from './select-units';
 import { MINING_JOB, type MiningReport } from './shared/mining';
 
-/** Answers once the run has its suite. A failure after that is announced as an event. */
+/** Answers once the run has its suite, or has ended without one. A failure after that is announced as an event. */
 export function startMining(engine: Engine, input: MiningInput): Promise<MiningReport> {
   return new Promise((resolve, reject) => {
     let hasStarted = false;
@@ -14,7 +14,7 @@ export function startMining(engine: Engine, input: MiningInput): Promise<MiningR
     };
     engine.detach(async (signal) => {
       const running = engine.job(MINING_JOB, { signal }, (progress) => mine(engine, input, progress, onStart));
-      await running.catch((error: Error) => {
+      await running.then(resolve, (error: Error) => {
         if (hasStarted) throw error;
         reject(error);
       });
