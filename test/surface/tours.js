@@ -171,6 +171,7 @@ async function rollouts({ run, user }) {
   await run('environment build', task);
   await run('environment show', task);
   await run('environment allow', 'packages.example.org');
+  await run('environment defaults', '.', '--setup', 'true', '--test', 'true', '--host', 'packages.example.org');
   await run('suite create', 'small', task);
   const ran = await run('run', '--suite', 'small', '--setup', 'writer', '--rounds', 1, '--no-judge');
   const [rollout] = /o-[\da-f]{10}/.exec(JSON.stringify(ran));

@@ -5,11 +5,12 @@ import type { Item } from '../../grading/shared/rubric';
 import type { NearMiss } from '../../tasks/shared/mined';
 import { taskPart } from '../../tasks/task';
 import type { ChangedFile } from '../source/changed-file';
-import { flattenBlocks, lineRange, parseSource } from '../source/source-file';
+import { lineRange, parseSource, type SourceFile } from '../source/source-file';
 import { isImport } from '../source/test-cases';
 import { listPassed, type TestBench } from './test-bench';
 
 const MAX_NEAR_MISSES = 6;
+const TYPE_ONLY = /^(?:export )?(?:interface \w|type \w+(?:<.*>)? =)/;
 
 interface Undoing {
   path: string;
@@ -18,19 +19,18 @@ interface Undoing {
   text: string;
 }
 
-/** A change to comments, imports or layout alone is not part of the work's behaviour. */
+/** What these lines do when they run: without comments, imports, types, layout and the wording of messages. */
+function readBehaviour(file: SourceFile, start: number, length: number): string {
+  const inert = file.blocks.filter((block) => isImport({ file, block }) || TYPE_ONLY.test(file.code[block.header] ?? ''));
+  const lines = lineRange(start - 1, start - 1 + length).filter(
+    (at) => !inert.some(({ header, end }) => header <= at && at < end),
+  );
+  const values = file.literals.filter(({ text, line }) => lines.includes(line) && !/\S\s+\S/.test(text));
+  return [...lines.map((at) => file.code[at]), ...values.map(({ text }) => text)].join('').replace(/\s/g, '');
+}
+
 function listUndoings(file: ChangedFile): Undoing[] {
   const old = parseSource(file.path, file.before);
-  const readBehaviour = (side: typeof old, start: number, length: number): string => {
-    const imports = flattenBlocks(side.blocks).filter((block) => !block.parent && isImport({ file: side, block }));
-    const lines = lineRange(start - 1, start - 1 + length).filter(
-      (at) => side.code[at]?.trim() && !imports.some(({ header, end }) => header <= at && at < end),
-    );
-    return lines
-      .map((at) => side.lines[at])
-      .join('')
-      .replace(/\s/g, '');
-  };
   const { hunks } = structuredPatch('', '', file.before, file.lines.join('\n'), '', '', { context: 1 });
   return hunks.flatMap(({ oldStart, oldLines, newStart, newLines }) => {
     if (readBehaviour(old, oldStart, oldLines) === readBehaviour(file, newStart, newLines)) return [];
