@@ -240,7 +240,10 @@ describe('availability', () => {
     vi.stubEnv('PATH', folderWith());
     expect(await probeSandbox()).toMatchObject({ available: false, remedy: expect.stringContaining('apt-get') });
     const outcome = await run(': > ran', {}, { cwd });
-    expect(outcome).toEqual({ state: 'could-not-start', reason: expect.stringContaining('--no-sandbox') });
+    expect(outcome).toEqual({
+      state: 'could-not-start',
+      reason: expect.stringMatching(/"Run without a sandbox".*--no-sandbox/),
+    });
     expect(readFiles(cwd)).toEqual({});
   });
 

@@ -3,8 +3,9 @@ import { randomUUID } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
 import { badInput } from '../../lib/errors';
+import { getOrCompute } from '../../lib/maps';
 import { errorCode, isWithin, realPath, removeScratch, tryStat } from '../../lib/node/disk';
-import { parentPath } from '../../lib/paths';
+import { foldersAbove, parentPath } from '../../lib/paths';
 import { type Folder, followLinks, isLarge, validatePaths } from './folder';
 
 /** Reading many files and then writing them is faster than taking turns. */
@@ -34,29 +35,68 @@ function writeFiles({ entries }: Folder, target: string): void {
   flush();
 }
 
-/**
- * Writes a folder's entries under `target`. Links come last, so nothing is ever written through one.
- * Returns the links that were not made because they lead out of the folder.
- */
-export function writeEntries(folder: Folder, target: string): string[] {
-  const made = new Set<string>();
-  const makeFolder = (relative: string): void => {
-    if (!made.has(relative)) fs.mkdirSync(path.join(target, relative), { recursive: true });
-    made.add(relative);
-  };
-  validatePaths(folder);
+/** Windows would refuse such a name, drop its end, or hide the content in a stream of another file. */
+const NOT_ON_WINDOWS = /[<>:"|?*\\]|[. ](\/|$)/;
 
-  for (const relative of ['', ...folder.emptyFolders, ...[...folder.entries.keys()].map(parentPath)])
-    makeFolder(relative);
+const foldName = (name: string): string => name.normalize().toLowerCase();
+
+/** Names the paths behind an EEXIST, if the disk takes them for one, as macOS and Windows do. */
+function findNameClash({ entries, emptyFolders }: Folder): string | undefined {
+  const seen = new Map<string, string>();
+  for (const name of [...entries.keys(), ...emptyFolders].flatMap((at) => [at, ...foldersAbove(at)])) {
+    const first = getOrCompute(seen, foldName(name), () => name);
+    if (first !== name && (entries.has(first) || entries.has(name))) return `${first} and ${name}`;
+  }
+  return undefined;
+}
+
+/** Returns whether the link was made. Windows allows links only in Developer Mode. */
+function tryMakeLink(target: string, file: string): boolean {
+  try {
+    fs.symlinkSync(target, file);
+    return true;
+  } catch (error) {
+    if (process.platform === 'win32' && errorCode(error) === 'EPERM') return false;
+    throw error;
+  }
+}
+
+/** A warning for a link that `writeEntries` did not make. */
+export function describeUnmadeLink(link: string, folder: string): string {
+  return process.platform === 'win32'
+    ? `The link ${link} was not made. Windows allows links only in Developer Mode, and none may lead out of ${folder}.`
+    : `The link ${link} leads out of ${folder}, and was not made.`;
+}
+
+function writeValidEntries(folder: Folder, target: string): string[] {
+  const folders = new Set(['', ...folder.emptyFolders, ...[...folder.entries.keys()].map(parentPath)]);
+  for (const relative of folders) fs.mkdirSync(path.join(target, relative), { recursive: true });
   writeFiles(folder, path.resolve(target));
   if (folder.git) writeEntries(folder.git, path.join(target, '.git'));
-  const escaping: string[] = [];
+  const unmade: string[] = [];
   for (const [relative, entry] of folder.entries) {
     if (entry.kind !== 'link') continue;
-    if (followLinks(folder.entries, relative) === undefined) escaping.push(relative);
-    else fs.symlinkSync(entry.target, path.join(target, relative));
+    const staysInside = followLinks(folder.entries, relative) !== undefined;
+    if (!staysInside || !tryMakeLink(entry.target, path.join(target, relative))) unmade.push(relative);
   }
-  return escaping;
+  return unmade;
+}
+
+/**
+ * Writes a folder's entries under `target`. Links come last, so nothing is ever written through one.
+ * Returns the links that were not made, because they lead out of the folder or Windows refused them.
+ */
+export function writeEntries(folder: Folder, target: string): string[] {
+  validatePaths(folder);
+  const refused = process.platform === 'win32' && [...folder.entries.keys()].find((name) => NOT_ON_WINDOWS.test(name));
+  if (refused) throw badInput(`Windows cannot store a file named ${refused}. Use Cutpoint in WSL 2.`);
+  try {
+    return writeValidEntries(folder, target);
+  } catch (error) {
+    const clash = errorCode(error) === 'EEXIST' && findNameClash(folder);
+    if (!clash) throw error;
+    throw badInput(`This disk takes ${clash} for one name. Rename one of them, or work on Linux.`);
+  }
 }
 
 /** Refuses an output folder that holds anything, or that lies in a folder which is only to be read. */

@@ -4,6 +4,7 @@ import { spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
+import { isAppleStub } from '../../lib/node/apple-tools';
 import { errorCode, removeScratch } from '../../lib/node/disk';
 
 export interface GitObjectSource {
@@ -27,6 +28,7 @@ export function formatGitConfig({ sha256 }: Pick<GitObjectSource, 'sha256'>, bar
 
 /** `gitdir` is removed when `work` returns. */
 export function withGit<T>(objects: GitObjectSource, work: (git: Git, gitdir: string) => T): T {
+  if (isAppleStub('git')) throw new GitError('git is not installed');
   const gitdir = fs.mkdtempSync(path.join(os.tmpdir(), 'cutpoint-git-'));
   const git: Git = (args, input) => {
     const env = {

@@ -3,23 +3,35 @@ import { createRequire } from 'node:module';
 import path from 'node:path';
 import type { FilesystemPathEntry } from '@anthropic-ai/sandbox-runtime';
 import { isWithin } from '../../lib/node/disk';
+import { amendProfile } from './macos';
 import type { NetworkGateway } from './network';
 import { type CommandOutcome, type ProcessInput, runProcess, shellQuote } from './process';
 import { findProgram } from './toolchains';
 import type { SandboxView } from './view';
 
 const LINUX = process.platform === 'linux';
+const WINDOWS = process.platform === 'win32';
 
-export const SANDBOX_REMEDY = `${
-  LINUX
-    ? 'Install bubblewrap (`sudo apt-get install bubblewrap`) and allow it user namespaces'
-    : 'Use Linux (WSL 2 will do) or macOS, outside any other sandbox'
-}, or pass --no-sandbox to run commands unprotected.`;
+const USE_WSL = 'Install Cutpoint in WSL 2, and use it there.';
+const GET_SANDBOX = LINUX
+  ? 'Install bubblewrap (`sudo apt-get install bubblewrap`) and allow it user namespaces'
+  : 'Use Linux or macOS, outside any other sandbox';
+
+/** It names both ways, since `--no-sandbox` given to the desktop app would turn off Chromium's sandbox instead. */
+export const SANDBOX_REMEDY = WINDOWS
+  ? USE_WSL
+  : `${GET_SANDBOX}. Or run commands unprotected: tick "Run without a sandbox" in the workbench, or pass --no-sandbox to the \`cutpoint\` command.`;
+
+/** Why no command can run here, even without a sandbox, with the remedy. Commands need a POSIX shell. */
+export const checkCommandSupport = (): string | undefined =>
+  process.platform === 'win32' ? `Cutpoint runs no agents or commands on Windows. ${USE_WSL}` : undefined;
 
 /** Why this machine cannot have a sandbox, as far as can be told without starting one. */
 export function checkSandboxSupport(): string | undefined {
   if (LINUX) return findProgram('bwrap') ? undefined : 'There is no sandbox: bubblewrap is not installed.';
-  return process.platform === 'darwin' ? undefined : `There is no sandbox for this system (${process.platform}).`;
+  return process.platform === 'darwin'
+    ? undefined
+    : `There is no sandbox for ${WINDOWS ? 'Windows' : process.platform}.`;
 }
 
 const toLiteralPaths = (paths: string[]): FilesystemPathEntry[] => paths.map((name) => ({ path: name, literal: true }));
@@ -85,7 +97,7 @@ export async function runConfined(
       queue = wrapping.catch(() => undefined);
       const line = await wrapping;
       wrapped = true;
-      return withDevices(line, view.devices);
+      return LINUX ? withDevices(line, view.devices) : amendProfile(line, gateway !== undefined);
     });
   } finally {
     if (wrapped) SandboxManager.cleanupAfterCommand();

@@ -8,9 +8,10 @@ import { removeScratch } from '../../lib/node/disk';
 import { shareCertificates } from './certificates';
 import type { TaskEnvironment } from './environment';
 import { createLimitWatcher, type ResourceLimits } from './limits';
+import { listMacTempVariables } from './macos';
 import { type NetworkGateway, type NetworkPolicy, openNetworkGateway } from './network';
 import { type CommandOptions, type CommandOutcome, runProcess } from './process';
-import { checkSandboxSupport, runConfined, SANDBOX_REMEDY } from './runtime';
+import { checkCommandSupport, checkSandboxSupport, runConfined, SANDBOX_REMEDY } from './runtime';
 import { buildSandboxView } from './view';
 
 export type { CommandOutcome };
@@ -78,6 +79,8 @@ export async function runSandboxed(request: SandboxedCommand, policy: SandboxPol
 async function tryToRun(request: SandboxedCommand, policy: SandboxPolicy): Promise<CommandOutcome> {
   const { writable = [], readable = [], signal } = request;
   signal?.throwIfAborted();
+  const unsupported = checkCommandSupport();
+  if (unsupported) return { state: 'could-not-start', reason: unsupported };
   const missing = policy.off ? undefined : checkSandboxSupport();
   if (missing) return { state: 'could-not-start', reason: `${missing} ${SANDBOX_REMEDY}` };
 
@@ -102,6 +105,7 @@ async function tryToRun(request: SandboxedCommand, policy: SandboxPolicy): Promi
     const env = {
       LANG: process.platform === 'darwin' ? 'en_US.UTF-8' : 'C.UTF-8',
       ...fresh,
+      ...(process.platform === 'darwin' && listMacTempVariables(fresh.TMPDIR)),
       ...pickEnv(policy.variables ?? []),
       ...(view?.env ?? pickEnv(['PATH'])),
       ...certificates,

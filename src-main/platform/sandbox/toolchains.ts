@@ -32,10 +32,30 @@ export function isProgram(file: string): boolean {
   }
 }
 
+/** On Windows, a file without such an extension is npm's script for Git Bash, which cannot be started. */
+function listProgramNames(name: string): string[] {
+  if (process.platform !== 'win32' || path.extname(name)) return [name];
+  return (process.env.PATHEXT ?? '.EXE;.CMD').split(';').map((extension) => name + extension.toLowerCase());
+}
+
 export function findProgram(name: string): string | undefined {
   return listPathFolders()
-    .map((folder) => path.join(folder, name))
+    .flatMap((folder) => listProgramNames(name).map((file) => path.join(folder, file)))
     .find(isProgram);
+}
+
+/**
+ * The program and arguments to spawn. On Windows npm installs a batch file, which needs a shell, and that cannot pass
+ * on an argument of several lines. So what the batch file would start is started directly.
+ */
+export function resolveCommand(program: string, args: string[]): [program: string, args: string[]] {
+  if (process.platform !== 'win32') return [program, args];
+  const file = (path.isAbsolute(program) ? program : findProgram(program)) ?? program;
+  const batch = /\.cmd$/i.test(file) && isProgram(file) ? fs.readFileSync(file, 'utf8') : '';
+  const [, relative] = /"%dp0%\\([^"]+)"\s+%\*/.exec(batch) ?? [];
+  if (!relative) return [file, args];
+  const target = path.join(path.dirname(file), ...relative.split('\\'));
+  return /\.exe$/i.test(target) ? [target, args] : ['node', [target, ...args]];
 }
 
 /** Whether it is or holds a home folder or the temporary one. */

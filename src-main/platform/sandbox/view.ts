@@ -4,6 +4,7 @@ import path from 'node:path';
 import { badInput, notFound } from '../../lib/errors';
 import { isWithin } from '../../lib/node/disk';
 import { packageFile } from '../locations';
+import { listMacSystemPaths } from './macos';
 import type { SandboxPolicy } from './sandbox';
 import { findToolchains, listPathFolders, tryRealPath } from './toolchains';
 
@@ -17,16 +18,7 @@ export interface SandboxView {
   env: Record<string, string>;
 }
 
-const SYSTEM = [
-  ...['/usr', '/bin', '/sbin', '/lib', '/lib32', '/lib64', '/libx32', '/etc', '/nix/store'],
-  ...(process.platform === 'darwin'
-    ? [
-        ...['/dev', '/System/Library', '/System/Cryptexes', '/System/Volumes/Preboot/Cryptexes'],
-        ...['/Library/Apple', '/Library/Developer', '/Library/Frameworks', '/Library/Java', '/Applications/Xcode.app'],
-        ...['/private/var/db/dyld', '/private/var/db/timezone', '/private/var/select'],
-      ]
-    : []),
-];
+const SYSTEM = ['/usr', '/bin', '/sbin', '/lib', '/lib32', '/lib64', '/libx32', '/etc', '/nix/store'];
 
 /** Parts of the system folders that hold projects, or secrets that root could read. */
 const PRIVATE_IN_SYSTEM = [
@@ -59,7 +51,7 @@ export function buildSandboxView(
   policy: SandboxPolicy,
 ): SandboxView {
   const hidden = resolveHiddenPaths(policy);
-  const system = resolveExisting(SYSTEM);
+  const system = resolveExisting([...SYSTEM, ...(process.platform === 'darwin' ? listMacSystemPaths() : [])]);
   const allowed = (policy.allowed ?? []).map(requirePath);
   const folders = listPathFolders().filter(outside(hidden));
   const toolchains = findToolchains(folders, system);
