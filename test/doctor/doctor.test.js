@@ -20,9 +20,11 @@ async function examine(library, input) {
   return { ok, ...Object.fromEntries(checks.map((check) => [check.name, check])) };
 }
 
-/** A folder for PATH, with programs that leave a mark if they are run. */
+/** A folder for PATH, with programs that leave a mark if they are run outside the sandbox. */
 function programs(...names) {
-  const folder = folderWith(Object.fromEntries(names.map((name) => [name, '#!/bin/sh\n: > "$0.ran"\n'])));
+  const folder = folderWith(
+    Object.fromEntries(names.map((name) => [name, '#!/bin/sh\ntouch "$0.ran" ~/ran 2>&-; echo 1.2.3\n'])),
+  );
   for (const name of names) fs.chmodSync(path.join(folder, name), 0o755);
   return folder;
 }
@@ -66,19 +68,37 @@ test.runIf(process.platform === 'linux')('is not fooled by a sandbox or a git th
   expect(await examine()).toMatchObject({ ok: false, sandbox: failing, git: failing });
 });
 
-test('tells how each agent would log in, without starting one or showing a key', async () => {
+test('tells how each agent would log in, without changing a file or showing a key', async () => {
   const folder = programs('claude', 'codex', 'gemini');
   vi.stubEnv('PATH', `${folder}:${path.dirname(findProgram('git'))}`);
   vi.stubEnv('HOME', folderWith({ '.codex/auth.json': '{"token":"a-made-up-login"}' }));
   vi.stubEnv('ANTHROPIC_API_KEY', 'a-made-up-key');
   const found = await examine();
   expect(found).toMatchObject({
-    'claude-code': { state: 'ok', detail: expect.stringContaining('ANTHROPIC_API_KEY') },
+    'claude-code': { state: 'ok', detail: expect.stringMatching(/\(1\.2\.3\).*ANTHROPIC_API_KEY/) },
     codex: { state: 'ok', detail: expect.stringContaining(path.join(os.homedir(), '.codex/auth.json')) },
     'gemini-cli': { state: 'optional', remedy: expect.stringContaining('GEMINI_API_KEY') },
   });
   expect(JSON.stringify(found)).not.toContain('a-made-up');
   expect(fs.readdirSync(folder)).toEqual(['claude', 'codex', 'gemini']);
+  expect(fs.readdirSync(os.homedir())).toEqual(['.codex']);
+});
+
+test('notices programs that run outside the sandbox and not in it, and a login that has run out', async () => {
+  const hidden = folderWith({ version: '1.2.3' });
+  const folder = programs('python3', 'git', 'codex', 'claude');
+  for (const name of ['python3', 'git', 'codex']) writeFiles(folder, { [name]: `#!/bin/sh\ncat ${hidden}/version\n` });
+  vi.stubEnv('PATH', `${folder}:/usr/bin:/bin`);
+  vi.stubEnv('HOME', folderWith({ '.claude/.credentials.json': '{"claudeAiOauth":{"expiresAt":1}}' }));
+  const cause = { detail: expect.stringContaining(`${hidden}/version`), remedy: expect.stringContaining('--allow') };
+  expect(await examine()).toMatchObject({
+    ok: false,
+    git: { state: 'ok' },
+    'sandboxed git': { state: 'problem', ...cause },
+    python3: { state: 'problem', ...cause },
+    codex: { state: 'optional', ...cause },
+    'claude-code': { state: 'optional', remedy: expect.stringContaining('has run out') },
+  });
 });
 
 test('notices a hook whose script is gone', async () => {

@@ -17,6 +17,12 @@ const KEY = 'a-key-for-the-scripted-model';
 const AGENTS = {
   'claude-code': { ...LIVE_AGENTS['claude-code'], program: 'claude', key: 'ANTHROPIC_API_KEY', route: '' },
   codex: { ...LIVE_AGENTS.codex, program: 'codex', key: 'MODEL_KEY', route: '/v1', model: 'gpt-5.5' },
+  'copilot-cli': {
+    package: '@github/copilot@1.0.102',
+    entry: '@github/copilot/npm-loader.js',
+    shell: (command) => [{ name: 'bash', input: { command, description: 'Work' } }],
+    ...{ program: 'copilot', key: 'MODEL_KEY', route: '/v1', model: 'scripted', start: startChatModel },
+  },
   'gemini-cli': {
     ...LIVE_AGENTS['gemini-cli'],
     program: 'gemini',
@@ -148,6 +154,8 @@ test.each(Object.keys(AGENTS))(
     });
     expect(verdictsOf(rollout)).toEqual({ done: 'pass', ran: 'pass' });
     for (const told of ['Write done.txt.', 'Indent with three spaces.']) expect(model.heard.join()).toContain(told);
+    // The instructions are in three files, and no agent is to be told them three times.
+    for (const body of model.heard) expect(body.split('Indent with three spaces.').length).toBeLessThan(3);
     expect(rollout.output).toMatch(/touch done\.txt[^]*Done\./);
     expect(JSON.stringify([rollout, await api.sessions.transcript({ session: rollout.session })])).not.toContain(KEY);
 
@@ -162,6 +170,40 @@ test.each(Object.keys(AGENTS))(
       state: 'error',
       error: expect.stringContaining('API key not valid'),
     });
+  },
+);
+
+test.each(Object.keys(AGENTS))(
+  "%s runs commands with the task's programs first on PATH, and with its variables",
+  { timeout: 900_000 },
+  async (id) => {
+    install(id);
+    const tools = folderWith({ mine: '#!/bin/sh\necho from the user\n' });
+    fs.chmodSync(path.join(tools, 'mine'), 0o755);
+    vi.stubEnv('PATH', `${tools}:${process.env.PATH}`);
+    vi.stubEnv('DATA_FOLDER', '/data/here');
+    const { api } = await newApi();
+    const model = await (AGENTS[id].start ?? startModel)();
+    const command = `mkdir -p .venv/bin && printf '#!/bin/sh\\necho from the task\\n' > .venv/bin/python3 && chmod +x .venv/bin/*`;
+    const has = (text) => ({ kind: 'contains', path: 'seen.txt', text });
+    const checks = {
+      task: has('from the task'),
+      user: has('from the user'),
+      variable: has('/data/here'),
+      // Only the agent's own helpers may come before the task's programs.
+      order: { kind: 'lacks', path: 'seen.txt', pattern: '(=|:)(/usr(/local)?)?/s?bin:.*\\.venv/bin' },
+    };
+    model.calls.push(
+      ...AGENTS[id].shell('{ python3; mine; printenv DATA_FOLDER; env | grep ^PATH=; } > seen.txt < /dev/null'),
+    );
+    const variables = [AGENTS[id].key, 'DATA_FOLDER'];
+    const rollout = await run(api, id, taskFolder({ checks, header: { setup: { command } } }), model.url, {
+      variables,
+    });
+    expect(verdictsOf(rollout)).toEqual({ task: 'pass', user: 'pass', variable: 'pass', order: 'pass' });
+
+    const { checks: diagnoses } = await api.system.doctor();
+    expect(diagnoses.find(({ name }) => name === id).detail).toContain(AGENTS[id].package.split('@').at(-1));
   },
 );
 
@@ -189,7 +231,9 @@ test.each(Object.keys(AGENTS))(
       expect(names).not.toEqual([]);
       // Claude Code lists further tools by name in a message.
       const deferred = model.heard.join().match(/(?<=\\n)Web\w+(?=\\n)/g) ?? [];
-      return [...names, ...deferred].filter((name) => /web|fetch|codesearch/i.test(name));
+      return [...names, ...deferred].filter((name) =>
+        /web|fetch(?!_copilot_cli_documentation)|code_?search/i.test(name),
+      );
     };
     expect(await webTools()).toEqual([]);
     // pi has none to give.

@@ -54,15 +54,17 @@ it.each(Object.keys(AGENTS))('%s buys through MCP, and submits with the small co
   expect(episode, output).toMatchObject({ state: 'valid', bought: ['1000', '0011'], session: expect.any(String) });
 });
 
-it('opencode offers its model the episode’s tools', async () => {
+it.each([
+  ['opencode', { package: 'opencode-ai@1.19.5', entry: `opencode-${process.platform}-${process.arch}/bin/opencode` }],
+  ['copilot-cli', { package: '@github/copilot@1.0.102', entry: '@github/copilot/npm-loader.js' }],
+])('%s offers its model the episode’s tools', async (agent, source) => {
   const offered = new Set();
   const port = await serve(async (request) => {
     const { tools = [] } = JSON.parse(Buffer.concat(await request.toArray()));
-    for (const tool of tools) offered.add(tool.function.name);
+    for (const tool of tools) offered.add(tool.function.name.replace('-', '_'));
     return `data: ${JSON.stringify({ choices: [{ index: 0, delta: { content: 'No.' }, finish_reason: 'stop' }] })}\n\ndata: [DONE]\n\n`;
   });
-  const source = { package: 'opencode-ai@1.19.5', entry: `opencode-${process.platform}-${process.arch}/bin/opencode` };
-  const { state, output } = await play('opencode', source, {
+  const { state, output } = await play(agent, source, {
     model: 'scripted',
     baseUrl: `http://127.0.0.1:${port}/v1`,
     variables: ['MODEL_KEY'],

@@ -5,11 +5,12 @@ import { badInput, notFound } from '../../lib/errors';
 import { tryStat } from '../../lib/node/disk';
 import { type NetworkPolicy, normalizeNetwork } from '../../platform/sandbox/network';
 import { shellQuote } from '../../platform/sandbox/process';
+import { checkCommandSupport } from '../../platform/sandbox/runtime';
 import { findProgram, tryRealPath } from '../../platform/sandbox/toolchains';
 import { findSecretsInEnv, findSecretsInLogin, KeyMasker } from '../../platform/secrets/key-masker';
 import { readLoginCopy } from './login';
 import { findPreset } from './presets';
-import type { McpServerAddress } from './presets/preset';
+import type { AgentPreset, McpServerAddress } from './presets/preset';
 import type { Setup } from './shared/setup';
 
 export interface AgentLaunch {
@@ -47,7 +48,7 @@ function firstCommandWords(command: string): string[] {
 }
 
 /** The program that a command starts with, and the script that it gives an interpreter. For npm: all node_modules. */
-function findProgramFiles(command: string): string[] {
+export function findProgramFiles(command: string): string[] {
   const [name = '', ...rest] = firstCommandWords(command);
   const script = rest.find((word) => !word.startsWith('-') || /^-\w*[cem]$/.test(word)) ?? '';
   const onPath = name.includes('/') ? undefined : findProgram(name);
@@ -59,11 +60,18 @@ function findProgramFiles(command: string): string[] {
   });
 }
 
-function buildNetwork(setup: Setup, presetHosts: string[]): NetworkPolicy | undefined {
+function buildNetwork(setup: Setup, preset: AgentPreset | undefined): NetworkPolicy | undefined {
   const url = setup.baseUrl === undefined ? undefined : new URL(setup.baseUrl);
-  const model = url ? [`${url.hostname}:${url.port || (url.protocol === 'https:' ? 443 : 80)}`] : presetHosts;
+  const model = url
+    ? [`${url.hostname}:${url.port || (url.protocol === 'https:' ? 443 : 80)}`]
+    : (preset?.hosts(setup) ?? []);
   const network = normalizeNetwork({ hosts: [...model, ...setup.hosts], ports: setup.ports });
-  return network.hosts.length + network.ports.length > 0 ? network : undefined;
+  if (network.hosts.length + network.ports.length > 0) return network;
+  if (!preset) return undefined;
+  throw badInput(
+    `${setup.name} could not reach its model, since Cutpoint knows no host for ${setup.model}. ` +
+      'Write the model as provider/model, or give the setup a --host and its key with --env.',
+  );
 }
 
 /** Throws for a setup that cannot start, so a run can fail early. `shared` names more variables to pass through. */
@@ -72,6 +80,8 @@ export async function prepareLaunch(
   shared: string[] = [],
   tools?: McpServerAddress,
 ): Promise<AgentLaunch> {
+  const unsupported = checkCommandSupport();
+  if (unsupported) throw badInput(unsupported);
   const unset = [...setup.variables, ...shared].find((name) => process.env[name] === undefined);
   if (unset) throw badInput(`${setup.name} is to get the variable ${unset}, which is not set here.`);
   const preset = findPreset(setup);
@@ -88,9 +98,11 @@ export async function prepareLaunch(
   const keys = atVendor?.keys(setup).filter((name) => process.env[name]) ?? [];
   const login = atVendor && keys.length === 0 ? readLoginCopy(atVendor, setup) : undefined;
   const launch = preset?.launch(setup, tools);
-  const variables = [...new Set([...keys, ...setup.variables, ...shared])];
+  const forLogin = (login && preset?.login?.variables?.filter((name) => process.env[name])) ?? [];
+  const variables = [...new Set([...keys, ...forLogin, ...setup.variables, ...shared])];
+  const command = [start, ...(launch?.arguments.map(shellQuote) ?? [])].join(' ');
   return {
-    command: [start, ...(launch?.arguments.map(shellQuote) ?? [])].join(' '),
+    command: launch?.wrapCommand?.(command) ?? command,
     env: {
       ...(setup.model && { CUTPOINT_MODEL: setup.model }),
       ...(setup.baseUrl && { CUTPOINT_BASE_URL: setup.baseUrl }),
@@ -100,7 +112,7 @@ export async function prepareLaunch(
     login: login?.to,
     variables,
     allowed: [...setup.allow, ...findProgramFiles(start)],
-    network: buildNetwork(setup, preset?.hosts(setup) ?? []),
+    network: buildNetwork(setup, preset),
     keys: new KeyMasker([...(await findSecretsInEnv(variables)), ...(login ? findSecretsInLogin(login.text) : [])]),
   };
 }

@@ -19,6 +19,7 @@ import {
 import { findSecretsInLogin, KeyMasker } from '../../platform/secrets/key-masker';
 import { importAgentLog, type ImportedAgentLog } from './agent-log';
 import type { AgentLaunch } from './launch';
+import { guardLoginCopy } from './login';
 import { AgentOutputReader } from './output-reader';
 import { findPreset } from './presets';
 import { describeAbnormalEnd, findRunFailure, MAX_AGENT_OUTPUT_BYTES, MAX_QUOTED_OUTPUT } from './run-outcome';
@@ -81,11 +82,25 @@ export async function runAgent(
   input: RunAgentInput,
   progress: Progress,
 ): Promise<AgentRun | { error: string }> {
+  const home = path.join(input.scratch, 'home');
+  const removeLogin = input.launch.login === undefined ? undefined : guardLoginCopy(home, input.launch.login);
+  try {
+    return await runInHome(library, input, home, progress);
+  } finally {
+    removeLogin?.();
+  }
+}
+
+async function runInHome(
+  library: Library,
+  input: RunAgentInput,
+  home: string,
+  progress: Progress,
+): Promise<AgentRun | { error: string }> {
   const { setup, launch, policy, scratch, minutes, extras, onOutput } = input;
   const { signal } = progress;
   const preset = findPreset(setup);
   const cwd = path.join(scratch, WORKSPACE_FOLDER);
-  const home = path.join(scratch, 'home');
   const instructionFile = path.join(scratch, 'instruction.md');
   writeEntries(toFolder(Object.entries(launch.files).map(([name, text]) => [name, toFileEntry(text)])), home);
   fs.writeFileSync(instructionFile, input.instruction);

@@ -1,10 +1,12 @@
 // The doctor's checks of the programs that Cutpoint needs: git and the sandbox.
 import { errorMessage } from '../../lib/errors';
+import { isAppleStub } from '../../lib/node/apple-tools';
 import { errorCode } from '../../lib/node/disk';
 import { oneLine } from '../../lib/words';
 import { runProgram } from '../../platform/llm/run-program';
-import { probeSandbox, runSandboxed } from '../../platform/sandbox/sandbox';
+import { probeSandbox } from '../../platform/sandbox/sandbox';
 import { findProgram } from '../../platform/sandbox/toolchains';
+import { readSandboxedVersion } from './in-sandbox';
 import type { Diagnosis } from './shared/diagnosis';
 
 const TIMEOUT_MS = 30_000;
@@ -23,6 +25,7 @@ export async function diagnoseGit(): Promise<Diagnosis> {
     detail: `${cause} Without it, replay cannot use a project's history.`,
     remedy: installHint(name),
   });
+  if (isAppleStub(name)) return problem("Apple's Command Line Tools are not installed.");
   try {
     const { status, stdout, stderr } = await runProgram(name, ['--version'], {
       signal: AbortSignal.timeout(TIMEOUT_MS),
@@ -35,16 +38,14 @@ export async function diagnoseGit(): Promise<Diagnosis> {
   }
 }
 
-/** Tried inside the sandbox, since a Python that runs outside it may lie in a folder that the sandbox hides. */
-async function diagnosePython(): Promise<Diagnosis> {
-  const name = 'python3';
-  const request = { command: `${name} --version`, cwd: '/usr', timeoutMs: TIMEOUT_MS };
-  const outcome = await runSandboxed(request, { hidden: [] });
-  if (outcome.state === 'exited' && outcome.exitCode === 0) {
-    return { name, state: 'ok', detail: `${oneLine(outcome.output)} runs in the sandbox.` };
-  }
-  const detail = "It does not run in the sandbox, and the sample's checks need it.";
-  return { name, state: 'optional', detail, remedy: installHint(name) };
+async function diagnoseInSandbox(program: 'git' | 'python3', name: string, need: string): Promise<Diagnosis> {
+  if (!findProgram(program) || isAppleStub(program))
+    return { name, state: 'optional', detail: `It is not installed, and ${need}.`, remedy: installHint(program) };
+  const tried = await readSandboxedVersion(program);
+  if ('version' in tried) return { name, state: 'ok', detail: `${tried.version} runs in the sandbox.` };
+  const detail = `It is installed but does not run in the sandbox, and ${need}: ${tried.failure}`;
+  const remedy = `Put another ${program} first on PATH, or let commands read the folder that it lacks with --allow.`;
+  return { name, state: 'problem', detail, remedy };
 }
 
 function diagnoseSocat(): Diagnosis {
@@ -60,5 +61,9 @@ export async function diagnoseSandbox(): Promise<Diagnosis[]> {
   const status = await probeSandbox();
   const network = process.platform === 'linux' ? [diagnoseSocat()] : [];
   if (!status.available) return [{ name, state: 'problem', detail: status.reason, remedy: status.remedy }, ...network];
-  return [{ name, state: 'ok', detail: 'A command ran in it.' }, ...network, await diagnosePython()];
+  const programs = await Promise.all([
+    diagnoseInSandbox('python3', 'python3', "the sample's checks need it"),
+    diagnoseInSandbox('git', 'sandboxed git', 'agents and many checks need it'),
+  ]);
+  return [{ name, state: 'ok', detail: 'A command ran in it.' }, ...network, ...programs];
 }

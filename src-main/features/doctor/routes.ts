@@ -1,4 +1,4 @@
-// `cutpoint doctor`: whether this machine has what Cutpoint needs. It changes nothing and starts no agent.
+// `cutpoint doctor`: whether this machine has what Cutpoint needs. It changes nothing.
 import { z } from 'zod';
 import { procedure } from '../../rpc/procedure';
 import { diagnoseAgents, diagnoseHooks } from './agents';
@@ -16,10 +16,12 @@ export const doctor = procedure
     const { engine } = call.context;
     const { examined, models } = diagnoseLibrary(engine);
     const asking = call.input.testModels && models?.length;
+    const sandbox = await diagnoseSandbox();
+    const hasSandbox = sandbox[0]?.state === 'ok';
     const checks = [
-      ...inArea('sandbox', await diagnoseSandbox()),
+      ...inArea('sandbox', sandbox),
       ...inArea('git', [await diagnoseGit()]),
-      ...inArea('agents', [...diagnoseAgents(), ...(await diagnoseHooks(engine.folder))]),
+      ...inArea('agents', [...(await diagnoseAgents(hasSandbox)), ...(await diagnoseHooks(engine.folder))]),
       ...inArea('models', asking ? await testModels(models, call) : diagnoseModels(models)),
       ...inArea('library', examined),
     ];

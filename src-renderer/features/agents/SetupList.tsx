@@ -85,7 +85,7 @@ export function SetupList({ onNew }: { onNew: () => void }): ReactNode {
     <ScrollPage className="setups-page">
       <Section
         title="Setups"
-        hint="Claude Code, Codex, Gemini CLI, OpenCode, pi or any command, each with what its sandbox lets in."
+        hint="Claude Code, Codex, Copilot CLI, Gemini CLI, OpenCode, pi or any command, each with what its sandbox lets in."
         tools={add}
       >
         <Loaded query={query}>

@@ -19,11 +19,11 @@ export const claudeCode: AgentPreset = {
   package: '@anthropic-ai/claude-code',
   keys: () => ['ANTHROPIC_API_KEY', 'CLAUDE_CODE_OAUTH_TOKEN'],
   hosts: () => findProviderAccess({ model: 'anthropic' }).hosts,
-  login: () => ({
-    from: path.join(process.env.CLAUDE_CONFIG_DIR || path.join(os.homedir(), '.claude'), '.credentials.json'),
-    to: '.claude/.credentials.json',
-  }),
-  loginExpiry: (login) => eventSum(login, 'claudeAiOauth.expiresAt'),
+  login: {
+    findFile: () => path.join(process.env.CLAUDE_CONFIG_DIR || path.join(os.homedir(), '.claude'), '.credentials.json'),
+    copy: '.claude/.credentials.json',
+    readExpiry: (login) => eventSum(login, 'claudeAiOauth.expiresAt'),
+  },
 
   launch: ({ model, baseUrl, web }, tools) => ({
     arguments: [

@@ -22,13 +22,13 @@ export const codex: AgentPreset = {
   package: '@openai/codex',
   keys: () => ['CODEX_API_KEY', 'OPENAI_API_KEY'],
   hosts: () => findProviderAccess({ model: 'openai' }).hosts,
-  login: () => ({
-    from: path.join(process.env.CODEX_HOME || path.join(os.homedir(), '.codex'), 'auth.json'),
-    to: '.codex/auth.json',
-  }),
-  loginExpiry(login) {
-    const claims = eventText(login, 'tokens.access_token')?.split('.')[1] ?? '';
-    return 1000 * eventSum(parseFields(Buffer.from(claims, 'base64url').toString()), 'exp');
+  login: {
+    findFile: () => path.join(process.env.CODEX_HOME || path.join(os.homedir(), '.codex'), 'auth.json'),
+    copy: '.codex/auth.json',
+    readExpiry(login) {
+      const claims = eventText(login, 'tokens.access_token')?.split('.')[1] ?? '';
+      return 1000 * eventSum(parseFields(Buffer.from(claims, 'base64url').toString()), 'exp');
+    },
   },
 
   launch(setup, tools) {

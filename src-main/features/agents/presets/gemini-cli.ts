@@ -8,11 +8,12 @@ export const geminiCli: AgentPreset = {
   package: '@google/gemini-cli',
   keys: () => ['GEMINI_API_KEY'],
   hosts: () => ['generativelanguage', 'cloudcode-pa', 'oauth2', 'www'].map((name) => `${name}.googleapis.com`),
-  login: () => ({
-    from: path.join(process.env.GEMINI_CLI_HOME || os.homedir(), '.gemini', 'oauth_creds.json'),
-    to: '.gemini/oauth_creds.json',
-  }),
-  loginExpiry: (login) => eventSum(login, 'expiry_date'),
+  login: {
+    findFile: () => path.join(process.env.GEMINI_CLI_HOME || os.homedir(), '.gemini', 'oauth_creds.json'),
+    copy: '.gemini/oauth_creds.json',
+    readExpiry: (login) => eventSum(login, 'expiry_date'),
+    variables: ['GOOGLE_CLOUD_PROJECT', 'GOOGLE_CLOUD_PROJECT_ID'],
+  },
 
   launch: ({ model, baseUrl, web }, tools) => ({
     arguments: ['--approval-mode', 'yolo', '--output-format', 'stream-json', ...optionalFlag('--model', model)],

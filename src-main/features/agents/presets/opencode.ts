@@ -21,11 +21,12 @@ export const opencode: AgentPreset = {
   package: 'opencode-ai',
   keys: (setup) => findProviderAccess(setup).keys,
   hosts: (setup) => findProviderAccess(setup).hosts,
-  login: () => ({
-    from: path.join(process.env.XDG_DATA_HOME || path.join(os.homedir(), '.local', 'share'), 'opencode', 'auth.json'),
-    to: '.local/share/opencode/auth.json',
-  }),
-  loginExpiry: providerLoginExpiry,
+  login: {
+    findFile: () =>
+      path.join(process.env.XDG_DATA_HOME || path.join(os.homedir(), '.local', 'share'), 'opencode', 'auth.json'),
+    copy: '.local/share/opencode/auth.json',
+    readExpiry: providerLoginExpiry,
+  },
 
   launch(setup, tools) {
     const { model = '', baseUrl } = setup;

@@ -19,11 +19,11 @@ export const pi: AgentPreset = {
   package: '@earendil-works/pi-coding-agent',
   keys: (setup) => findProviderAccess(setup).keys,
   hosts: (setup) => findProviderAccess(setup).hosts,
-  login: () => ({
-    from: path.join(process.env.PI_CODING_AGENT_DIR || path.join(os.homedir(), '.pi', 'agent'), 'auth.json'),
-    to: '.pi/agent/auth.json',
-  }),
-  loginExpiry: providerLoginExpiry,
+  login: {
+    findFile: () => path.join(process.env.PI_CODING_AGENT_DIR || path.join(os.homedir(), '.pi', 'agent'), 'auth.json'),
+    copy: '.pi/agent/auth.json',
+    readExpiry: providerLoginExpiry,
+  },
 
   launch(setup) {
     const { model = '', baseUrl } = setup;

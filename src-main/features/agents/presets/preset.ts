@@ -14,6 +14,8 @@ export interface EventSummary {
 
 export interface PresetLaunch {
   arguments: string[];
+  /** Puts further shell commands around the one that starts it. */
+  wrapCommand?: (command: string) => string;
   env: Record<string, string>;
   /** Settings for its fresh home, by relative path. None holds a key. */
   files?: Record<string, string>;
@@ -30,6 +32,17 @@ export interface McpServerAddress {
 export const formatMcpSettings = ({ name, ...server }: McpServerAddress): string =>
   JSON.stringify({ mcpServers: { [name]: { type: 'http', ...server } } });
 
+export interface PresetLogin {
+  /** The file on this machine. */
+  findFile(): string;
+  /** Its path in the fresh home. */
+  copy: string;
+  /** When its access token expires, in epoch milliseconds, or 0 if it does not say. */
+  readExpiry(login: unknown, setup: Pick<Setup, 'model'>): number;
+  /** Variables without which some accounts cannot use it. */
+  variables?: string[];
+}
+
 export interface AgentPreset {
   title: string;
   program: string;
@@ -39,10 +52,8 @@ export interface AgentPreset {
   keys(setup: Pick<Setup, 'model'>): string[];
   /** The hosts of its model API and its login. */
   hosts(setup: Setup): string[];
-  /** Its stored login: the file on this machine, and the path in the fresh home. */
-  login(): { from: string; to: string };
-  /** When the access token in that login expires, in epoch milliseconds, or 0 if it does not say. */
-  loginExpiry(login: unknown, setup: Setup): number;
+  /** Absent if it keeps its login only in the system's keychain. */
+  login?: PresetLogin;
   /** The instruction comes on standard input. The sandbox replaces the agent's own permission prompts. */
   launch(setup: Setup, tools?: McpServerAddress): PresetLaunch;
   /** Adds one event to the summary, and returns the text to show for it. */
@@ -89,9 +100,18 @@ const PROVIDERS: Record<string, { keys: string[]; hosts: string[] }> = {
     hosts: ['api.anthropic.com', 'console.anthropic.com', 'platform.claude.com'],
   },
   openai: { keys: ['OPENAI_API_KEY'], hosts: ['api.openai.com', 'auth.openai.com', 'chatgpt.com'] },
+  'openai-codex': { keys: [], hosts: ['auth.openai.com', 'chatgpt.com'] },
+  'github-copilot': { keys: ['COPILOT_GITHUB_TOKEN'], hosts: ['*.githubcopilot.com'] },
+  opencode: { keys: ['OPENCODE_API_KEY'], hosts: ['opencode.ai'] },
+  'opencode-go': { keys: ['OPENCODE_API_KEY'], hosts: ['opencode.ai'] },
   google: { keys: ['GEMINI_API_KEY', 'GOOGLE_GENERATIVE_AI_API_KEY'], hosts: ['generativelanguage.googleapis.com'] },
   openrouter: { keys: ['OPENROUTER_API_KEY'], hosts: ['openrouter.ai'] },
   deepseek: { keys: ['DEEPSEEK_API_KEY'], hosts: ['api.deepseek.com'] },
+  cerebras: { keys: ['CEREBRAS_API_KEY'], hosts: ['api.cerebras.ai'] },
+  groq: { keys: ['GROQ_API_KEY'], hosts: ['api.groq.com'] },
+  mistral: { keys: ['MISTRAL_API_KEY'], hosts: ['api.mistral.ai'] },
+  moonshotai: { keys: ['MOONSHOT_API_KEY'], hosts: ['api.moonshot.ai'] },
+  xai: { keys: ['XAI_API_KEY'], hosts: ['api.x.ai'] },
 };
 
 /** For agents whose models are named `provider/model`. Another provider's key and host are named in the setup. */
@@ -101,7 +121,7 @@ export function findProviderAccess({ model = '' }: Pick<Setup, 'model'>): { keys
 }
 
 /** For agents that keep a login for each provider. */
-export const providerLoginExpiry = (login: unknown, { model = '' }: Setup): number =>
+export const providerLoginExpiry = (login: unknown, { model = '' }: Pick<Setup, 'model'>): number =>
   eventSum(login, `${model.split('/')[0]}.expires`);
 
 /** The variable with the key for a setup's `baseUrl`: the first whose name contains "key" or "token". */

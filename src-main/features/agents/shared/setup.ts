@@ -4,7 +4,7 @@ import { Host } from '../../../platform/sandbox/shared/host';
 
 export const DEFAULT_MINUTES = 30;
 
-export const PRESETS = ['claude-code', 'codex', 'gemini-cli', 'opencode', 'pi'] as const;
+export const PRESETS = ['claude-code', 'codex', 'copilot-cli', 'gemini-cli', 'opencode', 'pi'] as const;
 export type Preset = (typeof PRESETS)[number];
 export const CONTROLS = ['nothing', 'reference'] as const;
 /** An `external` setup ran somewhere else, such as on Harbor, and cannot be run here. */
