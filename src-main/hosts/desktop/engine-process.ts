@@ -14,7 +14,7 @@ export class EngineProcess {
 
   constructor(
     private readonly script: string,
-    private readonly env: NodeJS.ProcessEnv,
+    private readonly env: Promise<NodeJS.ProcessEnv>,
   ) {}
 
   get running(): boolean {
@@ -23,7 +23,8 @@ export class EngineProcess {
 
   connect(): MessagePortMain {
     const { port1, port2 } = new MessageChannelMain();
-    (this.child ??= this.fork()).postMessage('connect', [port1]);
+    // Until the environment is known, the port keeps what the page sends.
+    void this.env.then((env) => (this.child ??= this.fork(env)).postMessage('connect', [port1]));
     return port2;
   }
 
@@ -39,9 +40,9 @@ export class EngineProcess {
     clearTimeout(overdue);
   }
 
-  private fork(): UtilityProcess {
+  private fork(env: NodeJS.ProcessEnv): UtilityProcess {
     const child = utilityProcess.fork(toUnpackedPath(this.script), [], {
-      env: this.env,
+      env,
       stdio: 'pipe',
       serviceName: 'Cutpoint',
     });

@@ -8,8 +8,8 @@ import { handlePageIpc } from './ipc';
 import { buildMenu } from './menu';
 import { ensureProfileFolder, parseLibraryArg } from './profile';
 import { registerScheme, servePage } from './protocol';
-import { withShellPath } from './shell-path';
-import { denyPermissions, openWindow } from './window';
+import { withShellEnv } from './shell-env';
+import { restrictPermissions, openWindow } from './window';
 
 const builtPath = (...names: string[]): string => path.join(import.meta.dirname, '..', ...names);
 
@@ -22,14 +22,16 @@ function showWindow(): BrowserWindow {
   return window;
 }
 
-async function start(): Promise<void> {
-  // A terminal's own PATH, with whatever environment is active in it, is the one that its user means.
-  const env = isatty(2) ? process.env : await withShellPath(process.env);
-  const engine = new EngineProcess(builtPath('main', 'engine.js'), {
-    ...env,
-    ...(library && { CUTPOINT_LIBRARY: library }),
-  });
-  denyPermissions();
+async function readEngineEnv(): Promise<NodeJS.ProcessEnv> {
+  // A terminal's own variables, with whatever environment is active in it, are the ones that its user means.
+  const { env, warning } = isatty(2) ? { env: process.env } : await withShellEnv(process.env);
+  if (warning) void dialog.showMessageBox(showWindow(), { type: 'warning', message: warning });
+  return { ...env, ...(library && { CUTPOINT_LIBRARY: library }) };
+}
+
+function start(): void {
+  const engine = new EngineProcess(builtPath('main', 'engine.js'), readEngineEnv());
+  restrictPermissions();
   servePage(builtPath('renderer'));
   handlePageIpc(engine);
   Menu.setApplicationMenu(buildMenu(showWindow));

@@ -2,13 +2,20 @@
 import { type BrowserWindow, Menu, type MenuItemConstructorOptions } from 'electron';
 import { CHANNELS, type MenuCommand } from '../../rpc/shared/desktop';
 
+/** On macOS the menu outlives the window, so the command may be for a page that is still loading. */
+function sendCommand({ webContents }: BrowserWindow, command: MenuCommand): void {
+  const send = (): void => webContents.send(CHANNELS.menu, command);
+  if (webContents.isLoading()) webContents.once('did-stop-loading', send);
+  else send();
+}
+
 export function buildMenu(showWindow: () => BrowserWindow): Menu {
   const mac = process.platform === 'darwin';
   const separator = { type: 'separator' } as const;
   const item = (label: string, command: MenuCommand, accelerator?: string): MenuItemConstructorOptions => ({
     label,
     accelerator,
-    click: () => showWindow().webContents.send(CHANNELS.menu, command),
+    click: () => sendCommand(showWindow(), command),
   });
 
   return Menu.buildFromTemplate([

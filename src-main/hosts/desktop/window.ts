@@ -1,15 +1,21 @@
-// The sandboxed window, which may not navigate, open other windows or get any browser permission.
+// The sandboxed window, which may not leave its page, open other windows or get any permission but to copy text.
 import { BrowserWindow, dialog, nativeTheme, session, shell } from 'electron';
-import { PAGE_URL } from './protocol';
+import { loadLastPage, saveLastPageOnClose } from './last-page';
+import { isOwnPage } from './protocol';
 
-export function denyPermissions(): void {
-  session.defaultSession.setPermissionRequestHandler((_contents, _permission, answer) => answer(false));
-  session.defaultSession.setPermissionCheckHandler(() => false);
+const isGranted = (permission: string): boolean => permission === 'clipboard-sanitized-write';
+
+export function restrictPermissions(): void {
+  session.defaultSession.setPermissionRequestHandler((_contents, permission, answer) => answer(isGranted(permission)));
+  session.defaultSession.setPermissionCheckHandler((_contents, permission) => isGranted(permission));
 }
 
 export function openWindow(preload: string): BrowserWindow {
   const window = new BrowserWindow({
     title: 'Cutpoint',
+    // Electron keeps the size and position under this name.
+    name: 'workbench',
+    windowStatePersistence: true,
     width: 1440,
     height: 900,
     minWidth: 1024,
@@ -26,7 +32,10 @@ export function openWindow(preload: string): BrowserWindow {
     },
   });
   const { webContents } = window;
-  webContents.on('will-navigate', (event) => event.preventDefault());
+  // A reload counts as a navigation too.
+  webContents.on('will-navigate', (event) => {
+    if (!isOwnPage(event.url)) event.preventDefault();
+  });
   webContents.setWindowOpenHandler(({ url }) => {
     if (URL.canParse(url) && new URL(url).protocol === 'https:') void shell.openExternal(url);
     return { action: 'deny' };
@@ -42,6 +51,7 @@ export function openWindow(preload: string): BrowserWindow {
     });
     if (choice === 1) event.preventDefault();
   });
-  void window.loadURL(PAGE_URL);
+  saveLastPageOnClose(window);
+  void window.loadURL(loadLastPage());
   return window;
 }

@@ -1,10 +1,11 @@
 // Stands in for the `electron` module, with the behaviour that its documentation gives and that the host relies on.
-import { EventEmitter } from 'node:events';
+import { EventEmitter, once } from 'node:events';
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { PassThrough } from 'node:stream';
 import { vi } from 'vitest';
+import { CHANNELS } from '../../../src-main/rpc/shared/desktop';
 
 /** Gives a Node port the shape of a MessagePortMain, whose messages come wrapped in an event. */
 function mainPort(port) {
@@ -17,7 +18,7 @@ function mainPort(port) {
   });
 }
 
-export function electronStandIn({ firstInstance = true } = {}) {
+export function electronStandIn({ firstInstance = true, fromDock = false } = {}) {
   let ready = false;
   let becomeReady;
   const whenReady = new Promise((resolve) => (becomeReady = resolve));
@@ -27,17 +28,20 @@ export function electronStandIn({ firstInstance = true } = {}) {
   const seen = { windows: [], children: [], schemes: [], protocols: {}, handlers: {}, permissions: {}, paths: {} };
   seen.parentPort = new EventEmitter();
 
-  class BrowserWindow {
+  class BrowserWindow extends EventEmitter {
     static getAllWindows = () => seen.windows;
     static fromWebContents = (contents) => seen.windows.find((window) => window.webContents === contents) ?? null;
     webContents = Object.assign(new EventEmitter(), {
       send: vi.fn(),
+      isLoading: vi.fn(() => false),
+      getURL: () => this.url,
       setWindowOpenHandler: (handler) => (this.onOpen = handler),
     });
     focus = vi.fn();
     isMinimized = () => false;
     loadURL = async (url) => void (this.url = url);
     constructor(options) {
+      super();
       onlyWhen(true, 'A window');
       this.options = options;
       seen.windows.push(this);
@@ -46,7 +50,8 @@ export function electronStandIn({ firstInstance = true } = {}) {
 
   const electron = {
     app: Object.assign(new EventEmitter(), {
-      getPath: (name) => ({ home: os.homedir(), appData: path.join(os.homedir(), 'Application Support') })[name],
+      getPath: (name) =>
+        ({ home: os.homedir(), appData: path.join(os.homedir(), 'Application Support'), ...seen.paths })[name],
       setPath(name, folder) {
         onlyWhen(false, 'Moving the profile');
         seen.paths[name] = fs.realpathSync(folder);
@@ -60,7 +65,7 @@ export function electronStandIn({ firstInstance = true } = {}) {
       exit: vi.fn(),
     }),
     BrowserWindow,
-    dialog: { showOpenDialog: vi.fn(), showErrorBox: vi.fn(), showMessageBoxSync: vi.fn() },
+    dialog: { showOpenDialog: vi.fn(), showErrorBox: vi.fn(), showMessageBox: vi.fn(), showMessageBoxSync: vi.fn() },
     ipcMain: Object.assign(new EventEmitter(), { handle: (channel, handler) => (seen.handlers[channel] = handler) }),
     Menu: { buildFromTemplate: (template) => template, setApplicationMenu: (menu) => (seen.menu = menu) },
     MessageChannelMain: class {
@@ -112,6 +117,7 @@ export function electronStandIn({ firstInstance = true } = {}) {
   async function launch() {
     vi.resetModules();
     vi.doMock('electron', () => electron);
+    vi.doMock('node:tty', () => ({ isatty: () => !fromDock }));
     await import('../../../src-main/hosts/desktop/main');
     ready = true;
     becomeReady();
@@ -124,5 +130,12 @@ export function electronStandIn({ firstInstance = true } = {}) {
     senderFrame: url === null ? null : { url, postMessage: vi.fn() },
   });
 
-  return { electron, seen, launch, eventFrom };
+  /** Asks for a port as the page does, and waits until an engine has got the other end. */
+  async function askForPort(event = eventFrom('app://cutpoint/')) {
+    const handed = once(seen.parentPort, 'message');
+    electron.ipcMain.emit(CHANNELS.port, event);
+    await handed;
+  }
+
+  return { electron, seen, launch, eventFrom, askForPort };
 }

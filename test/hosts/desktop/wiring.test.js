@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { afterEach, describe, expect, it, vi } from 'vitest';
-import { withShellPath } from '../../../src-main/hosts/desktop/shell-path';
+import { withShellEnv } from '../../../src-main/hosts/desktop/shell-env';
 import { CHANNELS } from '../../../src-main/rpc/shared/desktop';
 import { folderWith } from '../../support/files.js';
 import { electronStandIn } from './electron-stand-in.js';
@@ -38,11 +38,13 @@ describe('the window', () => {
     ]);
   });
 
-  it('never navigates, opens no window, and hands only https links to the browser', async () => {
+  it('reloads but never leaves its page, opens no window, and hands only https links to the browser', async () => {
     const { window, electron } = await launched();
-    const navigation = { preventDefault: vi.fn() };
-    window.webContents.emit('will-navigate', navigation);
-    expect(navigation.preventDefault).toHaveBeenCalled();
+    for (const url of [PAGE, ...STRANGERS]) {
+      const navigation = { url, preventDefault: vi.fn() };
+      window.webContents.emit('will-navigate', navigation);
+      expect(navigation.preventDefault, url).toHaveBeenCalledTimes(url === PAGE ? 0 : 1);
+    }
 
     for (const url of ['https://example.invalid/a', 'file:///notes.txt', 'other://https://x', 'no address']) {
       expect(window.onOpen({ url })).toEqual({ action: 'deny' });
@@ -50,12 +52,40 @@ describe('the window', () => {
     expect(electron.shell.openExternal.mock.calls).toEqual([['https://example.invalid/a']]);
   });
 
-  it('denies every permission', async () => {
+  it('denies every permission but to copy text', async () => {
     const { seen } = await launched();
-    const answer = vi.fn();
-    seen.permissions.request({}, 'media', answer);
-    expect(answer).toHaveBeenCalledWith(false);
-    expect(seen.permissions.check({}, 'media')).toBe(false);
+    const expected = { media: false, 'clipboard-read': false, 'clipboard-sanitized-write': true };
+    for (const [permission, granted] of Object.entries(expected)) {
+      const answer = vi.fn();
+      seen.permissions.request({}, permission, answer);
+      expect([answer.mock.calls, seen.permissions.check({}, permission)]).toEqual([[[granted]], granted]);
+    }
+  });
+
+  it('reopens at the screen that it showed last in that library, and at its size', async () => {
+    vi.stubEnv('CUTPOINT_LIBRARY', 'reopened');
+    const closeAt = async (url) => Object.assign((await launched()).window, { url }).emit('close');
+    await closeAt(`${PAGE}/t-1?tab=grade`);
+    expect((await launched()).window).toMatchObject({
+      url: `${PAGE}/t-1?tab=grade`,
+      options: { name: 'workbench', windowStatePersistence: true },
+    });
+    vi.stubEnv('CUTPOINT_LIBRARY', 'another');
+    expect((await launched()).window.url).toBe('app://cutpoint/');
+    await closeAt('about:blank');
+    expect((await launched()).window.url).toBe('app://cutpoint/');
+  });
+
+  it('is told of a menu command only once its page has loaded', async () => {
+    const { seen, window } = await launched();
+    window.webContents.isLoading.mockReturnValue(true);
+    seen.menu
+      .flatMap(({ submenu = [] }) => submenu)
+      .find(({ label }) => label === 'Tasks')
+      .click();
+    expect(window.webContents.send).not.toHaveBeenCalled();
+    window.webContents.emit('did-stop-loading');
+    expect(window.webContents.send.mock.calls).toEqual([[CHANNELS.menu, 'tasks']]);
   });
 
   it.each([
@@ -84,8 +114,8 @@ describe('the window', () => {
   it('shows the library that was asked for, with a profile that is no library’s folder and no other’s', async () => {
     const opened = async (...args) => {
       vi.spyOn(process, 'argv', 'get').mockReturnValue(['electron', '.', '--disable-gpu', ...args]);
-      const { electron, seen, eventFrom } = await launched();
-      electron.ipcMain.emit(CHANNELS.port, eventFrom(PAGE));
+      const { seen, askForPort } = await launched();
+      await askForPort();
       return { library: seen.children[0].options.env.CUTPOINT_LIBRARY, profile: seen.locked };
     };
     const usual = await opened();
@@ -132,9 +162,9 @@ describe('the app:// protocol', () => {
 
 describe('messages from the page', () => {
   it('get a new port at each asking, all to one engine', async () => {
-    const { electron, seen, eventFrom } = await launched();
+    const { seen, eventFrom, askForPort } = await launched();
     const events = [eventFrom(PAGE), eventFrom(PAGE)];
-    for (const event of events) electron.ipcMain.emit(CHANNELS.port, event);
+    for (const event of events) await askForPort(event);
     expect(seen.children).toHaveLength(1);
     const [child] = seen.children;
     expect(child.script).toMatch(/main.engine\.js$/);
@@ -180,7 +210,7 @@ describe('messages from the page', () => {
 describe('the engine process', () => {
   async function connected() {
     const standIn = await launched();
-    standIn.electron.ipcMain.emit(CHANNELS.port, standIn.eventFrom(PAGE));
+    await standIn.askForPort();
     return { ...standIn, child: standIn.seen.children[0] };
   }
 
@@ -191,19 +221,20 @@ describe('the engine process', () => {
   ])('starts %s from outside any archive', async (script, started) => {
     const { seen } = await launched();
     const { EngineProcess } = await import('../../../src-main/hosts/desktop/engine-process');
-    new EngineProcess(script, {}).connect().close();
+    new EngineProcess(script, Promise.resolve({})).connect().close();
+    await vi.waitUntil(() => seen.children.length > 0);
     expect(seen.children[0].script).toBe(started);
   });
 
   it('reports a crash with its last output, and starts again at the next asking', async () => {
-    const { electron, seen, eventFrom, child } = await connected();
+    const { electron, seen, askForPort, child } = await connected();
     child.stderr.emit('data', Buffer.from('out of memory'));
     child.emit('exit', 9);
     expect(electron.dialog.showErrorBox).toHaveBeenCalledWith(
       expect.stringContaining('code 9'),
       expect.stringContaining('out of memory'),
     );
-    electron.ipcMain.emit(CHANNELS.port, eventFrom(PAGE));
+    await askForPort();
     expect(seen.children).toHaveLength(2);
   });
 
@@ -224,7 +255,7 @@ describe('the engine process', () => {
   });
 });
 
-describe('the PATH', () => {
+describe('the environment', () => {
   function shell(body) {
     const file = path.join(folderWith({ shell: `#!/bin/sh\n${body}\n` }), 'shell');
     fs.chmodSync(file, 0o755);
@@ -232,16 +263,40 @@ describe('the PATH', () => {
   }
 
   it('is the login shell’s but on Windows, whatever that shell prints', async () => {
-    const env = shell('echo Welcome; PATH=/opt/tools:/bin /bin/sh -c "$2"; echo Goodbye');
-    expect(await withShellPath(env, 'darwin')).toEqual({ ...env, PATH: '/opt/tools:/bin' });
-    expect(await withShellPath(env, 'linux')).toEqual({ ...env, PATH: '/opt/tools:/bin' });
-    expect(await withShellPath(env, 'win32')).toEqual(env);
+    const env = shell(`echo Welcome; PATH=/opt/tools:/bin MY_KEY='a=b\nc' /bin/sh -c "$2"; echo Goodbye`);
+    for (const platform of ['darwin', 'linux'])
+      expect(await withShellEnv(env, platform)).toEqual({ env: { ...env, PATH: '/opt/tools:/bin', MY_KEY: 'a=b\nc' } });
+    expect(await withShellEnv(env, 'win32')).toEqual({ env });
   });
 
-  it('stays as it is if the shell fails or is missing', async () => {
+  it('stays as it is, with a warning, if the shell fails, is missing or hangs', async () => {
     for (const env of [shell('exit 1'), { SHELL: path.join(folderWith(), 'none'), PATH: '/usr/bin' }]) {
-      expect(await withShellPath(env, 'darwin')).toEqual(env);
+      expect(await withShellEnv(env, 'darwin')).toEqual({ env, warning: expect.stringContaining(env.SHELL) });
     }
+    vi.useFakeTimers();
+    const waiting = withShellEnv(shell('exec /bin/sleep 600'), 'darwin');
+    vi.runAllTimers();
+    expect((await waiting).warning).toContain('took over');
+  });
+
+  it('reaches the engine of an app in the Dock, whose window does not wait for it', async () => {
+    const gate = path.join(folderWith(), 'open');
+    const wait = `until test -e ${gate}; do sleep 0.05; done`;
+    vi.stubEnv('SHELL', shell(`${wait}; MY_KEY=made-up CUTPOINT_LIBRARY=/mine /bin/sh -c "$2"`).SHELL);
+    const { electron, seen, askForPort } = await launched({ fromDock: true });
+    const asked = askForPort();
+    fs.writeFileSync(gate, '');
+    await asked;
+    expect(seen.children[0].options.env).toMatchObject({ MY_KEY: 'made-up', CUTPOINT_LIBRARY: '/mine' });
+    expect(electron.dialog.showMessageBox).not.toHaveBeenCalled();
+  });
+
+  it('is said to be missing if the shell fails', async () => {
+    vi.stubEnv('SHELL', shell('exit 1').SHELL);
+    const { electron, window, askForPort } = await launched({ fromDock: true });
+    await askForPort();
+    const message = expect.stringContaining('were not read');
+    expect(electron.dialog.showMessageBox).toHaveBeenCalledWith(window, { type: 'warning', message });
   });
 });
 
@@ -265,11 +320,12 @@ describe('the preload', () => {
     expect(electron.webUtils.getPathForFile).toHaveBeenCalledWith('a file');
 
     const listener = vi.fn();
+    electron.ipcRenderer.emit(CHANNELS.menu, {}, 'sample');
     const stop = bridge.onMenu(listener);
     electron.ipcRenderer.emit(CHANNELS.menu, { sender: electron.ipcRenderer }, 'tasks');
     stop();
     electron.ipcRenderer.emit(CHANNELS.menu, {}, 'results');
     // The event holds `ipcRenderer` itself, so it must not reach the page.
-    expect(listener.mock.calls).toEqual([['tasks']]);
+    expect(listener.mock.calls).toEqual([['sample'], ['tasks']]);
   });
 });
