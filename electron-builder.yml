@@ -7,6 +7,8 @@ publish: null
 extraMetadata:
   # By this a Linux desktop finds the window's icon.
   desktopName: cutpoint-desktop.desktop
+  # A .deb has to name one.
+  homepage: file:///opt/Cutpoint/
 
 files:
   - out/{main,preload,renderer,verifier}/**
@@ -52,7 +54,8 @@ linux:
   executableName: cutpoint-desktop
   maintainer: The Cutpoint authors
   # An AppImage would mount at a new path each time, and a recorder hook names its script by path.
-  target: [tar.gz]
+  # Only the .deb can set up Chromium's sandbox where AppArmor restricts it, as on Ubuntu 24.04.
+  target: [deb, tar.gz]
 
 deb:
   recommends: [bubblewrap, socat, git, python3]

@@ -1,4 +1,4 @@
-// Opens a packaged app on an empty library, and has it cut the sample. Arguments are the program and its own.
+// Opens a packaged app on an empty library, and has it cut and grade the sample. Arguments: the program and its own.
 // The fuses shut Node's inspector, by which Playwright would launch it, so this attaches to Chromium's port instead.
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
@@ -9,6 +9,9 @@ import { chromium } from 'playwright-core';
 import { inRoot, main, say, SetupError } from './lib/run.js';
 
 const PATIENCE_MS = 120_000;
+const SAMPLE_TASK = 'Fix the training script after the failed run';
+/** How the Dock starts an app. */
+const AS_FROM_DOCK = { cwd: '/', PATH: '/usr/bin:/bin:/usr/sbin:/sbin' };
 
 function debuggingAddress(app) {
   return new Promise((resolve, reject) => {
@@ -26,17 +29,34 @@ function debuggingAddress(app) {
   });
 }
 
+const button = (scope, name) => scope.getByRole('button', { name, exact: true });
+const goTo = (page, hash) => page.evaluate((to) => (globalThis.location.hash = to), hash);
+
+async function gradeReference(page) {
+  await goTo(page, '#/tasks');
+  await page.getByRole('link', { name: SAMPLE_TASK }).click();
+  await page.getByRole('tab', { name: 'Grade' }).click();
+  await page.getByRole('radio', { name: /^Reference/ }).check();
+  await button(page, 'Grade delivery').click();
+  const score = await page.getByRole('region', { name: 'Score', exact: true }).innerText();
+  if (!/All pass[^]*\(100%\)/.test(score)) throw new SetupError(`The sample's reference does not pass:\n${score}`);
+  say("The sample's reference passes.");
+}
+
 async function useSample(page) {
-  const button = (scope, name) => scope.getByRole('button', { name, exact: true });
   await button(page, 'Open the sample').click();
   await page.getByRole('slider').waitFor();
+  const session = new URL(page.url()).hash;
+  await goTo(page, '#/settings?tab=doctor');
+  await page.getByLabel('library', { exact: true }).getByText('opens').waitFor();
+  say(await page.getByLabel('sandbox', { exact: true }).innerText());
+  // Before the cut, which makes a second task with the same title.
+  if (process.platform !== 'win32') await gradeReference(page);
+
+  await goTo(page, session);
   await button(page, 'Cut task').click();
   await button(page.getByRole('dialog'), 'Cut task').click();
   await page.getByLabel('Text of statement 1', { exact: true }).waitFor();
-  // Starting the sandbox is what needs files outside the archive. Whether this machine allows one is another matter.
-  await page.evaluate(() => (globalThis.location.hash = '#/settings?tab=doctor'));
-  await page.getByLabel('library', { exact: true }).getByText('opens').waitFor();
-  say(await page.getByLabel('sandbox', { exact: true }).innerText());
 }
 
 await main(async () => {
@@ -44,8 +64,10 @@ await main(async () => {
   if (!program)
     throw new SetupError('Name the packaged program: npm run smoke -- dist/linux-unpacked/cutpoint-desktop');
   const home = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), 'cutpoint-smoke-')));
+  const { cwd, ...bare } = process.platform === 'win32' ? {} : AS_FROM_DOCK;
   const app = spawn(path.resolve(program), [...args, '--remote-debugging-port=0'], {
-    env: { ...process.env, HOME: home, CUTPOINT_LIBRARY: path.join(home, 'library') },
+    cwd,
+    env: { ...process.env, ...bare, HOME: home, CUTPOINT_LIBRARY: path.join(home, 'library') },
     stdio: ['ignore', 'inherit', 'pipe'],
   });
   try {

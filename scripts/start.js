@@ -1,6 +1,6 @@
 import { build, install } from './lib/install.js';
 import { handOver, inRoot, main, ROOT, say } from './lib/run.js';
-import { findWindow } from './lib/window.js';
+import { explainFailedStart, findWindow } from './lib/window.js';
 
 /** A window that fails sooner than this never came up: a library is missing, or the display refused it. */
 const OPENING_MS = 10_000;
@@ -19,7 +19,7 @@ await main(async () => {
     const started = Date.now();
     const { status, stopped } = await handOver(binary, [ROOT, ...args], { cwd, env });
     if (status === 0 || stopped || Date.now() - started > OPENING_MS) return status;
-    reason = `Electron did not start (exit status ${status})`;
+    reason = explainFailedStart(binary, status);
   }
   say(`Opening the workbench in a browser instead of a window, because ${reason}.`);
   return (await handOver(process.execPath, [inRoot('out/main/cli.js'), 'serve', '--open', ...args], { cwd })).status;

@@ -1,4 +1,4 @@
-name: Desktop app
+name: Tests and desktop app
 
 on:
   push:
@@ -10,6 +10,40 @@ permissions:
   contents: read
 
 jobs:
+  test:
+    name: Tests on ${{ matrix.os }}
+    runs-on: ${{ matrix.os }}
+    timeout-minutes: 60
+    strategy:
+      fail-fast: false
+      matrix:
+        os: [ubuntu-24.04, macos-15]
+    steps:
+      - uses: actions/checkout@v5
+        with:
+          persist-credentials: false
+      - uses: actions/setup-node@v5
+        with:
+          node-version: 24
+      - name: Install the sandbox
+        if: runner.os == 'Linux'
+        run: |
+          sudo apt-get update
+          sudo apt-get install -y bubblewrap socat
+          sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
+      - run: npm test
+      - name: Run the real agents against a scripted model
+        if: ${{ !cancelled() }}
+        run: npm run test:long -- agents
+      - name: Grade the sample's reference with the system's own python3
+        if: ${{ !cancelled() }}
+        working-directory: /
+        run: |
+          cutpoint=(env -i PATH=/usr/bin:/bin "HOME=$RUNNER_TEMP" "$(command -v node)" "$GITHUB_WORKSPACE/out/main/cli.js")
+          "${cutpoint[@]}" doctor
+          "${cutpoint[@]}" sample --out "$RUNNER_TEMP/sample-task"
+          "${cutpoint[@]}" grade "$RUNNER_TEMP/sample-task" :reference
+
   package:
     name: ${{ matrix.os }}
     runs-on: ${{ matrix.os }}
@@ -28,13 +62,14 @@ jobs:
         with:
           node-version: 24
 
-      # The .deb sets up Chromium's own sandbox, so the window is opened as it is installed.
+      # On Linux and macOS the app is started from / with a bare PATH, and grades the sample's reference.
       - name: Package and open the window, on Linux
         if: runner.os == 'Linux'
         run: |
-          npm run dist -- --linux tar.gz deb "-c.extraMetadata.homepage=$GITHUB_SERVER_URL/$GITHUB_REPOSITORY"
+          npm run dist -- "-c.extraMetadata.homepage=$GITHUB_SERVER_URL/$GITHUB_REPOSITORY"
           sudo apt-get update
-          sudo apt-get install -y xvfb ./dist/*.deb
+          sudo apt-get install -y xvfb bubblewrap socat ./dist/*.deb
+          sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
           xvfb-run -a npm run smoke -- /opt/Cutpoint/cutpoint-desktop
       - name: Package and open the window, on macOS
         if: runner.os == 'macOS'

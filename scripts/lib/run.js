@@ -6,7 +6,6 @@ import { fileURLToPath } from 'node:url';
 
 export const ROOT = fileURLToPath(new URL('../..', import.meta.url));
 
-const OLDEST_NODE = 20;
 const STOP_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'];
 /** Standard output is kept for the program that the script starts in the end. */
 const TO_STDERR = ['ignore', 2, 2];
@@ -56,11 +55,17 @@ export function handOver(program, args, options = {}) {
   });
 }
 
+/** The versions that Vite runs on. */
+function canBuild(version) {
+  const [major, minor] = version.split('.').map(Number);
+  return major > 22 || (major === 22 && minor >= 12) || (major === 20 && minor >= 19);
+}
+
 /** `work` gives the exit status. */
 export async function main(work) {
   try {
-    if (parseInt(process.versions.node) < OLDEST_NODE) {
-      throw new SetupError(`Cutpoint needs Node ${OLDEST_NODE} or newer, and this is ${process.version}.`);
+    if (!canBuild(process.versions.node)) {
+      throw new SetupError(`Cutpoint needs Node 20.19, or 22.12 or newer, and this is ${process.versions.node}.`);
     }
     process.exitCode = await work();
   } catch (error) {

@@ -5,7 +5,7 @@ import { expect, it, onTestFinished, vi } from 'vitest';
 import { saveProfile } from '../../src-main/features/ledger/client/profiles';
 import { ClaudeLog } from '../support/claude-log.js';
 import { newUser } from '../support/cli.js';
-import { folderWith, readFiles } from '../support/files.js';
+import { folderWith, readFiles, writeFiles } from '../support/files.js';
 import { newProject, serving } from './support.js';
 
 const ANSWER = `echo '{"summary": "Faster.", "trials": [{"candidate": 90}]}' > "$CUTPOINT_ANSWER"`;
@@ -156,4 +156,17 @@ it('stops the setup once its lease is gone', async () => {
     status: 1,
     stderr: expect.stringContaining('pkg-1: lost. The agent has been revoked.'),
   });
+});
+
+it('leaves no copy of a login behind when it is killed', async () => {
+  const { work } = await started();
+  writeFiles(process.env.HOME, { '.codex/auth.json': '{"tokens":{"access_token":"made-up"}}' });
+  const copies = () =>
+    fs
+      .readdirSync(process.env.TMPDIR)
+      .filter((name) => fs.existsSync(path.join(process.env.TMPDIR, name, 'home/.codex/auth.json')));
+  const { child } = work('sleep 20; true', '--agent', 'codex');
+  await until(copies).toHaveLength(1);
+  child.kill('SIGKILL');
+  await until(copies).toEqual([]);
 });

@@ -103,6 +103,12 @@ describe('a guess', () => {
     expect(textsOf((await alone(log)).at(2))).toEqual({ 'Src/App.py': 'two\n' });
   });
 
+  it('takes two forms of an accent in a log from macOS as one file', async () => {
+    const log = new ClaudeLog({ cwd: '/Users/x/proj' }).request('Go').write('caf\u00e9.py', 'one\n');
+    log.edit('cafe\u0301.py', 'one', 'two', { before: 'one\n' }).request('Next');
+    expect(textsOf((await alone(log)).at(2))).toEqual({ 'caf\u00e9.py': 'two\n' });
+  });
+
   it('says so if the project has moved away', async () => {
     const { warnings } = (await alone(new ClaudeLog({ cwd: '/gone/project' }).request('Go'))).at(1);
     expect(warnings).toEqual([expect.stringContaining('/gone/project is not on this machine')]);

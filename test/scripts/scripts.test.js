@@ -110,6 +110,12 @@ describe('setup', () => {
     expect(run('setup').calls).toEqual(['npm ci --ignore-scripts', 'npm run build']);
   });
 
+  test.each(['18.20.0', '20.18.3', '21.7.0', '22.11.0'])('refuses Node %s, which cannot build', (version) => {
+    const { root, run } = project();
+    writeFiles(root, { 'as-user.cjs': `Object.defineProperty(process.versions, 'node', { value: '${version}' });` });
+    expect(run('setup')).toMatchObject({ status: 1, calls: [], stderr: expect.stringContaining('needs Node 20.19') });
+  });
+
   test('a SQLite that does not load is rebuilt or reported, without a new install', () => {
     const { root, run } = project();
     run('setup');
@@ -170,6 +176,22 @@ describe('start', () => {
     const { status, stderr, calls } = make().run('start', [arg], variables);
     expect([status, calls.at(-1)]).toEqual([0, `cli serve --open ${arg}`]);
     expect(stderr).toContain(reason);
+  });
+
+  test('names the remedy where AppArmor keeps Electron from starting', () => {
+    const { root, run } = withElectron(133);
+    const pretend = (setting) => `
+      const fs = require('fs');
+      for (const [name, answer] of Object.entries({ existsSync: true, readFileSync: '${setting}' })) {
+        const real = fs[name];
+        fs[name] = (file, ...rest) => (String(file).includes('apparmor_restrict') ? answer : real(file, ...rest));
+      }`;
+    const start = (setting) => (
+      writeFiles(root, { 'as-user.cjs': pretend(setting) }),
+      run('start', [], { DISPLAY: ':9' })
+    );
+    expect(start(1).stderr).toMatch(/AppArmor.*chmod 4755 '.*electron\/dist\/chrome-sandbox'/);
+    expect(start(0).stderr).not.toContain('AppArmor');
   });
 
   test('passes a request to stop on to the server', async () => {

@@ -1,7 +1,7 @@
 // Makes a task from one request of a session, stores it, and writes its folder.
 import { z } from 'zod';
 import type { Progress } from '../../lib/progress';
-import { requireOutputFolder } from '../../platform/folders/write-folder';
+import { describeUnmadeLink, requireOutputFolder } from '../../platform/folders/write-folder';
 import { loadLocalKey } from '../../platform/library/local-key';
 import { AllowedSecrets, SecretsFoundError } from '../../platform/secrets/export-gate';
 import type { Engine } from '../../rpc/engine';
@@ -66,7 +66,7 @@ export async function saveTaskFolder(
   const escaping = writeTaskFolder(task, folder);
   rememberTaskFolder(library, folder);
   copyStatusToFolder(library, { id, version }, () => readTaskFolder(folder));
-  warnings.push(...escaping.map((link) => `The link ${link} leads out of its folder, and was not made.`));
+  warnings.push(...escaping.map((link) => describeUnmadeLink(link, 'its folder')));
   return { folder, version, warnings };
 }
 

@@ -7,7 +7,7 @@ import { canAddFile } from '../tasks/repair';
 
 const NAMES = ['AGENTS.md', 'CLAUDE.md', 'GEMINI.md'];
 /** These are read by one agent only, so their text goes to the others too. */
-const EXTRA_NAMES = ['.claude/CLAUDE.md', 'CLAUDE.local.md', 'AGENTS.override.md'];
+const EXTRA_NAMES = ['.claude/CLAUDE.md', 'CLAUDE.local.md', 'AGENTS.override.md', '.github/copilot-instructions.md'];
 /** A line that only imports another of these files, whose text the merged file has anyway. */
 const IMPORT = /^@(\.{1,2}\/)?(AGENTS|CLAUDE|GEMINI)\.md[ \t]*\r?$/gm;
 
@@ -19,8 +19,9 @@ export function mergeProjectInstructions(workspace: Folder): Map<string, FolderE
     return entry?.kind === 'file' && !isLarge(entry.content) ? decodeText(entry.content.read()) : undefined;
   };
   const folders = [...entries.keys()]
+    .map((name) => name.replace(/(^|\/)(\.claude\/CLAUDE|\.github\/copilot-instructions)\.md$/, '$1CLAUDE.md'))
     .filter((name) => [...NAMES, ...EXTRA_NAMES].includes(baseName(name)))
-    .map((name) => parentPath(name.replace(/(^|\/)\.claude\/CLAUDE\.md$/, '$1CLAUDE.md')));
+    .map(parentPath);
 
   const files = new Map<string, FolderEntry>();
   for (const folder of new Set(folders)) {

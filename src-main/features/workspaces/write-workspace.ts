@@ -1,7 +1,12 @@
 // Writes the workspace at a cut to a folder, with its git repository as it stood.
 import { z } from 'zod';
 import type { Progress } from '../../lib/progress';
-import { requireOutputFolder, writeEntries, writeOutputFolder } from '../../platform/folders/write-folder';
+import {
+  describeUnmadeLink,
+  requireOutputFolder,
+  writeEntries,
+  writeOutputFolder,
+} from '../../platform/folders/write-folder';
 import type { Engine } from '../../rpc/engine';
 import { describeUnknownFiles, type ResolvedBase } from '../replay/shared/workspace';
 import { type ReplayedWorkspace, toWorkspaceFile, workspaceFiles } from '../replay/workspace';
@@ -45,7 +50,7 @@ export async function writeWorkspace(
     ...repository.warnings,
     ...describeUnknownFiles(decided.files),
     ...decided.files.flatMap(({ path, conflict }) => (conflict ? `${path}: ${conflict}` : [])),
-    ...escaping.map((link) => `The link ${link} leads out of the workspace, and was not made.`),
+    ...escaping.map((link) => describeUnmadeLink(link, 'the workspace')),
   ];
   const files = decided.files.map(toWorkspaceFile);
   return { out, root: replay.root, ...baseFields(decided.base), files, leftOut: decided.leftOut, warnings };

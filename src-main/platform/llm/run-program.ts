@@ -1,6 +1,7 @@
 // Runs a trusted program of the user's, outside the sandbox, with text on its standard input.
 import { spawn } from 'node:child_process';
 import { sendSignal } from '../sandbox/process-tree';
+import { resolveCommand } from '../sandbox/toolchains';
 
 export interface ProgramInput {
   input?: string;
@@ -23,7 +24,7 @@ export function runProgram(
 ): Promise<ProgramExit> {
   signal.throwIfAborted();
   const grouped = process.platform !== 'win32';
-  const child = spawn(program, args, { ...place, detached: grouped, windowsHide: true });
+  const child = spawn(...resolveCommand(program, args), { ...place, detached: grouped, windowsHide: true });
   const kill = (): void => {
     if (child.pid !== undefined) sendSignal(grouped ? -child.pid : child.pid, 'SIGKILL');
     child.stdout.destroy();

@@ -1,6 +1,7 @@
 // The `command` check: passes if a shell command exits with 0 in a sandboxed copy of the delivery.
 import { listSome } from '../../../lib/words';
 import type { Folder } from '../../../platform/folders/folder';
+import { checkCommandSupport } from '../../../platform/sandbox/runtime';
 import { isProgram } from '../../../platform/sandbox/toolchains';
 import { findBash } from '../execution/bash';
 import { describeMissingPrograms, RunDiagnosis } from '../execution/diagnosis';
@@ -18,6 +19,8 @@ export async function checkCommand(
   runner: CommandRunner,
   isCondition: boolean,
 ): Promise<Finding> {
+  const unsupported = checkCommandSupport();
+  if (unsupported) return ungraded(unsupported);
   const job = { run: script, timeout };
   try {
     const required = listRequiredPrograms(script).filter((name) => !runner.knownPrograms.has(name));

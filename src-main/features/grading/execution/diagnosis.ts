@@ -24,6 +24,7 @@ import { findScriptError } from './script-errors';
 
 /** As Python and Node report it. Worker pools use such sockets, and their refusal says nothing of the delivery. */
 const SOCKET_REFUSED = /socket\.py", line .*\n(?: .*\n){0,3}PermissionError: \[Errno 1\]|\blisten EPERM\b/;
+const APPLE_TOOLS_MISSING = /^(xcode-select|xcrun): (error|note|Failed)/m;
 const DISK_FULL = /No space left on device|Disk quota exceeded|database or disk is full/i;
 const FULL_DISK_BYTES = 256 * 1024;
 const AMPLE_DISK_BYTES = 1024 ** 3;
@@ -109,6 +110,8 @@ export class RunDiagnosis {
     }
     if (!sandbox.off && SOCKET_REFUSED.test(output))
       return 'The command needs a Unix socket, which the sandbox refuses. --no-sandbox allows it.';
+    if (process.platform === 'darwin' && APPLE_TOOLS_MISSING.test(output))
+      return "The check needs Apple's developer tools, which do not start. Run `xcode-select --install`.";
     if (/syntax error|unexpected EOF/i.test(output) && !(await runner.isValidBash(job.run)))
       return "The check's own command is not valid for Bash.";
 

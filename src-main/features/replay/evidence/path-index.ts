@@ -4,6 +4,7 @@ import {
   baseName,
   foldersAbove,
   ignoresCase,
+  isWindowsPath,
   isWorkspacePath,
   parentPath,
   relativeToRoot,
@@ -122,7 +123,9 @@ export class PathIndex {
 
   private canonicalCase(path: string): string {
     if (!this.spellings || path === '' || this.files.has(path)) return path;
-    return getOrCompute(this.spellings, path.toLowerCase(), () => {
+    // macOS also takes an accented letter for the letter followed by its accent.
+    const normal = isWindowsPath(this.folder.root) ? path : path.normalize();
+    return getOrCompute(this.spellings, normal.toLowerCase(), () => {
       const parent = this.canonicalCase(parentPath(path));
       return parent === '' ? path : `${parent}/${baseName(path)}`;
     });
