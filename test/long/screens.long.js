@@ -8,6 +8,7 @@ import { atRest, screensOf, walk } from '../renderer/walk.js';
 import { seriousProblems } from '../support/axe.js';
 import { newUser } from '../support/cli.js';
 import { folderWith } from '../support/files.js';
+import { textkitSession } from '../support/mined-project.js';
 import { button, newPage } from '../support/page.js';
 
 const SCREENS = Object.keys(screensOf({}));
@@ -105,6 +106,28 @@ it.each(Object.keys(CORNERS))('corner: %s', async (name) => {
   await atRest(page);
   await act?.(page);
   await inspect(page, `corner ${name}`);
+});
+
+it('mining: the plan, the funnel, a card and the finished suite', async () => {
+  const user = newUser();
+  const { suite } = await user.json('mine', textkitSession().save(), '--count', 1, '--yes');
+  servers.mined = await startServer(user);
+  const page = await newPage();
+  const look = (name) => atRest(page).then(() => inspect(page, `mining ${name}`));
+  await page.goto(servers.mined.url);
+  await look('offer');
+  await page.goto(`${servers.mined.url}#/mining/new`);
+  await look('plan');
+  for (const name of ['Choose…', 'Correct…', 'Change…']) {
+    await button(page, name).click();
+    await look(name);
+    await button(page, 'Cancel').click();
+  }
+  await walk(page, `#/mining/${suite}`, look, { dialogs: false });
+  await page.keyboard.press('t');
+  await button(page, 'Approve').click();
+  await page.getByRole('heading', { name: 'The suite is ready' }).waitFor();
+  await look('ready');
 });
 
 /** Each call of the engine but the stream of events. */

@@ -13,6 +13,7 @@ export const screensOf = ({ session, task, suite, audit, study, project }, resul
   results: '#/results',
   result: `#/results/${result}`,
   suite: `#/suites/${suite}`,
+  'make a suite': '#/mining/new',
   review: '#/review',
   audits: '#/audits',
   audit: `#/audits/${audit}`,

@@ -20,21 +20,11 @@ import { importPaths } from '../workspaces/import/import-paths';
 import { isSessionId } from '../workspaces/open-session';
 import { SandboxInput } from '../workspaces/sandbox-policy';
 import { DEFAULT_BUDGET } from './shared/mining';
-import { type RejectionKind, REJECTIONS, UnitRejected } from './shared/rejections';
+import { NEEDS_AUTHOR, type RejectionKind, REJECTIONS, UnitRejected } from './shared/rejections';
 import { listUnitRows, unitKey, type UnitRow } from './store';
 
 /** Raised whenever a unit that was rejected could now give a task. */
 const MINING_VERSION = 1;
-
-const NEEDS_AUTHOR: RejectionKind[] = [
-  'no-change',
-  'no-tests',
-  'unclear',
-  'unfair',
-  'unauthored',
-  'no-failing-test',
-  'weak',
-];
 
 export const MiningInput = SandboxInput.omit({ noSandbox: true }).extend({
   /** Logs, folders of logs, repositories that hold sessions, or library ids. By default the whole library. */

@@ -35,6 +35,17 @@ export const REJECTIONS = {
 } as const;
 export type RejectionKind = keyof typeof REJECTIONS;
 
+/** An agent that writes checks can rescue these. */
+export const NEEDS_AUTHOR: RejectionKind[] = [
+  'no-change',
+  'no-tests',
+  'unclear',
+  'unfair',
+  'unauthored',
+  'no-failing-test',
+  'weak',
+];
+
 /** Ends the mining of one unit. Its message says what was found. */
 export class UnitRejected extends Error {
   constructor(

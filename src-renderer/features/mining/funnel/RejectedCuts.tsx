@@ -1,10 +1,10 @@
 import { useQuery } from '@tanstack/react-query';
-import { LifeBuoy, RotateCw } from 'lucide-react';
+import { Bot, LifeBuoy, RotateCw } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { FunnelStage, RejectedUnit } from '../../../../src-main/features/mining/shared/mining';
-import { type RejectionKind, REJECTIONS } from '../../../../src-main/features/mining/shared/rejections';
+import { NEEDS_AUTHOR, type RejectionKind, REJECTIONS } from '../../../../src-main/features/mining/shared/rejections';
 import { count } from '../../../../src-main/lib/words';
-import { links, navigate } from '../../../state/route';
+import { links, navigate, setParams } from '../../../state/route';
 import { Button } from '../../../ui/Button';
 import { withCode } from '../../../ui/feedback';
 import { VirtualList } from '../../../ui/VirtualList';
@@ -25,6 +25,10 @@ interface RejectedCutsProps {
 export function RejectedCuts({ stage: { kind, rejected }, suite, isRunning }: RejectedCutsProps): ReactNode {
   const { label, remedy } = REJECTIONS[kind];
   const sessions = new Map(useQuery(sessionQueries.list()).data?.map((session) => [session.id, session]));
+
+  // Without a suite, this stands in the form itself.
+  const chooseAgent = (): void =>
+    suite ? navigate(links.makeSuite({ suite, dialog: 'agents' })) : setParams({ dialog: 'agents' });
 
   function renderCut({ session, request, title, reason, task }: RejectedUnit): ReactNode {
     const found = reason.replace(`${label}.`, '').trim();
@@ -49,6 +53,11 @@ export function RejectedCuts({ stage: { kind, rejected }, suite, isRunning }: Re
         <div className="row">
           <h2 className="truncate">{label}</h2>
           <span className="grow faint truncate">{count(rejected.length, 'cut')}</span>
+          {NEEDS_AUTHOR.includes(kind) && (
+            <Button icon={Bot} disabled={isRunning} onClick={chooseAgent}>
+              Choose an agent
+            </Button>
+          )}
           {suite && !SETTLED.includes(kind) && (
             <Button
               icon={RotateCw}

@@ -2,7 +2,7 @@
 import { keepPreviousData, useQuery } from '@tanstack/react-query';
 import { Play } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
-import type { MiningReport } from '../../../../src-main/features/mining/shared/mining';
+import { hasWork, type MiningReport } from '../../../../src-main/features/mining/shared/mining';
 import type { RejectionKind } from '../../../../src-main/features/mining/shared/rejections';
 import { count } from '../../../../src-main/lib/words';
 import { api, type RouteInput } from '../../../rpc/client';
@@ -16,6 +16,7 @@ import { Section } from '../../../ui/layout';
 import { Funnel } from '../funnel/Funnel';
 import { miningQueries, useMiningJob } from '../queries';
 import { type Access, AccessNote } from './AccessNote';
+import { AgentsNote, NO_AGENTS } from './AgentsNote';
 import { PlanView } from './PlanView';
 
 const MAX_TASKS = 10_000;
@@ -37,13 +38,19 @@ interface MiningFormProps {
 export function MiningForm(props: MiningFormProps): ReactNode {
   const { sessions, isWholeLibrary, suite, retry, fields, children } = props;
   const [access, setAccess] = useState(props.access);
+  const [agents, setAgents] = useState(NO_AGENTS);
   // A run that is resumed stops where it was meant to.
   const [limit, setLimit] = useEntered('mining count', '');
   const problem = limit.trim() ? validateInteger(limit, 1, MAX_TASKS) : undefined;
   const isMining = useMiningJob() !== undefined;
 
   /** All that the plan depends on. An option that is added here is planned with, and then run with. */
-  const options: RouteInput<typeof api.mining.plan> = { ...access, retry, paths: isWholeLibrary ? [] : sessions };
+  const options: RouteInput<typeof api.mining.plan> = {
+    ...access,
+    ...agents,
+    retry,
+    paths: isWholeLibrary ? [] : sessions,
+  };
   const { queryKey, queryFn } = miningQueries.plan(options);
   const plan = useQuery({
     queryKey: [...queryKey, sessions],
@@ -60,7 +67,7 @@ export function MiningForm(props: MiningFormProps): ReactNode {
       if (report.suite && isHere) navigate(links.mined(report.suite, { tab: 'funnel' }));
     },
   );
-  const isAskedFor = start.variables?.join() === plan.data?.sessions.join();
+  const isAskedFor = !plan.isFetching && start.submittedAt > plan.dataUpdatedAt;
   const withoutSuite = isAskedFor && start.data?.suite === null ? start.data : undefined;
 
   function planned(): ReactNode {
@@ -72,25 +79,25 @@ export function MiningForm(props: MiningFormProps): ReactNode {
         {(shown) => (
           <div className="stack loose" aria-busy={plan.isFetching}>
             <PlanView plan={shown} onCorrected={() => void plan.refetch()} />
-            {shown.untried > 0 && <AccessNote access={access} onChange={setAccess} />}
+            {hasWork(shown) && <AccessNote access={access} onChange={setAccess} />}
             <ErrorNote error={start.error} />
             {withoutSuite ? (
               <NoSuite report={withoutSuite} />
             ) : (
               <footer className="mining-agreement row">
                 <p className="grow faint">
-                  {shown.untried > 0
+                  {hasWork(shown)
                     ? `Starting runs the code of ${count(shown.projects.length, 'project')} in the sandbox. You can stop at any time.`
                     : 'There is nothing new to try, so nothing is run.'}
                 </p>
                 <Button
                   variant="primary"
-                  icon={shown.untried > 0 ? Play : undefined}
+                  icon={hasWork(shown) ? Play : undefined}
                   busy={start.isPending}
                   disabled={plan.isFetching || plan.isError || problem !== undefined}
                   onClick={() => start.mutate(shown.sessions)}
                 >
-                  {shown.untried > 0 ? 'Agree and start' : 'Show what was found'}
+                  {hasWork(shown) ? 'Agree and start' : 'Show what was found'}
                 </Button>
               </footer>
             )}
@@ -115,6 +122,7 @@ export function MiningForm(props: MiningFormProps): ReactNode {
         </div>
         {children}
       </Section>
+      {sessions.length > 0 && <AgentsNote agents={agents} onChange={setAgents} />}
       {planned()}
     </>
   );

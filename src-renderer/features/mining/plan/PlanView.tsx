@@ -2,7 +2,12 @@
 import { useQuery } from '@tanstack/react-query';
 import { Folder, PencilLine } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
-import type { MiningPlan, ProjectPlan } from '../../../../src-main/features/mining/shared/mining';
+import {
+  describeSending,
+  hasWork,
+  type MiningPlan,
+  type ProjectPlan,
+} from '../../../../src-main/features/mining/shared/mining';
 import { count } from '../../../../src-main/lib/words';
 import { Button } from '../../../ui/Button';
 import { Warnings } from '../../../ui/dialogs';
@@ -64,21 +69,22 @@ function ProjectCard({ plan, onCorrected }: { plan: ProjectPlan; onCorrected: ()
 }
 
 export function PlanView({ plan, onCorrected }: { plan: MiningPlan; onCorrected: () => void }): ReactNode {
-  const { sessions, units, untried, projects, hosts, warnings } = plan;
-  const summary = `${count(sessions.length, 'session')} with ${count(units, 'work unit')}, of which ${untried || 'none'} will be tried.`;
+  const { sessions, units, projects, hosts, warnings } = plan;
+  const summary = `${count(sessions.length, 'session')} with ${count(units, 'work unit')}, of which ${projects.reduce((sum, project) => sum + project.units, 0) || 'none'} will be tried.`;
   const example =
     ' These are the commands of each project’s best unit. The others get those that their files call for.';
   return (
     <>
-      <Section title="What will run" hint={untried > 0 ? summary + example : summary}>
+      <Section title="What will run" hint={hasWork(plan) ? summary + example : summary}>
         <Warnings warnings={warnings} />
         {projects.map((project) => (
           <ProjectCard key={project.project} plan={project} onCorrected={onCorrected} />
         ))}
       </Section>
-      {untried > 0 && (
+      {hasWork(plan) && (
         <Section title="What it can reach" hint="Tests have no network. Set-up commands can reach only these hosts.">
           <Names names={hosts} />
+          <Warnings warnings={describeSending(plan)} />
         </Section>
       )}
     </>
