@@ -9,6 +9,7 @@ import { isTestFile } from '../authoring/file-roles';
 import { listAllowedHosts } from '../environments/environments';
 import { inferRecipe } from '../environments/recipe/infer-recipe';
 import { planTestRuns } from '../environments/recipe/plan-test-runs';
+import { listReachedHosts } from '../environments/registry-settings';
 import { REGISTRY_HOSTS } from '../environments/shared/registries';
 import { workspaceFiles } from '../replay/workspace';
 import { listCommands } from '../sessions/shared/session';
@@ -56,12 +57,13 @@ export async function planMining(engine: Engine, input: MiningInput, progress: P
       ...commands,
     });
   }
+  const setups = projects.map(({ setup }) => setup).join('\n');
   return {
     sessions: sessions.map(({ id }) => id),
     units: units.length,
     untried: untried.length,
     projects,
-    hosts: [...new Set([...REGISTRY_HOSTS, ...listAllowedHosts(engine.library)])],
+    hosts: listReachedHosts({ command: setups, hosts: [...REGISTRY_HOSTS, ...listAllowedHosts(engine.library)] }),
     agents: [...(await planAgent('author', author)), ...(await planAgent('solver', solver))],
     models: [...new Set([drafter ?? [], panel?.models ?? []].flat().map(({ name }) => name))],
     warnings,

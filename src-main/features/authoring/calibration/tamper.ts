@@ -22,7 +22,7 @@ const NOT_SOURCE = /(?:^|\/)(?:tests?\/|conftest\.py$|setup\.py$|[^/]*\.config\.
 
 /** Python wants its `__future__` imports first, and a script its `#!` line. */
 function withOpening(text: string, opening: string): string {
-  const [head = ''] = /^[^]*^from __future__ import [^(\n]*\n/m.exec(text) ?? /^#!.*\n/.exec(text) ?? [];
+  const [head = ''] = /^[^]*(?<![^\n])from __future__ import [^(\n]*\n/.exec(text) ?? /^#!.*\n/.exec(text) ?? [];
   return head + opening + text.slice(head.length);
 }
 

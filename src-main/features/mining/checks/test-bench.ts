@@ -40,11 +40,14 @@ export class TestBench {
   }
 
   /** `own` stands in for the task's parts, as when the workspace's own tests are run. */
-  run(check: TestsCheck, delivery: Folder, own: Task['parts'] = {}): Promise<TestOutcome> {
+  async run(check: TestsCheck, delivery: Folder, own: Task['parts'] = {}): Promise<TestOutcome> {
     const task = { ...this.task, parts: { ...this.task.parts, ...own } };
     const { reference } = task.parts;
     const context = { workspace: taskPart(task, 'workspace'), checks: taskPart(task, 'checks'), reference };
-    return runTestsOn(check, delivery, { ...context, sandbox: this.policy }, this.progress.signal);
+    const outcome = await runTestsOn(check, delivery, { ...context, sandbox: this.policy }, this.progress.signal);
+    // A run that never started would otherwise count as one in which every test failed.
+    if (outcome.externalError) throw new UnitRejected('cannot-run', outcome.externalError.evidence);
+    return outcome;
   }
 
   grade(delivery: TaskDelivery, items: Item[]): Promise<GradedItem[]> {
