@@ -1,8 +1,12 @@
 // What the benchmarks share: a scratch user, and a way to time a program and read its peak memory.
-import { spawnSync } from 'node:child_process';
+import { spawn, spawnSync } from 'node:child_process';
+import { once } from 'node:events';
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
+import { createInterface } from 'node:readline';
+import { createORPCClient } from '@orpc/client';
+import { RPCLink } from '@orpc/client/fetch';
 
 export const CLI = process.env.CUTPOINT_TEST_CLI ?? path.resolve(import.meta.dirname, '../out/main/cli.js');
 const REPORT_PEAK = `data:text/javascript,process.on('exit',()=>console.error('peak',process.resourceUsage().maxRSS))`;
@@ -40,6 +44,21 @@ export function cutpoint(args, env) {
     env,
   );
   return { value: JSON.parse(stdout), time, megabytes: Number(/^peak (\d+)$/m.exec(stderr)[1]) / 1024 };
+}
+
+/** Runs `cutpoint serve` for as long as `work` takes. */
+export async function serving(env, work) {
+  const server = spawn(process.execPath, [CLI, 'serve', '--json'], { env, stdio: ['ignore', 'pipe', 'ignore'] });
+  const closed = once(server, 'close');
+  try {
+    const [line] = await once(createInterface(server.stdout), 'line');
+    const url = new URL(JSON.parse(line).url);
+    const headers = { authorization: `Bearer ${url.searchParams.get('token')}` };
+    return await work({ url: url.href, api: createORPCClient(new RPCLink({ url: `${url.origin}/rpc`, headers })) });
+  } finally {
+    server.kill();
+    await closed;
+  }
 }
 
 /** The median time of each piece of work. They take turns, so that a busy spell slows them all alike. */

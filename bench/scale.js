@@ -1,13 +1,8 @@
 // A heavy user's library, and a tenth of it. `CUTPOINT_BENCH_SESSIONS` names other sizes, as in `200,400`.
-import { spawn } from 'node:child_process';
-import { once } from 'node:events';
 import path from 'node:path';
-import { createInterface } from 'node:readline';
-import { createORPCClient } from '@orpc/client';
-import { RPCLink } from '@orpc/client/fetch';
 import { launchChromium } from '../test/support/chromium.js';
 import { REQUESTS, writeSessions } from './big-library.js';
-import { CLI, cutpoint, inScratch, inTurns } from './measure.js';
+import { cutpoint, inScratch, inTurns, serving } from './measure.js';
 import { absolute } from './rows.js';
 
 const SIZES = (process.env.CUTPOINT_BENCH_SESSIONS ?? '200,2000').split(',').map(Number);
@@ -19,20 +14,6 @@ async function timed(work) {
   const start = performance.now();
   await work();
   return performance.now() - start;
-}
-
-async function serving(env, work) {
-  const server = spawn(process.execPath, [CLI, 'serve', '--json'], { env, stdio: ['ignore', 'pipe', 'ignore'] });
-  const closed = once(server, 'close');
-  try {
-    const [line] = await once(createInterface(server.stdout), 'line');
-    const url = new URL(JSON.parse(line).url);
-    const headers = { authorization: `Bearer ${url.searchParams.get('token')}` };
-    return await work({ url: url.href, api: createORPCClient(new RPCLink({ url: `${url.origin}/rpc`, headers })) });
-  } finally {
-    server.kill();
-    await closed;
-  }
 }
 
 /** One task in ten is cut, and the others are imports of its folder, which take a fraction of the time. */

@@ -2,6 +2,7 @@ import type { ReactNode } from 'react';
 import { reconnect, useConnection } from '../rpc/events';
 import { type ConflictChoice, discardSaves, retrySaves, saveResolvingConflict, useSaves } from '../rpc/saves';
 import { Button } from '../ui/Button';
+import { Conflicts } from '../ui/Conflicts';
 import { Callout } from '../ui/feedback';
 
 /** Errors that belong to no single screen: a lost connection, a failed save, failed background work. */
@@ -10,13 +11,8 @@ export function ErrorBanners(): ReactNode {
   const unsaved = useSaves((saves) => saves.failure);
   const conflict = useSaves((saves) => saves.conflict);
   // The error is not lost: it goes into the store, and shows here again.
-  const keep = (whose: ConflictChoice) => (): void => void saveResolvingConflict(whose).catch(() => undefined);
-  const saveActions = conflict ? (
-    <>
-      <Button onClick={keep('mine')}>Keep mine</Button>
-      <Button onClick={keep('theirs')}>Keep theirs</Button>
-    </>
-  ) : (
+  const keep = (whose: ConflictChoice): void => void saveResolvingConflict(whose).catch(() => undefined);
+  const saveActions = (
     <>
       <Button onClick={retrySaves}>Save again</Button>
       <Button variant="quiet" onClick={discardSaves}>
@@ -31,7 +27,13 @@ export function ErrorBanners(): ReactNode {
           {lost}
         </Callout>
       )}
-      {unsaved && (
+      {conflict && (
+        <Callout tone="bad">
+          {unsaved}
+          <Conflicts conflicts={conflict.conflicts} onKeep={keep} />
+        </Callout>
+      )}
+      {unsaved && !conflict && (
         <Callout tone="bad" action={saveActions}>
           {unsaved}
         </Callout>

@@ -1,8 +1,9 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, it } from 'vitest';
+import { newUser } from '../support/cli.js';
 import { folderWith, readFiles } from '../support/files.js';
-import { button, chooseFromMenu, eventually, field, region, saved, tab, textIn } from '../support/page.js';
+import { button, chooseFromMenu, eventually, field, openPage, region, saved, tab, textIn } from '../support/page.js';
 import { openTask } from './project.js';
 
 async function saveFolder(page) {
@@ -95,6 +96,28 @@ it('shows a failed save on every screen, and keeps the edit until it is saved', 
   await page.goBack();
   await page.reload();
   expect(await field(page, 'Requirements').inputValue()).toBe('Not to be lost');
+});
+
+it('checks a large task only while its Check tab is shown', async () => {
+  const user = newUser();
+  const folder = folderWith({
+    'task.yaml': 'title: Large\n',
+    'instruction.md': '## Request\n\nSum the data.\n',
+    'private/rubric.yaml': 'items: []\n',
+    'workspace/data.bin': '',
+  });
+  fs.truncateSync(path.join(folder, 'workspace/data.bin'), 51 * 1024 * 1024);
+  const { id } = await user.json('task', 'import', folder);
+  const { page } = await openPage({ user });
+  const checks = [];
+  // Nothing answers, so that the test does not pay for the check.
+  await page.route('**/rpc/check/problems', (route) => checks.push(route));
+  await page.goto(`${page.url().split('#')[0]}#/tasks/${id}`);
+  await field(page, 'Requirements').fill('Be exact.');
+  await saved(page);
+  expect(checks).toEqual([]);
+  await tab(page, 'Check').click();
+  await eventually(() => checks.length).toBeGreaterThan(0);
 });
 
 it('says so when the server has gone', async () => {

@@ -1,7 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
-import { describe, expect, it } from 'vitest';
+import { describe, expect, it, vi } from 'vitest';
 import { unpackTree } from '../../src-main/features/replay/shared/file-tree';
 import { ClaudeLog } from '../support/claude-log.js';
 import { folderWith, readFiles, writeFiles } from '../support/files.js';
@@ -149,6 +149,15 @@ describe('versions', () => {
 });
 
 describe('a task’s files', () => {
+  it('are not read to show the task or to edit its text', async () => {
+    const { api, engine, id } = await withTask();
+    const read = vi.spyOn(engine.library.objects, 'readBlob');
+    await api.tasks.edit({ id, fields: { title: 'Another' } });
+    expect((await api.tasks.get({ id })).changes.original).toEqual([{ path: 'train.py', change: 'changed' }]);
+    const contents = read.mock.results.map(({ value }) => value.toString());
+    expect(contents.filter((content) => Object.values(AT_CUT).includes(content))).toEqual([]);
+  });
+
   it('keep the agent’s folder where the author supplies a file of that name', async () => {
     const { api, id, save } = await withTask();
     await api.tasks.setReference({ id, from: { folder: folderWith({ 'out/a.txt': 'a' }) } });

@@ -17,7 +17,7 @@ import { renderInstruction } from './shared/instruction';
 import { TASK_PARTS, TaskText } from './shared/task';
 import { readLibraryTaskStatus } from './status';
 import * as store from './store';
-import { findOriginalRequest, taskPart } from './task';
+import { findOriginalRequest, hasLargeWorkspace, taskPart } from './task';
 import { readInstructionFile, readRubricFile, readTaskFolder } from './task-folder';
 
 /** Without a version, the draft. */
@@ -62,6 +62,8 @@ export const taskRoutes = {
       hasSession: findSession(engine.library, provenance.session?.id ?? '') !== undefined,
       /** For `unpackTree`. */
       files: packTree([...files, ...added]),
+      /** The window then checks the task only when asked to, since that reads every file. */
+      isLarge: hasLargeWorkspace(task),
       attachments: names('attachments'),
       checks: names('checks'),
       changes: { original: changes('original'), reference: changes('reference') },

@@ -1,5 +1,6 @@
 // A task in memory, with the files of its parts.
 import { notFound } from '../../lib/errors';
+import { sum } from '../../lib/statistics';
 import { type Folder, toFolder } from '../../platform/folders/folder';
 import { type BuiltInDelivery, DELIVERY_NAMES, type Provenance, type TaskPart, type TaskText } from './shared/task';
 
@@ -18,6 +19,16 @@ export interface Task {
 
 export function taskPart({ parts }: Task, part: TaskPart): Folder {
   return parts[part] ?? toFolder();
+}
+
+const MAX_SMALL_WORKSPACE = { files: 2000, bytes: 50 * 1024 * 1024 };
+
+/** Whether reading all of the workspace and its history would take more than a moment. */
+export function hasLargeWorkspace(task: Task): boolean {
+  const { entries, git } = taskPart(task, 'workspace');
+  const all = [...entries.values(), ...(git?.entries.values() ?? [])];
+  if (all.length > MAX_SMALL_WORKSPACE.files) return true;
+  return sum(all.map((entry) => (entry.kind === 'file' ? entry.content.size : 0))) > MAX_SMALL_WORKSPACE.bytes;
 }
 
 export interface TaskDelivery {

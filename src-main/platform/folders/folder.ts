@@ -92,8 +92,9 @@ export function hashContent(content: Content): string {
 
 export function isSameContent(a: Content, b: Content): boolean {
   if (a === b) return true;
-  if (a.size !== b.size) return false;
+  // Ids come first, since the library has to open a file to know its size.
   if (a.oid && b.oid) return a.oid === b.oid;
+  if (a.size !== b.size) return false;
   return isLarge(a) ? hashContent(a) === hashContent(b) : a.read().equals(b.read());
 }
 

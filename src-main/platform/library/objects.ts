@@ -18,6 +18,7 @@ const CONFIG =
 
 const OID_BYTES = 20;
 const SPACE = 0x20;
+const HEADER = /^(tree|blob) (\d+)\0/;
 /** Enough of a compressed object to get past its code tables. */
 const HEADER_BYTES = 512;
 /** What zlib puts before and after bytes that it does not compress. */
@@ -83,7 +84,7 @@ class StoredContent implements Content {
   }
 
   get size(): number {
-    return (this.#size ??= this.read().length);
+    return (this.#size ??= this.#objects.readHeader(this.oid).size);
   }
 
   read(): Buffer {
@@ -152,7 +153,7 @@ export class ObjectStore {
     }
   }
 
-  /** Without a `size`, the blob is read the first time that its size is asked for. */
+  /** Without a `size`, the blob's header is read the first time that its size is asked for. */
   content(oid: string, size?: number): Content {
     return new StoredContent(this, oid, size);
   }
@@ -195,17 +196,23 @@ export class ObjectStore {
   }
 
   /** Reads only the object's start. */
-  isTree(oid: string): boolean {
+  readHeader(oid: string): { type: string; size: number } {
     try {
-      const start = zlib.inflateSync(readFileStart(this.objectPath(oid), HEADER_BYTES), {
-        finishFlush: zlib.constants.Z_SYNC_FLUSH,
-      });
-      const type = start.toString('latin1', 0, 5);
-      if (type !== 'tree ' && type !== 'blob ') throw new Error('it is neither a tree nor a blob');
-      return type === 'tree ';
+      const packed = readFileStart(this.objectPath(oid), HEADER_BYTES);
+      const parse = (bytes: Buffer): RegExpExecArray | null => HEADER.exec(bytes.toString('latin1', 0, 32));
+      const [, type, size] =
+        parse(packed.subarray(PLAIN_OPENING)) ??
+        parse(zlib.inflateSync(packed, { finishFlush: zlib.constants.Z_SYNC_FLUSH })) ??
+        [];
+      if (!type) throw new Error('it is neither a tree nor a blob');
+      return { type, size: Number(size) };
     } catch (error) {
       throw damagedError(oid, error);
     }
+  }
+
+  isTree(oid: string): boolean {
+    return this.readHeader(oid).type === 'tree';
   }
 
   list(): string[] {

@@ -28,7 +28,7 @@ const READING_COMMANDS = [
   command(`show ${EXAMPLE_TASK}@1`, 'Sum a task up')
     .calls('tasks.get', TASK_PARAMS)
     .with({ only: option('--only <what>', 'print just this', ['instruction', 'rubric', 'files']) })
-    .prints(({ cited, ...task }, { only }) => {
+    .prints(({ cited, isLarge, ...task }, { only }) => {
       const { text, provenance, version, versions } = task;
       const latest = versions.length;
       const files = unpackTree(task.files);

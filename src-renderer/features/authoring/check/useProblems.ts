@@ -3,6 +3,7 @@ import type { CheckReport } from '../../../../src-main/features/authoring/shared
 import { useDebounced } from '../../../lib/useDebounced';
 import { routeQueries } from '../../../rpc/queries';
 import { useSaves } from '../../../rpc/saves';
+import { useParam } from '../../../state/route';
 import type { OpenTask } from '../../tasks/useTask';
 
 const DEBOUNCE_MS = 600;
@@ -14,11 +15,15 @@ export interface LiveCheck {
   current: boolean;
 }
 
-/** Checks again whenever the author pauses. A check reads the whole task, which is too much for every keystroke. */
-export function useProblems({ id, pinned, text }: OpenTask): LiveCheck {
+/**
+ * Checks again whenever the author pauses. A check reads the whole task, which is too much for every keystroke, and for
+ * a large task too much while nobody looks at the result.
+ */
+export function useProblems({ id, pinned, text, isLarge }: OpenTask): LiveCheck {
   const written = JSON.stringify(text);
   const saving = useSaves(({ unsaved }) => unsaved.size > 0);
-  const isIdle = useDebounced(written, DEBOUNCE_MS) === written && !saving;
-  const query = useQuery({ ...checkQueries.problems({ task: id, version: pinned }), enabled: isIdle });
-  return { query, current: isIdle && query.isSuccess && !query.isFetching };
+  const isShown = useParam('side') === 'check';
+  const isDue = useDebounced(written, DEBOUNCE_MS) === written && !saving && (isShown || !isLarge);
+  const query = useQuery({ ...checkQueries.problems({ task: id, version: pinned }), enabled: isDue });
+  return { query, current: isDue && query.isSuccess && !query.isFetching };
 }
