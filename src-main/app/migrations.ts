@@ -5,8 +5,8 @@ import { PACKAGE_HOST_TABLES } from '../features/environments/migration';
 import { LEDGER_TABLES } from '../features/ledger/migration';
 import { MODEL_TABLES } from '../features/models/migration';
 import { CUT_BASE_TABLES, REPLAY_TABLES } from '../features/replay/migration';
-import { JUDGED_RESULT_TABLES, RESULT_TABLES } from '../features/results/migration';
-import { ROLLOUT_TABLES } from '../features/rollouts/migration';
+import { JUDGED_RESULT_TABLES, RESULT_TABLES, SEEN_VERDICT_TABLES } from '../features/results/migration';
+import { ROLLOUT_TABLES, SUITE_RUN_TABLES } from '../features/rollouts/migration';
 import { SESSION_TABLES } from '../features/sessions/migration';
 import { STUDY_TABLES } from '../features/studies/migration';
 import { TASK_STATUS_TABLES, TASK_TABLES } from '../features/tasks/migration';
@@ -27,4 +27,5 @@ export const MIGRATIONS: Migrations = [
   CUT_BASE_TABLES,
   CALIBRATION_TABLES,
   DISMISSAL_TABLES,
+  SUITE_RUN_TABLES + SEEN_VERDICT_TABLES,
 ];

@@ -3,11 +3,19 @@ import { useCommands } from '../state/commands';
 import { navigate } from '../state/route';
 import { useReveal, VirtualList } from './VirtualList';
 
+export interface RowChoice {
+  label: string;
+  checked: boolean;
+  toggle: () => void;
+}
+
 export interface ListRow {
   key: string;
   content: () => ReactNode;
   /** A link or an action. A row with neither is a heading. */
   open?: string | (() => void);
+  /** A checkbox at its start. */
+  choice?: RowChoice;
 }
 
 const getKey = (row: ListRow): string => row.key;
@@ -26,7 +34,9 @@ export function RowList({ label, rows }: { label: string; rows: ListRow[] }): Re
     row.focus({ preventScroll: true });
   };
   const opening = rows[index]?.open;
+  const choice = rows[index]?.choice;
   useCommands([
+    { title: 'Choose the row', keys: 'x', disabled: !choice, run: () => choice?.toggle() },
     { title: 'Next row', keys: 'j', run: () => move(rows.find((row, at) => at > index && row.open)) },
     { title: 'Previous row', keys: 'k', run: () => move(rows.findLast((row, at) => at < index && row.open)) },
     {
@@ -37,23 +47,39 @@ export function RowList({ label, rows }: { label: string; rows: ListRow[] }): Re
     },
   ]);
 
+  function renderRow({ key, content, open }: ListRow): ReactNode {
+    if (!open) return <div className="list-heading row">{content()}</div>;
+    const shared = {
+      className: 'list-row row',
+      'data-active': key === activeKey || undefined,
+      ref: focusIfPending(key),
+      onFocus: () => setActiveKey(key),
+      children: content(),
+    };
+    return typeof open === 'string' ? (
+      <a {...shared} href={open} />
+    ) : (
+      <button {...shared} type="button" onClick={open} />
+    );
+  }
+
   return (
     <VirtualList role="region" aria-label={label} rowHeight={38} {...{ rows, getKey, reveal }}>
-      {({ key, content, open }) => {
-        if (!open) return <div className="list-heading row">{content()}</div>;
-        const shared = {
-          className: 'list-row row',
-          'data-active': key === activeKey || undefined,
-          ref: focusIfPending(key),
-          onFocus: () => setActiveKey(key),
-          children: content(),
-        };
-        return typeof open === 'string' ? (
-          <a {...shared} href={open} />
-        ) : (
-          <button {...shared} type="button" onClick={open} />
-        );
-      }}
+      {(row) => (
+        <>
+          {row.choice && (
+            <label className="list-choice">
+              <input
+                type="checkbox"
+                aria-label={row.choice.label}
+                checked={row.choice.checked}
+                onChange={row.choice.toggle}
+              />
+            </label>
+          )}
+          {renderRow(row)}
+        </>
+      )}
     </VirtualList>
   );
 }

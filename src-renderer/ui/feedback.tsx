@@ -3,6 +3,7 @@ import type { UseQueryResult } from '@tanstack/react-query';
 import { CircleAlert, CircleCheck, Info, LoaderCircle, type LucideIcon, TriangleAlert } from 'lucide-react';
 import { Component, type ReactNode } from 'react';
 import { errorMessage } from '../../src-main/lib/errors';
+import { toWindowWording } from '../lib/window-wording';
 import { retryFailed } from '../rpc/queries';
 import { links } from '../state/route';
 import { ActionButton, LinkButton, type UserAction } from './Button';
@@ -21,7 +22,9 @@ export function Badge(props: { tone?: Tone; icon?: LucideIcon; hint?: string; ch
 
 /** The engine's sentences quote commands and field names between backticks. */
 export function withCode(text: string): ReactNode {
-  return text.split(/`([^`]+)`/).map((part, index) => (index % 2 === 1 ? <code key={index}>{part}</code> : part));
+  return toWindowWording(text)
+    .split(/`([^`]+)`/)
+    .map((part, index) => (index % 2 === 1 ? <code key={index}>{part}</code> : part));
 }
 
 const ICONS = { neutral: Info, accent: Info, good: CircleCheck, warn: TriangleAlert, bad: CircleAlert };

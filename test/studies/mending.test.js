@@ -102,5 +102,9 @@ describe('what a study runs', () => {
     expect(measuredIn(await api.studies.run({ study, masks: ['00'] }))).toEqual([['00', 1]]);
     await save('true');
     await expect(api.studies.run({ study, masks: ['11'] })).rejects.toThrow(/mine has been edited.*`command`/);
+
+    const setup = { name: 'mine', agent: 'command', command: 'touch done.txt' };
+    const own = await api.studies.create({ source: { ...source, setup } });
+    expect(measuredIn(await api.studies.run({ study: own.study.id, masks: ['00'] }))).toEqual([['00', 1]]);
   });
 });

@@ -112,6 +112,6 @@ export function startAudits(engine: Engine, inputs: AuditInput[]): Promise<strin
           engine.publish({ changed: 'audits' });
         }
       }
-    });
+    }, 'Auditing');
   });
 }

@@ -3,11 +3,9 @@ import { RemoveInput } from '../../platform/library/shared/trash';
 import { IdInput, mutation, procedure } from '../../rpc/procedure';
 import { removeItem } from '../../rpc/remove-item';
 import { searchSessions } from './store/search';
-import { deleteSession, getSession, listSessions } from './store/store';
+import { deleteSession, getSession } from './store/store';
 
 export const sessionRoutes = {
-  list: procedure.handler(({ context }) => listSessions(context.engine.library)),
-
   search: procedure
     .input(z.object({ query: z.string(), limit: z.int().positive().default(50) }))
     .handler(({ context, input }) => searchSessions(context.engine.library, input.query, input.limit)),

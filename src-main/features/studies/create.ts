@@ -190,7 +190,13 @@ async function createFromSuite(
       name,
       options,
       repeats,
-      source: { kind: 'suite', suite: own.id, setup, metric },
+      source: {
+        kind: 'suite',
+        suite: own.id,
+        setup,
+        metric,
+        ...(typeof source.setup !== 'string' && { ownSetup: true }),
+      },
     });
     return { study, warnings: [] };
   });

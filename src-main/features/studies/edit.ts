@@ -82,7 +82,7 @@ export async function editStudy(library: Library, idOrName: string, changes: Stu
 /** The study with the library's setup as it is now. Refuses an edit that would pool the runs of two agents. */
 export function withCurrentSetup(library: Library, study: Study): Study {
   const { source, options } = study;
-  const setup = source.kind === 'suite' && findSetup(library, source.setup.name);
+  const setup = source.kind === 'suite' && !source.ownSetup && findSetup(library, source.setup.name);
   if (!setup) return study;
   const changed = findChangedField(source.setup, setup);
   const suite = getSuite(library, source.suite);

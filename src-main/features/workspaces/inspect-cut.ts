@@ -68,6 +68,8 @@ export const ViewCutFileInput = CutInput.extend({
 export interface CutFileViews {
   file: WorkspaceFile | undefined;
   view: FileView;
+  /** The file before the author's repairs. `previous` and `next` have none either, so they are compared with this. */
+  replayed: FileView;
   previous: FileView | undefined;
   next: FileView | undefined;
   candidates: { label: string; view: FileView }[];
@@ -80,13 +82,16 @@ export async function viewCutFile(open: OpenSession, input: z.infer<typeof ViewC
     const found = findReplayedFile(workspace, path);
     return found && !found.entry && !found.decision ? { form: 'unknown' } : viewFile(path, found?.entry, whole);
   };
+  const before = Math.max(1, at - 1);
   const workspace = await open.workspace(at, input);
+  const replay = await open.replay(at, input);
   const file = findReplayedFile(workspace, path);
   return {
     file: file && toWorkspaceFile(file),
     view: viewIn(workspace),
-    previous: compare.includes('previous') ? viewIn(await open.workspace(Math.max(1, at - 1))) : undefined,
-    next: compare.includes('next') ? viewIn((await open.replay(at, input)).after(at)) : undefined,
+    replayed: viewIn(replay.at(at)),
+    previous: compare.includes('previous') ? viewIn((await open.replay(before)).at(before)) : undefined,
+    next: compare.includes('next') ? viewIn(replay.after(at)) : undefined,
     candidates: (file?.candidates() ?? []).map(({ label, entry }) => ({ label, view: viewFile(path, entry) })),
   };
 }

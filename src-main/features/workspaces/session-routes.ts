@@ -12,6 +12,7 @@ import { importPaths, importUpload } from './import/import-paths';
 import { PackInput, packSessions } from './import/session-pack';
 import { sessionFinder } from './import/store';
 import { nonProjectFolders, openSession, type OpenSession, SessionInput, withSession } from './open-session';
+import { listSessionsWithProjects } from './projects';
 
 export type RequestRow = Pick<Request, 'n' | 'text' | 'time' | 'midTurn' | 'abandoned' | 'inherited'> & {
   images: number;
@@ -54,6 +55,8 @@ const listImageUrls = ({ session }: OpenSession, { at }: SessionInput & { at: nu
 const ImportOptions = z.object({ project: z.string().optional(), nativeId: z.string().optional() });
 
 export const openSessionRoutes = {
+  list: procedure.handler(({ context }) => listSessionsWithProjects(context.engine)),
+
   /** The logs in the agents' own folders that are not in the library yet, newest first. */
   found: procedure.handler(({ context: { engine } }) => {
     const imported = new Set(listSessions(engine.library).map(sessionKey));

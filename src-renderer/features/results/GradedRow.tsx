@@ -1,7 +1,12 @@
 import { useMutation } from '@tanstack/react-query';
 import { UserRound } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
-import { briefEvidence, type Decision, type GradedItem } from '../../../src-main/features/grading/shared/verdict';
+import {
+  briefEvidence,
+  type Decision,
+  type GradedItem,
+  isCommandOutput,
+} from '../../../src-main/features/grading/shared/verdict';
 import { describeMoment } from '../../lib/time';
 import { toWindowWording } from '../../lib/window-wording';
 import { api } from '../../rpc/client';
@@ -91,7 +96,11 @@ function ItemDetail({ result, item }: { result: string; item: GradedItem }): Rea
         {item.votes?.length ? (
           <Judgement evidence={grader.evidence} votes={item.votes} />
         ) : (
-          <pre ref={scrollToEnd} className="output" tabIndex={0}>
+          <pre
+            ref={isCommandOutput(briefEvidence(grader.evidence)) ? scrollToEnd : undefined}
+            className="output"
+            tabIndex={0}
+          >
             {toWindowWording(grader.evidence)}
           </pre>
         )}

@@ -74,7 +74,8 @@ function OpenFile({ cut, path, changes, onJump }: FilePaneProps & { path: string
 
   function content(data: RouteOutput<typeof api.workspace.file>, shown: CutRef & { path: string }): ReactNode {
     const shared = { path: shown.path, onOpenHuge: () => setWholeOf(path) };
-    const atCut = { label: 'At the cut', view: data.view };
+    const isRepaired = JSON.stringify(data.replayed) !== JSON.stringify(data.view);
+    const atCut = { label: isRepaired ? 'At the cut, before your repair' : 'At the cut', view: data.replayed };
     if (data.next)
       return <FileDiff {...shared} before={atCut} after={{ label: 'After the agent’s turn', view: data.next }} />;
     if (!data.previous) return <FileContent {...shared} view={data.view} source={source} />;

@@ -4,11 +4,14 @@ import { oneLine } from '../../../lib/words';
 import type { FailureReason, LlmUsage } from '../../../platform/llm/shared/settings';
 import { DIMENSIONS, type Item, SOURCES } from './rubric';
 
+/** Whether the evidence is how a command ended, followed by its output. */
+export const isCommandOutput = (evidence: string): boolean =>
+  /^(Exit code \d|Timed out after|Stopped at a limit)/.test(evidence);
+
 /** Evidence on one line. For a command, that is how it ended and its last output, where programs print a summary. */
 export function briefEvidence(evidence: string, length = 80): string {
   const [ending = '', ...output] = evidence.split('\n').filter((line) => !line.startsWith('The library does not keep'));
-  if (!/^(Exit code \d|Timed out after|Stopped at a limit)/.test(ending) || output.length === 0)
-    return oneLine(evidence, length);
+  if (!isCommandOutput(ending) || output.length === 0) return oneLine(evidence, length);
   const lines = output.map((line) => line.replace(/([=_-])\1{3,}/g, '').trim()).filter(Boolean);
   let last = lines.pop() ?? '';
   while (lines.length > 0 && `${ending} … ${lines.at(-1)} ${last}`.length <= length) last = `${lines.pop()} ${last}`;

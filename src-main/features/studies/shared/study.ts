@@ -76,6 +76,8 @@ export interface SuiteSource {
   /** The study's own suite, which holds its rollouts. */
   suite: string;
   setup: Setup;
+  /** The setup is this study's alone, whatever the library has under its name. */
+  ownSetup?: true;
   metric: (typeof SUITE_METRICS)[number];
 }
 

@@ -1,8 +1,7 @@
 // Keeps a running engine up to date: with logs that appear or grow, and with what other processes write.
 import { once } from 'node:events';
 import path from 'node:path';
-import { errorMessage } from '../../../lib/errors';
-import { errorCode, tryStat } from '../../../lib/node/disk';
+import { tryStat } from '../../../lib/node/disk';
 import type { Engine } from '../../../rpc/engine';
 import { defaultLogFolders } from '../../sessions/discovery/session-finder';
 import { type LogWatcher, watchLogs } from '../../sessions/discovery/watch';
@@ -17,7 +16,7 @@ const POLL_MS = 1000;
 export async function followLogs(engine: Engine, signal: AbortSignal): Promise<void> {
   if (signal.aborted) return;
   const failed = (error: unknown): void => {
-    if (!signal.aborted && errorCode(error) !== 'cancelled') engine.publish({ failed: errorMessage(error) });
+    if (!signal.aborted) engine.publishFailure('Following your logs', error);
   };
 
   const catchUp = async (): Promise<void> => {

@@ -31,7 +31,7 @@ function listRefusals(passedOver: SkippedLog[]): string[] {
   return [...groups.values()].slice(0, MAX_REFUSALS_LISTED).map(([first]) => `  ${first?.reason}`);
 }
 
-/** A file that is named has to be a session. In a folder, a file that is none is skipped and reported. */
+/** What is no session is skipped and reported. If that is all that was named, it is an error. */
 export async function importPaths(
   engine: Engine,
   { paths, ...input }: ImportInput & { paths: string[] },
@@ -47,21 +47,21 @@ export async function importPaths(
     if (!ids.has(session.id)) report.sessions.push(session);
     ids.add(session.id);
   };
-  for (const given of paths.map(realPath)) {
+  const importPath = async (given: string): Promise<void> => {
     if (isPack(given)) {
       for (const session of await importPack(engine, given, input, progress)) add(session);
-      continue;
+      return;
     }
     if (!tryStat(given)?.isDirectory()) {
       add(await importSession(engine, given, input, progress));
-      continue;
+      return;
     }
     const checkpoints = findCheckpoints(given);
     if (checkpoints) {
       const { sessions, passedOver } = await importRepository(engine, given, checkpoints, input, progress);
       sessions.forEach(add);
       report.passedOver.push(...passedOver);
-      continue;
+      return;
     }
     const findUnchanged =
       input.project === undefined && engine.existingLibrary ? unchangedFinder(engine.library) : undefined;
@@ -89,7 +89,17 @@ export async function importPaths(
         report.passedOver.push({ path: log, reason: error.message });
       }
     }
+  };
+  const refusals: CutpointError[] = [];
+  for (const given of paths.map(realPath)) {
+    await importPath(given).catch((error: unknown) => {
+      if (!isSkippable(error)) throw error;
+      refusals.push(error);
+      report.passedOver.push({ path: given, reason: error.message });
+    });
   }
+  if (refusals[0] && report.sessions.length === 0)
+    throw new CutpointError(refusals[0].code, refusals.map(({ message }) => message).join('\n'));
   return report;
 }
 
@@ -106,9 +116,13 @@ export function importUpload(
       await fs.promises.writeFile(path.join(scratch, name), file.stream());
     }
     const paths = [...new Set(files.map(({ path: name }) => path.join(scratch, name.split('/')[0] ?? '')))];
-    return importPaths(engine, { ...input, paths }, progress).catch((error: unknown) => {
-      if (error instanceof CutpointError) error.message = error.message.replaceAll(scratch + path.sep, '');
-      throw error;
-    });
+    const inDrop = (text: string): string => text.replaceAll(scratch + path.sep, '');
+    const { sessions, passedOver } = await importPaths(engine, { ...input, paths }, progress).catch(
+      (error: unknown) => {
+        if (error instanceof CutpointError) error.message = inDrop(error.message);
+        throw error;
+      },
+    );
+    return { sessions, passedOver: passedOver.map((log) => ({ path: inDrop(log.path), reason: inDrop(log.reason) })) };
   });
 }
