@@ -13,6 +13,7 @@ import { keepOriginals } from './import/keep-originals';
 import { PackInput, packSessions } from './import/session-pack';
 import { sessionFinder } from './import/store';
 import { nonProjectFolders, openSession, type OpenSession, SessionInput, withSession } from './open-session';
+import { listSessionsWithProjects } from './projects';
 
 export type RequestRow = Pick<Request, 'n' | 'text' | 'time' | 'midTurn' | 'abandoned' | 'inherited'> & {
   images: number;
@@ -55,6 +56,8 @@ const listImageUrls = ({ session }: OpenSession, { at }: SessionInput & { at: nu
 const ImportOptions = z.object({ project: z.string().optional(), nativeId: z.string().optional() });
 
 export const openSessionRoutes = {
+  list: procedure.handler(({ context }) => listSessionsWithProjects(context.engine)),
+
   /** The logs in the agents' own folders that are not in the library yet, newest first. */
   found: procedure.handler(({ context: { engine } }) => {
     const imported = new Set(listSessions(engine.library).map(sessionKey));
