@@ -7,7 +7,7 @@ import { MODEL_TABLES } from '../features/models/migration';
 import { CUT_BASE_TABLES, REPLAY_TABLES } from '../features/replay/migration';
 import { JUDGED_RESULT_TABLES, RESULT_TABLES } from '../features/results/migration';
 import { ROLLOUT_TABLES } from '../features/rollouts/migration';
-import { SESSION_TABLES } from '../features/sessions/migration';
+import { SESSION_NUMBERING_TABLES, SESSION_TABLES } from '../features/sessions/migration';
 import { STUDY_TABLES } from '../features/studies/migration';
 import { TASK_STATUS_TABLES, TASK_TABLES } from '../features/tasks/migration';
 import { FOLLOWED_LOG_TABLES } from '../features/workspaces/migration';
@@ -27,4 +27,5 @@ export const MIGRATIONS: Migrations = [
   CUT_BASE_TABLES,
   CALIBRATION_TABLES,
   DISMISSAL_TABLES,
+  SESSION_NUMBERING_TABLES,
 ];

@@ -17,6 +17,12 @@ describe.each(['claude-code', 'codex', 'gemini-cli'])('%s', (agent) => {
     expect(one.states()).toEqual({ 1: state('1'), 2: state('2') });
   });
 
+  test('a request is matched by what the hook saw, which an editor may have wrapped', () => {
+    const wrapped = '<ide_selection>x</ide_selection>Fix this';
+    const one = start().ask(wrapped);
+    expect(one.cuts(one.session({}, [{ ...one.requests[0], text: 'Fix this', wrapped }]))).toHaveLength(1);
+  });
+
   test('a request whose hook did not run borrows from neither neighbour', () => {
     const one = start().ask('yes');
     one.requests.push({ text: 'yes', time: (one.time += 1000) });

@@ -38,6 +38,14 @@ const read = (rows, root = ROOT) =>
   readSaved(asLines([headerFor(root), ...rows]), CHAT, { 'slug/.project_root': root });
 
 describe('messages', () => {
+  test('an editor’s selection goes with the next request', async () => {
+    const state = JSON.stringify({ activeFile: { path: `${ROOT}/a.py`, selectedText: 'x = 1' } });
+    const report = `Here is the user's editor context as a JSON object.\n\`\`\`json\n${state}\n\`\`\``;
+    expect((await read([user(1, report), user(2, 'Fix this')])).requests).toMatchObject([
+      { text: 'Fix this', context: [{ kind: 'selection', text: 'x = 1', path: `${ROOT}/a.py` }] },
+    ]);
+  });
+
   test('one JSON document reads as its lines do', async () => {
     const messages = [{ ...user(1), content: 'One' }, created(2, 'a.txt'), answer(5, 'Done')];
     const document = await readSaved(JSON.stringify({ ...headerFor(ROOT), messages }, null, 2), 'session.json');

@@ -28,6 +28,7 @@ const CONTEXT_NAMES: Record<NonNullable<Request['context']>[number]['kind'], str
   skill: 'The skill that was called',
   'rejected-call': 'The tool call that was rejected',
   plan: 'The plan that this answers',
+  question: 'The question that this answers',
 };
 
 function listRequestUtterances({ text, expansion, context = [], images, missingImages }: Request): Utterance[] {
@@ -54,10 +55,19 @@ function listToolUtterances(tool: ToolUse): Utterance[] {
   ]);
 }
 
+/** A typed answer is the next request, which holds all the questions and what was picked. */
+function isRepeatedInRequest({ requests }: Session, { request, tool }: TranscriptEntry): boolean {
+  const [first] = tool ? parseUserAnswers(tool) : [];
+  const { context = [] } = requests[request] ?? {};
+  return (
+    first !== undefined && context.some(({ kind, text }) => kind === 'question' && text.startsWith(first.question))
+  );
+}
+
 function listUtterances(session: Session, entry: TranscriptEntry): Utterance[] {
   if (entry.kind === 'request') return listRequestUtterances(requestAt(session, entry.request));
   if (entry.kind === 'reply') return [{ role: 'agent', text: entry.text }];
-  if (entry.tool) return listToolUtterances(entry.tool);
+  if (entry.tool) return isRepeatedInRequest(session, entry) ? [] : listToolUtterances(entry.tool);
   if (entry.kind !== 'note') return [];
   const { text } = entry;
   if (SUMMARY.test(text)) return [{ role: 'summary', text }];

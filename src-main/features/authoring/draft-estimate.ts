@@ -7,7 +7,7 @@ import { estimateTokens } from '../../platform/llm/tokens';
 import type { Engine } from '../../rpc/engine';
 import { missingModelError } from '../models/offer';
 import { openModelForRole } from '../models/open-model';
-import { openTaskOrigin, requireTaskOrigin } from '../tasks/find-task';
+import { openTaskOrigin, requireTaskOrigin, withTaskNumbers } from '../tasks/find-task';
 import { loadTask } from '../tasks/store';
 import { collectBeforeCut } from './background/before-cut';
 import { draftBackgroundWithLlm } from './background/draft-with-llm';
@@ -40,9 +40,10 @@ export async function estimateDraft(
   const task = await loadTask(engine.library, id);
   if (!drafter) throw missingModelError(engine, 'draft');
   const model = toCountingModel(drafter);
-  if (of === 'items')
-    await proposeItemsWithLlm(task, (await openTaskOrigin(engine, task))?.open.session, model, progress);
-  else {
+  if (of === 'items') {
+    const origin = await openTaskOrigin(engine, task);
+    await proposeItemsWithLlm(task, origin && withTaskNumbers(origin), model, progress);
+  } else {
     const { open, at } = await requireTaskOrigin(engine, task);
     await draftBackgroundWithLlm(collectBeforeCut(open.session, at, await readSurroundings(open, at)), model, progress);
   }

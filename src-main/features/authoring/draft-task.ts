@@ -7,7 +7,9 @@ import type { Engine } from '../../rpc/engine';
 import { type RouteCall, runAsJob } from '../../rpc/procedure';
 import { missingModelError } from '../models/offer';
 import { openModelForRole } from '../models/open-model';
-import { openTaskOrigin, type TaskOrigin } from '../tasks/find-task';
+import { toOldNumber } from '../sessions/shared/renumbering';
+import type { Renumbering } from '../sessions/shared/session';
+import { openTaskOrigin, type TaskOrigin, withTaskNumbers } from '../tasks/find-task';
 import { loadTask } from '../tasks/store';
 import { collectBeforeCut } from './background/before-cut';
 import { draftBackgroundWithLlm } from './background/draft-with-llm';
@@ -15,7 +17,7 @@ import { draftBackgroundFromCues } from './background/track-rules';
 import { flagProposals } from './rubric/flag-proposals';
 import { proposeItemsFromCues } from './rubric/propose-items';
 import { proposeItemsWithLlm } from './rubric/propose-with-llm';
-import type { AdviceProposal, BackgroundDraft, Proposal } from './shared/drafts';
+import type { AdviceProposal, BackgroundDraft, DraftStatement, Proposal } from './shared/drafts';
 import { addProposals, listAdvice, listProposals } from './store';
 import { readSurroundings } from './surroundings';
 
@@ -29,18 +31,38 @@ export function openDrafter(engine: Engine, { model }: DrafterInput): Model | un
   throw missingModelError(engine, 'draft');
 }
 
+/** A request that the task has no number for goes uncited. */
+function citeAsTask(draft: BackgroundDraft, numbers?: Renumbering): BackgroundDraft {
+  if (!numbers) return draft;
+  const cite = (n?: number): number | undefined => (n && toOldNumber(numbers, n)) || undefined;
+  const renumber = <Statement extends DraftStatement>(statement: Statement): Statement => ({
+    ...statement,
+    requests: statement.requests.flatMap((n) => cite(n) ?? []),
+    citations: statement.citations.map((cited) => ({
+      ...cited,
+      request: cite(cited.request),
+      reply: cite(cited.reply),
+    })),
+  });
+  return {
+    ...draft,
+    statements: draft.statements.map(renumber),
+    leftOut: draft.leftOut.map((statement) => ({ ...renumber(statement), endedIn: cite(statement.endedIn) })),
+  };
+}
+
 /** Only an LLM's draft is a job. The rule-based one is quick, and is asked for at every move of the cut. */
 export async function draftBackground(
   call: RouteCall<DrafterInput>,
-  { open, at }: TaskOrigin,
+  { open, at, renumbered }: TaskOrigin,
 ): Promise<BackgroundDraft & { usage?: LlmUsage }> {
   const model = openDrafter(call.context.engine, call.input);
   const beforeCut = collectBeforeCut(open.session, at, await readSurroundings(open, at));
-  if (!model) return draftBackgroundFromCues(beforeCut);
+  if (!model) return citeAsTask(draftBackgroundFromCues(beforeCut), renumbered);
   const draft = await runAsJob(call, 'Drafting the Background', (progress) =>
     draftBackgroundWithLlm(beforeCut, model, progress),
   );
-  return { ...draft, usage: model.usage() };
+  return { ...citeAsTask(draft, renumbered), usage: model.usage() };
 }
 
 export async function proposeItems(
@@ -52,7 +74,7 @@ export async function proposeItems(
   const task = await loadTask(engine.library, input.id);
   const origin = model && (await openTaskOrigin(engine, task));
   const { items, advice, warnings } = model
-    ? await proposeItemsWithLlm(task, origin?.open.session, model, progress)
+    ? await proposeItemsWithLlm(task, origin && withTaskNumbers(origin), model, progress)
     : { items: proposeItemsFromCues(task), advice: [], warnings: [] };
   if (model && !origin)
     warnings.push('The library does not have the task’s session, so the model saw no later feedback.');

@@ -5,7 +5,7 @@ import { count } from '../../lib/words';
 import { inTransaction } from '../../platform/library/library';
 import type { Engine } from '../../rpc/engine';
 import { workspaceFiles } from '../replay/workspace';
-import { isTaskId, openTaskOrigin, type TaskInput } from '../tasks/find-task';
+import { isTaskId, openTaskOrigin, type TaskInput, withTaskNumbers } from '../tasks/find-task';
 import type { TaskStatus } from '../tasks/shared/task';
 import { readTaskStatus, saveStatus } from '../tasks/status';
 import { hashTask, sealTask } from '../tasks/store';
@@ -26,7 +26,7 @@ async function readSourceSession(engine: Engine, task: Task): Promise<SourceSess
   const replay = await open.replay(at, { base: chosenBaseCommit(task) });
   const { memory, earlier } = collectBeforeCut(session, at, await readSurroundings(open, at));
   return {
-    session,
+    session: withTaskNumbers(origin),
     atCut: workspaceFiles(replay.at(at)),
     later: [replay.after(at), replay.after(session.requests.length)].map(workspaceFiles),
     carriedOver: [...memory, ...earlier].map(({ text }) => text),

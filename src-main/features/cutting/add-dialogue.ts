@@ -4,6 +4,7 @@ import { loadLocalKey } from '../../platform/library/local-key';
 import type { Engine } from '../../rpc/engine';
 import { collectDialogue } from '../authoring/collect-dialogue';
 import { workspaceFiles } from '../replay/workspace';
+import { toOldTurn } from '../sessions/shared/renumbering';
 import { replaceCredentials } from '../tasks/credentials';
 import { replaceDialogueSecrets } from '../tasks/dialogue-secrets';
 import { requireTaskOrigin } from '../tasks/find-task';
@@ -22,8 +23,10 @@ export async function addDialogue(
   if (redacted.some(({ kind }) => kind === 'secret')) {
     throw badInput(`A secret was redacted from ${id}, and the dialogue could bring it back. Cut the task again.`);
   }
-  const { open, at } = await requireTaskOrigin(engine, task);
-  const dialogue = collectDialogue(open.session, at);
+  const { open, at, renumbered } = await requireTaskOrigin(engine, task);
+  const dialogue = collectDialogue(open.session, at).map((part) =>
+    'request' in part ? { ...part, request: toOldTurn(renumbered, part.request) } : part,
+  );
   // The task no longer has the values of its credential files, so they are found again in the replayed ones.
   const replay = await open.replay(at, { base: chosenBaseCommit(task) });
   const sources = [replay.at(at), replay.after(at)].map(workspaceFiles);

@@ -10,9 +10,9 @@ import { workspaceFiles } from '../replay/workspace';
 import { FolderDelivery, readDelivery } from '../results/grade-delivery';
 import { replaceCredentials } from '../tasks/credentials';
 import { buildDelivery, type RecordedDelivery } from '../tasks/cut';
+import { requireTaskOrigin } from '../tasks/find-task';
 import { changeTask, loadTask } from '../tasks/store';
 import { chosenBaseCommit, type Task, taskPart } from '../tasks/task';
-import { openSession } from '../workspaces/open-session';
 
 export const ReferenceInput = IdInput.extend({ from: z.union([z.object({ at: z.int() }), FolderDelivery]).nullable() });
 
@@ -21,23 +21,22 @@ type ReferenceDelivery = RecordedDelivery & { source: Folder };
 
 /** The project as it stood before request `at`, or at the session's end if `at` is one past the last request. */
 async function readFromCut(engine: Engine, task: Task, at: number): Promise<ReferenceDelivery> {
-  const { session: origin, cut: own } = task.provenance;
-  if (!origin || !own) throw badInput('This task was not cut from a session. Use a folder.');
-  const open = await openSession(engine, { session: origin.id });
+  if (!task.provenance.session) throw badInput('This task was not cut from a session. Use a folder.');
+  const { open, at: own } = await requireTaskOrigin(engine, task);
   const last = open.session.requests.length;
-  if (at <= own.request || at > last + 1) {
-    const range = `from ${own.request + 1} to ${last + 1}, which stands for the session's end`;
+  if (at <= own || at > last + 1) {
+    const range = `from ${own + 1} to ${last + 1}, which stands for the session's end`;
     throw badInput(`A reference comes from a later cut: pick one ${range}.`);
   }
-  const replay = await open.replay(own.request, { base: chosenBaseCommit(task) });
+  const replay = await open.replay(own, { base: chosenBaseCommit(task) });
   // The author's repairs of the later cut hold only if it is of the same folder, on the same base.
   const isSameReplay = at <= last && (await open.replay(at)) === replay;
   const moment = at > last ? replay.endOf(last) : replay.cutAt(at);
   const later = isSameReplay ? await open.workspace(at) : replay.atMoment(moment);
-  const work = open.session.entries.filter(({ request }) => request >= own.request && request < at);
+  const work = open.session.entries.filter(({ request }) => request >= own && request < at);
   const label = at > last ? 'The project at the end of the session' : `The project before request ${at}`;
-  const { git } = replay.repositoryAt(moment, replay.cutAt(own.request));
-  const before = replay.at(own.request);
+  const { git } = replay.repositoryAt(moment, replay.cutAt(own));
+  const before = replay.at(own);
   return {
     ...buildDelivery({ ...taskPart(task, 'workspace'), git }, [before, later], label, work),
     source: workspaceFiles(before),

@@ -39,3 +39,11 @@ export const SESSION_TABLES = `
     DELETE FROM passage_index WHERE rowid = old.id;
   END;
 `;
+
+export const SESSION_NUMBERING_TABLES = `
+  -- A session that has no row here still has the request numbers that Cutpoint 0.1.0 gave it.
+  CREATE TABLE session_numberings (
+    session TEXT PRIMARY KEY REFERENCES sessions ON DELETE CASCADE,
+    renumbered TEXT
+  ) STRICT;
+`;

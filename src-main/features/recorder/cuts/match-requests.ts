@@ -94,7 +94,9 @@ export class SnapshotMatcher {
         : [requests[request.n - 2]?.time ?? 0, request.time];
     const between = marks.filter(({ start }) => start >= Math.floor(from) && start < Math.floor(to));
     if (between.length === 0) return undefined;
-    const keys = [request.text, request.expansion ?? request.text].map(hashPrompt);
+    const keys = [request.text, request.expansion, request.wrapped].flatMap((text) =>
+      text === undefined ? [] : hashPrompt(text),
+    );
     for (const candidate of side === 'after' ? between : between.reverse()) {
       const mark = candidate.read();
       if (!mark) return undefined;

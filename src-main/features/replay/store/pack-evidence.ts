@@ -11,7 +11,9 @@ import { isOid } from '../../../platform/git/refs';
 import { withGit } from '../../../platform/git/run';
 import { commitFileSync } from '../../../platform/library/flush';
 import { inTransaction, type Library } from '../../../platform/library/library';
+import { NUMBERING, toNewNumber } from '../../sessions/shared/renumbering';
 import type { Session } from '../../sessions/shared/session';
+import { hasOldNumbers } from '../../sessions/store/numbering';
 import { storedHistoryFolder } from './stored-history';
 import {
   findStoredProject,
@@ -79,6 +81,8 @@ export const PackedEvidence = z.object({
   decisions: z.array(FileRow.extend({ size: z.int().nullable(), note: z.string() })),
   remade: z.array(FileRow.extend({ command: z.string() })),
   bases: z.array(z.object({ request: z.int().positive(), commit_id: Oid })).default([]),
+  /** Absent if the requests have the numbers of Cutpoint 0.1.0. */
+  numbering: z.int().optional(),
 });
 export type PackedEvidence = z.infer<typeof PackedEvidence>;
 
@@ -91,7 +95,7 @@ function mapCopies<Whole extends StoredListing>(
 
 /** The evidence with each stored file's id replaced. `size` is given where the evidence states one. */
 function mapObjectIds(evidence: PackedEvidence, rename: (name: string, size?: number) => string): PackedEvidence {
-  const { project, history, decisions, remade, bases } = evidence;
+  const { project, history, decisions, remade, bases, numbering } = evidence;
   const mapCopy = <Stored extends StoredCopy>(copy: Stored): Stored => ({
     ...copy,
     entries: copy.entries.map(([name, entry]) => [
@@ -103,6 +107,7 @@ function mapObjectIds(evidence: PackedEvidence, rename: (name: string, size?: nu
     project: project && { ...project, listing: mapCopies(project.listing, mapCopy) },
     history,
     bases,
+    numbering,
     decisions: decisions.map((row) => ({ ...row, object: row.object && rename(row.object, row.size ?? -1) })),
     remade: remade.map((row) => ({ ...row, object: row.object && rename(row.object) })),
   };
@@ -134,6 +139,7 @@ export function packEvidence(
     decisions: rows('cut_decisions'),
     remade: rows('remade_files'),
     bases: rows('cut_bases'),
+    numbering: hasOldNumbers(library, id) ? undefined : NUMBERING,
   });
 
   const left = listing?.entries.flatMap(([name, entry]) => ('size' in entry && !entry.oid ? name : [])) ?? [];
@@ -191,6 +197,14 @@ function shouldUsePacked(library: Library, id: string, packed: StoredListing): b
   return !findStoredProject(library, id)?.given && JSON.stringify(own.times) !== JSON.stringify(packed.times);
 }
 
+function renumberEvidence(evidence: PackedEvidence, { renumbered }: Session): PackedEvidence {
+  if (evidence.numbering !== undefined) return evidence;
+  const move = <Row extends { request: number }>(rows: Row[]): Row[] =>
+    rows.map((row) => ({ ...row, request: toNewNumber(renumbered, row.request) })).filter(({ request }) => request > 0);
+  const { decisions, remade, bases } = evidence;
+  return { ...evidence, decisions: move(decisions), remade: move(remade), bases: move(bases) };
+}
+
 /** Imports what `unpackEvidence` checked. `place` is stored as the project's folder. Returns warnings for the user. */
 export function importEvidence(
   library: Library,
@@ -200,7 +214,7 @@ export function importEvidence(
 ): string[] {
   const { db, objects } = library;
   copyGitPacks(folder, storedHistoryFolder(library, session));
-  const { project, decisions, remade, bases } = mapObjectIds(evidence, (hash) =>
+  const { project, decisions, remade, bases } = mapObjectIds(renumberEvidence(evidence, session), (hash) =>
     objects.writeBlob(toContent(fs.readFileSync(locate(hash)))),
   );
   return inTransaction(library, () => {

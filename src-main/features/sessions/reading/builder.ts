@@ -10,6 +10,7 @@ import { UNKNOWN_ROOT } from '../format';
 import type { SessionEvent, Span } from '../shared/events';
 import {
   type Notice,
+  type Renumbering,
   type Request,
   type RequestContext,
   requestsBefore,
@@ -27,7 +28,12 @@ const MAX_SHOWN_CHARACTERS = 8000;
 const MAX_NOTICE_LOCATIONS = 5;
 const PAUSE_EVERY_MS = 50;
 
-export type NewRequest = Pick<Request, 'text' | 'time'> & Partial<Omit<Request, 'n' | 'abandoned'>> & { key: string };
+export type NewRequest = Pick<Request, 'text' | 'time'> &
+  Partial<Omit<Request, 'n' | 'abandoned'>> & {
+    key: string;
+    /** Cutpoint 0.1.0 did not count it, so the numbers that it stored skip this one. */
+    newlyHeard?: boolean;
+  };
 export type NewEntry = Omit<TranscriptEntry, 'request'>;
 export type SessionHeader = Pick<Session, 'nativeId' | 'root' | 'agentVersion'> & { title?: string };
 
@@ -57,6 +63,7 @@ export class SessionBuilder {
   readonly requests: Request[] = [];
   readonly texts = new SpilledTextStore();
   readonly worktrees = new Set<string>();
+  readonly renumbered: Renumbering = [];
   /** The record being read, as `file:line`. */
   where?: string;
   private readonly entries: TranscriptEntry[] = [];
@@ -135,7 +142,7 @@ export class SessionBuilder {
     if (!agent && typeof model === 'string' && /^[^<\s]/.test(model)) this.models.add(oneLine(model, 100));
   }
 
-  request({ key, ...given }: NewRequest): Request {
+  request({ key, newlyHeard, ...given }: NewRequest): Request {
     const last = this.requests.at(-1);
     const time = Math.max(given.time, (last?.time ?? 0) + TICK);
     const request: Request = {
@@ -146,16 +153,31 @@ export class SessionBuilder {
       inherited: false,
       missingImages: 0,
       ...given,
-      ...(given.context && { context: given.context.map(withoutCredentials) }),
       text: given.text.toWellFormed(),
       images: (given.images ?? []).map((image) => this.texts.offload(image, 'base64')),
       time,
       earliest: Math.min(given.earliest ?? time, time),
     };
-    if (request.text === '' && request.images.length + request.missingImages === 0) this.emptyMessage();
+    if (request.text === '' && request.images.length + request.missingImages === 0 && !request.context)
+      this.emptyMessage();
     this.requests.push(request);
+    if (!newlyHeard) this.renumbered.push(request.n);
     this.entry({ key, kind: 'request', time, text: request.text });
     return request;
+  }
+
+  /** For a message in the user's role that a program sent, and that Cutpoint 0.1.0 counted as a request. */
+  machineTurn(entry: Pick<NewEntry, 'key' | 'time' | 'text'>): void {
+    this.renumbered.push(0);
+    this.entry({ ...entry, kind: 'note' });
+  }
+
+  /** For anything that shows that the person may have said more than was read. */
+  newerFormat(sign: string): void {
+    this.notice(
+      'newer-format',
+      `${sign}. The log's format may be newer than Cutpoint knows, so requests may be missing`,
+    );
   }
 
   /** Returns the entry as it is stored, or undefined if it is blank. */
@@ -208,6 +230,7 @@ export class SessionBuilder {
     const entries = this.entries.sort((a, b) => a.time - b.time);
     let turn = 0;
     for (const entry of entries) entry.request = entry.kind === 'request' ? ++turn : turn;
+    for (const request of requests) if (request.context) request.context = request.context.map(withoutCredentials);
 
     if (requests.length > 0) {
       const ancestors = new Set(requestsBefore(this, requests.length));
@@ -229,6 +252,7 @@ export class SessionBuilder {
       events,
       notices: [...this.notices.values()],
       timesReliable: this.timesReliable,
+      ...(this.renumbered.join() !== this.requests.map(({ n }) => n).join() && { renumbered: this.renumbered }),
       lastTime: events.reduce(
         (last, { start, end }) => Math.max(last, end < Infinity ? end : start),
         entries.at(-1)?.time ?? 0,

@@ -11,7 +11,7 @@ export interface RequestImage {
 
 /** Something that came with the person's words but is not theirs. */
 export interface RequestContext {
-  kind: 'selection' | 'open-file' | 'skill' | 'rejected-call' | 'plan';
+  kind: 'selection' | 'open-file' | 'skill' | 'rejected-call' | 'plan' | 'question';
   text: string;
   /** As recorded. */
   path?: string;
@@ -41,6 +41,8 @@ export interface Request {
   /** The prompt that a slash command expanded to. */
   expansion?: string;
   context?: RequestContext[];
+  /** The message as it was logged, if wrappers were taken off it. */
+  wrapped?: string;
 }
 
 export type ToolStatus = 'done' | 'failed' | 'refused' | 'unfinished';
@@ -75,7 +77,7 @@ export interface TranscriptEntry {
 
 /** Something in a log that was skipped, repaired or not understood. */
 export interface Notice {
-  kind: 'bad-line' | 'not-understood' | 'missing' | 'repaired' | 'project';
+  kind: 'bad-line' | 'not-understood' | 'missing' | 'repaired' | 'project' | 'newer-format';
   message: string;
   count: number;
   /** The first few places, as `file:line`. */
@@ -101,7 +103,12 @@ export interface Session {
   /** False if the log's times are missing or jump back, so that they cannot be compared with file times. */
   timesReliable: boolean;
   lastTime: number;
+  /** Absent if Cutpoint 0.1.0 numbered the requests the same. */
+  renumbered?: Renumbering;
 }
+
+/** Today's number of each request that Cutpoint 0.1.0 found, in order. It is 0 for what proved to be no request. */
+export type Renumbering = number[];
 
 /** A session in the library. */
 export interface SessionSummary {
@@ -167,8 +174,8 @@ export function describeNotice({ message, count, where }: Notice): string {
   return `${message}${count > 1 ? ` × ${count}` : ''}${places}`;
 }
 
-/** Whether the user can do something about it: name the project, or get a complete copy of the log. */
-export const isActionable = ({ kind }: Notice): boolean => kind === 'project' || kind === 'bad-line';
+/** Whether the user can do something about it: name the project, get a complete copy of the log, or update. */
+export const isActionable = ({ kind }: Notice): boolean => ['project', 'bad-line', 'newer-format'].includes(kind);
 
 export interface NoticeSummary<Noticed> {
   text: string;

@@ -12,7 +12,15 @@ import { openLogCopy, planLogCopy, withCopyFallback, writeLogCopy } from './log-
 import { copySavedRepositories } from './saved-repositories';
 import { indexSession } from './search';
 import { type LogSources, SourceTracker } from './sources';
-import { findSession, listSessionRows, parseRequestHashes, saveSessionRow, type SessionRow } from './store';
+import {
+  findSession,
+  hashRequests,
+  listSessionRows,
+  parseRequestHashes,
+  saveSessionRow,
+  type SessionRow,
+} from './store';
+import { upgradeSession } from './upgrade';
 
 export interface ImportedLog {
   id: string;
@@ -88,13 +96,13 @@ async function tryImport(
   let found = await readTracked(log, files, progress, options);
   options.validate?.(found.session);
   const { format, nativeId } = found.session;
-  const hashRequests = (session: Session): string[] =>
-    session.requests.map(({ text }) => sha256Hex([text]).slice(0, 8));
   const isSame = (row: SessionRow, session: Session): boolean =>
     row.root === session.root &&
     (startsWith(hashRequests(session), parseRequestHashes(row)) ||
       startsWith(parseRequestHashes(row), hashRequests(session)));
 
+  // Requests can be compared only as the same readers heard them.
+  for (const { id } of listSessionRows(library, format, nativeId)) await upgradeSession(library, id);
   const before = listSessionRows(library, format, nativeId);
   if (options.following !== undefined && !findSession(library, options.following))
     throw new CutpointError('cancelled', `Session ${options.following} was removed.`);

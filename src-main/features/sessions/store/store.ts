@@ -1,10 +1,12 @@
 // The sessions in the library.
 import { notFound } from '../../../lib/errors';
 import type { Progress } from '../../../lib/progress';
+import { sha256Hex } from '../../../platform/folders/folder';
 import type { Library } from '../../../platform/library/library';
 import { readSession } from '../read';
 import type { Notice, Session, SessionSummary } from '../shared/session';
 import { openLogCopy } from './log-copy';
+import { saveNumbering } from './numbering';
 
 export interface SessionRow {
   id: string;
@@ -22,6 +24,9 @@ export interface SessionRow {
 }
 
 export type StoredSession = SessionSummary & { nativeId: string; revision: number };
+
+export const hashRequests = ({ requests }: Session): string[] =>
+  requests.map(({ text }) => sha256Hex([text]).slice(0, 8));
 
 export function parseRequestHashes(row: SessionRow): string[] {
   return JSON.parse(row.request_hashes) as string[];
@@ -43,16 +48,20 @@ export function listSessionRows({ db }: Library, format: string, nativeId: strin
 }
 
 export function saveSessionRow(
-  { db }: Library,
-  { format, nativeId, title, root, entries, lastTime, notices }: Session,
+  library: Library,
+  session: Session,
   { id, log, hashes, scripted }: { id: string; log: string; hashes: string[]; scripted: boolean },
 ): void {
+  const { format, nativeId, title, root, entries, lastTime, notices } = session;
   const json = { hashes: JSON.stringify(hashes), notices: JSON.stringify(notices) };
-  db.prepare(
-    `INSERT INTO sessions VALUES (@id, @format, @nativeId, @title, @root, @log, @hashes, @entries, @lastTime, @scripted, @notices, 1)
+  library.db
+    .prepare(
+      `INSERT INTO sessions VALUES (@id, @format, @nativeId, @title, @root, @log, @hashes, @entries, @lastTime, @scripted, @notices, 1)
      ON CONFLICT (id) DO UPDATE SET title = @title, log = @log, request_hashes = @hashes, entries = @entries,
        last_time = @lastTime, scripted = max(scripted, @scripted), notices = @notices, revision = revision + 1`,
-  ).run({ id, format, nativeId, log, title, root, lastTime, entries: entries.length, scripted: +scripted, ...json });
+    )
+    .run({ id, format, nativeId, log, title, root, lastTime, entries: entries.length, scripted: +scripted, ...json });
+  saveNumbering(library, id, session);
 }
 
 /** The path of each session's log, by session id. */

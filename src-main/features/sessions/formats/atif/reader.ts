@@ -17,6 +17,7 @@ import { UNKNOWN_ROOT } from '../../format';
 import type { SessionBuilder, SessionHeader } from '../../reading/builder';
 import { LogClock, TICK } from '../../reading/clock';
 import { parseDataUrls, toImages } from '../../reading/images';
+import { isMachineMessage, unwrapMessage } from '../../reading/wrappers';
 import type { Span } from '../../shared/events';
 import type { RequestImage } from '../../shared/session';
 import { addMissingSubAgent } from '../../tools/tool-calls';
@@ -122,11 +123,20 @@ class TrajectoryReader {
       const handOff =
         before?.source === 'system' && index > 1 && HAND_OFF.test(contentText(before.message).slice(0, 200));
 
-      if (step.source === 'user' && !agent && !handOff && !INJECTED.test(text)) {
+      const isPrompt = step.source === 'user' && !agent && !handOff && !INJECTED.test(text);
+      if (isPrompt && isMachineMessage(text)) builder.machineTurn({ key, text, time: clock.startTurn(logged) });
+      else if (isPrompt) {
         const pictures = objects(step.message).filter(({ type }) => type === 'image');
         const images = pictures.flatMap(({ source }) => this.readImage(fields(source)));
         const missingImages = pictures.length - images.length;
-        builder.request({ key, text, time: clock.startTurn(logged), inherited: copied, images, missingImages });
+        builder.request({
+          key,
+          ...unwrapMessage(text),
+          time: clock.startTurn(logged),
+          inherited: copied,
+          images,
+          missingImages,
+        });
       } else if (step.source === 'agent') {
         builder.addModel(step.model_name ?? fields(trajectory.agent).model_name, agent);
         const thoughts = string(step.reasoning_content) ?? '';

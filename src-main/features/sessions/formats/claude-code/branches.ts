@@ -17,6 +17,7 @@ interface RowNode {
 export class ConversationTree {
   private readonly nodes = new Map<string, RowNode>();
   private readonly requests: RowNode[] = [];
+  private readonly answers = new Set<Request | undefined>();
   private last?: RowNode;
 
   constructor(private readonly builder: SessionBuilder) {}
@@ -37,12 +38,18 @@ export class ConversationTree {
     this.requests.push(this.last);
   }
 
+  /** The result of a parallel call may lie off the chain of parents, so an answer in one counts with its turn. */
+  markAnswer(request: Request): void {
+    this.answers.add(request);
+  }
+
   /** Sets each request's parent, and adds a barrier at each rewind over the files that it may have restored. */
   finish(changed: { path: string; time: number }[]): void {
     for (const node of this.requests) {
       const { request } = node;
       if (!request || request.midTurn) continue;
       request.parent = this.findRequestAbove(node, request.n);
+      while (this.answers.has(this.builder.requests[request.parent])) request.parent++;
       const firstUndone = this.builder.requests[request.parent];
       if (!firstUndone || firstUndone === request) continue;
       const paths = changed

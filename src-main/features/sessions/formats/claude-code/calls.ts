@@ -45,6 +45,11 @@ export class CallPairs {
     return this.seen.call.has(id);
   }
 
+  /** The call that waits for a result with this id. */
+  findOpen(id: string): ClaudeCall | undefined {
+    return this.calls.get(id)?.[0];
+  }
+
   /** False if this call was already read from another record. */
   addCall(id: string, call: ClaudeCall): boolean {
     if (!this.isNew('call', id)) return false;
@@ -54,11 +59,13 @@ export class CallPairs {
     return true;
   }
 
-  addResult(id: string, result: ClaudeResult): void {
-    if (!this.isNew('result', id)) return;
+  /** False if this result was already read from another record. */
+  addResult(id: string, result: ClaudeResult): boolean {
+    if (!this.isNew('result', id)) return false;
     const call = dequeue(this.calls, id);
     if (call) this.onPair(call, result);
     else getOrCompute(this.results, id, () => []).push(result);
+    return true;
   }
 
   /** Reports the calls that have no result, and returns the results that have no call. */

@@ -10,10 +10,10 @@ export const IGNORED_ROWS = names(`
 
 export const IGNORED_ATTACHMENTS = names(`
   agent_listing_delta async_hook_response auto_mode command_permissions compact_file_reference date date_change
-  deferred_tools_delta deferred_tools_record diagnostics directory environment hook_cancelled
+  deferred_tools_delta deferred_tools_record diagnostics directory environment goal_status hook_cancelled
   hook_non_blocking_error hook_success hook_system_message instructions invoked_skills mcp_instructions_delta model
-  nested_memory opened_file_in_ide output_style plan_file_reference plan_mode plan_mode_exit plan_mode_reentry
-  prompt_snapshot remote_session_change selected_lines_in_ide session_context silent_turn_reminder skill_listing
+  nested_memory output_style plan_file_reference plan_mode plan_mode_exit plan_mode_reentry
+  prompt_snapshot remote_session_change session_context silent_turn_reminder skill_listing
   task_reminder task_status todo_reminder ultra_effort_enter
 `);
 

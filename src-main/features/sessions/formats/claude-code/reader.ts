@@ -1,11 +1,14 @@
 // Reads a Claude Code log row by row, and then its sub-agents' logs.
 import { resolveRecorded } from '../../../../lib/paths';
-import { contentText, fields, isoTime, type JsonFields, list, objects, string } from '../../files/json';
+import { contentText, fields, isoTime, type JsonFields, list, number, objects, string } from '../../files/json';
+import type { Answer } from '../../reading/answers';
 import type { SessionBuilder, SessionHeader } from '../../reading/builder';
 import { LogClock, TICK } from '../../reading/clock';
-import type { Request } from '../../shared/session';
+import { addContext } from '../../reading/wrappers';
+import type { Request, RequestContext } from '../../shared/session';
 import { toReadEvent } from '../../tools/seen-content';
 import { addMissingCall, addMissingSubAgent } from '../../tools/tool-calls';
+import { findAnswer, takesComment } from './answers';
 import { FileHistory } from './backups';
 import { ConversationTree } from './branches';
 import { CallPairs, type ClaudeCall, isRealId } from './calls';
@@ -14,7 +17,7 @@ import { SessionIdentity } from './identity';
 import { IGNORED_ATTACHMENTS, IGNORED_ROWS } from './ignored-records';
 import { findSubAgentLogs, SubAgentActivity } from './sub-agents';
 import { ClaudeTools } from './tools';
-import { classifyPrompt, classifyUserRow, findTagText, type UserRow } from './user-rows';
+import { classifyPrompt, classifyUserRow, findTagText, findUnreadPart, type UserRow } from './user-rows';
 
 /** The conversation whose rows are being read: the main one, or a sub-agent's. */
 interface Thread {
@@ -40,6 +43,10 @@ export class ClaudeReader {
   private readonly identity: SessionIdentity;
   private awaitingExpansion?: Request;
   private userCommand?: ClaudeCall;
+  /** The latest request, until the agent answers it. */
+  private unanswered?: Request;
+  /** What the editor showed, where that was logged ahead of its request. */
+  private earlyContext: RequestContext[] = [];
 
   constructor(
     private readonly log: string,
@@ -129,27 +136,19 @@ export class ClaudeReader {
         return this.identity.addTitle(row);
     }
     if (IGNORED_ROWS.has(row.type)) return;
+    if (!thread.agent && (fields(row.message).role === 'user' || row.prompt !== undefined))
+      this.builder.newerFormat('A message is in a record of an unknown type');
     if (row.message === undefined && row.toolUseResult === undefined)
       this.builder.notUnderstood('a record of type', row.type);
     else this.builder.unknownMessage('a record of type', row.type, thread.clock, isoTime(row.timestamp));
   }
 
   private readUser(row: JsonFields, thread: Thread): void {
-    const results = objects(fields(row.message).content).filter((block) => block.type === 'tool_result');
-    for (const block of results) {
-      this.calls.addResult(string(block.tool_use_id) ?? '', {
-        end: thread.clock.advance(isoTime(row.timestamp)),
-        text: contentText(block.content),
-        failed: block.is_error === true,
-        details: results.length === 1 ? fields(row.toolUseResult) : {},
-        deniedBeforeRun: row.toolDenialBeforeRun === true,
-        version: string(row.version),
-        where: this.builder.where,
-      });
-    }
-    if (results.length > 0) return;
-    if (fields(row.message).content === undefined)
-      return this.builder.notUnderstood('a row with no message, of type', 'user');
+    const { content } = fields(row.message);
+    if (objects(content).some((block) => block.type === 'tool_result')) return this.readResults(row, thread);
+    if (content === undefined) this.builder.notUnderstood('a row with no message, of type', 'user');
+    if (!thread.agent) this.checkForm(content, row);
+    if (content === undefined) return;
 
     const user = classifyUserRow(row);
     const logged = isoTime(row.timestamp);
@@ -160,8 +159,57 @@ export class ClaudeReader {
       if (user.is === 'notification') this.readNotification(user.text, at);
     } else if (user.is === 'request')
       this.addRequest(row, user, { time: thread.clock.startTurn(logged), earliest: logged });
+    else if (user.is === 'machine')
+      this.builder.machineTurn({ key: rowKey(row), time: thread.clock.startTurn(logged), text: user.text });
     // Some versions stamp their own boilerplate with the time at which the program started.
     else this.readOtherUserRow(row, user, thread.clock.advance(user.is === 'injected' ? undefined : logged));
+  }
+
+  private checkForm(content: unknown, flags: JsonFields): void {
+    const unread = findUnreadPart(content, flags);
+    if (unread) this.builder.newerFormat(unread);
+  }
+
+  private readResults(row: JsonFields, thread: Thread): void {
+    const blocks = objects(fields(row.message).content);
+    const results = blocks.filter((block) => block.type === 'tool_result');
+    for (const block of results) {
+      const id = string(block.tool_use_id) ?? '';
+      const call = this.calls.findOpen(id);
+      const result = {
+        end: thread.clock.advance(isoTime(row.timestamp)),
+        text: contentText(block.content),
+        failed: block.is_error === true,
+        details: results.length === 1 ? fields(row.toolUseResult) : {},
+        deniedBeforeRun: row.toolDenialBeforeRun === true,
+        version: string(row.version),
+        where: this.builder.where,
+      };
+      if (!this.calls.addResult(id, result) || thread.agent) continue;
+      const answer = findAnswer(call, result);
+      if (answer) this.addAnswer(row, answer);
+      if (blocks.length === results.length || !takesComment(call)) continue;
+      const comment = classifyPrompt(
+        blocks.filter(({ type }) => type === 'text'),
+        row,
+      );
+      if (comment.is === 'request' && comment.text !== '') this.addAnswer(row, { text: comment.text });
+    }
+  }
+
+  private addAnswer(row: JsonFields, { text, context = [] }: Answer): void {
+    // One rejection is repeated in the result of each call that was made with it.
+    if (this.unanswered?.text !== text) {
+      const time = this.main.clock.advance(undefined);
+      const folder = this.identity.resolveCwd(row);
+      this.unanswered = this.builder.request({ key: rowKey(row), text, time, folder, midTurn: true, newlyHeard: true });
+      this.branches.markAnswer(this.unanswered);
+    }
+    addContext(this.unanswered, context);
+  }
+
+  private addEditorContext(context: RequestContext, thread: Thread): void {
+    if (!thread.agent) addContext(this.unanswered, [context]);
   }
 
   private addRequest(
@@ -169,16 +217,27 @@ export class ClaudeReader {
     user: UserRow & { is: 'request' },
     when: Partial<Request> & { time: number },
   ): void {
-    const { text, images, missingImages } = user;
+    const { text, images, missingImages, newlyHeard } = user;
     const folder = this.identity.resolveCwd(row);
-    const request = this.builder.request({ key: rowKey(row), text, images, missingImages, folder, ...when });
+    const request = this.builder.request({
+      key: rowKey(row),
+      text,
+      images,
+      missingImages,
+      folder,
+      newlyHeard,
+      ...when,
+    });
+    addContext(request, [...this.earlyContext.splice(0), ...(user.context ?? [])]);
+    this.unanswered = request;
     this.branches.markRequest(request);
     this.requestsByUuid.set(rowKey(row), request);
     this.awaitingExpansion = user.slashCommand ? request : undefined;
   }
 
-  private readOtherUserRow(row: JsonFields, { is, text }: UserRow, at: number): void {
+  private readOtherUserRow(row: JsonFields, { is, text, context = [] }: UserRow, at: number): void {
     const key = rowKey(row);
+    this.earlyContext.push(...context);
     if (is === 'note') this.builder.entry({ key, kind: 'note', time: at, text });
     else if (is === 'notification') this.readNotification(text, at);
     else if (is === 'injected' && this.awaitingExpansion && row.isMeta && !text.startsWith('<system-reminder>')) {
@@ -207,11 +266,17 @@ export class ClaudeReader {
     this.builder.addModel(model, agent);
     let toolCalls = 0;
     this.awaitingExpansion = undefined;
+    if (!agent) {
+      this.unanswered = undefined;
+      this.earlyContext = [];
+    }
+    // Claude Code writes its own errors and stubs as answers of this model.
+    const spoken = model === '<synthetic>' ? 'note' : 'reply';
     const blocks = typeof content === 'string' ? [{ type: 'text', text: content }] : content;
     for (const block of objects(blocks)) {
       const at = thread.clock.advance(logged);
       if (block.type === 'text' || block.type === 'thinking') {
-        const kind = block.type === 'text' ? 'reply' : 'thinking';
+        const kind = block.type === 'text' ? spoken : 'thinking';
         this.builder.entry({ key: rowKey(row), kind, time: at, text: string(block[block.type]) ?? '', agent });
       } else if (block.type === 'tool_use') {
         const key = string(block.id) ?? '';
@@ -245,11 +310,26 @@ export class ClaudeReader {
       case 'queued_command': {
         const user = classifyPrompt(attachment.prompt, attachment);
         if (user.is === 'notification') return this.readNotification(user.text, clock.advance(logged));
-        if (user.is !== 'request' || thread.agent || (attachment.commandMode ?? 'prompt') !== 'prompt') return;
+        const mode = string(attachment.commandMode) ?? 'prompt';
+        if (thread.agent || /^(bash|task-notification|orphaned-permission)$/.test(mode)) return;
+        if (mode !== 'prompt') return this.builder.newerFormat('A queued message is of an unknown kind');
+        this.checkForm(attachment.prompt, attachment);
+        if (user.is === 'machine')
+          return this.builder.machineTurn({ key: rowKey(row), time: clock.advance(logged), text: user.text });
+        if (user.is !== 'request') return;
         clock.advance(logged);
         const queued = isoTime(attachment.timestamp) ?? this.queuedAt.get(user.text);
         const earliest = clock.inTurn(queued ?? 0);
         return this.addRequest(row, user, { time: clock.inTurn(queued ?? logged), earliest, midTurn: true });
+      }
+      case 'opened_file_in_ide':
+        return this.addEditorContext({ kind: 'open-file', text: '', path: string(attachment.filename) }, thread);
+      case 'selected_lines_in_ide': {
+        const first = number(attachment.lineStart);
+        const last = number(attachment.lineEnd);
+        const selection = { text: string(attachment.content) ?? '', path: string(attachment.filename) };
+        const lines: RequestContext['lines'] = first && last ? [first, last] : undefined;
+        return this.addEditorContext({ kind: 'selection', ...selection, lines }, thread);
       }
       case 'edited_text_file':
       case 'file': {
@@ -269,6 +349,9 @@ export class ClaudeReader {
         return this.builder.barrier({ start: at, end: at }, 'a hook', paths);
       }
     }
-    if (!IGNORED_ATTACHMENTS.has(attachment.type)) this.builder.notUnderstood('an attachment of type', attachment.type);
+    if (IGNORED_ATTACHMENTS.has(attachment.type)) return;
+    if (!thread.agent && attachment.prompt !== undefined)
+      this.builder.newerFormat('A prompt is in an unknown attachment');
+    this.builder.notUnderstood('an attachment of type', attachment.type);
   }
 }

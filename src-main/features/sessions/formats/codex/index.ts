@@ -4,6 +4,7 @@ import path from 'node:path';
 import { resolveRecorded } from '../../../../lib/paths';
 import { fields, string } from '../../files/json';
 import { type LogFormat, UNKNOWN_ROOT } from '../../format';
+import { isMachineMessage, unwrapMessage } from '../../reading/wrappers';
 import { parseUserEvent } from './messages';
 import { parseCodexHeader } from './rollouts';
 import { readCodexSession } from './threads';
@@ -19,10 +20,13 @@ export const codexFormat: LogFormat = {
       .filter((row) => /^(event_msg|response_item|turn_context)$/.test(string(row.type) ?? ''))
       .map((row) => fields(row.payload));
     if (!header && payloads.length === 0) return undefined;
+    const first = payloads
+      .map((payload) => parseUserEvent(payload)?.text ?? string(fields(payload.goal).objective))
+      .find((text) => text !== undefined && !isMachineMessage(text));
     return {
       nativeId: header?.id ?? '',
       root: resolveRecorded('/', header?.cwd ?? UNKNOWN_ROOT),
-      title: payloads.map(parseUserEvent).find(Boolean)?.text,
+      title: first && unwrapMessage(first).text,
       subAgent: header?.subAgent ?? false,
     };
   },

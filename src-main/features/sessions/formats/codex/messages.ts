@@ -1,7 +1,8 @@
 // Parses what the person sent to Codex, leaving out injected text.
 import { fileURLToPath } from 'node:url';
 import { resolveRecorded } from '../../../../lib/paths';
-import { fields, type JsonFields, list, objects, string, strings } from '../../files/json';
+import { fields, type JsonFields, list, objects, parseFields, string, strings } from '../../files/json';
+import { type Answer, joinAnswers } from '../../reading/answers';
 import { parseDataUrls } from '../../reading/images';
 import type { RequestImage } from '../../shared/session';
 
@@ -42,6 +43,32 @@ export function parseUserItem(item: JsonFields): CodexUserMessage | undefined {
   const texts = strings(parts.map((part) => part.text)).filter((text) => !INJECTED.test(text));
   const images = parseDataUrls(parts.map((part) => part.image_url));
   return texts.length + images.length > 0 ? { text: texts.join('\n'), images, imageCount: images.length } : undefined;
+}
+
+const GOAL_CONTEXT =
+  /^\s*<(?:codex_internal_context source="goal"|goal_context)>[^]*?<((?:untrusted_)?objective)>([^]*?)<\/\1>/;
+
+/** The objective in the reminder that starts each turn of work on a goal. */
+export function parseGoalReminder(text: string): string | undefined {
+  const escaped = GOAL_CONTEXT.exec(text)?.[2];
+  return escaped?.trim().replaceAll('&lt;', '<').replaceAll('&gt;', '>').replaceAll('&amp;', '&');
+}
+
+const NOTE = 'user_note: ';
+
+/** What the person typed under the agent's questions. */
+export function parseTypedAnswers(input: string, output: string): Answer | undefined {
+  const answers = fields(parseFields(output).answers);
+  return joinAnswers(
+    objects(parseFields(input).questions).map(({ id, question }) => {
+      const given = strings(fields(answers[string(id) ?? '']).answers);
+      return {
+        asked: string(question) ?? '',
+        picked: given.filter((answer) => !answer.startsWith(NOTE)),
+        typed: given.filter((answer) => answer.startsWith(NOTE)).map((answer) => answer.slice(NOTE.length)),
+      };
+    }),
+  );
 }
 
 /** A working folder, which newer versions give as a file URL. */

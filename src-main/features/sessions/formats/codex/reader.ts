@@ -11,13 +11,21 @@ import {
   string,
   strings,
 } from '../../files/json';
-import type { SessionBuilder } from '../../reading/builder';
+import type { NewRequest, SessionBuilder } from '../../reading/builder';
 import { LogClock, TICK } from '../../reading/clock';
 import { isRedacted } from '../../reading/exactness';
+import { addContext, isMachineMessage, unwrapMessage } from '../../reading/wrappers';
 import type { Span } from '../../shared/events';
 import type { Request } from '../../shared/session';
 import { addMissingCall } from '../../tools/tool-calls';
-import { type CodexUserMessage, parseUserEvent, parseUserItem, resolveWorkdir } from './messages';
+import {
+  type CodexUserMessage,
+  parseGoalReminder,
+  parseTypedAnswers,
+  parseUserEvent,
+  parseUserItem,
+  resolveWorkdir,
+} from './messages';
 import { type CodexLog, parseUuidTime } from './rollouts';
 import { CodexTools } from './tools';
 
@@ -25,13 +33,15 @@ const IGNORED_RECORDS = /^(world_state|token_usage_record|inter_agent_communicat
 const IGNORED_ITEMS =
   /^(ghost_snapshot|additional_tools|agent_message|compaction|web_search_call|tool_search_(call|output))$/;
 const IGNORED_EVENTS =
-  /^(token_count|agent_reasoning\w*|context_compacted|thread_(settings_applied|name_updated|goal_updated)|web_search_end|mcp_tool_call_end|view_image_tool_call|(entered|exited)_review_mode|item_started|error|collab_\w+|Reasoning|ContextCompaction|WebSearch|ImageView)$/;
+  /^(token_count|agent_reasoning\w*|context_compacted|thread_(settings_applied|name_updated)|web_search_end|mcp_tool_call_end|view_image_tool_call|(entered|exited)_review_mode|item_started|error|collab_\w+|Reasoning|ContextCompaction|WebSearch|ImageView)$/;
 
 interface Turn {
   /** `repeat`: a fork's copy of a turn that was already read. `copy`: such a copy whose original is not available. */
   is: 'own' | 'repeat' | 'copy';
   requests: number;
   running: boolean;
+  /** The agent has called its own tool for setting a goal. */
+  setsGoal?: boolean;
 }
 
 export class CodexThreadReader {
@@ -42,15 +52,20 @@ export class CodexThreadReader {
   private readonly agent?: string;
   private readonly clock = new LogClock();
   private readonly tools: CodexTools;
-  /** The requests of the conversation as it stands, each with the ordinal of its record. */
-  private conversation: { request: Request; ordinal: number }[] = [];
+  /** The conversation as it stands, with each record's ordinal. A program's message has no request. */
+  private conversation: { request?: Request; midTurn: boolean; ordinal: number }[] = [];
   private cwd = '/';
   private key = '';
   private ordinal = 0;
   private forkedAt?: number;
   private turn: Turn = { is: 'own', requests: 0, running: false };
   private modelCopy?: CodexUserMessage & { time: number };
-  private lastRequest?: { request: Request; form: string };
+  private lastMessage?: { text: string; form: string };
+  /** The latest request, until the agent answers it. */
+  private unanswered?: Request;
+  private goal?: string;
+  /** The goal was made a request, and no message has repeated it yet. */
+  private goalIsNew = false;
   private lastReply?: string;
   private requestsAreEvents = false;
 
@@ -86,8 +101,9 @@ export class CodexThreadReader {
   }
 
   private rewindBy(requests: number, at: number | undefined): void {
-    const [first] = this.conversation.splice(Math.max(0, this.conversation.length - requests));
-    if (first) this.note(`Rewound to before request ${first.request.n}`, at);
+    const undone = this.conversation.splice(Math.max(0, this.conversation.length - requests));
+    const first = undone.find(({ request }) => request)?.request;
+    if (first) this.note(`Rewound to before request ${first.n}`, at);
   }
 
   private note(text: string, logged: number | undefined): void {
@@ -122,40 +138,84 @@ export class CodexThreadReader {
     if (repeated && !this.agent) this.builder.notice('repaired', "A fork's copy of an earlier turn was read only once");
   }
 
-  private addRequest(message: CodexUserMessage, form: string, logged: number | undefined): void {
-    const last = this.lastRequest;
+  private addMessage(message: CodexUserMessage, form: string, logged: number | undefined): void {
+    const last = this.lastMessage;
     const copy = this.modelCopy;
-    this.modelCopy = undefined;
+    this.modelCopy = this.lastMessage = undefined;
     // Some versions log both forms of the event for one request.
-    if (this.agent || (last && last.form !== form && last.request.text === message.text))
-      return void (this.lastRequest = undefined);
-    const midTurn = this.turn.running && this.turn.requests++ > 0;
-    const inherited = this.turn.is === 'copy';
+    if (this.agent || (last && last.form !== form && last.text === message.text)) return;
+    this.lastMessage = { text: message.text, form };
+    const words = unwrapMessage(message.text);
+    const goal = this.unanswered?.text === this.goal ? this.unanswered : undefined;
+    if (goal && this.goalIsNew && words.text.replace(/^\/goal\s+/, '').trim() === goal.text) {
+      this.goalIsNew = false;
+      this.turn.requests++;
+      return void this.builder.renumbered.push(goal.n);
+    }
+    if (isMachineMessage(message.text)) {
+      this.conversation.push({ midTurn: this.enterTurn(), ordinal: this.ordinal });
+      this.lastReply = undefined;
+      return this.builder.machineTurn({ key: this.key, time: this.clock.startTurn(logged), text: message.text });
+    }
     const images = copy && copy.images.length > message.images.length ? copy.images : message.images;
+    this.addRequest({ ...words, images, missingImages: Math.max(0, message.imageCount - images.length) }, logged);
+  }
+
+  /** Counts a message into the running turn, and says whether it comes in the middle of it. */
+  private enterTurn(): boolean {
+    return this.turn.running && this.turn.requests++ > 0;
+  }
+
+  private addRequest(said: Omit<NewRequest, 'key' | 'time'>, logged: number | undefined): void {
+    const midTurn = this.enterTurn() || said.midTurn === true;
+    const inherited = this.turn.is === 'copy';
     // Text typed in mid-turn is logged when the agent gets to it, and a fork gives its copies new times.
-    const earliest = midTurn ? this.builder.requests.at(-1)?.time : logged;
-    const request = this.builder.request({
+    const earliest = midTurn && !said.midTurn ? this.builder.requests.at(-1)?.time : logged;
+    this.unanswered = this.builder.request({
+      ...said,
       key: this.key,
-      text: message.text,
       time: this.clock.startTurn(logged),
       earliest: inherited ? 0 : earliest,
-      parent: this.conversation.at(-1)?.request.n ?? 0,
+      parent: this.conversation.findLast(({ request }) => request)?.request?.n ?? 0,
       midTurn,
       inherited,
       folder: this.cwd,
-      images,
-      missingImages: Math.max(0, message.imageCount - images.length),
     });
-    this.conversation.push({ request, ordinal: this.ordinal });
-    this.lastRequest = { request, form };
+    this.conversation.push({ request: this.unanswered, midTurn, ordinal: this.ordinal });
     this.lastReply = undefined;
+  }
+
+  /** A goal is logged again whenever its budget or status changes, and the agent may set one itself. */
+  private setGoal(objective: string | undefined, logged: number | undefined): void {
+    const text = objective?.trim();
+    if (!text || text === this.goal) return;
+    this.goal = text;
+    this.goalIsNew = !this.agent && !this.turn.setsGoal && !this.unanswered?.text.includes(text);
+    if (this.goalIsNew) this.addRequest({ text, newlyHeard: true }, logged);
   }
 
   /** A log with no request events has its requests only as they were sent to the LLM. */
   private flushModelCopy(): void {
     const copy = this.modelCopy;
-    if (copy && !this.requestsAreEvents && !this.turn.running) this.addRequest(copy, 'model', copy.time);
-    this.modelCopy = this.lastRequest = undefined;
+    if (copy && !this.requestsAreEvents && !this.turn.running) this.addMessage(copy, 'model', copy.time);
+    else if (copy && !this.agent && this.isUnheard(copy.text))
+      this.builder.newerFormat('A message was sent to the model, but is not logged as a request');
+    this.modelCopy = this.lastMessage = this.unanswered = undefined;
+  }
+
+  /** What Codex injects opens with a tag or a warning. */
+  private isUnheard(logged: string): boolean {
+    const text = unwrapMessage(logged).text.trim();
+    if (/^(<|Warning: |$)/.test(text) || isMachineMessage(text)) return false;
+    return !this.builder.requests.some((request) => request.text && text.includes(request.text.trim()));
+  }
+
+  private readUserItem(item: JsonFields, logged: number | undefined): void {
+    const text = contentText(item.content);
+    if (this.goal === undefined) this.setGoal(parseGoalReminder(text), logged);
+    if (text.startsWith('<skill>')) addContext(this.unanswered, unwrapMessage(text).context ?? []);
+    const copy = parseUserItem(item);
+    if (copy) this.modelCopy = { ...copy, time: logged ?? this.clock.now };
   }
 
   private addReply(text: string, logged: number | undefined): void {
@@ -169,7 +229,7 @@ export class CodexThreadReader {
     const message = parseUserEvent(event);
     if (message) {
       this.requestsAreEvents = true;
-      return this.addRequest(message, String(event.type), logged);
+      return this.addMessage(message, String(event.type), logged);
     }
     const record = event.type === 'item_completed' ? fields(event.item) : event;
     const span = (): Span => {
@@ -181,6 +241,8 @@ export class CodexThreadReader {
     switch (record.type) {
       case 'user_message':
         return;
+      case 'thread_goal_updated':
+        return this.setGoal(string(fields(record.goal).objective), logged);
       case 'agent_message':
       case 'AgentMessage':
       case 'Plan':
@@ -205,12 +267,12 @@ export class CodexThreadReader {
       case 'task_complete':
       case 'turn_complete':
         this.flushModelCopy();
-        this.turn.running = false;
+        this.turn.running = this.turn.setsGoal = false;
         return record.type === 'turn_aborted' ? this.note('Interrupted by the user', logged) : undefined;
       case 'thread_rolled_back': {
-        const turns = this.conversation.filter(({ request }) => !request.midTurn);
-        const first = turns.slice(-(number(record.num_turns) ?? 1))[0]?.request.n ?? Infinity;
-        return this.rewindBy(this.conversation.filter(({ request }) => request.n >= first).length, logged);
+        const turns = this.conversation.filter(({ midTurn }) => !midTurn);
+        const [first] = turns.slice(-(number(record.num_turns) ?? 1));
+        return this.rewindBy(first ? this.conversation.length - this.conversation.indexOf(first) : 0, logged);
       }
       case 'undo_completed':
         return this.builder.gap({ start: this.clock.now + TICK, end: this.clock.advance(logged) }, 'an undo');
@@ -231,8 +293,7 @@ export class CodexThreadReader {
     const id = string(item.call_id) ?? string(item.id) ?? this.key;
     if (type === 'message') {
       if (item.role === 'assistant') this.addReply(contentText(item.content), logged);
-      const copy = item.role === 'user' ? parseUserItem(item) : undefined;
-      if (copy) this.modelCopy = { ...copy, time: logged ?? this.clock.now };
+      else if (item.role === 'user') this.readUserItem(item, logged);
     } else if (type === 'reasoning') {
       this.flushModelCopy();
       const time = this.clock.advance(logged);
@@ -248,6 +309,7 @@ export class CodexThreadReader {
         string(item.input) ??
         JSON.stringify({ command: strings(command), workdir: string(working_directory) });
       const name = string(item.name) ?? type.replace(/_call$/, '');
+      this.turn.setsGoal ||= name === 'create_goal' || /\bcreate_goal\(/.test(input);
       this.tools.addCall({ key: id, name, input, cwd: this.cwd, start, time: start, where: this.builder.where });
     } else if (type.endsWith('_call_output')) {
       const before = this.clock.now;
@@ -257,6 +319,8 @@ export class CodexThreadReader {
           : (string(item.output) ?? string(fields(item.output).content) ?? '');
       const call = this.tools.addOutput(id, output, this.clock.advance(logged));
       if (call?.name === 'spawn_agent') this.trackSubAgent(string(parseFields(output).agent_id), call, false);
+      const answer = call?.name === 'request_user_input' && !this.agent && parseTypedAnswers(call.input, output);
+      if (answer) this.addRequest({ ...answer, midTurn: true, newlyHeard: true }, logged);
       if (!call) addMissingCall(this.builder, { start: before + TICK / 2, end: this.clock.now });
     } else this.builder.unknownMessage('an item of type', item.type, this.clock, logged);
   }

@@ -1,7 +1,7 @@
 // The messages in a record, and what a user message holds besides the person's words.
-import { fields, type JsonFields, objects, string, strings } from '../../files/json';
+import { fields, type JsonFields, objects, parseFields, string, strings } from '../../files/json';
 import { toImages } from '../../reading/images';
-import type { RequestImage } from '../../shared/session';
+import type { RequestContext, RequestImage } from '../../shared/session';
 
 const USER_COMMAND =
   /^I ran the following shell command:\n```sh\n([^]*?)\n```\n\nThis produced the following result:\n```\n([^]*?)\n?```\s*$/;
@@ -43,6 +43,18 @@ function parseReferencedFiles(texts: string[]): GeminiUserMessage['files'] {
     return path === undefined || text === undefined || /^\s*(\[WARNING|IMPORTANT:|--- |Content from @)/.test(text)
       ? []
       : { path, text };
+  });
+}
+
+/** What an editor reported ahead of a request: all of its state at first, and later only what changed. */
+export function parseEditorContext({ content }: JsonFields): RequestContext[] {
+  return partTexts(content).flatMap((report): RequestContext[] => {
+    const state = parseFields(/^\s*Here is [^\n]*user's editor[^\n]*\n```json\n([^]*)\n```/.exec(report)?.[1]);
+    const changes = fields(state.changes);
+    const file = fields(state.activeFile ?? changes.selectionChanged ?? changes.activeFileChanged);
+    const path = string(file.path);
+    const text = string(file.selectedText) ?? '';
+    return path === undefined ? [] : [{ kind: text === '' ? 'open-file' : 'selection', text, path }];
   });
 }
 

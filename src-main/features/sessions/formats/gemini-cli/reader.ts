@@ -7,11 +7,12 @@ import { readFirstRows } from '../../files/records';
 import type { SessionBuilder, SessionHeader } from '../../reading/builder';
 import { LogClock, TICK } from '../../reading/clock';
 import { addRewind } from '../../reading/rewinds';
-import type { Request, TranscriptEntry } from '../../shared/session';
+import { addContext } from '../../reading/wrappers';
+import type { Request, RequestContext, TranscriptEntry } from '../../shared/session';
 import { toReadEvent, toSeenText } from '../../tools/seen-content';
 import { addCallEntry, addMissingSubAgent } from '../../tools/tool-calls';
 import { addCheckpoints } from './checkpoints';
-import { isGeminiHeader, listGeminiMessages, parseUserMessage, toGeminiParts } from './messages';
+import { isGeminiHeader, listGeminiMessages, parseEditorContext, parseUserMessage, toGeminiParts } from './messages';
 import { findGeminiRoot } from './root';
 import { GeminiTools } from './tools';
 
@@ -27,6 +28,7 @@ class ChatReader {
   /** Each message that was read, with the number of requests that came before it. */
   private readonly messages = new Map<string, { after: number; isCopy: boolean; reply?: TranscriptEntry }>();
   private conversation: Request[] = [];
+  private editorContext: RequestContext[] = [];
   private undone?: Request;
   private compressedAt?: number;
 
@@ -115,11 +117,13 @@ class ChatReader {
     }
     const isRead = (part: JsonFields): boolean => Boolean(string(part.text) ?? part.functionResponse);
     if (images.length === 0 && !toGeminiParts(message.content).some(isRead)) builder.emptyMessage();
+    this.editorContext.push(...parseEditorContext(message));
     if (this.agent || (text.trim() === '' && images.length === 0)) return;
     const parent = this.conversation.at(-1)?.n ?? 0;
     this.conversation.push(
       builder.request({ key, text, images, time: clock.startTurn(logged), earliest: logged, parent }),
     );
+    addContext(this.conversation.at(-1), this.editorContext.splice(0));
     for (const file of files) {
       const at = clock.advance(logged);
       builder.event(toReadEvent(resolveRecorded(root, file.path), { start: at, end: at }, toSeenText(file.text)));

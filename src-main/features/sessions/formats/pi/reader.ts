@@ -8,10 +8,12 @@ import { LogClock, TICK } from '../../reading/clock';
 import { isRedacted } from '../../reading/exactness';
 import { toImages } from '../../reading/images';
 import { addRewind } from '../../reading/rewinds';
+import { unwrapMessage } from '../../reading/wrappers';
 import { addCallEntry, addMissingCall, type LoggedCall } from '../../tools/tool-calls';
 import { PiTools } from './tools';
 
 const IGNORED_ENTRIES = /^(model_change|thinking_level_change|label|custom|usage|context_edit)$/;
+const KNOWN_VERSION = 3;
 const NOTES = new Map([
   ['compaction', 'The conversation was compacted.'],
   ['compactionSummary', 'The conversation was compacted.'],
@@ -80,6 +82,8 @@ export class PiReader {
   private readHeader(row: JsonFields): void {
     if (this.startedAt !== undefined) return;
     this.startedAt = isoTime(row.timestamp) ?? 0;
+    if ((number(row.version) ?? 0) > KNOWN_VERSION)
+      this.builder.newerFormat(`The log is of version ${number(row.version)}`);
     this.forked = Boolean(row.parentSession ?? row.branchedFrom);
     this.header.nativeId = string(row.id) ?? this.header.nativeId;
     this.header.root = resolveRecorded('/', string(row.cwd) ?? UNKNOWN_ROOT);
@@ -135,11 +139,13 @@ export class PiReader {
     const midTurn = this.working && typed !== undefined && Math.floor(clock.now) > typed;
     const undone = builder.requests[this.request];
     if (undone) addRewind(builder, undone, { start: clock.now + TICK / 2, end: clock.now + TICK / 2 });
+    if (objects(message.content).some(({ type }) => type !== 'text' && type !== 'image'))
+      builder.newerFormat('A message has a part of an unknown type');
     const pictures = objects(message.content).filter(({ type }) => type === 'image');
     const images = pictures.flatMap(({ mimeType, data }) => toImages(mimeType, data));
     this.request = builder.request({
       key,
-      text: contentText(message.content),
+      ...unwrapMessage(contentText(message.content)),
       time: clock.startTurn(logged),
       earliest: typed,
       parent: this.request,
