@@ -106,13 +106,30 @@ describe('replay', () => {
     expect((await replayAt(2, rows, project)).texts).toEqual({ ...START, 'a.py': 'seed = 2\n' });
   });
 
-  test('doubts what was committed shortly before the session’s work, since that may be after the cut', async () => {
-    const project = history(START, { 'b.py': 'meanwhile\n' });
-    writeFiles(project, { 'a.py': 'seed = 2\n' });
-    const date = '2026-01-02T13:00:00Z';
+  /** The last of the commits was made three hours before the session's work. */
+  function historyUntilWork(commits, work) {
+    const project = history(...commits);
+    writeFiles(project, work);
+    const date = `2026-01-0${commits.length}T13:00:00Z`;
     const env = { ...process.env, GIT_AUTHOR_DATE: date, GIT_COMMITTER_DATE: date };
     execSync('git -c user.name=Me -c user.email=me@example.org commit -qam Work', { cwd: project, env });
-    expect((await replayAt(1, rows, project)).doubtful).toEqual(['b.py']);
+    return project;
+  }
+
+  test('has nothing that was committed shortly before the session’s work, since that may be after the cut', async () => {
+    const meanwhile = { 'b.py': 'meanwhile\n', 'd.py': 'meanwhile\n' };
+    const project = historyUntilWork([{ 'a.py': 'seed = 0\n' }, START, meanwhile], { 'a.py': 'seed = 2\n' });
+    const { base, texts, doubtful, warnings } = await replayAt(1, rows, project);
+    expect([base, texts, doubtful]).toEqual(['Day 2', START, ['b.py']]);
+    expect(warnings.join()).toMatch(/fits .*Day 3/);
+  });
+
+  test('takes such a commit only from the request whose edits need it', async () => {
+    const project = historyUntilWork([{ 'a.py': 'seed = 0\n' }, START], { 'a.py': 'seed = 2\n' });
+    const talking = [query('Why?'), reply('Because.'), ...rows];
+    expect(await replayAt(1, talking, project)).toMatchObject({ base: undefined });
+    expect((await replayAt(1, talking, project)).texts['b.py']).toBeUndefined();
+    expect((await replayAt(2, talking, project)).texts).toEqual(START);
   });
 
   test('doubts an edit whose result is not logged', async () => {

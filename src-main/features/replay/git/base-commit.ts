@@ -28,7 +28,7 @@ function explainMissingBase({ repository }: GitHistory, { gone }: HeadChoice, ti
     return `The project is a shallow clone that ${lacks}. Run \`git fetch --unshallow\` in it`;
   return timesReliable || gone
     ? `The project’s repository ${lacks}`
-    : 'The log’s times do not tell which commit was checked out';
+    : 'The log’s times do not tell which commit was checked out, so name it with --base';
 }
 
 export function listBaseWarnings(history: GitHistory, moment: Moment, timesReliable: boolean): string[] {

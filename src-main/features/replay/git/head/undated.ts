@@ -43,6 +43,8 @@ interface OwnCommit {
 interface UpperBound {
   commit?: Commit;
   reason: string;
+  /** When the work was committed or written, for a log that has no times. */
+  workTime?: number;
 }
 
 /** The commit that brought in the most of a change's text. An original wins over its rewritten copies. */
@@ -125,7 +127,7 @@ function findUpperBound(
     // A rebase or a squash puts the work on top of commits that were made after it.
     const limit = Math.min(isDated ? start + MINUTE : Infinity, first.authorTime);
     const reason = `It comes before ${shortCommitId(first)}, the first commit that holds the session’s work.`;
-    return { commit: newestBy(graph.parentOf(first), limit), reason };
+    return { commit: newestBy(graph.parentOf(first), limit), reason, workTime: isDated ? undefined : first.authorTime };
   }
   if (isDated) return { commit: newestBy(head, start), reason: 'It was the newest commit when the session began.' };
   const written = head ? findUncommittedTime(search, head, today) : Infinity;
@@ -133,8 +135,21 @@ function findUpperBound(
     return {
       commit: newestBy(head, written),
       reason: 'It was the newest commit when the session’s files were written.',
+      workTime: written,
     };
   return { commit: head?.parents.length === 0 ? head : undefined, reason: 'It is the only commit.' };
+}
+
+/** From when on the session's edits show that `commit` was there. Before that, its parent fits them too. */
+function findShownTime({ graph, files, clues }: Search, commit: Commit, log: LogClues, unseen: number[]): number {
+  const parent = graph.parentOf(commit);
+  const telling = clues.versions.filter(
+    ({ path, fits }) => fits(files.at(commit, path) ?? null) && !fits((parent && files.at(parent, path)) ?? null),
+  );
+  const shown = Math.min(...telling.map(({ cause }) => cause.start));
+  if (shown === Infinity) return Infinity;
+  const turn = log.requests.findLast((time) => time <= shown) ?? log.start;
+  return Math.max(turn - 4 * INSTANT, ...unseen.filter((time) => time < shown));
 }
 
 export function inferUndatedHead(
@@ -164,7 +179,13 @@ export function inferUndatedHead(
     .slice(0, MAX_STEPS_BACK)
     .filter((commit) => read.has(commit));
   const misfits = candidates.map((commit) => countMisfits(search, commit));
-  const base = candidates[misfits.indexOf(Math.min(...misfits))] ?? bound.commit;
+  const fitting = candidates.filter((_, at) => misfits[at] === Math.min(...misfits));
+  // Without a date, a commit from the day before the work may have been made in mid-session, after the cut. An older
+  // one that fits as well lacks some work at worst, and the files in which they differ are doubtful.
+  const mayBeLater = (commit: Commit): boolean =>
+    commit.parents.length > 0 && commit.time > (bound.workTime ?? Infinity) - DAY;
+  const chosen = fitting.find((commit) => !mayBeLater(commit)) ?? fitting.at(-1) ?? bound.commit;
+  const ties = chosen ? fitting.slice(0, Math.max(0, fitting.indexOf(chosen))) : [];
 
   // Without a date, the work shows only where HEAD was after the moves that came before it. That includes
   // commits that were not found, and gaps, which may hide some.
@@ -175,7 +196,9 @@ export function inferUndatedHead(
   const commitTimes = log.heads.flatMap(({ kind, time }) => (kind === 'commit' ? time : []));
   const unseen = [...commitTimes, ...moveTimes, ...(held.length > 0 ? clues.gaps : [])].sort((a, b) => a - b);
   const arrival = log.start > DAY ? undefined : unseen.findLast((time) => time < firstWork);
-  const found = arrival ?? Math.min(log.start - 4 * INSTANT, base?.time ?? 0);
+  const shown = chosen && mayBeLater(chosen) ? findShownTime(search, chosen, log, unseen) : -Infinity;
+  const base = shown === Infinity ? undefined : chosen;
+  const found = Math.max(shown, arrival ?? Math.min(log.start - 4 * INSTANT, base?.time ?? 0));
   const warnAt = (time: number): string | undefined => {
     if (moveTimes.some((moved) => moved > found && moved < time))
       return 'The session moved HEAD before this cut, and the log does not say where to. Name the base with --base.';
@@ -186,13 +209,9 @@ export function inferUndatedHead(
 
   const since = [...graph.firstParents(own.at(-1))];
   const rewritten = base && since.includes(base) ? since.slice(0, since.indexOf(base)).reverse() : own;
-  // Without a date, a commit from the day before the work may have been made in mid-session. If the one before it fits
-  // the edits as well, nothing tells the two apart, so the files in which they differ are doubtful.
-  const dayBefore = (own[0]?.authorTime ?? Infinity) - DAY;
-  const isTie = (commit: Commit, at: number): boolean =>
-    commit !== base && misfits[at] === Math.min(...misfits) && (candidates[at - 1]?.time ?? 0) > dayBefore;
-  const ties = log.start > DAY ? [] : candidates.filter(isTie);
-  const alternatives = [...rewritten, ...candidates].filter((commit) => commit !== base).slice(0, MAX_ALTERNATIVES);
+  const alternatives = [...new Set([...ties, ...rewritten, ...candidates])]
+    .filter((commit) => commit !== base)
+    .slice(0, MAX_ALTERNATIVES);
   return {
     moves: base ? [{ commit: base, verb: 'found', time: found }] : [],
     lostCommits: [],
