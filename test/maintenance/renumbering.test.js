@@ -65,6 +65,11 @@ test('no task is rewritten, so an export keeps its digest', async () => {
   expect(computeTaskDigest(await loadTask(engine.library, id, 2))).toBe(digest);
 });
 
+test('a task says how its citations differ from the transcript', async () => {
+  const { api, id } = await openOld();
+  expect((await api.tasks.get({ id })).warnings.join()).toMatch(/1 is now 2, 2 is a program’s message.* 3 is now 4/);
+});
+
 test('a task that was cut at a teammate’s message points at no other request', async () => {
   const { api, atTeammate: id } = await openOld();
   expect((await api.tasks.get({ id })).cutAt).toBeUndefined();

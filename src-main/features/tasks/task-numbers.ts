@@ -1,4 +1,5 @@
 // A task keeps the request numbers that it was cut with, since its versions never change. These lead to its session's.
+import { listSome } from '../../lib/words';
 import type { Library } from '../../platform/library/library';
 import { toNewNumber } from '../sessions/shared/renumbering';
 import type { Renumbering } from '../sessions/shared/session';
@@ -20,6 +21,16 @@ export function locateCut(
 ): CutInSession {
   const renumbered = numbering === undefined ? numbers : undefined;
   return { cutAt: (cut && toNewNumber(renumbered, cut.request)) || undefined, renumbered };
+}
+
+/** Says so if a request that the task can cite has another number in the transcript. */
+export function describeOldNumbers({ cut }: Pick<Provenance, 'cut'>, { renumbered = [] }: CutInSession): string[] {
+  const moved = renumbered.slice(0, cut?.request).flatMap((n, before) => {
+    if (n === before + 1) return [];
+    return `${before + 1} is ${n === 0 ? 'a program’s message' : `now ${n}`}`;
+  });
+  if (moved.length === 0) return [];
+  return [`This task cites requests by the numbers that its session had when it was cut: ${listSome(moved)}.`];
 }
 
 /** The library's tasks, each with its session's number for its request. */
