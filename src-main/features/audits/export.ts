@@ -6,12 +6,15 @@ import { maskStrings } from '../../platform/secrets/secrets';
 import type { RenderedFile } from '../reports/render';
 import { writeReportFile } from '../reports/report-file';
 import { AUDIT_FORMATS, type AuditFormat } from './shared/audit';
-import { getAudit, readAuditSteps, requireAuditData } from './store';
+import { getAudit, loadAuditSteps, requireAuditData } from './store';
 
 export async function renderAudit(library: Library, id: string, format: AuditFormat): Promise<RenderedFile> {
   requireAuditData(library, id);
   // Secrets are masked again, since the rules may have improved since the audit was made.
-  const { audit, steps } = await maskStrings({ audit: getAudit(library, id), steps: readAuditSteps(library, id) });
+  const { audit, steps } = await maskStrings({
+    audit: getAudit(library, id),
+    steps: await loadAuditSteps(library, id),
+  });
   const name = `audit-${id}.${format}`;
   const { renderAuditPage } = await import('./html/page');
   if (format === 'html') return { name, type: 'text/html', text: renderAuditPage(audit, steps) };

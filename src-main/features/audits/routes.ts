@@ -23,7 +23,7 @@ export const auditRoutes = {
   steps: procedure
     .input(IdInput.extend({ first: z.int().optional(), last: z.int().optional() }))
     .handler(({ context: { engine }, input: { id, first, last } }) =>
-      store.readAuditSteps(engine.library, store.getAuditHead(engine.library, id).id, first, last),
+      store.loadAuditSteps(engine.library, id, first, last),
     ),
 
   /** Expands a suite into its finished rollouts. Of `names`, each suite is expanded and the rest are passed on. */

@@ -6,6 +6,7 @@ import type { Setup } from '../agents/shared/setup';
 import type { CacheOwner } from '../models/store';
 import { decodeArm, withArmMark } from '../rollouts/shared/arms';
 import { describeRollout } from '../rollouts/shared/suite';
+import { correctRequest, upgradeSession } from '../sessions/store/upgrade';
 import { type AuditData, type AuditDigest, buildAuditReport, type LogFacts, toAuditDigest } from './report';
 import type { Audit, AuditHead, AuditStep, Extraction, LoggedResults, RunLabels } from './shared/audit';
 import type { Correction } from './shared/nodes';
@@ -207,6 +208,18 @@ export function readAuditSteps({ db }: Library, id: string, first = 0, last = Nu
     .pluck()
     .all(id, first, last)
     .map((json) => JSON.parse(json) as AuditStep);
+}
+
+/** For showing: each step has today's number for its request. */
+export async function loadAuditSteps(
+  library: Library,
+  id: string,
+  first?: number,
+  last?: number,
+): Promise<AuditStep[]> {
+  const { session = '' } = getAuditHead(library, id);
+  await upgradeSession(library, session);
+  return Promise.all(readAuditSteps(library, id, first, last).map((step) => correctRequest(library, session, step)));
 }
 
 export function getLoggedResults({ db }: Library, id: string): LoggedResults | null {

@@ -27,7 +27,7 @@ export function findAnsweredReply(session: Session, request: Request): string {
 
 function draftInReplyTo(session: Session, request: Request): string {
   const { referents, last } = findReferents(session, request);
-  const shown = (['plan', 'rejected-call'] as const)
+  const shown = (['plan', 'question', 'rejected-call'] as const)
     .flatMap((kind) => listContext(request, kind))
     .filter(
       ({ text }) => !request.text.includes(text.trim()) && !referents.some((said) => said.text.trim() === text.trim()),

@@ -7,8 +7,8 @@ import { LlmError } from '../../platform/llm/model';
 import type { LlmUsage } from '../../platform/llm/shared/settings';
 import type { Engine } from '../../rpc/engine';
 import { countCertainties } from '../replay/shared/file-tree';
-import { listSessions } from '../sessions/store/store';
-import { listTasks } from '../tasks/store';
+import { listUpgradedSessions } from '../sessions/store/upgrade';
+import { listTasksAtCuts } from '../tasks/task-numbers';
 import { openSession, type OpenSession, SessionInput } from '../workspaces/open-session';
 import { DrafterInput, openDrafter } from './draft-task';
 import { compareCutCandidates, nameCut, rankCutCandidates, SOUNDNESS_POINTS, withSoundness } from './rank-cuts';
@@ -54,13 +54,13 @@ export async function suggestCuts(
     input.session === undefined ? undefined : await openSession(engine, { ...input, session: input.session }, progress);
   const open = async (session: string): Promise<OpenSession> => given ?? openSession(engine, { session });
   const library = given ? engine.existingLibrary : engine.library;
-  const tasks = library ? listTasks(library) : [];
+  const tasks = library ? await listTasksAtCuts(library) : [];
   const warnings = new Set<string>();
 
   const found: Omit<CutSuggestion, 'tasks'>[] = given
     ? rankCutCandidates(given.session).map((cut) => ({ ...cut, session: input.session ?? '' }))
     : [];
-  const stored = given ? [] : listSessions(engine.library);
+  const stored = given ? [] : await listUpgradedSessions(engine.library, progress);
   for (const [at, { id, title, revision }] of stored.entries()) {
     progress.report(`Reading ${title}`, at / stored.length);
     try {

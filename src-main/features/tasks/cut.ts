@@ -7,6 +7,7 @@ import type { Replay } from '../replay/replay';
 import { BaseChoice, describeUnknownFiles } from '../replay/shared/workspace';
 import type { FileDecision } from '../replay/store/decisions';
 import { type ReplayedWorkspace, toWorkspaceFile, workspaceFiles } from '../replay/workspace';
+import { NUMBERING } from '../sessions/shared/renumbering';
 import {
   closingMessage,
   listCommands,
@@ -106,6 +107,7 @@ export function cutTask(input: CutSources): Omit<Task, 'id'> {
     provenance: {
       ...origin,
       cut: { request: n, time: new Date(request.time).toISOString() },
+      numbering: NUMBERING,
       base: decided.base && BaseChoice.parse(decided.base),
       files: decided.files.map(toWorkspaceFile),
       leftOut: decided.leftOut,

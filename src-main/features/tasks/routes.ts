@@ -8,6 +8,7 @@ import { IdInput, job, mutation, procedure } from '../../rpc/procedure';
 import { removeItem } from '../../rpc/remove-item';
 import { packTree } from '../replay/shared/file-tree';
 import { findSession } from '../sessions/store/store';
+import { findRenumbering } from '../sessions/store/upgrade';
 import { rememberTaskFolder } from '../workspaces/hidden-folders';
 import { replaceCredentials } from './credentials';
 import { workspaceWarnings } from './cut';
@@ -18,6 +19,7 @@ import { readLibraryTaskStatus } from './status';
 import * as store from './store';
 import { findOriginalRequest, taskPart } from './task';
 import { readInstructionFile, readRubricFile, readTaskFolder } from './task-folder';
+import { describeOldNumbers, listTasksAtCuts, locateCut } from './task-numbers';
 
 /** Without a version, the draft. */
 export const VersionInput = IdInput.extend({ version: z.int().positive().optional() });
@@ -29,10 +31,11 @@ const readTextFiles = ({ instruction, rubric }: z.infer<typeof TextFiles>): Part
 });
 
 export const taskRoutes = {
-  list: procedure.handler(({ context: { engine } }) =>
-    store
-      .listTasks(engine.library)
-      .map((task) => ({ ...task, status: readLibraryTaskStatus(engine.library, task.id) })),
+  list: procedure.handler(async ({ context: { engine } }) =>
+    (await listTasksAtCuts(engine.library)).map((task) => ({
+      ...task,
+      status: readLibraryTaskStatus(engine.library, task.id),
+    })),
   ),
 
   get: procedure.input(VersionInput).handler(async ({ context: { engine }, input: { id, version } }) => {
@@ -47,6 +50,7 @@ export const taskRoutes = {
     const added = names('workspace').flatMap((path) =>
       recorded.has(path) ? [] : { path, certainty: 'inferred' as const },
     );
+    const located = locateCut(provenance, await findRenumbering(engine.library, provenance.session?.id ?? ''));
     return {
       id,
       text: task.text,
@@ -56,12 +60,13 @@ export const taskRoutes = {
       originalRequest: findOriginalRequest(task),
       /** False once its session was removed, so that citations lead nowhere. */
       hasSession: findSession(engine.library, provenance.session?.id ?? '') !== undefined,
+      ...located,
       /** For `unpackTree`. */
       files: packTree([...files, ...added]),
       attachments: names('attachments'),
       checks: names('checks'),
       changes: { original: changes('original'), reference: changes('reference') },
-      warnings: workspaceWarnings(task.provenance),
+      warnings: [...workspaceWarnings(task.provenance), ...describeOldNumbers(provenance, located)],
       status: readLibraryTaskStatus(engine.library, id, version),
       /** Changes with any edit, to the text or to a file. */
       stamp: store.hashTask(engine.library, id, version),

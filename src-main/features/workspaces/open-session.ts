@@ -13,8 +13,11 @@ import { findStoredProject } from '../replay/store/stored-project';
 import type { ReplayedWorkspace } from '../replay/workspace';
 import { agentHomes } from '../sessions/discovery/session-finder';
 import { readLog } from '../sessions/read';
+import { toOldNumber } from '../sessions/shared/renumbering';
 import { requestAt, type Session } from '../sessions/shared/session';
+import { hasOldNumbers } from '../sessions/store/numbering';
 import { getSession, loadSession, type StoredSession } from '../sessions/store/store';
+import { upgradeSession } from '../sessions/store/upgrade';
 import { isPack } from './import/pack-file';
 import { readNearbySessions } from './nearby-sessions';
 
@@ -61,8 +64,8 @@ export class OpenSession {
       this.replays = this.neighbours = undefined;
       throw error;
     });
-    const { engine, stored } = this;
-    const chosen = base ?? (stored && loadBase(engine.library, { session: stored.id, request: n }));
+    const cut = this.storedCut(n);
+    const chosen = base ?? (cut && loadBase(this.engine.library, cut));
     return (await this.replays).of(n, chosen);
   }
 
@@ -72,7 +75,8 @@ export class OpenSession {
   }
 
   decisions(request: number): FileDecision[] {
-    return this.stored ? loadDecisions(this.engine.library, { session: this.stored.id, request }) : [];
+    const cut = this.storedCut(request);
+    return cut ? loadDecisions(this.engine.library, cut) : [];
   }
 
   /** The replayed workspace, with the files that `rerun` made and then the author's decisions laid over it. */
@@ -81,10 +85,18 @@ export class OpenSession {
     extra: { base?: string; remade?: RerunFile[]; decisions?: FileDecision[] } = {},
   ): Promise<ReplayedWorkspace> {
     requestAt(this.session, n);
-    const remade =
-      extra.remade ?? (this.stored ? loadRerunFiles(this.engine.library, { session: this.stored.id, request: n }) : []);
+    const cut = this.storedCut(n);
+    const remade = extra.remade ?? (cut ? loadRerunFiles(this.engine.library, cut) : []);
     const replayed = withRerunFiles((await this.replay(n, extra)).at(n), remade);
     return withFileDecisions(replayed, extra.decisions ?? this.decisions(n));
+  }
+
+  /** What the author's choices for a cut are stored under. A read-only library keeps the numbers of Cutpoint 0.1.0. */
+  private storedCut(n: number): { session: string; request: number } | undefined {
+    const { stored, session } = this;
+    if (!stored) return undefined;
+    const isOld = session.renumbered && hasOldNumbers(this.engine.library, stored.id);
+    return { session: stored.id, request: isOld ? toOldNumber(session.renumbered, n) : n };
   }
 
   private async open(progress?: Progress): Promise<SessionReplays> {
@@ -140,6 +152,7 @@ export async function openSession(
     refusePack(name);
     return new OpenSession(engine, await readLog(name, progress, { session: nativeId }), name, folder);
   }
+  if (!engine.library.db.readonly) await upgradeSession(engine.library, name);
   const stored = getSession(engine.library, name);
   if (folder === undefined) return sessionCache(engine).open(stored);
   return new OpenSession(engine, await loadSession(engine.library, stored, progress), stored.log, folder, stored);

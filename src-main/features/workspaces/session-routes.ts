@@ -8,6 +8,7 @@ import { findStoredProject, storeProject } from '../replay/store/stored-project'
 import { defaultLogFolders } from '../sessions/discovery/session-finder';
 import { type Request, requestAt, sessionKey, type ToolUse, type TranscriptEntry } from '../sessions/shared/session';
 import { getSession, listSessions } from '../sessions/store/store';
+import { upgradeSession } from '../sessions/store/upgrade';
 import { importPaths, importUpload } from './import/import-paths';
 import { PackInput, packSessions } from './import/session-pack';
 import { sessionFinder } from './import/store';
@@ -76,8 +77,8 @@ export const openSessionRoutes = {
   pack: mutation('sessions').input(PackInput).handler(job('Packing', packSessions)),
 
   /** `project` is the folder whose copy replay uses; without one, replay has the log alone. */
-  get: procedure.input(IdInput).handler(({ context: { engine }, input: { id } }) => ({
-    ...getSession(engine.library, id),
+  get: procedure.input(IdInput).handler(async ({ context: { engine }, input: { id } }) => ({
+    ...((await upgradeSession(engine.library, id))?.summary ?? getSession(engine.library, id)),
     project: findStoredProject(engine.library, id)?.folder,
   })),
 

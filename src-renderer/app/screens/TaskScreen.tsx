@@ -3,6 +3,7 @@ import { Eye, EyeOff, Files, MessagesSquare, ShieldCheck, Sparkles } from 'lucid
 import { type ReactNode, useMemo } from 'react';
 import { addRubricItem, parseRubric } from '../../../src-main/features/grading/shared/rubric-text';
 import { unpackTree } from '../../../src-main/features/replay/shared/file-tree';
+import { toNewNumber } from '../../../src-main/features/sessions/shared/renumbering';
 import { CheckPanel } from '../../features/authoring/check/CheckPanel';
 import { useProblems } from '../../features/authoring/check/useProblems';
 import { proposalQueries, ProposalsPanel } from '../../features/authoring/drafting/Proposals';
@@ -79,15 +80,16 @@ function TaskTranscript({ session, root, cut, place }: TaskTranscriptProps): Rea
 }
 
 function Editor({ task }: { task: OpenTask }): ReactNode {
-  const { session, cut } = task.provenance;
+  const { session } = task.provenance;
   const origin =
-    task.hasSession && session && cut ? { session: session.id, root: session.root, cut: cut.request } : undefined;
+    task.hasSession && session && task.cutAt ? { session: session.id, root: session.root, cut: task.cutAt } : undefined;
   const total =
     useQuery({ ...sessionQueries.get({ id: origin?.session ?? '' }), enabled: !!origin }).data?.requests ?? 1;
   const [place, readAt] = useTranscriptPosition(origin?.cut ?? 1, total);
   const jumpTo = (request: number): void => {
+    const n = toNewNumber(task.renumbered, request);
     setParams({ side: undefined });
-    readAt(request);
+    if (n > 0) readAt(n);
   };
   const onJump = origin && jumpTo;
 
@@ -126,7 +128,7 @@ function Editor({ task }: { task: OpenTask }): ReactNode {
       ) : (
         <Empty
           icon={MessagesSquare}
-          title="Its session is not in this library"
+          title={task.hasSession ? 'It was cut at a program’s message' : 'Its session is not in this library'}
           actions={<Button onClick={() => setParams({ side: 'files' })}>Show the files</Button>}
         >
           The task is whole without it, but citations have nowhere to jump to.

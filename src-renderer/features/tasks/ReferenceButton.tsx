@@ -50,8 +50,8 @@ function LaterCuts(props: { session: string; after: number; at: string; onChange
 }
 
 function ReferenceDialog({ task, onClose }: { task: OpenTask; onClose: () => void }): ReactNode {
-  const { session, cut } = task.provenance;
-  const origin = task.hasSession && session && cut ? { session: session.id, after: cut.request } : undefined;
+  const { session } = task.provenance;
+  const origin = task.hasSession && session && task.cutAt ? { session: session.id, after: task.cutAt } : undefined;
   const [source, setSource] = useState<(typeof SOURCES)[number]['value']>(origin ? 'cut' : 'folder');
   const [at, setAt] = useState('');
   const [folder, setFolder] = useState<FolderDelivery>({ folder: '' });

@@ -68,7 +68,7 @@ export function TaskActions({ task }: { task: OpenTask }): ReactNode {
       title: 'Open its cut in the workbench',
       icon: Scissors,
       disabled: !hasSession,
-      run: () => navigate(links.session(provenance.session?.id ?? '', { at: provenance.cut?.request })),
+      run: () => navigate(links.session(provenance.session?.id ?? '', { at: task.cutAt })),
     },
     { title: 'Read an edited task folder back…', icon: FolderInput, run: () => setOpened('read') },
     { title: 'Remove this task…', icon: Trash2, run: () => setOpened('remove') },

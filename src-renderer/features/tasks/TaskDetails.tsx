@@ -73,7 +73,7 @@ export function TaskDetails({ task, files, onOpenFile, children }: TaskDetailsPr
             <dt>Cut</dt>
             <dd>
               {task.hasSession && session && cut ? (
-                <a className="link" href={links.session(session.id, { at: cut.request })}>
+                <a className="link" href={links.session(session.id, { at: task.cutAt })}>
                   {place}
                 </a>
               ) : (

@@ -6,6 +6,7 @@ const SPEAKERS = {
   request: 'The user',
   reply: 'The agent',
   plan: 'The agent’s plan',
+  question: 'The agent’s question',
   'rejected-call': 'The agent’s tool call, which the user stopped',
 };
 const HEADING = new RegExp(String.raw`^\*\*(${Object.values(SPEAKERS).join('|')})(?: \(request \d+\))?:\*\*$`, 'm');
@@ -20,7 +21,7 @@ export function quoteMessages(messages: Message[], context: RequestContext[]): s
   return [
     ...messages.map(({ kind, request, text }) => `**${SPEAKERS[kind]} (request ${request}):**\n\n${text.trim()}`),
     ...context.map(({ kind, text }) =>
-      kind === 'plan'
+      kind === 'plan' || kind === 'question'
         ? `**${SPEAKERS[kind]}:**\n\n${text.trim()}`
         : `**${SPEAKERS['rejected-call']}:**\n\n${fenceCode(text)}`,
     ),

@@ -20,7 +20,7 @@ const TASK_PARAMS = argument('<task>', 'a library id; ID@N is version N, and ID 
 const list = command('tasks', "List the library's tasks")
   .calls('tasks.list', {})
   .printsTable('The library has no tasks. Try `cutpoint cut` or `cutpoint sample`.', (task) => {
-    const origin = task.session === undefined ? '' : `${task.session} at ${task.request}`;
+    const origin = task.session === undefined || task.request === undefined ? '' : `${task.session} at ${task.request}`;
     return [task.id, `version ${task.version}`, task.status, localTime(task.updated), origin, oneLine(task.title)];
   });
 
@@ -32,11 +32,12 @@ const READING_COMMANDS = [
       const { text, provenance, version, versions } = task;
       const latest = versions.length;
       const files = unpackTree(task.files);
+      const cut = task.cutAt === undefined ? 'a program’s message' : `request ${task.cutAt}`;
       const summary = table([
         ['Title', text.title],
         ['Version', version === undefined ? `a draft, edited since ${latest}` : `${version} of ${latest}`],
         ['Status', task.status],
-        ['Cut', provenance.session ? `${provenance.session.id} at request ${provenance.cut?.request}` : 'none'],
+        ['Cut', provenance.session ? `${provenance.session.id} at ${cut}` : 'none'],
         ['Stages', text.stages.join(', ') || 'none'],
         ['Workspace', describeCertainties(files)],
         ['Attachments', listSome(task.attachments) || 'none'],

@@ -68,6 +68,8 @@ export const Provenance = z.object({
   /** The project folder that replay read, which a sandbox has to hide. */
   project: z.string().optional(),
   cut: z.object({ request: z.number(), time: z.string() }).optional(),
+  /** Absent if Cutpoint 0.1.0 cut the task, whose request numbers may differ from its session's. */
+  numbering: z.int().optional(),
   /** The request in the user's own words, whatever the instruction has since made of it. */
   request: z.string().optional(),
   base: BaseChoice.optional(),
