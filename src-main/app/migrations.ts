@@ -8,7 +8,7 @@ import { MODEL_TABLES } from '../features/models/migration';
 import { CUT_BASE_TABLES, REPLAY_TABLES } from '../features/replay/migration';
 import { JUDGED_RESULT_TABLES, RESULT_TABLES, SEEN_VERDICT_TABLES } from '../features/results/migration';
 import { ROLLOUT_TABLES, SUITE_RUN_TABLES } from '../features/rollouts/migration';
-import { SESSION_TABLES } from '../features/sessions/migration';
+import { SESSION_NUMBERING_TABLES, SESSION_TABLES } from '../features/sessions/migration';
 import { STUDY_TABLES } from '../features/studies/migration';
 import { TASK_STATUS_TABLES, TASK_TABLES } from '../features/tasks/migration';
 import { FOLLOWED_LOG_TABLES } from '../features/workspaces/migration';
@@ -30,4 +30,5 @@ export const MIGRATIONS: Migrations = [
   DISMISSAL_TABLES,
   PROJECT_DEFAULTS_TABLES + MINING_TABLES,
   SUITE_RUN_TABLES + SEEN_VERDICT_TABLES,
+  SESSION_NUMBERING_TABLES,
 ];

@@ -6,8 +6,9 @@ import { LlmError } from '../../platform/llm/model';
 import type { LlmUsage } from '../../platform/llm/shared/settings';
 import type { Engine } from '../../rpc/engine';
 import { countCertainties } from '../replay/shared/file-tree';
-import { listSessions, loadSession, type StoredSession } from '../sessions/store/store';
-import { listTasks } from '../tasks/store';
+import { loadSession, type StoredSession } from '../sessions/store/store';
+import { listUpgradedSessions } from '../sessions/store/upgrade';
+import { listTasksAtCuts } from '../tasks/task-numbers';
 import { openSession, type OpenSession, SessionInput } from '../workspaces/open-session';
 import { DrafterInput, openDrafter } from './draft-task';
 import { nameCut } from './name-cut';
@@ -65,12 +66,12 @@ export async function suggestCuts(
     input.session === undefined ? undefined : await openSession(engine, { ...input, session: input.session }, progress);
   const open = async (session: string): Promise<OpenSession> => given ?? openSession(engine, { session });
   const library = given ? engine.existingLibrary : engine.library;
-  const tasks = library ? listTasks(library) : [];
+  const tasks = library ? await listTasksAtCuts(library) : [];
   const scoreGiven = ({ session }: OpenSession): RankedCut[] =>
     scoreWorkUnits(session).map((cut) => ({ ...cut, session: input.session ?? '' }));
   const ranking = given
     ? { ranked: rankCuts(scoreGiven(given)), warnings: [] }
-    : await rankStoredSessions(engine, listSessions(engine.library), progress);
+    : await rankStoredSessions(engine, await listUpgradedSessions(engine.library, progress), progress);
   const { ranked } = ranking;
   const warnings = new Set<string>(ranking.warnings);
 

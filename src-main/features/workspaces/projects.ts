@@ -7,7 +7,7 @@ import type { Library } from '../../platform/library/library';
 import { type Engine, perEngine } from '../../rpc/engine';
 import { storedHistoryFolder } from '../replay/store/stored-history';
 import { findStoredProject, loadStoredListing } from '../replay/store/stored-project';
-import { listSessions, type StoredSession } from '../sessions/store/store';
+import type { StoredSession } from '../sessions/store/store';
 
 /** By project folder. A repository's first commit does not change, and finding it starts git. */
 const repositoryKeys = perEngine(() => new Map<string, string>());
@@ -26,10 +26,9 @@ function readRepositoryKey(library: Library, session: StoredSession): string | u
   }
 }
 
-/** Newest first. `projectRoot` is the same for all sessions of a project: the folder that most of them recorded. */
-export function listSessionsWithProjects(engine: Engine): (StoredSession & { projectRoot: string })[] {
+/** `projectRoot` is the same for all sessions of a project: the folder that most of them recorded. */
+export function findProjectRoots(engine: Engine, sessions: StoredSession[]): (StoredSession & { projectRoot: string })[] {
   const { library } = engine;
-  const sessions = listSessions(library);
   const byRoot = [...groupBy(sessions, ({ root }) => root)].sort(([, a], [, b]) => b.length - a.length);
   const sameProject = new UnionFind(byRoot.map(([root]) => root));
   const rootsByKey = new Map<string, string>();

@@ -8,12 +8,13 @@ import { findStoredProject, storeProject } from '../replay/store/stored-project'
 import { defaultLogFolders } from '../sessions/discovery/session-finder';
 import { type Request, requestAt, sessionKey, type ToolUse, type TranscriptEntry } from '../sessions/shared/session';
 import { getSession, listSessions } from '../sessions/store/store';
+import { upgradeSession } from '../sessions/store/upgrade';
 import { importPaths, importUpload } from './import/import-paths';
 import { keepOriginals } from './import/keep-originals';
 import { PackInput, packSessions } from './import/session-pack';
 import { sessionFinder } from './import/store';
 import { nonProjectFolders, openSession, type OpenSession, SessionInput, withSession } from './open-session';
-import { listSessionsWithProjects } from './projects';
+import { findProjectRoots } from './projects';
 
 export type RequestRow = Pick<Request, 'n' | 'text' | 'time' | 'midTurn' | 'abandoned' | 'inherited'> & {
   images: number;
@@ -56,7 +57,7 @@ const listImageUrls = ({ session }: OpenSession, { at }: SessionInput & { at: nu
 const ImportOptions = z.object({ project: z.string().optional(), nativeId: z.string().optional() });
 
 export const openSessionRoutes = {
-  list: procedure.handler(({ context }) => listSessionsWithProjects(context.engine)),
+  list: procedure.handler(async (call) => findProjectRoots(call.context.engine, await upgradeSessions(call))),
 
   /** The logs in the agents' own folders that are not in the library yet, newest first. */
   found: procedure.handler(({ context: { engine } }) => {
@@ -80,8 +81,8 @@ export const openSessionRoutes = {
   pack: mutation('sessions').input(PackInput).handler(job('Packing', packSessions)),
 
   /** `project` is the folder whose copy replay uses; without one, replay has the log alone. */
-  get: procedure.input(IdInput).handler(({ context: { engine }, input: { id } }) => ({
-    ...getSession(engine.library, id),
+  get: procedure.input(IdInput).handler(async ({ context: { engine }, input: { id } }) => ({
+    ...((await upgradeSession(engine.library, id))?.summary ?? getSession(engine.library, id)),
     project: findStoredProject(engine.library, id)?.folder,
   })),
 
