@@ -73,7 +73,45 @@ describe('a rule that comes with a job', () => {
   });
 });
 
+describe('an option that the person picked', () => {
+  const picked = (question, label, answer = label) => {
+    const questions = [{ question, options: [{ label, description: 'As described.' }] }];
+    return (log) =>
+      log.request('Plan it.').tool('AskUserQuestion', { questions }, { text: `"${question}"="${answer}".` });
+  };
+  const STORE = picked('Where should drafts be kept?', 'In SQLite (Recommended)');
+  const STATED = ['Asked “Where should drafts be kept?”, the user answered “In SQLite”.'];
+
+  it('is stated until its job is committed, or three more requests have passed', async () => {
+    expect(await statedAfter(STORE, withWork('Build it.'))).toEqual(STATED);
+    expect(await statedAfter(STORE, (log) => log.request('Ship it.').bash('git commit -am x'))).toEqual([]);
+    expect(await statedAfter(STORE, 'Why?', 'How?', 'When?')).toEqual([]);
+  });
+
+  it('is read from a tool that asks one question', async () => {
+    const input = { question: 'Where should drafts be kept?', choices: ['In SQLite', 'In files'] };
+    const asked = (log) => log.request('Plan it.').tool('ask_user', input, { text: 'User selected: In SQLite' });
+    expect(await statedAfter(asked)).toEqual(STATED);
+  });
+
+  it.each([
+    ['What would you like to do?', 'Review the plan'],
+    ['Ready to push?', 'Yes, push'],
+    ['More on storage?', 'Next topic'],
+    ['Which order?', 'B before A'],
+    ['The hook fails. What now?', 'Skip the hook this time'],
+    ['Where should drafts be kept?', 'In SQLite', 'what does SQLite cost?'],
+  ])('is not stated for “%s”, “%s”', async (...asked) => {
+    expect(await statedAfter(picked(...asked))).toEqual([]);
+  });
+});
+
 describe('a sentence that is not stated', () => {
+  it('repeats the agent’s words', async () => {
+    const offered = (log) => log.request('Any ideas?').reply('Backups stay on the replica. Or they move.');
+    expect(await statedAfter(offered, withWork('Backups stay on the replica. What would that cost?'))).toEqual([]);
+  });
+
   it.each([
     'The reviewer wrote: Never use globals. Always pass the config.',
     'Here is what the bot said:\n\nNever use globals.\n\n- Always pass the config.',
@@ -100,6 +138,8 @@ describe('a sentence that is not stated', () => {
     'Every time the page loads, the menu flickers.',
     'Use a map for the lookup.',
     'Never do that.',
+    "Don't fix anything, just confirm that the upload works.",
+    "Don't cache it, the table is small.",
     'We might want a cache in future.',
     "We don't need the second loop.",
     'All tests are failing.',

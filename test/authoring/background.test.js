@@ -298,6 +298,23 @@ describe('the Background with a model', () => {
     expect(draft.leftOut.map(({ reason }) => reason)).toEqual(['unsupported', 'unsupported']);
   });
 
+  it('shows what a picked option meant and how far work had got, and takes both as citations', async () => {
+    const { api } = await newApi();
+    const questions = [{ question: 'Which?', options: [{ label: 'B', description: 'One "day" to a file.' }] }];
+    const log = new ClaudeLog().request('Store it.').reply('Files would rotate at midnight.');
+    log.tool('AskUserQuestion', { questions }, { text: '"Which?"="B".' }).reply('Chosen.');
+    log.request('Lint, then test.').reply('Lint is done.').bash('ls').reply('Testing.').bash('ls');
+    const citations = [
+      { source: 'reply 1', quote: 'rotate at midnight' },
+      { source: 'request 1', quote: 'One "day" to a file' },
+    ];
+    const server = await scriptedDrafter(api, () => ({ statements: [stated('Daily files.', '', '', { citations })] }));
+    const draft = await api.background.draft({ session: log.request('Hurry.', { midTurn: true }).save(), at: 3 });
+    expect(textsOf(draft.statements)).toEqual(['Daily files.']);
+    expect(server.heard).toHaveLength(1);
+    expect(server.heard[0].input).toMatch(/earlier in the turn: Lint is done.\n.*still at work: Testing./);
+  });
+
   it('leaves out a copy of a memory file that the workspace has', async () => {
     const { api, cut } = await sessionWithAFuture();
     await scriptedDrafter(api, () => ({ statements: [stated('No tabs.', 'file AGENTS.md', 'Never use tabs')] }));

@@ -7,7 +7,7 @@ import type { DraftStatement } from '../shared/drafts';
 import type { DialogueTurn } from './before-cut';
 import { classifySentences, detectRuleForce } from './classify-sentences';
 import { answersQuestion, isAcceptance, type UserAnswer } from './dialogue';
-import { MAY_BE_ONE_OFF, saysItLasts } from './doubts';
+import { choosesDesign, MAY_BE_ONE_OFF, RECOMMENDATION, saysItLasts } from './doubts';
 import type { RuleBook } from './rule-book';
 
 const ORDINALS = ['first|former|1|a|一', 'second|latter|2|b|二', 'third|3|c|三', 'fourth|4|d|四'];
@@ -40,9 +40,10 @@ function pickedPoint(text: string, points: string[]): string | undefined {
   return points[ORDINALS.findIndex(picks)];
 }
 
-function addAnswer(book: RuleBook, { question, answer }: UserAnswer, n: number): void {
-  const text = `Asked “${question}”, the user answered “${answer}”.`;
-  book.add({ ...citedStatement('answer', text, [question, answer], n), force: 'deciding', doubt: MAY_BE_ONE_OFF });
+function addAnswer(book: RuleBook, { question, answer }: UserAnswer, n: number, isSure = false): void {
+  const text = `Asked “${question}”, the user answered “${answer.replace(RECOMMENDATION, '')}”.`;
+  const doubt = isSure ? undefined : MAY_BE_ONE_OFF;
+  book.add({ ...citedStatement('answer', text, [question, answer], n), force: 'deciding', doubt });
 }
 
 function addAccepted(book: RuleBook, points: string[], n: number, doubt?: string): void {
@@ -78,9 +79,9 @@ export function trackResponse(book: RuleBook, before: DialogueTurn, turn: Dialog
   else if (agrees && points.length > 0) binding = points;
   const isOnlyAnswer = splitSentences(text).length === 1;
   // Options that the person asked for are a design. Those that the agent lists after a job are a menu of next steps.
-  const choosesDesign = picked !== undefined && bare && isQuestion(before.text) && !before.usedTools;
+  const picksDesign = picked !== undefined && bare && isQuestion(before.text) && !before.usedTools;
   const acceptsRule = binding === lasting && offers.length === 1 && binding.every(saysItLasts);
-  const isSure = isOnlyAnswer && (choosesDesign || acceptsRule);
+  const isSure = isOnlyAnswer && (picksDesign || acceptsRule);
   if (binding.length > 0) addAccepted(book, binding, n, isSure ? undefined : MAY_BE_ONE_OFF);
   else if (bare && offers.length > 0) {
     const why = `Request ${n} accepted it, and it asks for nothing beyond that turn.`;
@@ -89,8 +90,9 @@ export function trackResponse(book: RuleBook, before: DialogueTurn, turn: Dialog
   return binding.length > 0;
 }
 
-export function trackToolDialogue(book: RuleBook, { answers, approvedPlans, n }: DialogueTurn): void {
-  for (const answer of answers) addAnswer(book, answer, n);
+/** `isOpen` says that the turn's job is still under way at the cut, so that what was chosen for it still binds. */
+export function trackToolDialogue(book: RuleBook, { answers, approvedPlans, n }: DialogueTurn, isOpen: boolean): void {
+  for (const answer of answers) addAnswer(book, answer, n, isOpen && choosesDesign(answer));
   for (const plan of approvedPlans) {
     const lasting = classifySentences(plan).filter(
       ({ force, text }) => force === 'standing' || (force && hasCue('negating', text)),

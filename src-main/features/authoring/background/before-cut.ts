@@ -28,6 +28,11 @@ export interface DialogueTurn {
   context: RequestContext[];
   changedFiles: boolean;
   usedTools: boolean;
+  committed: boolean;
+  /** The person spoke again before the agent had finished. */
+  isUnfinished: boolean;
+  /** Those of the agent's earlier words in the turn that its last ones do not make up for. */
+  remarks: string[];
 }
 
 export interface MemoryFile {
@@ -64,6 +69,9 @@ export interface Surroundings {
 const MEMORY_NAME = /^(?:(?:CLAUDE|AGENTS|GEMINI)(?:\.local|\.override)?\.md|\.cursorrules|copilot-instructions\.md)$/;
 const MEMORY_PLACE = /^(?:\.claude\/|\.github\/)?[^/]+$/;
 const OWN_MEMORY = /\/\.\w+\/(?:.*\/)?memor(?:y|ies)\/[^/]+\.md$/;
+const COMMITS = /\bgit (?:-\S+ \S+ )*commit\b/;
+/** Enough to tell how far unfinished work had got. */
+const MAX_PROGRESS_REMARKS = 8;
 
 /** Whether agents read this file of a workspace for standing instructions. */
 export const isMemoryPath = (path: string): boolean => MEMORY_PLACE.test(path) && MEMORY_NAME.test(baseName(path));
@@ -102,6 +110,17 @@ function entriesBefore({ timesReliable }: Session, entries: TranscriptEntry[], c
   // A call that was still open when the request was typed got its result after the cut.
   while (cut.midTurn && before.at(-1)?.kind === 'tool') before.pop();
   return before;
+}
+
+/** What led up to a question, which may be all that explains it, and the progress of work that has no closing report. */
+function listRemarks(entries: TranscriptEntry[], isUnfinished: boolean): string[] {
+  const replies = entries.filter(({ kind }) => kind === 'reply').slice(0, -1);
+  const leadIns = entries.filter((_, at) => {
+    const next = entries.slice(at + 1, at + 3).find(({ kind }) => kind === 'reply' || kind === 'tool')?.tool;
+    return next && parseUserAnswers(next).length > 0;
+  });
+  const progress = isUnfinished ? replies.slice(-MAX_PROGRESS_REMARKS) : [];
+  return replies.filter((entry) => leadIns.includes(entry) || progress.includes(entry)).map(({ text }) => text);
 }
 
 /** The memory files at the cut: the agent's own, rebuilt from the log, and the workspace's. */
@@ -159,17 +178,24 @@ export function collectBeforeCut(
     }));
   const toTurn = (request: Request, own: TranscriptEntry[]): DialogueTurn => {
     const tools = own.flatMap(({ tool }) => tool ?? []);
+    const last = own.findLast(({ kind }) => kind === 'reply' || kind === 'tool');
+    const isUnfinished = last?.kind !== 'reply' || requestAt(session, request.n + 1).midTurn;
     return {
       n: request.n,
       text: relative(request.text),
       context: relativeContext(request),
       reply: relative(own.findLast(({ kind }) => kind === 'reply')?.text ?? ''),
-      answers: tools
-        .flatMap(parseUserAnswers)
-        .map((pair) => ({ question: relative(pair.question), answer: relative(pair.answer) })),
+      answers: tools.flatMap(parseUserAnswers).map(({ question, answer, option }) => ({
+        question: relative(question),
+        answer: relative(answer),
+        option: option && relative(option),
+      })),
       approvedPlans: tools.flatMap((tool) => parseApprovedPlan(tool) ?? []).map(relative),
       changedFiles: hasChangedFiles(work[request.n - 1]),
       usedTools: tools.length > 0,
+      committed: work[request.n - 1]?.commands.some((command) => COMMITS.test(command)) ?? false,
+      isUnfinished,
+      remarks: listRemarks(own, isUnfinished).map(relative),
     };
   };
   const turns = requestsBefore(session, n).map((request) => {
@@ -192,7 +218,7 @@ export function quotableTextByRequest(turns: DialogueTurn[]): Map<number, string
   return new Map(
     turns.map(({ n, text, answers, approvedPlans }, at) => {
       const before = turns[at - 1]?.reply ?? '';
-      const asked = answers.flatMap(({ question, answer }) => [question, answer]);
+      const asked = answers.flatMap(({ question, answer, option = '' }) => [question, answer, option]);
       const passages = [text, isResponseTo(text, before) ? before : '', ...asked, ...approvedPlans];
       return [n, passages.filter(Boolean).join('\n\n')];
     }),

@@ -7,6 +7,8 @@ import { isQuestion } from '../language/sentences';
 export interface UserAnswer {
   question: string;
   answer: string;
+  /** Set if the answer is one of the agent's options: what the agent said of it, which may be nothing. */
+  option?: string;
 }
 
 const ASKS = /^ask_?user|^question$|user_?input$/i;
@@ -28,9 +30,11 @@ export function isResponseTo(text: string, reply: string): boolean {
   return isAcceptance(text) || hasCue('declining', text) || answersQuestion(text, reply);
 }
 
-/** Agents report answers as `"question"="answer"` pairs, or as JSON with one answer for each question in order. */
-export function parseUserAnswers({ name, input, output, status }: ToolUse): UserAnswer[] {
-  if (status !== 'done' || !ASKS.test(name)) return [];
+/** Agents report answers as `"question"="answer"` pairs, as one labelled line, or as JSON in the questions' order. */
+function parseAnswerPairs({ input, output }: ToolUse): UserAnswer[] {
+  const only = /^question:\s([^]+?)(?=\n\w+: |$)/.exec(input)?.[1];
+  const said = /^User (?:selected|responded): ([^]+)/.exec(output)?.[1];
+  if (only && said) return [{ question: only, answer: said.trim() }];
   const pairs = [...output.matchAll(/"(.+?)"="(.*?)"(?=[,.]\s|\.?$| \w)/gm)];
   if (pairs.length > 0) return pairs.map(([, question = '', answer = '']) => ({ question, answer }));
   try {
@@ -44,6 +48,27 @@ export function parseUserAnswers({ name, input, output, status }: ToolUse): User
     // Plain words, such as that the person closed the question.
     return [];
   }
+}
+
+/** A label such as "A and B" says little without its description. The input may be cut short, so it is only searched. */
+function findOption(input: string, { question, answer }: UserAnswer): string | undefined {
+  const asked = input.slice(Math.max(0, input.indexOf(JSON.stringify(question))));
+  const label = `"label":${JSON.stringify(answer)}`;
+  if (!asked.includes(label)) return /^choices: .*/m.exec(input)?.[0].includes(JSON.stringify(answer)) ? '' : undefined;
+  const description = /^,"description":("(?:[^"\\\n]|\\["\\nt])*")/.exec(
+    asked.slice(asked.indexOf(label) + label.length),
+  )?.[1];
+  return (
+    description
+      ?.slice(1, -1)
+      .replace(/\\[nt]/g, ' ')
+      .replace(/\\(.)/g, '$1') ?? ''
+  );
+}
+
+export function parseUserAnswers(tool: ToolUse): UserAnswer[] {
+  if (tool.status !== 'done' || !ASKS.test(tool.name)) return [];
+  return parseAnswerPairs(tool).map((pair) => ({ ...pair, option: findOption(tool.input, pair) }));
 }
 
 export function parseApprovedPlan({ name, input, status }: ToolUse): string | undefined {

@@ -2,8 +2,10 @@
 import { hasCue } from '../language/cues';
 import { QUOTED } from '../language/sentences';
 import { extractTopic } from '../language/words';
+import { isBare, isEmptyWord } from '../referents/pointers';
 import type { DialogueTurn } from './before-cut';
 import type { ClassifiedSentence } from './classify-sentences';
+import { isAcceptance, type UserAnswer } from './dialogue';
 
 /** A longer reply discusses what was said. A shorter one only takes note of it. */
 const MAX_ACKNOWLEDGEMENT_LENGTH = 160;
@@ -15,11 +17,20 @@ const REPORTING =
 const PROHIBITION = /^(?:(?:please )?(?:do not|don['’]?t) (?!forget|bother|worry)|[请請]?(?:不要|禁止))/i;
 const HEDGE = /\b(?:(?:we|I) might|maybe|perhaps)\b/i;
 const NAMES_PATH = /\w\/|\w\.\w/;
+/** "Don't fix anything, just check it" says what this one job is. */
+const NARROWS_JOB = /\banything\b.*\bjust\b/i;
+/** "No, don't set it" needs the message before. */
+const ORDERS_PRONOUN = /^(?:no,? )?(?:do not|don['’]?t) \w+ (?:it|that|this|them)(?=[,.!]|$)/i;
+/** "B" or "P2" names an item of a list that a statement would lack. */
+const ITEM_LABEL = /\b[A-H]\b(?! [a-z])|\b[A-Z#]\d\b/;
+
+/** What an agent appends to the option that it favours. */
+export const RECOMMENDATION = /\s*[(（](?:recommended|推[薦荐])[)）]$/i;
 
 /** Whether the sentence itself says that it outlasts its request. */
 export function saysItLasts(text: string): boolean {
   const said = text.replace(QUOTED, 'x').replace(REPORTING, '');
-  if (HEDGE.test(said)) return false;
+  if (HEDGE.test(said) || (NARROWS_JOB.test(said) && !hasCue('standing', said))) return false;
   return hasCue('standing', said) || PROHIBITION.test(said) || (hasCue('guarding', said) && NAMES_PATH.test(text));
 }
 
@@ -41,7 +52,32 @@ export function findWordingDoubt({
 }: Pick<ClassifiedSentence, 'text' | 'looksPasted' | 'mayRunOn'>): string | undefined {
   if (looksPasted) return 'It may have been pasted or quoted.';
   if (mayRunOn || /[,，]$/.test(text)) return 'It may not be one whole sentence.';
-  return extractTopic(text).terms.size === 0 ? 'It does not say what it is about.' : undefined;
+  return extractTopic(text).terms.size === 0 || ORDERS_PRONOUN.test(text)
+    ? 'It does not say what it is about.'
+    : undefined;
 }
+
+/** A question about either speaker asks what to do next. One about the work asks how it is to be. */
+const SPEAKER = /\b(?:I|me|you)\b|[我你您](?![们們])/i;
+/** After this many further requests, the work may have moved on without a commit. */
+const MAX_TURNS_SINCE_CHOICE = 2;
+
+/** Whether the person picked an option that says how the work is to be, and not whether or how to go on. */
+export function choosesDesign({ question, answer, option }: UserAnswer): boolean {
+  const choice = answer.replace(RECOMMENDATION, '');
+  if (option === undefined || SPEAKER.test(`${question} ${choice}`) || hasCue('passing', choice)) return false;
+  const [firstWord = ''] = choice.split(' ', 1);
+  return (
+    !isAcceptance(choice) &&
+    !hasCue('declining', choice) &&
+    !isBare(choice) &&
+    !isEmptyWord(firstWord) &&
+    !ITEM_LABEL.test(choice)
+  );
+}
+
+/** Whether the job of the first of these turns is still under way after the last. */
+export const isJobOpen = (turns: DialogueTurn[]): boolean =>
+  turns.length <= MAX_TURNS_SINCE_CHOICE + 1 && !turns.some(({ committed }) => committed);
 
 export const MAY_BE_ONE_OFF = 'It may have held only for the work of that moment.';

@@ -12,7 +12,7 @@ import type { BeforeCut } from './before-cut';
 import { collectSources, renderSources, type Source } from './sources';
 import { withSourceNote } from './track-rules';
 
-const PROMPT = 'background.v2';
+const PROMPT = 'background.v3';
 
 const Answer = z.object({
   statements: z.array(
@@ -26,28 +26,35 @@ const Answer = z.object({
 });
 type Drafted = z.infer<typeof Answer>['statements'][number];
 
+const isQuotedFrom = async (text: string, quote: string): Promise<boolean> =>
+  containsQuote(text, quote) || containsQuote(await maskSecrets(text), quote);
+
 async function findCitationError(
   { text, state, citations }: Drafted,
   sources: Map<string, Source>,
 ): Promise<string | undefined> {
   if (text.trim() === '') return 'A statement is empty.';
   if (citations.length === 0) return `“${oneLine(text)}” cites nothing.`;
-  const cited: Source[] = [];
+  const binding: Source[] = [];
+  let unbound: string | undefined;
   for (const { source, quote } of citations) {
     const found = sources.get(source);
     if (!found) return `There is no “${oneLine(source)}” before the cut.`;
-    const quotable = state === 'in-force' ? found.binding : `${found.binding}\n${found.shown}`;
-    if (!containsQuote(quotable, quote) && !containsQuote(await maskSecrets(quotable), quote)) {
-      const denial = found.place.reply ? 'the agent did not say' : 'the person neither said nor accepted';
-      return `In ${source}, ${denial} “${oneLine(quote, 160)}”.`;
-    }
-    cited.push(found);
+    const denial = found.place.reply ? 'the agent did not say' : 'the person neither said nor accepted';
+    const error = `In ${source}, ${denial} “${oneLine(quote, 160)}”.`;
+    if (await isQuotedFrom(found.binding, quote)) binding.push(found);
+    // What came with a request, such as a selection, may explain a rule. It cannot set one alone.
+    else if (await isQuotedFrom(found.shown, quote)) unbound ??= error;
+    else return error;
   }
-  const lastRequest = Math.max(...cited.map(({ place }) => place.request ?? 0));
-  const proposedIn = Math.min(...cited.map(({ place }) => place.reply ?? Infinity));
-  if (state === 'in-force' && Number.isFinite(proposedIn) && proposedIn >= lastRequest)
-    return `“${oneLine(text)}” cites the agent's reply ${proposedIn}, but no later request that accepted it.`;
-  return undefined;
+  if (state !== 'in-force') return undefined;
+  const proposedIn = Math.min(...binding.map(({ place }) => place.reply ?? Infinity));
+  if (proposedIn === Infinity) return binding.length > 0 ? undefined : unbound;
+  const accepts = ({ place: { request = 0 }, hasAnswers }: Source): boolean =>
+    request > proposedIn || (request === proposedIn && hasAnswers === true);
+  if (binding.some(accepts)) return undefined;
+  const remedy = 'Cite that request, or only the person’s own words if they set the rule.';
+  return `“${oneLine(text)}” cites the agent's reply ${proposedIn}, but no later request that accepted it. ${remedy}`;
 }
 
 function toStatement({ text, citations: given }: Drafted, sources: Map<string, Source>): DraftStatement {

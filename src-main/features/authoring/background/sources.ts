@@ -1,18 +1,22 @@
 // What the Background's model is shown, as labelled blocks that it can cite.
 import { clip } from '../../../lib/words';
 import type { Citation } from '../shared/drafts';
-import { type BeforeCut, quotableTextByRequest } from './before-cut';
+import { type BeforeCut, type DialogueTurn, quotableTextByRequest } from './before-cut';
+import type { UserAnswer } from './dialogue';
 
 /** Enough of a selection or a rejected plan to tell what the person's words point to. */
 const MAX_CONTEXT_LENGTH = 2000;
+const MAX_REMARK_LENGTH = 4000;
 
 export interface Source {
   /** The text that the model is shown. */
   shown: string;
-  /** What a statement that is in force may quote. One that is left out may also quote `shown`. */
+  /** What a statement that is in force has to quote. Its other citations may quote `shown`. */
   binding: string;
   /** The user's own words. */
   own?: string;
+  /** The person answered a question or approved a plan within the turn, and so could accept what the agent said in it. */
+  hasAnswers?: boolean;
   /** The task's agent can read it for itself. */
   inWorkspace?: boolean;
   place: Omit<Citation, 'quote'>;
@@ -24,6 +28,19 @@ const renderRequest = ({ text, context }: BeforeCut['cut']): string[] => [
   ),
   `Person: ${text}`,
 ];
+
+function renderAnswer({ question, answer, option }: UserAnswer): string {
+  const described = option ? `\nThe agent had described that option so: ${option}` : '';
+  return `Agent asked: ${question}\nPerson answered: ${answer}${described}`;
+}
+
+function renderReply({ remarks, reply, changedFiles, committed, isUnfinished }: DialogueTurn): string {
+  const state = `${committed ? ' and committed' : ''}${isUnfinished ? ', and still at work' : ''}`;
+  return [
+    ...remarks.map((remark) => `Agent, earlier in the turn: ${clip(remark, MAX_REMARK_LENGTH)}`),
+    `Agent, having changed ${changedFiles ? 'files' : 'no file'}${state}: ${reply}`,
+  ].join('\n');
+}
 
 export function collectSources({ turns, memory, earlier }: BeforeCut): Map<string, Source> {
   const sources = new Map<string, Source>();
@@ -38,15 +55,20 @@ export function collectSources({ turns, memory, earlier }: BeforeCut): Map<strin
   });
   const quotableTexts = quotableTextByRequest(turns);
   for (const turn of turns) {
-    const { n, text, answers, approvedPlans, changedFiles, reply } = turn;
+    const { n, text, answers, approvedPlans, remarks, reply } = turn;
     const shown = [
       ...renderRequest(turn),
-      ...answers.map(({ question, answer }) => `Agent asked: ${question}\nPerson answered: ${answer}`),
+      ...answers.map(renderAnswer),
       ...approvedPlans.map((plan) => `Person approved this plan: ${plan}`),
     ].join('\n');
-    sources.set(`request ${n}`, { shown, binding: quotableTexts.get(n) ?? text, own: text, place: { request: n } });
-    const replied = `Agent, having changed ${changedFiles ? 'files' : 'no file'}: ${reply}`;
-    sources.set(`reply ${n}`, { shown: replied, binding: reply, place: { reply: n } });
+    const binding = quotableTexts.get(n) ?? text;
+    const hasAnswers = answers.length + approvedPlans.length > 0;
+    sources.set(`request ${n}`, { shown, binding, own: text, hasAnswers, place: { request: n } });
+    sources.set(`reply ${n}`, {
+      shown: renderReply(turn),
+      binding: [...remarks, reply].join('\n'),
+      place: { reply: n },
+    });
   }
   return sources;
 }

@@ -7,7 +7,7 @@ import type { BackgroundDraft, Citation, DraftStatement } from '../shared/drafts
 import { isUnusedPlan, leavePlanOut, trackResponse, trackToolDialogue } from './agent-proposals';
 import type { BeforeCut, DialogueTurn, EarlierRequest, MemoryFile } from './before-cut';
 import { type ClassifiedSentence, classifySentences, detectRuleForce } from './classify-sentences';
-import { findWordingDoubt, MAY_BE_ONE_OFF, opensWithRule, saysItLasts, wasOnlyNoted } from './doubts';
+import { findWordingDoubt, isJobOpen, MAY_BE_ONE_OFF, opensWithRule, saysItLasts, wasOnlyNoted } from './doubts';
 import { RuleBook } from './rule-book';
 
 /** A statement that cites no request says in words where it comes from. */
@@ -63,7 +63,7 @@ function isRequestsOwnTask(sentence: ClassifiedSentence, all: ClassifiedSentence
 function trackRequest(
   book: RuleBook,
   turn: DialogueTurn,
-  context: { agreed: boolean; idle: boolean; plans: Topic[] },
+  context: { agreed: boolean; idle: boolean; plans: Topic[]; lastReply: string },
 ): void {
   const { n } = turn;
   const sentences = classifySentences(turn.text);
@@ -81,7 +81,9 @@ function trackRequest(
     const quotes = vague ? [before.text, sentence.text] : [sentence.text];
     const citations = quotes.map((quote): Citation => ({ request: n, quote }));
     const statement: DraftStatement = { text: quotes.join(' '), requests: [n], origin: 'request', citations };
-    const doubt = findWordingDoubt({ ...sentence, text: statement.text }) ?? (lasts ? undefined : MAY_BE_ONE_OFF);
+    const looksPasted = sentence.looksPasted || containsQuote(context.lastReply, sentence.text);
+    const doubt =
+      findWordingDoubt({ ...sentence, text: statement.text, looksPasted }) ?? (lasts ? undefined : MAY_BE_ONE_OFF);
     const finish = (why: string): void => book.leaveOut(statement, { reason: 'finished', why, endedIn: n });
 
     if (ended) {
@@ -120,8 +122,8 @@ export function draftBackgroundFromCues({ turns, memory, earlier, cut }: BeforeC
       book.withdraw(before.n, turn.n);
     const agreed = before !== undefined && trackResponse(book, before, turn);
     const idle = isUnusedPlan(turn, turns[at + 1]);
-    trackRequest(book, turn, { agreed, idle, plans });
-    trackToolDialogue(book, turn);
+    trackRequest(book, turn, { agreed, idle, plans, lastReply: before?.reply ?? '' });
+    trackToolDialogue(book, turn, isJobOpen(turns.slice(at)));
     if (!idle) return;
     leavePlanOut(book, turn);
     plans.push(extractTopic(turn.text));

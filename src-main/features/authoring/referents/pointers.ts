@@ -51,6 +51,8 @@ export function listOwnTerms(text: string): Set<string> {
   return new Set([...[...terms].filter((term) => !numbers.has(term)), ...(text.match(SHORT_NAME) ?? [])]);
 }
 
+export const isEmptyWord = (word: string): boolean => word.replace(EMPTY_WORD, '') === '';
+
 export const hasFewTerms = (text: string): boolean => listOwnTerms(text).size <= FEW_TERMS;
 
 export const hasPluralPronoun = (text: string): boolean => PLURAL_PRONOUN.test(text);
