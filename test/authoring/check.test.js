@@ -57,6 +57,12 @@ function dependOnDoubtful(task, name) {
   task.add({ kind: 'unchanged', path: name });
 }
 
+function addToDialogue(task, text) {
+  const provenance = JSON.parse(task.read('private/provenance.json'));
+  provenance.dialogue.push({ request: 22, role: 'agent', text });
+  task.put('private/provenance.json', JSON.stringify(provenance));
+}
+
 function commitAndRemove(task, text) {
   task.put('workspace/.env', text);
   task.git(PAST, 'add', '.env');
@@ -83,6 +89,8 @@ describe('check', () => {
     ['an item’s wording, a little changed, in a file', 'leaked-wording', { path: 'hint.md', line: 2 }, (t) => t.put('workspace/hint.md', 'Hint\nTRAINING stays sparse: so a typical step does not go through all 1,000 of them')],
     ['an answer in a file', 'leaked-answer', { path: 'n.txt', line: 1 }, (t) => (t.add(RESULT, { dimension: 'correctness' }), t.put('workspace/n.txt', 'got 0.735190'))],
     ['an answer in the instruction', 'leaked-answer', { part: 'instruction' }, (t) => (t.add(RESULT, { dimension: 'correctness' }), t.tell('Expect 0.73519.'))],
+    ['an answer in the dialogue', 'leaked-answer', { part: 'dialogue' }, (t) => (t.add(RESULT, { dimension: 'correctness' }), addToDialogue(t, 'I got 0.73519.'))],
+    ['a later reply in the dialogue', 'leaked-future', { part: 'dialogue' }, (t) => addToDialogue(t, t.read('private/original.message.md'))],
     ['the later fix in place of the file', 'leaked-future', { path: 'train.py' }, (t) => t.put('workspace/train.py', t.read('private/reference/train.py'))],
     ['a later request in the instruction', 'leaked-future', { section: 'environment' }, (t) => t.tell("You changed the spec without asking and you didn't check.")],
     ['a later reply in a file', 'leaked-future', { path: 'n.md' }, (t) => t.put('workspace/n.md', t.read('private/original.message.md'))],

@@ -88,6 +88,31 @@ describe('what a request points to', () => {
     expect((await draft(log)).inReplyTo).toContain(FINDINGS);
   });
 
+  it('is the discussion before a command whose arguments name no subject', async () => {
+    expect((await draft(reviewed().request('/build in small steps'))).inReplyTo).toContain(FINDINGS);
+  });
+
+  it('is the job in hand after several remarks that were typed in mid-turn', async () => {
+    const job = 'Port the invoice exporter to the streaming writer.';
+    const log = new ClaudeLog().request(job).reply('Reading it.').bash('ls');
+    log.request('Afterwards update the changelog and bump the minor version', { midTurn: true }).bash('ls');
+    expect((await draft(log.request('and tag it', { midTurn: true }))).inReplyTo).toContain(job);
+  });
+
+  it('is the interrupted job for an apology', async () => {
+    const job = 'Port the invoice exporter to the streaming writer.';
+    const log = new ClaudeLog().request(job).reply('Reading it.').bash('ls').request('oops, slipped, continue');
+    expect((await draft(log)).inReplyTo).toContain(job);
+  });
+
+  it('is the exchange that spoke of what “this” stands before', async () => {
+    const idea = 'One idea is to split each upload by branch.';
+    const log = new ClaudeLog().request('Why so slow?').reply(idea);
+    log.request('Name a large repository.').reply('The compiler project is one.');
+    const { inReplyTo } = await draft(log.request('Put this idea behind a flag, with a dry mode and timing output'));
+    expect(inReplyTo).toContain(idea);
+  });
+
   it('is the request whose result it complains of', async () => {
     const asked = 'Run the nightly workflow on tags as well as branches.';
     const log = new ClaudeLog().request(asked).write('ci.yml', 'on: push\n').reply('Updated.');
@@ -132,6 +157,10 @@ it.each([
   ['Merged.', 'ok, can you add retries to the upload client? Thanks.', 'Add retries to the upload client'],
   ['Merged.', 'Implement the following plan:\n\n# Plan: Split the parser\n\nMove it.', 'Split the parser'],
   ['Merged.', '$ ./run.sh --all -v\nKeyError: missing locale', 'Fix KeyError: missing locale'],
+  ['Merged.', '[lint] src/rows.py:4:1: unused import\n[lint] 1 issue', 'Fix rows.py:4:1: unused import'],
+  ['Merged.', 'al@box app % make upload\nsent 3 of 9\nwaiting', 'Look into the output of make upload'],
+  ['Merged.', '=== Totals ===\nrows: 0\nno rows were read', 'Look into the output “no rows were read”'],
+  ['Merged.', '$ make\nerror: 500\n\ncan we print the response body too?', 'Print the response body too'],
 ])('after “%s”, names the task “%s” for its work', async (reply, request, title) => {
   expect((await draft(new ClaudeLog().request('Well?').reply(reply).request(request))).title).toBe(title);
 });
@@ -191,7 +220,8 @@ it('reports an instruction that spells out the change, but not one that names a 
     { place: { section: 'inReplyTo' }, message: expect.stringContaining('3 of the 3 lines') },
   ]);
   await api.tasks.edit({ id, fields: { inReplyTo: `Shall I add \`${lines[0]}\`, skipping missing scores?` } });
-  expect(await findLeaks()).toEqual([]);
+  // The history arm is still given the reply as it was.
+  expect(await findLeaks()).toMatchObject([{ place: { part: 'dialogue' } }]);
 });
 
 it('reports an issue that only the recorded agent read, and attaches it', async () => {
@@ -211,6 +241,14 @@ it('reports an issue that only the recorded agent read, and attaches it', async 
   const [path] = (await api.tasks.get({ id })).attachments;
   expect((await api.tasks.file({ id, part: 'attachments', path })).view.text).toBe('The last row is dropped.');
   expect((await api.check.problems({ task: id })).problems.map(({ kind }) => kind)).toEqual(['bad-rubric']);
+});
+
+it('counts a ticket that was read through a tool, and a pull request, as outside the task', async () => {
+  const log = new ClaudeLog().request('See OPS-12 and pull request 8.');
+  log.tool('mcp__tracker__get_issue', { id: 'OPS-12' }, { text: 'Rows are dropped.' });
+  log.bash('gh pr diff 8', { output: '+ x' }).bash('gh pr view --json url', { output: '{}' });
+  const { outside } = collectSessionEvidence(await readLog(log.reply('Read.').save()), 1);
+  expect(outside).toEqual([{ place: 'mcp__tracker__get_issue id: OPS-12' }, { place: 'gh pr diff 8' }]);
 });
 
 it('keeps the original of a reworded request, for citations too', async () => {

@@ -4,6 +4,7 @@ import type { Task } from '../tasks/task';
 import { hasCue } from './language/cues';
 import { isQuestion, splitSentences } from './language/sentences';
 import { countSharedTerms } from './language/words';
+import { titlePastedOutput } from './pasted-title';
 import {
   findListItem,
   findNamedItem,
@@ -19,8 +20,7 @@ import { parseQuotes, type Quote } from './referents/quotes';
 
 /** The courtesies with which a request or an offer opens. One that is missed only makes a title longer. */
 const LEAD_IN =
-  /^(?:(?:ok(?:ay)?|yes|yeah|yep|sure|great|so|now|and|but|also|then|oh|hm+|sorry|please|maybe|just|even|let[’']?s|(?:can|could|would|shall|should) (?:you|we|I)(?: not)?(?! like)|(?:do you |would you )?(?:want|like) me to|I(?:[’']d| would)? (?:like|want|need)(?: you)? to|I(?:[’']d| would| can| could)(?! like| want| suggest| recommend)|I (?:think|wonder if)|if you (?:want|like)|go ahead and)[,.!]*\s+)+/i;
-const ERROR = /(?:(?:[A-Z][a-z]+|IO|OS)*(?:Error|Exception)|error|ERROR|fatal|panic): .+|\bFAIL(?:ED)?:? .+/;
+  /^(?:(?:ok(?:ay)?|yes|yeah|yep|sure|great|so|now|and|but|also|then|oh|hm+|sorry|please|maybe|just|even|let[’']?s|(?:can|could|would|shall|should) (?:you|we|I)(?: not)?(?! like)|(?:do you |would you )?(?:want|like) me to|I(?:[’']d| would)? (?:like|want|need)(?: you)? to|I(?:[’']d| would| can| could)(?! like| want| suggest| recommend)|I (?:think|wonder if)|if you (?:want|like)|go ahead and)[,.!]*\s+(?!了))+/i;
 const FOLDERS = /(?<![\w:/.-])[@~.]?\/?(?:[\w.-]+\/)+(?=[\w-]+\.\w)/g;
 const CLOSING_SENTENCES = 4;
 /** "Context" or "Next steps" heads a part of a text, and does not name its subject. */
@@ -49,7 +49,7 @@ function isProse(sentence: string): boolean {
 
 function findHeading(text: string): string | undefined {
   const prose = text.replace(/^[ \t]*(```|~~~)[^]*?^[ \t]*\1/gm, '');
-  const [, level, heading] = /^(#{1,3}) +(?:[\w ]*plan[:：] *)?(.+)$/im.exec(prose) ?? [];
+  const [, level, heading] = /^(#{1,3}) +(?:(?:[\w ]*plan|task)[:：] *)?(.+)$/im.exec(prose) ?? [];
   const isSubject = heading && listOwnTerms(heading).size >= (level === '#' ? 1 : MIN_HEADING_TERMS);
   return isSubject ? stripMarkup(heading) : undefined;
 }
@@ -90,9 +90,8 @@ function titleFromRequest(request: string): string | undefined {
   const [firstLine = ''] = request.split('\n', 1);
   const heading = /^#|[:：]\s*$/.test(firstLine) ? findHeading(request) : undefined;
   if (heading) return heading;
-  const error = ERROR.exec(request);
-  const opensWithOutput = !isProse(stripMarkup(firstLine)) || error?.index === 0;
-  if (error && opensWithOutput) return `Fix ${stripMarkup(error[0])}`;
+  const pasted = titlePastedOutput(request.trim(), isProse(stripMarkup(firstLine)));
+  if (pasted) return tidy(pasted);
   const sentences = splitSentences(request)
     .map(({ text }) => tidy(text))
     .filter((sentence) => !isBare(sentence));
@@ -105,7 +104,7 @@ function titleFromRequest(request: string): string | undefined {
   return `${first}${/[.?!。？！]$/.test(first) ? '' : ':'} ${second}`;
 }
 
-/** What the conversation was about: a selection, a plan, the request before this one, or else the reply. */
+/** What the conversation was about: a selection, a plan, the request before this one, or else the reply's heading. */
 function findSubject({ text, provenance }: Pick<Task, 'text' | 'provenance'>, quotes: Quote[]): string | undefined {
   const plan = quotes.findLast(({ kind }) => kind === 'plan');
   const selected = /^The user had (?:selected )?(.+?)(?::| open in their editor\.)$/m.exec(text.environment)?.[1];
@@ -116,7 +115,7 @@ function findSubject({ text, provenance }: Pick<Task, 'text' | 'provenance'>, qu
   const requests = [previous?.text.split('\n\n', 1)[0], quotes.find(({ kind }) => kind === 'request')?.text];
   const asked = requests.find((said) => said && (!hasFewTerms(said) || SLASH_COMMAND.test(said)));
   const reply = quotes.at(-1)?.text ?? '';
-  return (asked && titleFromRequest(asked)) ?? findHeading(reply) ?? titleFromRequest(reply);
+  return (asked && titleFromRequest(asked)) ?? findHeading(reply);
 }
 
 export function draftTitle(task: Pick<Task, 'text' | 'provenance'>): string {

@@ -18,7 +18,10 @@ async function loadOpenProblems(engine: Engine, task: Task, progress: Progress):
   if (cached) return cached;
   // Only an audit of a folder tells which files were edited by hand.
   const audited = isFolderTask(task) ? await findTask(engine, { task: task.id }) : task;
-  const { problems } = await findProblems(engine, audited, progress);
+  // What was really said before the cut matters only in the history arm, whose runs warn of it themselves.
+  const problems = (await findProblems(engine, audited, progress)).problems.filter(
+    ({ kind, place }) => place.part !== 'dialogue' || kind === 'leaked-future' || PROBLEM_KINDS[kind] !== 'leak',
+  );
   problemCache.set(task, problems);
   return problems;
 }

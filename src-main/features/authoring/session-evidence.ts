@@ -1,5 +1,6 @@
 // What a task keeps of its session, so that `check` needs neither the log nor the library.
 import { relativeToRoot, resolveRecorded } from '../../lib/paths';
+import { oneLine } from '../../lib/words';
 import { requestAt, type Session, type ToolUse, type TranscriptEntry, turnEntries } from '../sessions/shared/session';
 import type { Instruction, Provenance } from '../tasks/shared/task';
 import { collectBeforeCut, quotableTextByRequest } from './background/before-cut';
@@ -17,7 +18,9 @@ const FETCHING_TOOL = /fetch|browse|open_?(?:url|page)/i;
 const FETCHING_COMMAND = /\b(?:curl|wget|aria2c|git clone)\b[^\n;|&]*/g;
 /** Reads an issue, a review or a CI log, which may be the only place that says what the work is. */
 const TRACKER_COMMAND =
-  /\b(?:gh|glab) (?:(?:issue|run) view|(?:pr|mr) view(?=[^\n;|&]*(?:comments|reviews))|api(?=[^\n;|&]*\/(?:issues|comments|reviews)\b)(?![^\n;|&]* -(?:[fFX]|-method)\b))(?: +(?!\d>)(?:--?[\w-]+ +)?(?!-)[\w/:.#"'{}-]+(?!\S))?/;
+  /\b(?:gh|glab) (?:(?:issue|run) view|(?:pr|mr) (?:diff(?= +\d)|view(?= +\d|[^\n;|&]*(?:comments|reviews)))|api(?=[^\n;|&]*\/(?:issues|comments|reviews)\b)(?![^\n;|&]* -(?:[fFX]|-method)\b))(?: +(?!\d>)(?:--?[\w-]+ +)?(?!-)[\w/:.#"'{}-]+(?!\S))?/;
+/** The same through a tool of an MCP server. */
+const TRACKER_TOOL = /^mcp__.*__(?:get_?(?:issue|ticket|pull_?request)\w*|(?:issue|pull_request)_read)$/i;
 const LOOPBACK = /^https?:\/\/(?:localhost|127\.|0\.0\.0\.0|\[::1\])/;
 const HEREDOC = /<<-?\s*['"]?(\w+)['"]?[^]*?^\s*\1$/gm;
 
@@ -50,7 +53,10 @@ function listTrackerReads(session: Session, n: number): Map<string, string> {
   const firstChange = session.events.find(({ kind, start }) => (kind === 'write' || kind === 'edit') && start >= time);
   const reads = new Map<string, string>();
   for (const { tool, time: at } of turnEntries(session, n)) {
-    const [command] = TRACKER_COMMAND.exec(tool?.command ?? '') ?? [];
+    const isTrackerTool = tool && TRACKER_TOOL.test(tool.name);
+    const command = isTrackerTool
+      ? oneLine(`${tool.name} ${tool.input}`, 200)
+      : TRACKER_COMMAND.exec(tool?.command ?? '')?.[0];
     if (command && tool?.status === 'done' && tool.output.trim() !== '' && at < (firstChange?.start ?? Infinity))
       reads.set(command, [reads.get(command), tool.output].filter(Boolean).join('\n\n'));
   }

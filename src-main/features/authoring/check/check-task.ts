@@ -20,6 +20,7 @@ import {
   type TaskCheckContext,
   visiblePassages,
 } from './context';
+import { findDialogueLeaks } from './dialogue-leaks';
 import { findAbsentReferences, findOutsideProblems, listItemNeeds } from './fairness';
 import { findFutureLeaks, findLaterCommitProblem, type SourceSession } from './future-leaks';
 import { loadHistoryPassages } from './history-passages';
@@ -77,6 +78,7 @@ export async function checkTask(
     ...commits.flatMap((commit) => findLaterCommitProblem(context, commit) ?? []),
     ...findDeadCitations(context),
     ...findGivenSolution(context),
+    ...findDialogueLeaks(context),
     ...findUnclearRequest(context),
     ...findAbsentReferences(context),
     ...findOutsideProblems(context),

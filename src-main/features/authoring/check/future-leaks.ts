@@ -3,7 +3,9 @@ import { oneLine } from '../../../lib/words';
 import { type Folder, type FolderEntry, hashContent, isSameEntry } from '../../../platform/folders/folder';
 import type { HistoryObject } from '../../../platform/git/history';
 import type { Session, TranscriptEntry } from '../../sessions/shared/session';
+import { joinMessages, listMessages } from '../../tasks/shared/dialogue';
 import { taskPart } from '../../tasks/task';
+import { collectDialogue } from '../collect-dialogue';
 import { tokenizeWords, wordNgrams } from '../language/words';
 import { describeProblemLocation, type ProblemLocation, type TaskProblem } from '../shared/check';
 import {
@@ -124,6 +126,20 @@ function findLaterText(context: TaskCheckContext, passages: Passage[], sourceSes
   });
 }
 
+/** The messages of the stored dialogue that are not known to have been said before the cut. */
+function listAddedDialogue({ task: { provenance } }: TaskCheckContext, sourceSession?: SourceSession): Passage[] {
+  const cut = provenance.cut?.request ?? 0;
+  const session = sourceSession?.session;
+  const recorded = session && cut <= session.requests.length ? joinMessages(collectDialogue(session, cut)) : undefined;
+  // A redacted message differs from the log's only in its placeholders.
+  const isRecorded = (text: string): boolean =>
+    text.split(/REDACTED[\w-]*/).every((piece) => recorded?.includes(piece));
+  const added = listMessages(provenance.dialogue).filter(({ request, text }) =>
+    recorded === undefined ? request >= cut : !isRecorded(text),
+  );
+  return added.length > 0 ? [{ place: { part: 'dialogue' }, text: joinMessages(added) }] : [];
+}
+
 const hashEntry = (entry?: FolderEntry): unknown => entry?.kind === 'file' && hashContent(entry.content);
 
 export function findFutureLeaks(context: TaskCheckContext, sourceSession?: SourceSession): TaskProblem[] {
@@ -138,6 +154,7 @@ export function findFutureLeaks(context: TaskCheckContext, sourceSession?: Sourc
   const attached = [...taskPart(task, 'attachments').entries.keys()];
   const passages = [
     ...instructionPassages(task.text),
+    ...listAddedDialogue(context, sourceSession),
     ...authorFiles.filter((path) => !copied.includes(path)).map((path) => filePassage(task, 'workspace', path)),
     ...attached
       .filter((path) => !fetched.has(path.split('/')[0]))

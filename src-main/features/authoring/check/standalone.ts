@@ -141,13 +141,16 @@ function listNewLines({ task, workspace }: TaskCheckContext, part: 'original' | 
 }
 
 /** Compares the instruction with the reference, or else with what the recorded agent delivered. */
-export function findGivenSolution(context: TaskCheckContext): TaskProblem[] {
-  const { text, parts } = context.task;
+export function findGivenSolution(
+  context: TaskCheckContext,
+  told = instructionPassages(context.task.text),
+): TaskProblem[] {
+  const { parts } = context.task;
   const part = parts.reference ? 'reference' : 'original';
   if (!parts[part]) return [];
   const lines = listNewLines(context, part);
   const size = (some: string[]): number => some.reduce((sum, line) => sum + line.length, 0);
-  const passages = instructionPassages(text).map(({ place, text: said }) => {
+  const passages = told.map(({ place, text: said }) => {
     const squeezed = squeeze(said);
     return { place, given: lines.filter((line) => squeezed.includes(line)) };
   });
@@ -156,9 +159,11 @@ export function findGivenSolution(context: TaskCheckContext): TaskProblem[] {
   if (!fullest || size(given) < Math.max(MIN_GIVEN_CHARACTERS, size(lines) * MIN_GIVEN_SHARE)) return [];
   const author = part === 'reference' ? 'the reference' : 'the recorded agent';
   const share = `${given.length} of the ${count(lines.length, 'line')} that ${author} added`;
+  const { part: teller } = fullest.place;
+  const where = teller === 'instruction' ? `, most of all in ${describeProblemLocation(fullest.place)}` : '';
   return [
-    createTaskProblem('leaked-solution', given, {
-      message: `The instruction hands over the solution: it spells out ${share}, most of all in ${describeProblemLocation(fullest.place)}.`,
+    createTaskProblem('leaked-solution', teller === 'instruction' ? given : [teller, given], {
+      message: `The ${teller} hands over the solution: it spells out ${share}${where}.`,
       remedy: 'Say what is wanted in place of the code, or cut at the request that asked for it.',
       place: fullest.place,
     }),

@@ -23,12 +23,17 @@ import {
 const MAX_FOLLOW_UP_TERMS = 40;
 /** Up to this many terms, a request is a remark, and one shared term ties it to a message. */
 const MAX_REMARK_TERMS = 8;
-/** Beyond that, this share of the terms of the shorter of the two has to be in the other. */
+/** So few terms name no work by themselves in the middle of a conversation. */
+const MAX_FRAGMENT_TERMS = 2;
+/** Of a longer request, this share of the terms of the shorter of the two has to be in the other. */
 const MIN_SHARED = 1 / 4;
 /** A message with fewer terms can only acknowledge or ask. It does not describe work. */
 const MIN_SUBSTANCE = 25;
 /** A term that more messages have says nothing about which of them is meant. */
 const MAX_MESSAGES_WITH_TERM = 3;
+/** How far back "this" can reach. */
+const MAX_MESSAGES_BACK = 10;
+const POINTED_NOUN = /\b(?:this|these|those|your) (\p{L}+)/giu;
 const CLOSING_LINES = 3;
 const OPENING_CHARACTERS = 40;
 const SECOND_PERSON = /(?<!\b(?:can|could|would|will|need|want|like) )\byour?\b/i;
@@ -50,8 +55,14 @@ function isFollowUp(terms: Set<string>, message: Message): boolean {
   return shared > 1 && shared >= Math.min(terms.size, message.terms.size) * MIN_SHARED;
 }
 
+const isInterrupted = (last: Message): boolean => last.kind === 'request' || (last.kind === 'reply' && last.interim);
+
 function pointsBack({ text, midTurn }: Request, terms: Set<string>, last: Message): boolean {
-  if (SLASH_COMMAND.test(text)) return opensWithPronoun(text);
+  const [, command] = SLASH_COMMAND.exec(text) ?? [];
+  // The agent may have named the command as the next step.
+  if (command) return opensWithPronoun(text) || isFollowUp(listOwnTerms(command.replace(/^.*:/, '')), last);
+  if (isInterrupted(last) ? terms.size <= MAX_REMARK_TERMS : terms.size <= MAX_FRAGMENT_TERMS && /[a-z]/i.test(text))
+    return true;
   if (midTurn || isResponseTo(text, last.text) || isFollowUp(terms, last) || hasCue('correcting', text)) return true;
   const opening = terms.size <= MAX_FOLLOW_UP_TERMS ? text : text.slice(0, OPENING_CHARACTERS);
   if (opensWithPronoun(opening) || SECOND_PERSON.test(opening)) return true;
@@ -102,16 +113,43 @@ function findWorkInHand(messages: Message[]): Message[] {
   return [since[0], ...agreed, command].filter((message) => message !== undefined);
 }
 
+/** For "this idea", the latest exchange that speaks of an idea, unless something quoted so far does. */
+function findNamedThings(text: string, messages: Message[], quoted: Message[]): Message[] {
+  const recent = messages.filter(({ kind, interim }) => kind !== 'reply' || !interim).slice(-MAX_MESSAGES_BACK);
+  const nouns = listOwnTerms([...text.matchAll(POINTED_NOUN)].map(([, noun]) => noun).join(' '));
+  return [...nouns].flatMap((noun) => {
+    const speaks = ({ terms }: Message): boolean => terms.has(noun);
+    const found = quoted.some(speaks) ? undefined : recent.findLast(speaks);
+    if (found?.kind !== 'request') return found ?? [];
+    // The person, too, only named what the agent had described.
+    const at = recent.indexOf(found);
+    return recent.slice(Math.max(0, at - 1), at + 2);
+  });
+}
+
+/** The requests that the agent was still working on, from the one that found it idle, and what that one answered. */
+function findUnfinishedRequests({ requests }: Session, messages: Message[]): Message[] {
+  const start = messages.findLastIndex(({ kind, request }, at) => {
+    const before = messages[at - 1];
+    return kind === 'request' && !requests[request - 1]?.midTurn && !(before && isInterrupted(before));
+  });
+  const asked = messages.slice(Math.max(0, start)).filter(({ kind }) => kind === 'request');
+  const [first, before] = [asked[0], messages[start - 1]];
+  const request = first && requests[first.request - 1];
+  const answered = request && before && pointsBack(request, first.terms, before) ? [before] : [];
+  return [...answered, ...asked];
+}
+
 /** What the last message leans on in its turn. */
 function findAntecedents(session: Session, request: Request, messages: Message[], last: Message): Message[] {
   const { text } = request;
   const asked = messages.findLast(({ kind }) => kind === 'request') ?? last;
-  const isUnfinished = request.midTurn || last.kind === 'request' || (last.kind === 'reply' && last.interim);
-  if (isUnfinished) {
+  if (request.midTurn || isInterrupted(last)) {
     // What set off the work that was interrupted may be what the request is about, too.
     const before = messages[messages.indexOf(asked) - 1];
     const related = before && (isBare(asked.text) || isFollowUp(listOwnTerms(text), before)) ? [before] : [];
-    return [...findWorkInHand(messages), ...related, asked].filter((message) => !isBare(message.text));
+    const unfinished = findUnfinishedRequests(session, messages);
+    return [...findWorkInHand(messages), ...related, ...unfinished].filter((message) => !isBare(message.text));
   }
 
   const found = messages.filter((message) => message.kind === 'plan' && message.request === last.request).slice(-1);
@@ -144,12 +182,13 @@ export function findReferents(session: Session, request: Request): { referents: 
   const found = findLists(text, terms, messages);
   const asked = messages.findLast(({ kind }) => kind === 'request') ?? last;
   const followsRequest = hasFewTerms(text) && isFollowUp(terms, asked);
-  // A command with no arguments acts on the conversation, unless there is fresh work for it to act on.
-  const isLoneCommand = SLASH_COMMAND.test(text) && terms.size === 0;
+  // A command that is given no subject acts on the conversation, unless there is fresh work for it to act on.
+  const isLoneCommand = SLASH_COMMAND.test(text) && terms.size <= MAX_REMARK_TERMS && !/\w[./]\w/.test(text);
   if (isLoneCommand && !hasChangedFiles(estimateWork(session)[last.request - 1]))
     found.push(...findWorkInHand(messages), last);
   if (found.length > 0 || followsRequest || pointsBack({ ...request, text }, terms, last))
     found.push(last, ...findAntecedents(session, request, messages, last));
+  if (found.length > 0 && terms.size <= MAX_FOLLOW_UP_TERMS) found.push(...findNamedThings(text, messages, found));
   const overlapping = SLASH_COMMAND.test(text) ? undefined : findByOverlap(terms, messages, found);
   return { referents: messages.filter((message) => found.includes(message) || message === overlapping), last };
 }
