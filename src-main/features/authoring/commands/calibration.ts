@@ -6,13 +6,14 @@ import { indent, table } from '../../../cli/terminal';
 import { badInput, notFound } from '../../../lib/errors';
 import { count } from '../../../lib/words';
 import type { LlmUsage } from '../../../platform/llm/shared/settings';
-import { describeShare } from '../../grading/shared/verdict';
+import { describeShare, NOT_JUDGED } from '../../grading/shared/verdict';
+import { offerLines } from '../../models/shared/offer';
 import { DELIVERY_PARAMS, EXAMPLE_TASK, parseTaskRef } from '../../tasks/commands/params';
 import { DEFAULT_REPEATS, type SavedCalibration } from '../shared/calibration';
 import { CHECKED_TASK, CHECKED_TASK_PARAMS } from './check';
 import { usageNotes } from './drafts';
 
-function calibrationOutput(json: SavedCalibration & { usage?: LlmUsage }): CommandOutput {
+function calibrationOutput(json: SavedCalibration & { usage?: LlmUsage }, offers: string[] = []): CommandOutput {
   const { runs, flags, undecided, notes, usage } = json;
   const verdictsAt = (index: number): string[] => runs.map(({ items }) => items[index]?.verdict ?? '');
   const verdicts = (runs[0]?.items ?? []).map(({ id }, index) => [id, ...verdictsAt(index)]);
@@ -25,7 +26,7 @@ function calibrationOutput(json: SavedCalibration & { usage?: LlmUsage }): Comma
     `${flags.length > 0 ? count(flags.length, 'flag') : 'No flags'}.`,
   ];
   const status = gradingStatus(flags.length, undecided.length);
-  return { json, lines, warnings: undecided, notes: [...notes, ...usageNotes(usage)], status };
+  return { json, lines, warnings: undecided, notes: [...notes, ...usageNotes(usage), ...offers], status };
 }
 
 const CONTROL_SOURCE = combine({
@@ -49,8 +50,13 @@ export const CALIBRATION_COMMANDS = [
       ),
       show: option('--show', 'print the kept calibration, and run nothing'),
     })
-    .runs(['calibration.run', 'calibration.get'], async ({ api }, { name, show, ...options }) => {
-      if (!show) return calibrationOutput(await api.calibration.run({ ...parseTaskRef(name), ...options }));
+    .runs(['calibration.run', 'calibration.get', 'models.offers'], async ({ api }, { name, show, ...options }) => {
+      if (!show) {
+        const calibration = await api.calibration.run({ ...parseTaskRef(name), ...options });
+        const graded = calibration.runs.flatMap(({ items }) => items);
+        const wantsJudge = !options.judges && graded.some(({ evidence }) => evidence.includes(NOT_JUDGED));
+        return calibrationOutput(calibration, wantsJudge ? offerLines(await api.models.offers()) : []);
+      }
       const saved = await api.calibration.get(parseTaskRef(name));
       if (saved && !saved.stale) return calibrationOutput(saved);
       throw notFound(`${name} has not been calibrated as it is. Run \`cutpoint calibrate ${name}\`.`);
