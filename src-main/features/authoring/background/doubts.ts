@@ -1,8 +1,7 @@
 // Cues find what may be a rule. Without a model, only what leaves no reason for doubt is stated.
 import { hasCue } from '../language/cues';
 import { QUOTED } from '../language/sentences';
-import { extractTopic } from '../language/words';
-import { isBare, isEmptyWord } from '../referents/pointers';
+import { extractTopic, stripEmptyWords } from '../language/words';
 import type { DialogueTurn } from './before-cut';
 import type { ClassifiedSentence } from './classify-sentences';
 import { isAcceptance, type UserAnswer } from './dialogue';
@@ -66,14 +65,10 @@ const MAX_TURNS_SINCE_CHOICE = 2;
 export function choosesDesign({ question, answer, option }: UserAnswer): boolean {
   const choice = answer.replace(RECOMMENDATION, '');
   if (option === undefined || SPEAKER.test(`${question} ${choice}`) || hasCue('passing', choice)) return false;
-  const [firstWord = ''] = choice.split(' ', 1);
-  return (
-    !isAcceptance(choice) &&
-    !hasCue('declining', choice) &&
-    !isBare(choice) &&
-    !isEmptyWord(firstWord) &&
-    !ITEM_LABEL.test(choice)
-  );
+  if (isAcceptance(choice) || hasCue('declining', choice) || ITEM_LABEL.test(choice)) return false;
+  const named = stripEmptyWords(choice);
+  // "Next topic" and "Start the tests" open with a word that only moves the work on.
+  return !named.startsWith(' ') && extractTopic(named).terms.size > 0;
 }
 
 /** Whether the job of the first of these turns is still under way after the last. */

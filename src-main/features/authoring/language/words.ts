@@ -6,6 +6,9 @@ const WORD = new RegExp(`[${UNSPACED}]|\\d+(?:\\.\\d+)?|(?:(?![${UNSPACED}])[\\p
 const UNSPACED_RUN = new RegExp(`([${UNSPACED}ー]+)`, 'u');
 /** A number after one of these names a thing, and measures nothing. */
 const LABEL = /^(?:section|figure|fig|table|request|chapter|line|version|python|第)$/;
+/** Words that order or acknowledge work without saying which. */
+const EMPTY_WORD =
+  /\b(?:yes|yeah|yep|sure|good|great|nice|cool|thanks|hm+|looks?|sounds?|ahead|next|start|continue|proceed|finish(?:ed)?|done|until|apply|implement(?:ing)?|fix(?:es)?|try|changes?|better|rest|others?|remaining|first|second|third|last|whats|maybe|well|same|plan|tasks?|(?:suggest|recommend)\w*|propos(?:ed|als?)|\w+n['’]t)\b/gi;
 const STEM_LETTERS = 5;
 /** How many words may stand between a number and what it counts. */
 const MAX_NUMBER_DISTANCE = 2;
@@ -14,6 +17,8 @@ const MAX_NUMBER_DISTANCE = 2;
 export function tokenizeWords(text: string): string[] {
   return text.normalize('NFKC').toLowerCase().match(WORD) ?? [];
 }
+
+export const stripEmptyWords = (text: string): string => text.replace(EMPTY_WORD, ' ');
 
 /** Every sequence of `length` consecutive words. */
 export function wordNgrams(words: string[], length: number): string[] {

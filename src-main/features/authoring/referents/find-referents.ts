@@ -23,9 +23,7 @@ import {
 const MAX_FOLLOW_UP_TERMS = 40;
 /** Up to this many terms, a request is a remark, and one shared term ties it to a message. */
 const MAX_REMARK_TERMS = 8;
-/** So few terms name no work by themselves in the middle of a conversation. */
-const MAX_FRAGMENT_TERMS = 2;
-/** Of a longer request, this share of the terms of the shorter of the two has to be in the other. */
+/** Beyond that, this share of the terms of the shorter of the two has to be in the other. */
 const MIN_SHARED = 1 / 4;
 /** A message with fewer terms can only acknowledge or ask. It does not describe work. */
 const MIN_SUBSTANCE = 25;
@@ -61,8 +59,7 @@ function pointsBack({ text, midTurn }: Request, terms: Set<string>, last: Messag
   const [, command] = SLASH_COMMAND.exec(text) ?? [];
   // The agent may have named the command as the next step.
   if (command) return opensWithPronoun(text) || isFollowUp(listOwnTerms(command.replace(/^.*:/, '')), last);
-  if (isInterrupted(last) ? terms.size <= MAX_REMARK_TERMS : terms.size <= MAX_FRAGMENT_TERMS && /[a-z]/i.test(text))
-    return true;
+  if (isInterrupted(last) && terms.size <= MAX_FOLLOW_UP_TERMS) return true;
   if (midTurn || isResponseTo(text, last.text) || isFollowUp(terms, last) || hasCue('correcting', text)) return true;
   const opening = terms.size <= MAX_FOLLOW_UP_TERMS ? text : text.slice(0, OPENING_CHARACTERS);
   if (opensWithPronoun(opening) || SECOND_PERSON.test(opening)) return true;
@@ -134,7 +131,8 @@ function findUnfinishedRequests({ requests }: Session, messages: Message[]): Mes
     return kind === 'request' && !requests[request - 1]?.midTurn && !(before && isInterrupted(before));
   });
   const asked = messages.slice(Math.max(0, start)).filter(({ kind }) => kind === 'request');
-  const [first, before] = [asked[0], messages[start - 1]];
+  const [first] = asked;
+  const before = messages[start - 1];
   const request = first && requests[first.request - 1];
   const answered = request && before && pointsBack(request, first.terms, before) ? [before] : [];
   return [...answered, ...asked];

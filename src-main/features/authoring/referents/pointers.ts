@@ -1,16 +1,13 @@
 // How much a message says by itself, and the ways in which it points at something that was said before.
 import { isAcceptance } from '../background/dialogue';
 import { splitSentences } from '../language/sentences';
-import { extractTopic } from '../language/words';
+import { extractTopic, stripEmptyWords } from '../language/words';
 
 /** Pronouns and determiners that stand for something. Unlike phrases, a language has only a few of them. */
 const PLURAL_PRONOUN =
   /\b(?:them|these|those|both|the (?:rest|others|remaining))\b|这些|這些|那些|两个都|兩個都|全部|剩下|それら|両方|모두|(?<!\p{L})(?:ambos|ambas|les deux|beide|entrambi|оба|обе)(?!\p{L})/iu;
 const SINGULAR_PRONOUN =
   /\b(?:it|this|that|they|one|same|again|above|previous|earlier|instead|too|also|still|else)\b|[这這那它其]|[刚剛]|上面|[これそあ]れ|[こそあ]の|[이그]거|[이그]것|(?<!\p{L})(?:es[ot]o?|is[st]o|ça|cela|ceci|dies|quest[oa]|quell[oa]|это)(?!\p{L})/iu;
-/** Words that order or acknowledge work without saying which. */
-const EMPTY_WORD =
-  /\b(?:yes|yeah|yep|sure|good|great|nice|cool|thanks|hm+|looks?|sounds?|ahead|next|start|continue|proceed|finish(?:ed)?|done|until|apply|implement(?:ing)?|fix(?:es)?|try|changes?|better|rest|others?|remaining|first|second|third|last|whats|maybe|well|same|plan|tasks?|(?:suggest|recommend)\w*|propos(?:ed|als?)|\w+n['’]t)\b/gi;
 /** Too short to have a stem, but a name all the same: "CI", "a.c". */
 const SHORT_NAME = /\b(?!OK\b)[A-Z][A-Z\d]\b|\b\w{1,2}\.[a-z]{1,2}\b/g;
 /** A pronoun that is the whole object of the opening verb, and so has nothing in the message to stand for. */
@@ -47,11 +44,9 @@ const readProse = (text: string): string[] => splitSentences(text).map((sentence
 
 /** The terms that say what the work is about. */
 export function listOwnTerms(text: string): Set<string> {
-  const { terms, numbers } = extractTopic(text.replace(EMPTY_WORD, ' '));
+  const { terms, numbers } = extractTopic(stripEmptyWords(text));
   return new Set([...[...terms].filter((term) => !numbers.has(term)), ...(text.match(SHORT_NAME) ?? [])]);
 }
-
-export const isEmptyWord = (word: string): boolean => word.replace(EMPTY_WORD, '') === '';
 
 export const hasFewTerms = (text: string): boolean => listOwnTerms(text).size <= FEW_TERMS;
 
