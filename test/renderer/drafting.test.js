@@ -27,7 +27,13 @@ it('offers an installed CLI on the command line, and starts it only once it was 
     expect((await user.run(...args)).stderr).toMatch(offer);
   expect((await user.run('propose', id, '--no-model')).stderr).not.toMatch(offer);
   await user.json('proposals', id, '--accept', 1);
-  expect((await user.run('grade', id, ':original')).stderr).toMatch(offer);
+  const wantingModel = [
+    ['grade', id, ':original'],
+    ['cut', smallStudy().log, '--at', 2],
+    ['calibrate', id],
+    ['run', id, '--setup', 'nothing', '--rounds', 1],
+  ];
+  for (const args of wantingModel) expect((await user.run(...args)).stderr, args[0]).toMatch(offer);
   await user.json('model', 'add', 'codex', 'codex');
   expect((await user.run('models')).stderr).not.toMatch(offer);
   expect(wasStarted()).toBe(false);

@@ -5,6 +5,7 @@ import { anyText, argument, combine, option, wholeNumber } from '../../cli/param
 import { indent } from '../../cli/terminal';
 import { badInput, notFound } from '../../lib/errors';
 import { count, listSome } from '../../lib/words';
+import { offerLines } from '../models/shared/offer';
 import { CERTAINTY_LIMITS, describeBase } from '../replay/shared/workspace';
 import { statementBullet, unrecoveredWarning } from '../tasks/commands/output';
 import { DELIVERY_PARAMS, EXAMPLE_TASK } from '../tasks/commands/params';
@@ -13,14 +14,16 @@ import { BUILT_IN_DELIVERIES, DELIVERY_NAMES } from '../tasks/shared/task';
 import { CUT_PARAMS, REPAIR_PARAMS } from '../workspaces/commands/params';
 
 export const cutCommand = command('cut session.jsonl --at 6 --out my-task', 'Make a task from a request')
-  .calls('tasks.cut', {
+  .takes({
     ...CUT_PARAMS,
     ...REPAIR_PARAMS,
     allowSecrets: ALLOW_SECRETS,
     out: option('--out <dir>', 'also write its task folder, to a new or empty folder'),
     title: option('--title <text>', 'its title (default: the work that the instruction names)'),
   })
-  .prints(({ id, title, baseChoice, background, folder, review, warnings }) => {
+  .runs(['tasks.cut', 'models.offers'], async ({ api }, input) => {
+    const json = await api.tasks.cut(input);
+    const { id, title, baseChoice, background, folder, review, warnings } = json;
     const lines = [
       `${id}  ${title}`,
       ...(baseChoice ? describeBase(baseChoice) : []),
@@ -31,7 +34,9 @@ export const cutCommand = command('cut session.jsonl --at 6 --out my-task', 'Mak
         : `Wrote ${folder}. Its rubric goes in private/rubric.yaml.`,
     ];
     const doubts = review.length > 0 ? [`Review these doubtful files: ${listSome(review, 50)}.`] : [];
-    return { lines, warnings, notes: [...doubts, ...CERTAINTY_LIMITS] };
+    const drafting = `A model finds more of the rules in force: \`cutpoint background ${id} --replace\`.`;
+    const offers = offerLines(await api.models.offers()).map((offer) => `${drafting} ${offer}`);
+    return { json, lines, warnings, notes: [...doubts, ...CERTAINTY_LIMITS, ...offers] };
   });
 
 const AT = option('--at <n>', "the project before request n; one past the last is the session's end", wholeNumber);

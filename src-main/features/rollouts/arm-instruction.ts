@@ -40,7 +40,7 @@ export function renderArmInstruction(task: Task, arm: Arm): string {
   return `${renderDialogue(task.provenance.dialogue ?? [])}\n${bare}`;
 }
 
-/** What to know before comparing the history arm with the others. `check` does not search the dialogue for answers. */
+/** What to know before comparing the history arm with the others. */
 export function listDialogueWarnings(task: Task): string[] {
   const { dialogue } = task.provenance;
   const omitted = countOmitted(dialogue);

@@ -6,8 +6,9 @@ import { badInput } from '../../../lib/errors';
 import { count } from '../../../lib/words';
 import { AGENT_NAME, AGENT_PARAMS, type AgentFlags, toInlineSetup } from '../../agents/commands';
 import { CONTROLS } from '../../agents/shared/setup';
-import { briefEvidence, computeScore, describeOutcome, describeShare } from '../../grading/shared/verdict';
+import { briefEvidence, computeScore, describeOutcome, describeShare, NOT_JUDGED } from '../../grading/shared/verdict';
 import { JUDGE_PARAMS } from '../../models/commands';
+import { offerLines } from '../../models/shared/offer';
 import { parseTaskRef } from '../../tasks/commands/params';
 import { BACKGROUND_CHOICES } from '../shared/arms';
 import { countStates, DEFAULT_ROUNDS, describeRollout, describeStates } from '../shared/suite';
@@ -114,10 +115,16 @@ export const ROLLOUT_COMMANDS = [
       allowLeaks: ALLOW_LEAKS,
       ...RUNNING_PARAMS,
     })
-    .runs(['rollouts.run'], async ({ api }, { refs, saved = [], agent, name, ...options }) => {
+    .runs(['rollouts.run', 'models.offers'], async ({ api }, { refs, saved = [], agent, name, ...options }) => {
       const tasks = refs.map(parseTaskRef);
       const names = tasks.map(({ task }) => task);
-      return runOutput(await api.rollouts.run({ tasks, setups: chooseSetups(saved, agent, name), ...options }), names);
+      const report = await api.rollouts.run({ tasks, setups: chooseSetups(saved, agent, name), ...options });
+      const output = runOutput(report, names);
+      const wantsJudge = report.rollouts.some(({ items }) =>
+        items.some(({ evidence }) => evidence.includes(NOT_JUDGED)),
+      );
+      const offers = wantsJudge && !options.judges ? offerLines(await api.models.offers()) : [];
+      return { ...output, notes: [...(output.notes ?? []), ...offers] };
     }),
 
   command('resume nightly', 'Go on after a crash or a cancel, without repeating finished rollouts')
