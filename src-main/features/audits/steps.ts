@@ -17,6 +17,15 @@ function toTerminalText(output: string): string {
 
 const joinTexts = (entries: TranscriptEntry[]): string => entries.map(({ text }) => text).join('\n\n');
 
+const REPORT = 'Report of background work';
+
+/** The result of an experiment that ran in the background comes in a note, so that note is a step too. */
+function toStepEntries(entry: TranscriptEntry): TranscriptEntry[] {
+  if (entry.kind !== 'note') return [entry];
+  if (!entry.report) return [];
+  return [{ ...entry, kind: 'tool', tool: { name: REPORT, input: '', output: entry.text, status: 'done', paths: [] } }];
+}
+
 function groupIntoSteps(entries: TranscriptEntry[]): AuditStep[] {
   const steps: AuditStep[] = [];
   /** What each agent has said since its last action. */
@@ -51,9 +60,8 @@ function groupIntoSteps(entries: TranscriptEntry[]): AuditStep[] {
     }
   };
 
-  for (const entry of entries) {
+  for (const entry of entries.flatMap(toStepEntries)) {
     const { kind, agent, tool } = entry;
-    if (kind === 'note') continue;
     const byUser = kind === 'request' || tool?.name === USER_SHELL;
     // A sub-agent's last words come before whatever the main agent does next.
     if (agent === undefined) flush((other) => byUser || other !== undefined);

@@ -5,7 +5,7 @@ import { count } from '../../../lib/words';
 import { mapConcurrently } from '../../../lib/worker-pool';
 import type { Model } from '../../../platform/llm/model';
 
-export const EXTRACT_PROMPT = 'audit-extract.v1';
+export const EXTRACT_PROMPT = 'audit-extract.v2';
 /** The characters of material in one call: a window of 24,000, and half as much about the log before it. */
 const MAX_CALL_SIZE = 36_000;
 const MIN_CALL_SIZE = 8000;
