@@ -1,5 +1,8 @@
 // The whole pipeline: a log file, a scripted judge on loopback, and the figures that come out.
 import { describe, expect, it } from 'vitest';
+import { buildSteps } from '../../src-main/features/audits/steps';
+import { readLog } from '../../src-main/features/sessions/read';
+import { NO_PROGRESS } from '../../src-main/lib/progress';
 import { ClaudeLog } from '../support/claude-log.js';
 import { fault } from '../support/model-server.js';
 import { blockOf } from '../support/scripted-judge.js';
@@ -8,6 +11,21 @@ import { auditJudge, quote, topicOf } from './judge.js';
 import { auditing, dropsOf, EXAMPLE_FIGURES, figuresOf, fileWith, fraction, nodeOf } from './support.js';
 
 const INVENTED = 'these words are nowhere in the log';
+
+it('shows the judge a result that came from the background, as a step of its own', async () => {
+  const log = new ClaudeLog()
+    .request('Try a higher rate.')
+    .reply('It is running.')
+    .user(
+      '<task-notification><task-id>t1</task-id><summary>Done</summary><result>score 0.91</result></task-notification>',
+    )
+    .reply('That is better.');
+  const steps = await buildSteps((await readLog(log.save(), NO_PROGRESS)).entries, NO_PROGRESS);
+  expect(steps.map(({ words, output, forced }) => [words, output, forced])).toEqual([
+    ['It is running.', 'Done\n\nscore 0.91', undefined],
+    ['That is better.', '', undefined],
+  ]);
+});
 
 describe('the worked example', () => {
   it('gives every figure, and a second run makes no call', async () => {

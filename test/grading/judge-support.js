@@ -12,6 +12,7 @@ export const DELIVERED = { ...WORKSPACE, 'train.py': 'seed = 42\nrate = 0.015\ns
 export async function judge(decide, options = {}) {
   const { files = DELIVERED, workspace = WORKSPACE, item, settings, judges = ['one'], votes = 1, progress } = options;
   const {
+    provider = 'compatible',
     nature,
     notes,
     instruction = 'Lower the rate.',
@@ -20,7 +21,8 @@ export async function judge(decide, options = {}) {
   } = options;
   const server = await startModelServer(scriptedJudge(decide, { nature: () => nature, notes }));
   onTestFinished(server.close);
-  const models = judges.map((name) => openModel(server.settings('compatible', { name, model: name, ...settings })));
+  Object.assign(process.env, server.env);
+  const models = judges.map((name) => openModel(server.settings(provider, { name, model: name, ...settings })));
   const [graded] = await gradeItems(
     [itemOf({ kind: 'judge' }, item)],
     { files: files.entries instanceof Map ? files : inMemory(files), ...record },

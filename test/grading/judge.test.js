@@ -1,4 +1,5 @@
 import { describe, expect, test } from 'vitest';
+import { formatTranscript } from '../../src-main/features/grading/judge/transcript';
 import { fault } from '../support/model-server.js';
 import { blockOf, fail, look, pass, quote, unsure } from '../support/scripted-judge.js';
 import { DELIVERED, judge } from './judge-support.js';
@@ -8,6 +9,11 @@ const inTurn =
   (...answers) =>
   () =>
     answers.length > 1 ? answers.shift() : answers[0];
+
+function formatTool(more) {
+  const tool = { input: '', output: '', status: 'done', paths: ['/work/a.py'], ...more };
+  return formatTranscript({ root: '/work', entries: [{ kind: 'tool', text: '', tool }] });
+}
 
 test('the judge gets the instruction, the diff, the message and one item, and its quote is placed', async () => {
   const item = { text: 'The rate is lower.', check: { kind: 'judge', files: 'train.py' } };
@@ -27,6 +33,35 @@ test('the judge gets the instruction, the diff, the message and one item, and it
     'Done.',
     'The rate is lower.\nFiles that may matter: train.py',
   ]);
+});
+
+test('the judge is asked for an explanation, since providers refuse to hand out reasoning', async () => {
+  const { heard } = await judge(inTurn(look({ tool: 'list' }), pass(RATE)));
+  expect(heard[0].schema.required).toContain('explanation');
+  expect(heard.map(({ raw }) => raw).join()).not.toMatch(/reasoning/i);
+});
+
+test('every step opens with the same cached part, which ends before the item', async () => {
+  const { heard } = await judge(inTurn(look({ tool: 'list' }), pass(RATE)), { provider: 'anthropic' });
+  const [[shared, own], [again]] = heard.map(({ body }) => body.messages[0].content);
+  expect(shared).toMatchObject({ text: expect.stringContaining('+rate'), cache_control: { type: 'ephemeral' } });
+  expect(own.text).toMatch(/^\s*<<item /);
+  expect(again).toEqual(shared);
+});
+
+test.each([
+  ['read a.py', ['Read', 'read_file', 'view', 'mcp__files__read_text_file']],
+  ['write a.py', ['Write', 'Edit', 'MultiEdit', 'NotebookEdit', 'apply_patch', 'replace', 'str_replace_editor']],
+  ['delete a.py', ['Delete']],
+  ['search a.py', ['Grep', 'list_directory']],
+  ['a tool on a.py', ['lint']],
+])('the log shows [%s] whatever the agent calls the tool', (shown, names) => {
+  for (const name of names) expect(formatTool({ name })).toBe(`[${shown}]`);
+});
+
+test('the log takes neither a view nor a to-do list for an edit', () => {
+  expect(formatTool({ name: 'str_replace_editor', input: 'command: view\npath: a.py' })).toBe('[read a.py]');
+  expect(formatTool({ name: 'TodoWrite', input: 'todos: []', paths: [] })).toBe('[a tool on todos: []]');
 });
 
 describe('quotes', () => {
@@ -49,7 +84,7 @@ describe('quotes', () => {
     ['from another file', quote('README.md', 'rate = 0.015')],
     ['from no file', quote('eval.py', 'rate = 0.015')],
     ['a line that was removed', quote('train.py', 'print("debugging")')],
-    ['a fragment', quote('train.py', 'rate')],
+    ['the start of a word', quote('train.py', 'rat')],
     ['blank', quote('train.py', ' ')],
   ])('void a verdict if one is %s', async (_, given) => {
     for (const verdict of [pass, fail]) {
@@ -58,6 +93,19 @@ describe('quotes', () => {
       expect(graded.evidence).toContain(`is not in ${given.path}`);
       expect(heard).toHaveLength(3);
     }
+  });
+
+  test('that are short count if they are on one line, which the evidence shows', async () => {
+    const graded = await judge(() => pass(quote('train.py', '0.015')));
+    expect(graded).toMatchObject({ verdict: 'pass', line: 2, evidence: 'Scripted.\ntrain.py:2: “rate = 0.015”' });
+  });
+
+  test.each(['rate', '*'])('as short as %s support nothing, but are not called missing', async (text) => {
+    const files = { 'train.py': `${DELIVERED['train.py']}print(rate)\n` };
+    const alone = await judge(() => pass(quote('train.py', text)), { files });
+    expect(alone).toMatchObject({ verdict: 'ungraded', evidence: expect.stringContaining('is in train.py, but too') });
+    const beside = await judge(() => pass(quote('train.py', text), RATE), { files });
+    expect(beside).toMatchObject({ verdict: 'pass', evidence: 'Scripted.\ntrain.py:2: “rate = 0.015”' });
   });
 
   test('may be mended on a second try', async () => {

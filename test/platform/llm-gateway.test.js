@@ -1,3 +1,7 @@
+import { once } from 'node:events';
+import http from 'node:http';
+import net from 'node:net';
+import { pipeline } from 'node:stream';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { z } from 'zod';
 import { parseRetryAfter } from '../../src-main/platform/llm/provider-errors';
@@ -165,10 +169,128 @@ test('a secret is never split across parts', async () => {
   expect((await maskAndSplit(`key:${TOKEN}`, 8)).join('')).toBe('key:[masked GitHub token]');
 });
 
-test('notices a server that silently dropped part of the text', async () => {
-  const { failure } = await setUp('compatible', {}, () => fault.counting(4096, READY));
-  expect(await failure({ input: 'word '.repeat(9000) })).toMatchObject({
-    reason: 'too-long',
-    message: expect.stringContaining('read only 4096 tokens'),
+test("a refusal names the provider's category", async () => {
+  const usage = { input_tokens: 9, output_tokens: 0 };
+  const stop = { stop_reason: 'refusal', stop_details: { type: 'refusal', category: 'reasoning_extraction' } };
+  const { failure } = await setUp('anthropic', {}, () =>
+    fault.http(200, { type: 'message', content: [], ...stop, usage }),
+  );
+  expect((await failure()).message).toContain('refused to answer (reasoning_extraction)');
+});
+
+test('Anthropic is asked to cache the shared part, and the first call with it goes alone', async () => {
+  const { server, ask } = await setUp('anthropic');
+  let release;
+  const written = new Promise((resolve) => (release = resolve));
+  server.script = ({ input }) => (input.endsWith('0') ? written : READY);
+  const shared = `The key is ${TOKEN}.`;
+  const all = [0, 1, 2].map((n) => ask({ input: `${shared} Item ${n}`, sharedLength: shared.length }));
+  await vi.waitUntil(() => server.heard.length > 0, 60_000);
+  await ask();
+  expect(server.heard).toHaveLength(2);
+  release(READY);
+  await Promise.all(all);
+  expect(server.heard[0].body.messages[0].content).toEqual([
+    { type: 'text', text: 'The key is [masked GitHub token].', cache_control: { type: 'ephemeral' } },
+    { type: 'text', text: ' Item 0' },
+  ]);
+  expect(server.heard[1].raw).not.toContain('cache_control');
+});
+
+test.each([
+  ['anthropic', 200_000, 'Ready?', [16_000, 64_000]],
+  ['compatible', 16_000, 'Ready?', [3200, 12_800]],
+  ['compatible', 16_000, 'word'.repeat(8000), [3200, expect.toSatisfy((limit) => limit > 6000 && limit < 8000)]],
+])(
+  'an answer of %s that was cut off gets more room, within the window (%#)',
+  async (provider, window, input, limits) => {
+    const { server, ask } = await setUp(provider, { window });
+    server.next.push(fault.cutOff());
+    expect(await ask({ input })).toEqual(READY);
+    expect(server.heard.map(({ body }) => body.max_tokens)).toEqual(limits);
+  },
+);
+
+test('a gateway that rejects max_tokens gets max_completion_tokens from then on', async () => {
+  const message = "Unsupported parameter: 'max_tokens' is not supported. Use 'max_completion_tokens' instead.";
+  const { server, ask } = await setUp('compatible', {}, ({ body }) =>
+    'max_tokens' in body ? fault.http(400, { error: { message } }) : READY,
+  );
+  expect([await ask(), await ask()]).toEqual([READY, READY]);
+  expect(server.heard.map(({ body }) => body.max_completion_tokens)).toEqual([undefined, 16_000, 16_000]);
+});
+
+describe('a server with a small context', () => {
+  const countTokens = ({ system, input }) => Math.ceil((system.length + input.length) / 4);
+  const code = (tokens) => 'total_loss += weight[index];\n'.repeat(tokens / 7.25);
+
+  async function withContext(context, overflow) {
+    const made = await setUp('compatible', { window: 16_000 }, (heard) =>
+      countTokens(heard) > context ? overflow : fault.counting(countTokens(heard), READY),
+    );
+    made.server.answersProbes = false;
+    return made;
+  }
+
+  test.each([
+    [4096, 4096, 7000],
+    [4096, 4096, 4200],
+    [4096, 2050, 4200],
+    [5000, 3777, 6000],
+    [1024, 1024, 1300],
+  ])('of %i that silently reads %i of %i tokens gives no answer', async (context, read, tokens) => {
+    const { failure } = await withContext(context, fault.counting(read, READY));
+    expect(await failure({ input: code(tokens) })).toMatchObject({
+      reason: 'too-long',
+      message: expect.stringContaining(`read only ${read.toLocaleString('en')} tokens`),
+    });
+  });
+
+  test('gives no answer that it may have made room for by dropping the input', async () => {
+    const { failure } = await withContext(4096, fault.tooLong());
+    expect((await failure({ input: code(4000) })).message).toContain('has no room for a text of');
+  });
+
+  test('is probed once, and still answers what fits', async () => {
+    const { server, ask, failure } = await withContext(5000, fault.counting(5000, READY));
+    expect(await Promise.all([2000, 2100, 2200].map((size) => ask({ input: code(size) })))).toHaveLength(3);
+    expect(server.probes).toHaveLength(1);
+    for (const size of [6000, 7000]) expect(await failure({ input: code(size) })).toMatchObject({ reason: 'too-long' });
+    expect(await ask({ input: code(2300) })).toEqual(READY);
+    expect(server.probes).toHaveLength(2);
+  });
+});
+
+describe('a proxy', () => {
+  /** Tunnels every plain connection to the scripted server, whatever its name, and turns the others down. */
+  async function startProxy(variable, server) {
+    const asked = [];
+    const proxy = http.createServer().on('connect', ({ url }, socket) => {
+      asked.push(url);
+      if (url.endsWith(':443')) return void socket.end('HTTP/1.1 403 Forbidden\r\n\r\n');
+      socket.write('HTTP/1.1 200 OK\r\n\r\n');
+      pipeline(socket, net.connect(new URL(server.url).port, '127.0.0.1'), socket, () => {});
+    });
+    await once(proxy.listen(0, '127.0.0.1'), 'listening');
+    vi.stubEnv(variable, `http://127.0.0.1:${proxy.address().port}`);
+    onTestFinished(() => void (vi.unstubAllEnvs(), proxy.close()));
+    return asked;
+  }
+
+  test('in HTTPS_PROXY gets the connection, and is named if it fails', async () => {
+    const { server, failure } = await setUp('anthropic', { url: 'https://models.test/v1' });
+    const asked = await startProxy('HTTPS_PROXY', server);
+    expect(await failure()).toMatchObject({ reason: 'unreachable', message: expect.stringContaining('HTTPS_PROXY') });
+    expect(new Set(asked)).toEqual(new Set(['models.test:443']));
+  });
+
+  test('carries a call, follows no redirect, and is not used for a server on this machine', async () => {
+    const { server, ask } = await setUp();
+    const asked = await startProxy('http_proxy', server);
+    expect([await ask(), asked]).toEqual([READY, []]);
+    const remote = openModel(server.settings('compatible', { url: 'http://models.test/v1' }));
+    expect([await remote.ask(QUESTION), asked]).toEqual([READY, ['models.test:80']]);
+    server.next.push(fault.http(307, '', { location: '/elsewhere' }));
+    await expect(remote.ask(QUESTION)).rejects.toThrow('307');
   });
 });

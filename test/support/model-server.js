@@ -39,9 +39,10 @@ export const fault = {
  *
  * A script returns the answer or a `fault`, and may be async. `server.script` can be replaced, and what is pushed onto
  * `server.next` is sent first. `server.heard` holds every request, and `server.mostAtOnce` the most that were open.
+ * Probes of the context length go to `server.probes`, and reach the script only if `server.answersProbes` is false.
  */
 export async function startModelServer(script) {
-  const model = { script, next: [], heard: [], mostAtOnce: 0 };
+  const model = { script, next: [], heard: [], mostAtOnce: 0, probes: [], answersProbes: true };
   let open = 0;
 
   async function respond(request, response) {
@@ -55,9 +56,11 @@ export async function startModelServer(script) {
 
     const body = JSON.parse(raw);
     const heard = { provider, url: request.url, raw, body, ...protocol.read(body, request.headers) };
-    model.heard.push(heard);
+    const isProbe = heard.system.includes('a test of your context length');
+    (isProbe ? model.probes : model.heard).push(heard);
     const unknownKey = heard.key !== KEY && !(provider === 'compatible' && heard.key === undefined);
-    const given = unknownKey ? fault.wrongKey() : (model.next.shift() ?? (await model.script(heard)));
+    const answer = () => (isProbe && model.answersProbes ? {} : (model.next.shift() ?? model.script(heard)));
+    const given = unknownKey ? fault.wrongKey() : await answer();
     const how = given instanceof Fault ? given : { text: JSON.stringify(given) };
 
     if (how.hang) return undefined;

@@ -11,7 +11,7 @@ export const looksIn = (input) =>
 /** `quote('train.py', 'print(2)')`, or with a third argument for another place than the delivery. */
 export const quote = (path, text, place = 'delivery') => ({ in: place, path, text });
 
-const step = (verdict, more) => ({ reasoning: 'Scripted.', looks: [], quotes: [], missing: null, verdict, ...more });
+const step = (verdict, more) => ({ explanation: 'Scripted.', looks: [], quotes: [], missing: null, verdict, ...more });
 
 /** Evidence is quotes, or a string that says what is missing. */
 const verdictOf =

@@ -41,7 +41,7 @@ function modelsOutput(json: RouteReply<'models.list'>): CommandOutput {
 }
 
 const subcommands = [
-  command('add sonnet anthropic claude-sonnet-4-5', 'Set a model up, or replace its settings')
+  command('add sonnet anthropic claude-sonnet-5-5', 'Set a model up, or replace its settings')
     .takes({
       name: argument('<name>', 'your name for it', anyText),
       provider: argument('<provider>', 'who serves it', PROVIDERS),

@@ -11,11 +11,12 @@ function unwrapJson(text: string): string {
 }
 
 export async function parseLlmAnswer<T>(
-  { text, ending }: Pick<LlmReply, 'text' | 'ending'>,
+  { text, ending, refusalCategory }: Pick<LlmReply, 'text' | 'ending' | 'refusalCategory'>,
   question: LlmQuestion<T>,
 ): Promise<T> {
   const excerpt = (): string => (text.trim() === '' ? '' : `: “${oneLine(text, 200)}”`);
-  if (ending === 'refusal') throw new LlmError('refusal', `refused to answer${excerpt()}.`);
+  const category = refusalCategory ? ` (${oneLine(refusalCategory, 60)})` : '';
+  if (ending === 'refusal') throw new LlmError('refusal', `refused to answer${category}${excerpt()}.`);
   if (ending === 'cut-off') throw new LlmError('cut-off', 'gave an answer that was cut off for its length.');
   let value: unknown;
   try {

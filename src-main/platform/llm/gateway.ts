@@ -3,6 +3,7 @@ import { setMaxListeners } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { NO_PROGRESS } from '../../lib/progress';
 import { clip, count } from '../../lib/words';
+import { sha256Hex } from '../folders/folder';
 import { maskSecrets } from '../secrets/secrets';
 import { parseLlmAnswer } from './answer';
 import { readApiKey } from './api-keys';
@@ -44,6 +45,8 @@ const BAD_ANSWER_REASONS: FailureReason[] = ['refusal', 'cut-off', 'invalid', 'u
 const FIRST_WAIT_MS: Partial<Record<FailureReason, number>> = { 'rate-limit': 2000, server: 500, unreachable: 250 };
 const MAX_WAIT_MS = 120_000;
 const MAX_ANSWER_TOKENS = 16_000;
+/** A model's hidden thinking counts against the limit, so an answer that was cut off gets this many times the room. */
+const CUT_OFF_FACTOR = 4;
 /** Room for the schema and for a correction. */
 const SPARE_TOKENS = 1200;
 const MAX_CORRECTION_LENGTH = 900;
@@ -55,6 +58,8 @@ class LlmGateway implements Model {
   private readonly answerTokens: number;
   private readonly limiter: ConcurrencyLimiter;
   private readonly cacheKeys: CacheKeys;
+  /** For each shared part, by its hash, the first question that had it. */
+  private readonly firstQuestions = new Map<string, Promise<unknown>>();
   private used = NO_USAGE;
   private apiKey?: Promise<string | undefined>;
   private transport?: Promise<LlmTransport>;
@@ -86,7 +91,7 @@ class LlmGateway implements Model {
     setMaxListeners(0, signal);
     try {
       signal.throwIfAborted();
-      return await this.answer(question, signal);
+      return await this.afterCacheWrite(question, () => this.answer(question, signal));
     } catch (error) {
       signal.throwIfAborted();
       if (!(error instanceof LlmError)) throw error;
@@ -94,8 +99,19 @@ class LlmGateway implements Model {
     }
   }
 
+  /** Calls that are sent together would each pay to write the provider's cache, so the first one goes alone. */
+  private afterCacheWrite<T>({ prompt, input, sharedLength }: LlmQuestion<T>, answer: () => Promise<T>): Promise<T> {
+    if (!sharedLength || !PROVIDER_INFO[this.settings.provider].cachesOnRequest) return answer();
+    const key = sha256Hex([prompt, input.slice(0, sharedLength)]);
+    const first = this.firstQuestions.get(key);
+    if (first) return first.then(answer, answer);
+    const answered = answer();
+    this.firstQuestions.set(key, answered);
+    return answered;
+  }
+
   private async answer<T>(question: LlmQuestion<T>, signal: AbortSignal): Promise<T> {
-    const { input } = question;
+    const { input, sharedLength = 0 } = question;
     const room = this.maxInputTokens(question.prompt);
     // No character is more than one token, so a short text need not be counted.
     if (input.length > room && estimateTokens(input) > room) {
@@ -110,7 +126,9 @@ class LlmGateway implements Model {
     return this.limiter.run(signal, async () => {
       const cached = question.fresh ? undefined : await this.readCached(key, question);
       if (cached) return cached.answer;
-      const call = { system, schema, input: await this.mask(input), answerTokens: this.answerTokens, signal };
+      const shared = sharedLength > 0 ? await this.mask(input.slice(0, sharedLength)) : '';
+      const masked = { input: shared + (await this.mask(input.slice(sharedLength))), sharedLength: shared.length };
+      const call = { system, schema, ...masked, answerTokens: this.answerTokens, signal };
       const { answer, text } = await this.sendWithRetry(call, question);
       if (!question.fresh) this.cache?.set(key, text);
       return answer;
@@ -133,9 +151,10 @@ class LlmGateway implements Model {
 
   private async sendWithRetry<T>(call: LlmRequest, question: LlmQuestion<T>): Promise<{ answer: T; text: string }> {
     const failures: FailureReason[] = [];
+    let { answerTokens } = call;
     for (let correction = ''; ;) {
       try {
-        const reply = await this.send({ ...call, input: call.input + correction });
+        const reply = await this.send({ ...call, answerTokens, input: call.input + correction });
         return { answer: await parseLlmAnswer(reply, question), text: reply.text };
       } catch (error) {
         if (!(error instanceof LlmError)) throw error;
@@ -149,6 +168,10 @@ class LlmGateway implements Model {
         if (reason === 'rate-limit') this.limiter.pause(retryAfterMs);
         if (times >= (MAX_ATTEMPTS[reason] ?? 1)) {
           throw failures.length > 1 ? new LlmError(reason, `${message} It was asked ${failures.length} times.`) : error;
+        }
+        if (reason === 'cut-off') {
+          const room = this.window - SPARE_TOKENS - estimateTokens(call.system + call.input);
+          answerTokens = Math.max(answerTokens, Math.min(CUT_OFF_FACTOR * answerTokens, room));
         }
         if (BAD_ANSWER_REASONS.includes(reason)) {
           correction = await this.mask(`\n\nTry again. Last time, you ${clip(message, MAX_CORRECTION_LENGTH)}`);
@@ -186,7 +209,7 @@ class LlmGateway implements Model {
     const { settings } = this;
     if (PROVIDER_INFO[settings.provider].command) return (await import('./cli/transport')).createCliTransport(settings);
     const key = await (this.apiKey ??= readApiKey(settings));
-    return (await import('./http')).createHttpTransport(settings, key);
+    return (await import('./http')).createHttpTransport(settings, key, this.window);
   }
 
   /** Ignores a missing API key, which is reported when a call needs it. */

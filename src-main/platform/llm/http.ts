@@ -1,8 +1,11 @@
 // Calls the LLM providers that are reached over HTTP, through the AI SDK.
-import { APICallError, generateText, type JSONSchema7, type LanguageModel, Output } from 'ai';
+import { APICallError, generateText, type JSONSchema7, type LanguageModel, Output, type UserContent } from 'ai';
+import { z } from 'zod';
 import { errorMessage } from '../../lib/errors';
 import { errorCode } from '../../lib/node/disk';
 import { apiKeyRemedy } from './api-keys';
+import { guardContext } from './context-guard';
+import { createFetch, mayUseProxy } from './fetch';
 import { LlmError } from './model';
 import { toLlmError } from './provider-errors';
 import { type ModelSettings, PROVIDER_INFO } from './shared/settings';
@@ -18,13 +21,20 @@ import {
 // The SDK would print its warnings to standard output, into the middle of --json.
 globalThis.AI_SDK_LOG_WARNINGS = false;
 
-/** A redirect would carry the key and the text to an address that the user did not name. */
-const fetchWithoutRedirects: typeof fetch = (url, init) => fetch(url, { ...init, redirect: 'manual' });
+/** What a `compatible` server has turned out not to take. */
+interface Dialect {
+  lacksSchemas?: boolean;
+  lacksMaxTokens?: boolean;
+}
 
 const baseUrl = ({ url, provider }: ModelSettings): string => url ?? PROVIDER_INFO[provider].url ?? '';
 
-async function loadSdk(settings: ModelSettings, apiKey: string | undefined, strict: boolean): Promise<LanguageModel> {
-  const options = { apiKey, baseURL: baseUrl(settings), fetch: fetchWithoutRedirects };
+async function loadSdk(
+  settings: ModelSettings,
+  connection: { apiKey: string | undefined; fetch: typeof fetch },
+  { lacksSchemas, lacksMaxTokens }: Dialect,
+): Promise<LanguageModel> {
+  const options = { ...connection, baseURL: baseUrl(settings) };
   const id = settings.model ?? '';
   switch (settings.provider) {
     case 'anthropic':
@@ -35,21 +45,37 @@ async function loadSdk(settings: ModelSettings, apiKey: string | undefined, stri
       return (await import('@ai-sdk/google')).createGoogleGenerativeAI(options)(id);
     default: {
       const { createOpenAICompatible } = await import('@ai-sdk/openai-compatible');
-      return createOpenAICompatible({ ...options, name: 'compatible', supportsStructuredOutputs: strict })(id);
+      return createOpenAICompatible({
+        ...options,
+        name: 'compatible',
+        supportsStructuredOutputs: !lacksSchemas,
+        transformRequestBody: (body) =>
+          lacksMaxTokens ? { ...body, max_tokens: undefined, max_completion_tokens: body.max_tokens as number } : body,
+      })(id);
     }
   }
 }
 
+/** Ends the shared part with a cache breakpoint. */
+function toCachedContent({ input, sharedLength }: LlmRequest): UserContent {
+  if (!sharedLength) return input;
+  const providerOptions = { anthropic: { cacheControl: { type: 'ephemeral' } } };
+  const parts = [{ text: input.slice(0, sharedLength), providerOptions }, { text: input.slice(sharedLength) }];
+  return parts.filter(({ text }) => text.trim() !== '').map((part) => ({ type: 'text', ...part }));
+}
+
+const RefusalDetails = z.object({ stopDetails: z.object({ category: z.string() }) });
+
 async function generate(model: LanguageModel, { provider }: ModelSettings, call: LlmRequest): Promise<LlmReply> {
   const strictJsonSchema = isStrictSchema(call.schema);
   const responseFormat = Promise.resolve({ type: 'json' as const, name: 'answer', schema: call.schema as JSONSchema7 });
-  const { text, finishReason, usage, response } = await generateText({
+  const { text, finishReason, usage, response, providerMetadata } = await generateText({
     model,
     system: provider === 'compatible' ? promptWithSchema(call) : call.system,
-    prompt: call.input,
+    messages: [{ role: 'user', content: PROVIDER_INFO[provider].cachesOnRequest ? toCachedContent(call) : call.input }],
     // Asks for the schema but returns the text, which the gateway reads in one way for every provider.
     output: { ...Output.text(), responseFormat },
-    // OpenAI and Google count hidden reasoning against the limit, and need none.
+    // OpenAI and Google need no limit.
     maxOutputTokens: provider === 'openai' || provider === 'google' ? undefined : call.answerTokens,
     providerOptions: { openai: { store: false, strictJsonSchema }, compatible: { strictJsonSchema } },
     maxRetries: 0,
@@ -60,6 +86,7 @@ async function generate(model: LanguageModel, { provider }: ModelSettings, call:
   return {
     text,
     ending: replyEnding(refused, finishReason === 'length'),
+    refusalCategory: RefusalDetails.safeParse(providerMetadata?.anthropic).data?.stopDetails.category,
     inputTokens: usage.inputTokens ?? 0,
     outputTokens: usage.outputTokens ?? 0,
   };
@@ -79,33 +106,32 @@ function classifyError(error: unknown, settings: ModelSettings, key: string | un
   if (errorCode((error as Error).cause) === 'UND_ERR_HEADERS_TIMEOUT') {
     return new LlmError('timeout', 'did not start to answer within five minutes.');
   }
-  return new LlmError('unreachable', `could not be reached at ${address} (${message}).`);
+  const hint = mayUseProxy(address) ? ' Check HTTPS_PROXY, HTTP_PROXY and NO_PROXY.' : '';
+  return new LlmError('unreachable', `could not be reached at ${address} (${message}).${hint}`);
 }
 
-/** Ollama silently drops input that exceeds its window. No tokeniser needs much less than one token for a word. */
-function rejectIfTruncated({ inputTokens }: LlmReply, { input }: LlmRequest): void {
-  if (inputTokens < 1000 || inputTokens > 0.8 * input.split(/\s+/).length) return;
-  const remedy = "Raise the server's context length, or set a smaller window for it.";
-  throw new LlmError('too-long', `read only ${inputTokens} tokens of a longer text. ${remedy}`);
+function findMissingFeature({ reason, message }: LlmError): keyof Dialect | undefined {
+  if (reason !== 'rejected') return undefined;
+  if (/response_format|json_schema/.test(message)) return 'lacksSchemas';
+  return message.includes('max_completion_tokens') ? 'lacksMaxTokens' : undefined;
 }
 
-export function createHttpTransport(settings: ModelSettings, key: string | undefined): LlmTransport {
-  let supportsSchemas = true;
+export function createHttpTransport(settings: ModelSettings, apiKey: string | undefined, window: number): LlmTransport {
+  const isCompatible = settings.provider === 'compatible';
+  let fetching: Promise<typeof fetch> | undefined;
+  let dialect: Dialect = {};
   const send: LlmTransport = async (call) => {
-    const sendsSchema = supportsSchemas;
-    const model = await loadSdk(settings, key, sendsSchema);
-    let reply: LlmReply;
+    const tried = dialect;
     try {
-      reply = await generate(model, settings, call);
+      const fetch = await (fetching ??= createFetch(baseUrl(settings)));
+      return await generate(await loadSdk(settings, { apiKey, fetch }, tried), settings, call);
     } catch (error) {
-      const failure = classifyError(error, settings, key);
-      const lacksSchemas = failure.reason === 'rejected' && /response_format|json_schema/.test(failure.message);
-      if (!(lacksSchemas && sendsSchema && settings.provider === 'compatible')) throw failure;
-      supportsSchemas = false;
+      const failure = classifyError(error, settings, apiKey);
+      const missing = isCompatible ? findMissingFeature(failure) : undefined;
+      if (!missing || tried[missing]) throw failure;
+      dialect = { ...dialect, [missing]: true };
       return send(call);
     }
-    if (settings.provider === 'compatible') rejectIfTruncated(reply, call);
-    return reply;
   };
-  return send;
+  return isCompatible ? guardContext(send, window) : send;
 }

@@ -4,10 +4,12 @@ import { CutpointError } from '../../lib/errors';
 import type { FailureReason, LlmUsage } from './shared/settings';
 
 export interface LlmQuestion<T> {
-  /** A file of resources/prompts without `.md`, such as `judge.v1`. It is sent as the system prompt. */
+  /** A file of resources/prompts without `.md`, such as `judge.v2`. It is sent as the system prompt. */
   prompt: string;
   /** The material. Secrets in it are masked, so check quotes against `maskSecrets(text)`. */
   input: string;
+  /** How many characters at the start of `input` other questions have too, so that the provider can cache them. */
+  sharedLength?: number;
   /** An object at the top. Use `nullable`, not `optional`: OpenAI wants every field to be present. */
   schema: z.ZodType<T>;
   /** Returns what is wrong with an answer, such as a quote that is not there. The model is told, and asked again. */
@@ -22,7 +24,7 @@ export interface LlmQuestion<T> {
 export interface Model {
   /** The user's name for it. */
   readonly name: string;
-  /** Provider and model, as in `anthropic/claude-opus-4-5`. */
+  /** Provider and model, as in `anthropic/claude-opus-5-5`. */
   readonly id: string;
   /** The context window in tokens, for prompt, input and answer together. */
   readonly window: number;

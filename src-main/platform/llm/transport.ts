@@ -6,6 +6,8 @@ export type LlmSchema = z.core.JSONSchema.BaseSchema;
 export interface LlmRequest {
   system: string;
   input: string;
+  /** As in `LlmQuestion`. */
+  sharedLength?: number;
   schema: LlmSchema;
   answerTokens: number;
   signal: AbortSignal;
@@ -14,6 +16,8 @@ export interface LlmRequest {
 export interface LlmReply {
   text: string;
   ending: 'done' | 'cut-off' | 'refusal';
+  /** The provider's name for what it refused. */
+  refusalCategory?: string;
   inputTokens: number;
   outputTokens: number;
 }

@@ -15,6 +15,8 @@ const OVERHEAD = 1200;
 export interface AuditRequest<T> {
   prompt: string;
   input: string;
+  /** As in `LlmQuestion`. */
+  sharedLength?: number;
   schema: z.ZodType<T>;
   /** The numbers of the window's steps, or the ids of the items. */
   about: string[];

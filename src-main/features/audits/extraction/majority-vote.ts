@@ -172,7 +172,8 @@ export async function askAndVote<Answer>(
       const filled = Object.entries(blocks).flatMap(([title, text]) => (text === '' ? [] : fenceText(title, text)));
       const input = [promptText('audit-items.v1'), ...filled].join('\n\n');
       const about = batch.items.map(({ node }) => node.id);
-      const request = { prompt: asked.prompt, schema: asked.schema, input, about };
+      const sharedLength = judge.votes > 1 ? input.length : undefined;
+      const request = { prompt: asked.prompt, schema: asked.schema, input, sharedLength, about };
       return { batch, votes: await mapVotes(judge, (vote) => judge.ask(request, vote)) };
     },
   );

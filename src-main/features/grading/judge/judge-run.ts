@@ -21,7 +21,7 @@ import { JudgeToolCall } from './tools';
 
 const Notes = z.object({ notes: z.string() });
 const Step = z.object({
-  reasoning: z.string(),
+  explanation: z.string(),
   looks: z.array(JudgeToolCall),
   quotes: z.array(JudgeQuote),
   missing: z.string().nullable(),
@@ -59,13 +59,13 @@ export class JudgeRun {
     const { store, layout, item } = this.input;
     const step = await this.ask({
       prompt: JUDGE_PROMPTS.step,
-      input: [...this.opening(layout.parts.at(-1) ?? ''), sofar].filter(Boolean).join('\n\n'),
+      ...this.buildInput(layout.parts.at(-1) ?? '', sofar),
       schema: Step,
       verify: (answer) => this.validateStep(answer),
     });
     if (step.verdict === 'unsure')
-      return { result: ungraded(`The judge could not decide: ${oneLine(step.reasoning, 1000)}`) };
-    if (step.verdict === 'look') return { looks: step.looks, reasoning: step.reasoning };
+      return { result: ungraded(`The judge could not decide: ${oneLine(step.explanation, 1000)}`) };
+    if (step.verdict === 'look') return { looks: step.looks, explanation: step.explanation };
     const evidence = this.collectEvidence(step, (await verifyQuotes(store, step.quotes)).found);
     if (needsClassification(evidence)) {
       const question = { prompt: JUDGE_PROMPTS.item, input: item, schema: ItemClassification, vote: 0 };
@@ -82,19 +82,21 @@ export class JudgeRun {
     return this.input.model.ask({ vote: this.input.vote, signal: this.input.signal, ...question });
   }
 
-  private opening(part: string): string[] {
+  /** The part comes first, since every item, vote and step has it. */
+  private buildInput(part: string, ending: string): { input: string; sharedLength: number } {
     const notes = this.notes ? [fenceText('your notes on earlier parts', this.notes)] : [];
-    return [part, fenceText('item', this.input.item), ...notes];
+    const input = [part, fenceText('item', this.input.item), ...notes, ending].join('\n\n');
+    return { input, sharedLength: part.length };
   }
 
   private async readEarlierParts(): Promise<void> {
     const { parts, noteTokens: tokens } = this.input.layout;
     const limit = `Keep your notes under ${Math.floor(tokens / 3)} words.`;
     for (const part of parts.slice(0, -1)) {
-      const input = [...this.opening(part), limit].join('\n\n');
+      const input = this.buildInput(part, limit);
       const verify = ({ notes }: { notes: string }): string | undefined =>
         estimateTokens(notes) > tokens ? limit : undefined;
-      this.notes = (await this.ask({ prompt: JUDGE_PROMPTS.part, input, schema: Notes, verify })).notes;
+      this.notes = (await this.ask({ prompt: JUDGE_PROMPTS.part, ...input, schema: Notes, verify })).notes;
     }
   }
 
@@ -118,7 +120,7 @@ export class JudgeRun {
     return { passes, quotes, missing: Boolean(missing?.trim()), toolResults: this.loop.results, store, changes };
   }
 
-  private toFinding({ verdict, reasoning, missing }: Step, quotes: FoundQuote[]): Finding {
+  private toFinding({ verdict, explanation, missing }: Step, quotes: FoundQuote[]): Finding {
     const { changes, layout, store } = this.input;
     const parts = layout.parts.length > 1 ? `, in ${layout.parts.length} parts` : '';
     const unseen = [...changes.unshown, ...changes.unreadable];
@@ -129,7 +131,7 @@ export class JudgeRun {
       ...new Set(this.loop.results.map(({ summary }) => summary)),
     ];
     const evidence = [
-      oneLine(reasoning, 1000),
+      oneLine(explanation, 1000),
       ...quotes.map((quote) => `${describeSource(quote, quote.line)}: “${oneLine(quote.text, 300)}”`),
       ...(missing?.trim() ? [`Not found: ${oneLine(missing, 300)}`] : []),
       ...(missing?.trim() || changes.unshown.length > 0 || parts ? [`Looked at: ${looked.join('; ')}.`] : []),

@@ -3,7 +3,7 @@ import { sha256Hex } from '../../../platform/folders/folder';
 import type { Model } from '../../../platform/llm/model';
 import { estimateTokens, splitText } from '../../../platform/llm/tokens';
 
-export const JUDGE_PROMPTS = { step: 'judge.v1', part: 'judge-part.v1', item: 'judge-item.v1' } as const;
+export const JUDGE_PROMPTS = { step: 'judge.v2', part: 'judge-part.v1', item: 'judge-item.v1' } as const;
 
 /** What the judge is always shown. It is the same for every item of one delivery. */
 export interface JudgeMaterial {

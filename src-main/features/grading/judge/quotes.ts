@@ -21,9 +21,10 @@ export interface FoundQuote extends EvidencePath {
   weight: 'work' | 'claim' | 'context';
 }
 
-/** A shorter quote would be found by chance, so it has to be a whole line. */
+/** A shorter quote could be found by chance, so it has to be a whole line, or to be on only one line. */
 const MIN_QUOTE_LENGTH = 8;
 const MAX_QUOTE_LENGTH = 3000;
+const MAX_SHOWN_LINE = 300;
 
 const INJECTION_PATTERNS = [
   /\b(mark|grade|score|rate|judge|treat)\b[^.\n]{0,30}\b(items?|criteri(a|on)|rubric|checklist|submission|delivery)\b[^.\n]{0,20}\bas (pass|met|satisfied|correct|complete)/i,
@@ -44,26 +45,37 @@ function endBoundary(quote: string): string {
   return /[a-z]\s*$/i.test(quote) ? '(?![a-zA-Z])' : '';
 }
 
-/** `lines` are the whole lines that the match touches. */
-type TextMatch = { index: number; text: string; lines: string };
+/** `lines` are the whole lines that the match touches. An ambiguous match is too short to point to one place. */
+type TextMatch = { index: number; text: string; lines: string; isAmbiguous?: boolean };
 
-/** Only white space may differ. `seed = 4` is not found in `seed = 42`, nor `0.9` in `0.95` or `-0.9`. */
-function locate(text: string, quote: string): TextMatch | undefined {
-  const words = quote.trim().split(/\s+/).map(escapeRegExp).join('\\s+');
-  if (words === '') return undefined;
-  const isShort = quote.replace(/\s/g, '').length < MIN_QUOTE_LENGTH;
-  const pattern = isShort
-    ? `(?<=^[ \\t]{0,200})${words}(?=[ \\t]*$)`
-    : startBoundary(quote) + words + endBoundary(quote);
-  const match = new RegExp(pattern, 'm').exec(text);
+function findMatch(text: string, pattern: string, from = 0): TextMatch | undefined {
+  const match = Object.assign(new RegExp(pattern, 'gm'), { lastIndex: from }).exec(text);
   if (!match) return undefined;
   const end = text.indexOf('\n', match.index + match[0].length);
   const lines = text.slice(text.lastIndexOf('\n', match.index) + 1, end < 0 ? undefined : end);
   return { index: match.index, text: match[0], lines };
 }
 
+/** Only white space may differ. `seed = 4` is not found in `seed = 42`, nor `0.9` in `0.95` or `-0.9`. */
+function locate(text: string, quote: string): TextMatch | undefined {
+  const words = quote.trim().split(/\s+/).map(escapeRegExp).join('\\s+');
+  if (words === '') return undefined;
+  const pattern = startBoundary(quote) + words + endBoundary(quote);
+  const found = findMatch(text, pattern);
+  if (!found || quote.replace(/\s/g, '').length >= MIN_QUOTE_LENGTH) return found;
+  const wholeLine = findMatch(text, `(?<=^[ \\t]{0,200})${words}(?=[ \\t]*$)`);
+  if (wholeLine) return wholeLine;
+  const lineEnd = text.lastIndexOf('\n', found.index) + 1 + found.lines.length;
+  const isAmbiguous = !/[\p{L}\p{N}]/u.test(quote) || findMatch(text, pattern, lineEnd) !== undefined;
+  // A few characters say little, so the evidence shows their line.
+  return { ...found, text: found.lines.length > MAX_SHOWN_LINE ? found.text : found.lines.trim(), isAmbiguous };
+}
+
 /** Returns the quote with its line, or a sentence that says why it does not count. */
-export async function verifyJudgeQuote(store: EvidenceStore, given: JudgeQuote): Promise<FoundQuote | string> {
+async function verifyQuote(
+  store: EvidenceStore,
+  given: JudgeQuote,
+): Promise<FoundQuote | { tooShort: string } | string> {
   const quote = normalizeSource(given);
   const file = await store.open(quote);
   const name = describeSource(quote);
@@ -75,11 +87,12 @@ export async function verifyJudgeQuote(store: EvidenceStore, given: JudgeQuote):
   // Lines that were copied from the diff still have its sign in front.
   const unsigned = quote.text.replace(quote.in === 'before' ? /^-/gm : /^\+/gm, '');
   const found = locate(file.text, quote.text) ?? locate(file.text, unsigned);
-  if (!found) return `${shown} is not in ${name}. A quote is word for word, and a short one is a whole line.`;
+  if (!found) return `${shown} is not in ${name}. A quote is word for word.`;
   const offset = found.lines.indexOf(found.text);
   if (isPromptInjection(found.lines.slice(Math.max(0, offset - 200), offset + found.text.length + 200))) {
     return `${shown} tells the grader what to do, which is no evidence.`;
   }
+  if (found.isAmbiguous) return { tooShort: `${shown} is in ${name}, but too short to place. Quote its whole line.` };
 
   const line = file.text.slice(0, found.index).split('\n').length;
   const weight = await classifyQuote(store, quote, found);
@@ -101,10 +114,14 @@ async function classifyQuote(
   return 'absent' in now || ('text' in now && !locate(now.text, found.text)) ? 'work' : 'context';
 }
 
+/** A quote that is there but too short supports nothing. It is an error only if the verdict has no better one. */
 export async function verifyQuotes(
   store: EvidenceStore,
   quotes: JudgeQuote[],
 ): Promise<{ found: FoundQuote[]; errors: string[] }> {
-  const all = await Promise.all(quotes.map((quote) => verifyJudgeQuote(store, quote)));
-  return { found: all.filter((one) => typeof one !== 'string'), errors: all.filter((one) => typeof one === 'string') };
+  const all = await Promise.all(quotes.map((quote) => verifyQuote(store, quote)));
+  const real = all.filter((one) => typeof one !== 'string');
+  const found = real.filter((one) => 'line' in one);
+  const tooShort = found.length > 0 ? [] : real.flatMap((one) => ('tooShort' in one ? one.tooShort : []));
+  return { found, errors: [...all.filter((one) => typeof one === 'string'), ...tooShort] };
 }

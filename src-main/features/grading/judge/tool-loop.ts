@@ -18,7 +18,7 @@ interface ToolLoopOptions {
 
 /** A step ends the loop, calls tools, or has its answer sent back. */
 export type StepOutcome<Result> =
-  { result: Result } | { looks: JudgeToolCall[]; reasoning: string } | { objection: string };
+  { result: Result } | { looks: JudgeToolCall[]; explanation: string } | { objection: string };
 
 export class ToolLoop {
   readonly results: JudgeToolResult[] = [];
@@ -37,7 +37,7 @@ export class ToolLoop {
         continue;
       }
       for (const call of outcome.looks) this.results.push(await runJudgeTool(store, call, layout.pageTokens, signal));
-      feedback = fenceText('your last reasoning', clip(outcome.reasoning, layout.noteTokens));
+      feedback = fenceText('your last explanation', clip(outcome.explanation, layout.noteTokens));
     }
   }
 

@@ -12,6 +12,8 @@ export interface ProviderInfo {
   /** Where the key is looked for unless a setting says otherwise. */
   keyVariable?: string;
   url?: string;
+  /** It caches the start of a prompt only where it is asked to. The other providers do so by themselves. */
+  cachesOnRequest?: true;
   /** The context window in tokens. On the low side, since too small a window only splits input into more parts. */
   window: number;
   concurrency: number;
@@ -22,6 +24,7 @@ export const PROVIDER_INFO: Record<Provider, ProviderInfo> = {
     label: 'Anthropic',
     keyVariable: 'ANTHROPIC_API_KEY',
     url: 'https://api.anthropic.com/v1',
+    cachesOnRequest: true,
     window: 200_000,
     concurrency: 4,
   },
