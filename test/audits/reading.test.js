@@ -1,6 +1,7 @@
 // The whole pipeline: a log file, a scripted judge on loopback, and the figures that come out.
 import { describe, expect, it } from 'vitest';
 import { buildSteps } from '../../src-main/features/audits/steps';
+import { getLoggedResults } from '../../src-main/features/audits/store';
 import { readLog } from '../../src-main/features/sessions/read';
 import { NO_PROGRESS } from '../../src-main/lib/progress';
 import { ClaudeLog } from '../support/claude-log.js';
@@ -25,6 +26,17 @@ it('shows the judge a result that came from the background, as a step of its own
     ['It is running.', 'Done\n\nscore 0.91', undefined],
     ['That is better.', '', undefined],
   ]);
+});
+
+it('keeps logged results with their steps when a later reading has more steps before them', async () => {
+  const { engine, run } = await auditing();
+  const { id } = await run({ cheap: true, results: { file: fileWith('step,value\n3,0.5\n'), better: 'higher' } });
+  // As if the stored reading had lacked step 0.
+  engine.library.db.exec(
+    'DELETE FROM audit_steps WHERE n = 0; UPDATE audit_steps SET n = -n; UPDATE audit_steps SET n = -n - 1',
+  );
+  await run({ cheap: true });
+  expect(getLoggedResults(engine.library, id).rows).toMatchObject([{ step: 4, value: 0.5 }]);
 });
 
 describe('the worked example', () => {

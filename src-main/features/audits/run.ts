@@ -13,7 +13,7 @@ import { runExtraction } from './extraction/extraction';
 import { auditCallSize, type AuditJudge, countVotes } from './extraction/judge';
 import { readLoggedResults } from './input-tables';
 import type { AuditEstimateInput, AuditInput } from './inputs';
-import type { Audit, AuditEstimate } from './shared/audit';
+import type { Audit, AuditEstimate, AuditStep, LoggedResults } from './shared/audit';
 import * as store from './store';
 import { loadAuditTarget } from './target';
 
@@ -37,6 +37,13 @@ export async function estimateAudit(
     ...estimateExtraction(target.steps, { size: auditCallSize(model), votes: countVotes(input.cheap) }),
     cached: (target.session ?? target.rollout) ? countOwnedAnswers(engine.library, model.name, target) : 0,
   };
+}
+
+/** Keeps each result with its step when the log is read anew and has steps in between that it lacked before. */
+function renumber(results: LoggedResults, before: AuditStep[], now: AuditStep[]): LoggedResults {
+  const numbers = new Map(now.map(({ key, n }) => [key, n]));
+  const rows = results.rows.map((row) => ({ ...row, step: numbers.get(before[row.step]?.key ?? '') ?? row.step }));
+  return { ...results, rows };
 }
 
 export async function runAudit(
@@ -71,6 +78,7 @@ export async function runAudit(
     engine.publish({ changed: 'audits' });
     onBegun?.(id);
     const extraction = await runExtraction(steps, labels, judge, progress);
+    const earlierSteps = store.readAuditSteps(library, id);
     store.finishAudit(library, id, steps, { ...facts, usage: model.usage() }, extraction);
     const stored = store.getLoggedResults(library, id);
     // The log may have grown since the pattern was last run over it.
@@ -80,6 +88,7 @@ export async function runAudit(
         id,
         await readLoggedResults({ ...stored, pattern: stored.source }, steps, facts.span),
       );
+    if (!given && stored?.from === 'file') store.saveLoggedResults(library, id, renumber(stored, earlierSteps, steps));
     return store.getAudit(library, id);
   } catch (error) {
     store.stopAudit(library, id, errorMessage(error));
