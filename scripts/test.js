@@ -1,4 +1,5 @@
 import { build, install } from './lib/install.js';
+import { installLocalModel } from './lib/local-model.js';
 import { requirePrograms } from './lib/programs.js';
 import { handOver, inRoot, main } from './lib/run.js';
 import { installRunners } from './lib/runners.js';
@@ -14,6 +15,7 @@ await main(async () => {
   const env = { ...process.env, CUTPOINT_TEST_CHROMIUM: requirePrograms() };
   install();
   build();
+  if (runsLongTest('test/long/local-model.long.js')) Object.assign(env, installLocalModel());
   if (runsLongTest('test/long/runners.long.js')) Object.assign(env, installRunners());
   const args = [inRoot('node_modules/vitest/vitest.mjs'), 'run', ...process.argv.slice(2)];
   return (await handOver(process.execPath, args, { env })).status;

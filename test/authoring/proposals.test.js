@@ -131,7 +131,7 @@ it('shows a model the relevant files, and lets it look at the rest but not outsi
   await addFiles(api, id, { 'notes/far.txt': `The tolerance is tiny. ${SECRET}\n` });
   const server = await scriptedDrafter(api, () => ({ items: [draftedItem('It is saved.')] }));
   const looks = [look('search', '', 'tolerance'), look('read', '../outside.txt')];
-  server.next.push({ reasoning: 'Is there a tolerance?', looks, items: [] });
+  server.next.push({ explanation: 'Is there a tolerance?', looks, items: [] });
   expect((await api.proposals.draft({ id })).added).toBe(1);
   const [first, second] = server.heard.map(({ input }) => input);
   expect(first).toContain('notes/far.txt');
@@ -141,7 +141,7 @@ it('shows a model the relevant files, and lets it look at the rest but not outsi
   expect(second).toContain('leads outside the folder');
   expect(second).not.toContain(SECRET);
   expect(server.heard[0].schema.required).toEqual([
-    'reasoning',
+    'explanation',
     'looks',
     'items',
     'tests',

@@ -41,9 +41,9 @@ const DraftedItem = withDefaults(
 type DraftedItem = z.infer<typeof DraftedItem>;
 
 export const DrafterAnswer = withDefaults(
-  { reasoning: '', looks: [], tests: [], title: null, request: null, concerns: [] },
+  { explanation: '', looks: [], tests: [], title: null, request: null, concerns: [] },
   {
-    reasoning: z.string(),
+    explanation: z.string(),
     looks: z.array(JudgeToolCall),
     items: z.array(DraftedItem),
     tests: z.array(z.object({ path: z.string(), text: z.string() })),

@@ -166,6 +166,7 @@ export class SessionBuilder {
     const key = repeats > 0 ? `${entry.key}~${repeats}` : entry.key;
     const { kind, time, agent, tool } = entry;
     const whole: TranscriptEntry = { key, kind, request: 0, time, text: entry.text.toWellFormed(), agent, tool };
+    if (entry.report) whole.report = true;
     const stored = kind === 'request' || tool ? whole : this.texts.offload(whole, 'text');
     this.entries.push(stored);
     return stored;

@@ -70,6 +70,8 @@ export interface TranscriptEntry {
   text: string;
   /** Set for the work of a sub-agent. */
   agent?: string;
+  /** Set for a note in which background work, such as a command or a sub-agent, gives the agent its result. */
+  report?: true;
   tool?: ToolUse;
 }
 

@@ -157,7 +157,7 @@ export class ClaudeReader {
     if (thread.agent) {
       const at = thread.clock.advance(logged);
       this.subAgents.addActivity(thread.agent.id, at, 0);
-      if (user.is === 'notification') this.readNotification(user.text, at);
+      if (user.is === 'notification') this.readNotification(user.text, at, agentName(thread));
     } else if (user.is === 'request')
       this.addRequest(row, user, { time: thread.clock.startTurn(logged), earliest: logged });
     // Some versions stamp their own boilerplate with the time at which the program started.
@@ -196,8 +196,11 @@ export class ClaudeReader {
     }
   }
 
-  private readNotification(text: string, at: number): void {
-    if (findTagText(text, 'status') !== 'running') this.tools.endBackground(findTagText(text, 'task-id') ?? '', at);
+  private readNotification(text: string, at: number, agent?: string): void {
+    const task = findTagText(text, 'task-id') ?? '';
+    if (findTagText(text, 'status') !== 'running') this.tools.endBackground(task, at);
+    const report = ['summary', 'result', 'event'].flatMap((tag) => findTagText(text, tag) ?? []).join('\n\n') || text;
+    this.builder.entry({ key: `report-${task}-${at}`, kind: 'note', time: at, text: report, agent, report: true });
   }
 
   private readAssistant(row: JsonFields, thread: Thread): void {
@@ -244,7 +247,8 @@ export class ClaudeReader {
     switch (attachment.type) {
       case 'queued_command': {
         const user = classifyPrompt(attachment.prompt, attachment);
-        if (user.is === 'notification') return this.readNotification(user.text, clock.advance(logged));
+        if (user.is === 'notification')
+          return this.readNotification(user.text, clock.advance(logged), agentName(thread));
         if (user.is !== 'request' || thread.agent || (attachment.commandMode ?? 'prompt') !== 'prompt') return;
         clock.advance(logged);
         const queued = isoTime(attachment.timestamp) ?? this.queuedAt.get(user.text);
