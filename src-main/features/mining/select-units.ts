@@ -15,7 +15,8 @@ import type { ProjectDefaults } from '../environments/shared/recipe';
 import { findStoredProject } from '../replay/store/stored-project';
 import { listRolloutSessions } from '../rollouts/store';
 import { groupSkippedLogs } from '../sessions/shared/session';
-import { getSession, listSessions, type StoredSession } from '../sessions/store/store';
+import { getSession, type StoredSession } from '../sessions/store/store';
+import { listUpgradedSessions } from '../sessions/store/upgrade';
 import { importPaths } from '../workspaces/import/import-paths';
 import { isSessionId } from '../workspaces/open-session';
 import { SandboxInput } from '../workspaces/sandbox-policy';
@@ -73,7 +74,7 @@ async function findSessions(engine: Engine, input: MiningInput, progress: Progre
     const ofRollouts = listRolloutSessions(library);
     const isWanted = (session: StoredSession): boolean =>
       project === undefined || [findProjectFolder(engine, session), session.root].includes(realPath(project));
-    const sessions = listSessions(library).filter((session) => !ofRollouts.has(session.id) && isWanted(session));
+    const sessions = (await listUpgradedSessions(library, progress)).filter((session) => !ofRollouts.has(session.id) && isWanted(session));
     if (sessions.length > 0) return { sessions, warnings: [] };
     const which = project === undefined ? 'no session' : `no session on ${project}`;
     throw badInput(`The library has ${which}. Name logs, a folder of logs or a repository that holds sessions.`);

@@ -6,6 +6,7 @@ import { NO_PROGRESS } from '../../lib/progress';
 import { IdInput, job, mutation, procedure } from '../../rpc/procedure';
 import { findStoredProject, storeProject } from '../replay/store/stored-project';
 import { defaultLogFolders } from '../sessions/discovery/session-finder';
+import { upgradeSessions } from '../sessions/routes';
 import { type Request, requestAt, sessionKey, type ToolUse, type TranscriptEntry } from '../sessions/shared/session';
 import { getSession, listSessions } from '../sessions/store/store';
 import { upgradeSession } from '../sessions/store/upgrade';
