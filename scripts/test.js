@@ -1,3 +1,4 @@
+import { installHarbor } from './lib/harbor.js';
 import { build, install } from './lib/install.js';
 import { requirePrograms } from './lib/programs.js';
 import { handOver, inRoot, main } from './lib/run.js';
@@ -15,6 +16,8 @@ await main(async () => {
   install();
   build();
   if (runsLongTest('test/long/runners.long.js')) Object.assign(env, installRunners());
+  if (['journey-harbor', 'harbor-toolchains'].some((name) => runsLongTest(`test/long/${name}.long.js`)))
+    Object.assign(env, installHarbor());
   const args = [inRoot('node_modules/vitest/vitest.mjs'), 'run', ...process.argv.slice(2)];
   return (await handOver(process.execPath, args, { env })).status;
 });

@@ -1,4 +1,4 @@
-// Stands in for Harbor: follows a task's Dockerfiles in bubblewrap, with this machine's programs as the base image.
+// A quick stand-in for Harbor: follows a task's Dockerfiles in bubblewrap, with this machine's programs as the base image.
 import { spawn } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
@@ -11,6 +11,9 @@ import { folderWith } from '../../support/files.js';
 /** Only bubblewrap can give a command Harbor's absolute paths. */
 export const NO_BUBBLEWRAP = process.platform !== 'linux';
 
+/** The verifier runs checks as another user, which only root can do. */
+export const NO_SECOND_USER = NO_BUBBLEWRAP || process.getuid() !== 0;
+
 export const copy = (from, to) => fs.cpSync(from, to, { recursive: true, verbatimSymlinks: true });
 
 class Container {
@@ -19,17 +22,24 @@ class Container {
   view = buildSandboxView({ readable: [], writable: [] }, { hidden: [] });
   env = { ...this.view.env, HOME: '/tmp' };
 
+  constructor() {
+    fs.chmodSync(this.root, 0o755);
+    fs.mkdirSync(this.at('/tmp'));
+    fs.chmodSync(this.at('/tmp'), 0o1777);
+    fs.copyFileSync('/etc/passwd', this.at('/passwd'));
+  }
+
   at = (name) => path.join(this.root, path.posix.resolve(this.cwd, name));
 
-  /** With `network`, it shares this machine's loopback. */
-  async exec(command, { env, network } = {}) {
-    const system = [...this.view.readable, '/bin', '/sbin', '/lib', '/lib64'].flatMap((at) => [
-      '--ro-bind-try',
-      at,
-      at,
-    ]);
-    const args = ['--bind', this.root, '/', '--dev', '/dev', '--proc', '/proc', '--dir', '/tmp', ...system];
+  /** With `network`, it shares this machine's loopback. If it is `powerless`, it cannot change its user. */
+  async exec(command, { env, network, powerless } = {}) {
+    const shown = [...this.view.readable, '/bin', '/sbin', '/lib', '/lib64'];
+    // bubblewrap would make these for root alone.
+    for (const at of shown) fs.mkdirSync(path.dirname(this.at(at)), { recursive: true });
+    const system = [...shown.flatMap((at) => ['--ro-bind-try', at, at]), '--bind', this.at('/passwd'), '/etc/passwd'];
+    const args = ['--bind', this.root, '/', '--dev', '/dev', '--proc', '/proc', ...system];
     const apart = ['--unshare-pid', '--die-with-parent', ...(network ? [] : ['--unshare-net'])];
+    if (powerless) apart.push('--cap-drop', 'ALL');
     const child = spawn('bwrap', [...args, ...apart, '--chdir', this.cwd, '/bin/sh', '-c', command], {
       env: { ...this.env, ...env },
       stdio: ['ignore', 'pipe', 'pipe'],
@@ -55,9 +65,13 @@ export async function buildImage(context) {
     FROM: () => undefined,
     USER: () => undefined,
     WORKDIR: (folder) => fs.mkdirSync(container.at((container.cwd = folder)), { recursive: true }),
-    COPY: (names) => copy(path.join(context, names.split(' ')[0]), container.at(names.split(' ')[1])),
+    COPY: (names) =>
+      names.startsWith('--from=') || copy(path.join(context, names.split(' ')[0]), container.at(names.split(' ')[1])),
     RUN: (command) => container.run(command.startsWith('[') ? JSON.parse(command)[2] : command),
-    ENV: (setting) => (container.env.PATH = /^PATH="(.*)"$/.exec(setting)[1].replace('$PATH', container.env.PATH)),
+    ENV: (settings) => {
+      for (const [, name, value] of settings.matchAll(/(\w+)="?([^" ]*)/g))
+        container.env[name] = value.replace('$PATH', container.env.PATH);
+    },
   };
   for (const line of fs.readFileSync(path.join(context, 'Dockerfile'), 'utf8').trim().split('\n')) {
     const [, instruction, rest] = /^(\w+) (.*)$/.exec(line);
@@ -111,7 +125,7 @@ export async function runTrial(task, work, { job = folderWith(), verifying, ...a
   await work(agent, task);
 
   const folder = newTrialFolder(job, path.basename(task));
-  const manifest = artifacts.map((source) => {
+  const manifest = artifacts.map(({ source }) => {
     const found = fs.existsSync(agent.at(source));
     if (found)
       for (const to of [path.join(folder, 'artifacts', source), verifier.at(source)]) copy(agent.at(source), to);

@@ -26,9 +26,9 @@ test("a task has Harbor's layout, with a verifier of its own", async () => {
     ]),
   );
   expect(configOf(folder)).toMatchObject({
-    artifacts: ['/app', '/logs/agent/trajectory.json'],
+    artifacts: [{ source: '/app' }, { source: '/logs/agent/trajectory.json' }],
     task: { name: `cutpoint/${name}`, description: 'Print "two" – déjà vu' },
-    agent: { timeout_sec: 300 },
+    agent: { timeout_sec: 300, network_mode: 'allowlist', allowed_hosts: [] },
     verifier: { environment_mode: 'separate', timeout_sec: 2400, environment: { network_mode: 'no-network' } },
   });
 });
@@ -52,6 +52,59 @@ test('nothing private reaches the agent, and the recorded session is not exporte
   expect(holding('RECORDED-')).toEqual([]);
   expect(namesIn(path.join(folder, 'environment/workspace.tar'))).toEqual(['./train.py']);
   expect(warnings).toEqual([expect.stringMatching(/lead out of the workspace: peek/)]);
+});
+
+test('the agent reaches further hosts only if they are asked for', async () => {
+  const { api } = await newApi();
+  const agent = async (options) => configOf((await exported(api, taskFolder(), options)).folder).agent;
+  expect(await agent({ hosts: ['pypi.org'] })).toMatchObject({
+    network_mode: 'allowlist',
+    allowed_hosts: ['pypi.org'],
+  });
+  expect(await agent({ internet: true })).toEqual({ timeout_sec: 300 });
+});
+
+test('a dependency folder stays behind, unless the project tracks files in it or a check looks into it', async () => {
+  const { api } = await newApi();
+  const excludes = async (...task) => configOf((await exported(api, taskFolder(...task))).folder).artifacts[0].exclude;
+  expect(await excludes(undefined, { 'workspace/core/Cargo.toml': '' })).toEqual(
+    expect.arrayContaining(['*/node_modules/*', '*/.venv/*', './core/target/*/*']),
+  );
+  expect(await excludes({ built: { kind: 'exists', path: '.venv/bin/tool' } })).not.toContain('*/.venv/*');
+  expect(await excludes({ clean: { kind: 'absent', path: '.venv' } })).toContain('*/.venv/*');
+});
+
+test('`--image` sets the base of all tasks, of a project or of one task', async () => {
+  const user = newUser();
+  const of = (project, text) =>
+    taskFolder(
+      { says: { kind: 'contains', path: 'train.py', text } },
+      { 'private/provenance.json': JSON.stringify({ project }) },
+    );
+  const tasks = [of('/work/vision', 'a'), of('/work/vision', 'b'), of('/work/audio', 'c')];
+  const images = [`${tasks[0]}=one:1`, 'vision=cuda:12', 'debian:13'].flatMap((image) => ['--image', image]);
+  const { out, tasks: written } = await user.json('export', ...tasks, '--out', 'dataset', ...images);
+  const bases = (folder) =>
+    written.map(({ name }) => readFiles(path.join(out, name, folder)).Dockerfile.split('\n')[0]);
+  expect(bases('environment')).toEqual(['FROM one:1', 'FROM cuda:12', 'FROM debian:13']);
+  expect(bases('tests')).toEqual(bases('environment'));
+});
+
+test('prebuilt images are named after their content, and the rubric is only in the verifier’s', async () => {
+  const { api } = await newApi();
+  const prebuilt = 'localhost:5000/me/tasks';
+  const first = await exported(api, taskFolder(), { prebuilt });
+  const other = await exported(api, taskFolder({ other: { kind: 'exists', path: 'x' } }), { prebuilt });
+  expect(configOf(first.folder)).toMatchObject({
+    environment: { docker_image: first.images.environment },
+    verifier: { environment: { docker_image: first.images.tests } },
+  });
+  expect(other.images.tests).not.toBe(first.images.tests);
+  const files = readFiles(path.dirname(first.folder));
+  expect(files['push-images.sh']).toContain(`-t '${first.images.environment}' ${first.name}/environment\n`);
+  expect(JSON.parse(files['registry.json'])[0].tasks).toEqual([
+    { name: first.name, git_url: `file://${path.dirname(first.folder)}`, path: first.name },
+  ]);
 });
 
 test('the workspace keeps its mess', async () => {
@@ -97,6 +150,9 @@ test('bad input names its cause, and leaves nothing behind', async () => {
   await attempt([task, task]).toThrow('is given twice');
   await attempt([task, 't-123']).toThrow('no task t-123');
   await attempt([task], { image: 'python\nRUN x' }).toThrow("must be an image's name");
+  await attempt([task], { images: { vison: 'cuda:12' } }).toThrow('vison, which is no task or project');
+  await attempt([task], { hosts: ['pypi.org:443'] }).toThrow('on all its ports');
+  await attempt([task], { prebuilt: 'me/tasks:1' }).toThrow('without a tag');
   await attempt([task], { out: used }).toThrow('not an empty folder');
   await attempt([task], { out: path.join(task, 'workspace/dataset') }).toThrow('lies inside');
   expect(fs.readdirSync(path.dirname(out))).toEqual([]);

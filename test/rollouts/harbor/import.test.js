@@ -15,7 +15,7 @@ async function newJob(options) {
   const { id } = await api.tasks.importFolder({ folder: source });
   const { name } = await exported(api, id, options);
   const job = path.join(folderWith(), 'first-run');
-  const add = ({ verdict = 'pass', files = {}, into = job, task = name, ...about } = {}) => {
+  const add = ({ verdict = 'pass', files = {}, said, into = job, task = name, ...about } = {}) => {
     const folder = newTrialFolder(into, name);
     const items = [{ id: 'prints', verdict, evidence: 'Seen there.' }];
     const all = {
@@ -24,6 +24,7 @@ async function newJob(options) {
         format: 1,
         digest: parseHarborName(name).digest,
         items,
+        ...said,
         restored: [],
         warnings: [],
       }),
@@ -102,9 +103,12 @@ test("only what is the agent's own doing counts as its failure", async () => {
   const foreign = JSON.stringify({ format: 1, digest: 'other', items: [], restored: [], warnings: [] });
   const cases = [
     [{ exception: 'AgentTimeoutError' }, undefined],
-    [{ exception: 'NonZeroAgentExitCodeError', agent_result: { n_output_tokens: 9 } }, undefined],
-    [{ exception: 'NonZeroAgentExitCodeError' }, 'never got to work'],
-    [{ exception: 'RewardFileNotFoundError' }, 'never got to work'],
+    [{ exception: 'ContextWindowExceededError', said: { message: 'API Error: prompt is too long' } }, undefined],
+    [{ exception: 'NonZeroAgentExitCodeError', agent_result: { n_output_tokens: 9 } }, 'NonZeroAgentExitCodeError'],
+    [{ exception: 'RewardFileNotFoundError', agent_result: { n_output_tokens: 9 } }, 'RewardFileNotFoundError'],
+    [{ exception: 'AgentTimeoutError', agent_result: { n_output_tokens: 0 } }, 'never got an answer'],
+    [{ exception: 'AgentTimeoutError', said: { commands: [] } }, 'never got an answer'],
+    [{ said: { message: 'API Error: 529 Overloaded', commands: ['ls'] } }, 'cut off. API Error: 529'],
     [{ exception: 'AgentAuthenticationError' }, 'AgentAuthenticationError: It went wrong.'],
     [{ files: { 'verifier/verdicts.json': undefined } }, 'wrote no verdicts'],
     [{ files: { 'verifier/verdicts.json': '{' } }, 'verdicts.json is cut off'],
@@ -118,7 +122,7 @@ test("only what is the agent's own doing counts as its failure", async () => {
     cases.map(([, why]) => why && expect.stringContaining(why)),
   );
   expect(trials[0].rollout.timedOut).toBe(true);
-  expect((await api.reports.get()).setups).toMatchObject([{ runs: 2, unscored: { errors: 8 } }]);
+  expect((await api.reports.get()).setups).toMatchObject([{ runs: 2, unscored: { errors: 11 } }]);
 });
 
 test('missing files or a broken log lose no verdict, and no link is followed out of a trial', async () => {

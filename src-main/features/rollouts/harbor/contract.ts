@@ -13,6 +13,10 @@ export const HARBOR_PATHS = {
   tests: '/tests',
   logs: '/logs',
   environment: '/opt/cutpoint/environment',
+  /** The names of the image's own variables, one a line. */
+  variables: '/opt/cutpoint/variables',
+  /** Holds a Node for the verifier, where the task's own is too old for it. */
+  node: '/opt/cutpoint/node',
 };
 export type HarborPaths = typeof HARBOR_PATHS;
 
@@ -22,6 +26,9 @@ export const HARBOR_LOGS = {
   verdicts: 'verifier/verdicts.json',
   reward: 'verifier/reward.json',
 } as const;
+
+/** Checks run as this user, which both images have. */
+export const CHECK_USER_ID = 61_000;
 
 export const DIGEST_LENGTH = 12;
 

@@ -18,14 +18,18 @@ import { stageWorkspace } from '../staging';
 import { writeFolderTar, writeTarWith } from './archive';
 import { type ExportedPanel, formatHarborName, HARBOR_FORMAT, type VerifierTask } from './contract';
 import { computeTaskDigest, trimmedSetupCommand } from './digest';
+import { listImageSteps } from './image';
 import { panelToExport } from './judges';
-import { agentDockerfile, DEFAULT_IMAGE, TEST_SCRIPT, verifierDockerfile } from './scripts';
+import { namePrebuiltImages, type PrebuiltImages, writePrebuiltFiles } from './prebuilt';
+import { agentDockerfile, TEST_SCRIPT, verifierDockerfile } from './scripts';
 import { writeSolution } from './solution';
-import { formatTaskToml } from './task-config';
+import { formatTaskToml, type TaskConfigOptions } from './task-config';
 
-export interface HarborExportOptions {
-  /** What both Dockerfiles start from. */
-  image?: string;
+export interface HarborExportOptions extends Omit<TaskConfigOptions, 'images'> {
+  /** What a task's Dockerfiles start from, if not from the official images of its toolchains. */
+  baseImages: Map<Task, string | undefined>;
+  /** The repository that holds the built images, for runners that build none. */
+  prebuilt?: string;
   arm: Arm;
   /** The LLM judges. Without them, judged items stay ungraded. */
   panel?: ExportedPanel;
@@ -37,6 +41,8 @@ export interface ExportedTask {
   task: string;
   version?: number;
   title: string;
+  /** With `prebuilt`, the names under which its images have to be pushed. */
+  images?: PrebuiltImages;
   warnings: string[];
 }
 
@@ -54,7 +60,7 @@ function listCaveats(task: Task, { items, panel, setup }: VerifierTask, escaping
     ? []
     : taskPart(task, 'workspace').leftOut.filter((name) => /(^|\/)(node_modules|\.?venv)$/.test(name));
   return [
-    ...warningAbout('These items stay ungraded on Harbor, and a trial that fails no other gets no reward', ungraded),
+    ...warningAbout('These items stay ungraded on Harbor, and a trial that fails no other is undecided', ungraded),
     ...warningAbout('Links that lead out of the checks are left out', escaping),
     ...warningAbout('The task has no set-up command, and its dependency folders are not exported', missing),
   ];
@@ -66,7 +72,7 @@ async function writeTask(
   options: HarborExportOptions,
   signal: AbortSignal,
 ): Promise<ExportedTask> {
-  const { image = DEFAULT_IMAGE, arm } = options;
+  const { arm, hosts, internet, prebuilt } = options;
   const { title } = task.text;
   const setup = trimmedSetupCommand(task);
   const { items } = requireRubric(task.text.rubric, `The rubric of ${task.id}`);
@@ -83,8 +89,10 @@ async function writeTask(
 
   const workspace = taskPart(task, 'workspace');
   const instruction = renderArmInstruction(task, arm);
+  const commands = items.flatMap(({ when, check }) => [when, check].filter(runsCommand)).map(({ run }) => run);
+  const image = listImageSteps({ workspace, setup, commands, base: options.baseImages.get(task) });
   fs.writeFileSync(at('instruction.md'), instruction);
-  fs.writeFileSync(at('environment/Dockerfile'), agentDockerfile(image, setup));
+  fs.writeFileSync(at('environment/Dockerfile'), agentDockerfile(image.steps, setup));
   const staged = await writeTarWith(at('environment/workspace.tar'), (cwd) =>
     stageWorkspace(task, cwd, undefined, signal),
   );
@@ -100,9 +108,8 @@ async function writeTask(
     leftOut: workspace.leftOut,
     staged: [...staged.stamps].map(([name, stamp]) => ({ path: name, stamp })),
   };
-  fs.writeFileSync(at('task.toml'), formatTaskToml(task, name, verifierTask));
   fs.writeFileSync(at('tests/task.json'), `${JSON.stringify(verifierTask, null, 2)}\n`);
-  fs.writeFileSync(at('tests/Dockerfile'), verifierDockerfile(image, setup));
+  fs.writeFileSync(at('tests/Dockerfile'), verifierDockerfile(image.steps, setup));
   fs.writeFileSync(at('tests/test.sh'), TEST_SCRIPT, { mode: 0o755 });
   // The verifier finds its own folder by this file.
   fs.writeFileSync(at('tests/package.json'), '{ "private": true }\n');
@@ -114,8 +121,10 @@ async function writeTask(
   const escaping = await writeFolderTar(taskPart(task, 'checks'), at('tests/checks.tar'));
 
   if (task.parts.reference) await writeSolution(task, task.parts.reference, instruction, at('solution'));
-  warnings.push(...listCaveats(task, verifierTask, escaping));
-  return { name, task: task.id, version: task.version, title, warnings: [...staged.warnings, ...warnings] };
+  const images = prebuilt === undefined ? undefined : namePrebuiltImages(prebuilt, at(''));
+  fs.writeFileSync(at('task.toml'), formatTaskToml(task, name, verifierTask, { hosts, internet, images }));
+  warnings.push(...image.warnings, ...listCaveats(task, verifierTask, escaping));
+  return { name, task: task.id, version: task.version, title, images, warnings: [...staged.warnings, ...warnings] };
 }
 
 /** The dataset is written atomically. */
@@ -126,7 +135,7 @@ export async function exportDataset(
   progress: Progress,
 ): Promise<ExportedTask[]> {
   const readOnly = tasks.flatMap(({ id, provenance }) => [path.isAbsolute(id) ? id : undefined, provenance.project]);
-  requireOutputFolder(out, readOnly);
+  const target = requireOutputFolder(out, readOnly);
   return withScratch(async (scratch) => {
     const exported: ExportedTask[] = [];
     for (const task of tasks) {
@@ -137,6 +146,8 @@ export async function exportDataset(
     writeOutputFolder(out, (folder) => {
       for (const { name } of exported)
         fs.cpSync(path.join(scratch, name), path.join(folder, name), { recursive: true });
+      const images = new Map(exported.flatMap(({ name, images }) => (images ? [[name, images] as const] : [])));
+      if (images.size > 0) writePrebuiltFiles(folder, target, images);
     });
     return exported;
   });

@@ -1,8 +1,10 @@
 // Routes that export tasks to Harbor, and import the jobs that it ran.
+import path from 'node:path';
 import { z } from 'zod';
 import { badInput } from '../../../lib/errors';
 import { realPath } from '../../../lib/node/disk';
 import { listSome } from '../../../lib/words';
+import { Host } from '../../../platform/sandbox/shared/host';
 import { AllowedSecrets } from '../../../platform/secrets/export-gate';
 import type { Engine } from '../../../rpc/engine';
 import { job, mutation } from '../../../rpc/procedure';
@@ -24,15 +26,31 @@ import type { ExportedPanel } from './contract';
 import { exportDataset } from './export';
 import { importHarborJob } from './import';
 
+const ImageName = z.string().regex(/^\w[\w./:@-]*$/, "must be an image's name, such as python:3.12");
+
 const ExportInput = PanelInput.extend({
   /** Library ids or task folders. A draft is sealed first. */
   tasks: z.array(z.object({ id: z.string().min(1), version: z.int().positive().optional() })).default([]),
   /** An id or a name. Its tasks are exported at the versions that it pins. */
   suite: z.string().min(1).optional(),
   out: z.string().min(1),
-  image: z
+  /** The base image of the tasks that `images` does not name. By default, each gets those of its toolchains. */
+  image: ImageName.optional(),
+  /** Base images by a task's id or folder, or by a project's folder or its name. A task's own comes first. */
+  images: z.record(z.string().min(1), ImageName).default({}),
+  /** What the agent may reach besides its model's host. */
+  hosts: z
+    .array(Host.refine((host) => !host.includes(':'), 'Harbor allows a host on all its ports, so give none'))
+    .default([]),
+  /** Let the agent reach every host. */
+  internet: z.boolean().optional(),
+  /** Name built images in this repository, for runners that build none. */
+  prebuilt: z
     .string()
-    .regex(/^\w[\w./:@-]*$/, "must be an image's name, such as python:3.12")
+    .regex(
+      /^[a-z\d][\w.-]*(:\d+(?=\/))?(\/[a-z\d][a-z\d._-]*)*$/,
+      'must be a repository without a tag, such as ghcr.io/me/tasks',
+    )
     .optional(),
   /** The dataset's arm. By default `shown`. */
   background: z.enum(ARMS).optional(),
@@ -54,6 +72,21 @@ function exportedPanel({ existingLibrary: library }: Engine, { judges, votes }: 
   return models.length > 0 ? { models, votes: votes ?? roles?.votes ?? 1 } : undefined;
 }
 
+/** A name that fits no task is refused, since its tasks would silently get another image. */
+function chooseBaseImages(
+  tasks: Task[],
+  { image, images }: Pick<z.infer<typeof ExportInput>, 'image' | 'images'>,
+): Map<Task, string | undefined> {
+  const isTask = (name: string, { id }: Task): boolean => name === id || realPath(name) === id;
+  const isProject = (name: string, { provenance: { project } }: Task): boolean =>
+    project !== undefined && (name === path.basename(project) || realPath(name) === realPath(project));
+  const given = Object.entries(images);
+  const unused = given.find(([name]) => !tasks.some((task) => isTask(name, task) || isProject(name, task)));
+  if (unused) throw badInput(`An image is given for ${unused[0]}, which is no task or project of this export.`);
+  const find = (task: Task, fits: typeof isTask): string | undefined => given.find(([name]) => fits(name, task))?.[1];
+  return new Map(tasks.map((task) => [task, find(task, isTask) ?? find(task, isProject) ?? image]));
+}
+
 function describeAccess(access: SuiteAccess | undefined): string[] {
   const needs = access ? [...access.allow, ...access.variables, ...(access.gpus ? ['GPUs'] : [])] : [];
   return needs.length > 0
@@ -72,6 +105,8 @@ export const harborRoutes = {
         for (const { task, version } of pinned) tasks.push(await loadTask(engine.library, task, version));
         for (const { id, version } of input.tasks) tasks.push(await loadSealedTask(engine, id, version));
         if (tasks.length === 0) throw badInput('There is nothing to export. Name a task, or a suite that has some.');
+        if (input.internet && input.hosts.length > 0) throw badInput('Give either hosts or the whole internet.');
+        const baseImages = chooseBaseImages(tasks, input);
         const arm = input.background ?? toArm(input);
         if (input.withheld && arm !== 'withheld') throw badInput(`Give either withheld or the background ${arm}.`);
         if (arm === 'history') requireDialogues(tasks);
@@ -85,7 +120,7 @@ export const harborRoutes = {
         const exported = await exportDataset(
           tasks,
           out,
-          { ...input, arm, panel: exportedPanel(engine, input) },
+          { ...input, arm, baseImages, panel: exportedPanel(engine, input) },
           progress,
         );
         // Its tests and solutions are answers, which a sandbox has to hide.

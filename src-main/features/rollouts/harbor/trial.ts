@@ -17,19 +17,22 @@ import { withRestoredPaths } from './untouched-files';
 
 const CONTROLS: Record<string, Setup['agent']> = { nop: 'nothing', oracle: 'reference' };
 
-/** After these the agent had its chance, so its work is graded as it stands. Any other exception is an error. */
+/**
+ * After these the agent had its chance, so its work is graded as it stands. Any other exception is an error. That
+ * includes a non-zero exit code, which is all that Harbor reports of an API fault whose wording it does not know.
+ */
 const GRADABLE_EXCEPTIONS = new Set([
   'AgentTimeoutError',
-  'NonZeroAgentExitCodeError',
   'ContextWindowExceededError',
   'ContextLengthExceededError',
   'OutputTokenExceededError',
   'OutputLengthExceededError',
   'AgentSafetyRefusalError',
   'ContentPolicyViolationError',
-  // The verifier gives no reward while an item is undecided.
-  'RewardFileNotFoundError',
 ]);
+
+/** Some agents end with the fault as their last message, and exit with 0. */
+const API_FAULT = /^API Error\b.*/;
 
 const Manifest = z.array(z.object({ source: z.string(), status: z.string() }));
 
@@ -110,8 +113,14 @@ function readDeliveredFiles(
   return { files: { ...toFolder(), leftOut: [''] }, warnings: [warning] };
 }
 
+/** Whether the log or the token count shows that no model answered. An agent that reports neither may have had one. */
+function isUnanswered({ agent_info: agent, agent_result: spent }: TrialResult, file: VerdictFile): boolean {
+  if (Object.hasOwn(CONTROLS, agent.name) || file.message || file.commands?.length) return false;
+  return (spent?.n_output_tokens ?? file.commands?.length) === 0;
+}
+
 function readDelivery(trial: HarborTrial, task: Task, digest: string): GradedDelivery {
-  const { exception_info: exception, agent_result: spent } = trial.result;
+  const { exception_info: exception } = trial.result;
   const ending = exception && `${exception.exception_type}: ${oneLine(exception.exception_message, 300)}`;
   if (ending && !GRADABLE_EXCEPTIONS.has(exception.exception_type)) throw trialError(ending);
   const file = readTrialJson(trial.folder, HARBOR_LOGS.verdicts, VerdictFile);
@@ -119,13 +128,11 @@ function readDelivery(trial: HarborTrial, task: Task, digest: string): GradedDel
 
   const workspace = taskPart(task, 'workspace');
   const { files, warnings } = readDeliveredFiles(trial, file, workspace);
-  // The missing-reward exception hides an earlier crash. A control has no model, so its silence means nothing.
-  const isSilent = file.message === undefined && !Object.hasOwn(CONTROLS, trial.result.agent_info.name);
-  const crashed =
-    exception?.exception_type === 'NonZeroAgentExitCodeError' ||
-    (exception?.exception_type === 'RewardFileNotFoundError' && isSilent);
-  const didNothing = (): boolean => files.root === undefined || diffFolders(workspace, files).length === 0;
-  if (crashed && !spent?.n_output_tokens && didNothing()) throw trialError(`The agent never got to work. ${ending}`);
+  // Harbor has a name for the faults that are the agent's own doing, such as a full context window.
+  const fault = (!exception || exception.exception_type === 'AgentTimeoutError') && API_FAULT.exec(file.message ?? '');
+  if (fault) throw trialError(`The agent was cut off. ${oneLine(fault[0], 300)}`);
+  if (isUnanswered(trial.result, file) && (files.root === undefined || diffFolders(workspace, files).length === 0))
+    throw trialError(`The agent never got an answer from its model. ${ending ?? ''}`.trim());
   return {
     items: toGradedItems(file, task, digest, trial.result),
     sandboxed: true,

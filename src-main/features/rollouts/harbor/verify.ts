@@ -1,4 +1,4 @@
-// Grades a trial inside Harbor's verifier container. That container is the sandbox, so checks need no other.
+// Grades a trial inside Harbor's verifier container. Its checks run as a user who cannot reach the rubric.
 import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
@@ -15,10 +15,22 @@ import { formatTranscript } from '../../grading/judge/transcript';
 import { computeScore, describeOutcome, describeShare } from '../../grading/shared/verdict';
 import { readLog } from '../../sessions/read';
 import { closingMessage, describeNotice, listCommands } from '../../sessions/shared/session';
+import { createCheckUserRunner } from './check-user';
 import { HARBOR_FORMAT, HARBOR_LOGS, type HarborPaths, type VerdictFile, VerifierTask } from './contract';
 import { listUntouchedSetupFiles, listUntouchedStaged, withRestoredPaths } from './untouched-files';
 
-const IN_CONTAINER: SandboxPolicy = { hidden: [], off: true };
+/** Each command gets its own. The last two would make a set-up install outside the environment. */
+const NOT_FROM_IMAGE = ['HOME', 'TMPDIR', 'PWD', 'OLDPWD', 'GOPATH', 'CARGO_HOME'];
+
+/** Harbor averages a lone key whatever its name, so any other value would count as a success. */
+const NO_REWARD = { undecided: 0 };
+
+/** Commands get the variables that the image sets, and none that came with the job, such as a judge's key. */
+function containerPolicy(paths: HarborPaths, { panel }: VerifierTask): SandboxPolicy {
+  const withheld = [...NOT_FROM_IMAGE, ...(panel?.models.map(({ keyVariable }) => keyVariable) ?? [])];
+  const names = tryStat(paths.variables) ? fs.readFileSync(paths.variables, 'utf8').split('\n') : [];
+  return { hidden: [], off: true, variables: names.filter((name) => !withheld.includes(name)) };
+}
 
 interface OpenTask extends VerifierTask {
   workspace: Folder;
@@ -42,7 +54,7 @@ async function withTask<T>(paths: HarborPaths, work: (task: OpenTask) => Promise
     };
     const workspace = { ...unpack('workspace'), leftOut: task.leftOut };
     const input = task.setup && { command: task.setup, hosts: [], secrets: [], workspace, place: paths.environment };
-    const environment = input ? await buildEnvironment(input, IN_CONTAINER) : undefined;
+    const environment = input ? await buildEnvironment(input, containerPolicy(paths, task)) : undefined;
     const checks = unpack('checks');
     const attachments = unpack('attachments');
     const reference = tryStat(path.join(paths.tests, 'reference.tar')) && unpack('reference');
@@ -77,41 +89,42 @@ async function readTrajectory(log: string): Promise<Omit<Delivery, 'files'> & { 
 /** Writes the verdicts, and a reward unless an ungraded item could still decide it. Returns lines to print. */
 export async function verifyTrial(paths: HarborPaths): Promise<string[]> {
   const inLogs = (name: string): string => path.join(paths.logs, name);
-  const clear = (): void => {
-    for (const name of [HARBOR_LOGS.verdicts, HARBOR_LOGS.reward, 'verifier/reward.txt']) removeScratch(inLogs(name));
-  };
-  clear();
+  for (const name of [HARBOR_LOGS.verdicts, HARBOR_LOGS.reward, 'verifier/reward.txt']) removeScratch(inLogs(name));
+  fs.mkdirSync(path.dirname(inLogs(HARBOR_LOGS.verdicts)), { recursive: true });
   const root = requireFolder(paths.workspace, "Harbor did not hand over the agent's work:");
   const { warnings, log, ...recorded } = await readTrajectory(inLogs(HARBOR_LOGS.trajectory));
 
-  return withTask(paths, async ({ digest, items, staged, environment, ...task }) => {
-    const { instruction, workspace, attachments, checks, reference } = task;
+  return withTask(paths, async (task) => {
+    const { digest, items, staged, environment, instruction, workspace, attachments, checks, reference } = task;
     const panel = task.panel && { ...task.panel, models: task.panel.models.map((settings) => openModel(settings)) };
     const scan = scanFolder(root, { tracked: workspace.entries.keys() });
     const restored = [
       ...listUntouchedStaged(scan, workspace, staged),
       ...(environment ? listUntouchedSetupFiles(scan, environment, root) : []),
     ];
-    const sandbox = { ...IN_CONTAINER, environment: environment && (() => Promise.resolve(environment)) };
+    const sandbox = {
+      ...containerPolicy(paths, task),
+      confine: createCheckUserRunner([paths.tests, paths.logs, root]),
+      environment: environment && (() => Promise.resolve(environment)),
+    };
     const delivery = { files: withRestoredPaths(scan, restored, workspace), ...recorded, log };
     const context = { instruction, workspace, attachments, checks, reference, sandbox, panel };
     const graded = await gradeItems(items, delivery, context);
 
-    // A check runs the agent's code, which may have left a reward of its own.
-    clear();
-    fs.mkdirSync(path.dirname(inLogs(HARBOR_LOGS.verdicts)), { recursive: true });
     const file: VerdictFile = { format: HARBOR_FORMAT, digest, items: graded, ...recorded, restored, warnings };
     fs.writeFileSync(inLogs(HARBOR_LOGS.verdicts), `${JSON.stringify(file, null, 2)}\n`);
     const score = computeScore(graded);
     // Harbor hands over an empty folder when it fails to collect one. The import can tell, from its manifest.
     const isEmpty = workspace.entries.size > 0 && fs.readdirSync(root).length === 0;
     const rewarded = score.allPass !== null && !isEmpty;
-    if (rewarded) fs.writeFileSync(inLogs(HARBOR_LOGS.reward), `{"reward": ${Number(score.allPass)}}\n`);
+    // Without the file Harbor reports an error of its own, which can take the place of the one that ended the agent.
+    const rewards = rewarded ? { reward: Number(score.allPass) } : NO_REWARD;
+    fs.writeFileSync(inLogs(HARBOR_LOGS.reward), `${JSON.stringify(rewards)}\n`);
     return [
       ...graded.map(({ verdict, id }) => `${verdict.padEnd(15)}${id}`),
       `${describeOutcome(score)}: ${describeShare(score)}.`,
       ...(isEmpty ? [`${root} is empty, so Harbor may have failed to collect it.`] : []),
-      ...(rewarded ? [] : ['No reward is written. `cutpoint harbor import` reads the verdicts.']),
+      ...(rewarded ? [] : ['The trial is undecided. `cutpoint harbor import` reads the verdicts.']),
     ];
   });
 }
