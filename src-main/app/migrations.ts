@@ -1,7 +1,7 @@
 import { SETUP_TABLES } from '../features/agents/migration';
 import { AUDIT_TABLES } from '../features/audits/migration';
 import { AUTHORING_TABLES, CALIBRATION_TABLES, DISMISSAL_TABLES } from '../features/authoring/migration';
-import { PACKAGE_HOST_TABLES } from '../features/environments/migration';
+import { PACKAGE_HOST_TABLES, PROJECT_DEFAULTS_TABLES } from '../features/environments/migration';
 import { LEDGER_TABLES } from '../features/ledger/migration';
 import { MODEL_TABLES } from '../features/models/migration';
 import { CUT_BASE_TABLES, REPLAY_TABLES } from '../features/replay/migration';
@@ -27,4 +27,5 @@ export const MIGRATIONS: Migrations = [
   CUT_BASE_TABLES,
   CALIBRATION_TABLES,
   DISMISSAL_TABLES,
+  PROJECT_DEFAULTS_TABLES,
 ];

@@ -9,7 +9,7 @@ import { shareCertificates } from './certificates';
 import type { TaskEnvironment } from './environment';
 import { createLimitWatcher, type ResourceLimits } from './limits';
 import { type NetworkGateway, type NetworkPolicy, openNetworkGateway } from './network';
-import { type CommandOptions, type CommandOutcome, runProcess } from './process';
+import { type CommandOptions, type CommandOutcome, type ProcessInput, runProcess } from './process';
 import { checkSandboxSupport, runConfined, SANDBOX_REMEDY } from './runtime';
 import { buildSandboxView } from './view';
 
@@ -37,6 +37,8 @@ export interface SandboxPolicy {
   limits?: ResourceLimits;
   /** The user passed `--no-sandbox`. */
   off?: boolean;
+  /** With `off`, confines commands in another way. It is told the folders that each one is given. */
+  confine?: (job: ProcessInput, given: { readable: string[]; writable: string[] }) => Promise<CommandOutcome>;
 }
 
 export interface SandboxedCommand extends CommandOptions {
@@ -110,7 +112,7 @@ async function tryToRun(request: SandboxedCommand, policy: SandboxPolicy): Promi
     };
     const watch = policy.limits && (await createLimitWatcher(policy.limits, given.writable));
     const job = { ...request, cwd, env, scratch, watch };
-    return await (view ? runConfined(job, view, gateway) : runProcess(job));
+    return await (view ? runConfined(job, view, gateway) : (policy.confine?.(job, given) ?? runProcess(job)));
   } catch (error) {
     return { state: 'could-not-start', reason: errorMessage(error) };
   } finally {
