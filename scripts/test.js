@@ -1,3 +1,4 @@
+import { installHarbor } from './lib/harbor.js';
 import { build, install } from './lib/install.js';
 import { installLocalModel } from './lib/local-model.js';
 import { requirePrograms } from './lib/programs.js';
@@ -17,6 +18,8 @@ await main(async () => {
   build();
   if (runsLongTest('test/long/local-model.long.js')) Object.assign(env, installLocalModel());
   if (runsLongTest('test/long/runners.long.js')) Object.assign(env, installRunners());
+  if (['journey-harbor', 'harbor-toolchains'].some((name) => runsLongTest(`test/long/${name}.long.js`)))
+    Object.assign(env, installHarbor());
   const args = [inRoot('node_modules/vitest/vitest.mjs'), 'run', ...process.argv.slice(2)];
   return (await handOver(process.execPath, args, { env })).status;
 });
