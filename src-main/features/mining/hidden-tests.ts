@@ -3,16 +3,21 @@ import { baseName, parentPath } from '../../lib/paths';
 import { count, listSome } from '../../lib/words';
 import { diffFolders, type Folder, toFileEntry, toFolder } from '../../platform/folders/folder';
 import { isCodeFile, isTestFile } from '../authoring/file-roles';
+import type { RequestWork } from '../authoring/request-work';
 import type { TestPlan } from '../environments/shared/recipe';
 import { findWrittenTests, isUsualTestPath } from '../grading/test-runners/restore';
 import { type Task, taskPart } from '../tasks/task';
 import type { TestsCheck } from './checks/test-bench';
+import { readBrief } from './fairness/given';
 import { type FairTests, makeTestsFair } from './fairness/make-fair';
+import { isAskedFor, listBroughtTests } from './fairness/unasked';
 import { UnitRejected } from './shared/rejections';
 import { type ChangedFile, listChangedFiles } from './source/changed-file';
 import { listTestCases, type TestCase } from './source/test-cases';
 
 const TIMEOUT_SECONDS = 180;
+/** Where most tests rest on the recorded agent's own choices, the others are likely to as well. */
+const MIN_FAIR_SHARE = 1 / 3;
 
 export interface HiddenTests extends FairTests {
   /** The task's `checks` folder. */
@@ -31,8 +36,11 @@ function emptyDeletedGoTests(workspace: Folder, reference: Folder): [string, Ret
   });
 }
 
+const countAdded = (cases: TestCase[]): number => cases.filter(({ existed }) => !existed).length;
+
 /** `authored` tests are added to the recorded agent's. */
-export function takeHiddenTests(task: Task, authored?: Folder): HiddenTests {
+export function takeHiddenTests(task: Task, source: { work: RequestWork } | { authored: Folder }): HiddenTests {
+  const authored = 'authored' in source ? source.authored : undefined;
   const workspace = taskPart(task, 'workspace');
   const reference = taskPart(task, 'reference');
   const written = toFolder([...findWrittenTests(reference, workspace, {}).entries, ...(authored?.entries ?? [])]);
@@ -43,16 +51,20 @@ export function takeHiddenTests(task: Task, authored?: Folder): HiddenTests {
   if (recorded.length === 0) throw new UnitRejected('no-tests', 'The work adds or changes no test.');
   if (code.length === 0 && !authored)
     throw new UnitRejected('no-tests', 'The work changes no code that its tests could run.');
+  const brought = ('work' in source ? listBroughtTests(recorded, source.work) : []).map(({ name, file }) => name || file.path);
+  if (brought.length > 0)
+    throw new UnitRejected('unfair', `A merge or another branch brought these in: ${listSome(brought, 2)}.`);
 
   const fair = makeTestsFair(task, { tests, others });
   const cases = fair.files.flatMap(listTestCases);
-  if (!cases.some(({ isNew }) => isNew)) {
+  const kept = cases.filter(({ isNew }) => isNew);
+  if (kept.length === 0 || (!authored && countAdded(kept) < countAdded(recorded) * MIN_FAIR_SHARE)) {
     const [first] = fair.dropped;
-    throw new UnitRejected(
-      'unfair',
-      `None of its ${count(recorded.length, 'new test')} is fair. ${first?.test}: ${first?.reason}`,
-    );
+    const share = `${kept.length} of its ${count(recorded.length, 'new test')}`;
+    throw new UnitRejected('unfair', `Fair are ${share}. ${first?.test}: ${first?.reason}`);
   }
+  if (!authored && !isAskedFor(kept, code, readBrief(task)))
+    throw new UnitRejected('unfair', `The instruction does not ask for what they check, such as “${kept[0]?.name}”.`);
   const folder = toFolder([...written.entries, ...emptyDeletedGoTests(workspace, reference)]);
   for (const { path } of tests) {
     const file = fair.files.find((kept) => kept.path === path);

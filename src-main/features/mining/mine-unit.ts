@@ -1,8 +1,10 @@
 // Makes one work unit a validated task, or rejects it. The cheap gates come first, and those that run code last.
 import { stringify } from 'yaml';
+import { withScratch } from '../../lib/node/disk';
 import type { Progress } from '../../lib/progress';
 import type { Engine } from '../../rpc/engine';
 import type { Calibration } from '../authoring/shared/calibration';
+import { workBetween } from '../authoring/work-units';
 import { inferRecipe } from '../environments/recipe/infer-recipe';
 import { planTestRuns } from '../environments/recipe/plan-test-runs';
 import type { ProjectDefaults } from '../environments/shared/recipe';
@@ -45,17 +47,17 @@ function takeAuthoredChecks(task: Task, authored: AuthoredChecks, panel: Panel |
   task.text.title = authored.title.trim() || task.text.title;
   addRequirements(task, authored.requirements.trim());
   requireStandalone(task);
-  return authored.tests.entries.size > 0 ? takeHiddenTests(task, authored.tests) : undefined;
+  return authored.tests.entries.size > 0 ? takeHiddenTests(task, { authored: authored.tests }) : undefined;
 }
 
-export async function mineUnit(engine: Engine, input: UnitInput, progress: Progress): Promise<MinedTask> {
+async function mineIn(warmFolder: string, engine: Engine, input: UnitInput, progress: Progress): Promise<MinedTask> {
   const { open, unit, defaults, author, solver, agents } = input;
   const { task, replayed } = await draftUnit(engine, input, progress);
   const { plan: approvedPlan, remarks } = collectAgreements(open.session, unit);
   statePlan(task, approvedPlan);
   if (!author) requireStandalone(task);
   addRequirements(task, remarks);
-  const recorded = author ? undefined : takeHiddenTests(task);
+  const recorded = author ? undefined : takeHiddenTests(task, { work: workBetween(open.session, unit.request, unit.last) });
 
   const workspace = taskPart(task, 'workspace');
   const commands = listCommands(open.session.entries.filter(({ request }) => request <= unit.last));
@@ -63,14 +65,14 @@ export async function mineUnit(engine: Engine, input: UnitInput, progress: Progr
   const recipe = inferRecipe(workspace, commands, defaults);
   task.text.setup = recipe.setup;
   const policy = buildTaskPolicy(engine, task, input.access);
-  const bench = new TestBench(task, policy, progress, input.panel);
+  const bench = new TestBench(task, { ...policy, warmFolder }, progress, input.panel);
   progress.report('installing');
   await bench.install();
   if (!input.decide) {
     progress.report('checking the workspace');
     const { runs } = plan(workspace, listTestsSeenPassing(open.session, unit.request, workspace));
     const decide = await findHealthRepairs(bench, replayed, runs);
-    if (decide.length > 0) return mineUnit(engine, { ...input, decide }, progress);
+    if (decide.length > 0) return mineIn(warmFolder, engine, { ...input, decide }, progress);
   }
 
   if (author) progress.report(`${author.name} is writing its checks`);
@@ -89,7 +91,7 @@ export async function mineUnit(engine: Engine, input: UnitInput, progress: Progr
   const problems = await checkMinedTask(engine, task, progress);
   progress.report('grading the controls');
   const calibration = await validateControls(bench, items, decisive, rules.verdicts);
-  const doubts = solver ? await solveBlind(agents, { setup: solver, bench, items, progress }) : [];
+  const doubts = solver ? await solveBlind(agents, { setup: solver, bench: new TestBench(task, policy, progress, input.panel), items, progress }) : [];
   task.provenance.mined = {
     last: unit.last,
     dropped: tested.dropped,
@@ -101,3 +103,6 @@ export async function mineUnit(engine: Engine, input: UnitInput, progress: Progr
   };
   return { task, calibration };
 }
+
+export const mineUnit = (engine: Engine, input: UnitInput, progress: Progress): Promise<MinedTask> =>
+  withScratch((warmFolder) => mineIn(warmFolder, engine, input, progress));

@@ -2,8 +2,8 @@
 import { createTaskCheckContext } from '../authoring/check/context';
 import { findGivenSolution, findUnclearRequest } from '../authoring/check/standalone';
 import type { Task } from '../tasks/task';
-import { listUntoldBehaviour } from './checks/test-items';
 import { readBrief } from './fairness/given';
+import { listUntoldBehaviour } from './fairness/told';
 import type { HiddenTests } from './hidden-tests';
 import { UnitRejected } from './shared/rejections';
 
@@ -29,7 +29,7 @@ export function requireStandalone(task: Task): void {
 /** Tells the agent what the tests need of it. Of a reported fault it says nothing, since that is for the agent to find. */
 export function stateTestNeeds(task: Task, hidden: HiddenTests, contractTests: string[]): void {
   const told = `${readBrief(task)}\n${hidden.interface}`;
-  const untold = hidden.hidesDiagnosis ? [] : listUntoldBehaviour(contractTests, told);
+  const untold = hidden.hidesDiagnosis ? [] : listUntoldBehaviour(contractTests, hidden.cases, told);
   addRequirements(
     task,
     hidden.interface && `Provide this interface.\n\n${hidden.interface}`,

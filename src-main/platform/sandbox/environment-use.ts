@@ -5,7 +5,7 @@ import { removeScratch, withScratch } from '../../lib/node/disk';
 import { foldersAbove } from '../../lib/paths';
 import { copyTree, hasRealParents, writeRelocated } from './environment-files';
 import type { Overlay } from './overlay';
-import { runSandboxed, type SandboxPolicy } from './sandbox';
+import { makeScratch, runSandboxed, type SandboxPolicy } from './sandbox';
 
 export interface TaskEnvironment {
   /** Holds `files/`, the workspace as the command left it, and `home/`, where tools such as uv put interpreters. */
@@ -99,19 +99,24 @@ export function canMount(environment: TaskEnvironment, { off }: SandboxPolicy): 
   return known;
 }
 
-/** Gives a run the warm build cache, in such a way that nothing which it writes reaches another run. */
+/** Gives a run the environment's build cache. What the run adds stays in `target`, and never reaches the environment. */
 export async function shareBuildCache(
   environment: TaskEnvironment,
   policy: SandboxPolicy,
   target: string,
-): Promise<{ env: Record<string, string>; overlays: Overlay[] }> {
+): Promise<{ own: string; env: Record<string, string>; overlays: Overlay[] } | undefined> {
   const cache = path.join(environmentHome(environment), GO_CACHE);
-  if (!fs.existsSync(cache)) return { env: {}, overlays: [] };
-  const isMounted = await canMount(environment, policy);
-  const own = path.join(target, 'go');
-  if (isMounted) fs.mkdirSync(own);
-  else await copyTree(cache, own);
-  return { env: { GOCACHE: own }, overlays: isMounted ? [{ layers: [cache], target: own }] : [] };
+  if (!fs.existsSync(cache)) return undefined;
+  const own = path.join(target, 'go-cache');
+  const env = { GOCACHE: own };
+  if (!(await canMount(environment, policy))) {
+    if (!fs.existsSync(own)) await copyTree(cache, own);
+    return { own, env, overlays: [] };
+  }
+  // These lie beside what the command can write to, since it could otherwise put a link in their place.
+  const kept = policy.warmFolder ? { changes: `${own}-changes`, work: makeScratch(target) } : undefined;
+  for (const folder of kept ? [own, kept.changes] : [own]) fs.mkdirSync(folder, { recursive: true });
+  return { own, env, overlays: [{ layers: [cache], target: own, kept }] };
 }
 
 type Access = { readable: string[]; programs: string[]; env: Record<string, string> };

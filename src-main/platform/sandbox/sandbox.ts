@@ -35,6 +35,11 @@ export interface SandboxPolicy {
    * there too. Commands keep their own scratch folders beside it, so that after a crash there is one to remove.
    */
   workplace?: string;
+  /**
+   * A scratch folder in which checks run one after another, each with the build caches that the last one left. Only for
+   * deliveries that Cutpoint made itself, such as a task's controls, since any other could spoil those caches.
+   */
+  warmFolder?: string;
   /** Without them, memory and disk are not watched. */
   limits?: ResourceLimits;
   /** The user passed `--no-sandbox`. */

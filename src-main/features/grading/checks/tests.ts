@@ -178,7 +178,8 @@ export async function checkTests(check: TestsCheck, input: CheckInput): Promise<
   const key = JSON.stringify([check, sandbox.off, sandbox.allowed, sandbox.variables]);
   const runControl = async (): Promise<Trial> => {
     const run = await runTests(check, control, elsewhere, signal, true);
-    if (allPass(run.results, run) && !run.externalError) earlier?.set(key, { hidden: task.checks, trial: run });
+    const wanted = names ? expectedRows(names, run, run) : run.results;
+    if (allPass(wanted, run) && !run.externalError) earlier?.set(key, { hidden: task.checks, trial: run });
     return run;
   };
   const isControl = delivery === (reference ?? workspace);

@@ -167,20 +167,20 @@ export class CommandRunner {
     const hidden = resolveHiddenPaths(context.sandbox);
     const base = await this.copyWorkspace(job, hidden);
     const scratch = makeSandboxScratch(context.sandbox);
-    const cwd = context.sandbox.workplace ?? path.join(scratch, WORKSPACE_FOLDER);
+    // A compiler's cache goes by the sources' place too.
+    const lasting = context.sandbox.warmFolder ?? scratch;
+    const cwd = context.sandbox.workplace ?? path.join(lasting, WORKSPACE_FOLDER);
     const places = { cwd, checks: path.join(scratch, 'checks') };
     try {
-      const caches = path.join(scratch, 'caches');
-      const writable = [...Object.values(places), caches];
-      for (const folder of writable) fs.mkdirSync(folder);
+      for (const folder of Object.values(places)) fs.mkdirSync(folder);
       const { omissions, overlays } = await this.writeDelivery(files, cwd, hidden);
-      const cache = this.environment && (await shareBuildCache(this.environment, context.sandbox, caches));
+      const cache = this.environment && (await shareBuildCache(this.environment, context.sandbox, lasting));
       await writeScratchCopy(context.checks, places.checks, hidden, signal);
       const access = environmentAccess(this.environment, cwd);
       const request = {
         command: toStrictBashCommand(job.run, pipefail),
         cwd,
-        writable,
+        writable: [...Object.values(places), ...(cache ? [cache.own] : [])],
         readable: [...(base ? [base] : []), ...access.readable],
         overlays: [...overlays, ...(cache?.overlays ?? [])],
         programs: access.programs,

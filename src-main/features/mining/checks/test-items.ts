@@ -1,53 +1,17 @@
-// Turns sorted tests into rubric items, and says what the instruction has to add about them.
+// Turns sorted tests into rubric items.
 import { splitSentences } from '../../authoring/language/sentences';
-import { countSharedTerms, extractTopic } from '../../authoring/language/words';
 import type { Item } from '../../grading/shared/rubric';
 import type { DroppedTest } from '../../tasks/shared/mined';
 import type { Task } from '../../tasks/task';
+import { createCoverageMeasure, describeTest, POINTED_TO } from '../fairness/told';
 import type { SortedTests } from './sort-tests';
 import type { TestsCheck } from './test-bench';
-
-/** A text speaks of a test if it has this share of the terms in the test's name. */
-const MIN_SHARED_TERMS = 0.75;
-const MIN_INFERRED_TERMS = 0.5;
 
 export interface TestItems {
   /** They fail on a delivery that does no work. */
   decisive: Item[];
   regression: Item[];
   dropped: DroppedTest[];
-}
-
-/** A test's id as words, without its file or package. */
-export function describeTest(id: string): string {
-  const [first = '', ...names] = id.replace(/\[.*\]$/, '').split(/ > |::/);
-  const own = names.length > 0 ? names : first.split('.').slice(1);
-  const toWords = (name: string): string =>
-    name.includes(' ')
-      ? name
-      : name
-          .replace(/^[Tt]est_?/, '')
-          .replace(/(?<=[a-z\d])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})|_+/g, ' ')
-          .replaceAll('/', ': ');
-  return own.map(toWords).join(': ').trim();
-}
-
-const splitNames = (text: string): string => text.replace(/(?<=[a-z\d])(?=[A-Z])/g, ' ');
-
-/** Returns a measure of how much of a test's name the text has, from 0 to 1. */
-export function createCoverageMeasure(text: string): (id: string) => number {
-  const known = extractTopic(splitNames(text)).terms;
-  return (id) => {
-    const { terms } = extractTopic(splitNames(describeTest(id)));
-    return terms.size === 0 ? 1 : countSharedTerms(terms, known) / terms.size;
-  };
-}
-
-/** What the tests check and the instruction does not speak of, by their names. */
-export function listUntoldBehaviour(ids: string[], brief: string): string[] {
-  const measure = createCoverageMeasure(brief);
-  const leaves = ids.filter((id) => !ids.some((other) => other.startsWith(`${id}/`)));
-  return [...new Set(leaves.filter((id) => measure(id) < MIN_SHARED_TERMS).map(describeTest))];
 }
 
 /** The sentence of the request or its Background from which a careful reader could have foreseen a test. */
@@ -57,7 +21,7 @@ function findInferenceBasis({ text, provenance }: Task, id: string): Item['basis
     ...splitSentences(text.request).map((sentence) => ({ request, quote: sentence.text })),
     ...text.background.flatMap(({ text: quote, requests: [first] }) => (first ? { request: first, quote } : [])),
   ];
-  return said.find(({ quote }) => createCoverageMeasure(quote)(id) >= MIN_INFERRED_TERMS);
+  return said.find(({ quote }) => createCoverageMeasure(quote)(describeTest(id)) >= POINTED_TO);
 }
 
 /** Go would run the whole package. */

@@ -38,14 +38,17 @@ export function createWorkspaceSearch(task: Task): (text: string) => boolean {
   return memoize(MAX_CACHED_SEARCHES, (wanted: string) => (texts ??= readAll()).some((text) => text.includes(wanted)));
 }
 
-/** Whether the request reports a fault and nothing says where it lies, so that a hint would give the diagnosis away. */
-export function awaitsDiagnosis({ text }: Task, brief: string, code: ChangedFile[]): boolean {
-  if (!BUG_REPORT.test(text.request) || FEATURE_REQUEST.test(text.request)) return false;
+/** Whether the text names a file or a declaration that the work changed. */
+export function namesChangedCode(brief: string, code: ChangedFile[]): boolean {
   const places = code.flatMap((file) => {
     const touched = listDeclarations(file).filter(
       ({ name, block }) => name.length > 5 && lineRange(block.header, block.end).some((at) => file.added.has(at)),
     );
     return [baseName(file.path), ...touched.map(({ name }) => name).filter((name) => /[a-z][A-Z]|_/.test(name))];
   });
-  return !places.some((place) => brief.includes(place));
+  return places.some((place) => brief.includes(place));
 }
+
+/** Whether the request reports a fault and nothing says where it lies, so that a hint would give the diagnosis away. */
+export const awaitsDiagnosis = ({ text }: Task, brief: string, code: ChangedFile[]): boolean =>
+  BUG_REPORT.test(text.request) && !FEATURE_REQUEST.test(text.request) && !namesChangedCode(brief, code);

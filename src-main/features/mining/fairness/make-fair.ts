@@ -17,10 +17,13 @@ import {
   withRelatedDeclarations,
 } from './interface';
 import { findRemovableChecks, pruneTestFile } from './prune';
+import { createCoverageMeasure, POINTED_TO } from './told';
+import { isChangeTold } from './unasked';
 import { type Knowledge, RecordedVocabulary, type Unknown } from './vocabulary';
 
 /** With more bare names than this, a test depends on a shape that a list of names does not convey. */
 const MAX_NAMES_FOR_TEST = 3;
+const SCRIPTS_CALLS = /\bside_effect ?= ?\[|\.toHaveBeenNthCalledWith\(|\bcall_args_list\b/;
 
 export interface RecordedWork {
   tests: ChangedFile[];
@@ -51,6 +54,7 @@ class FairnessReview {
   private readonly declarations: ChangedDeclaration[];
   private readonly vocabulary: RecordedVocabulary;
   private readonly isInWorkspace: Knowledge['isInWorkspace'];
+  private readonly measureCoverage: (name: string) => number;
   private readonly used = new Map<Block, ChangedDeclaration[]>();
 
   constructor(
@@ -62,6 +66,7 @@ class FairnessReview {
     this.declarations = listChangedDeclarations(this.code);
     this.vocabulary = new RecordedVocabulary(work.others);
     this.isInWorkspace = createWorkspaceSearch(task);
+    this.measureCoverage = createCoverageMeasure(this.brief);
     this.hidesDiagnosis = awaitsDiagnosis(task, this.brief, this.code);
   }
 
@@ -81,6 +86,21 @@ class FairnessReview {
     const names = quoteAll(untold.map(({ name }) => name));
     return this.hidesDiagnosis && names
       ? `It needs ${names}, and to state that would give the diagnosis away.`
+      : undefined;
+  }
+
+  /** Why a test cannot stay, though it needs no name that is unknown. `stated` is the interface. */
+  findUnforeseeable(test: TestCase, stated: string): string | undefined {
+    const { file, block, name } = test;
+    if (!test.isNew) return undefined;
+    if (test.existed)
+      return isChangeTold(test, `${this.brief}\n${stated}`)
+        ? undefined
+        : 'It changes what an existing test expects, and the instruction does not say how.';
+    if (SCRIPTS_CALLS.test(file.code.slice(block.start, block.end).join('\n')))
+      return 'It scripts the order of the recorded agent’s own calls.';
+    return this.hidesDiagnosis && this.measureCoverage(name) < POINTED_TO
+      ? 'The report of the fault does not point to it, and to state it would give the diagnosis away.'
       : undefined;
   }
 
@@ -130,9 +150,10 @@ export function makeTestsFair(task: Task, work: RecordedWork): FairTests {
   const unstatable = new Map([...cases, ...helpers].map((part) => [part, review.findUnstatable(listScope(part))]));
   const candidates = cases.filter((test) => !unstatable.get(test));
   // The comments on a stated interface tell the agent some of what the tests expect.
-  const findUnknowns = review.createUnknownFinder(review.describeInterface(candidates.flatMap(listScope)));
+  const stated = review.describeInterface(candidates.flatMap(listScope));
+  const findUnknowns = review.createUnknownFinder(stated);
   const decisions = cases.map((test): Decision & { test: TestCase } => {
-    const reason = unstatable.get(test);
+    const reason = unstatable.get(test) ?? review.findUnforeseeable(test, stated);
     if (reason) return { test, removed: [test.block], reason, names: [] };
     const around = test.isNew ? listScope(test).slice(1).flatMap(findUnknowns) : [];
     return { test, ...decideTest(test, findUnknowns(test), around, !review.hidesDiagnosis) };

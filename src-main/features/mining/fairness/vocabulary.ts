@@ -62,6 +62,9 @@ export class RecordedVocabulary {
     const lines = listAddedLines(part);
     const isNear = (text: string): boolean => new RegExp(`(?<![\\w-])${escapeRegExp(text)}(?![\\w-])`, 'i').test(near);
     const isKnown = (text: string): boolean => isNear(text) || isInWorkspace(text);
+    const isTold = (text: string): boolean => near.toLowerCase().includes(text.toLowerCase());
+    const inputs = file.literals.filter(({ line }) => !SEARCHES_TEXT.test(file.code[line] ?? ''));
+    const isGiven = (text: string): boolean => !this.texts.includes(text) && inputs.some((input) => input.text.includes(text));
     const inStrings = file.literals.flatMap(({ text: written, line }): Unknown[] => {
       const code = file.code[line] ?? '';
       if (!lines.includes(line) || NO_EXPECTATION.test(code)) return [];
@@ -71,11 +74,12 @@ export class RecordedVocabulary {
         if (!isRecorded || (COMPOUND.test(text) ? isKnown(text) : isNear(text))) return [];
         return [{ kind: SEARCHES_TEXT.test(code) && !COMPOUND.test(text) ? 'wording' : 'name', text, line }];
       }
+      // Which words a message has is free, even if another message in the project has them.
+      if (SEARCHES_TEXT.test(code) && /\p{L}{2}/u.test(text) && !isTold(text) && !isGiven(text))
+        return [{ kind: 'wording', text, line }];
       const whole = /\p{L}{3}|[^\p{ASCII}]/u.test(text) && this.texts.includes(text) ? [text] : [];
       const shared = [...whole, ...this.phrases.filter((phrase) => text.includes(phrase))];
-      const unknown = shared.find(
-        (phrase) => !near.toLowerCase().includes(phrase.toLowerCase()) && !isInWorkspace(phrase),
-      );
+      const unknown = shared.find((phrase) => !isTold(phrase) && !isInWorkspace(phrase));
       return unknown === undefined ? [] : [{ kind: 'wording', text: unknown, line }];
     });
     const inCode = lines.flatMap((line): Unknown[] => {

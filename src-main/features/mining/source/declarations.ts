@@ -109,6 +109,19 @@ function readDocstring({ language, lines, code }: SourceFile, body: Block[]): st
   return isDocstring ? lines.slice(first.header, first.end) : [];
 }
 
+/** The text of a block's docstring, or of the comment above it or at its start. */
+export function readComment(file: SourceFile, block: Block): string {
+  const isComment = (at: number): boolean => file.code[at]?.trim() === '' && file.lines[at]?.trim() !== '';
+  const above = ({ start, header }: Block): string[] =>
+    lineRange(start, header).flatMap((at) => (isComment(at) ? (file.lines[at] ?? []) : []));
+  const [first] = block.children;
+  const options = [readDocstring(file, block.children), above(block), first?.start === block.header + 1 ? above(first) : []];
+  return (options.find((lines) => lines.length > 0) ?? [])
+    .map((line) => line.replace(/^\s*(?:\/\/+|#|\/?\*+\/?|r?"""|''')|(?:"""|'''|\*\/)\s*$/g, '').trim())
+    .join('\n')
+    .trim();
+}
+
 /** What a file says of itself at its top. */
 export function readModuleComment(file: SourceFile): string[] {
   const docstring = readDocstring(file, file.blocks);

@@ -1,5 +1,6 @@
 // The test cases of a test file, and the lines that each one runs.
 import { groupBy } from '../../../lib/collections';
+import { escapeRegExp } from '../../../lib/words';
 import { isTestFile } from '../../authoring/file-roles';
 import type { ChangedFile } from './changed-file';
 import { findOwnerName, listDeclarations } from './declarations';
@@ -14,7 +15,10 @@ export interface TestPart {
 export interface TestCase extends TestPart {
   /** Its function's name or its title. A script without test cases is one, and has no name. */
   name: string;
+  /** The work wrote or changed it. */
   isNew: boolean;
+  /** The workspace has a test of this name in this file. */
+  existed: boolean;
 }
 
 const TEST_HEADER: Partial<Record<Language, RegExp>> = {
@@ -49,6 +53,7 @@ export function listTestCases(file: ChangedFile): TestCase[] {
     block,
     name,
     isNew: listAddedLines({ file, block }).length > 0,
+    existed: name === '' ? file.before !== '' : new RegExp(`(?:[ "'\`])${escapeRegExp(name)}[("'\`]`).test(file.before),
   });
   const cases = flattenBlocks(file.blocks)
     .filter((block) => isTest(block) && !listAncestors(block).some(isTest))
