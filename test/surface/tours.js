@@ -7,6 +7,7 @@ import { auditJudge } from '../audits/judge.js';
 import { newTrialFolder, resultOf } from '../rollouts/harbor/containers.js';
 import { ClaudeLog } from '../support/claude-log.js';
 import { folderWith, ROOT, writeFiles } from '../support/files.js';
+import { textkitSession } from '../support/mined-project.js';
 import { startModelServer } from '../support/model-server.js';
 import { anyQuote, pass, scriptedJudge, unsure } from '../support/scripted-judge.js';
 
@@ -191,6 +192,14 @@ async function rollouts({ run, user }) {
   await run('environment clear');
 }
 
+async function mining({ run }) {
+  const { tasks } = await run('mine', textkitSession().save(), '--count', 1, '--yes');
+  for (const command of ['show', 'approve', 'reject']) await run(`mined ${command}`, tasks[0].id);
+  await run('mined list');
+  await run('mined undo', tasks[0].id);
+  await run('mined review');
+}
+
 async function audits({ run, user }) {
   const runs = ['run,model,task,pivot', ...VARIANCE.map((row) => row.join())].join('\n');
   writeFiles(user.cwd, { 'results.csv': RESULTS_CSV, 'runs.csv': runs });
@@ -319,4 +328,4 @@ async function maintenance({ run, user, env }) {
   await run('doctor');
 }
 
-export const TOURS = { sessions, tasks, authoring, grading, rollouts, audits, studies, ledger, maintenance };
+export const TOURS = { sessions, tasks, authoring, grading, rollouts, mining, audits, studies, ledger, maintenance };
