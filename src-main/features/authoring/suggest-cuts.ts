@@ -1,4 +1,4 @@
-// Suggests the best cuts of one session or of the library: ranks the requests, replays the best, and titles them.
+// Suggests the best cuts of one session or of the library: ranks the requests, and titles the best.
 import { z } from 'zod';
 import { isSkippable } from '../../lib/errors';
 import type { Progress } from '../../lib/progress';
@@ -56,6 +56,24 @@ export async function rankStoredSessions(
   return { ranked: rankCuts(found), warnings };
 }
 
+/** Only for the cuts of one session, which share a replay. Each session's takes about a second. */
+async function weighWorkspace(
+  open: OpenSession,
+  cut: CutSuggestion,
+  warnings: Set<string>,
+  progress: Progress,
+): Promise<CutSuggestion> {
+  progress.report(`Replaying request ${cut.request}`);
+  try {
+    const { files } = await open.workspace(cut.request);
+    return withSoundness(cut, countCertainties(cut.request, files));
+  } catch (error) {
+    if (!isSkippable(error)) throw error;
+    warnings.add(`The workspace of ${cut.session} was not weighed: ${error.message}`);
+    return cut;
+  }
+}
+
 export async function suggestCuts(
   engine: Engine,
   input: z.infer<typeof SuggestInput>,
@@ -75,21 +93,11 @@ export async function suggestCuts(
   const { ranked } = ranking;
   const warnings = new Set<string>(ranking.warnings);
 
-  // Replaying is slow, so only the cuts that are shown are weighed, session by session since only a few stay open.
   const suggestions: CutSuggestion[] = [];
-  const shown = ranked.slice(0, input.limit).sort((a, b) => a.session.localeCompare(b.session));
-  for (const { files, sketch, duplicate, ...found } of shown) {
+  for (const { files, sketch, duplicate, ...found } of ranked.slice(0, input.limit)) {
     const own = tasks.filter(({ session, request }) => session === found.session && request === found.request);
     const cut = { ...found, tasks: own.map(({ id }) => id) };
-    progress.report(`Replaying request ${cut.request} of ${cut.session}`);
-    try {
-      const workspace = await (await open(cut.session)).workspace(cut.request);
-      suggestions.push(withSoundness(cut, countCertainties(cut.request, workspace.files)));
-    } catch (error) {
-      if (!isSkippable(error)) throw error;
-      warnings.add(`The workspace of ${cut.session} was not weighed: ${error.message}`);
-      suggestions.push(cut);
-    }
+    suggestions.push(given ? await weighWorkspace(given, cut, warnings, progress) : cut);
   }
   suggestions.sort(compareCutCandidates);
 

@@ -1,13 +1,14 @@
 // A mining run. Each unit's outcome is stored as soon as it is known, so a run that was stopped goes on where it was.
 import os from 'node:os';
-import { badInput, isSkippable } from '../../lib/errors';
+import { badInput, type ErrorCode } from '../../lib/errors';
 import { NO_PROGRESS, type Progress } from '../../lib/progress';
-import { count, oneLine } from '../../lib/words';
+import { clip, count, oneLine } from '../../lib/words';
 import { mapConcurrently } from '../../lib/worker-pool';
 import { sha256Hex } from '../../platform/folders/folder';
 import { listRunningJobs } from '../../platform/jobs';
 import { probeSandbox } from '../../platform/sandbox/sandbox';
 import type { Engine } from '../../rpc/engine';
+import { toUserError } from '../../rpc/errors';
 import type { Setup } from '../agents/shared/setup';
 import { openSession } from '../workspaces/open-session';
 import { chooseAgents, type MiningAgents } from './agents/choose-agents';
@@ -33,6 +34,20 @@ import { saveUnitRow } from './store';
 const MAX_PARALLEL_UNITS = 4;
 /** A unit that ends so never got as far as its author. */
 const BEFORE_AUTHOR: RejectionKind[] = ['workspace', 'install', 'unhealthy'];
+/** These say nothing of the unit, and the next one would meet them too. */
+const ENDS_RUN: ErrorCode[] = ['cancelled', 'disk-full', 'locked'];
+const MAX_STACK_LENGTH = 600;
+
+/** Throws if the run cannot go on. A bug costs only the unit that met it, or no run would ever get past that unit. */
+function toRejection(error: unknown): UnitRejected {
+  if (error instanceof UnitRejected) return error;
+  // It would fail on the next unit too, as when its login has expired.
+  if (error instanceof AgentFailed) throw badInput(`${error.message} What was mined so far is kept.`);
+  const known = toUserError(error);
+  if (!known) return new UnitRejected('fault', clip(String(error instanceof Error ? error.stack : error), MAX_STACK_LENGTH));
+  if (ENDS_RUN.includes(known.code)) throw known;
+  return new UnitRejected('workspace', known.message);
+}
 
 /** Without a limit every unit is tried anyway, and those of one session share its replay. */
 function orderUnits(units: SelectedUnit[], limit: number | undefined): SelectedUnit[] {
@@ -42,7 +57,9 @@ function orderUnits(units: SelectedUnit[], limit: number | undefined): SelectedU
 }
 
 class MiningRun {
-  readonly budget: AgentBudget;
+  /** How many units the author did not get, since the budget was spent. */
+  overBudget = 0;
+  private readonly budget: AgentBudget;
 
   constructor(
     private readonly engine: Engine,
@@ -61,7 +78,8 @@ class MiningRun {
     await mapConcurrently(queue, Math.min(os.availableParallelism(), MAX_PARALLEL_UNITS), async (unit) => {
       // A unit starts only if it may still be needed, so the suite is always the best that validate.
       while (running.size > 0 && this.found + running.size >= limit) await Promise.race(running);
-      if (this.found >= limit || (author && !this.budget.takeRun())) return;
+      if (this.found >= limit) return;
+      if (author && !this.budget.takeRun()) return void this.overBudget++;
       const report = (step: string): void => {
         const detail = `${count(this.found, 'task')} so far. “${oneLine(unit.title, 40)}”: ${step}`;
         this.progress.report(detail, Math.max(done / queue.length, this.found / limit));
@@ -89,12 +107,9 @@ class MiningRun {
       this.found++;
     } catch (error) {
       progress.signal.throwIfAborted();
-      // It would fail on the next unit too, as when its login has expired.
-      if (error instanceof AgentFailed) throw badInput(`${error.message} What was mined so far is kept.`);
-      if (!(error instanceof UnitRejected || isSkippable(error))) throw error;
-      const rejection = error instanceof UnitRejected ? error.kind : 'workspace';
+      const { kind: rejection, message: detail } = toRejection(error);
       if (author && BEFORE_AUTHOR.includes(rejection)) budget.refundRun();
-      saveUnitRow(library, { ...row, task: null, rejection, detail: error.message });
+      saveUnitRow(library, { ...row, task: null, rejection, detail });
     } finally {
       for (const changed of ['tasks', 'results'] as const) engine.publish({ changed });
     }
@@ -129,7 +144,7 @@ export async function mine(
   if (queue.length + before.tasks.length === 0 && !author) return { ...before, warnings };
   if (queue.length > 0 || author) await requireSandbox();
 
-  const suite = openMinedSuite(library, selection, input);
+  const suite = openMinedSuite(engine, selection, input);
   onStart?.({ ...before, suite, warnings });
   const run = new MiningRun(engine, { ...input, suite }, agents, progress, before.tasks.length);
   await run.tryUnits(queue);
@@ -139,8 +154,11 @@ export async function mine(
       known?.rejection === 'unauthored' && isRetrying(input, known);
     const waiting = now.filter((unit) => awaitsAuthor(unit, author.name) || isRetried(unit));
     await run.tryUnits(waiting, author);
-    if (run.budget.runsLeft <= 0) warnings.push(`The budget is spent. Run it again to give ${author.name} more units.`);
+    const left = count(run.overBudget, 'more unit');
+    if (run.overBudget > 0) warnings.push(`The budget is spent. Run it again to give ${author.name} ${left}.`);
   }
   const report = buildReport(library, units, suite);
+  const faults = report.rejected.filter(({ kind }) => kind === 'fault').length;
+  if (faults > 0) warnings.push(`Cutpoint failed on ${count(faults, 'unit')}. \`cutpoint mined list --rejected\` has the error.`);
   return { ...report, suite: report.tasks.length > 0 ? suite : null, warnings };
 }

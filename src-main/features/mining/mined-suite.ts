@@ -1,7 +1,6 @@
 // The suite that a mining run fills, and the storing of each task in it.
-import { baseName } from '../../lib/paths';
-import { oneLine } from '../../lib/words';
 import { inTransaction, type Library } from '../../platform/library/library';
+import type { Engine } from '../../rpc/engine';
 import { saveCalibration } from '../authoring/calibration/store';
 import { mergeAccess } from '../rollouts/run-plan';
 import { SuiteAccess } from '../rollouts/shared/suite';
@@ -10,17 +9,18 @@ import { saveStatus } from '../tasks/status';
 import { createTask, hashTask, listTasks, replaceDraft, sealTask } from '../tasks/store';
 import type { MinedTask } from './mine-unit';
 import { buildReport } from './report';
-import type { MiningInput, Selection } from './select-units';
+import { type MiningInput, nameProjects, type Selection } from './select-units';
 import { addMinedSessions, listMinedSessions, saveUnitRow, type UnitRow } from './store';
 
-function nameSuite({ units }: Selection): string {
-  const [only, ...others] = new Set(units.map(({ project }) => baseName(project)));
-  return only && others.length === 0 ? `Mined from ${oneLine(only)}` : 'Mined tasks';
+function nameSuite(engine: Engine, { sessions }: Selection): string {
+  const [only, ...others] = new Set(nameProjects(engine, sessions).values());
+  return only && others.length === 0 ? `Mined from ${only}` : 'Mined tasks';
 }
 
 /** Returns its id. It also gets the tasks that other runs made of these sessions. */
-export function openMinedSuite(library: Library, selection: Selection, input: MiningInput): string {
-  const name = input.suite ?? nameSuite(selection);
+export function openMinedSuite(engine: Engine, selection: Selection, input: MiningInput): string {
+  const { library } = engine;
+  const name = input.suite ?? nameSuite(engine, selection);
   return inTransaction(library, () => {
     const suite = findSuite(library, name) ?? createSuite(library, name, []);
     // A task of a session that was mined for this suite before, and that is not in it now, was taken out on purpose.

@@ -15,7 +15,8 @@ import { workspaceFiles } from '../replay/workspace';
 import { listCommands } from '../sessions/shared/session';
 import { openSession } from '../workspaces/open-session';
 import { chooseAgents } from './agents/choose-agents';
-import { awaitsAuthor, isUntried, type MiningInput, type SelectedUnit, selectUnits } from './select-units';
+import { buildReport } from './report';
+import { awaitsAuthor, isUntried, type MiningInput, nameProjects, type SelectedUnit, selectUnits } from './select-units';
 import type { AgentPlan, MiningPlan, ProjectPlan } from './shared/mining';
 
 type Commands = Pick<ProjectPlan, 'setup' | 'tests' | 'checks'>;
@@ -32,8 +33,10 @@ async function previewCommands(engine: Engine, unit: SelectedUnit): Promise<Comm
 export async function planMining(engine: Engine, input: MiningInput, progress: Progress): Promise<MiningPlan> {
   const { sessions, units, warnings } = await selectUnits(engine, input, progress);
   const { drafter, panel, author, solver } = await chooseAgents(engine, input);
-  const untried = units.filter(isUntried);
-  const authored = author ? units.filter((unit) => awaitsAuthor(unit, author.name)).slice(0, input.budget) : [];
+  const isFull = buildReport(engine.library, units, undefined).tasks.length >= (input.count ?? Infinity);
+  const open = isFull ? [] : units;
+  const untried = open.filter(isUntried);
+  const authored = author ? open.filter((unit) => awaitsAuthor(unit, author.name)).slice(0, input.budget) : [];
   const tried = [...untried, ...authored];
   const planAgent = async (role: AgentPlan['role'], setup: Setup | undefined): Promise<AgentPlan[]> => {
     if (!setup) return [];
@@ -42,6 +45,7 @@ export async function planMining(engine: Engine, input: MiningInput, progress: P
     const minutes = runs * (setup.minutes ?? DEFAULT_MINUTES);
     return [{ role, setup: setup.name, runs, minutes, hosts: [...hosts, ...ports.map((port) => `localhost:${port}`)] }];
   };
+  const names = nameProjects(engine, sessions);
   const projects: ProjectPlan[] = [];
   for (const [project, own] of groupBy(tried, (unit) => unit.project)) {
     progress.report(`Looking at ${project}`);
@@ -52,18 +56,23 @@ export async function planMining(engine: Engine, input: MiningInput, progress: P
     });
     projects.push({
       project,
+      name: names.get(project) || 'Unknown project',
       sessions: new Set(own.map(({ session }) => session)).size,
       units: own.length,
       ...commands,
     });
   }
   const setups = projects.map(({ setup }) => setup).join('\n');
+  // Any unit may call for another registry than its project's best one, unless the project is known to need no set-up.
+  const mayInstall = tried.some(({ defaults }) => defaults?.setup?.trim() !== '');
+  const hosts = mayInstall ? [...REGISTRY_HOSTS, ...listAllowedHosts(engine.library)] : [];
+  if (solver && tried.length === 0) warnings.push(`${solver.name} solves a task only when it is made, and none will be.`);
   return {
     sessions: sessions.map(({ id }) => id),
     units: units.length,
     untried: untried.length,
     projects,
-    hosts: listReachedHosts({ command: setups, hosts: [...REGISTRY_HOSTS, ...listAllowedHosts(engine.library)] }),
+    hosts: listReachedHosts({ command: setups, hosts }),
     agents: [...(await planAgent('author', author)), ...(await planAgent('solver', solver))],
     models: [...new Set([drafter ?? [], panel?.models ?? []].flat().map(({ name }) => name))],
     warnings,

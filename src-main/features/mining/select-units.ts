@@ -2,8 +2,9 @@
 import { z } from 'zod';
 import { badInput } from '../../lib/errors';
 import { realPath } from '../../lib/node/disk';
+import { baseName } from '../../lib/paths';
 import type { Progress } from '../../lib/progress';
-import { listSome } from '../../lib/words';
+import { listSome, oneLine } from '../../lib/words';
 import { sha256Hex } from '../../platform/folders/folder';
 import type { Engine } from '../../rpc/engine';
 import { Name } from '../agents/shared/setup';
@@ -19,6 +20,7 @@ import { getSession, type StoredSession } from '../sessions/store/store';
 import { listUpgradedSessions } from '../sessions/store/upgrade';
 import { importPaths } from '../workspaces/import/import-paths';
 import { isSessionId } from '../workspaces/open-session';
+import { findProjectRoots } from '../workspaces/projects';
 import { SandboxInput } from '../workspaces/sandbox-policy';
 import { DEFAULT_BUDGET } from './shared/mining';
 import { NEEDS_AUTHOR, type RejectionKind, REJECTIONS, UnitRejected } from './shared/rejections';
@@ -64,21 +66,38 @@ export interface Selection {
   warnings: string[];
 }
 
-export const findProjectFolder = ({ library }: Engine, { id, root }: StoredSession): string =>
+const findProjectFolder = ({ library }: Engine, { id, root }: StoredSession): string =>
   findStoredProject(library, id)?.folder ?? root;
+
+/** By folder. A project is named as in the list of sessions, since a copy's folder may be called anything. */
+export function nameProjects(engine: Engine, sessions: StoredSession[]): Map<string, string> {
+  return new Map(
+    findProjectRoots(engine, sessions).map((session) => {
+      const folder = findProjectFolder(engine, session);
+      return [folder, oneLine(baseName(session.projectRoot || folder))];
+    }),
+  );
+}
+
+/** The logs of rollouts are no person's work. Neither is the sample's, so it is mined only if there is nothing else. */
+async function listOwnSessions(engine: Engine, project: string | undefined, progress: Progress): Promise<StoredSession[]> {
+  const ofRollouts = listRolloutSessions(engine.library);
+  const isWanted = (session: StoredSession): boolean =>
+    project === undefined || [findProjectFolder(engine, session), session.root].includes(realPath(project));
+  const all = await listUpgradedSessions(engine.library, progress);
+  const sessions = all.filter((session) => !ofRollouts.has(session.id) && isWanted(session));
+  const real = sessions.filter(({ scripted }) => !scripted);
+  if (sessions.length > 0) return real.length > 0 ? real : sessions;
+  const which = project === undefined ? 'no session' : `no session on ${project}`;
+  throw badInput(
+    `The library has ${which}. Name logs, a folder of logs or a repository that holds sessions. \`cutpoint sessions --found\` lists the logs on this machine.`,
+  );
+}
 
 async function findSessions(engine: Engine, input: MiningInput, progress: Progress): Promise<Omit<Selection, 'units'>> {
   const { library } = engine;
   const { project } = input;
-  if (input.paths.length === 0) {
-    const ofRollouts = listRolloutSessions(library);
-    const isWanted = (session: StoredSession): boolean =>
-      project === undefined || [findProjectFolder(engine, session), session.root].includes(realPath(project));
-    const sessions = (await listUpgradedSessions(library, progress)).filter((session) => !ofRollouts.has(session.id) && isWanted(session));
-    if (sessions.length > 0) return { sessions, warnings: [] };
-    const which = project === undefined ? 'no session' : `no session on ${project}`;
-    throw badInput(`The library has ${which}. Name logs, a folder of logs or a repository that holds sessions.`);
-  }
+  if (input.paths.length === 0) return { sessions: await listOwnSessions(engine, project, progress), warnings: [] };
   const paths = input.paths.filter((given) => !isSessionId(given));
   const { sessions, passedOver } = await importPaths(engine, { paths, project }, progress);
   const ids = new Set([...input.paths.filter(isSessionId), ...sessions.map(({ id }) => id)]);

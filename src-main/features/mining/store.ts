@@ -32,7 +32,7 @@ export function findUnitRow({ db }: Library, task: string): UnitRow | undefined 
 
 export function addMinedSessions({ db }: Library, suite: string, sessions: string[]): void {
   db.prepare(
-    'INSERT OR IGNORE INTO mined_sessions SELECT ?, id FROM sessions WHERE id IN (SELECT value FROM json_each(?))',
+    'INSERT OR REPLACE INTO mined_sessions SELECT ?, id FROM sessions WHERE id IN (SELECT value FROM json_each(?))',
   ).run(suite, JSON.stringify(sessions));
 }
 
@@ -40,10 +40,10 @@ export function listMinedSessions({ db }: Library, suite: string): string[] {
   return db.prepare<[string], string>('SELECT session FROM mined_sessions WHERE suite = ?').pluck().all(suite);
 }
 
-/** The suites that were mined, newest first. With a `session`, only those that it was mined for. */
+/** The suites that were mined, the last one first. With a `session`, only those that it was mined for. */
 export function listMinedSuites({ db }: Library, session?: string): string[] {
-  const query = `SELECT id FROM suites WHERE id IN (SELECT suite FROM mined_sessions WHERE session = ifnull(?, session))
-    ORDER BY rowid DESC`;
+  const query = `SELECT suite FROM mined_sessions WHERE session = ifnull(?, session)
+    GROUP BY suite ORDER BY max(rowid) DESC`;
   return db
     .prepare<[string | null], string>(query)
     .pluck()

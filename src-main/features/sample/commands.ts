@@ -24,6 +24,7 @@ export const sampleCommand = command(
       ...table([
         [`cutpoint grade ${sample.task} :original`, "# the recorded agent's fix, which fails"],
         [`cutpoint grade ${sample.task} :reference`, '# its later correction, which passes'],
+        [`cutpoint mine ${sample.session}`, '# a task with hidden tests, made and validated for you'],
       ]),
       '',
       'The sample also holds:',

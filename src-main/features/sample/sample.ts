@@ -2,12 +2,14 @@
 import { NO_PROGRESS, type Progress } from '../../lib/progress';
 import { toFolder } from '../../platform/folders/folder';
 import { scanFolder } from '../../platform/folders/scan';
+import type { Library } from '../../platform/library/library';
 import type { Engine } from '../../rpc/engine';
 import { createTaskCheckContext } from '../authoring/check/context';
 import { scanPrivacy } from '../authoring/check/privacy';
 import { draftInstruction } from '../authoring/draft-instruction';
 import { runCheck } from '../authoring/run-check';
 import { collectSessionEvidence } from '../authoring/session-evidence';
+import { readProjectDefaults, saveProjectDefaults } from '../environments/project-defaults';
 import type { Replay } from '../replay/replay';
 import { findStoredProject } from '../replay/store/stored-project';
 import { findSession } from '../sessions/store/store';
@@ -82,6 +84,13 @@ async function findDismissals(task: Task): Promise<Task['provenance']['dismissed
   return exposures.filter(({ value }) => MADE_UP.includes(value)).map(({ key }) => ({ key, reason }));
 }
 
+/** Its project needs only Python itself. Mining would otherwise install pytest, for which it needs a network. */
+function saveMiningDefaults(library: Library, session: string): void {
+  const folder = findStoredProject(library, session)?.folder;
+  if (folder !== undefined && !readProjectDefaults(library, folder))
+    saveProjectDefaults(library, folder, { setup: '', test: 'python3 -m unittest {files}' });
+}
+
 /** Adds whichever parts of the sample the library lacks. A task that the user has edited stays as it is. */
 export async function openSample(engine: Engine, progress: Progress): Promise<Sample> {
   const { library } = engine;
@@ -91,6 +100,7 @@ export async function openSample(engine: Engine, progress: Progress): Promise<Sa
     const { log, project } = await unpackRecording(library);
     session = (await importSession(engine, log, { project, scripted: true }, progress)).id;
   }
+  saveMiningDefaults(library, session);
   if (!task) {
     const replay = await (await openSession(engine, { session })).replay(REQUEST, { progress });
     const finished = buildSampleTask(session, replay);

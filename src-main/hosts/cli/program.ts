@@ -51,6 +51,7 @@ Exit status:
 Start with:
   cutpoint doctor
   cutpoint sample
+  cutpoint mine
   cutpoint serve --open`;
 
 const loadEngine: EngineLoader = async (library) => {

@@ -3,12 +3,12 @@ import { command, type CommandOutput, type CommandSpec } from '../../../cli/comm
 import { LIBRARY_ID, SANDBOX_PARAMS } from '../../../cli/common';
 import { argument, fixed, option, wholeNumber } from '../../../cli/params';
 import { confirm } from '../../../cli/prompt';
-import { indent, printStderr } from '../../../cli/terminal';
+import { printStderr } from '../../../cli/terminal';
 import { badInput, notFound } from '../../../lib/errors';
 import { USE_MODEL } from '../../authoring/commands/drafts';
 import { EXAMPLE_TASK } from '../../tasks/commands/params';
-import { DEFAULT_BUDGET, describeNoTask, hasWork, type MiningReport } from '../shared/mining';
-import { cardLines, funnelLines, planLines, taskLines } from './output';
+import { DEFAULT_BUDGET, hasWork, type MiningReport } from '../shared/mining';
+import { cardLines, describeNoTask, funnelLines, planLines, rejectionLines, taskLines } from './output';
 import { REVIEW_ROUTES, reviewTasks } from './review';
 
 const SUITE = argument('[suite]', 'its id or name (default: the one that was mined last)');
@@ -19,13 +19,17 @@ function requireReport(report: MiningReport | null, suite?: string): MiningRepor
   throw notFound('Nothing was mined yet. Start with `cutpoint mine`.');
 }
 
-function reportOutput(report: MiningReport): CommandOutput {
+function reportOutput(report: MiningReport, listsRejected = false): CommandOutput {
   const isReviewed = report.tasks.every(({ status }) => status === 'approved');
   const next = isReviewed
     ? `Run it: cutpoint run --suite ${report.suite} --agent claude-code`
     : `Review them: cutpoint mined review ${report.suite}`;
   const notes = [report.tasks.length > 0 ? next : describeNoTask(report)];
-  return { json: report, lines: [...taskLines(report), ...funnelLines(report)], warnings: report.warnings, notes };
+  if (report.suite && report.rejected.length > 0 && !listsRejected)
+    notes.unshift(`See what would rescue the others: cutpoint mined list ${report.suite} --rejected`);
+  const tasks = report.tasks.length > 0 ? [...taskLines(report), ''] : [];
+  const lines = [...(listsRejected ? rejectionLines(report) : []), ...tasks, ...funnelLines(report)];
+  return { json: report, lines, warnings: report.warnings, notes };
 }
 
 export const mineCommand = command('mine ~/code/my-project --count 20', 'Turn sessions into a suite of validated tasks')
@@ -50,9 +54,9 @@ export const mineCommand = command('mine ~/code/my-project --count 20', 'Turn se
   .runs(['mining.plan', 'mining.run'], async ({ api, signal }, { yes, ...input }) => {
     const plan = await api.mining.plan(input);
     if (hasWork(plan)) {
-      printStderr(planLines(plan).join('\n'));
+      printStderr(planLines(plan, input.count).join('\n'));
       if (!yes && !(await confirm('Go ahead?', signal))) throw badInput('Nothing was run. Answer y, or pass --yes.');
-    }
+    } else printStderr('There is nothing new to try, so nothing is run.');
     const report = await api.mining.run({ ...input, paths: plan.sessions });
     return reportOutput({ ...report, warnings: [...new Set([...plan.warnings, ...report.warnings])] });
   });
@@ -70,16 +74,8 @@ const decisionCommand = (
 export const minedCommand = command('mined review', 'Review mined tasks, and see why other work gave none').groups([
   command('list', 'Show the tasks of a mined suite, and its funnel')
     .calls('mining.report', { suite: SUITE })
-    .with({ rejected: option('--rejected', 'list each unit that gave no task, with the reason') })
-    .prints((found, { rejected, suite }) => {
-      const report = requireReport(found, suite);
-      const output = reportOutput(report);
-      const units = report.rejected.flatMap(({ session, request, title, reason }) => [
-        `${session} at ${request}  ${title}`,
-        indent(reason),
-      ]);
-      return { ...output, lines: [...(rejected ? units : []), ...output.lines] };
-    }),
+    .with({ rejected: option('--rejected', 'list each unit that gave no task, with the reason and the remedy') })
+    .prints((found, { rejected, suite }) => reportOutput(requireReport(found, suite), rejected)),
 
   command(`show ${EXAMPLE_TASK}`, "Show a mined task's review card")
     .calls('mining.card', { id: LIBRARY_ID })

@@ -3,40 +3,93 @@ import { indent, table } from '../../../cli/terminal';
 import { count, listSome, oneLine } from '../../../lib/words';
 import {
   buildFunnel,
+  describeFinding,
   describeItem,
+  describeReach,
+  describeScope,
   describeSending,
   describeStrength,
   type MiningPlan,
   type MiningReport,
+  type RejectedUnit,
   type ReviewCard,
 } from '../shared/mining';
-import { REJECTIONS } from '../shared/rejections';
+import { NEEDS_AUTHOR, type RejectionKind, REJECTIONS } from '../shared/rejections';
 
-export function planLines(plan: MiningPlan): string[] {
-  const { sessions, units, untried, projects, hosts } = plan;
+export function planLines(plan: MiningPlan, limit: number | undefined): string[] {
+  const { projects, hosts } = plan;
   return [
-    `${count(sessions.length, 'session')} with ${count(units, 'work unit')}, of which ${untried} will be tried.`,
-    ...projects.flatMap(({ project, units: own, setup, tests, checks }) => [
-      `${project}: ${count(own, 'unit')}, with commands such as`,
+    describeScope(plan, limit),
+    ...projects.flatMap(({ project, units, setup, tests, checks }) => [
+      '',
+      `${project}: ${count(units, 'unit')}, with commands such as`,
       ...[setup ?? [], tests, checks].flat().map((run) => indent(run)),
     ]),
-    'All of it runs in the sandbox. Tests have no network, and set-up commands can reach only:',
-    indent(hosts.join(', ')),
+    '',
+    `All of it runs in the sandbox. ${describeReach(plan)}`,
+    ...(hosts.length > 0 ? [indent(hosts.join(', '))] : []),
     ...describeSending(plan),
+    'You can stop at any time. The same command then goes on where it was.',
   ];
 }
 
 export function funnelLines(report: MiningReport): string[] {
   const { tasks, rejected, untried } = report;
-  const stages = buildFunnel(report).map(({ kind, rejected: own, left }) => {
-    const { label, remedy } = REJECTIONS[kind];
-    return [left, `-${own.length}`, `${label}. ${remedy}`];
-  });
+  const total = tasks.length + rejected.length + untried;
   const approved = tasks.filter(({ status }) => status === 'approved').length;
+  const row = (figure: number, text: string): string => `${`${figure}`.padStart(`-${total}`.length)}  ${text}`;
   return [
-    ...table([[tasks.length + rejected.length, '', 'work units'], ...stages]),
-    `${count(tasks.length, 'validated task')}, ${approved} approved.${untried > 0 ? ` Not tried: ${count(untried, 'unit')}.` : ''}`,
+    row(total, total === 1 ? 'work unit' : 'work units'),
+    ...buildFunnel(report).map(({ kind, rejected: own }) => row(-own.length, REJECTIONS[kind].label)),
+    ...(untried > 0 ? [row(-untried, 'Not tried yet')] : []),
+    row(tasks.length, `validated ${tasks.length === 1 ? 'task' : 'tasks'}, ${approved} approved`),
   ];
+}
+
+/** The command with which the remedy for a unit starts. */
+function findRemedyCommand({ kind, session, request, task }: RejectedUnit): string | undefined {
+  const cut = `cut ${session} --at ${request}`;
+  const repair = `workspace files ${session} --at ${request}`;
+  const commands: Partial<Record<RejectionKind, string>> = {
+    ...Object.fromEntries(NEEDS_AUTHOR.map((needs) => [needs, 'mine --author SETUP'])),
+    context: `requests ${session}`,
+    duplicate: undefined,
+    workspace: repair,
+    unclear: cut,
+    install: 'environment defaults PROJECT --setup COMMAND',
+    unhealthy: repair,
+    'cannot-run': 'environment defaults PROJECT --test COMMAND',
+    fault: 'mine --retry',
+    reviewed: task && `mined undo ${task}`,
+  };
+  return kind in commands ? commands[kind] : cut;
+}
+
+function describeRemedy(unit: RejectedUnit): string {
+  const start = findRemedyCommand(unit);
+  return `${REJECTIONS[unit.kind].remedy}${start ? ` Start with \`cutpoint ${start}\`.` : ''}`;
+}
+
+/** Each reason with its remedy, and then its units with what was found. */
+export function rejectionLines(report: MiningReport): string[] {
+  return buildFunnel(report).flatMap(({ kind, rejected }) => [
+    `${REJECTIONS[kind].label}: ${count(rejected.length, 'unit')}`,
+    describeRemedy(rejected[0] as RejectedUnit),
+    ...rejected.flatMap((unit) => {
+      const found = describeFinding(unit);
+      return [indent(`${unit.session} at ${unit.request}  ${unit.title}`), ...(found ? [indent(indent(found))] : [])];
+    }),
+    '',
+  ]);
+}
+
+/** Why there is no task, from the units that got furthest, and what to do next. */
+export function describeNoTask(report: MiningReport): string {
+  if (report.untried > 0) return 'There is no task yet. `cutpoint mine` tries the units that are left.';
+  const [unit] = buildFunnel(report).at(-1)?.rejected ?? [];
+  if (!unit) return 'No task was found, since no agent did any work in these sessions. Name other logs.';
+  const { session, request, reason } = unit;
+  return `No task was found. Request ${request} of ${session} got furthest. ${reason}\n${describeRemedy(unit)}`;
 }
 
 export const taskLines = ({ tasks }: MiningReport): string[] =>

@@ -42,6 +42,7 @@ async function reviewTask(api: Api, keys: KeyReader, id: string, place: string, 
       if (key === 'a' || key === 'r') {
         const { warnings } = await api.mining.decide({ id, decision: DECISIONS[key] });
         for (const warning of warnings) printStderr(`warning: ${warning}`);
+        show(`${id} is ${key === 'a' ? 'approved' : 'rejected'}. \`cutpoint mined undo ${id}\` takes that back.\n\n`);
       }
       if (key !== 'e') return key !== 'q';
     } catch (error) {

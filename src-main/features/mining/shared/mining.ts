@@ -1,4 +1,5 @@
 // What mining says before, during and after a run.
+import { sum } from '../../../lib/statistics';
 import { count } from '../../../lib/words';
 import type { Item } from '../../grading/shared/rubric';
 import type { MiningRecord } from '../../tasks/shared/mined';
@@ -18,6 +19,7 @@ export interface UnitKey {
 export interface ProjectPlan {
   /** Its folder, which names its saved defaults. */
   project: string;
+  name: string;
   sessions: number;
   /** The work units that would be tried. */
   units: number;
@@ -108,6 +110,10 @@ export function buildFunnel({ tasks, rejected }: Pick<MiningReport, 'tasks' | 'r
   });
 }
 
+/** A reason without its label, for a list that has the label as its heading. */
+export const describeFinding = ({ kind, reason }: RejectedUnit): string =>
+  reason.slice(`${REJECTIONS[kind].label}.`.length).trim();
+
 export function describeStrength({ nearMisses }: MiningRecord): string {
   if (nearMisses.length === 0) return 'The work is one change, so it has no near miss.';
   return `The tests catch ${nearMisses.filter(({ caught }) => caught).length} of ${nearMisses.length} near misses.`;
@@ -118,15 +124,18 @@ export function describeItem({ text, check }: Item): string {
   return check.kind === 'command' ? `${text} (${check.run})` : text;
 }
 
-/** Why there is no task, from the units that got furthest, and what to do next. */
-export function describeNoTask(report: MiningReport): string {
-  const furthest = buildFunnel(report).at(-1);
-  if (!furthest) return 'No task was found, since no agent did any work in these sessions. Name other logs.';
-  const [{ session, request, reason }] = furthest.rejected as [RejectedUnit];
-  return `No task was found. Request ${request} of ${session} got furthest. ${reason}\n${REJECTIONS[furthest.kind].remedy}`;
+export const hasWork = ({ untried, agents }: MiningPlan): boolean => untried > 0 || agents.some(({ runs }) => runs > 0);
+
+export function describeScope({ sessions, units, projects }: MiningPlan, limit?: number): string {
+  const tried = sum(projects.map((project) => project.units));
+  const until = limit !== undefined && limit < tried ? `, until there ${limit === 1 ? 'is' : 'are'} ${count(limit, 'task')}` : '';
+  return `${count(sessions.length, 'session')} with ${count(units, 'work unit')}, of which ${tried || 'none'} will be tried${until}.`;
 }
 
-export const hasWork = ({ untried, agents }: MiningPlan): boolean => untried > 0 || agents.some(({ runs }) => runs > 0);
+export const describeReach = ({ hosts }: MiningPlan): string =>
+  hosts.length > 0
+    ? 'Tests have no network. Set-up commands can reach only these hosts:'
+    : 'Tests have no network, and nothing is installed.';
 
 /** What would leave the machine, or cost money. */
 export function describeSending({ agents, models }: MiningPlan): string[] {

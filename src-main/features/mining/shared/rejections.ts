@@ -31,6 +31,7 @@ export const REJECTIONS = {
     label: 'A control gets the wrong verdict',
     remedy: 'Cut it by hand, and add an item that catches the control.',
   },
+  fault: { label: 'Cutpoint failed on it', remedy: 'Report the error, and try again or cut it by hand.' },
   reviewed: { label: 'Rejected in review', remedy: 'Take the rejection back.' },
 } as const;
 export type RejectionKind = keyof typeof REJECTIONS;

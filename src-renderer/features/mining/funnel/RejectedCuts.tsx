@@ -1,7 +1,7 @@
 import { useQuery } from '@tanstack/react-query';
 import { Bot, LifeBuoy, RotateCw } from 'lucide-react';
 import type { ReactNode } from 'react';
-import type { FunnelStage, RejectedUnit } from '../../../../src-main/features/mining/shared/mining';
+import { describeFinding, type FunnelStage, type RejectedUnit } from '../../../../src-main/features/mining/shared/mining';
 import { NEEDS_AUTHOR, type RejectionKind, REJECTIONS } from '../../../../src-main/features/mining/shared/rejections';
 import { count } from '../../../../src-main/lib/words';
 import { links, navigate, setParams } from '../../../state/route';
@@ -30,8 +30,9 @@ export function RejectedCuts({ stage: { kind, rejected }, suite, isRunning }: Re
   const chooseAgent = (): void =>
     suite ? navigate(links.makeSuite({ suite, dialog: 'agents' })) : setParams({ dialog: 'agents' });
 
-  function renderCut({ session, request, title, reason, task }: RejectedUnit): ReactNode {
-    const found = reason.replace(`${label}.`, '').trim();
+  function renderCut(unit: RejectedUnit): ReactNode {
+    const { session, request, title, task } = unit;
+    const found = describeFinding(unit);
     const origin = sessions.get(session);
     const href = task && suite ? links.mined(suite, { tab: 'review', task }) : links.session(session, { at: request });
     return (

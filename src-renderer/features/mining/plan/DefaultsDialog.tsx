@@ -6,16 +6,16 @@ import { Choice } from '../../../ui/Choice';
 import { ActionDialog } from '../../../ui/dialogs';
 import { TextField } from '../../../ui/fields';
 import { useForm } from '../../../ui/useForm';
-import { describeProject } from '../../sessions/project-heading';
 
 interface DefaultsDialogProps {
   project: string;
+  name: string;
   saved: ProjectDefaults;
   onSaved: () => void;
   onClose: () => void;
 }
 
-export function DefaultsDialog({ project, saved, onSaved, onClose }: DefaultsDialogProps): ReactNode {
+export function DefaultsDialog({ project, name, saved, onSaved, onClose }: DefaultsDialogProps): ReactNode {
   const [form, bind] = useForm({
     needsNone: saved.setup === '',
     setup: saved.setup ?? '',
@@ -35,7 +35,7 @@ export function DefaultsDialog({ project, saved, onSaved, onClose }: DefaultsDia
   }
   return (
     <ActionDialog
-      title={`Defaults of ${describeProject(project)}`}
+      title={`Defaults of ${name}`}
       description="They are saved, and hold for every task that is mined from this project. An empty field is inferred."
       verb="Save"
       work={save}

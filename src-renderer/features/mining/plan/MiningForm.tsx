@@ -42,6 +42,7 @@ export function MiningForm(props: MiningFormProps): ReactNode {
   // A run that is resumed stops where it was meant to.
   const [limit, setLimit] = useEntered('mining count', '');
   const problem = limit.trim() ? validateInteger(limit, 1, MAX_TASKS) : undefined;
+  const stopAt = problem ? undefined : Number(limit) || undefined;
   const isMining = useMiningJob() !== undefined;
 
   /** All that the plan depends on. An option that is added here is planned with, and then run with. */
@@ -61,7 +62,7 @@ export function MiningForm(props: MiningFormProps): ReactNode {
   });
   const start = useWork(
     (call, paths: string[]) =>
-      api.mining.run({ ...options, paths, suite, count: Number(limit) || undefined, detach: true }, call),
+      api.mining.run({ ...options, paths, suite, count: stopAt, detach: true }, call),
     (report) => {
       const isHere = useRoute.getState().path.join() === 'mining,new';
       if (report.suite && isHere) navigate(links.mined(report.suite, { tab: 'funnel' }));
@@ -78,7 +79,7 @@ export function MiningForm(props: MiningFormProps): ReactNode {
       <Loaded query={plan} waiting="Ranking the work in these sessions…">
         {(shown) => (
           <div className="stack loose" aria-busy={plan.isFetching}>
-            <PlanView plan={shown} onCorrected={() => void plan.refetch()} />
+            <PlanView plan={shown} limit={stopAt} onCorrected={() => void plan.refetch()} />
             {hasWork(shown) && <AccessNote access={access} onChange={setAccess} />}
             <ErrorNote error={start.error} />
             {withoutSuite ? (

@@ -3,6 +3,8 @@ import { useQuery } from '@tanstack/react-query';
 import { Folder, PencilLine } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import {
+  describeReach,
+  describeScope,
   describeSending,
   hasWork,
   type MiningPlan,
@@ -13,7 +15,6 @@ import { Button } from '../../../ui/Button';
 import { Warnings } from '../../../ui/dialogs';
 import { Badge, ErrorNote } from '../../../ui/feedback';
 import { Section } from '../../../ui/layout';
-import { describeProject } from '../../sessions/project-heading';
 import { miningQueries } from '../queries';
 import { DefaultsDialog } from './DefaultsDialog';
 
@@ -39,15 +40,15 @@ function Commands({ label, commands }: { label: string; commands: string[] }): R
 }
 
 function ProjectCard({ plan, onCorrected }: { plan: ProjectPlan; onCorrected: () => void }): ReactNode {
-  const { project, sessions, units, setup, tests, checks } = plan;
+  const { project, name, sessions, units, setup, tests, checks } = plan;
   const { data: saved, error } = useQuery(miningQueries.defaults({ project }));
   const [isCorrecting, setCorrecting] = useState(false);
   return (
-    <article className="project-plan card" aria-label={describeProject(project)}>
+    <article className="project-plan card" aria-label={name}>
       <header className="bar">
         <Folder />
         <h3 className="truncate" title={project}>
-          {describeProject(project)}
+          {name}
         </h3>
         <span className="grow faint truncate">{`${count(units, 'work unit')} in ${count(sessions, 'session')}`}</span>
         {saved && Object.keys(saved).length > 0 && <Badge tone="accent">your defaults</Badge>}
@@ -62,15 +63,22 @@ function ProjectCard({ plan, onCorrected }: { plan: ProjectPlan; onCorrected: ()
       </dl>
       <ErrorNote error={error} />
       {isCorrecting && saved && (
-        <DefaultsDialog {...{ project, saved }} onSaved={onCorrected} onClose={() => setCorrecting(false)} />
+        <DefaultsDialog {...{ project, name, saved }} onSaved={onCorrected} onClose={() => setCorrecting(false)} />
       )}
     </article>
   );
 }
 
-export function PlanView({ plan, onCorrected }: { plan: MiningPlan; onCorrected: () => void }): ReactNode {
-  const { sessions, units, projects, hosts, warnings } = plan;
-  const summary = `${count(sessions.length, 'session')} with ${count(units, 'work unit')}, of which ${projects.reduce((sum, project) => sum + project.units, 0) || 'none'} will be tried.`;
+interface PlanViewProps {
+  plan: MiningPlan;
+  /** The number of tasks at which the run stops. */
+  limit?: number;
+  onCorrected: () => void;
+}
+
+export function PlanView({ plan, limit, onCorrected }: PlanViewProps): ReactNode {
+  const { projects, hosts, warnings } = plan;
+  const summary = describeScope(plan, limit);
   const example =
     ' These are the commands of each project’s best unit. The others get those that their files call for.';
   return (
@@ -82,8 +90,8 @@ export function PlanView({ plan, onCorrected }: { plan: MiningPlan; onCorrected:
         ))}
       </Section>
       {hasWork(plan) && (
-        <Section title="What it can reach" hint="Tests have no network. Set-up commands can reach only these hosts.">
-          <Names names={hosts} />
+        <Section title="What it can reach" hint={describeReach(plan)}>
+          {hosts.length > 0 && <Names names={hosts} />}
           <Warnings warnings={describeSending(plan)} />
         </Section>
       )}
