@@ -126,6 +126,11 @@ export function wholeNumber(text: string): number {
 }
 
 /** An unset shell variable gives an empty path, which would otherwise mean the current folder. */
+export function positiveNumber(text: string): number {
+  if (/^\d*\.?\d+$/.test(text) && Number(text) > 0) return Number(text);
+  throw new InvalidArgumentError('It must be a number above 0.');
+}
+
 export function nonEmpty(text: string): string {
   if (text === '') throw new InvalidArgumentError('It must not be empty.');
   return text;

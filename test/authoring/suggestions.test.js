@@ -69,7 +69,7 @@ it('ranks a whole library, sees a log grow, and marks what is cut already', asyn
   two.writer.request('No, that is wrong.').edit('notes.md', '42', '43', { before: 'Seed 42.\n' }).save(two.home);
   const { id } = await api.tasks.cut({ session: two.log, at: 3 });
   const after = await api.suggestions.list({ limit: 1 });
-  expect(after).toMatchObject({ total: before.total + 1, suggestions: [{ request: 3, correctedIn: 4, tasks: [id] }] });
+  expect(after).toMatchObject({ total: before.total, suggestions: [{ request: 3, corrections: [4], tasks: [id] }] });
 });
 
 it('gets a title and stages from a model, and keeps the ranking if it fails', async () => {

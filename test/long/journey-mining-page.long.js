@@ -116,6 +116,21 @@ it('makes a suite from logs, through a stop and a failed install, and reviews it
   await textIn(page.getByRole('dialog', { name: 'Run Textkit' })).toContain('Each setup works on 2 tasks');
 });
 
+it('makes a suite of the sample, with nothing to install', async () => {
+  const { page } = await openPage();
+  await button(page, 'Open the sample').click();
+  await page.getByRole('slider').waitFor();
+  await link(page, 'Sessions').first().click();
+  await link(page, 'Make a suite').click();
+  await textIn(region(page, 'What will run')).toMatch(/pegasos-repro[^]*Set-up\s+None[^]*unittest/);
+  await textIn(region(page, 'What it can reach')).toContain('nothing is installed');
+  await button(page, 'Agree and start').click();
+  await button(region(page, 'Funnel'), 'Review 1 task').click(MINING_PATIENCE);
+  await textIn(region(page, 'Tests and rules')).toMatch(/hidden tests[^]*treat the whole folder as read-only/);
+  await page.keyboard.press('a');
+  await heading(page, 'The suite is ready').waitFor(MINING_PATIENCE);
+});
+
 it('says why sessions without tests give no task, and what an agent would cost', async () => {
   const user = newUser();
   const { api } = await newApi(user.library);

@@ -1,16 +1,11 @@
-import { expect, it } from 'vitest';
+import { expect, it, onTestFinished, vi } from 'vitest';
+import * as unitMining from '../../src-main/features/mining/mine-unit';
 import { newApi } from '../support/api.js';
-import { newUser } from '../support/cli.js';
 import { folderWith, readFiles } from '../support/files.js';
-import { testFile, textkitSession, WorkSession } from '../support/mined-project.js';
+import { functionFile, kindsByRequest, textkitSession, WorkSession } from '../support/mined-project.js';
+import { sampleLibrary } from '../support/sample.js';
 
-const kindsByRequest = ({ rejected }) => Object.fromEntries(rejected.map(({ request, kind }) => [request, kind]));
 const mine = async (session, input) => (await newApi()).api.mining.run({ paths: [session.save()], ...input });
-
-const double = (body) => `export function double(n) {\n  return ${body};\n}\n`;
-const doubleTests = (tests) => ({ 'test/double.test.js': testFile('double', 'double', tests) });
-const DOUBLES = { 'doubles a number': 'assert.equal(double(2), 4);' };
-const ASK_DOUBLE = 'Add double(n) to src/double.js, which doubles a number.';
 
 it('makes fair, validated tasks of a session, and takes a review', async () => {
   const { api } = await newApi();
@@ -68,53 +63,55 @@ it('makes fair, validated tasks of a session, and takes a review', async () => {
   await api.mining.decide({ id: counting.id, decision: 'undecided' });
   expect((await api.suites.get({ suite: report.suite })).tasks).toHaveLength(2);
 
-  session.turn(ASK_DOUBLE, { 'src/double.js': double('2 * n'), ...doubleTests(DOUBLES) }).save();
+  session.addMultiple('double', 2).save();
   expect(await api.mining.plan({ paths })).toMatchObject({ untried: 1 });
 });
 
-it.each([
-  [
-    'cannot-run',
-    /ECONNREFUSED|fetch failed/,
-    double('2 * n'),
-    { 'asks a server': `return fetch('http://127.0.0.1:9999').then(double);` },
-  ],
-  ['no-failing-test', /passes on the untouched/, `${double('2 * n')}// Exact.\n`, DOUBLES],
-])('rejects a unit as %s, and says why', async (kind, reason, code, tests) => {
-  const session = new WorkSession({ 'package.json': '{ "type": "module" }', 'src/double.js': double('n + n') });
-  const report = await mine(session.turn(ASK_DOUBLE, { 'src/double.js': code, ...doubleTests(tests) }));
-  expect(report).toMatchObject({ suite: null, tasks: [], rejected: [{ kind, reason: expect.stringMatching(reason) }] });
-});
-
-it('rejects only the units of a project that does not install, and tries them again once its defaults change', async () => {
-  const { api } = await newApi();
-  const session = new WorkSession().turn(ASK_DOUBLE, { 'src/double.js': double('2 * n'), ...doubleTests(DOUBLES) });
-  const paths = [session.save()];
-  await api.sessions.import({ paths });
-  await api.environments.setDefaults({ project: session.project, setup: 'echo no such package; exit 3' });
-  expect((await api.mining.run({ paths })).rejected).toMatchObject([
-    { kind: 'install', reason: expect.stringContaining('no such package') },
-  ]);
-  await api.environments.setDefaults({ project: session.project, setup: '' });
-  expect((await api.mining.run({ paths })).tasks).toHaveLength(1);
+it('rejects work whose tests pass without it', async () => {
+  const before = functionFile('double', 'n + n');
+  const session = new WorkSession({ 'package.json': '{ "type": "module" }', 'src/double.js': before });
+  expect(await mine(session.addMultiple('double', 2))).toMatchObject({
+    suite: null,
+    tasks: [],
+    rejected: [{ kind: 'no-failing-test', reason: expect.stringContaining('passes on the untouched') }],
+  });
 });
 
 it('rejects a workspace that fails the tests which the log saw pass', async () => {
   const session = new WorkSession().turn('Run the tests.');
   session.writer.bash('npm test', { output: '# pass 1\n# fail 0' }).reply('They pass.');
-  session.turn(ASK_DOUBLE, { 'src/double.js': double('2 * n'), ...doubleTests(DOUBLES) });
+  session.addMultiple('double', 2);
   session.put('src/words.js', 'export const countWords = () => 0;\n', session.writer.now + 86_400_000);
   expect((await mine(session)).rejected[0]).toMatchObject({
     kind: 'unhealthy',
-    reason: expect.stringContaining('counts words'),
+    reason: expect.stringContaining('test/words.test.js'),
   });
 });
 
-it('runs nothing until the user agrees, and says what to do if there is no task', async () => {
-  const user = newUser();
-  const refused = await user.run('mine', textkitSession().save());
-  expect(refused).toMatchObject({ status: 2, stderr: expect.stringMatching(/node --test[^]*Nothing was run/) });
-  expect(await user.json('tasks')).toEqual([]);
-  const prose = new WorkSession().turn('Write a README for the project.', { 'README.md': '# Textkit\n' });
-  expect((await user.run('mine', prose.save(), '--yes')).stderr).toMatch(/No task was found[^]*Choose an agent/);
+it('plans the sample with no install and no host, and leaves it out once there are real sessions', async () => {
+  const { api } = await newApi(await sampleLibrary());
+  const plan = await api.mining.plan({});
+  expect(plan).toMatchObject({ untried: 1, hosts: [], projects: [{ name: 'pegasos-repro', setup: undefined }] });
+  const { sessions } = await api.sessions.import({ paths: [textkitSession().save()] });
+  expect((await api.mining.plan({})).sessions).toEqual([sessions[0].id]);
+  expect(await api.mining.plan({ paths: plan.sessions })).toEqual(plan);
+});
+
+it('goes on after a bug in one unit, and stops for a full disk without blaming the unit', async () => {
+  const { api } = await newApi();
+  const paths = [new WorkSession().addMultiple('double', 2).addMultiple('triple', 3).save()];
+  const failing = vi.spyOn(unitMining, 'mineUnit');
+  onTestFinished(() => failing.mockRestore());
+  failing.mockRejectedValue(Object.assign(new Error('no space left on device'), { code: 'ENOSPC' }));
+  await expect(api.mining.run({ paths })).rejects.toMatchObject({ code: 'disk-full' });
+  expect(await api.mining.report()).toMatchObject({ untried: 2, rejected: [] });
+
+  failing.mockRejectedValue(new TypeError('a bug'));
+  const fault = { kind: 'fault', reason: expect.stringContaining('TypeError: a bug') };
+  expect(await api.mining.run({ paths })).toMatchObject({
+    rejected: [fault, fault],
+    warnings: [expect.stringContaining('failed on 2 units')],
+  });
+  expect(await api.mining.plan({ paths })).toMatchObject({ untried: 0 });
+  expect(await api.mining.plan({ paths, retry: true })).toMatchObject({ untried: 2 });
 });

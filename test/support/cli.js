@@ -17,7 +17,7 @@ export function newUser({ home = folderWith(), library = path.join(folderWith(),
   const cwd = folderWith();
 
   /** `ended` resolves to what `run` gives. `firstLine` resolves once a line is printed, or the command ends. */
-  function start(...args) {
+  function launch(args, typed) {
     const { PATH, TMPDIR, CUTPOINT_TEST_CODE_CACHE } = process.env;
     const child = spawn(process.execPath, [CLI, ...args.map(String)], {
       cwd,
@@ -29,8 +29,9 @@ export function newUser({ home = folderWith(), library = path.join(folderWith(),
         CUTPOINT_LIBRARY: library,
         ...env,
       },
-      stdio: ['ignore', 'pipe', 'pipe'],
+      stdio: [typed === undefined ? 'ignore' : 'pipe', 'pipe', 'pipe'],
     });
+    child.stdin?.end(typed);
     const printed = { stdout: '', stderr: '' };
     for (const name of ['stdout', 'stderr'])
       child[name].setEncoding('utf8').on('data', (text) => (printed[name] += text));
@@ -44,7 +45,10 @@ export function newUser({ home = folderWith(), library = path.join(folderWith(),
     return { child, ended, firstLine };
   }
 
+  const start = (...args) => launch(args);
   const run = (...args) => start(...args).ended;
+  /** As `run`, with `keys` on standard input. */
+  const type = (keys, ...args) => launch(args, keys).ended;
 
   /** Adds --json and returns the value. Throws unless the status is 0, or one of a verdict (1 or 3). */
   async function json(...args) {
@@ -54,5 +58,5 @@ export function newUser({ home = folderWith(), library = path.join(folderWith(),
     return JSON.parse(stdout);
   }
 
-  return { home, library, cwd, start, run, json };
+  return { home, library, cwd, start, run, type, json };
 }

@@ -16,6 +16,11 @@ export const testFile = (imports, from, tests) =>
     )
     .join('');
 
+export const functionFile = (name, body) => `export function ${name}(n) {\n  return ${body};\n}\n`;
+
+export const kindsByRequest = ({ rejected }) =>
+  Object.fromEntries(rejected.map(({ request, kind }) => [request, kind]));
+
 const WORDS = `export function countWords(text) {\n  return text.split(' ').length;\n}\n`;
 const COUNTS = { 'counts words': `assert.equal(countWords('a b'), 2);` };
 
@@ -28,9 +33,11 @@ const FILES = {
 
 /** A session whose steps also change the project on disk, as an agent's would. */
 export class WorkSession {
+  static #made = 0;
+
   constructor(files = FILES) {
     this.project = folderWith();
-    this.writer = new ClaudeLog({ cwd: this.project });
+    this.writer = new ClaudeLog({ cwd: this.project, id: `work-${++WorkSession.#made}` });
     this.files = {};
     for (const [name, text] of Object.entries(files)) this.put(name, text, this.writer.now - 86_400_000);
   }
@@ -50,6 +57,19 @@ export class WorkSession {
     }
     this.writer.reply(reply);
     return this;
+  }
+
+  /** Asks for a function of `n` in a module of its own, and writes it with its tests. */
+  addFunction(name, body, tests) {
+    return this.turn(`Add ${name}(n) to src/${name}.js, which gives ${body}.`, {
+      [`src/${name}.js`]: functionFile(name, body),
+      ...(tests && { [`test/${name}.test.js`]: testFile(name, name, tests) }),
+    });
+  }
+
+  /** The same, with a test that holds. */
+  addMultiple(name, factor) {
+    return this.addFunction(name, `${factor} * n`, { [name]: `assert.equal(${name}(2), ${2 * factor});` });
   }
 
   save() {

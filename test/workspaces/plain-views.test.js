@@ -26,7 +26,7 @@ test('a drop with a bad file imports all the others, and names it', async () => 
   expect(sessions.map(({ title }) => title)).toEqual(['Start a', 'Start b']);
   expect(passedOver).toEqual([
     { path: 'notes.jsonl', reason: expect.stringMatching(/^notes\.jsonl .*session/) },
-    { path: 'empty', reason: 'No session log was found in empty.' },
+    { path: 'empty', reason: expect.stringContaining('No session log was found in empty') },
   ]);
   await expect(api.sessions.upload({ files: files.slice(1, 3) })).rejects.toThrow(/notes\.jsonl[^]*empty/);
 });

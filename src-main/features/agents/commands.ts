@@ -1,17 +1,11 @@
 // The options that describe an agent, and the commands that save them as a setup.
-import { InvalidArgumentError } from 'commander';
 import { command, type CommandOutput, type RouteReply } from '../../cli/command';
 import { FOREVER, removalOutput } from '../../cli/common';
-import { argument, combine, option, type ParamValues, repeatable, wholeNumber } from '../../cli/params';
+import { argument, combine, option, type ParamValues, positiveNumber, repeatable, wholeNumber } from '../../cli/params';
 import { factTable, table } from '../../cli/terminal';
 import { badInput } from '../../lib/errors';
 import { oneLine } from '../../lib/words';
 import { PRESETS, type Setup } from './shared/setup';
-
-function positiveNumber(text: string): number {
-  if (/^\d*\.?\d+$/.test(text) && Number(text) > 0) return Number(text);
-  throw new InvalidArgumentError('It must be a number above 0.');
-}
 
 export const AGENT_PARAMS = {
   command: option('--command <cmd>', 'the agent, for `sh -c`; with --agent, the program to start and its options'),

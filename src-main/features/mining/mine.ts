@@ -44,7 +44,8 @@ function toRejection(error: unknown): UnitRejected {
   // It would fail on the next unit too, as when its login has expired.
   if (error instanceof AgentFailed) throw badInput(`${error.message} What was mined so far is kept.`);
   const known = toUserError(error);
-  if (!known) return new UnitRejected('fault', clip(String(error instanceof Error ? error.stack : error), MAX_STACK_LENGTH));
+  if (!known)
+    return new UnitRejected('fault', clip(String(error instanceof Error ? error.stack : error), MAX_STACK_LENGTH));
   if (ENDS_RUN.includes(known.code)) throw known;
   return new UnitRejected('workspace', known.message);
 }
@@ -159,6 +160,7 @@ export async function mine(
   }
   const report = buildReport(library, units, suite);
   const faults = report.rejected.filter(({ kind }) => kind === 'fault').length;
-  if (faults > 0) warnings.push(`Cutpoint failed on ${count(faults, 'unit')}. \`cutpoint mined list --rejected\` has the error.`);
+  if (faults > 0)
+    warnings.push(`Cutpoint failed on ${count(faults, 'unit')}. \`cutpoint mined list --rejected\` has the error.`);
   return { ...report, suite: report.tasks.length > 0 ? suite : null, warnings };
 }

@@ -7,9 +7,10 @@ import { SuiteAccess } from '../rollouts/shared/suite';
 import { createSuite, findSuite, getSuite, pinTask, setSuiteAccess } from '../rollouts/suite-store';
 import { saveStatus } from '../tasks/status';
 import { createTask, hashTask, listTasks, replaceDraft, sealTask } from '../tasks/store';
+import { nameProjects } from './find-sessions';
 import type { MinedTask } from './mine-unit';
 import { buildReport } from './report';
-import { type MiningInput, nameProjects, type Selection } from './select-units';
+import type { MiningInput, Selection } from './select-units';
 import { addMinedSessions, listMinedSessions, saveUnitRow, type UnitRow } from './store';
 
 function nameSuite(engine: Engine, { sessions }: Selection): string {

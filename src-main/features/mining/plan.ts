@@ -15,8 +15,9 @@ import { workspaceFiles } from '../replay/workspace';
 import { listCommands } from '../sessions/shared/session';
 import { openSession } from '../workspaces/open-session';
 import { chooseAgents } from './agents/choose-agents';
+import { nameProjects } from './find-sessions';
 import { buildReport } from './report';
-import { awaitsAuthor, isUntried, type MiningInput, nameProjects, type SelectedUnit, selectUnits } from './select-units';
+import { awaitsAuthor, isUntried, type MiningInput, type SelectedUnit, selectUnits } from './select-units';
 import type { AgentPlan, MiningPlan, ProjectPlan } from './shared/mining';
 
 type Commands = Pick<ProjectPlan, 'setup' | 'tests' | 'checks'>;
@@ -66,7 +67,8 @@ export async function planMining(engine: Engine, input: MiningInput, progress: P
   // Any unit may call for another registry than its project's best one, unless the project is known to need no set-up.
   const mayInstall = tried.some(({ defaults }) => defaults?.setup?.trim() !== '');
   const hosts = mayInstall ? [...REGISTRY_HOSTS, ...listAllowedHosts(engine.library)] : [];
-  if (solver && tried.length === 0) warnings.push(`${solver.name} solves a task only when it is made, and none will be.`);
+  if (solver && tried.length === 0)
+    warnings.push(`${solver.name} solves a task only when it is made, and none will be.`);
   return {
     sessions: sessions.map(({ id }) => id),
     units: units.length,

@@ -1,10 +1,6 @@
 // Which work units a run is about, in the order of their rank, and which of them are still to be tried.
 import { z } from 'zod';
-import { badInput } from '../../lib/errors';
-import { realPath } from '../../lib/node/disk';
-import { baseName } from '../../lib/paths';
 import type { Progress } from '../../lib/progress';
-import { listSome, oneLine } from '../../lib/words';
 import { sha256Hex } from '../../platform/folders/folder';
 import type { Engine } from '../../rpc/engine';
 import { Name } from '../agents/shared/setup';
@@ -13,15 +9,9 @@ import type { RankedCut } from '../authoring/rank-cuts';
 import { rankStoredSessions } from '../authoring/suggest-cuts';
 import { readProjectDefaults } from '../environments/project-defaults';
 import type { ProjectDefaults } from '../environments/shared/recipe';
-import { findStoredProject } from '../replay/store/stored-project';
-import { listRolloutSessions } from '../rollouts/store';
-import { groupSkippedLogs } from '../sessions/shared/session';
-import { getSession, type StoredSession } from '../sessions/store/store';
-import { listUpgradedSessions } from '../sessions/store/upgrade';
-import { importPaths } from '../workspaces/import/import-paths';
-import { isSessionId } from '../workspaces/open-session';
-import { findProjectRoots } from '../workspaces/projects';
+import type { StoredSession } from '../sessions/store/store';
 import { SandboxInput } from '../workspaces/sandbox-policy';
+import { findProjectFolder, findSessions } from './find-sessions';
 import { DEFAULT_BUDGET } from './shared/mining';
 import { NEEDS_AUTHOR, type RejectionKind, REJECTIONS, UnitRejected } from './shared/rejections';
 import { listUnitRows, unitKey, type UnitRow } from './store';
@@ -30,7 +20,7 @@ import { listUnitRows, unitKey, type UnitRow } from './store';
 const MINING_VERSION = 1;
 
 export const MiningInput = SandboxInput.omit({ noSandbox: true }).extend({
-  /** Logs, folders of logs, repositories that hold sessions, or library ids. By default the whole library. */
+  /** Projects, logs, folders of logs, or library ids. By default the whole library. */
   paths: z.array(z.string().min(1)).default([]),
   /** The project folder of those logs. Without `paths`, only the library's sessions on it are mined. */
   project: z.string().min(1).optional(),
@@ -64,47 +54,6 @@ export interface Selection {
   sessions: StoredSession[];
   units: SelectedUnit[];
   warnings: string[];
-}
-
-const findProjectFolder = ({ library }: Engine, { id, root }: StoredSession): string =>
-  findStoredProject(library, id)?.folder ?? root;
-
-/** By folder. A project is named as in the list of sessions, since a copy's folder may be called anything. */
-export function nameProjects(engine: Engine, sessions: StoredSession[]): Map<string, string> {
-  return new Map(
-    findProjectRoots(engine, sessions).map((session) => {
-      const folder = findProjectFolder(engine, session);
-      return [folder, oneLine(baseName(session.projectRoot || folder))];
-    }),
-  );
-}
-
-/** The logs of rollouts are no person's work. Neither is the sample's, so it is mined only if there is nothing else. */
-async function listOwnSessions(engine: Engine, project: string | undefined, progress: Progress): Promise<StoredSession[]> {
-  const ofRollouts = listRolloutSessions(engine.library);
-  const isWanted = (session: StoredSession): boolean =>
-    project === undefined || [findProjectFolder(engine, session), session.root].includes(realPath(project));
-  const all = await listUpgradedSessions(engine.library, progress);
-  const sessions = all.filter((session) => !ofRollouts.has(session.id) && isWanted(session));
-  const real = sessions.filter(({ scripted }) => !scripted);
-  if (sessions.length > 0) return real.length > 0 ? real : sessions;
-  const which = project === undefined ? 'no session' : `no session on ${project}`;
-  throw badInput(
-    `The library has ${which}. Name logs, a folder of logs or a repository that holds sessions. \`cutpoint sessions --found\` lists the logs on this machine.`,
-  );
-}
-
-async function findSessions(engine: Engine, input: MiningInput, progress: Progress): Promise<Omit<Selection, 'units'>> {
-  const { library } = engine;
-  const { project } = input;
-  if (input.paths.length === 0) return { sessions: await listOwnSessions(engine, project, progress), warnings: [] };
-  const paths = input.paths.filter((given) => !isSessionId(given));
-  const { sessions, passedOver } = await importPaths(engine, { paths, project }, progress);
-  const ids = new Set([...input.paths.filter(isSessionId), ...sessions.map(({ id }) => id)]);
-  const warnings = groupSkippedLogs(passedOver).map(
-    (group) => `Passed over ${listSome(group.paths, 2)}. ${group.reason}`,
-  );
-  return { sessions: [...ids].map((id) => getSession(library, id)), warnings };
 }
 
 function ruleOut({ reasons, duplicate, files }: RankedCut): UnitRejected | undefined {

@@ -1,7 +1,7 @@
 // `mine`, and the commands that review what it made.
 import { command, type CommandOutput, type CommandSpec } from '../../../cli/command';
 import { LIBRARY_ID, SANDBOX_PARAMS } from '../../../cli/common';
-import { argument, fixed, option, wholeNumber } from '../../../cli/params';
+import { argument, fixed, option, positiveNumber, wholeNumber } from '../../../cli/params';
 import { confirm } from '../../../cli/prompt';
 import { printStderr } from '../../../cli/terminal';
 import { badInput, notFound } from '../../../lib/errors';
@@ -34,10 +34,7 @@ function reportOutput(report: MiningReport, listsRejected = false): CommandOutpu
 
 export const mineCommand = command('mine ~/code/my-project --count 20', 'Turn sessions into a suite of validated tasks')
   .takes({
-    paths: argument(
-      '[paths...]',
-      'logs, folders of logs, repositories that hold sessions, or library ids (default: the library)',
-    ),
+    paths: argument('[paths...]', 'projects, logs, folders of logs, or library ids (default: the library)'),
     project: option('--project <dir>', "the logs' project as it is today; without paths, mine only its sessions"),
     count: option('--count <n>', 'stop at this many tasks', wholeNumber),
     suite: option('--suite <name>', 'the suite to make or add to (default: named after the project)'),
@@ -46,7 +43,7 @@ export const mineCommand = command('mine ~/code/my-project --count 20', 'Turn se
     author: option('--author <setup>', 'an agent that writes checks for work that has no fair tests'),
     solver: option('--solver <setup>', 'an agent that solves each task blind, to flag unfair tests'),
     budget: option('--budget <n>', `the most runs of those agents (default: ${DEFAULT_BUDGET})`, wholeNumber),
-    maxCost: option('--max-cost <usd>', 'start no agent once they have reported this cost', Number),
+    maxCost: option('--max-cost <usd>', 'start no agent once they have reported this cost', positiveNumber),
     allow: SANDBOX_PARAMS.allow,
     variables: SANDBOX_PARAMS.variables,
     yes: option('--yes', 'agree to run what it shows'),

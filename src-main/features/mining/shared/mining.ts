@@ -128,7 +128,8 @@ export const hasWork = ({ untried, agents }: MiningPlan): boolean => untried > 0
 
 export function describeScope({ sessions, units, projects }: MiningPlan, limit?: number): string {
   const tried = sum(projects.map((project) => project.units));
-  const until = limit !== undefined && limit < tried ? `, until there ${limit === 1 ? 'is' : 'are'} ${count(limit, 'task')}` : '';
+  const until =
+    limit !== undefined && limit < tried ? `, until there ${limit === 1 ? 'is' : 'are'} ${count(limit, 'task')}` : '';
   return `${count(sessions.length, 'session')} with ${count(units, 'work unit')}, of which ${tried || 'none'} will be tried${until}.`;
 }
 

@@ -16,7 +16,7 @@ const passedOverWarnings = (logs: SkippedLog[]): string[] =>
 
 const importLogs = command('import ~/.claude/projects', 'Copy sessions and their projects into the library')
   .calls('sessions.import', {
-    paths: argument('<path...>', "logs, folders of logs, repositories with Entire's checkpoints, or packs"),
+    paths: argument('<path...>', "logs, folders of logs, projects, repositories with Entire's checkpoints, or packs"),
     project: PROJECT_DIR,
     nativeId: option('--session <id>', "only the session with this id of the agent's"),
   })

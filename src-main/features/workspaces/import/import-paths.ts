@@ -1,13 +1,14 @@
-// Imports whatever a user names: logs, folders of logs, repositories that hold logs, and packs.
+// Imports whatever a user names: logs, folders of logs, projects, repositories that hold logs, and packs.
 import fs from 'node:fs';
 import path from 'node:path';
 import { groupBy } from '../../../lib/collections';
 import { badInput, CutpointError, isSkippable, notFound } from '../../../lib/errors';
-import { realPath, tryStat, withScratch } from '../../../lib/node/disk';
+import { isWithin, realPath, tryStat, withScratch } from '../../../lib/node/disk';
 import { isWorkspacePath } from '../../../lib/paths';
 import type { Progress } from '../../../lib/progress';
 import type { Engine } from '../../../rpc/engine';
 import { FETCH_CHECKPOINTS, findCheckpoints } from '../../sessions/discovery/entire';
+import { defaultLogFolders, type FoundLogs } from '../../sessions/discovery/session-finder';
 import type { SkippedLog } from '../../sessions/shared/session';
 import { resolveProjectOption } from '../open-session';
 import { importRepository } from './import-repository';
@@ -29,6 +30,15 @@ function listRefusals(passedOver: SkippedLog[]): string[] {
   const specific = passedOver.filter(({ reason }) => !reason.startsWith('It is not a session log'));
   const groups = groupBy(specific, ({ path: file, reason }) => reason.replaceAll(file, ''));
   return [...groups.values()].slice(0, MAX_REFUSALS_LISTED).map(([first]) => `  ${first?.reason}`);
+}
+
+/** A folder that holds no log is taken for a project, whose logs lie in the agents' own folders. */
+function findLogsOf(engine: Engine, folder: string): FoundLogs {
+  const inside = sessionFinder(engine).find([folder]);
+  if (inside.sessions.length > 0) return inside;
+  const { sessions } = sessionFinder(engine).find(defaultLogFolders());
+  const own = sessions.filter(({ root }) => path.isAbsolute(root) && isWithin(folder, realPath(root)));
+  return own.length > 0 ? { sessions: own, passedOver: [] } : inside;
 }
 
 /** What is no session is skipped and reported. If that is all that was named, it is an error. */
@@ -65,13 +75,13 @@ export async function importPaths(
     }
     const findUnchanged =
       input.project === undefined && engine.existingLibrary ? unchangedFinder(engine.library) : undefined;
-    const { sessions, passedOver } = sessionFinder(engine).find([given]);
+    const { sessions, passedOver } = findLogsOf(engine, given);
     report.passedOver.push(...passedOver);
     const wanted = sessions.filter(({ nativeId }) => input.nativeId === undefined || nativeId === input.nativeId);
     if (wanted.length === 0) {
       const usesEntire = tryStat(path.join(given, '.entire'));
       const hint = usesEntire ? ` It uses Entire, whose checkpoints a clone may lack. ${FETCH_CHECKPOINTS}` : '';
-      const message = `No session log was found in ${given}.${hint}`;
+      const message = `No session log was found in ${given}, or in the agents’ folders for a project there.${hint}`;
       throw new CutpointError('not-a-session', [message, ...listRefusals(passedOver)].join('\n'));
     }
     for (const [index, found] of wanted.entries()) {

@@ -1,7 +1,11 @@
 import { useQuery } from '@tanstack/react-query';
 import { Bot, LifeBuoy, RotateCw } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { describeFinding, type FunnelStage, type RejectedUnit } from '../../../../src-main/features/mining/shared/mining';
+import {
+  describeFinding,
+  type FunnelStage,
+  type RejectedUnit,
+} from '../../../../src-main/features/mining/shared/mining';
 import { NEEDS_AUTHOR, type RejectionKind, REJECTIONS } from '../../../../src-main/features/mining/shared/rejections';
 import { count } from '../../../../src-main/lib/words';
 import { links, navigate, setParams } from '../../../state/route';

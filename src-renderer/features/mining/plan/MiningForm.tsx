@@ -61,8 +61,7 @@ export function MiningForm(props: MiningFormProps): ReactNode {
     placeholderData: keepPreviousData,
   });
   const start = useWork(
-    (call, paths: string[]) =>
-      api.mining.run({ ...options, paths, suite, count: stopAt, detach: true }, call),
+    (call, paths: string[]) => api.mining.run({ ...options, paths, suite, count: stopAt, detach: true }, call),
     (report) => {
       const isHere = useRoute.getState().path.join() === 'mining,new';
       if (report.suite && isHere) navigate(links.mined(report.suite, { tab: 'funnel' }));
