@@ -9,6 +9,12 @@ export const ratio = (work, [time, baseline], limit) => ({
   basis: `${seconds(time)} against ${seconds(baseline)}`,
 });
 
+export const share = (work, [time, whole], limit) => ({
+  ...ratio(work, [time, whole], limit),
+  figure: (100 * time) / whole,
+  unit: '%',
+});
+
 export const absolute = (work, figure, limit, unit) => ({ work, figure, limit, unit: ` ${unit}`, basis: '' });
 
 /** For a figure where more is better. */

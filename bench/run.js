@@ -40,6 +40,7 @@ const BENCHES = {
     return [absolute('A report on 100,000 verdicts', time, 2000, 'ms')];
   },
   history: async () => (await import('./history.js')).rows(),
+  mining: async () => (await import('./mining.js')).rows(),
   audit: async () => (await import('./audit.js')).rows(),
   effects: async () => (await import('./effects.js')).rows(),
   ledger: async () => (await import('./ledger.js')).rows(),
