@@ -1,9 +1,6 @@
 // Which work units a run is about, in the order of their rank, and which of them are still to be tried.
 import { z } from 'zod';
-import { badInput } from '../../lib/errors';
-import { realPath } from '../../lib/node/disk';
 import type { Progress } from '../../lib/progress';
-import { listSome } from '../../lib/words';
 import { sha256Hex } from '../../platform/folders/folder';
 import type { Engine } from '../../rpc/engine';
 import { Name } from '../agents/shared/setup';
@@ -12,14 +9,9 @@ import type { RankedCut } from '../authoring/rank-cuts';
 import { rankStoredSessions } from '../authoring/suggest-cuts';
 import { readProjectDefaults } from '../environments/project-defaults';
 import type { ProjectDefaults } from '../environments/shared/recipe';
-import { findStoredProject } from '../replay/store/stored-project';
-import { listRolloutSessions } from '../rollouts/store';
-import { groupSkippedLogs } from '../sessions/shared/session';
-import { getSession, type StoredSession } from '../sessions/store/store';
-import { listUpgradedSessions } from '../sessions/store/upgrade';
-import { importPaths } from '../workspaces/import/import-paths';
-import { isSessionId } from '../workspaces/open-session';
+import type { StoredSession } from '../sessions/store/store';
 import { SandboxInput } from '../workspaces/sandbox-policy';
+import { findProjectFolder, findSessions } from './find-sessions';
 import { DEFAULT_BUDGET } from './shared/mining';
 import { NEEDS_AUTHOR, type RejectionKind, REJECTIONS, UnitRejected } from './shared/rejections';
 import { listUnitRows, unitKey, type UnitRow } from './store';
@@ -28,7 +20,7 @@ import { listUnitRows, unitKey, type UnitRow } from './store';
 const MINING_VERSION = 1;
 
 export const MiningInput = SandboxInput.omit({ noSandbox: true }).extend({
-  /** Logs, folders of logs, repositories that hold sessions, or library ids. By default the whole library. */
+  /** Projects, logs, folders of logs, or library ids. By default the whole library. */
   paths: z.array(z.string().min(1)).default([]),
   /** The project folder of those logs. Without `paths`, only the library's sessions on it are mined. */
   project: z.string().min(1).optional(),
@@ -62,30 +54,6 @@ export interface Selection {
   sessions: StoredSession[];
   units: SelectedUnit[];
   warnings: string[];
-}
-
-export const findProjectFolder = ({ library }: Engine, { id, root }: StoredSession): string =>
-  findStoredProject(library, id)?.folder ?? root;
-
-async function findSessions(engine: Engine, input: MiningInput, progress: Progress): Promise<Omit<Selection, 'units'>> {
-  const { library } = engine;
-  const { project } = input;
-  if (input.paths.length === 0) {
-    const ofRollouts = listRolloutSessions(library);
-    const isWanted = (session: StoredSession): boolean =>
-      project === undefined || [findProjectFolder(engine, session), session.root].includes(realPath(project));
-    const sessions = (await listUpgradedSessions(library, progress)).filter((session) => !ofRollouts.has(session.id) && isWanted(session));
-    if (sessions.length > 0) return { sessions, warnings: [] };
-    const which = project === undefined ? 'no session' : `no session on ${project}`;
-    throw badInput(`The library has ${which}. Name logs, a folder of logs or a repository that holds sessions.`);
-  }
-  const paths = input.paths.filter((given) => !isSessionId(given));
-  const { sessions, passedOver } = await importPaths(engine, { paths, project }, progress);
-  const ids = new Set([...input.paths.filter(isSessionId), ...sessions.map(({ id }) => id)]);
-  const warnings = groupSkippedLogs(passedOver).map(
-    (group) => `Passed over ${listSome(group.paths, 2)}. ${group.reason}`,
-  );
-  return { sessions: [...ids].map((id) => getSession(library, id)), warnings };
 }
 
 function ruleOut({ reasons, duplicate, files }: RankedCut): UnitRejected | undefined {
