@@ -50,6 +50,7 @@ const DOWNLOAD_CACHES = {
   BUN_INSTALL_CACHE_DIR: 'bun',
   UV_CACHE_DIR: 'uv',
   PIP_CACHE_DIR: 'pip',
+  CUTPOINT_GO_STANDARD: 'go-standard',
 };
 
 export function loadEnvironment(place: string): TaskEnvironment | undefined {

@@ -12,7 +12,7 @@ import { lineRange } from '../source/source-file';
 
 const MAX_CACHED_SEARCHES = 10_000;
 const BUG_REPORT =
-  /\b(?:bugs?|fails?|failing|broken|crash\w*|wrong|why|regression|panic|traceback|doesn['’]t work)\b|error:/i;
+  /\b(?:bugs?|fail(?:s|ed|ing|ure)?|broken|crash\w*|wrong|why|regression|panic|traceback|doesn['’]t work)\b|error:/i;
 const FEATURE_REQUEST = /\b(?:add|implement|create|support)\b/i;
 
 /** The instruction, its attachments, and the documents that it names. */

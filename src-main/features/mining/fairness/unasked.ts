@@ -1,12 +1,15 @@
 // Tests that the request gave no cause for, however they are written.
 import { baseName } from '../../../lib/paths';
+import { mean } from '../../../lib/statistics';
 import { listWrittenLines, type RequestWork } from '../../authoring/request-work';
 import { type ChangedFile } from '../source/changed-file';
 import { listAddedLines, type TestCase } from '../source/test-cases';
-import { createCoverageMeasure, POINTED_TO, SPELLED_OUT } from './told';
+import { createCoverageMeasure, SPELLED_OUT } from './told';
 import { namesChangedCode } from './given';
 
 const BRINGS_WORK = /\bgit (?:-C \S+ )?(?:merge|rebase|cherry-pick|pull|checkout|switch|stash|reset|apply|am)\b/;
+/** A test's name also has words of its own, such as that of its group. */
+const MIN_MEAN_COVERAGE = 0.4;
 const WORD = /[\w$][\w$./-]{2,}/g;
 
 /** The new tests that a merge or another branch brought in while the agent worked. */
@@ -31,6 +34,7 @@ export function isChangeTold(test: TestCase, told: string): boolean {
 /** False for a request such as "review this and fix what you find", whose tests only the outcome explains. */
 export function isAskedFor(cases: TestCase[], code: ChangedFile[], brief: string): boolean {
   const measure = createCoverageMeasure(brief);
-  const pointedTo = cases.filter(({ name }) => name !== '' && measure(name) > POINTED_TO);
-  return pointedTo.length * 3 >= cases.length || namesChangedCode(brief, code);
+  const added = cases.filter(({ existed }) => !existed);
+  const shares = (added.length > 0 ? added : cases).map(({ name }) => (name === '' ? 0 : measure(name)));
+  return mean(shares) >= MIN_MEAN_COVERAGE || namesChangedCode(brief, code);
 }

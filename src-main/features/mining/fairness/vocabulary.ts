@@ -20,6 +20,9 @@ export interface Knowledge {
 
 const PLACEHOLDER = /%[-+#\d.]*[a-zA-Z]|\$\{[^}]*\}?|\{[\w.!:[\]()'"]*\}|\\[nt]|\n/;
 const NAME = /^[-.$/]{0,2}[a-z_][\w./:-]*$/i;
+const PHRASE = /^[\p{L}\d]+(?:[ ,:-]+[\p{L}\d]+)+$/u;
+/** The last string of such a line explains the assertion's failure. */
+const HAS_MESSAGE = /^\s*assert[ (].*, f?(["'`]) *\1\)?;?\s*$/;
 const COMPOUND = /[a-z][A-Z]|\w[_./-]\w|^--/;
 const NUMBER = /(?<![\w.])(?:\d[\d_]{2,}|\d+\.\d+)(?![\w.])/g;
 /** The strings on such a line name a test or explain its failure. */
@@ -65,9 +68,10 @@ export class RecordedVocabulary {
     const isTold = (text: string): boolean => near.toLowerCase().includes(text.toLowerCase());
     const inputs = file.literals.filter(({ line }) => !SEARCHES_TEXT.test(file.code[line] ?? ''));
     const isGiven = (text: string): boolean => !this.texts.includes(text) && inputs.some((input) => input.text.includes(text));
-    const inStrings = file.literals.flatMap(({ text: written, line }): Unknown[] => {
+    const inStrings = file.literals.flatMap(({ text: written, line }, at): Unknown[] => {
       const code = file.code[line] ?? '';
       if (!lines.includes(line) || NO_EXPECTATION.test(code)) return [];
+      if (HAS_MESSAGE.test(code) && file.literals[at + 1]?.line !== line) return [];
       const text = written.trim();
       if (NAME.test(text)) {
         const isRecorded = text.length > 2 && new RegExp(`(?<!\\w)${escapeRegExp(text)}(?!\\w)`).test(this.texts);
@@ -75,7 +79,7 @@ export class RecordedVocabulary {
         return [{ kind: SEARCHES_TEXT.test(code) && !COMPOUND.test(text) ? 'wording' : 'name', text, line }];
       }
       // Which words a message has is free, even if another message in the project has them.
-      if (SEARCHES_TEXT.test(code) && /\p{L}{2}/u.test(text) && !isTold(text) && !isGiven(text))
+      if (SEARCHES_TEXT.test(code) && PHRASE.test(text) && !isTold(text) && !isGiven(text))
         return [{ kind: 'wording', text, line }];
       const whole = /\p{L}{3}|[^\p{ASCII}]/u.test(text) && this.texts.includes(text) ? [text] : [];
       const shared = [...whole, ...this.phrases.filter((phrase) => text.includes(phrase))];

@@ -38,7 +38,7 @@ const LANGUAGES: [RegExp, Language][] = [
   [/\.[cm]?[jt]sx?$/, 'javascript'],
   [/\.rs$/, 'rust'],
 ];
-const REGEX_ARGUMENT = /\(\s*\/(?![/*])(.+)\/[a-z]*\s*[,)]/;
+const REGEX_ARGUMENT = /[(,]\s*\/(?![/*])(.+)\/[a-z]*\s*[,)]/;
 const DECORATOR = /^\s*(?:@[\w.]+|#\[)/;
 const CLOSER = /^\s*[)\]}]/;
 
