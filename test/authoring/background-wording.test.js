@@ -140,6 +140,8 @@ describe('a sentence that is not stated', () => {
     'Never do that.',
     "Don't fix anything, just confirm that the upload works.",
     "Don't cache it, the table is small.",
+    'The fixtures are generated. Never edit them by hand.',
+    "I removed the old flags. Please don't add those again.",
     'We might want a cache in future.',
     "We don't need the second loop.",
     'All tests are failing.',

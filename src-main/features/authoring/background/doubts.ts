@@ -18,8 +18,9 @@ const HEDGE = /\b(?:(?:we|I) might|maybe|perhaps)\b/i;
 const NAMES_PATH = /\w\/|\w\.\w/;
 /** "Don't fix anything, just check it" says what this one job is. */
 const NARROWS_JOB = /\banything\b.*\bjust\b/i;
-/** "No, don't set it" needs the message before. */
-const ORDERS_PRONOUN = /^(?:no,? )?(?:do not|don['’]?t) \w+ (?:it|that|this|them)(?=[,.!]|$)/i;
+/** "No, don't set it" and "Never edit them by hand" need the words before. "This" may also open a name: "this file". */
+const ORDERS_PRONOUN =
+  /^(?:(?:no|please),? )?(?:do not|don['’]?t|never|always) \w+ (?:(?:it|them)(?![\w'’-])|th(?:at|is|ese|ose)(?=[,.!]|$| again))/i;
 /** "B" or "P2" names an item of a list that a statement would lack. */
 const ITEM_LABEL = /\b[A-H]\b(?! [a-z])|\b[A-Z#]\d\b/;
 
