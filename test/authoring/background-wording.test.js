@@ -73,6 +73,16 @@ describe('a rule that comes with a job', () => {
   });
 });
 
+it('states a rule from the agent’s memory without its links to other notes', () => {
+  const text = '- [Dates](dates.md) — Always write dates as ISO\n- Never round prices (see [[money]]).';
+  const memory = [{ path: 'MEMORY.md', text, inWorkspace: false }];
+  const cut = { n: 1, text: 'Add the export.', context: [] };
+  expect(textsOf(draftBackgroundFromCues({ turns: [], earlier: [], memory, cut }).statements)).toEqual([
+    'Always write dates as ISO (from MEMORY.md)',
+    'Never round prices. (from MEMORY.md)',
+  ]);
+});
+
 describe('an option that the person picked', () => {
   const picked = (question, label, answer = label) => {
     const questions = [{ question, options: [{ label, description: 'As described.' }] }];
@@ -86,6 +96,12 @@ describe('an option that the person picked', () => {
     expect(await statedAfter(STORE, withWork('Build it.'))).toEqual(STATED);
     expect(await statedAfter(STORE, (log) => log.request('Ship it.').bash('git commit -am x'))).toEqual([]);
     expect(await statedAfter(STORE, 'Why?', 'How?', 'When?')).toEqual([]);
+  });
+
+  it('gives way to the next round of questions', async () => {
+    expect(await statedAfter(STORE, picked('Which colour has the banner?', 'Dark green'))).toEqual([
+      'Asked “Which colour has the banner?”, the user answered “Dark green”.',
+    ]);
   });
 
   it('is read from a tool that asks one question', async () => {

@@ -72,8 +72,9 @@ export function choosesDesign({ question, answer, option }: UserAnswer): boolean
   return !named.startsWith(' ') && extractTopic(named).terms.size > 0;
 }
 
-/** Whether the job of the first of these turns is still under way after the last. */
+/** Whether the job of the first of these turns is still under way after the last. New questions may open another. */
 export const isJobOpen = (turns: DialogueTurn[]): boolean =>
-  turns.length <= MAX_TURNS_SINCE_CHOICE + 1 && !turns.some(({ committed }) => committed);
+  turns.length <= MAX_TURNS_SINCE_CHOICE + 1 &&
+  !turns.some(({ committed, answers }, at) => committed || (at > 0 && answers.length > 0));
 
 export const MAY_BE_ONE_OFF = 'It may have held only for the work of that moment.';

@@ -17,6 +17,9 @@ export function withSourceNote<T extends DraftStatement>(statement: T): T {
   return { ...statement, text: `${statement.text} (from ${first.file ?? first.session?.title})` };
 }
 
+/** An index's link before its entry, and a cross-reference. Both lead to notes that the task's agent does not get. */
+const MEMORY_LINK = /^\[[^\]]+\]\([^)]+\.md\) [—–-] | \(see \[\[[^\]]+\]\]\)/g;
+
 function trackMemoryFile(book: RuleBook, { path, text }: MemoryFile): void {
   for (const sentence of classifySentences(text).filter(({ force, passing }) => force && !passing)) {
     // Such a file is a document, and the agent keeps notes on its work there too.
@@ -24,7 +27,8 @@ function trackMemoryFile(book: RuleBook, { path, text }: MemoryFile): void {
       ? findWordingDoubt({ ...sentence, looksPasted: false })
       : 'It may be only a note.';
     const citations = [{ file: path, quote: sentence.text }];
-    book.add({ text: sentence.text, requests: [], origin: 'memory', citations, force: 'standing', doubt });
+    const stated = sentence.text.replace(MEMORY_LINK, '');
+    book.add({ text: stated, requests: [], origin: 'memory', citations, force: 'standing', doubt });
   }
 }
 
