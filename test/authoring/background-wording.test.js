@@ -122,6 +122,29 @@ describe('an option that the person picked', () => {
   });
 });
 
+describe('an option that the person picked from a reply', () => {
+  const offering = (options) => (log) =>
+    log
+      .request('Where could drafts go?')
+      .reply(`Two facts:\n\n1. Drafts are small.\n2. Disks fail.\n\nEither:\n\n${options}`);
+  const LETTERED = offering('- **A)** Store drafts in SQLite.\n  - It is quick.\n- **B)** Store drafts in files.');
+
+  it.each([
+    [LETTERED, 'B'],
+    [LETTERED, 'the second'],
+    [offering('1. Store drafts in SQLite.\n2. Store drafts in files.'), 'option 2'],
+  ])('is found by its mark, whatever list comes before (%#)', async (offer, answer) => {
+    expect(await statedAfter(offer, withWork(answer))).toEqual([
+      'The user accepted what the agent proposed: “Store drafts in files.”',
+    ]);
+  });
+
+  it('is not stated once the agent has asked again in place of acting', async () => {
+    const doubted = (log) => log.request('B').reply('The disk is read-only. Would memory do?');
+    expect(await statedAfter(LETTERED, doubted, withWork('yes'))).toEqual([]);
+  });
+});
+
 describe('a sentence that is not stated', () => {
   it('repeats the agent’s words', async () => {
     const offered = (log) => log.request('Any ideas?').reply('Backups stay on the replica. Or they move.');

@@ -31,13 +31,23 @@ const listPoints = (reply: string): string[] => splitSentences(reply).flatMap(({
 const listOffers = (reply: string): string[] =>
   splitSentences(reply).flatMap(({ text }) => (hasCue('proposing', text) ? text : []));
 
-/** The one point that an answer such as "option B" picks. */
-function pickedPoint(text: string, points: string[]): string | undefined {
-  const picks = (names: string): boolean =>
-    new RegExp(`^(?:${names})[.)]?$|(?:\\b(?:option|plan|approach|the) |方案|第)(?:${names})(?![a-z\\d])`, 'i').test(
-      text,
-    );
-  return points[ORDINALS.findIndex(picks)];
+/** The text of the last line that opens with one of these marks, as "- **B)** Wait" and "2. Wait" do. */
+function findMarkedPoint(reply: string, marks: string): string | undefined {
+  const opening = String.raw`^[ #*-]*(?:(?:option|plan|approach|方案) ?)?(?:${marks})\**[.):：、]\**(?!\d) *(.+)`;
+  const line = [...reply.matchAll(new RegExp(opening, 'gim'))].at(-1)?.[1];
+  return line && splitSentences(line)[0]?.text;
+}
+
+/** The one point that an answer such as "option B" picks. A reply may hold other lists before its options. */
+function pickedPoint(text: string, reply: string): string | undefined {
+  const picks = ORDINALS.map((names) =>
+    new RegExp(`^(${names})[.)]?$|(?:\\b(?:option|plan|approach|the) |方案|第)(${names})(?![a-z\\d])`, 'i').exec(text),
+  );
+  const at = picks.findIndex(Boolean);
+  const [, alone, named = alone] = picks[at] ?? [];
+  if (!named) return undefined;
+  if (!findMarkedPoint(reply, '1|a')) return listPoints(reply)[at];
+  return findMarkedPoint(reply, /^\w$/.test(named) ? named : (ORDINALS[at] ?? named));
 }
 
 function addAnswer(book: RuleBook, { question, answer }: UserAnswer, n: number, isSure = false): void {
@@ -69,7 +79,7 @@ export function trackResponse(book: RuleBook, before: DialogueTurn, turn: Dialog
   }
   const points = listPoints(reply);
   const offers = listOffers(reply);
-  const picked = pickedPoint(opening, points);
+  const picked = pickedPoint(opening, reply);
   const agrees = hasCue('deciding', opening) && points.length <= MAX_POINTS;
   // "OK" opens many a request that has nothing to do with the reply.
   const bare = extractTopic(opening).terms.size <= 1;
@@ -81,7 +91,8 @@ export function trackResponse(book: RuleBook, before: DialogueTurn, turn: Dialog
   // Options that the person asked for are a design. Those that the agent lists after a job are a menu of next steps.
   const picksDesign = picked !== undefined && bare && isQuestion(before.text) && !before.usedTools;
   const acceptsRule = binding === lasting && offers.length === 1 && binding.every(saysItLasts);
-  const isSure = isOnlyAnswer && (picksDesign || acceptsRule);
+  const isAskedAgain = !turn.changedFiles && isQuestion(turn.reply);
+  const isSure = isOnlyAnswer && ((picksDesign && !isAskedAgain) || acceptsRule);
   if (binding.length > 0) addAccepted(book, binding, n, isSure ? undefined : MAY_BE_ONE_OFF);
   else if (bare && offers.length > 0) {
     const why = `Request ${n} accepted it, and it asks for nothing beyond that turn.`;
