@@ -67,14 +67,22 @@ describe('a rule that comes with a job', () => {
     expect(await statedAfter(withWork(`Cleanup: remove the dead branch. ${rule}`))).toEqual([rule]);
   });
 
+  it('ends with the commit of that job if it is a plain prohibition', async () => {
+    const lasting = ['Never reorder the columns.', "Don't deploy unless I ask."];
+    const asked = withWork(`Rewrite the intro. Don't mention prices. ${lasting.join(' ')}`);
+    expect(await statedAfter(asked)).toEqual(["Don't mention prices.", ...lasting]);
+    expect(await statedAfter(asked, (log) => log.request('Ship it.').bash('git commit -am x'))).toEqual(lasting);
+  });
+
   it('outlasts a request that follows it', async () => {
     const rule = "Don't deploy unless I ask.";
     expect(await statedAfter(withWork(rule), withWork('deploy'))).toEqual([rule]);
   });
 });
 
-it('states a rule from the agent’s memory without its links to other notes', () => {
-  const text = '- [Dates](dates.md) — Always write dates as ISO\n- Never round prices (see [[money]]).';
+it('states a rule from the agent’s memory if it stands alone, and without its links', () => {
+  const text =
+    '- [Dates](dates.md) — Always write dates as ISO\n- Never round prices (see [[money]]).\n- Do not hurry.\n- Do not skip Step 2 of the release.';
   const memory = [{ path: 'MEMORY.md', text, inWorkspace: false }];
   const cut = { n: 1, text: 'Add the export.', context: [] };
   expect(textsOf(draftBackgroundFromCues({ turns: [], earlier: [], memory, cut }).statements)).toEqual([
@@ -113,6 +121,7 @@ describe('an option that the person picked', () => {
   it.each([
     ['What would you like to do?', 'Review the plan'],
     ['Ready to push?', 'Yes, push'],
+    ['Where did the crash happen?', 'On the staging server'],
     ['More on storage?', 'Next topic'],
     ['Which order?', 'B before A'],
     ['The hook fails. What now?', 'Skip the hook this time'],
@@ -179,6 +188,7 @@ describe('a sentence that is not stated', () => {
     'Never do that.',
     "Don't fix anything, just confirm that the upload works.",
     "Don't cache it, the table is small.",
+    "Don't restart the server until the import has ended.",
     'The fixtures are generated. Never edit them by hand.',
     "I removed the old flags. Please don't add those again.",
     'We might want a cache in future.',

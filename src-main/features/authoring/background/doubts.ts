@@ -12,8 +12,8 @@ const MAX_ACKNOWLEDGEMENT_LENGTH = 160;
 /** "It always hangs" and "whenever I click" report what happens, where "always ask" orders it. */
 const REPORTING =
   /(?<!(?:^|[,;:—–*-]|\b(?:and|but|so|please|also|we|you|must))\s*)\b(?:always|never)\b|\b(?:always|never) (?:mind|\w+[^e]ed)\b|\bwhenever (?:I|it)\b/gi;
-/** Unlike a job, a prohibition is never done with. */
 const PROHIBITION = /^(?:(?:please )?(?:do not|don['’]?t) (?!forget|bother|worry)|[请請]?(?:不要|禁止))/i;
+const WAITS_FOR_PERSON = /\b(?:until|unless|without) (?:I|we|my|asking)\b/i;
 const HEDGE = /\b(?:(?:we|I) might|maybe|perhaps)\b/i;
 const NAMES_PATH = /\w\/|\w\.\w/;
 /** "Don't fix anything, just check it" says what this one job is. */
@@ -27,11 +27,12 @@ const ITEM_LABEL = /\b[A-H]\b(?! [a-z])|\b[A-Z#]\d\b/;
 /** What an agent appends to the option that it favours. */
 export const RECOMMENDATION = /\s*[(（](?:recommended|推[薦荐])[)）]$/i;
 
-/** Whether the sentence itself says that it outlasts its request. */
-export function saysItLasts(text: string): boolean {
+/** Whether the sentence itself says that it outlasts its request. A plain prohibition may end with its job. */
+export function saysItLasts(text: string, isJobDone = false): boolean {
   const said = text.replace(QUOTED, 'x').replace(REPORTING, '');
   if (HEDGE.test(said) || (NARROWS_JOB.test(said) && !hasCue('standing', said))) return false;
-  return hasCue('standing', said) || PROHIBITION.test(said) || (hasCue('guarding', said) && NAMES_PATH.test(text));
+  const forbids = PROHIBITION.test(said) && (WAITS_FOR_PERSON.test(said) || !(isJobDone || /\buntil\b/i.test(said)));
+  return hasCue('standing', said) || forbids || (hasCue('guarding', said) && NAMES_PATH.test(text));
 }
 
 /** "Always sign commits" is about the agent's work. "The button is always there" may be about one job's result. */
@@ -59,6 +60,8 @@ export function findWordingDoubt({
 
 /** A question about either speaker asks what to do next. One about the work asks how it is to be. */
 const SPEAKER = /\b(?:I|me|you)\b|[我你您](?![们們])/i;
+/** A question about the past asks for a fact. */
+const ASKS_OF_PAST = /^(?:\w+ ){0,2}(?:did|was|were)\b/i;
 /** After this many further requests, the work may have moved on without a commit. */
 const MAX_TURNS_SINCE_CHOICE = 2;
 
@@ -66,6 +69,7 @@ const MAX_TURNS_SINCE_CHOICE = 2;
 export function choosesDesign({ question, answer, option }: UserAnswer): boolean {
   const choice = answer.replace(RECOMMENDATION, '');
   if (option === undefined || SPEAKER.test(`${question} ${choice}`) || hasCue('passing', choice)) return false;
+  if (ASKS_OF_PAST.test(question)) return false;
   if (isAcceptance(choice) || hasCue('declining', choice) || ITEM_LABEL.test(choice)) return false;
   const named = stripEmptyWords(choice);
   // "Next topic" and "Start the tests" open with a word that only moves the work on.

@@ -19,13 +19,15 @@ export function withSourceNote<T extends DraftStatement>(statement: T): T {
 
 /** An index's link before its entry, and a cross-reference. Both lead to notes that the task's agent does not get. */
 const MEMORY_LINK = /^\[[^\]]+\]\([^)]+\.md\) [—–-] | \(see \[\[[^\]]+\]\]\)/g;
+/** "Step 2" names an item of the note, which a statement would lack. */
+const NUMBERED_ITEM = /\b\p{Lu}\p{Ll}+ \d(?![.\d]\d|\w)/u;
 
 function trackMemoryFile(book: RuleBook, { path, text }: MemoryFile): void {
   for (const sentence of classifySentences(text).filter(({ force, passing }) => force && !passing)) {
-    // Such a file is a document, and the agent keeps notes on its work there too.
-    const doubt = saysItLasts(sentence.text)
-      ? findWordingDoubt({ ...sentence, looksPasted: false })
-      : 'It may be only a note.';
+    // Such a file is a document. The agent keeps notes on its work there too, and a terse one leans on those around it.
+    const isRule =
+      saysItLasts(sentence.text) && extractTopic(sentence.text).terms.size > 1 && !NUMBERED_ITEM.test(sentence.text);
+    const doubt = isRule ? findWordingDoubt({ ...sentence, looksPasted: false }) : 'It may be only a note.';
     const citations = [{ file: path, quote: sentence.text }];
     const stated = sentence.text.replace(MEMORY_LINK, '');
     book.add({ text: stated, requests: [], origin: 'memory', citations, force: 'standing', doubt });
@@ -67,7 +69,7 @@ function isRequestsOwnTask(sentence: ClassifiedSentence, all: ClassifiedSentence
 function trackRequest(
   book: RuleBook,
   turn: DialogueTurn,
-  context: { agreed: boolean; idle: boolean; plans: Topic[]; lastReply: string },
+  context: { agreed: boolean; idle: boolean; plans: Topic[]; lastReply: string; isJobDone: boolean },
 ): void {
   const { n } = turn;
   const sentences = classifySentences(turn.text);
@@ -78,7 +80,10 @@ function trackRequest(
     const { force, revises } = sentence;
     const replacesSureRule = ended && !ended.rule.doubt && (force ?? revises !== 'changing');
     const lasts =
-      saysItLasts(sentence.text) || isGeneralStatement(sentence.text) || wasOnlyNoted(turn) || replacesSureRule;
+      saysItLasts(sentence.text, context.isJobDone) ||
+      isGeneralStatement(sentence.text) ||
+      wasOnlyNoted(turn) ||
+      replacesSureRule;
     // "Use five from now on" needs the sentence that says five of what.
     const vague =
       ended && before && !before.force && countSharedTerms(extractTopic(sentence.text).terms, ended.topic.terms) === 0;
@@ -120,13 +125,14 @@ export function draftBackgroundFromCues({ turns, memory, earlier, cut }: BeforeC
   for (const request of earlier) trackEarlierRequest(book, request);
 
   const plans: Topic[] = [];
+  const lastCommit = turns.findLastIndex(({ committed }) => committed);
   turns.forEach((turn, at) => {
     const before = turns[at - 1];
     if (before && splitSentences(turn.text).some(({ text }) => hasCue('undoing', text)))
       book.withdraw(before.n, turn.n);
     const agreed = before !== undefined && trackResponse(book, before, turn);
     const idle = isUnusedPlan(turn, turns[at + 1]);
-    trackRequest(book, turn, { agreed, idle, plans, lastReply: before?.reply ?? '' });
+    trackRequest(book, turn, { agreed, idle, plans, lastReply: before?.reply ?? '', isJobDone: at <= lastCommit });
     trackToolDialogue(book, turn, isJobOpen(turns.slice(at)));
     if (!idle) return;
     leavePlanOut(book, turn);
