@@ -67,10 +67,28 @@ describe('a rule that comes with a job', () => {
     expect(await statedAfter(withWork(`Cleanup: remove the dead branch. ${rule}`))).toEqual([rule]);
   });
 
+  it('ends with the commit of that job if it is a plain prohibition', async () => {
+    const lasting = ['Never reorder the columns.', "Don't deploy unless I ask."];
+    const asked = withWork(`Rewrite the intro. Don't mention prices. ${lasting.join(' ')}`);
+    expect(await statedAfter(asked)).toEqual(["Don't mention prices.", ...lasting]);
+    expect(await statedAfter(asked, (log) => log.request('Ship it.').bash('git commit -am x'))).toEqual(lasting);
+  });
+
   it('outlasts a request that follows it', async () => {
     const rule = "Don't deploy unless I ask.";
     expect(await statedAfter(withWork(rule), withWork('deploy'))).toEqual([rule]);
   });
+});
+
+it('states a rule from the agent’s memory if it stands alone, and without its links', () => {
+  const text =
+    '- [Dates](dates.md) — Always write dates as ISO\n- Never round prices (see [[money]]).\n- Do not hurry.\n- Do not skip Step 2 of the release.';
+  const memory = [{ path: 'MEMORY.md', text, inWorkspace: false }];
+  const cut = { n: 1, text: 'Add the export.', context: [] };
+  expect(textsOf(draftBackgroundFromCues({ turns: [], earlier: [], memory, cut }).statements)).toEqual([
+    'Always write dates as ISO (from MEMORY.md)',
+    'Never round prices. (from MEMORY.md)',
+  ]);
 });
 
 describe('an option that the person picked', () => {
@@ -88,6 +106,12 @@ describe('an option that the person picked', () => {
     expect(await statedAfter(STORE, 'Why?', 'How?', 'When?')).toEqual([]);
   });
 
+  it('gives way to the next round of questions', async () => {
+    expect(await statedAfter(STORE, picked('Which colour has the banner?', 'Dark green'))).toEqual([
+      'Asked “Which colour has the banner?”, the user answered “Dark green”.',
+    ]);
+  });
+
   it('is read from a tool that asks one question', async () => {
     const input = { question: 'Where should drafts be kept?', choices: ['In SQLite', 'In files'] };
     const asked = (log) => log.request('Plan it.').tool('ask_user', input, { text: 'User selected: In SQLite' });
@@ -97,12 +121,36 @@ describe('an option that the person picked', () => {
   it.each([
     ['What would you like to do?', 'Review the plan'],
     ['Ready to push?', 'Yes, push'],
+    ['Where did the crash happen?', 'On the staging server'],
     ['More on storage?', 'Next topic'],
     ['Which order?', 'B before A'],
     ['The hook fails. What now?', 'Skip the hook this time'],
     ['Where should drafts be kept?', 'In SQLite', 'what does SQLite cost?'],
   ])('is not stated for “%s”, “%s”', async (...asked) => {
     expect(await statedAfter(picked(...asked))).toEqual([]);
+  });
+});
+
+describe('an option that the person picked from a reply', () => {
+  const offering = (options) => (log) =>
+    log
+      .request('Where could drafts go?')
+      .reply(`Two facts:\n\n1. Drafts are small.\n2. Disks fail.\n\nEither:\n\n${options}`);
+  const LETTERED = offering('- **A)** Store drafts in SQLite.\n  - It is quick.\n- **B)** Store drafts in files.');
+
+  it.each([
+    [LETTERED, 'B'],
+    [LETTERED, 'the second'],
+    [offering('1. Store drafts in SQLite.\n2. Store drafts in files.'), 'option 2'],
+  ])('is found by its mark, whatever list comes before (%#)', async (offer, answer) => {
+    expect(await statedAfter(offer, withWork(answer))).toEqual([
+      'The user accepted what the agent proposed: “Store drafts in files.”',
+    ]);
+  });
+
+  it('is not stated once the agent has asked again in place of acting', async () => {
+    const doubted = (log) => log.request('B').reply('The disk is read-only. Would memory do?');
+    expect(await statedAfter(LETTERED, doubted, withWork('yes'))).toEqual([]);
   });
 });
 
@@ -140,6 +188,9 @@ describe('a sentence that is not stated', () => {
     'Never do that.',
     "Don't fix anything, just confirm that the upload works.",
     "Don't cache it, the table is small.",
+    "Don't restart the server until the import has ended.",
+    'The fixtures are generated. Never edit them by hand.',
+    "I removed the old flags. Please don't add those again.",
     'We might want a cache in future.',
     "We don't need the second loop.",
     'All tests are failing.',
