@@ -1,15 +1,16 @@
 // What Cutpoint would hand to sandbox-exec. On a Mac, the other sandbox tests run the real thing instead.
-import { execFileSync } from 'node:child_process';
+import { execFile, execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 import { afterEach, describe, expect, onTestFinished, test, vi } from 'vitest';
-import { folderWith } from '../support/files.js';
+import { folderWith, readFiles } from '../support/files.js';
 import { pretendPlatform } from '../support/platform.js';
 import { readProfile } from './seatbelt.js';
 
 afterEach(() => {
   vi.unstubAllEnvs();
   vi.doUnmock('../../src-main/platform/sandbox/process');
+  vi.doUnmock('node:child_process');
 });
 
 /** A Mac whose `xcode-select` runs this script. */
@@ -94,6 +95,18 @@ describe.runIf(process.platform === 'linux')('on macOS', () => {
         expect(allows(operation, `${cwd}/${name}`), `${operation} ${name}`).toBe(true);
     for (const file of [`${cwd}/data/a`, '/Users/me/project/.git/config'])
       expect(allows('file-write-data', file), file).toBe(false);
+  });
+
+  test('an environment is cloned with `cp -c`, and copied where that fails', async () => {
+    pretendMac();
+    // This system's `cp` cannot clone with that flag, like a Mac's on a volume that is not APFS.
+    const spy = vi.fn(execFile);
+    vi.doMock('node:child_process', async (original) => ({ ...(await original()), execFile: (...all) => spy(...all) }));
+    const { copyTree } = await import('../../src-main/platform/sandbox/environment-files');
+    const to = path.join(folderWith(), 'copy');
+    await copyTree(folderWith({ 'lib/a.py': 'a' }), to);
+    expect(spy.mock.calls.map(([, [flags]]) => flags)).toEqual(['-cRPp', '-RPp']);
+    expect(readFiles(to)).toEqual({ 'lib/a.py': 'a' });
   });
 
   test("without the Command Line Tools, Apple's git is not started", async () => {

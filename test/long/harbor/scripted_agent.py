@@ -6,8 +6,9 @@ from harbor.models.trajectories import Trajectory
 
 
 class ScriptedAgent(BaseInstalledAgent):
-    # From this Harbor works out the model's host, as it does for Claude Code.
+    # From these Harbor works out the model's host, as it does for Claude Code.
     MODEL_CONNECTION = ClaudeCode.MODEL_CONNECTION
+    resolve_model_connection_config = ClaudeCode.resolve_model_connection_config
 
     @staticmethod
     def name():
