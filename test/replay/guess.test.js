@@ -66,7 +66,13 @@ describe('a guess', () => {
   });
 
   it('says which request wrote a file, through a move', async () => {
-    const replay = await plain({ own: 'x' }).request().write('first-name', 'one\n').request().bash('mv first-name b').request().replay();
+    const replay = await plain({ own: 'x' })
+      .request()
+      .write('first-name', 'one\n')
+      .request()
+      .bash('mv first-name b')
+      .request()
+      .replay();
     expect(replay.at(3).files.map(({ path, writtenIn }) => [path, writtenIn])).toEqual([
       ['b', 1],
       ['own', undefined],

@@ -51,7 +51,9 @@ export function takeHiddenTests(task: Task, source: { work: RequestWork } | { au
   if (recorded.length === 0) throw new UnitRejected('no-tests', 'The work adds or changes no test.');
   if (code.length === 0 && !authored)
     throw new UnitRejected('no-tests', 'The work changes no code that its tests could run.');
-  const brought = ('work' in source ? listBroughtTests(recorded, source.work) : []).map(({ name, file }) => name || file.path);
+  const brought = ('work' in source ? listBroughtTests(recorded, source.work) : []).map(
+    ({ name, file }) => name || file.path,
+  );
   if (brought.length > 0)
     throw new UnitRejected('unfair', `A merge or another branch brought these in: ${listSome(brought, 2)}.`);
 

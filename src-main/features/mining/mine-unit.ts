@@ -57,7 +57,9 @@ async function mineIn(warmFolder: string, engine: Engine, input: UnitInput, prog
   statePlan(task, approvedPlan);
   if (!author) requireStandalone(task);
   addRequirements(task, remarks);
-  const recorded = author ? undefined : takeHiddenTests(task, { work: workBetween(open.session, unit.request, unit.last) });
+  const recorded = author
+    ? undefined
+    : takeHiddenTests(task, { work: workBetween(open.session, unit.request, unit.last) });
 
   const workspace = taskPart(task, 'workspace');
   const commands = listCommands(open.session.entries.filter(({ request }) => request <= unit.last));
@@ -91,7 +93,14 @@ async function mineIn(warmFolder: string, engine: Engine, input: UnitInput, prog
   const problems = await checkMinedTask(engine, task, progress);
   progress.report('grading the controls');
   const calibration = await validateControls(bench, items, decisive, rules.verdicts);
-  const doubts = solver ? await solveBlind(agents, { setup: solver, bench: new TestBench(task, policy, progress, input.panel), items, progress }) : [];
+  const doubts = solver
+    ? await solveBlind(agents, {
+        setup: solver,
+        bench: new TestBench(task, policy, progress, input.panel),
+        items,
+        progress,
+      })
+    : [];
   task.provenance.mined = {
     last: unit.last,
     dropped: tested.dropped,

@@ -27,7 +27,10 @@ function readRepositoryKey(library: Library, session: StoredSession): string | u
 }
 
 /** `projectRoot` is the same for all sessions of a project: the folder that most of them recorded. */
-export function findProjectRoots(engine: Engine, sessions: StoredSession[]): (StoredSession & { projectRoot: string })[] {
+export function findProjectRoots(
+  engine: Engine,
+  sessions: StoredSession[],
+): (StoredSession & { projectRoot: string })[] {
   const { library } = engine;
   const byRoot = [...groupBy(sessions, ({ root }) => root)].sort(([, a], [, b]) => b.length - a.length);
   const sameProject = new UnionFind(byRoot.map(([root]) => root));

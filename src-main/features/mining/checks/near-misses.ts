@@ -21,7 +21,9 @@ interface Undoing {
 
 /** What these lines do when they run: without comments, imports, types, layout and the wording of messages. */
 function readBehaviour(file: SourceFile, start: number, length: number): string {
-  const inert = file.blocks.filter((block) => isImport({ file, block }) || TYPE_ONLY.test(file.code[block.header] ?? ''));
+  const inert = file.blocks.filter(
+    (block) => isImport({ file, block }) || TYPE_ONLY.test(file.code[block.header] ?? ''),
+  );
   const lines = lineRange(start - 1, start - 1 + length).filter(
     (at) => !inert.some(({ header, end }) => header <= at && at < end),
   );

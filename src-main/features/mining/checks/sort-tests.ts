@@ -24,8 +24,7 @@ export interface SortedTests {
 function explainFailure(outcome: TestOutcome, check: TestsCheck): string {
   if (outcome.timedOut) return `\`${check.run}\` does not end in ${check.timeout} seconds.`;
   const rows = outcome.results.filter(({ status }) => status !== 'passed').slice(0, 3);
-  const evidence =
-    describeTestRun(rows, { ...outcome, results: rows, restored: [] });
+  const evidence = describeTestRun(rows, { ...outcome, results: rows, restored: [] });
   return `With the recorded work, \`${check.run}\` gives:\n${clip(evidence, MAX_EVIDENCE_LENGTH)}`;
 }
 

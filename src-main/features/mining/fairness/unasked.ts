@@ -17,7 +17,9 @@ export function listBroughtTests(cases: TestCase[], work: RequestWork): TestCase
   if (!work.commands.some((command) => BRINGS_WORK.test(command))) return [];
   const written = [...work.edits.flatMap(listWrittenLines), ...work.commands].join('\n');
   const isEdited = ({ path }: ChangedFile): boolean => work.files.has(path) || written.includes(baseName(path));
-  return cases.filter(({ isNew, existed, name, file }) => isNew && !(existed ? isEdited(file) : written.includes(name)));
+  return cases.filter(
+    ({ isNew, existed, name, file }) => isNew && !(existed ? isEdited(file) : written.includes(name)),
+  );
 }
 
 /** Whether the agent is told why an existing test now expects something else: by a word that is new in it, or its name. */

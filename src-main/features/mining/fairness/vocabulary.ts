@@ -67,7 +67,8 @@ export class RecordedVocabulary {
     const isKnown = (text: string): boolean => isNear(text) || isInWorkspace(text);
     const isTold = (text: string): boolean => near.toLowerCase().includes(text.toLowerCase());
     const inputs = file.literals.filter(({ line }) => !SEARCHES_TEXT.test(file.code[line] ?? ''));
-    const isGiven = (text: string): boolean => !this.texts.includes(text) && inputs.some((input) => input.text.includes(text));
+    const isGiven = (text: string): boolean =>
+      !this.texts.includes(text) && inputs.some((input) => input.text.includes(text));
     const inStrings = file.literals.flatMap(({ text: written, line }, at): Unknown[] => {
       const code = file.code[line] ?? '';
       if (!lines.includes(line) || NO_EXPECTATION.test(code)) return [];

@@ -115,7 +115,11 @@ export function readComment(file: SourceFile, block: Block): string {
   const above = ({ start, header }: Block): string[] =>
     lineRange(start, header).flatMap((at) => (isComment(at) ? (file.lines[at] ?? []) : []));
   const [first] = block.children;
-  const options = [readDocstring(file, block.children), above(block), first?.start === block.header + 1 ? above(first) : []];
+  const options = [
+    readDocstring(file, block.children),
+    above(block),
+    first?.start === block.header + 1 ? above(first) : [],
+  ];
   return (options.find((lines) => lines.length > 0) ?? [])
     .map((line) => line.replace(/^\s*(?:\/\/+|#|\/?\*+\/?|r?"""|''')|(?:"""|'''|\*\/)\s*$/g, '').trim())
     .join('\n')

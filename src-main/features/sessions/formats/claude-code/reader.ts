@@ -312,7 +312,7 @@ export class ClaudeReader {
     switch (attachment.type) {
       case 'queued_command': {
         const user = classifyPrompt(attachment.prompt, attachment);
-        if (user.is === 'notification') 
+        if (user.is === 'notification')
           return this.readNotification(user.text, clock.advance(logged), agentName(thread));
         const mode = string(attachment.commandMode) ?? 'prompt';
         if (thread.agent || /^(bash|task-notification|orphaned-permission)$/.test(mode)) return;
