@@ -65,7 +65,7 @@ test('past the memory allowance, texts are shelved and read as they would from m
       .bash(text, { background: 'b1' })
       .bash('cat a', { output: text })
       .reply(text)
-      .notification('b1')
+      .notification('b1', { result: text })
       .save();
     const { entries, events } = await readLog(file);
     fs.rmSync(file);
@@ -81,7 +81,14 @@ test('past the memory allowance, texts are shelved and read as they would from m
     isShelved(eventsOf(session, 'command')[1], 'output'),
     isShelved(session.events.at(-1).seen, 'bytes'),
     isShelved(session.entries[0].tool, 'output'),
-    isShelved(session.entries.at(-1), 'text'),
+    isShelved(
+      session.entries.find(({ kind }) => kind === 'reply'),
+      'text',
+    ),
+    isShelved(
+      session.entries.find(({ report }) => report),
+      'text',
+    ),
   ];
   expect([shelved(short).includes(true), shelved(long).includes(false)]).toEqual([false, false]);
 });

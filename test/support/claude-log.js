@@ -159,8 +159,9 @@ export class ClaudeLog {
   }
 
   /** Says that the background command or sub-agent `id` has ended. */
-  notification(id, { at } = {}) {
-    const text = `<task-notification>\n<task-id>${id}</task-id>\n<status>completed</status>\n</task-notification>`;
+  notification(id, { at, result } = {}) {
+    const said = result === undefined ? '' : `<result>${result}</result>\n`;
+    const text = `<task-notification>\n<task-id>${id}</task-id>\n<status>completed</status>\n${said}</task-notification>`;
     return this.user(text, { at, origin: { kind: 'task-notification' } });
   }
 
