@@ -2,7 +2,6 @@
 
 /** Whole phrases, and not bare flags, so that a command's own output is never rewritten. */
 export const WINDOW_PHRASES: [engine: string, window: string][] = [
-  ['pass --no-sandbox to run commands unprotected', 'choose “Run without a sandbox”'],
   ['--no-sandbox allows it', '“Run without a sandbox” allows it'],
   ['`cutpoint check` lists, or pass --allow-leaks', 'Check lists, or choose “Allow the leaks”'],
   ['--memory and --disk set the limits', 'Its setup has the memory and disk limits'],
