@@ -4,7 +4,7 @@ import { QueryClientProvider } from '@tanstack/react-query';
 import { createRoot } from 'react-dom/client';
 import { App } from './app/App';
 import { followEngine } from './rpc/events';
-import { startHandover } from './rpc/handover';
+import { startHandover } from './state/handover';
 import { queryClient } from './rpc/queries';
 import { runCommandForKey } from './state/commands';
 import { followTheme } from './state/theme';

@@ -23,7 +23,8 @@ export const isSameValue = (a: unknown, b: unknown): boolean =>
 export function diffLists<T>(before: T[], after: T[]): Hunk<T>[] {
   // Without trimming, an item that is edited into a copy of its neighbour could be taken for that neighbour.
   const shorter = Math.min(before.length, after.length);
-  let [head, tail] = [0, 0];
+  let head = 0;
+  let tail = 0;
   while (head < shorter && isSameValue(before[head], after[head])) head++;
   while (head + tail < shorter && isSameValue(before.at(-1 - tail), after.at(-1 - tail))) tail++;
   const trim = (list: T[]): T[] => list.slice(head, list.length - tail);
@@ -45,7 +46,8 @@ export function diffLists<T>(before: T[], after: T[]): Hunk<T>[] {
 /** The share of their words that two texts have in common, from 0 to 1. */
 export function measureOverlap(a: string, b: string): number {
   const listWords = (text: string): string[] => text.toLowerCase().match(/\p{sc=Han}|[\p{L}\p{N}]+/gu) ?? [];
-  const [first, second] = [new Set(listWords(a)), new Set(listWords(b))];
+  const first = new Set(listWords(a));
+  const second = new Set(listWords(b));
   return (2 * [...first].filter((word) => second.has(word)).length) / (first.size + second.size || 1);
 }
 

@@ -125,7 +125,8 @@ export function mergeList<T>(
     }
     return { kept, added };
   };
-  const [mine, theirs] = [readChanges(versions.mine), readChanges(versions.theirs)];
+  const mine = readChanges(versions.mine);
+  const theirs = readChanges(versions.theirs);
   // A save whose answer was lost is sent again, and must not add its items twice.
   const theirAdditions = theirs.added.flat();
   const isNew = (item: T): boolean => !theirAdditions.some((other) => isSameValue(other, item));

@@ -5,7 +5,8 @@ const DIFF_TIMEOUT_MS = 100;
 
 /** Where an offset of one text lies in a later version of it. */
 function moveOffset(offset: number, before: string, after: string): number {
-  let [old, moved] = [0, offset];
+  let old = 0;
+  let moved = offset;
   for (const { value, added, removed } of diffWordsWithSpace(before, after, { timeout: DIFF_TIMEOUT_MS }) ?? []) {
     if (old >= offset) break;
     if (added) moved += value.length;

@@ -158,6 +158,16 @@ describe('wrappers', () => {
     expect(unwrapMessage(logged)).toEqual({ text: 'Reword this', context, wrapped: logged });
   });
 
+  test('what Claude Code adds after an accepted plan is taken off', () => {
+    const plan = 'Implement the following plan:\n\n# Rename\n\nCall it `size`.';
+    const footer = [
+      'If you need specific details from before exiting plan mode (like code), read the full transcript at: /h/a.jsonl',
+      'If this plan can be broken down into multiple independent tasks, consider a team.',
+    ];
+    const logged = [plan, ...footer].join('\n\n');
+    expect(unwrapMessage(logged)).toEqual({ text: plan, wrapped: logged });
+  });
+
   test('the person’s own headings stay', () => {
     const text = '# Notes\n\n## My request:\nDo it\n';
     expect(unwrapMessage(text)).toEqual({ text });

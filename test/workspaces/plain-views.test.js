@@ -34,7 +34,9 @@ test('a drop with a bad file imports all the others, and names it', async () => 
 test('sessions on one repository are one project, wherever its clones lie', async () => {
   const { api } = await newApi();
   const git = (cwd, ...args) => execFileSync('git', ['-c', 'user.name=A', '-c', 'user.email=a@b.c', ...args], { cwd });
-  const [first, clone, other] = [folderWith(), folderWith(), folderWith()];
+  const first = folderWith();
+  const clone = folderWith();
+  const other = folderWith();
   for (const folder of [first, other]) {
     git(folder, 'init', '-q');
     git(folder, 'commit', '-q', '--allow-empty', '-m', folder);

@@ -8,10 +8,11 @@ import { taskPart } from '../tasks/task';
 import { tryNearMisses } from './checks/near-misses';
 import { sortTests } from './checks/sort-tests';
 import type { TestBench } from './checks/test-bench';
-import { buildTestItems, listExpected } from './checks/test-items';
+import { buildTestItems, listExpected, type NarrowPlanner } from './checks/test-items';
 import { type HiddenTests, listTestsToRun, toTestsChecks } from './hidden-tests';
 import { stateTestNeeds } from './requirements';
 import { UnitRejected } from './shared/rejections';
+import { isResultOfCase } from './source/test-cases';
 
 /** Tests that catch a smaller share of the near misses leave too much of the work unchecked. */
 const MIN_STRENGTH = 1 / 3;
@@ -35,7 +36,12 @@ export async function buildTestedWork(bench: TestBench, hidden: HiddenTests, pla
   task.parts.checks = hidden.folder;
   bench.report('running the tests');
   const { sorted, concerns } = await sortTests(bench, checks, hidden.cases);
-  const { decisive, regression, dropped } = buildTestItems(task, sorted);
+  const planNarrowly: NarrowPlanner = (ids) => {
+    const files = ids.map((id) => hidden.cases.flatMap((test) => (isResultOfCase(id, test) ? test.file.path : [])));
+    const { runs } = plan(withTests, files.flat());
+    return runs.length === 1 && files.every(({ length }) => length > 0) ? runs[0]?.run : undefined;
+  };
+  const { decisive, regression, dropped } = buildTestItems(task, sorted, planNarrowly);
   if (decisive.length === 0) throw new UnitRejected('unfair', dropped[0]?.reason);
   stateTestNeeds(task, hidden, listExpected(decisive.filter(({ source }) => source === 'contract')));
 

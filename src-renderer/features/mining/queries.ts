@@ -1,16 +1,20 @@
 import { useQuery } from '@tanstack/react-query';
 import { MINING_JOB } from '../../../src-main/features/mining/shared/mining';
-import { api, type CallOptions, type RouteInput } from '../../rpc/client';
+import { api, type CallOptions, type RouteInput, type RouteOutput } from '../../rpc/client';
 import { defineQuery, jobQueries, routeQueries } from '../../rpc/queries';
 import { sessionQueries } from '../sessions/queries';
 
 /** `askedAt` tells which of the reviewer's decisions the report already knows. */
-async function fetchReport(input: RouteInput<typeof api.mining.report>, options: CallOptions) {
+export type SuiteReport = NonNullable<RouteOutput<typeof api.mining.report>> & { suite: string; askedAt: number };
+
+async function fetchReport(
+  input: RouteInput<typeof api.mining.report>,
+  options: CallOptions,
+): Promise<SuiteReport | null> {
   const askedAt = performance.now();
   const report = await api.mining.report(input, options);
   return report?.suite ? { ...report, suite: report.suite, askedAt } : null;
 }
-export type SuiteReport = NonNullable<Awaited<ReturnType<typeof fetchReport>>>;
 
 export const miningQueries = {
   ...routeQueries('tasks', 'mining', ['card']),

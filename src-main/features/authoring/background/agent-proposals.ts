@@ -90,7 +90,7 @@ export function trackResponse(book: RuleBook, before: DialogueTurn, turn: Dialog
   const isOnlyAnswer = splitSentences(text).length === 1;
   // Options that the person asked for are a design. Those that the agent lists after a job are a menu of next steps.
   const picksDesign = picked !== undefined && bare && isQuestion(before.text) && !before.usedTools;
-  const acceptsRule = binding === lasting && offers.length === 1 && binding.every(saysItLasts);
+  const acceptsRule = binding === lasting && offers.length === 1 && binding.every((offer) => saysItLasts(offer));
   const isAskedAgain = !turn.changedFiles && isQuestion(turn.reply);
   const isSure = isOnlyAnswer && ((picksDesign && !isAskedAgain) || acceptsRule);
   if (binding.length > 0) addAccepted(book, binding, n, isSure ? undefined : MAY_BE_ONE_OFF);

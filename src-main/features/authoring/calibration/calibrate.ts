@@ -123,7 +123,10 @@ function itemsToRepeat(items: Item[], graded: GradedItem[]): Item[] {
 
 interface CalibrateOptions {
   repeats?: number;
-  /** The rubric's first items. The controls that do no work then have to fail on these alone, in every repeat. */
+  /**
+   * The rubric's first items. The controls that do no work then have to fail on these alone, in every repeat. The
+   * recorded agent's delivery, which no verdict is demanded of, is then not graded.
+   */
   decisive?: Item[];
 }
 
@@ -139,7 +142,7 @@ export async function calibrate(
   const fabricated = fabricateDelivery(task, items);
   const own = (['original', 'reference'] as const)
     .filter((name) => task.parts[name])
-    .slice(task.parts.original === task.parts.reference ? 1 : 0);
+    .slice(task.parts.original && (decisive || task.parts.original === task.parts.reference) ? 1 : 0);
   const controls: { name: ControlKind; delivery: TaskDelivery; touched?: string[] }[] = [
     { name: 'workspace', delivery: builtInDelivery(task, 'workspace') },
     { name: 'fabricated', delivery: fabricated },

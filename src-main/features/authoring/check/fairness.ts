@@ -117,7 +117,7 @@ export function findAbsentReferences({ task, workspace, items }: TaskCheckContex
   const attachments = taskPart(task, 'attachments');
   const inWorkspace = createPathFinder(workspace);
   const attached = createPathFinder(attachments);
-  const delivered = createPathFinder(taskPart(task, 'original'));
+  const delivered = (['original', 'reference'] as const).map((part) => createPathFinder(taskPart(task, part)));
   const find = (name: string): string[] => [...inWorkspace(name), ...attached(name.replace(/^attachments\//, ''))];
   const lost = new Set(provenance.files.map(({ path }) => baseName(path)));
   const outputChecks = items.flatMap(listItemChecks).filter(isOutputCheck);
@@ -149,7 +149,8 @@ export function findAbsentReferences({ task, workspace, items }: TaskCheckContex
   for (const section of SECTIONS) {
     for (const { name, paths, toMake } of findMentions(withoutOutput(text[section]), find)) {
       const isOutput =
-        !lost.has(baseName(name)) && (toMake || wanted.has(baseName(name)) || delivered(name).length > 0);
+        !lost.has(baseName(name)) &&
+        (toMake || wanted.has(baseName(name)) || delivered.some((find) => find(name).length > 0));
       const isOutside = provenance.outside?.some(({ place }) => place.endsWith(`/${name}`));
       if (paths.length === 0 && !isOutput && !isOutside && name !== 'attachments' && !isMentionedInDelivery(name))
         addAbsent(section, name, 'Supply the file, or reword the instruction.');

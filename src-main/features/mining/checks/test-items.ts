@@ -24,19 +24,23 @@ function findInferenceBasis({ text, provenance }: Task, id: string): Item['basis
   return said.find(({ quote }) => createCoverageMeasure(quote)(describeTest(id)) >= POINTED_TO);
 }
 
-/** Go would run the whole package. */
-function narrowCheck(check: TestsCheck, expect: string[]): TestsCheck {
-  if (!/\bgo test [^;&|]*$/.test(check.run)) return { ...check, expect };
+/** The one command that runs just the files of these tests, if there is one. */
+export type NarrowPlanner = (ids: string[]) => string | undefined;
+
+/** Every control runs these tests, so they run without the others. Go would run the whole package. */
+function narrowCheck(check: TestsCheck, expect: string[], plan: NarrowPlanner): TestsCheck {
+  const run = plan(expect) ?? check.run;
+  if (!/\bgo test [^;&|]*$/.test(run)) return { ...check, run, expect };
   const functions = new Set(expect.map((id) => id.replace(/^.* > |\/[^>]*$/g, '')));
-  return { ...check, run: `${check.run} -run '^(${[...functions].join('|')})$'`, expect };
+  return { ...check, run: `${run} -run '^(${[...functions].join('|')})$'`, expect };
 }
 
-export function buildTestItems(task: Task, sorted: SortedTests[]): TestItems {
+export function buildTestItems(task: Task, sorted: SortedTests[], plan: NarrowPlanner): TestItems {
   const built: TestItems = { decisive: [], regression: [], dropped: [] };
   for (const [at, { check, failToPass, passToPass, corrected, regressed }] of sorted.entries()) {
     const toItem = (name: string, text: string, expect: string[], fields: Partial<Item>): Item[] => {
       const id = at === 0 ? name : `${name}-${at + 1}`;
-      const own = fields.source === 'norm' ? { ...check, expect } : narrowCheck(check, expect);
+      const own = fields.source === 'norm' ? { ...check, expect } : narrowCheck(check, expect, plan);
       return expect.length > 0
         ? [{ id, text, source: 'contract', dimension: 'correctness', check: own, ...fields }]
         : [];

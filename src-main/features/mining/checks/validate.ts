@@ -52,11 +52,9 @@ export async function validateControls(
 }
 
 export const summarizeControls = ({ runs }: Calibration, decisive: Item[]): MiningRecord['controls'] =>
-  runs
-    .filter(({ name }) => name !== 'original')
-    .map(({ name, label, items }) => ({
-      label,
-      shouldPass: name === 'reference',
-      runs: name === 'wrong' || !decisive.some(({ check }) => runsCommand(check)) ? 1 : DEFAULT_REPEATS,
-      failed: items.flatMap(({ id, verdict }) => (verdict === 'fail' ? id : [])),
-    }));
+  runs.map(({ name, label, items }) => ({
+    label,
+    shouldPass: name === 'reference',
+    runs: name === 'wrong' || !decisive.some(({ check }) => runsCommand(check)) ? 1 : DEFAULT_REPEATS,
+    failed: items.flatMap(({ id, verdict }) => (verdict === 'fail' ? id : [])),
+  }));

@@ -9,9 +9,9 @@ export const SPELLED_OUT = 0.75;
 export const POINTED_TO = 0.5;
 const MAX_COMMENT_LENGTH = 400;
 
-/** A test's own name as words. */
+/** A test's own name as words. A title that is only an identifier names the code under test, and stays. */
 function toWords(name: string): string {
-  if (name.includes(' ')) return name;
+  if (name.includes(' ') || !/^[Tt]est|_/.test(name)) return name;
   return name
     .replace(/^[Tt]est_?/, '')
     .replace(/(?<=[a-z\d])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})|_+/g, ' ')

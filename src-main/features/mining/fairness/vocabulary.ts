@@ -15,7 +15,7 @@ export interface Knowledge {
   /** The instruction, and the files that the work changed, as they were. */
   near: string;
   /** Whether any file of the workspace has this text. */
-  isInWorkspace(text: string): boolean;
+  isInWorkspace: (text: string) => boolean;
 }
 
 const PLACEHOLDER = /%[-+#\d.]*[a-zA-Z]|\$\{[^}]*\}?|\{[\w.!:[\]()'"]*\}|\\[nt]|\n/;

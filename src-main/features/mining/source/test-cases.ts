@@ -74,7 +74,7 @@ export interface TestSuite {
   cases: TestCase[];
   helpers: TestPart[];
   /** The part, the set-up around it, and the helpers that those use. */
-  listScope(part: TestPart): TestPart[];
+  listScope: (part: TestPart) => TestPart[];
 }
 
 export function readTestSuite(files: ChangedFile[]): TestSuite {

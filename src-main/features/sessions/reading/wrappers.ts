@@ -62,6 +62,10 @@ function parsePreamble(preamble: string): RequestContext[] {
   return context;
 }
 
+/** Claude Code adds these when it starts afresh with an accepted plan. They name a log and a tool that no task has. */
+const PLAN_FOOTER =
+  /\n+(?:If you need specific details from before exiting plan mode|If this plan can be broken down into multiple) .*/g;
+
 /** A message with no wrapper comes back as it is. */
 export function unwrapMessage(logged: string): Pick<Request, 'text' | 'context' | 'wrapped'> {
   const context: RequestContext[] = [];
@@ -80,6 +84,7 @@ export function unwrapMessage(logged: string): Pick<Request, 'text' | 'context' 
     context.push(...parsePreamble(preamble.slice(0, comments)));
     text = (preamble.slice(comments) + text.slice(heading.index + heading[0].length)).trim();
   }
+  if (text.startsWith('Implement the following plan:')) text = text.replace(PLAN_FOOTER, '');
   if (text === logged) return { text };
   if (text === '' && skill !== undefined) text = `/skill:${skill}`;
   return { text, wrapped: logged, ...(context.length > 0 && { context }) };

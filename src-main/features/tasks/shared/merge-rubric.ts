@@ -77,7 +77,8 @@ export function mergeRubric(versions: Versions<string>, settle: Settle): string 
   if (changed) return versions[changed];
   const parts = splitVersions(versions) ?? splitVersions(mapVersions(versions, toBlockStyle));
   if (!parts) return mergeText(PLACE, versions, settle);
-  const [heads, lists] = [mapVersions(parts, ({ head }) => head), mapVersions(parts, ({ items }) => items)];
+  const heads = mapVersions(parts, ({ head }) => head);
+  const lists = mapVersions(parts, ({ items }) => items);
   const head = mergeText(PLACE, heads, settle);
   const items = mergeList(lists, compareItems, (item) => mergeItem(item, settle));
   return `${items.length > 0 ? [head, ...items].join('\n') : head.replace(/^"?items"?:/m, '$& []')}\n`;

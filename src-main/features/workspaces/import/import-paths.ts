@@ -33,7 +33,7 @@ function listRefusals(passedOver: SkippedLog[]): string[] {
 }
 
 /** A folder that holds no log is taken for a project, whose logs lie in the agents' own folders. */
-function findLogsOf(engine: Engine, folder: string): FoundLogs {
+function findProjectLogs(engine: Engine, folder: string): FoundLogs {
   const inside = sessionFinder(engine).find([folder]);
   if (inside.sessions.length > 0) return inside;
   const { sessions } = sessionFinder(engine).find(defaultLogFolders());
@@ -75,7 +75,7 @@ export async function importPaths(
     }
     const findUnchanged =
       input.project === undefined && engine.existingLibrary ? unchangedFinder(engine.library) : undefined;
-    const { sessions, passedOver } = findLogsOf(engine, given);
+    const { sessions, passedOver } = findProjectLogs(engine, given);
     report.passedOver.push(...passedOver);
     const wanted = sessions.filter(({ nativeId }) => input.nativeId === undefined || nativeId === input.nativeId);
     if (wanted.length === 0) {

@@ -18,7 +18,7 @@ import {
   describeTask,
   ORDER_NAMES,
   STATUSES,
-  type TaskOrder,
+  type TaskSort,
   type TaskRow,
   type TaskView,
 } from './task-rows';
@@ -28,7 +28,7 @@ function useTaskView(): TaskView {
   return {
     query: q,
     status: STATUSES.find((known) => known === status) ?? '',
-    order: Object.hasOwn(ORDER_NAMES, sort) ? (sort as TaskOrder) : 'updated',
+    order: Object.hasOwn(ORDER_NAMES, sort) ? (sort as TaskSort) : 'updated',
     grouped: group !== 'none',
   };
 }
@@ -60,7 +60,7 @@ function ViewControls({ view: { query, status, order, grouped } }: { view: TaskV
       <Select
         aria-label="Sort by"
         value={order}
-        options={Object.keys(ORDER_NAMES) as TaskOrder[]}
+        options={Object.keys(ORDER_NAMES) as TaskSort[]}
         nameOf={(name) => ORDER_NAMES[name]}
         onChange={(sort) => setParams({ sort })}
       />

@@ -7,10 +7,10 @@ export type TaskRow = RouteOutput<typeof api.tasks.list>[number] & { projectRoot
 
 export const STATUSES = ['draft', 'checked', 'approved'] as const;
 export const ORDER_NAMES = { updated: 'Last edited', title: 'Title', status: 'Status', session: 'Session and request' };
-export type TaskOrder = keyof typeof ORDER_NAMES;
+export type TaskSort = keyof typeof ORDER_NAMES;
 
 const { compare } = new Intl.Collator('en', { numeric: true });
-const ORDERS: Record<TaskOrder, (a: TaskRow, b: TaskRow) => number> = {
+const ORDERS: Record<TaskSort, (a: TaskRow, b: TaskRow) => number> = {
   updated: (a, b) => b.updated - a.updated,
   title: (a, b) => compare(a.title, b.title),
   status: (a, b) => STATUSES.indexOf(a.status) - STATUSES.indexOf(b.status),
@@ -24,7 +24,7 @@ export interface TaskView {
   query: string;
   /** Empty for any. */
   status: string;
-  order: TaskOrder;
+  order: TaskSort;
   grouped: boolean;
 }
 

@@ -144,7 +144,8 @@ function findUpperBound(
 function findShownTime({ graph, files, clues }: Search, commit: Commit, log: LogClues, unseen: number[]): number {
   const parent = graph.parentOf(commit);
   const telling = clues.versions.filter(
-    ({ path, fits }) => fits(files.at(commit, path) ?? null) && !fits((parent && files.at(parent, path)) ?? null),
+    (clue) =>
+      clue.fits(files.at(commit, clue.path) ?? null) && !clue.fits((parent && files.at(parent, clue.path)) ?? null),
   );
   const shown = Math.min(...telling.map(({ cause }) => cause.start));
   if (shown === Infinity) return Infinity;

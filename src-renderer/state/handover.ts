@@ -1,10 +1,10 @@
 // A restarted server has a new token, so this page can no longer save. It leaves its place and its unsaved edits in
 // the browser, for the page that is opened with the new token. The same serves a page that is closed before it saved.
-import { useEnteredValues } from '../state/entered';
-import { href, navigate, useRoute } from '../state/route';
-import { api, desktop } from './client';
-import { useConnection } from './events';
-import { adoptEdit, discardSaves, type PendingEdit, retrySaves, useSaves } from './saves';
+import { useEnteredValues } from './entered';
+import { href, navigate, useRoute } from './route';
+import { api, desktop } from '../rpc/client';
+import { useConnection } from '../rpc/events';
+import { adoptEdit, discardSaves, type PendingEdit, retrySaves, useSaves } from '../rpc/saves';
 
 interface Handover {
   library: string;
@@ -27,7 +27,8 @@ function writeHandover(library: string, closed = false): void {
   // A page that is open keeps its record, since it may be in the background when the server restarts.
   if (closed && edits.length === 0 && !useConnection.getState().lost) return localStorage.removeItem(OWN_KEY);
   const { path, params } = useRoute.getState();
-  const [place, entered] = [href(path, params), useEnteredValues.getState()];
+  const place = href(path, params);
+  const entered = useEnteredValues.getState();
   const handover: Handover = { library, start: START, closed, time: Date.now(), place, edits, entered };
   try {
     localStorage.setItem(OWN_KEY, JSON.stringify(handover));
