@@ -1,5 +1,5 @@
 // A workspace is healthy if the tests that the log saw pass just before the cut pass in it.
-import { listSome } from '../../../lib/words';
+import { listSome, oneLine } from '../../../lib/words';
 import { type Folder, isSameEntry, toFolder } from '../../../platform/folders/folder';
 import { listTestFilesRun } from '../../environments/recipe/test-calls';
 import type { TestPlan } from '../../environments/shared/recipe';
@@ -11,6 +11,7 @@ import { UnitRejected } from '../shared/rejections';
 import type { TestBench } from './test-bench';
 
 const MAX_CANDIDATES_TRIED = 8;
+const MAX_MESSAGE_LENGTH = 160;
 /** A pipe into `tail` hides the exit status, so the output has to agree. */
 const REPORTS_FAILURE = /\b[1-9]\d* (?:fail|error)|\bFAIL|\bfail [1-9]|\bpanic:|\berror(?:\[\w+\])?:/;
 const REPORTS_SUCCESS = /\bpass(?:ed|ing)?\b|^ok\b/im;
@@ -38,7 +39,9 @@ async function listFailures(bench: TestBench, runs: TestPlan['runs'], workspace:
   for (const { run } of runs) {
     const own = { workspace, checks: toFolder(), reference: undefined };
     const { results, timedOut } = await bench.run({ kind: 'tests', run }, workspace, own);
-    failures.push(...results.flatMap(({ id, status }) => (status === 'failed' || status === 'unloaded' ? id : [])));
+    for (const { id, status, message } of results)
+      if (status === 'failed' || status === 'unloaded')
+        failures.push(message ? `${id} (${oneLine(message, MAX_MESSAGE_LENGTH)})` : id);
     if (timedOut || results.length === 0) failures.push(`\`${run}\``);
   }
   return failures;
