@@ -21,8 +21,9 @@ export function installLocalModel() {
     fs.rmSync(folder, { recursive: true, force: true });
     fs.mkdirSync(folder, { mode: 0o700 });
     const env = { ...process.env, HF_HOME: path.join(folder, 'downloads') };
+    const place = ['--root-prefix', path.join(folder, 'conda'), '--prefix', llama];
     const done =
-      step('micromamba', ['create', '--yes', '--quiet', '--prefix', llama, '--channel', 'conda-forge', CONDA]) &&
+      step('micromamba', ['create', '--yes', '--quiet', ...place, '--channel', 'conda-forge', CONDA]) &&
       step('python3', ['-m', 'venv', python]) &&
       step(path.join(python, 'bin/pip'), ['install', '--quiet', '--disable-pip-version-check', ...PYPI]) &&
       step(path.join(python, 'bin/python'), [inRoot('scripts/lib/convert-model.py'), MODEL, model], { env });
