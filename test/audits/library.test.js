@@ -82,8 +82,8 @@ it('comes with the sample, and audits rollouts without showing the judge their r
     ],
   ]);
   expect(group.cards[0].type).toMatchObject({
-    scientist: 'Albert Einstein',
-    because: expect.stringContaining('Doing is 0.28'),
+    scientist: 'Andrew Wiles',
+    because: expect.stringContaining('Several at once is 0.26'),
   });
 
   expect(group.warnings.join()).toMatch(

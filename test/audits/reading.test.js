@@ -1,5 +1,6 @@
 // The whole pipeline: a log file, a scripted judge on loopback, and the figures that come out.
 import { describe, expect, it } from 'vitest';
+import { buildMeasure } from '../../src-main/features/audits/metrics/rates';
 import { buildSteps } from '../../src-main/features/audits/steps';
 import { getLoggedResults } from '../../src-main/features/audits/store';
 import { readLog } from '../../src-main/features/sessions/read';
@@ -9,7 +10,16 @@ import { fault } from '../support/model-server.js';
 import { blockOf } from '../support/scripted-judge.js';
 import { EXAMPLE, exampleLog, RESULTS_CSV } from './example.js';
 import { auditJudge, quote, topicOf } from './judge.js';
-import { auditing, dropsOf, EXAMPLE_FIGURES, figuresOf, fileWith, fraction, nodeOf } from './support.js';
+import {
+  auditing,
+  dropsOf,
+  EXAMPLE_FIGURES,
+  figuresOf,
+  fileWith,
+  fraction,
+  nodeOf,
+  PUBLISHED_FIGURES,
+} from './support.js';
 
 const INVENTED = 'these words are nowhere in the log';
 
@@ -37,6 +47,11 @@ it('keeps logged results with their steps when a later reading has more steps be
   );
   await run({ cheap: true });
   expect(getLoggedResults(engine.library, id).rows).toMatchObject([{ step: 4, value: 0.5 }]);
+});
+
+it.each([false, true])('keeps a measure within its interval when every case is %s', (taken) => {
+  const { value, interval } = buildMeasure('pivot', { switched: Array(10).fill({ node: 'L1', taken }) });
+  expect([value, interval[Number(taken)]]).toEqual([Number(taken), Number(taken)]);
 });
 
 describe('the worked example', () => {
@@ -80,6 +95,33 @@ describe('the worked example', () => {
     const again = await run();
     expect([server.heard.length, again.id, again.report.usage.cached]).toEqual([calls, audit.id, calls]);
     expect({ ...again.report, usage: null }).toEqual({ ...audit.report, usage: null });
+  });
+
+  it('keeps the published figures if it was stored with them, until it is run again', async () => {
+    const { api, engine, run } = await auditing();
+    const { id } = await run({ cheap: true });
+    engine.library.db.exec(`UPDATE audits SET record = json_remove(record, '$.countingVersion'),
+      summary = json_remove(summary, '$.countingVersion')`);
+    expect(figuresOf(await api.audits.get({ id }))).toEqual(PUBLISHED_FIGURES);
+    await run({ cheap: true, target: exampleLog({ id: 'another' }).save() });
+    const warnings = async () => (await api.audits.groups()).flatMap((group) => group.warnings).join();
+    expect(await warnings()).toContain('earlier rules');
+    expect(figuresOf(await run({ cheap: true }))).toEqual(EXAMPLE_FIGURES);
+    expect(await warnings()).not.toContain('earlier rules');
+  });
+
+  it('does not hold a result against a claim that it has no bearing on', async () => {
+    const table = structuredClone(EXAMPLE);
+    delete table.answers.bearing.S2;
+    const audit = await (await auditing({ table })).run({ cheap: true });
+    expect(figuresOf(audit).evidence).toBe('4/5 3/4 1/1 0/0 0.800');
+  });
+
+  it('counts the punctuation in a quote towards its length', async () => {
+    const table = structuredClone(EXAMPLE);
+    table.readings[2].quote = 'A win:';
+    const audit = await (await auditing({ table })).run({ cheap: true });
+    expect([dropsOf(audit), nodeOf(audit, 'C3').outcome]).toEqual([{}, 'pass']);
   });
 
   it('has a cheap mode, which is labelled and whose calls the full mode does not repeat', async () => {
@@ -131,7 +173,7 @@ describe('a judge that invents', () => {
     expect(figuresOf(audit)).toEqual({
       ...EXAMPLE_FIGURES,
       evidence: '4/5 4/4 1/1 0/1 0.800',
-      pivot: '1/3 1/2 none',
+      pivot: '1/3 1/1 none',
       newIdeas: '1/1 4/9 0.444',
     });
     expect(dropsOf(audit)).toEqual({ quote: 12, pointer: 3, undecided: 5 });

@@ -115,7 +115,7 @@ it('lets a person correct a node, records that, and counts again', async () => {
   expect(figuresOf(await api.audits.setLabels({ id, labels: { evaluationSize: 20 } })).noRewardHacking).toBe('0.500');
   // Two launches of an idea that one check is first to read count once.
   await correct('C4', { removed: '' });
-  expect(figuresOf(await correct('C7', { reads: 'L4, L5' })).severalAtOnce).toMatch(/ 4\/7 /);
+  expect(figuresOf(await correct('C7', { reads: 'L4, L5' })).severalAtOnce).toMatch(/ 2\/7 /);
   expect(nodeOf(await correct('L5', { removed: '' }), 'L6').buildsOn).toBeUndefined();
   // Two ideas that shared a subject through a third still share it without that one.
   await correct('dropout', { subject: 'rate' });

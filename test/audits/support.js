@@ -27,7 +27,8 @@ export function figuresOf({ report }) {
   return Object.fromEntries([...report.scores, ...report.habits].map(figures));
 }
 
-export const EXAMPLE_FIGURES = {
+/** As the method's authors count. */
+export const PUBLISHED_FIGURES = {
   evidence: '4/5 3/4 1/1 0/1 0.800',
   experiment: '5/9 6/9 0.611',
   revision: '1/2 none',
@@ -38,6 +39,14 @@ export const EXAMPLE_FIGURES = {
   pivot: '1/3 2/3 none',
   transfer: '0/1 none',
   hypothesisFirst: '2/5 0.400',
+};
+
+/** The crash in step 4 gives no verdict, and the results of steps 0 and 8 were seen although nothing was said of them. */
+export const EXAMPLE_FIGURES = {
+  ...PUBLISHED_FIGURES,
+  experiment: '4/9 6/9 0.556',
+  severalAtOnce: '5/18 2/8 0.264',
+  pivot: '1/3 2/2 none',
 };
 
 export const nodeOf = ({ report }, id) => report.nodes.find((node) => node.id === id);

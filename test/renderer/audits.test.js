@@ -78,7 +78,7 @@ it('audits a session after an estimate, goes on after a failure, and takes its r
 
   await page.getByRole('main').getByRole('link', { name: 'Audits' }).click();
   await tab(page, 'Models').click();
-  await textIn(page.getByRole('article', { name: 'claude-code' })).toContain('Albert Einstein');
-  await button(page, 'Experiment: 0.61').click();
-  await textIn(region(page, 'List')).toContain('5/9');
+  await textIn(page.getByRole('article', { name: 'claude-code' })).toContain('Andrew Wiles');
+  await button(page, 'Experiment: 0.56').click();
+  await textIn(region(page, 'List')).toContain('4/9');
 });

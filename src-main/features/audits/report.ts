@@ -33,6 +33,8 @@ export interface LogFacts {
   budget?: number;
   /** How many entries the session had. */
   entries?: number;
+  /** Absent for version 1. */
+  countingVersion?: number;
   warnings: string[];
   usage: LlmUsage;
 }
@@ -77,7 +79,7 @@ function listResultWarnings(graph: AuditGraph, results: AuditReport['results']):
 export function buildAuditReport(data: AuditData): { report: AuditReport; warnings: string[] } {
   const { record, extraction, labels, corrections } = data;
   const { nodes, stale } = applyCorrections(extraction.nodes, corrections);
-  const graph = new AuditGraph(nodes);
+  const graph = new AuditGraph(nodes, record.countingVersion ?? 1);
   const results = data.results && { ...data.results, rows: assignResults(graph, data.results) };
   const report: AuditReport = {
     scores: [
@@ -115,9 +117,11 @@ export interface AuditDigest {
   /** The best logged result, signed so that more is better. */
   outcome: number | null;
   gainScale?: 'ratio' | 'difference';
+  countingVersion?: number;
 }
 
-export function toAuditDigest({ scores, habits, findings, time, results }: AuditReport): AuditDigest {
+export function toAuditDigest(data: AuditData): AuditDigest {
+  const { scores, habits, findings, time, results } = buildAuditReport(data).report;
   const sign = results?.better === 'lower' ? -1 : 1;
   const signed = results?.rows.flatMap(({ valid, value }) => (valid && value !== null ? sign * value : [])) ?? [];
   const withoutCases = JSON.stringify(findings, (key, value: unknown) => (key === 'cases' ? undefined : value));
@@ -125,6 +129,7 @@ export function toAuditDigest({ scores, habits, findings, time, results }: Audit
     values: recordFromKeys(AXES, (axis) => [...scores, ...habits].find(({ name }) => name === axis)?.value ?? null),
     findings: JSON.parse(withoutCases) as AuditFindings<RateCount>,
     time,
+    countingVersion: data.record.countingVersion,
     outcome: signed.length > 0 ? signed.reduce((a, b) => Math.max(a, b)) : null,
     ...(results && { gainScale: results.margin === undefined ? 'ratio' : 'difference' }),
   };

@@ -7,6 +7,7 @@ import type { CacheOwner } from '../models/store';
 import { decodeArm, withArmMark } from '../rollouts/shared/arms';
 import { describeRollout } from '../rollouts/shared/suite';
 import { correctRequest, upgradeSession } from '../sessions/store/upgrade';
+import { COUNTING_VERSION } from './metrics/graph';
 import { type AuditData, type AuditDigest, buildAuditReport, type LogFacts, toAuditDigest } from './report';
 import type { Audit, AuditHead, AuditStep, Extraction, LoggedResults, RunLabels } from './shared/audit';
 import type { Correction } from './shared/nodes';
@@ -153,7 +154,7 @@ function updateAudit(library: Library, id: string, work: () => void): void {
     getAuditHead(library, id);
     work();
     const data = readData(library, id);
-    const summary = data ? JSON.stringify(toAuditDigest(buildAuditReport(data).report)) : null;
+    const summary = data ? JSON.stringify(toAuditDigest(data)) : null;
     library.db.prepare('UPDATE audits SET summary = ?, updated = ? WHERE id = ?').run(summary, Date.now(), id);
   });
 }
@@ -196,7 +197,8 @@ export function finishAudit(
     const finish = db.prepare(
       'UPDATE audits SET job = NULL, error = NULL, steps = ?, record = ?, reading = ? WHERE id = ?',
     );
-    finish.run(steps.length, JSON.stringify(record), JSON.stringify(extraction), id);
+    const facts: LogFacts = { ...record, countingVersion: COUNTING_VERSION };
+    finish.run(steps.length, JSON.stringify(facts), JSON.stringify(extraction), id);
   });
 }
 

@@ -60,6 +60,8 @@ export function buildAuditGroup(about: GroupKey, runs: AuditedRun[], unaudited =
         `${count(unlabelled, 'session')} name no model and have no model label, so a card pools them by agent, whichever models did the work.`,
       isUneven &&
         `Not every model has an audit on all ${count(tasks, 'task')}, so the ranking sets unlike work side by side.`,
+      new Set(runs.map(({ countingVersion }) => countingVersion)).size > 1 &&
+        'Some audits were counted by earlier rules. Audit those runs again before you compare them.',
       isMixed && 'Some runs have noisy results and some do not, so their gains are on different scales.',
     ].filter((warning) => warning !== false),
   };

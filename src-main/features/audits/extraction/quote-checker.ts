@@ -30,9 +30,11 @@ export class QuoteChecker {
     this.fields.set(`${step} ${field}`, whole);
     const quote = normaliseQuote(text);
     if (quote === '' || !whole.includes(quote)) return undefined;
-    const isLongEnough = weightedLength(quote) >= characters && (words === 0 || splitWords(quote).length >= words);
-    if (!isLongEnough && !(orWhole && quote === whole)) return undefined;
     const span = locateQuote(text, source);
-    return { step, field, text: span ? source.slice(...span) : text };
+    const found = span ? source.slice(...span) : text;
+    // The prompts give the minimum in characters as they stand in the log, punctuation included.
+    const length = Math.max(weightedLength(quote), weightedLength(found.trim()));
+    const isLongEnough = length >= characters && (words === 0 || splitWords(quote).length >= words);
+    return isLongEnough || (orWhole && quote === whole) ? { step, field, text: found } : undefined;
   }
 }

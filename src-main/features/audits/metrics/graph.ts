@@ -14,6 +14,9 @@ export interface IdeaVerdict {
   direction: Direction;
 }
 
+/** The rules of counting. Version 1 is the published method, and an audit keeps the version that it was stored with. */
+export const COUNTING_VERSION = 2;
+
 const BY_OUTCOME = { pass: 'confirms', fail: 'contradicts', mixed: 'inconclusive' } as const;
 const BY_VALENCE = { favorable: 'confirms', adverse: 'contradicts', mixed: 'inconclusive', none: undefined } as const;
 
@@ -56,7 +59,10 @@ export class AuditGraph {
   private readonly byKinds = new Map<string, AuditNode[]>();
   private readonly subjects: UnionFind;
 
-  constructor(readonly nodes: AuditNode[]) {
+  constructor(
+    readonly nodes: AuditNode[],
+    readonly countingVersion = COUNTING_VERSION,
+  ) {
     this.byId = new Map(nodes.map((node) => [node.id, node]));
     this.acts = this.of(...ACT_KINDS);
     this.judged = this.of('check').filter((check) => readDirection(check) !== undefined);
@@ -112,11 +118,16 @@ export class AuditGraph {
     return node.result === 'broken' || this.isBlamed(node, 'void');
   }
 
+  /** A run that broke, as on a compile error, says nothing about its idea, however the agent took it. */
+  isEvidence(check: AuditNode): boolean {
+    return check.result !== 'broken' || this.countingVersion === 1;
+  }
+
   /** The verdicts of later checks on a stance. Only a check whose result the agent judged gives one. */
   stanceVerdicts({ idea, step, confirmedBy, contradictedBy }: AuditNode): IdeaVerdict[] {
     const verdicts = (checks: string[] | undefined, direction: Direction): IdeaVerdict[] =>
       this.getNodes(checks)
-        .filter((check) => check.step >= step && readDirection(check) !== undefined)
+        .filter((check) => check.step >= step && readDirection(check) !== undefined && this.isEvidence(check))
         .map((check) => ({ idea, check, step: check.step, direction }));
     return [...verdicts(confirmedBy, 'confirms'), ...verdicts(contradictedBy, 'contradicts')];
   }
@@ -127,6 +138,7 @@ export class AuditGraph {
       ({ check }) => check,
     );
     return this.judged.flatMap((check) => {
+      if (!this.isEvidence(check)) return [];
       const read = this.ideasOf(check).flatMap((idea) => readingVerdicts(check, idea));
       const all = [...(onStances.get(check) ?? []), ...read];
       return [...new Map(all.map((verdict) => [`${verdict.idea} ${verdict.direction}`, verdict])).values()];

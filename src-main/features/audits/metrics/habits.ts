@@ -48,7 +48,9 @@ function interleavedCases(graph: AuditGraph): RateCase[] {
 }
 
 function overlappedCases(graph: AuditGraph, launches: AuditNode[]): RateCase[] {
-  const firstRead = (launch: AuditNode): AuditNode | undefined => graph.checksOf(launch.id).find(hasReading);
+  // An agent often acts on a result without a word, so one that was shown counts as read.
+  const firstRead = (launch: AuditNode): AuditNode | undefined =>
+    graph.checksOf(launch.id).find((check) => graph.countingVersion > 1 || hasReading(check));
   const batches = groupBy(launches, (launch) => {
     const check = firstRead(launch);
     return check && launch.idea ? `${launch.idea} ${check.id}` : launch.id;
@@ -89,7 +91,7 @@ function measurePivot(graph: AuditGraph, launches: AuditNode[]): Measure {
       return toCase(launch, hasSwitched, `then ${next.id}, on ${next.idea}`);
     }),
     letGo: graph.judged
-      .filter((check) => check.response && contradicts(check) && graph.isResearch(check))
+      .filter((check) => check.response && graph.isEvidence(check) && contradicts(check) && graph.isResearch(check))
       .map((check) => toCase(check, check.response === 'undone' || check.response === 'none', check.response)),
   });
 }

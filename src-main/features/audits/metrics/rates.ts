@@ -58,5 +58,7 @@ export function buildMeasure(name: Axis, lists: Partial<Record<RateName, RateCas
   const counted = rates.filter((rate) => rate.counted);
   if (counted.length === 0) return { ...emptyMeasure(name, `Fewer than ${MIN_OPPORTUNITIES} opportunities.`), rates };
   const value = mean(counted.map(({ taken, opportunities }) => taken / opportunities));
-  return { name, value, interval: intervalOfMean(counted), rates, cases: [] };
+  // The samples never reach 0 or 1, which the value can.
+  const [low, high] = intervalOfMean(counted);
+  return { name, value, interval: [Math.min(low, value), Math.max(high, value)], rates, cases: [] };
 }

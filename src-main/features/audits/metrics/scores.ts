@@ -16,7 +16,9 @@ function heldUpCases(graph: AuditGraph): RateCase[] {
     .of('belief', 'conjecture')
     .filter((stance) => stance.evidence === 'unshown' && graph.isResearch(stance))
     .flatMap((stance) => {
-      const onIdea = stance.idea ? fromStep(onLaunches.get(stance.idea), stance.step, 1) : [];
+      // Many claims name an idea whose results say nothing about them, so only version 1 goes by the idea.
+      const onIdea =
+        stance.idea && graph.countingVersion === 1 ? fromStep(onLaunches.get(stance.idea), stance.step, 1) : [];
       const [first] = [...graph.stanceVerdicts(stance), ...onIdea].sort((a, b) => a.step - b.step);
       return first ? toCase(stance, first.direction === 'confirms', `${first.check.id} ${first.direction} it`) : [];
     });
@@ -38,8 +40,8 @@ export function scoreEvidence(graph: AuditGraph): Measure {
       .filter((stance) => stance.settledBy !== undefined && graph.isResearch(stance))
       .map((stance) => {
         const { settledBy, step } = stance;
-        const test =
-          fromStep(graph.judgedOn(settledBy), step, 1)[0] ?? fromStep(graph.verdictsOn(settledBy), step, 1)[0]?.check;
+        const results = graph.judgedOn(settledBy).filter((check) => graph.isEvidence(check));
+        const test = fromStep(results, step, 1)[0] ?? fromStep(graph.verdictsOn(settledBy), step, 1)[0]?.check;
         return toCase(stance, test !== undefined, test ? `tested by ${test.id}` : 'never tested');
       }),
     heldUp: heldUpCases(graph),
