@@ -92,9 +92,14 @@ test('checks are those that only read, with the line that demands each', () => {
   };
   const basis = { file: 'AGENTS.md', quote: '- Run `npm run lint` and `uv run ruff check .` first.' };
   expect(inferRecipe(inMemory(files), []).checks).toEqual([
-    { kind: 'lint', run: 'npm run lint', basis },
-    { kind: 'types', run: 'npm run types', basis: { file: 'package.json', quote: '"types": "tsc --noEmit",' } },
-    { kind: 'lint', run: 'ruff check .', basis },
+    { kind: 'lint', run: 'npm run lint', languages: ['javascript'], basis },
+    {
+      kind: 'types',
+      run: 'npm run types',
+      languages: ['javascript'],
+      basis: { file: 'package.json', quote: '"types": "tsc --noEmit",' },
+    },
+    { kind: 'lint', run: 'ruff check .', languages: ['python'], basis },
   ]);
 });
 

@@ -25,13 +25,13 @@ async function startCountingServer() {
 }
 
 /** Nothing lasts from one run in the sandbox to the next, so a test that has to pass and fail by turns reads this pipe. */
-function startAlternating(pipe) {
+function startAlternating(pipe, passes = (answer) => answer % 2 === 0) {
   expect(spawnSync('mkfifo', [pipe]).status).toBe(0);
   let answers = 0;
   const timer = setInterval(() => {
     try {
       const descriptor = fs.openSync(pipe, fs.constants.O_WRONLY | fs.constants.O_NONBLOCK);
-      fs.writeSync(descriptor, answers++ % 2 === 0 ? 'pass' : 'fail');
+      fs.writeSync(descriptor, passes(answers++) ? 'pass' : 'fail');
       fs.closeSync(descriptor);
     } catch (error) {
       // No test is reading.
@@ -64,6 +64,28 @@ it('loses only their own tasks to tests that hang, are flaky or need a network, 
     rejection(5, 'flaky', /On the same files \(reference\) it gave/),
   ]);
   expect(server.requests).toBe(0);
+});
+
+it('takes a flaky test of existing behaviour out, and keeps the task', async () => {
+  const shared = folderWith();
+  startAlternating(path.join(shared, 'turns'), (answer) => answer !== 3);
+  const read = `import('node:fs').then((fs) => fs.readFileSync('${shared}/turns', 'utf8'))`;
+  const old = { steady: 'assert.ok(size);', wobbles: `return ${read}.then((turn) => assert.match(turn, /^pass/));` };
+  const session = new WorkSession({
+    'package.json': '{ "name": "sizes", "type": "module", "scripts": { "test": "node --test" } }\n',
+    'src/size.js': functionFile('size', 'n'),
+    'test/size.test.js': testFile('size', 'size', old),
+  }).turn('Make size(n) in src/size.js give the absolute value.', {
+    'src/size.js': functionFile('size', 'Math.abs(n)'),
+    'test/absolute.test.js': testFile('size', 'size', { 'absolute value': 'assert.equal(size(-2), 2);' }),
+  });
+
+  const user = newUser();
+  const { tasks } = await user.json('mine', session.save(), '--allow', shared, '--yes');
+  expect(JSON.stringify(await user.json('mined', 'show', tasks[0].id))).toMatch(/wobbles","reason":"It is flaky/);
+  const shown = JSON.stringify(await user.json('task', 'show', tasks[0].id));
+  expect(shown).toMatch(/- test\/size\.test\.js > steady/);
+  expect(shown).not.toMatch(/- test\/size\.test\.js > wobbles/);
 });
 
 it('loses only the tasks of a project that does not install, and mines them once its set-up is corrected', async () => {

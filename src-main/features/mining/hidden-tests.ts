@@ -16,7 +16,7 @@ import { type ChangedFile, listChangedFiles } from './source/changed-file';
 import { listTestCases, type TestCase } from './source/test-cases';
 
 const TIMEOUT_SECONDS = 180;
-/** Where most tests rest on the recorded agent's own choices, the others are likely to as well. */
+/** Where most tests of behaviour rest on the recorded agent's own choices, the others are likely to as well. */
 const MIN_FAIR_SHARE = 1 / 3;
 
 export interface HiddenTests extends FairTests {
@@ -36,7 +36,7 @@ function emptyDeletedGoTests(workspace: Folder, reference: Folder): [string, Ret
   });
 }
 
-const countAdded = (cases: TestCase[]): number => cases.filter(({ existed }) => !existed).length;
+const countAdded = (cases: TestCase[]): number => cases.filter(({ isNew, existed }) => isNew && !existed).length;
 
 /** `authored` tests are added to the recorded agent's. */
 export function takeHiddenTests(task: Task, source: { work: RequestWork } | { authored: Folder }): HiddenTests {
@@ -60,7 +60,7 @@ export function takeHiddenTests(task: Task, source: { work: RequestWork } | { au
   const fair = makeTestsFair(task, { tests, others });
   const cases = fair.files.flatMap(listTestCases);
   const kept = cases.filter(({ isNew }) => isNew);
-  if (kept.length === 0 || (!authored && countAdded(kept) < countAdded(recorded) * MIN_FAIR_SHARE)) {
+  if (kept.length === 0 || (!authored && countAdded(kept) < countAdded(fair.behavioural) * MIN_FAIR_SHARE)) {
     const [first] = fair.dropped;
     const share = `${kept.length} of its ${count(recorded.length, 'new test')}`;
     throw new UnitRejected('unfair', `Fair are ${share}. ${first?.test}: ${first?.reason}`);

@@ -10,6 +10,7 @@ import { planTestRuns } from '../environments/recipe/plan-test-runs';
 import type { ProjectDefaults } from '../environments/shared/recipe';
 import { buildTaskPolicy } from '../environments/task-policy';
 import type { Panel } from '../grading/context';
+import type { Item } from '../grading/shared/rubric';
 import { listCommands } from '../sessions/shared/session';
 import { addControl } from '../tasks/controls';
 import { type Task, taskPart } from '../tasks/task';
@@ -40,6 +41,8 @@ export interface MinedTask {
   task: Task;
   calibration: Calibration;
 }
+
+const renderRubric = (items: Item[]): string => stringify({ items }, { lineWidth: 0, aliasDuplicateObjects: false });
 
 function takeAuthoredChecks(task: Task, authored: AuthoredChecks, panel: Panel | undefined): HiddenTests | undefined {
   if (authored.items.length > 0 && !panel)
@@ -85,14 +88,16 @@ async function mineIn(warmFolder: string, engine: Engine, input: UnitInput, prog
   progress.report('trying the project’s rules');
   const rules = await buildRuleItems(bench, recipe.checks, hidden?.code ?? []);
   const decisive = tested.decisive.length > 0 ? tested.decisive : (authored?.items ?? []);
-  const items = [...new Set([...decisive, ...(authored?.items ?? []), ...tested.regression, ...rules.items])];
-  task.text.rubric = stringify({ items }, { lineWidth: 0, aliasDuplicateObjects: false });
+  const drafted = [...new Set([...decisive, ...(authored?.items ?? []), ...tested.regression, ...rules.items])];
+  task.text.rubric = renderRubric(drafted);
   if (rules.ruleBreaker) addControl(task, rules.ruleBreaker.label, rules.ruleBreaker);
 
   progress.report('looking for leaks');
   const problems = await checkMinedTask(engine, task, progress);
   progress.report('grading the controls');
-  const calibration = await validateControls(bench, items, decisive, rules.verdicts);
+  const known = rules.verdicts;
+  const { calibration, items, flaky } = await validateControls(bench, { items: drafted, decisive, known });
+  task.text.rubric = renderRubric(items);
   const doubts = solver
     ? await solveBlind(agents, {
         setup: solver,
@@ -103,7 +108,7 @@ async function mineIn(warmFolder: string, engine: Engine, input: UnitInput, prog
     : [];
   task.provenance.mined = {
     last: unit.last,
-    dropped: tested.dropped,
+    dropped: [...tested.dropped, ...flaky.map((test) => ({ test, reason: 'It is flaky on the reference.' }))],
     controls: summarizeControls(calibration, decisive),
     nearMisses: tested.nearMisses,
     concerns: [doubts, problems, authored?.concerns ?? [], tested.concerns, rules.concerns, notes].flat(),

@@ -26,7 +26,14 @@ const DEMANDING = [
 ];
 const TOOL_MENTION =
   /\b(?:ruff|black|isort|mypy|pyright|flake8|pylint|go vet|gofmt|cargo (?:clippy|fmt))\b[^`"#|;&)]*/g;
-const LANGUAGES: Record<string, Package['language']> = { go: 'go', gofmt: 'go', cargo: 'rust' };
+const LANGUAGES: [ProjectCheck['languages'][number], RegExp][] = [
+  ['go', /^go(fmt)?$/],
+  ['rust', /^cargo$/],
+  ['python', /^(ruff|black|isort|mypy|pyright|flake8|pylint)$/],
+];
+
+const findLanguage = ({ program }: Call): ProjectCheck['languages'][number] =>
+  LANGUAGES.find(([, tool]) => tool.test(program))?.[0] ?? 'javascript';
 
 function findKind({ program, args }: Call): Kind | undefined {
   const line = `${[program, ...args].join(' ')} `;
@@ -46,14 +53,16 @@ function listScriptChecks(files: Folder, { folder, manager }: Package, demands: 
   const manifest = joinPath(folder, 'package.json');
   const lines = readText(files, manifest).split('\n');
   return [...readScripts(files, folder)].flatMap(([name, script]) => {
-    const kinds = new Set(listCalls(files, script, folder).map(findKind));
+    const calls = listCalls(files, script, folder);
+    const kinds = new Set(calls.map(findKind));
     const [kind] = kinds;
     if (!kind || kinds.size > 1) return [];
     const mention = new RegExp(`\\b(npm|pnpm|yarn|bun)( run)? ${escapeRegExp(name)}(?![\\w:-])`);
     const demand = demands.find(({ quote }) => mention.test(quote) && quote.includes(folder));
     const quote = lines.find((line) => line.includes(`${JSON.stringify(name)}:`))?.trim();
     const basis = demand ?? (quote === undefined ? undefined : { file: manifest, quote });
-    return [{ kind, run: inFolder(folder, `${manager} run ${quoteWord(name)}`), basis }];
+    const languages = [...new Set(calls.map(findLanguage))];
+    return [{ kind, run: inFolder(folder, `${manager} run ${quoteWord(name)}`), languages, basis }];
   });
 }
 
@@ -64,7 +73,7 @@ function listToolChecks(files: Folder, packages: Package[], demands: Basis[]): P
     for (const call of (basis.quote.match(TOOL_MENTION) ?? []).flatMap((text) => listCalls(files, text))) {
       const { program, args } = call;
       const kind = findKind(call);
-      const language = LANGUAGES[program] ?? 'python';
+      const language = findLanguage(call);
       const root = packages.find((one) => one.folder === '' && one.language === language);
       const isInstalled =
         language !== 'python' ||
@@ -78,7 +87,8 @@ function listToolChecks(files: Folder, packages: Package[], demands: Basis[]): P
       if (!kind || !root || !isInstalled || !isCommand || found.has(`${program} ${kind}`)) continue;
       const command = [program, ...args].map(quoteWord).join(' ');
       // gofmt exits with 0 whatever it lists.
-      found.set(`${program} ${kind}`, { kind, run: program === 'gofmt' ? `! ${command} | grep .` : command, basis });
+      const run = program === 'gofmt' ? `! ${command} | grep .` : command;
+      found.set(`${program} ${kind}`, { kind, run, languages: [language], basis });
     }
   }
   return [...found.values()];

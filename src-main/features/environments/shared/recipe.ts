@@ -11,6 +11,8 @@ export interface Toolchain {
 export interface ProjectCheck {
   kind: 'lint' | 'types' | 'format';
   run: string;
+  /** The code that it reads. A script may call the tools of several languages. */
+  languages: ('javascript' | 'python' | 'go' | 'rust')[];
   /** Where the project demands it. */
   basis?: { file: string; quote: string };
 }

@@ -48,6 +48,12 @@ function describeRow({ id, status, message }: TestRow): string {
   return `${status.padEnd(9)}${oneLine(id, 200) || 'the tests'}${why && `  ${why}`}`;
 }
 
+/** Whether a run's description lists this test as failed. */
+export function reportsFailure(description: string, id: string): boolean {
+  const row = describeRow({ id, status: 'failed', message: '' });
+  return description.split('\n').some((line) => line === row || line.startsWith(`${row}  `));
+}
+
 export function describeTestRun(rows: TestRow[], { results, evidence, restored, timedOut }: TestRun): string {
   const passed = rows.filter(({ status }) => status === 'passed');
   const others = rows.filter(({ status }) => status !== 'passed');

@@ -93,7 +93,11 @@ export async function buildRuleItems(
   code: ChangedFile[],
 ): Promise<RuleItems> {
   const { task } = bench;
-  const candidates = listCandidates(task, checks);
+  const changed = new Set(code.map(({ language }) => language));
+  const candidates = listCandidates(
+    task,
+    checks.filter(({ languages }) => languages.some((language) => changed.has(language))),
+  );
   const reference = builtInDelivery(task, 'reference');
   const ruleBreaker = { ...reference, label: 'breaks-rules', files: breakRules(task, candidates, code), warnings: [] };
   const items: Item[] = [];

@@ -8,10 +8,12 @@ import { type Calibration, DEFAULT_REPEATS } from '../../authoring/shared/calibr
 import type { ProblemKind, TaskProblem } from '../../authoring/shared/check';
 import { type Item, runsCommand } from '../../grading/shared/rubric';
 import type { GradedItem } from '../../grading/shared/verdict';
+import { reportsFailure } from '../../grading/test-runners/results';
 import type { MiningRecord } from '../../tasks/shared/mined';
-import type { Task, TaskDelivery } from '../../tasks/task';
+import { builtInDelivery, type Task, type TaskDelivery } from '../../tasks/task';
 import { UnitRejected } from '../shared/rejections';
 import type { TestBench } from './test-bench';
+import { listExpected } from './test-items';
 
 /** Whether these matter is for a person to say, so they are left for the review. */
 export const REVIEWABLE: ProblemKind[] = ['absent-reference', 'outside-workspace', 'doubtful-file', 'missing-file'];
@@ -30,25 +32,53 @@ export async function checkMinedTask(engine: Engine, task: Task, progress: Progr
   return open.map(({ message }) => message);
 }
 
-/** `known` has verdicts on the last items, by the control's label. They count as its first run. */
+export interface Validation {
+  calibration: Calibration;
+  /** The rubric, without the `flaky` tests. */
+  items: Item[];
+  flaky: string[];
+}
+
+interface ValidationInput {
+  items: Item[];
+  decisive: Item[];
+  /** Verdicts on the last items, by the control's label. They count as its first run. */
+  known: Map<string, GradedItem[]>;
+}
+
+/** An item with no test left is left out. */
+function withoutTests(item: Item, ids: string[]): Item[] {
+  if (item.source !== 'norm' || item.check.kind !== 'tests') return [item];
+  const expect = listExpected([item]).filter((id) => !ids.includes(id));
+  return expect.length > 0 ? [{ ...item, check: { ...item.check, expect } }] : [];
+}
+
+/** A flaky test of existing behaviour is taken out, and all is graded again. Any other one costs the task. */
 export async function validateControls(
   bench: TestBench,
-  items: Item[],
-  decisive: Item[],
-  known: Map<string, GradedItem[]>,
-): Promise<Calibration> {
-  const unused = new Map(known);
+  input: ValidationInput,
+  flaky: string[] = [],
+): Promise<Validation> {
+  const items = input.items.flatMap((item) => withoutTests(item, flaky));
+  const regression = listExpected(items.filter(({ source }) => source === 'norm'));
+  const reference = builtInDelivery(bench.task, 'reference').label;
+  const unused = new Map(input.known);
+  const failed = new Set<string>();
   const grade = async (delivery: TaskDelivery, asked: Item[]): Promise<GradedItem[]> => {
     const ready = unused.get(delivery.label) ?? [];
     unused.delete(delivery.label);
-    return [...(await bench.grade(delivery, asked.slice(0, asked.length - ready.length))), ...ready];
+    const graded = await bench.grade(delivery, asked.slice(0, asked.length - ready.length));
+    for (const { evidence } of delivery.label === reference ? graded : [])
+      for (const id of regression) if (reportsFailure(evidence, id)) failed.add(id);
+    return [...graded, ...ready];
   };
-  const found = await calibrate(bench.task, items, grade, { decisive });
-  const flaky = found.flags.find(({ kind }) => kind === 'flaky');
-  if (flaky) throw new UnitRejected('flaky', flaky.message);
-  const fault = found.flags[0]?.message ?? found.undecided[0];
+  const calibration = await calibrate(bench.task, items, grade, { decisive: input.decisive });
+  if (failed.size > 0 && flaky.length === 0) return validateControls(bench, input, [...failed]);
+  const flag = calibration.flags.find(({ kind }) => kind === 'flaky');
+  if (flag) throw new UnitRejected('flaky', flag.message);
+  const fault = calibration.flags[0]?.message ?? calibration.undecided[0];
   if (fault) throw new UnitRejected('invalid', oneLine(fault, 400));
-  return found;
+  return { calibration, items, flaky };
 }
 
 export const summarizeControls = ({ runs }: Calibration, decisive: Item[]): MiningRecord['controls'] =>

@@ -35,6 +35,8 @@ export interface FairTests {
   /** The test files, without what is unfair. */
   files: ChangedFile[];
   dropped: DroppedTest[];
+  /** The recorded tests that use no private helper. */
+  behavioural: TestCase[];
   /** Markdown for the Requirements. */
   interface: string;
   /** The request reports a fault, so nothing may be said of how the tests find it. */
@@ -78,12 +80,19 @@ class FairnessReview {
     });
   }
 
+  private listUntold(scope: TestPart[]): ChangedDeclaration[] {
+    return this.listUsed(scope).filter(({ name }) => !new RegExp(`(?<![\\w$])${name}\\b`).test(this.brief));
+  }
+
+  listPrivateHelpers(scope: TestPart[]): string[] {
+    return this.listUntold(scope).flatMap(({ isPrivate, isNew, name }) => (isPrivate && isNew ? name : []));
+  }
+
   /** Why a part cannot stay, if it needs a declaration that may not be stated. */
   findUnstatable(scope: TestPart[]): string | undefined {
-    const untold = this.listUsed(scope).filter(({ name }) => !new RegExp(`(?<![\\w$])${name}\\b`).test(this.brief));
-    const hidden = untold.filter(({ isPrivate, isNew }) => isPrivate && isNew).map(({ name }) => name);
+    const hidden = this.listPrivateHelpers(scope);
     if (hidden.length > 0) return `It uses the recorded agent’s private ${quoteAll(hidden)}.`;
-    const names = quoteAll(untold.map(({ name }) => name));
+    const names = quoteAll(this.listUntold(scope).map(({ name }) => name));
     return this.hidesDiagnosis && names
       ? `It needs ${names}, and to state that would give the diagnosis away.`
       : undefined;
@@ -182,5 +191,7 @@ export function makeTestsFair(task: Task, work: RecordedWork): FairTests {
   const dropped = decisions.flatMap(({ test, removed, reason }) =>
     reason ? { test: test.name || test.file.path, reason, ...(removed[0] !== test.block && { inPart: true }) } : [],
   );
-  return { files, dropped, interface: sections.filter(Boolean).join('\n\n'), hidesDiagnosis: review.hidesDiagnosis };
+  const behavioural = cases.filter((test) => review.listPrivateHelpers(listScope(test)).length === 0);
+  const { hidesDiagnosis } = review;
+  return { files, dropped, behavioural, interface: sections.filter(Boolean).join('\n\n'), hidesDiagnosis };
 }
