@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { listReachedHosts } from '../../src-main/features/environments/registry-settings';
-import { serve, taskFolder, verdictsOf } from '../rollouts/support.js';
+import { runCommand, serve, taskFolder, verdictsOf } from '../rollouts/support.js';
 import { newApi } from '../support/api.js';
 import { folderWith } from '../support/files.js';
 
@@ -71,6 +71,15 @@ test("cuts share an install from the user's registry, and nothing else", async (
   const files = fs.readdirSync(folder, { recursive: true }).map((name) => path.join(folder, name));
   expect(files.filter((file) => fs.lstatSync(file).isFile() && fs.readFileSync(file).includes(TOKEN))).toEqual([]);
 }, 120_000);
+
+test('a rollout gets the build cache, and what it adds reaches no other', async () => {
+  const { api } = await newApi();
+  const command = 'mkdir -p ~/.cache/go-build && echo compiled > ~/.cache/go-build/entry';
+  const agent = 'grep -x compiled "$GOCACHE/entry" && echo spoiled > "$GOCACHE/entry" && touch done.txt';
+  const task = taskFolder({ header: { setup: { command, hosts: [] } } });
+  const rollouts = await runCommand(api, task, agent, { rounds: 2, parallel: 1 });
+  expect(rollouts.map(verdictsOf)).toEqual([{ done: 'pass' }, { done: 'pass' }]);
+});
 
 test('a credential is held back until its host is allowed', async () => {
   const { api } = await newApi();

@@ -191,6 +191,21 @@ def test_waits():
   expect(fair.dropped).toEqual([{ test: 'test_waits', reason: expect.stringContaining('2750') }]);
 });
 
+it.each([
+  ['Do we decode the head of the refs?', ['test_decode_refs_head']],
+  ['Decode the refs without the head: use skip_head.', []],
+])('keeps a changed test only if it is said how it changes: %s', (request, dropped) => {
+  const code = (options) => `def decode(refs${options}):\n    return refs\n`;
+  const tests = (check) => `from app import decode\n\n\ndef test_decode_refs_head():\n    assert ${check}\n`;
+  const check = dropped.length > 0 ? 'len(decode(["HEAD"])) == 0' : 'not decode(["HEAD"], skip_head=True)';
+  const fair = makeFair(
+    request,
+    ['app.py', code(''), code(dropped.length > 0 ? '' : ', skip_head=False').replace('return refs', 'return refs[1:]')],
+    ['test_app.py', tests('len(decode(["HEAD"])) == 1'), tests(check)],
+  );
+  expect(fair.dropped.map(({ test }) => test)).toEqual(dropped);
+});
+
 /** The lines with a `-` before them have to go when the tests named `gone` do. */
 it.each([
   [

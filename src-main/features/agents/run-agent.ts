@@ -7,7 +7,7 @@ import { listSome } from '../../lib/words';
 import { toFileEntry, toFolder } from '../../platform/folders/folder';
 import { writeEntries } from '../../platform/folders/write-folder';
 import type { Library } from '../../platform/library/library';
-import type { environmentAccess } from '../../platform/sandbox/environment';
+import type { BuildCache, environmentAccess } from '../../platform/sandbox/environment';
 import { withGpus } from '../../platform/sandbox/gpus';
 import { resolveLimits } from '../../platform/sandbox/limits';
 import {
@@ -47,6 +47,7 @@ export interface RunAgentInput {
   minutes: number;
   /** Further readable folders, PATH entries and variables. */
   extras: Partial<ReturnType<typeof environmentAccess>>;
+  buildCache?: BuildCache;
   /** Called with all output so far, keys masked. */
   onOutput?: (text: string) => void;
 }
@@ -97,7 +98,7 @@ async function runInHome(
   home: string,
   progress: Progress,
 ): Promise<AgentRun | { error: string }> {
-  const { setup, launch, policy, scratch, minutes, extras, onOutput } = input;
+  const { setup, launch, policy, scratch, minutes, extras, buildCache, onOutput } = input;
   const { signal } = progress;
   const preset = findPreset(setup);
   const cwd = path.join(scratch, WORKSPACE_FOLDER);
@@ -132,10 +133,18 @@ async function runInHome(
       {
         command: launch.command,
         cwd,
-        writable: [cwd, home],
+        writable: [cwd, home, ...(buildCache ? [buildCache.own] : [])],
+        overlays: buildCache?.overlays,
         readable: [instructionFile, ...(extras.readable ?? [])],
         programs: extras.programs,
-        env: { ...GIT_IDENTITY, ...extras.env, ...launch.env, HOME: home, CUTPOINT_INSTRUCTION: instructionFile },
+        env: {
+          ...GIT_IDENTITY,
+          ...extras.env,
+          ...buildCache?.env,
+          ...launch.env,
+          HOME: home,
+          CUTPOINT_INSTRUCTION: instructionFile,
+        },
         input: instructionFile,
         onOutput: (chunk, stream) => reader.add(chunk, stream),
         onStart: () => (started = Date.now()),

@@ -28,7 +28,8 @@ export function requireStandalone(task: Task): void {
 
 /** Tells the agent what the tests need of it. Of a reported fault it says nothing, since that is for the agent to find. */
 export function stateTestNeeds(task: Task, hidden: HiddenTests, contractTests: string[]): void {
-  const told = `${readBrief(task)}\n${hidden.interface}`;
+  // A quoted reply often reports earlier work on the same things, and so has a test's words without asking for it.
+  const told = `${readBrief({ ...task, text: { ...task.text, inReplyTo: '' } })}\n${hidden.interface}`;
   const untold = hidden.hidesDiagnosis ? [] : listUntoldBehaviour(contractTests, hidden.cases, told);
   addRequirements(
     task,

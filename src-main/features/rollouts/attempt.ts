@@ -2,7 +2,7 @@
 import path from 'node:path';
 import type { Progress } from '../../lib/progress';
 import type { Library } from '../../platform/library/library';
-import { environmentAccess } from '../../platform/sandbox/environment';
+import { environmentAccess, shareBuildCache } from '../../platform/sandbox/environment';
 import { type SandboxPolicy, WORKSPACE_FOLDER } from '../../platform/sandbox/sandbox';
 import type { KeyMasker } from '../../platform/secrets/key-masker';
 import { prepareLaunch } from '../agents/launch';
@@ -56,7 +56,8 @@ export async function attemptRollout(
   const minutes = setup.minutes ?? task.text.limits.minutes ?? DEFAULT_MINUTES;
   const extras = environmentAccess(environment, cwd);
   extras.env.CUTPOINT_ROUND = `${rollout.round}`;
-  const agentInput = { setup, launch, policy, scratch, instruction, minutes, extras, onOutput };
+  const buildCache = environment && (await shareBuildCache(environment, policy, scratch));
+  const agentInput = { setup, launch, policy, scratch, instruction, minutes, extras, buildCache, onOutput };
   const run = await runAgent(library, agentInput, progress);
   if ('error' in run) return { facts: {}, keys: launch.keys, outcome: run };
 

@@ -99,12 +99,19 @@ export function canMount(environment: TaskEnvironment, { off }: SandboxPolicy): 
   return known;
 }
 
+export interface BuildCache {
+  /** The folder that the run has to be able to write to. */
+  own: string;
+  env: Record<string, string>;
+  overlays: Overlay[];
+}
+
 /** Gives a run the environment's build cache. What the run adds stays in `target`, and never reaches the environment. */
 export async function shareBuildCache(
   environment: TaskEnvironment,
   policy: SandboxPolicy,
   target: string,
-): Promise<{ own: string; env: Record<string, string>; overlays: Overlay[] } | undefined> {
+): Promise<BuildCache | undefined> {
   const cache = path.join(environmentHome(environment), GO_CACHE);
   if (!fs.existsSync(cache)) return undefined;
   const own = path.join(target, 'go-cache');

@@ -7,6 +7,7 @@ export {
   environmentAccess,
   findFilesFolder,
   mountFolders,
+  type BuildCache,
   shareBuildCache,
   type TaskEnvironment,
 } from './environment-use';

@@ -5,7 +5,7 @@ import { readComment } from '../source/declarations';
 import { isResultOfCase, type TestCase } from '../source/test-cases';
 
 /** The share of the terms in a test's name that a text has if it spells the test out, and if it only points to it. */
-export const SPELLED_OUT = 0.75;
+const SPELLED_OUT = 0.75;
 export const POINTED_TO = 0.5;
 const MAX_COMMENT_LENGTH = 400;
 

@@ -4,7 +4,7 @@ import { mean } from '../../../lib/statistics';
 import { listWrittenLines, type RequestWork } from '../../authoring/request-work';
 import { type ChangedFile } from '../source/changed-file';
 import { listAddedLines, type TestCase } from '../source/test-cases';
-import { createCoverageMeasure, SPELLED_OUT } from './told';
+import { createCoverageMeasure } from './told';
 import { namesChangedCode } from './given';
 
 const BRINGS_WORK = /\bgit (?:-C \S+ )?(?:merge|rebase|cherry-pick|pull|checkout|switch|stash|reset|apply|am)\b/;
@@ -22,15 +22,12 @@ export function listBroughtTests(cases: TestCase[], work: RequestWork): TestCase
   );
 }
 
-/** Whether the agent is told why an existing test now expects something else: by a word that is new in it, or its name. */
+/** Whether the agent is told why an existing test now expects something else: by a word that is new in it. */
 export function isChangeTold(test: TestCase, told: string): boolean {
-  const { file, name } = test;
+  const { file } = test;
   const added = listAddedLines(test).flatMap((at) => file.lines[at]?.match(WORD) ?? []);
   const words = added.flatMap((word) => [word, ...word.split('.')]).filter((word) => word.length > 2);
-  return (
-    words.some((word) => !file.before.includes(word) && told.includes(word)) ||
-    (name !== '' && createCoverageMeasure(told)(name) >= SPELLED_OUT)
-  );
+  return words.some((word) => !file.before.includes(word) && told.includes(word));
 }
 
 /** False for a request such as "review this and fix what you find", whose tests only the outcome explains. */
