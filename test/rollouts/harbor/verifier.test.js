@@ -67,6 +67,30 @@ describe.skipIf(NO_BUBBLEWRAP)("the verifier, at Harbor's paths (Linux only)", (
     },
   );
 
+  test.skipIf(NO_SECOND_USER)('compiles dependencies while its image is built (as root only)', async () => {
+    const { api } = await newApi();
+    const exportWith = async (command) => {
+      const task = taskFolder(
+        { warm: { kind: 'command', run: 'test -f "$GOCACHE/compiled"' } },
+        {
+          'task.yaml': JSON.stringify({ title: 'Go', setup: { command, hosts: [] } }),
+          'workspace/go.mod': 'module example.com/calc\n',
+        },
+      );
+      const { folder } = await exported(api, task);
+      const file = path.join(folder, 'tests/task.json');
+      return { folder, file, written: JSON.parse(fs.readFileSync(file, 'utf8')) };
+    };
+    expect((await exportWith('go mod download')).written.warmUp).toContain('go test');
+
+    // The real one needs Go, and takes a minute.
+    const warmUp = 'mkdir -p "$GOCACHE" && touch "$GOCACHE/compiled"';
+    const { folder, file, written } = await exportWith('true');
+    fs.writeFileSync(file, JSON.stringify({ ...written, warmUp }));
+    const { items, output } = await runTrial(folder, () => undefined);
+    expect(verdictsOf(items), output).toEqual({ warm: 'pass' });
+  });
+
   test('the oracle hands in the reference exactly', async () => {
     const { api } = await newApi();
     const task = taskFolder(undefined, {

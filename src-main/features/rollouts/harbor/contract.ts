@@ -66,6 +66,8 @@ export const VerifierTask = z.object({
   panel: ExportedPanel.optional(),
   /** The task's set-up command. */
   setup: z.string().optional(),
+  /** Compiles the dependencies after it, so that this does not count towards a check's time limit. */
+  warmUp: z.string().optional(),
   /** The workspace's dependency folders, which are listed but not exported. */
   leftOut: z.array(z.string()),
   /** Fingerprints of the files that the agent gets besides the workspace, such as attachments. */

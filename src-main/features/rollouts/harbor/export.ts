@@ -7,6 +7,7 @@ import type { Progress } from '../../../lib/progress';
 import { warningAbout } from '../../../lib/words';
 import { requireOutputFolder, writeOutputFolder } from '../../../platform/folders/write-folder';
 import { packageFile } from '../../../platform/locations';
+import { findSharedInstall } from '../../environments/recipe/shared-install';
 import { isJudged } from '../../grading/grade';
 import { runsCommand } from '../../grading/shared/rubric';
 import { requireRubric } from '../../grading/shared/rubric-text';
@@ -105,6 +106,7 @@ async function writeTask(
     instruction: renderInstruction(task.text),
     panel,
     setup,
+    warmUp: setup && findSharedInstall(workspace, setup)?.warmUp,
     leftOut: workspace.leftOut,
     staged: [...staged.stamps].map(([name, stamp]) => ({ path: name, stamp })),
   };

@@ -53,7 +53,8 @@ async function withTask<T>(paths: HarborPaths, work: (task: OpenTask) => Promise
       return { ...withGitFolder(scanFolder(folder, { tracked })), root: undefined };
     };
     const workspace = { ...unpack('workspace'), leftOut: task.leftOut };
-    const input = task.setup && { command: task.setup, hosts: [], secrets: [], workspace, place: paths.environment };
+    const { setup: command, warmUp } = task;
+    const input = command && { command, warmUp, hosts: [], secrets: [], workspace, place: paths.environment };
     const environment = input ? await buildEnvironment(input, containerPolicy(paths, task)) : undefined;
     const checks = unpack('checks');
     const attachments = unpack('attachments');
