@@ -38,6 +38,13 @@ function emptyDeletedGoTests(workspace: Folder, reference: Folder): [string, Ret
 
 const countAdded = (cases: TestCase[]): number => cases.filter(({ isNew, existed }) => isNew && !existed).length;
 
+function explainNoTests(work: RequestWork | undefined, written: Folder): UnitRejected {
+  const lost = [...(work?.files ?? [])].filter((path) => isTestFile(path) && !written.entries.has(path));
+  if (lost.length === 0) return new UnitRejected('no-tests', 'The work adds or changes no test.');
+  const detail = `The log shows edits to ${listSome(lost, 2)}, but they were undone or replay could not apply them.`;
+  return new UnitRejected('no-tests', detail);
+}
+
 /** `authored` tests are added to the recorded agent's. */
 export function takeHiddenTests(task: Task, source: { work: RequestWork } | { authored: Folder }): HiddenTests {
   const authored = 'authored' in source ? source.authored : undefined;
@@ -48,12 +55,11 @@ export function takeHiddenTests(task: Task, source: { work: RequestWork } | { au
   const others = listChangedFiles(workspace, reference).filter(({ path }) => !isUsualTestPath(path));
   const code = others.filter(({ path }) => isCodeFile(path));
   const recorded = tests.flatMap(listTestCases).filter(({ isNew }) => isNew);
-  if (recorded.length === 0) throw new UnitRejected('no-tests', 'The work adds or changes no test.');
+  const work = 'work' in source ? source.work : undefined;
+  if (recorded.length === 0) throw explainNoTests(work, written);
   if (code.length === 0 && !authored)
     throw new UnitRejected('no-tests', 'The work changes no code that its tests could run.');
-  const brought = ('work' in source ? listBroughtTests(recorded, source.work) : []).map(
-    ({ name, file }) => name || file.path,
-  );
+  const brought = (work ? listBroughtTests(recorded, work) : []).map(({ name, file }) => name || file.path);
   if (brought.length > 0)
     throw new UnitRejected('unfair', `A merge or another branch brought these in: ${listSome(brought, 2)}.`);
 
