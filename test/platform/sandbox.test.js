@@ -32,6 +32,11 @@ function program(folder, name, script) {
 
 const isRunning = (token) => execFileSync('ps', ['-A', '-o', 'args='], { encoding: 'utf8' }).includes(token);
 
+test('a read-only file cannot be written, even by root', async () => {
+  const command = 'echo old > f && chmod 444 f; (echo new > f) 2>/dev/null; cat f';
+  expect(await run(command)).toEqual(printed('old\n'));
+});
+
 describe('what a command can read', () => {
   test('not a hidden folder or file, even inside an allowed folder', async () => {
     const data = folderWith({ 'open.txt': 'open', 'private/rubric.yaml': 'answer', 'key.txt': 'answer' });

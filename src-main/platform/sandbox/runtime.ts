@@ -52,6 +52,16 @@ function withDevices(line: string, devices: string[]): string {
   return [before, '--dev /dev', ...mounts, after].join(' ');
 }
 
+/**
+ * In its own namespace root may write to a read-only file, which fails a project's tests of permissions. Where
+ * `setpriv` cannot take that right away, the command runs as it is.
+ */
+function withFilePermissions(script: string): string {
+  if (!LINUX || process.getuid?.() !== 0) return script;
+  const drop = 'setpriv --bounding-set=-dac_override --inh-caps=-dac_override';
+  return `${drop} true 2>/dev/null && exec ${drop} /bin/sh -c ${shellQuote(script)}; ${script}`;
+}
+
 /** The runtime has one global configuration, so commands queue to set it and to have their command line built. */
 let queue: Promise<unknown> = Promise.resolve();
 
@@ -94,7 +104,7 @@ export async function runConfined(
     return await runProcess(job, async (script) => {
       const wrapping = queue
         .then(configure)
-        .then(() => SandboxManager.wrapWithSandbox(script, gateway?.shell ?? '/bin/sh', rules))
+        .then(() => SandboxManager.wrapWithSandbox(withFilePermissions(script), gateway?.shell ?? '/bin/sh', rules))
         .then((plain) => withOverlays(plain, job.overlays));
       queue = wrapping.catch(() => undefined);
       const line = await wrapping;

@@ -1,4 +1,5 @@
 // Whether an instruction speaks of what a test checks, going by the test's name, and how a test is put into words.
+import { memoize } from '../../../lib/memoize';
 import { splitSentences } from '../../authoring/language/sentences';
 import { countSharedTerms, extractTopic } from '../../authoring/language/words';
 import { readComment } from '../source/declarations';
@@ -8,6 +9,7 @@ import { isResultOfCase, type TestCase } from '../source/test-cases';
 const SPELLED_OUT = 0.75;
 export const POINTED_TO = 0.5;
 const MAX_COMMENT_LENGTH = 400;
+const MAX_CACHED_NAMES = 1000;
 
 /** A test's own name as words. A title that is only an identifier names the code under test, and stays. */
 function toWords(name: string): string {
@@ -26,11 +28,13 @@ export function describeTest(id: string): string {
 
 const listTerms = (text: string): Set<string> => extractTopic(text.replace(/(?<=[a-z\d])(?=[A-Z])|_/g, ' ')).terms;
 
+const listNameTerms = memoize(MAX_CACHED_NAMES, (name: string) => listTerms(toWords(name)));
+
 /** Returns a measure of how much of a test's name the text has, from 0 to 1. */
 export function createCoverageMeasure(text: string): (name: string) => number {
   const known = listTerms(text);
   return (name) => {
-    const terms = listTerms(toWords(name));
+    const terms = listNameTerms(name);
     return terms.size === 0 ? 1 : countSharedTerms(terms, known) / terms.size;
   };
 }
@@ -46,13 +50,14 @@ function readPurpose(test: TestCase): string {
 
 /** What the tests check and the instruction does not spell out, in the words of their names and comments. */
 export function listUntoldBehaviour(ids: string[], cases: TestCase[], brief: string): string[] {
-  const measure = createCoverageMeasure(brief);
+  // A long instruction has most words somewhere, so one line has to have them together.
+  const measures = brief.split('\n').filter(Boolean).map(createCoverageMeasure);
   const leaves = ids.filter((id) => !ids.some((other) => other.startsWith(`${id}/`)));
   const explained = new Set<TestCase | undefined>();
   const lines = new Map<string, string>();
   for (const id of leaves) {
     const name = describeTest(id);
-    if (lines.has(name) || measure(name) >= SPELLED_OUT) continue;
+    if (lines.has(name) || measures.some((measure) => measure(name) >= SPELLED_OUT)) continue;
     const test = cases.find((one) => isResultOfCase(id, one));
     const purpose = test && !explained.has(test) ? readPurpose(test) : '';
     explained.add(test);

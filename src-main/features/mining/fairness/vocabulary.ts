@@ -76,7 +76,9 @@ export class RecordedVocabulary {
       const text = written.trim();
       if (NAME.test(text)) {
         const isRecorded = text.length > 2 && new RegExp(`(?<!\\w)${escapeRegExp(text)}(?!\\w)`).test(this.texts);
-        if (!isRecorded || (COMPOUND.test(text) ? isKnown(text) : isNear(text))) return [];
+        // That another program of the project has a flag does not tell that this one gets it.
+        const isConventional = COMPOUND.test(text) && !text.startsWith('--');
+        if (!isRecorded || (isConventional ? isKnown(text) : isNear(text))) return [];
         return [{ kind: SEARCHES_TEXT.test(code) && !COMPOUND.test(text) ? 'wording' : 'name', text, line }];
       }
       // Which words a message has is free, even if another message in the project has them.
