@@ -42,6 +42,11 @@ describe('OpenCode 2', () => {
     expect(files[0].entry.content.read().toString()).toBe('a = 2 + 3;\n');
   });
 
+  test('reads a session of the database, whatever the form of its id', async () => {
+    const { nativeId, requests } = await read(started({ id: 'imported-1' }).reply('Yes'));
+    expect([nativeId, requests.map(({ text }) => text)]).toEqual(['imported-1', ['One']]);
+  });
+
   test('trusts the times of a turn in which no tool was called', async () => {
     const log = started().tool('glob', {});
     log.now += 60_000;

@@ -12,7 +12,9 @@ const SAFE_ID = /^\w+$/;
 /** The session that an export, a file of the JSON tree or a record from the database describes. */
 export function findSessionInfo(row: JsonFields): JsonFields | undefined {
   const info = row.info === undefined ? row : fields(row.info);
-  return string(info.id)?.startsWith('ses_') && ('directory' in info || 'time' in info) ? info : undefined;
+  // Only a record that has nothing else to show whose it is needs OpenCode's own form of id.
+  const isSession = string(info.id)?.startsWith('ses_') || (Array.isArray(row.messages) && 'projectID' in info);
+  return isSession && ('directory' in info || 'time' in info) ? info : undefined;
 }
 
 export function opencodeRoot(info: JsonFields): string {
