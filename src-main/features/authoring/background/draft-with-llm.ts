@@ -12,7 +12,7 @@ import type { BeforeCut } from './before-cut';
 import { collectSources, renderSources, type Source } from './sources';
 import { withSourceNote } from './track-rules';
 
-const PROMPT = 'background.v3';
+const PROMPT = 'background.v4';
 
 const Answer = z.object({
   statements: z.array(
