@@ -1,9 +1,11 @@
 import { describe, expect, it } from 'vitest';
 import { createTaskCheckContext } from '../../src-main/features/authoring/check/context';
+import { findAbsentReferences } from '../../src-main/features/authoring/check/fairness';
 import { findUnclearRequest } from '../../src-main/features/authoring/check/standalone';
 import { draftInstruction } from '../../src-main/features/authoring/draft-instruction';
 import { draftTitle } from '../../src-main/features/authoring/draft-title';
 import { collectSessionEvidence } from '../../src-main/features/authoring/session-evidence';
+import { LOST_COMMIT } from '../../src-main/features/replay/shared/workspace';
 import { readLog } from '../../src-main/features/sessions/read';
 import { findOriginalRequest } from '../../src-main/features/tasks/task';
 import { newApi, RUBRIC, smallStudy } from '../support/api.js';
@@ -44,6 +46,22 @@ describe('what a request points to', () => {
     '把这些都修掉',
   ])('is the last reply for “%s”', async (request) => {
     expect((await draft(reviewed().request(request))).inReplyTo).toBe(FINDINGS);
+  });
+
+  it('is the question that a long answer takes up in its own words', async () => {
+    const question =
+      'The short alias is taken. Should I publish a wrapper, or name only the full command in the manual?';
+    const log = new ClaudeLog().request('The alias fails.').reply(question);
+    log.request(
+      'update the manual, the website pages, the tutorial series, the launch article and every template folder',
+    );
+    expect((await draft(log)).inReplyTo).toBe(question);
+  });
+
+  it('is not the same words sent once before', async () => {
+    const request = 'also update the section on exports';
+    const { inReplyTo } = await draft(reviewed().request(request).request(request));
+    expect(inReplyTo).not.toContain(request);
   });
 
   it('is nothing for a request on another subject', async () => {
@@ -154,6 +172,17 @@ it.each([
   [FINDINGS, '1', 'Close the socket on timeout'],
   [FINDINGS, 'fix both', 'Close the socket on timeout; Escape commas in exported names'],
   ['It reads twice. Want me to cache the parsed schema between calls?', 'yes', 'Cache the parsed schema between calls'],
+  ['- **[F]ix** the three broken links\n- **[D]one**', 'F', 'Fix the three broken links'],
+  [
+    'Saved. Ready to port the invoice module to the streaming writer, or want to discuss it first?',
+    'yes',
+    'Port the invoice module to the streaming writer',
+  ],
+  [
+    'Sort the branches by age, then cache their parents. Want me to sketch a design note?',
+    'can we just implement both?',
+    'Sort the branches by age, then cache their parents.',
+  ],
   ['Merged.', 'ok, can you add retries to the upload client? Thanks.', 'Add retries to the upload client'],
   ['Merged.', 'Implement the following plan:\n\n# Plan: Split the parser\n\nMove it.', 'Split the parser'],
   ['Merged.', '$ ./run.sh --all -v\nKeyError: missing locale', 'Fix KeyError: missing locale'],
@@ -241,6 +270,63 @@ it('reports an issue that only the recorded agent read, and attaches it', async 
   const [path] = (await api.tasks.get({ id })).attachments;
   expect((await api.tasks.file({ id, part: 'attachments', path })).view.text).toBe('The last row is dropped.');
   expect((await api.check.problems({ task: id })).problems.map(({ kind }) => kind)).toEqual(['bad-rubric']);
+});
+
+describe('what the instruction names outside the project', () => {
+  async function cutAfter(request, work) {
+    const { writer, home } = smallStudy();
+    work(writer.request(request));
+    const { api } = await newApi();
+    const { id } = await api.tasks.cut({ session: writer.reply('Read.').save(home), at: 4 });
+    const { problems } = await api.check.problems({ task: id });
+    const { attachments } = await api.tasks.get({ id });
+    return { attachments, outside: problems.flatMap(({ action }) => action?.outside ?? []) };
+  }
+  const readIssue = (log) => log.bash('gh issue view 7', { output: 'The last row is dropped.' });
+
+  it.each(['Fix #7', 'Fix https://example.org/acme/rows/issues/7.', 'Fix all of https://example.org/acme/rows/issues'])(
+    'is attached for “%s”',
+    async (request) => {
+      expect(await cutAfter(request, readIssue)).toEqual({ attachments: ['gh issue view 7'], outside: [] });
+    },
+  );
+
+  it('is not an issue whose number is part of another', async () => {
+    expect(await cutAfter('Support version 3.7 and 170 rows', readIssue)).toEqual({
+      attachments: [],
+      outside: ['gh issue view 7'],
+    });
+  });
+
+  it('is left to the author if it holds credentials, or was read only after the agent had changed it', async () => {
+    const work = (log) =>
+      log
+        .read('/home/ana/.aws/credentials', '[default]\n')
+        .edit('/home/ana/notes.md', 'old', 'new')
+        .read('/home/ana/notes.md', 'new\n');
+    expect(await cutAfter('Follow /home/ana/notes.md, and see /home/ana/.aws/credentials', work)).toEqual({
+      attachments: [],
+      outside: ['/home/ana/.aws/credentials', '/home/ana/notes.md'],
+    });
+  });
+});
+
+it('does not count the agent’s own screenshots and scratch files as outside the task', async () => {
+  const log = new ClaudeLog().request('Check the footer.');
+  log.tool('mcp__browser__take_screenshot', { filePath: '/tmp/footer.png' }).read('/tmp/footer.png', 'x');
+  log.read('/tmp/claude-1000/project/tasks/b1.output', 'x').read('/tmp/design.txt', 'x');
+  expect(collectSessionEvidence(await readLog(log.save()), 1).outside).toEqual([{ place: '/tmp/design.txt' }]);
+});
+
+it.each([
+  ['rebase onto main', true, 1],
+  ['revisit all of the changes', true, 1],
+  ['rebase onto main', false, 0],
+  ['add retries, and commit them', true, 0],
+])('for “%s”, with the checked-out commit lost: %s, reports %i missing history', (request, isLost, found) => {
+  const text = { background: [], inReplyTo: '', request, requirements: '', environment: '', rubric: '' };
+  const provenance = { files: [], warnings: isLost ? [`The commit that was checked out ${LOST_COMMIT}.`] : [] };
+  expect(findAbsentReferences(createTaskCheckContext({ text, provenance, parts: {} }))).toHaveLength(found);
 });
 
 it('counts a ticket that was read through a tool, and a pull request, as outside the task', async () => {

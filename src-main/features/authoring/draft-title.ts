@@ -20,8 +20,10 @@ import { parseQuotes, type Quote } from './referents/quotes';
 
 /** The courtesies with which a request or an offer opens. One that is missed only makes a title longer. */
 const LEAD_IN =
-  /^(?:(?:ok(?:ay)?|yes|yeah|yep|sure|great|so|now|and|but|also|then|oh|hm+|sorry|please|maybe|just|even|let[’']?s|(?:can|could|would|shall|should) (?:you|we|I)(?: not)?(?! like)|(?:do you |would you )?(?:want|like) me to|I(?:[’']d| would)? (?:like|want|need)(?: you)? to|I(?:[’']d| would| can| could)(?! like| want| suggest| recommend)|I (?:think|wonder if)|if you (?:want|like)|go ahead and)[,.!]*\s+(?!了))+/i;
+  /^(?:(?:ok(?:ay)?|yes|yeah|yep|sure|great|so|now|and|but|also|then|oh|hm+|sorry|please|maybe|just|even|let[’']?s|(?:can|could|would|shall|should) (?:you|we|I)(?: not)?(?! like)|(?:do you |would you )?(?:want|like) me to|I(?:[’']d| would)? (?:like|want|need)(?: you)? to|I(?:[’']d| would| can| could)(?! like| want| suggest| recommend)|I (?:think|wonder if)|if you (?:want|like)|go ahead and|ready to)[,.!]*\s+(?!了))+/i;
 const FOLDERS = /(?<![\w:/.-])[@~.]?\/?(?:[\w.-]+\/)+(?=[\w-]+\.\w)/g;
+/** A go-ahead accepts an offer, and not the way out that it ends with. */
+const WAY_OUT = /, or (?:do |would |should |shall |want |prefer |call ).*/;
 const CLOSING_SENTENCES = 4;
 /** "Context" or "Next steps" heads a part of a text, and does not name its subject. */
 const MIN_HEADING_TERMS = 3;
@@ -80,7 +82,7 @@ function findOffer(reply = ''): string | undefined {
   const offers = splitSentences(reply)
     .slice(-CLOSING_SENTENCES)
     .filter(({ text }) => hasCue('proposing', text) || isQuestion(text))
-    .map(({ text }) => ({ text: tidy(text), isOffer: hasCue('proposing', text) }));
+    .map(({ text }) => ({ text: tidy(text.replace(WAY_OUT, '')), isOffer: hasCue('proposing', text) }));
   return offers.findLast(({ text, isOffer }) => (isOffer || !hasFewTerms(text)) && !/^or /i.test(text))?.text;
 }
 
@@ -131,7 +133,9 @@ export function draftTitle(task: Pick<Task, 'text' | 'provenance'>): string {
   const chosen = findChosenItems(request, quotes);
   if (chosen) return oneLine(chosen);
   const reply = quotes.findLast(({ kind }) => kind === 'reply')?.text;
-  const offer = findOffer(reply);
+  const lastOffer = findOffer(reply);
+  // "Both" takes up more than an offer of one thing.
+  const offer = hasPluralPronoun(request) && !hasPluralPronoun(lastOffer ?? '') ? undefined : lastOffer;
   const isComplete = (said?: string): boolean => !!said && !opensWithPronoun(said) && listOwnTerms(said).size > 1;
   const isAcceptedOffer =
     !isComplete(own) && !!offer && listOwnTerms(own ?? '').size <= 1 && !hasCue('declining', request);

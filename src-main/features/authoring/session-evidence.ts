@@ -10,7 +10,7 @@ import { OUTSIDE_PATH, WEB_ADDRESS } from './mentions';
 
 /** Paths that every machine has, or that the agent brings along. A published log may have redacted such a folder. */
 const SYSTEM_PATH =
-  /^\/(?:dev|proc|sys|usr|s?bin|lib\w*|etc|nix|System|Library|opt\/homebrew)(?:\/|$)|\/\.REDACTED|\/\.(?:claude|codex|gemini|pi|agents|cursor|opencode|factory|copilot|bun|rustup|m2|gradle|conda|cache|config|local|npm|cargo|nvm|pyenv|venv)(?:\/|$)|\/(?:node_modules|site-packages|go\/(?:pkg|bin))(?:\/|$)/;
+  /^\/(?:dev|proc|sys|usr|s?bin|lib\w*|etc|nix|System|Library|opt\/homebrew)(?:\/|$)|\/\.REDACTED|\/\.(?:claude|codex|gemini|pi|agents|cursor|opencode|factory|copilot|bun|rustup|m2|gradle|conda|cache|config|local|npm|cargo|nvm|pyenv|venv)(?:\/|$)|\/(?:node_modules|site-packages|go\/(?:pkg|bin))(?:\/|$)|\/tmp\/claude-\d+\//;
 /** Prefixes of real folders. In a command, any other word that starts with a slash may be a pattern or a URL route. */
 const FOLDER_PREFIX =
   /^(?:\/(?:home|Users|root|mnt|media|Volumes|data\w*|scratch|srv|opt|nfs|gpfs|lustre|shared?|work\w*|projects?|storage)\/|[A-Z]:|~|\.\.)/;
@@ -76,6 +76,7 @@ export function listOutsideReads(session: Session, n: number): string[] {
   for (const tool of turn.flatMap((entry) => entry.tool ?? [])) {
     for (const [, target = ''] of tool.command?.matchAll(/(?:>|\bmkdir(?: -p)?| -o)\s*["']?(\/[^\s"']+)/g) ?? [])
       made.add(target);
+    if (/screenshot/i.test(tool.name)) for (const target of tool.input.match(OUTSIDE_PATH) ?? []) made.add(target);
     for (const place of listOutsidePlaces(tool, session.root))
       if (![...made].some((own) => relativeToRoot(own, place) !== undefined)) needed.add(place);
   }
@@ -87,8 +88,10 @@ export function findOutsideContent(session: Session, n: number, place: string): 
   const turn = turnEntries(session, n);
   const { time } = requestAt(session, n);
   for (const event of session.events) {
-    if (event.kind !== 'observation' || event.path !== place || event.start < time) continue;
+    if (!('path' in event) || event.path !== place || event.start < time) continue;
     if (event.start > (turn.at(-1)?.time ?? 0)) continue;
+    // From here on, the log shows the agent's own work.
+    if (event.kind !== 'observation') break;
     if (event.seen.form === 'bytes') return event.seen.bytes;
     if (event.seen.form === 'text') return event.seen.text;
   }

@@ -5,6 +5,7 @@ import { describeUnmadeLink, requireOutputFolder } from '../../platform/folders/
 import { loadLocalKey } from '../../platform/library/local-key';
 import { AllowedSecrets, SecretsFoundError } from '../../platform/secrets/export-gate';
 import type { Engine } from '../../rpc/engine';
+import { attachWhatIsNamed } from '../authoring/attach';
 import { draftInstruction } from '../authoring/draft-instruction';
 import { draftTitle } from '../authoring/draft-title';
 import { collectSessionEvidence } from '../authoring/session-evidence';
@@ -100,6 +101,7 @@ export async function draftTaskAtCut(
   });
   const { title = '', stages = [], background = task.text.background } = input;
   Object.assign(task.text, { title, stages, background });
+  attachWhatIsNamed(task, session, at);
   replaceCredentials(task, loadLocalKey(engine.library));
   await replaceDialogueSecrets(task);
   // Only now, since a credential that was cut short to fit a title would no longer be recognised.

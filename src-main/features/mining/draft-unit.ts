@@ -1,16 +1,11 @@
 // The task that a work unit would become, before it has any checks: its workspace, instruction and reference.
 import { CutpointError } from '../../lib/errors';
-import { baseName, parentPath } from '../../lib/paths';
 import type { Progress } from '../../lib/progress';
-import { escapeRegExp } from '../../lib/words';
-import { toFileEntry } from '../../platform/folders/folder';
 import { loadLocalKey } from '../../platform/library/local-key';
 import { LlmError, type Model } from '../../platform/llm/model';
 import type { Engine } from '../../rpc/engine';
-import { addAttachment } from '../authoring/attach';
 import { collectBeforeCut } from '../authoring/background/before-cut';
 import { draftBackgroundWithLlm } from '../authoring/background/draft-with-llm';
-import { findOutsideContent } from '../authoring/session-evidence';
 import { asStatement, type WorkUnit } from '../authoring/shared/drafts';
 import { readSurroundings } from '../authoring/surroundings';
 import { draftTaskAtCut } from '../cutting/cut-task';
@@ -18,7 +13,6 @@ import type { FileDecisionInput } from '../replay/store/decision-input';
 import { type ReplayedWorkspace, workspaceFiles } from '../replay/workspace';
 import { replaceCredentials } from '../tasks/credentials';
 import { buildDelivery, type RecordedDelivery } from '../tasks/cut';
-import { renderInstruction } from '../tasks/shared/instruction';
 import { type Task, taskPart } from '../tasks/task';
 import type { OpenSession } from '../workspaces/open-session';
 import { UnitRejected } from './shared/rejections';
@@ -34,19 +28,6 @@ export interface DraftInput {
   open: OpenSession;
   unit: WorkUnit;
   decide?: FileDecisionInput[];
-}
-
-/** What the request points to outside the project, such as an issue, is part of what was asked. */
-function attachWhatIsNamed(task: Task, { open, unit }: DraftInput): void {
-  const instruction = renderInstruction(task.text);
-  const isInNamedFolder = (place: string): boolean =>
-    place.startsWith('/') && new RegExp(`${escapeRegExp(parentPath(place))}/?(?![\\w/.-])`).test(instruction);
-  for (const { place } of task.provenance.outside ?? []) {
-    const name = /^g(?:h|lab) /.test(place) ? (/\d+/.exec(place)?.[0] ?? '') : baseName(place);
-    const isNamed = (name !== '' && instruction.includes(name)) || isInNamedFolder(place);
-    const content = isNamed ? findOutsideContent(open.session, unit.request, place) : undefined;
-    if (content !== undefined) addAttachment(task, place, toFileEntry(content));
-  }
 }
 
 export async function draftUnit(engine: Engine, input: DraftInput, progress: Progress): Promise<UnitDraft> {
@@ -70,7 +51,6 @@ export async function draftUnit(engine: Engine, input: DraftInput, progress: Pro
   const original = firstCorrection ? deliverThrough(firstCorrection - 1) : reference;
   Object.assign(task.parts, { reference: reference.files, original: original.files });
   Object.assign(task.provenance, { reference: reference.record, original: original.record });
-  attachWhatIsNamed(task, input);
   replaceCredentials(task, loadLocalKey(engine.library), { sources: [workspaceFiles(before)] });
   return { task, replayed: drafted.decided };
 }

@@ -5,6 +5,7 @@ import { diffFolders } from '../../../platform/folders/folder';
 import { parsePathPattern } from '../../grading/path-pattern';
 import { PathSelector } from '../../grading/select';
 import type { Item } from '../../grading/shared/rubric';
+import { LOST_COMMIT } from '../../replay/shared/workspace';
 import { taskPart } from '../../tasks/task';
 import { createPathFinder, findMentions, OUTSIDE_PATH } from '../mentions';
 import type { ProblemKind, TaskProblem } from '../shared/check';
@@ -95,6 +96,10 @@ export function listItemNeeds({ items, workspace }: TaskCheckContext): ItemNeed[
 const OUTPUT_LINE =
   /^\s*(?:File ".*", line \d|at \S.*:\d|(?:\w+\.)*\w*(?:Error|Exception|Warning)\b.*:|(?:FAIL(?:ED)?|ERROR|PASS|npm ERR!|E {2,}|-->|\$) )|\.\w+(?::\d+|::\w|\(\d+,\d+\))/;
 
+/** Work on commits that exist already, as opposed to making one. */
+const WORKS_ON_HISTORY =
+  /\b(?:rebas(?:e|ing)|squash|cherry-pick|amend|(?:merge|the) conflicts?|(?:last|previous|these|those|the) (?:\d+ )?commits?(?! message)|(?:review|revisit|check|look at|simplify)\b[^.\n]{0,30}\b(?:changes|branch|PR))\b/i;
+
 /** Claude Code adds this to a plan that the user accepts. */
 const TRANSCRIPT_HINT = /read the full transcript at: \S+/g;
 
@@ -168,6 +173,12 @@ export function findAbsentReferences({ task, workspace, items }: TaskCheckContex
   }
   if (/\[Image #?\d+\]/i.test(text.request) && attachments.entries.size === 0)
     addAbsent('request', 'a pasted image', 'Supply it as an attachment.');
+  if (WORKS_ON_HISTORY.test(prose.join('\n')) && provenance.warnings.some((warning) => warning.includes(LOST_COMMIT)))
+    addAbsent(
+      'request',
+      'the branch’s commits',
+      'Fetch them into the project and import it again, or reword the request.',
+    );
   return problems;
 }
 

@@ -61,6 +61,9 @@ function pointsBack({ text, midTurn }: Request, terms: Set<string>, last: Messag
   if (command) return opensWithPronoun(text) || isFollowUp(listOwnTerms(command.replace(/^.*:/, '')), last);
   if (isInterrupted(last) && terms.size <= MAX_FOLLOW_UP_TERMS) return true;
   if (midTurn || isResponseTo(text, last.text) || isFollowUp(terms, last) || hasCue('correcting', text)) return true;
+  // An answer may put its choice in words of its own, and add others that the question did not have.
+  if (terms.size <= MAX_FOLLOW_UP_TERMS && endsWithQuestion(last.text) && countSharedTerms(terms, last.terms) > 0)
+    return true;
   const opening = terms.size <= MAX_FOLLOW_UP_TERMS ? text : text.slice(0, OPENING_CHARACTERS);
   if (opensWithPronoun(opening) || SECOND_PERSON.test(opening)) return true;
   const isOneWord = /^[\p{sc=Latin}\p{sc=Cyrillic}\d]+\W*$/u.test(text);
@@ -188,5 +191,7 @@ export function findReferents(session: Session, request: Request): { referents: 
     found.push(last, ...findAntecedents(session, request, messages, last));
   if (found.length > 0 && terms.size <= MAX_FOLLOW_UP_TERMS) found.push(...findNamedThings(text, messages, found));
   const overlapping = SLASH_COMMAND.test(text) ? undefined : findByOverlap(terms, messages, found);
-  return { referents: messages.filter((message) => found.includes(message) || message === overlapping), last };
+  const isRepeated = (message: Message): boolean => message.kind === 'request' && message.text.trim() === text;
+  const referents = messages.filter((message) => found.includes(message) || message === overlapping);
+  return { referents: referents.filter((message) => !isRepeated(message)), last };
 }

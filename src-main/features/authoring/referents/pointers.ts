@@ -27,6 +27,8 @@ const ITEM_NOUN =
 const GROUP_NOUN = /^(?:batch|phase)$/;
 const ORDINALS = ['first', 'second', 'third', 'fourth', 'fifth'];
 const LINE_MARKUP = /^[\s>#*_`|•+-]*(?:\[[ x]\]\s*)?[^\p{L}\p{N}]{0,4}/u;
+/** In a menu such as "[F]ix", the mark is also the first letter of its item. */
+const MENU_KEY = /^(\p{Lu})\](?=\p{Ll})/u;
 
 /** What may name an item of a list: the "2" of "do 2", "#2" or "batch 2". */
 export interface Label {
@@ -81,7 +83,7 @@ export function listLabels(text: string): Label[] {
 
 function findItem(text: string, opening: string): string | undefined {
   const pattern = new RegExp(`^${opening}[\\s*_\`.:：、)\\]|—–-]*`, 'iu');
-  const lines = text.split('\n').map((line) => line.replace(LINE_MARKUP, ''));
+  const lines = text.split('\n').map((line) => line.replace(LINE_MARKUP, '').replace(MENU_KEY, '$1] $1'));
   const at = lines.findLastIndex((line) => pattern.test(line));
   if (at < 0) return undefined;
   return lines[at]?.replace(pattern, '') || lines.slice(at + 1).find(Boolean);

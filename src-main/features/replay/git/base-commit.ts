@@ -1,7 +1,7 @@
 // The base commit of a cut, with the evidence for it and the warnings that the author has to see.
 import { listSome } from '../../../lib/words';
 import type { Commit } from '../../../platform/git/objects';
-import { type CommitSummary, describeCommit, type ResolvedBase } from '../shared/workspace';
+import { type CommitSummary, describeCommit, LOST_COMMIT, type ResolvedBase } from '../shared/workspace';
 import type { Moment } from '../timeline';
 import { type HeadChoice, shortCommitId } from './head/head-history';
 import type { GitHistory } from './history';
@@ -50,7 +50,7 @@ export function listBaseWarnings(history: GitHistory, moment: Moment, timesRelia
       ? ` Its rebased copy, ${shortCommitId(gone.rebased)}, may hold later work, and is used only if you name it as the base.`
       : '';
     warnings.push(
-      `The commit that was checked out${gone.id ? `, ${gone.id},` : ''} is no longer in the repository, as after a rebase or a squash merge. ` +
+      `The commit that was checked out${gone.id ? `, ${gone.id},` : ''} ${LOST_COMMIT}, as after a rebase or a squash merge. ` +
         `The workspace is the older commit ${shortCommitId(commit)} with the logged changes.${offer}`,
     );
   }

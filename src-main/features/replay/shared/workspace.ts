@@ -35,6 +35,9 @@ export const BaseChoice = CommitSummary.extend({
   evidence: z.array(z.string()),
 });
 
+/** How a warning says that the base only stands in for the commit that was checked out. A task keeps its warnings. */
+export const LOST_COMMIT = 'is no longer in the repository';
+
 /** The commit that was checked out at a cut. */
 export type ResolvedBase = z.infer<typeof BaseChoice> & {
   /** The next best, for an author who wants to overrule the choice. */
