@@ -183,6 +183,12 @@ it.each([
     'can we just implement both?',
     'Sort the branches by age, then cache their parents.',
   ],
+  [
+    "Green. Once it is merged, I'll port the invoice module to the streaming writer. Or say stop, and I will close the whole export series.",
+    'merged',
+    'Port the invoice module to the streaming writer.',
+  ],
+  ['Merged.', 'https://example.org/acme/rows/issues/7', 'Issue 7'],
   ['Merged.', 'ok, can you add retries to the upload client? Thanks.', 'Add retries to the upload client'],
   ['Merged.', 'Implement the following plan:\n\n# Plan: Split the parser\n\nMove it.', 'Split the parser'],
   ['Merged.', '$ ./run.sh --all -v\nKeyError: missing locale', 'Fix KeyError: missing locale'],
@@ -290,6 +296,15 @@ describe('what the instruction names outside the project', () => {
       expect(await cutAfter(request, readIssue)).toEqual({ attachments: ['gh issue view 7'], outside: [] });
     },
   );
+
+  it('gives the task its title, if the request is only the link', async () => {
+    const { writer, home } = smallStudy();
+    writer.request('https://example.org/acme/rows/issues/7');
+    writer.bash('gh issue view 7', { output: 'title:\tThe last row is dropped\nstate:\tOPEN' });
+    const { api } = await newApi();
+    const { title } = await api.tasks.cut({ session: writer.reply('Read.').save(home), at: 4 });
+    expect(title).toBe('Issue 7: The last row is dropped');
+  });
 
   it('is not an issue whose number is part of another', async () => {
     expect(await cutAfter('Support version 3.7 and 170 rows', readIssue)).toEqual({

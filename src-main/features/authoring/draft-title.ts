@@ -1,6 +1,8 @@
 // A title that says what the work is, in words from before the cut, so that it gives nothing away.
 import { oneLine } from '../../lib/words';
+import type { Folder } from '../../platform/folders/folder';
 import type { Task } from '../tasks/task';
+import { readSearchableFile } from './check/context';
 import { hasCue } from './language/cues';
 import { isQuestion, splitSentences } from './language/sentences';
 import { countSharedTerms } from './language/words';
@@ -24,6 +26,9 @@ const LEAD_IN =
 const FOLDERS = /(?<![\w:/.-])[@~.]?\/?(?:[\w.-]+\/)+(?=[\w-]+\.\w)/g;
 /** A go-ahead accepts an offer, and not the way out that it ends with. */
 const WAY_OUT = /, or (?:do |would |should |shall |want |prefer |call ).*/;
+/** What the agent said that it would do next, once it heard from the user. */
+const PROMISE = /^(?!or )(?:.*?\b)?(?:I[’']ll|I will|before I) (.+)/i;
+const ISSUE_LINK = /^https?:\/\/\S+\/issues\/(\d+)\/?$/;
 const CLOSING_SENTENCES = 4;
 /** "Context" or "Next steps" heads a part of a text, and does not name its subject. */
 const MIN_HEADING_TERMS = 3;
@@ -86,6 +91,24 @@ function findOffer(reply = ''): string | undefined {
   return offers.findLast(({ text, isOffer }) => (isOffer || !hasFewTerms(text)) && !/^or /i.test(text))?.text;
 }
 
+function findPromise(reply = ''): string | undefined {
+  const promised = splitSentences(reply)
+    .slice(-CLOSING_SENTENCES)
+    .flatMap(({ text }) => PROMISE.exec(stripMarkup(text))?.[1] ?? [])
+    .findLast((work) => !hasFewTerms(work));
+  return promised?.replace(/^\p{Ll}/u, (letter) => letter.toUpperCase());
+}
+
+/** For a request that is only a link to an issue, whose copy the task may hold. */
+function titleFromIssue(request: string, attachments?: Folder): string | undefined {
+  const [, number] = ISSUE_LINK.exec(request) ?? [];
+  if (!number) return undefined;
+  const copy = [...(attachments?.entries.keys() ?? [])].find((name) => name.split(' ').at(-1) === number);
+  const text = (attachments && copy && readSearchableFile(attachments, copy)) ?? '';
+  const title = /^title:\t(.+)/.exec(text)?.[1];
+  return title ? `Issue ${number}: ${title}` : `Issue ${number}`;
+}
+
 function titleFromRequest(request: string): string | undefined {
   const [command, name] = SLASH_COMMAND.exec(request) ?? [];
   if (command && name) return `${name.replace(/^.*:/, '')} ${stripMarkup(request.slice(command.length))}`.trim();
@@ -120,12 +143,14 @@ function findSubject({ text, provenance }: Pick<Task, 'text' | 'provenance'>, qu
   return (asked && titleFromRequest(asked)) ?? findHeading(reply);
 }
 
-export function draftTitle(task: Pick<Task, 'text' | 'provenance'>): string {
+export function draftTitle(task: Pick<Task, 'text' | 'provenance'> & Partial<Pick<Task, 'parts'>>): string {
   const { inReplyTo, requirements } = task.text;
   const request = task.text.request.trim();
   const [command] = SLASH_COMMAND.exec(request) ?? [];
   const heading = command && /^\s*# /.test(requirements) ? findHeading(requirements) : undefined;
   if (command && heading) return oneLine([heading, request.slice(command.length).trim()].filter(Boolean).join(': '));
+  const issue = titleFromIssue(request, task.parts?.attachments);
+  if (issue) return oneLine(issue);
   const own = isBare(request) && !command ? undefined : titleFromRequest(request);
   if (own && (command || !hasFewTerms(own))) return oneLine(own);
 
@@ -133,6 +158,9 @@ export function draftTitle(task: Pick<Task, 'text' | 'provenance'>): string {
   const chosen = findChosenItems(request, quotes);
   if (chosen) return oneLine(chosen);
   const reply = quotes.findLast(({ kind }) => kind === 'reply')?.text;
+  // One word such as "merged" only tells the agent that what it waited for has happened.
+  const promised = /^\p{L}+[.!]?$/u.test(request) && !hasCue('declining', request) && findPromise(reply);
+  if (promised) return oneLine(promised);
   const lastOffer = findOffer(reply);
   // "Both" takes up more than an offer of one thing.
   const offer = hasPluralPronoun(request) && !hasPluralPronoun(lastOffer ?? '') ? undefined : lastOffer;
