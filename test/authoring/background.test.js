@@ -315,6 +315,17 @@ describe('the Background with a model', () => {
     expect(server.heard[0].input).toMatch(/earlier in the turn: Lint is done.\n.*still at work: Testing./);
   });
 
+  it('takes a quote that opens with the label of its speaker, without asking again', async () => {
+    const { api } = await newApi();
+    const log = new ClaudeLog().request('Store it.');
+    log.tool('AskUserQuestion', { questions: [{ question: 'How?' }] }, { text: '"How?"="Daily files".' });
+    const citations = [{ source: 'request 1', quote: 'Person answered: Daily files' }];
+    const server = await scriptedDrafter(api, () => ({ statements: [stated('Daily files.', '', '', { citations })] }));
+    const draft = await api.background.draft({ session: log.reply('Chosen.').request('Go.').save(), at: 2 });
+    expect(draft.statements).toMatchObject([{ citations: [{ request: 1, quote: 'Daily files' }] }]);
+    expect(server.heard).toHaveLength(1);
+  });
+
   it('leaves out a copy of a memory file that the workspace has', async () => {
     const { api, cut } = await sessionWithAFuture();
     await scriptedDrafter(api, () => ({ statements: [stated('No tabs.', 'file AGENTS.md', 'Never use tabs')] }));

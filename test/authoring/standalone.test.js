@@ -43,6 +43,7 @@ describe('what a request points to', () => {
     'just #2',
     'the second one',
     'hazlo',
+    'did we miss some impact or regression before moving on?',
     '把这些都修掉',
   ])('is the last reply for “%s”', async (request) => {
     expect((await draft(reviewed().request(request))).inReplyTo).toBe(FINDINGS);
@@ -56,6 +57,19 @@ describe('what a request points to', () => {
       'update the manual, the website pages, the tutorial series, the launch article and every template folder',
     );
     expect((await draft(log)).inReplyTo).toBe(question);
+  });
+
+  it('is the list whose items a long request shares with the last reply', async () => {
+    const steps = Array.from({ length: 50 }, (_, at) => `${String.fromCharCode(97 + (at % 26), 97 + (at >> 1))}xyz`);
+    const log = reviewed().request('Which branch?').reply('Main. Say when to start on #2.');
+    const { inReplyTo } = await draft(log.request(`Do #2 on a branch, by way of ${steps.join(', ')}.`));
+    expect(inReplyTo).toContain(FINDINGS);
+  });
+
+  it('is the list whose item the last reply promised to take up', async () => {
+    const report = `The pipeline passed lint, formatting, packaging, signing, upload and smoke stages. Coverage, latency, memory, startup, bundle, licence, audit, docs, links, spelling, types, schema, migration, backup and restore numbers held.`;
+    const log = reviewed().request('Is CI green?').reply(`${report}\n\nTell me, and I'll start on finding 2.`);
+    expect((await draft(log.request('merged'))).inReplyTo).toContain(FINDINGS);
   });
 
   it('is not the same words sent once before', async () => {
@@ -296,6 +310,14 @@ describe('what the instruction names outside the project', () => {
       expect(await cutAfter(request, readIssue)).toEqual({ attachments: ['gh issue view 7'], outside: [] });
     },
   );
+
+  it.each([
+    ['Fix https://example.org/acme/rows/issues', 'gh issue list --json number,body'],
+    ['Copy the header of https://example.org/acme/charts', 'gh api repos/acme/charts/readme'],
+  ])('is attached for “%s”, which the agent read with `%s`', async (request, command) => {
+    const { attachments, outside } = await cutAfter(request, (log) => log.bash(command, { output: 'Text.' }));
+    expect([attachments.length, outside]).toEqual([1, []]);
+  });
 
   it('gives the task its title, if the request is only the link', async () => {
     const { writer, home } = smallStudy();

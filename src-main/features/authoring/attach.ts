@@ -44,6 +44,8 @@ export function addAttachment(task: Omit<Task, 'id'>, place: string, content: Fo
 function isNamedIn(instruction: string, place: string): boolean {
   const has = (pattern: string): boolean => new RegExp(pattern).test(instruction);
   if (/^g(?:h|lab) /.test(place)) {
+    const repository = /(?:repo view |repos\/(?=\S+\/(?:readme|contents)\b))([\w.-]+\/[\w.-]+)/.exec(place)?.[1];
+    if (repository) return instruction.includes(repository);
     const number = /(?<=[ /#])\d+\b/.exec(place)?.[0];
     if (/\bissues?\b/.test(place) && ISSUE_LIST.test(instruction)) return true;
     return number !== undefined && has(`(?<![\\w.])${number}(?!\\w|\\.\\d)`);

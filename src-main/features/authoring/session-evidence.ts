@@ -16,9 +16,9 @@ const FOLDER_PREFIX =
   /^(?:\/(?:home|Users|root|mnt|media|Volumes|data\w*|scratch|srv|opt|nfs|gpfs|lustre|shared?|work\w*|projects?|storage)\/|[A-Z]:|~|\.\.)/;
 const FETCHING_TOOL = /fetch|browse|open_?(?:url|page)/i;
 const FETCHING_COMMAND = /\b(?:curl|wget|aria2c|git clone)\b[^\n;|&]*/g;
-/** Reads an issue, a review or a CI log, which may be the only place that says what the work is. */
+/** Reads an issue, a review, a CI log or a hosted file, which may be the only place that says what the work is. */
 const TRACKER_COMMAND =
-  /\b(?:gh|glab) (?:(?:issue|run) view|(?:pr|mr) (?:diff(?= +\d)|view(?= +\d|[^\n;|&]*(?:comments|reviews)))|api(?=[^\n;|&]*\/(?:issues|comments|reviews)\b)(?![^\n;|&]* -(?:[fFX]|-method)\b))(?: +(?!\d>)(?:--?[\w-]+ +)?(?!-)[\w/:.#"'{}-]+(?!\S))?/;
+  /\b(?:gh|glab) (?:(?:issue|run) view|issue list(?=[^\n;|&]*\bbody\b)|repo view(?= +[\w.-]+\/)|(?:pr|mr) (?:diff(?= +\d)|view(?= +\d|[^\n;|&]*(?:comments|reviews)))|api(?=[^\n;|&]*\/(?:issues|comments|reviews|readme|contents)\b)(?![^\n;|&]* -(?:[fFX]|-method)\b))(?: +(?!\d>)(?:--?[\w-]+ +)?(?!-)[\w/:.#"'{}-]+(?!\S))?/;
 /** The same through a tool of an MCP server. */
 const TRACKER_TOOL = /^mcp__.*__(?:get_?(?:issue|ticket|pull_?request)\w*|(?:issue|pull_request)_read)$/i;
 const LOOPBACK = /^https?:\/\/(?:localhost|127\.|0\.0\.0\.0|\[::1\])/;

@@ -9,7 +9,7 @@ import { askWithOneCorrection } from '../ask-with-correction';
 import { containsQuote } from '../language/words';
 import { type BackgroundDraft, type Citation, type DraftStatement, LEFT_OUT_REASONS } from '../shared/drafts';
 import type { BeforeCut } from './before-cut';
-import { collectSources, renderSources, type Source } from './sources';
+import { collectSources, renderSources, type Source, SPEAKER_LABEL } from './sources';
 import { withSourceNote } from './track-rules';
 
 const PROMPT = 'background.v4';
@@ -25,6 +25,12 @@ const Answer = z.object({
   ),
 });
 type Drafted = z.infer<typeof Answer>['statements'][number];
+
+/** A model may copy the label that says who spoke along with the words. That is no reason to ask it again. */
+const withoutSpeakers = (statement: Drafted): Drafted => ({
+  ...statement,
+  citations: statement.citations.map(({ source, quote }) => ({ source, quote: quote.replace(SPEAKER_LABEL, '') })),
+});
 
 const isQuotedFrom = async (text: string, quote: string): Promise<boolean> =>
   containsQuote(text, quote) || containsQuote(await maskSecrets(text), quote);
@@ -89,9 +95,10 @@ export async function draftBackgroundWithLlm(
       throw new LlmError('too-long', `This session has more rules than ${model.name} can hold. ${remedy}`);
     }
     const question = { prompt: PROMPT, input, schema: Answer, signal: progress.signal };
-    ({ statements: drafted } = await askWithOneCorrection(model, question, ({ statements }) =>
-      statements.map((statement) => findCitationError(statement, sources)),
-    ));
+    const answer = await askWithOneCorrection(model, question, ({ statements }) =>
+      statements.map((statement) => findCitationError(withoutSpeakers(statement), sources)),
+    );
+    drafted = answer.statements.map(withoutSpeakers);
     label = part.match(/^\[(?:request|reply|file|earlier session) .+\]$/gm)?.at(-1) ?? label;
   }
 

@@ -8,6 +8,9 @@ import type { UserAnswer } from './dialogue';
 const MAX_CONTEXT_LENGTH = 2000;
 const MAX_REMARK_LENGTH = 4000;
 
+/** What a line of a block opens with. */
+export const SPEAKER_LABEL = /^(?:Person(?: answered| approved this plan)?|Agent asked|(?:Person|Agent), [^:\n]+): /;
+
 export interface Source {
   /** The text that the model is shown. */
   shown: string;

@@ -13,6 +13,7 @@ import {
   hasFewTerms,
   hasPluralPronoun,
   isBare,
+  type Label,
   listLabels,
   listOwnTerms,
   opensWithPronoun,
@@ -61,6 +62,8 @@ function pointsBack({ text, midTurn }: Request, terms: Set<string>, last: Messag
   if (command) return opensWithPronoun(text) || isFollowUp(listOwnTerms(command.replace(/^.*:/, '')), last);
   if (isInterrupted(last) && terms.size <= MAX_FOLLOW_UP_TERMS) return true;
   if (midTurn || isResponseTo(text, last.text) || isFollowUp(terms, last) || hasCue('correcting', text)) return true;
+  // A short question is about the work in hand, since nothing else gives it a subject.
+  if (terms.size <= MAX_REMARK_TERMS && isQuestion(text)) return true;
   // An answer may put its choice in words of its own, and add others that the question did not have.
   if (terms.size <= MAX_FOLLOW_UP_TERMS && endsWithQuestion(last.text) && countSharedTerms(terms, last.terms) > 0)
     return true;
@@ -71,11 +74,24 @@ function pointsBack({ text, midTurn }: Request, terms: Set<string>, last: Messag
   return isOneWord || (/[a-z]/i.test(text) && isBare(text)) || (hasFewTerms(text) && leavesChoice);
 }
 
-/** For each "2" or "batch 2" in the request, the latest message with such an item. */
-function findLists(text: string, terms: Set<string>, messages: Message[]): Message[] {
-  if (terms.size > MAX_FOLLOW_UP_TERMS) return [];
+const listCertainLabels = (text: string): Label[] => listLabels(text).filter(({ certain }) => certain);
+
+/** The items that the request names, or takes up from the last message without naming any work. */
+function listWantedItems(text: string, terms: Set<string>, last: Message): Label[] {
+  if (terms.size > MAX_FOLLOW_UP_TERMS) {
+    // A long request has lists of its own. But an item that both speak of is one that they share.
+    const spokenOf = new Set(listCertainLabels(last.text).map(({ mark }) => mark));
+    return listCertainLabels(text).filter(({ mark }) => spokenOf.has(mark));
+  }
+  const own = listLabels(text);
+  if (own.length > 0 || terms.size > 1) return own;
+  return listCertainLabels(closingLines(last.text).at(-1) ?? '').filter(({ noun }) => noun);
+}
+
+/** For each "2" or "batch 2", the latest message with such an item. */
+function findLists(labels: Label[], terms: Set<string>, messages: Message[]): Message[] {
   const said = messages.filter(({ kind, interim }) => kind !== 'reply' || !interim);
-  return listLabels(text).flatMap((label) => {
+  return labels.flatMap((label) => {
     const named = messages.filter((message) => findNamedItem(message.text, label));
     // A progress report repeats the name, so the message that first gave it is needed too.
     if (named.length > 0) return named.filter((_, at) => at === 0 || at === named.length - 1);
@@ -180,7 +196,9 @@ export function findReferents(session: Session, request: Request): { referents: 
   if (!last) return { referents: [] };
   const text = request.text.trim();
   const terms = listOwnTerms(text.replace(SLASH_COMMAND, ''));
-  const found = findLists(text, terms, messages);
+  const items = listWantedItems(text, terms, last);
+  const found = findLists(items, terms, messages);
+  if (items.length > 0 && terms.size > MAX_FOLLOW_UP_TERMS) found.push(last);
   const asked = messages.findLast(({ kind }) => kind === 'request') ?? last;
   const followsRequest = hasFewTerms(text) && isFollowUp(terms, asked);
   // A command that is given no subject acts on the conversation, unless there is fresh work for it to act on.
