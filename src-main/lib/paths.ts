@@ -42,8 +42,12 @@ export function relativeToRoot(root: string, path: string): string | undefined {
   return inside ? path.slice(prefix.length) : undefined;
 }
 
+/** Most paths are like this, and need no closer look. */
+const PLAIN_PATH = /^\w[\w.-]*(?:\/\w[\w.-]*)*$/;
+
 /** Whether a relative path names something inside a folder, and outside any `.git`. */
 export function isWorkspacePath(path: string): boolean {
+  if (PLAIN_PATH.test(path)) return true;
   if (path.includes('\0') || !path.isWellFormed()) return false;
   // macOS ignores these characters in a name, and Windows ignores closing dots, spaces and a `:stream`.
   const names = path.replace(/[\u200c-\u200f\u202a-\u202e\u206a-\u206f\ufeff]/g, '').split(/[\\/]/);

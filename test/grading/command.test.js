@@ -39,6 +39,32 @@ describe.each([{ off: false }, { off: true }])('with off: $off', (sandbox) => {
   });
 });
 
+describe('a second command', () => {
+  // The copy's last files are too new to be passed on, so these keep the first from being among them.
+  const padding = Object.fromEntries(Array.from({ length: 300 }, (_, n) => [`z/${n}`, '']));
+  const files = { 'a/f': 'one', 'a/g': 'two', 'b/f': 'six', ...padding };
+  const describeCopy = command(`find . -type f -not -path './z/*' -printf '%p %m %n %T@\n' | sort; cat a/* b/*; ls -A`);
+  const mapped = `import mmap; f = open('a/f', 'r+b'); m = mmap.mmap(f.fileno(), 0); m[0]; m[0] = 88`;
+
+  test.runIf(process.platform === 'linux').each([
+    ['a write that keeps size and time', 'cp -p a/f t; printf ten > a/f; touch -r t a/f'],
+    ['a write through memory', `python3 -c "${mapped}"`],
+    ['a change of mode and time', 'chmod 755 a/f; touch a/g'],
+    ['a hard link', 'ln -f a/f a/g'],
+    ['swapped folders', 'mv a t; mv b a; mv t b'],
+    ['a link in place of a folder', 'rm -r a; ln -s b a'],
+    ['a file or a loop in place of a folder', 'rm -r a b; touch a; ln -s b b'],
+    ['a process that stays', 'setsid sh -c "while :; do printf x >&3; done" 3>> a/f > /dev/null 2>&1 & sleep 0.1'],
+  ])('sees nothing of %s', async (_, spoil) => {
+    const items = [describeCopy, command(spoil), describeCopy].map((check) => itemOf(check));
+    const [before, spoilt, after] = await gradeAll(items, onDisk(files));
+    expect([before.verdict, spoilt.verdict]).toEqual(['pass', 'pass']);
+    expect(before.evidence).toContain('onetwosix');
+    expect(after.evidence).toBe(before.evidence);
+    expect(scratches()).toEqual([]);
+  });
+});
+
 test('the workspace is read-only', async () => {
   expect(await verdictOf(command('touch "$CUTPOINT_BASE/a"'), {})).toBe('fail');
 });

@@ -2,7 +2,14 @@
 import zlib from 'node:zlib';
 import { LIMITS } from '../../lib/limits';
 import { warningAbout } from '../../lib/words';
-import { type Content, type Folder, isLarge, listNewFiles, readBlocks, toContent } from '../../platform/folders/folder';
+import {
+  type Content,
+  type Folder,
+  isLarge,
+  listNewFiles,
+  readContentBlocks,
+  toContent,
+} from '../../platform/folders/folder';
 import { KEY_MASK, type KeyMasker } from '../../platform/secrets/key-masker';
 import type { Item } from '../grading/shared/rubric';
 import type { GradedItem } from '../grading/shared/verdict';
@@ -21,7 +28,7 @@ function tryInflate(object: Buffer): Buffer {
 function containsKey(content: Content, keys: KeyMasker): boolean {
   const overlap = Math.max(...keys.values.map((key) => Buffer.byteLength(key)));
   let tail: Buffer = Buffer.alloc(0);
-  for (const block of isLarge(content) && content.locate ? readBlocks(content.locate()) : [content.read()]) {
+  for (const block of readContentBlocks(content)) {
     if (keys.hasKey(Buffer.concat([tail, block]))) return true;
     tail = block.subarray(-overlap);
   }

@@ -1,7 +1,6 @@
 // Detects files that were edited by hand in a task folder, since replay's certainty no longer applies to them.
-import { createHash } from 'node:crypto';
 import { comparePaths } from '../../lib/paths';
-import { type Folder, type FolderEntry, hashContent, isLarge } from '../../platform/folders/folder';
+import { type Folder, type FolderEntry, hashBlob, hashContent, isLarge } from '../../platform/folders/folder';
 import { isWithheld, type WorkspaceFile } from '../replay/shared/workspace';
 import type { Provenance } from './shared/task';
 
@@ -9,10 +8,7 @@ import type { Provenance } from './shared/task';
 function computeFingerprint(entry: FolderEntry): string {
   if (entry.kind === 'link') return `link:${entry.target}`;
   const { content } = entry;
-  if (content.oid) return `git:${content.oid}`;
-  if (isLarge(content)) return `sha256:${hashContent(content)}`;
-  const bytes = content.read();
-  return `git:${createHash('sha1').update(`blob ${bytes.length}\0`).update(bytes).digest('hex')}`;
+  return !content.oid && isLarge(content) ? `sha256:${hashContent(content)}` : `git:${hashBlob(content)}`;
 }
 
 export function computeFingerprints({ entries }: Folder): Record<string, string> {

@@ -89,10 +89,18 @@ export function isWithin(folder: string, file: string): boolean {
 /** The environment for running a system tool, such as `rm` or `mkfifo`, whatever the user's PATH is. */
 export const systemEnv = (): NodeJS.ProcessEnv => ({ PATH: `/usr/bin:/bin:${process.env.PATH}` });
 
+/** Faster than `fs.rmSync`, which asks what each file is before it removes it. */
+function removeTree(folder: string): void {
+  for (const entry of fs.readdirSync(folder, { withFileTypes: true }))
+    (entry.isDirectory() ? removeTree : fs.unlinkSync)(`${folder}/${entry.name}`);
+  fs.rmdirSync(folder);
+}
+
 /** Removes a temporary folder, even if a command left parts of it read-only or deeper than a path can name. */
 export function removeScratch(folder: string): void {
   try {
-    fs.rmSync(folder, { recursive: true, force: true, maxRetries: 3 });
+    if (process.platform !== 'win32' && tryLstat(folder)?.isDirectory()) removeTree(folder);
+    else fs.rmSync(folder, { recursive: true, force: true, maxRetries: 3 });
   } catch (error) {
     if (process.platform === 'win32') throw error;
     const script = 'chmod -R u+rwx "$1"; rm -rf "$1"';

@@ -78,6 +78,11 @@ export function* readBlocks(file: string): Generator<Buffer> {
   }
 }
 
+/** Its bytes, which come in parts if it is too large to hold in memory. */
+export function readContentBlocks(content: Content): Iterable<Buffer> {
+  return content.locate && isLarge(content) ? readBlocks(content.locate()) : [content.read()];
+}
+
 export function sha256Hex(blocks: Iterable<Uint8Array | string>): string {
   const hash = createHash('sha256');
   for (const block of blocks) hash.update(block);
@@ -85,15 +90,25 @@ export function sha256Hex(blocks: Iterable<Uint8Array | string>): string {
 }
 
 export function hashContent(content: Content): string {
-  return (
-    content.sha256 ?? sha256Hex(isLarge(content) && content.locate ? readBlocks(content.locate()) : [content.read()])
-  );
+  return content.sha256 ?? sha256Hex(readContentBlocks(content));
+}
+
+const blobIds = new WeakMap<Content, string>();
+
+/** Its git object id, whether or not it is in the library. */
+export function hashBlob(content: Content): string {
+  const id = content.oid ?? blobIds.get(content);
+  if (id) return id;
+  const bytes = content.read();
+  const made = createHash('sha1').update(`blob ${bytes.length}\0`).update(bytes).digest('hex');
+  blobIds.set(content, made);
+  return made;
 }
 
 export function isSameContent(a: Content, b: Content): boolean {
   if (a === b) return true;
   // Ids come first, since the library has to open a file to know its size.
-  if (a.oid && b.oid) return a.oid === b.oid;
+  if ((a.oid ?? b.oid) && [a, b].every((one) => one.oid ?? !isLarge(one))) return hashBlob(a) === hashBlob(b);
   if (a.size !== b.size) return false;
   return isLarge(a) ? hashContent(a) === hashContent(b) : a.read().equals(b.read());
 }

@@ -6,12 +6,15 @@ import { badInput } from '../../lib/errors';
 import { getOrCompute } from '../../lib/maps';
 import { errorCode, isWithin, realPath, removeScratch, tryStat } from '../../lib/node/disk';
 import { foldersAbove, parentPath } from '../../lib/paths';
-import { type Folder, followLinks, isLarge, validatePaths } from './folder';
+import { type Folder, followLinks, validatePaths } from './folder';
 
 /** Reading many files and then writing them is faster than taking turns. */
 const BATCH_BYTES = 1 << 20;
 
-function writeFiles({ entries }: Folder, target: string): void {
+/** Puts the file `name` at `file` in some cheaper way, and returns whether it did. */
+export type TakeFile = (name: string, file: string) => boolean;
+
+function writeFiles({ entries }: Folder, target: string, take?: TakeFile): void {
   const batch: { file: string; bytes: Buffer; mode: number }[] = [];
   let batchBytes = 0;
   const flush = (): void => {
@@ -21,8 +24,9 @@ function writeFiles({ entries }: Folder, target: string): void {
   for (const [relative, entry] of entries) {
     if (entry.kind !== 'file') continue;
     const file = `${target}${path.sep}${relative}`;
+    if (take?.(relative, file)) continue;
     const mode = entry.executable ? 0o755 : 0o644;
-    if (entry.content.locate && isLarge(entry.content)) {
+    if (entry.content.locate && entry.content.size >= BATCH_BYTES) {
       fs.copyFileSync(entry.content.locate(), file, fs.constants.COPYFILE_EXCL | fs.constants.COPYFILE_FICLONE);
       fs.chmodSync(file, mode);
       continue;
@@ -68,10 +72,10 @@ export function describeUnmadeLink(link: string, folder: string): string {
     : `The link ${link} leads out of ${folder}, and was not made.`;
 }
 
-function writeValidEntries(folder: Folder, target: string): string[] {
+function writeValidEntries(folder: Folder, target: string, take?: TakeFile): string[] {
   const folders = new Set(['', ...folder.emptyFolders, ...[...folder.entries.keys()].map(parentPath)]);
   for (const relative of folders) fs.mkdirSync(path.join(target, relative), { recursive: true });
-  writeFiles(folder, path.resolve(target));
+  writeFiles(folder, path.resolve(target), take);
   if (folder.git) writeEntries(folder.git, path.join(target, '.git'));
   const unmade: string[] = [];
   for (const [relative, entry] of folder.entries) {
@@ -86,12 +90,12 @@ function writeValidEntries(folder: Folder, target: string): string[] {
  * Writes a folder's entries under `target`. Links come last, so nothing is ever written through one.
  * Returns the links that were not made, because they lead out of the folder or Windows refused them.
  */
-export function writeEntries(folder: Folder, target: string): string[] {
+export function writeEntries(folder: Folder, target: string, take?: TakeFile): string[] {
   validatePaths(folder);
   const refused = process.platform === 'win32' && [...folder.entries.keys()].find((name) => NOT_ON_WINDOWS.test(name));
   if (refused) throw badInput(`Windows cannot store a file named ${refused}. Use Cutpoint in WSL 2.`);
   try {
-    return writeValidEntries(folder, target);
+    return writeValidEntries(folder, target, take);
   } catch (error) {
     const clash = errorCode(error) === 'EEXIST' && findNameClash(folder);
     if (!clash) throw error;

@@ -88,7 +88,9 @@ class StoredContent implements Content {
   }
 
   read(): Buffer {
-    return this.#objects.readBlob(this.oid);
+    const bytes = this.#objects.readBlob(this.oid);
+    this.#size = bytes.length;
+    return bytes;
   }
 }
 

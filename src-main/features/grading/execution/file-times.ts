@@ -2,7 +2,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { getOrCompute } from '../../../lib/maps';
-import { readFileStart, tryLstat } from '../../../lib/node/disk';
+import { hasErrorCode, readFileStart, tryLstat } from '../../../lib/node/disk';
 import { isBinary } from '../../../lib/node/text';
 import { parentPath } from '../../../lib/paths';
 import { diffFolders, type Folder } from '../../../platform/folders/folder';
@@ -56,9 +56,11 @@ export function setCopyTimes(copy: string, delivery: Folder, context: GradingCon
   const times = delivery.times ? adjustTimes(delivery, delivery.times, context) : guessTimes(delivery, changed, copy);
   const reachable = new Map<string, boolean>();
   const date = (name: string, set: (file: string) => void): void => {
-    const file = path.join(copy, name);
-    const isReachable = getOrCompute(reachable, parentPath(name), () => hasRealParents(copy, name));
-    if (isReachable && tryLstat(file)) set(file);
+    try {
+      if (getOrCompute(reachable, parentPath(name), () => hasRealParents(copy, name))) set(`${copy}/${name}`);
+    } catch (error) {
+      if (!hasErrorCode(error, 'ENOENT')) throw error;
+    }
   };
   for (const [name, { mtime }] of times) date(name, (file) => setFileTime(file, mtime));
 

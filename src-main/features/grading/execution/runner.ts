@@ -31,6 +31,7 @@ import { readSmallText } from './dependencies';
 import { setCopyTimes } from './file-times';
 import { buildProbeScript } from './programs';
 import { writeScratchCopy } from './scratch-copy';
+import { canSpareFiles, SpareFiles } from './spare-files';
 
 const PROBE_TIMEOUT_MS = 60_000;
 const BASE_VARIABLE = 'CUTPOINT_BASE';
@@ -97,6 +98,8 @@ export class CommandRunner {
   /** Programs that are known to be installed, so that each is looked for only once. */
   readonly knownPrograms = new Set<string>();
   private base?: string;
+  /** What the last command left of its copy. */
+  private spare?: SpareFiles;
   private readonly scratches: string[] = [];
 
   /** `launch` starts the command itself: on the delivery first, and then on any folder that it is compared with. */
@@ -125,7 +128,13 @@ export class CommandRunner {
   }
 
   close(): void {
+    this.dropSpare();
     for (const folder of this.scratches.splice(0)) removeScratch(folder);
+  }
+
+  private dropSpare(): void {
+    if (this.spare) removeScratch(this.spare.shelf);
+    this.spare = undefined;
   }
 
   /** Runs a command in the sandbox without the delivery, which could otherwise fake an error of the check. */
@@ -186,7 +195,12 @@ export class CommandRunner {
         programs: access.programs,
         env: { ...access.env, ...cache?.env, ...(base && { [BASE_VARIABLE]: base }), CUTPOINT_CHECKS: places.checks },
       };
+      if (canSpareFiles(cwd, context.sandbox)) {
+        const { folders = [], files: made = [] } = this.environment ?? {};
+        this.spare = new SpareFiles(files, cwd, makeSandboxScratch(context.sandbox), [...folders, ...made]);
+      }
       const outcome = await this.launch({ ...request, timeoutMs: job.timeout * 1000, signal }, context.sandbox);
+      if (outcome.state === 'exited') this.spare?.shelve();
       if (outcome.state === 'could-not-start') throw new CommandNotRunError(outcome.reason);
       if (outcome.state === 'timed-out' && outcome.exceeded) throw new Error(`It was stopped for ${outcome.exceeded}.`);
 
@@ -208,7 +222,9 @@ export class CommandRunner {
     hidden: string[],
   ): Promise<{ omissions: string; overlays: Overlay[] }> {
     const { environment, context, signal } = this;
-    const omissions = describeOmissions(await writeScratchCopy(files, cwd, hidden, signal));
+    const spare = this.spare?.files === files ? this.spare : undefined;
+    const omissions = describeOmissions(await writeScratchCopy(files, cwd, hidden, signal, spare?.take.bind(spare)));
+    this.dropSpare();
     const { added = [], overlays = [] } = environment ? await this.addEnvironment(environment, files, cwd) : {};
     // The times of a task folder's reference are those of a checkout, and say nothing of the work.
     const isReference = isSameFolder(files, context.reference);

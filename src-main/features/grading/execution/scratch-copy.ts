@@ -5,7 +5,7 @@ import { isWithin, realPath, tryLstat } from '../../../lib/node/disk';
 import { baseName, parentPath } from '../../../lib/paths';
 import { listSome } from '../../../lib/words';
 import { type Folder, type FolderEntry, followLinks } from '../../../platform/folders/folder';
-import { writeEntries } from '../../../platform/folders/write-folder';
+import { type TakeFile, writeEntries } from '../../../platform/folders/write-folder';
 import type { TaskEnvironment } from '../../../platform/sandbox/environment';
 import { isProgram, tryRealPath } from '../../../platform/sandbox/toolchains';
 import { relativizeLink } from '../links';
@@ -25,6 +25,7 @@ export async function writeScratchCopy(
   target: string,
   hidden: string[],
   signal: AbortSignal,
+  take?: TakeFile,
 ): Promise<{ hidden: string[]; links: string[] }> {
   const root = folder.root && realPath(folder.root);
   const secrets = root
@@ -39,7 +40,7 @@ export async function writeScratchCopy(
   const links = new Map(entries.filter(([, entry]) => entry.kind === 'link'));
   const parents = [...links.keys(), ...(root ? folder.leftOut : [])].map(parentPath).filter(Boolean);
   const emptyFolders = [...folder.emptyFolders, ...parents].filter(wanted);
-  writeEntries({ entries: files, emptyFolders, leftOut: [], git: root ? undefined : folder.git }, target);
+  writeEntries({ entries: files, emptyFolders, leftOut: [], git: root ? undefined : folder.git }, target, take);
 
   const places = root ? findFormerRoots(root, folder.leftOut.filter(wanted)) : [];
   const interpreters = new Map<string, string>();
