@@ -6,13 +6,15 @@ import { badInput } from '../../lib/errors';
 import { tryLstat } from '../../lib/node/disk';
 import { foldersAbove } from '../../lib/paths';
 import { warningAbout } from '../../lib/words';
-import { type Folder, type FolderEntry, hashContent } from '../../platform/folders/folder';
+import { type Folder, type FolderEntry, followLinks, hashContent, toFileEntry } from '../../platform/folders/folder';
 import { contentOnDisk } from '../../platform/folders/scan';
 import { writeEntries } from '../../platform/folders/write-folder';
 import { applyEnvironment, type TaskEnvironment } from '../../platform/sandbox/environment';
 import { canAddFile } from '../tasks/repair';
 import { type Task, taskPart } from '../tasks/task';
 import { mergeProjectInstructions } from './project-instructions';
+
+const EXCLUDE = 'info/exclude';
 
 /** The paths at which the copy differs from the workspace, each with a fingerprint of what the copy had there. */
 export interface StagedWorkspace {
@@ -34,21 +36,21 @@ function readEntry(file: string): FolderEntry | undefined {
 }
 
 /** So that `git status` shows what it showed in the recorded session, and `git add .` commits no staged file. */
-function hideFromGit(cwd: string, names: string[]): void {
-  const info = path.join(cwd, '.git', 'info');
-  const kinds = [path.dirname(info), info, path.join(info, 'exclude')].map(tryLstat);
-  if (names.length === 0 || !kinds[0]?.isDirectory() || kinds.some((stat) => stat?.isSymbolicLink())) return;
-  fs.mkdirSync(info, { recursive: true });
+function hideFromGit(git: Folder, names: string[]): Folder {
+  const entries = new Map(git.entries);
+  for (const name of ['info', EXCLUDE]) if (followLinks(entries, name) === undefined) entries.delete(name);
+  const own = entries.get(EXCLUDE);
+  if (names.length === 0 || own?.kind === 'link' || !canAddFile({ ...git, entries }, EXCLUDE)) return git;
   const patterns = names.map((name) => `\n/${name.replace(/[\\*?[ ]/g, '\\$&')}`);
-  fs.appendFileSync(path.join(info, 'exclude'), `${patterns.join('')}\n`);
+  const bytes = Buffer.concat([own?.content.read() ?? Buffer.alloc(0), Buffer.from(`${patterns.join('')}\n`)]);
+  return { ...git, entries: entries.set(EXCLUDE, toFileEntry(bytes)) };
 }
 
-export async function stageWorkspace(
-  task: Task,
-  cwd: string,
-  environment: TaskEnvironment | undefined,
-  signal: AbortSignal,
-): Promise<StagedWorkspace> {
+/**
+ * The agent's copy before the environment is added, and the paths that it has in addition or in another form. All its
+ * files get one `time`, or write order would decide what is stale. That is past, as `make` may know only whole seconds.
+ */
+export function planStaging(task: Task): { files: Folder; added: string[]; time: Date } {
   const workspace = taskPart(task, 'workspace');
   const added = mergeProjectInstructions(workspace);
   for (const [name, entry] of taskPart(task, 'attachments').entries) {
@@ -58,20 +60,35 @@ export async function stageWorkspace(
     }
     added.set(place, entry);
   }
-  const entries = new Map([...workspace.entries, ...added]);
-  const escaping = writeEntries({ ...workspace, entries }, cwd);
-  // One time for all, or write order would decide what is stale. In the past, as `make` may know only whole seconds.
-  const time = Math.floor(Date.now() / 1000) - 2;
-  for (const [name, { kind }] of entries) if (kind === 'file') fs.utimesSync(path.join(cwd, name), time, time);
-  if (environment) await applyEnvironment(environment, cwd, () => true, signal);
   const newNames = [...added.keys()].filter((name) => !workspace.entries.has(name));
-  hideFromGit(cwd, newNames);
+  const git = workspace.git && hideFromGit(workspace.git, newNames);
+  const files = { ...workspace, entries: new Map([...workspace.entries, ...added]), git };
+  return { files, added: [...added.keys()], time: new Date((Math.floor(Date.now() / 1000) - 2) * 1000) };
+}
 
-  const differing = [...added.keys(), ...escaping, ...(environment?.files ?? [])];
+/** `read` gives what the copy has at one of the `differing` paths. The links that are `escaping` were not made. */
+export function describeStaged(
+  differing: string[],
+  escaping: string[],
+  read: (name: string) => FolderEntry | undefined,
+): StagedWorkspace {
   return {
-    stamps: new Map(differing.map((name) => [name, fingerprint(readEntry(path.join(cwd, name)))])),
+    stamps: new Map([...differing, ...escaping].map((name) => [name, fingerprint(read(name))])),
     warnings: warningAbout('The agent did not get these links, which lead out of the workspace', escaping),
   };
+}
+
+export async function stageWorkspace(
+  task: Task,
+  cwd: string,
+  environment: TaskEnvironment | undefined,
+  signal: AbortSignal,
+): Promise<StagedWorkspace> {
+  const { files, added, time } = planStaging(task);
+  const escaping = writeEntries(files, cwd);
+  for (const [name, { kind }] of files.entries) if (kind === 'file') fs.utimesSync(`${cwd}/${name}`, time, time);
+  if (environment) await applyEnvironment(environment, cwd, () => true, signal);
+  return describeStaged([...added, ...(environment?.files ?? [])], escaping, (name) => readEntry(path.join(cwd, name)));
 }
 
 /** Wherever the agent left a staged file alone, restores the workspace's own entry, or removes the file. */

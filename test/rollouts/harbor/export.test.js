@@ -120,6 +120,25 @@ test('the workspace keeps its mess', async () => {
   );
 });
 
+test('an archive unpacks to the workspace, whatever the names, sizes and modes of its files', async () => {
+  const { api } = await newApi();
+  const long = `${'déjà-vu/'.repeat(40)}${'n'.repeat(200)}`;
+  const sized = [0, 511, 512, 513, 3 << 20].map((size) => [`size/${size}`, 'ab\n'.repeat(size).slice(0, size)]);
+  const files = [...sized, [long, 'long'], ['n'.repeat(98), 'just fits'], ['new\nline', 'odd'], ['run.sh', 'true']];
+  const task = taskFolder(undefined, Object.fromEntries(files.map(([name, text]) => [`workspace/${name}`, text])));
+  const workspace = path.join(task, 'workspace');
+  fs.chmodSync(path.join(workspace, 'run.sh'), 0o755);
+  fs.symlinkSync(long, path.join(workspace, 'link'));
+  const { folder } = await exported(api, task);
+  for (const archive of ['environment/workspace.tar', 'tests/workspace.tar']) {
+    const out = folderWith();
+    execFileSync('tar', ['-xf', path.join(folder, archive), '-C', out]);
+    expect(readFiles(out)).toEqual(readFiles(workspace));
+    expect(fs.readlinkSync(path.join(out, 'link'))).toBe(long);
+    expect(['run.sh', 'train.py'].map((name) => fs.statSync(path.join(out, name)).mode & 0o100)).toEqual([0o100, 0]);
+  }
+});
+
 test('a suite is exported at the versions that it pins, under the names that their folders would have', async () => {
   const { api, engine } = await newApi();
   const folder = taskFolder();

@@ -1,25 +1,83 @@
 // Folders are exported as tar archives, because Harbor drops caches, backup files and empty folders when it publishes.
 import fs from 'node:fs';
-import { withScratch } from '../../../lib/node/disk';
-import type { Folder } from '../../../platform/folders/folder';
-import { writeEntries } from '../../../platform/folders/write-folder';
+import { setImmediate as pause } from 'node:timers/promises';
+import type { HeaderData } from 'tar';
+import { notFound } from '../../../lib/errors';
+import { foldersAbove, parentPath } from '../../../lib/paths';
+import {
+  type Content,
+  type Folder,
+  followLinks,
+  readContentBlocks,
+  validatePaths,
+} from '../../../platform/folders/folder';
 
-const EMPTY_ARCHIVE = Buffer.alloc(10_240);
+const BLOCK_BYTES = 512;
+const RECORD_BYTES = 20 * BLOCK_BYTES;
+const WRITE_BYTES = 1 << 20;
+const ZEROS = Buffer.alloc(RECORD_BYTES);
 
-/** Archives whatever `fill` writes into the folder that it is given. */
-export async function writeTarWith<T>(file: string, fill: (folder: string) => T | Promise<T>): Promise<T> {
-  const { create } = await import('tar');
-  return withScratch(async (scratch) => {
-    const outcome = await fill(scratch);
-    // Listed one by one, since an entry for `.` would carry the scratch folder's private mode.
-    const names = fs.readdirSync(scratch).map((name) => `./${name}`);
-    if (names.length === 0) fs.writeFileSync(file, EMPTY_ARCHIVE);
-    else await create({ file, cwd: scratch, portable: true, strict: true }, names);
-    return outcome;
-  });
+type Member = Pick<HeaderData, 'path' | 'type' | 'mode' | 'linkpath'> & { content?: Content };
+
+/** Each folder comes before what it holds. The root is no member, since it would replace the mode of the target. */
+function* listMembers(folder: Folder, prefix: string, escaping: string[]): Generator<Member> {
+  validatePaths(folder);
+  const { entries, emptyFolders, git } = folder;
+  const innermost = new Set([...emptyFolders, ...[...entries.keys()].map(parentPath)]);
+  for (const name of new Set([...innermost].flatMap((at) => [at, ...foldersAbove(at)].reverse())))
+    if (name !== '') yield { path: `${prefix}${name}/`, type: 'Directory', mode: 0o755 };
+  for (const [name, entry] of entries) {
+    const path = prefix + name;
+    if (entry.kind === 'file')
+      yield { path, type: 'File', mode: entry.executable ? 0o755 : 0o644, content: entry.content };
+    else if (followLinks(entries, name) === undefined) escaping.push(name);
+    else yield { path, type: 'SymbolicLink', mode: 0o755, linkpath: entry.target };
+  }
+  if (!git) return;
+  yield { path: `${prefix}.git/`, type: 'Directory', mode: 0o755 };
+  yield* listMembers(git, `${prefix}.git/`, []);
 }
 
-/** Returns the links that were left out because they lead out of the folder. */
-export function writeFolderTar(folder: Folder, file: string): Promise<string[]> {
-  return writeTarWith(file, (scratch) => writeEntries(folder, scratch));
+/** Every member is dated `mtime`. Returns the links that were left out because they lead out of the folder. */
+export async function writeFolderTar(folder: Folder, file: string, mtime = new Date()): Promise<string[]> {
+  const { Header, Pax } = await import('tar');
+  const escaping: string[] = [];
+  const descriptor = fs.openSync(file, 'wx');
+  const pending: Buffer[] = [];
+  let [added, written] = [0, 0];
+  const flush = (): void => {
+    fs.writeFileSync(descriptor, Buffer.concat(pending.splice(0)));
+    written = added;
+  };
+  const add = (bytes: Buffer): void => {
+    pending.push(bytes);
+    added += bytes.length;
+  };
+  const padTo = (multiple: number): void => add(ZEROS.subarray(0, (multiple - (added % multiple)) % multiple));
+  try {
+    for (const { content, ...member } of listMembers(folder, './', escaping)) {
+      // Read first, since the library would otherwise open the file once more for its size.
+      const blocks = content ? readContentBlocks(content) : [];
+      const fields = { ...member, size: content?.size ?? 0, mtime };
+      const header = Buffer.allocUnsafe(BLOCK_BYTES).fill(0);
+      const needsPax = new Header(fields).encode(header);
+      if (needsPax) add(new Pax(fields).encode());
+      add(header);
+      const end = added + fields.size;
+      for (const block of blocks) {
+        add(block);
+        if (added - written < WRITE_BYTES) continue;
+        flush();
+        await pause();
+      }
+      if (added !== end) throw notFound(`${member.path} changed while it was exported. Try again.`);
+      padTo(BLOCK_BYTES);
+    }
+    add(ZEROS.subarray(0, 2 * BLOCK_BYTES));
+    padTo(RECORD_BYTES);
+    flush();
+    return escaping;
+  } finally {
+    fs.closeSync(descriptor);
+  }
 }

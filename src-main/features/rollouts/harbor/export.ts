@@ -2,7 +2,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { badInput, CutpointError, notFound } from '../../../lib/errors';
-import { tryStat, withScratch } from '../../../lib/node/disk';
+import { hasErrorCode, tryStat, withScratch } from '../../../lib/node/disk';
 import type { Progress } from '../../../lib/progress';
 import { warningAbout } from '../../../lib/words';
 import { requireOutputFolder, writeOutputFolder } from '../../../platform/folders/write-folder';
@@ -15,8 +15,8 @@ import { renderInstruction } from '../../tasks/shared/instruction';
 import { type Task, taskPart } from '../../tasks/task';
 import { renderArmInstruction } from '../arm-instruction';
 import type { Arm } from '../shared/arms';
-import { stageWorkspace } from '../staging';
-import { writeFolderTar, writeTarWith } from './archive';
+import { describeStaged, planStaging } from '../staging';
+import { writeFolderTar } from './archive';
 import { type ExportedPanel, formatHarborName, HARBOR_FORMAT, type VerifierTask } from './contract';
 import { computeTaskDigest, trimmedSetupCommand } from './digest';
 import { listImageSteps } from './image';
@@ -94,9 +94,10 @@ async function writeTask(
   const image = listImageSteps({ workspace, setup, commands, base: options.baseImages.get(task) });
   fs.writeFileSync(at('instruction.md'), instruction);
   fs.writeFileSync(at('environment/Dockerfile'), agentDockerfile(image.steps, setup));
-  const staged = await writeTarWith(at('environment/workspace.tar'), (cwd) =>
-    stageWorkspace(task, cwd, undefined, signal),
-  );
+  const { files, added, time } = planStaging(task);
+  const unmade = await writeFolderTar(files, at('environment/workspace.tar'), time);
+  const staged = describeStaged(added, unmade, (name) => (unmade.includes(name) ? undefined : files.entries.get(name)));
+  signal.throwIfAborted();
 
   const { panel, warnings } = panelToExport(items, options.panel);
   const verifierTask: VerifierTask = {
@@ -129,6 +130,15 @@ async function writeTask(
   return { name, task: task.id, version: task.version, title, images, warnings: [...staged.warnings, ...warnings] };
 }
 
+function moveFolder(from: string, to: string): void {
+  try {
+    fs.renameSync(from, to);
+  } catch (error) {
+    if (!hasErrorCode(error, 'EXDEV')) throw error;
+    fs.cpSync(from, to, { recursive: true });
+  }
+}
+
 /** The dataset is written atomically. */
 export async function exportDataset(
   tasks: Task[],
@@ -146,8 +156,7 @@ export async function exportDataset(
     }
     progress.signal.throwIfAborted();
     writeOutputFolder(out, (folder) => {
-      for (const { name } of exported)
-        fs.cpSync(path.join(scratch, name), path.join(folder, name), { recursive: true });
+      for (const { name } of exported) moveFolder(path.join(scratch, name), path.join(folder, name));
       const images = new Map(exported.flatMap(({ name, images }) => (images ? [[name, images] as const] : [])));
       if (images.size > 0) writePrebuiltFiles(folder, target, images);
     });
