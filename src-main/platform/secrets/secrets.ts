@@ -37,7 +37,7 @@ export const CONTEXTUAL_KINDS = [
   'credential',
 ];
 
-const SECRET_NAME = String.raw`(?:password|passwd|passphrase|(?<=[a-z\d]_)(?:pass|pwd)|secret|token|(?:api|access|secret|private|account|auth|license|master|signing|encryption|subscription)[_-]?key(?:_base)?|_auth|client-key-data)`;
+const SECRET_NAME = String.raw`(?:password|passwd|passphrase|pass(?<=[a-z\d]_pass)|pwd(?<=[a-z\d]_pwd)|secret|token|(?:api|access|secret|private|account|auth|license|master|signing|encryption|subscription)[_-]?key(?:_base)?|_auth|client-key-data)`;
 const ASSIGNED = String.raw`${SECRET_NAME}\\?["']?\]?[ \t]{0,8}(?::[ \t]?str[ \t]?=|:=|=>|[:=])[ \t]{0,8}`;
 const PEM_LINE = String.raw`(?:\s|\\[rn]|^[+-]){1,40}(?:[A-Za-z0-9+/=]{16,}|[A-Za-z0-9+/]*=+|(?:Proc-Type|DEK-Info): [\w,-]+)`;
 const PEM_END = String.raw`(?:(?:\s|\\[rn]|^[+-]|[A-Za-z0-9+/=]){0,60}?-----END [A-Z ]{0,20}PRIVATE KEY(?: BLOCK)?-----)?`;
@@ -70,8 +70,11 @@ interface Rule {
   holds?: (value: string, match: string, before: string) => boolean;
 }
 
-/** In logs a line break is often written `\n`, and that `n` must not hide the token after it. */
-const tokenPattern = (body: string): RegExp => new RegExp(String.raw`(?<=^|[^A-Za-z0-9]|\\[nrt])(?:${body})`, 'dg');
+/**
+ * In logs a line break is often written `\n`, and that `n` must not hide the token after it. A pattern that starts with
+ * a positive lookbehind is many times slower, since V8 then tries it at every position.
+ */
+const tokenPattern = (body: string): RegExp => new RegExp(String.raw`(?<![A-Za-z0-9](?<!\\[nrt]))(?:${body})`, 'dg');
 
 /** `password = password1` and `PASSWORD = "password_field"` name a thing. `must_pass: always` is no password. */
 const isPassword = (value: string, match: string, before: string): boolean =>
@@ -139,7 +142,8 @@ const RULES: Rule[] = [
 
 function findByRules(text: string): SecretSpan[] {
   return RULES.flatMap(({ kind, pattern, holds }) =>
-    [...text.matchAll(pattern)].flatMap((match) => {
+    // `matchAll` copies its pattern, which for a small file costs more than the search.
+    (text.search(pattern) < 0 ? [] : [...text.matchAll(pattern)]).flatMap((match) => {
       const [start, end] = match.indices?.slice(1).find(Boolean) ?? [match.index, match.index + match[0].length];
       const value = text.slice(start, end);
       const before = text.slice(Math.max(0, match.index - 20), match.index);
@@ -149,12 +153,16 @@ function findByRules(text: string): SecretSpan[] {
   );
 }
 
+const importSecretlint = () => import('@secretlint/secretlint-rule-preset-recommend');
+/** Kept, since even importing a loaded module again is slow beside the search of a small file. */
+let secretlint: ReturnType<typeof importSecretlint> | undefined;
+
 /**
  * Calls the rules itself. secretlint's runner obeys a `secretlint-disable` comment in the text, and keeps timing marks
  * that make each call slower than the last.
  */
 async function findBySecretlint(text: string): Promise<SecretSpan[]> {
-  const { rules } = await import('@secretlint/secretlint-rule-preset-recommend');
+  const { rules } = await (secretlint ??= importSecretlint());
   const spans: SecretSpan[] = [];
   for (const rule of rules) {
     const kind = SECRETLINT_KINDS[rule.meta.id.replace('@secretlint/secretlint-rule-', '')];

@@ -1,9 +1,10 @@
 // Finds an item's wording or expected answer in what the agent can read.
+import { memoize } from '../../../lib/memoize';
 import { escapeRegExp, oneLine } from '../../../lib/words';
 import { isGenerated } from '../../../platform/secrets/source-code';
 import { isUnder, parsePathPattern } from '../../grading/path-pattern';
 import type { Item } from '../../grading/shared/rubric';
-import { tokenizeWords, wordNgrams } from '../language/words';
+import { foldText, tokenizeWords, wordNgrams } from '../language/words';
 import { describeProblemLocation, type ProblemLocation, type TaskProblem } from '../shared/check';
 import {
   citedRequestText,
@@ -40,6 +41,21 @@ function findWording(wording: string[], words: string[]): string[] {
       copies.push(words.slice(hits.splice(0)[0]?.[0], at + NGRAM_WORDS).join(' '));
   }
   return copies;
+}
+
+/** Every item asks for the same text in turn. */
+const foldLastText = memoize(1, foldText);
+
+/** A quick test for `findWording`, which spares splitting most texts into words. */
+function createWordingFilter(wording: string[]): (text: string) => boolean {
+  const vocabulary = [...new Set(wording)];
+  const ngrams = [...new Set(wordNgrams(wording, NGRAM_WORDS))].map((ngram) => ngram.split(' '));
+  return (text) => {
+    const folded = foldLastText(text);
+    const present = new Set(vocabulary.filter((word) => folded.includes(word)));
+    const possible = ngrams.filter((ngram) => ngram.every((word) => present.has(word)));
+    return possible.length >= MIN_COPIED_SHARE * ngrams.length;
+  };
 }
 
 /** Whether the match is legitimate: it is the item's own basis, or something that the user really said. */
@@ -108,9 +124,10 @@ function wordingSearch(context: TaskCheckContext, item: Item): LeakSearch | unde
     return (item.source === 'inherited' && statesItsRule) || isBasis(context, item, passage, hasMatch);
   };
   const isKnown = alreadyKnownMatcher(context, hasMatch, isLegitimate);
+  const mayHaveMatch = createWordingFilter(wording);
   return (passage, words) => {
     const { place, text } = passage;
-    const copies = findWording(wording, words());
+    const copies = mayHaveMatch(text) ? findWording(wording, words()) : [];
     if (copies.length === 0 || isLegitimate(passage) || isKnown(place)) return undefined;
     const line = (place.path && place.part !== 'history' && text.split('\n').findIndex(hasMatch) + 1) || undefined;
     const remedy = 'Take it out of there. If the item comes from that passage, give the passage as its basis.';

@@ -2,7 +2,7 @@
 import { collectStrings } from '../../../lib/json-strings';
 import type { Progress } from '../../../lib/progress';
 import { listSome } from '../../../lib/words';
-import { type Content, type Folder, hashContent, isLarge, toContent } from '../../../platform/folders/folder';
+import { type Content, type Folder, hashBlob, isLarge, toContent } from '../../../platform/folders/folder';
 import { type HistoryObject, readHistory } from '../../../platform/git/history';
 import { GitError } from '../../../platform/git/run';
 import { findFileSecrets } from '../../../platform/secrets/file-secrets';
@@ -46,9 +46,10 @@ const withHistoryCache = createScanCache<HistoryScan>(12);
 /** Null for a file that is too large. */
 async function scanFile(path: string, content: Content): Promise<PrivateValue[] | null> {
   if (isLarge(content)) return null;
-  return withFileCache(`${content.oid ?? hashContent(content)} ${path}`, async () => {
-    const secrets = await findFileSecrets(path, content);
-    const personal = findPersonalValues(path, readSearchableText(content, Infinity) ?? '');
+  return withFileCache(`${hashBlob(content)} ${path}`, async () => {
+    const loaded = { ...toContent(content.read()), oid: hashBlob(content) };
+    const secrets = await findFileSecrets(path, loaded);
+    const personal = findPersonalValues(path, readSearchableText(loaded, Infinity) ?? '');
     return [...secrets.map((secret): PrivateValue => ({ ...secret, kind: 'secret', what: secret.kind })), ...personal];
   });
 }

@@ -26,6 +26,8 @@ const ARITHMETIC = /@(?:self|this|np|torch)\.|\.(?:[A-Z][a-z]+|[a-z]+[A-Z]\w*)$/
 
 const HOME =
   /(?<=^|[^\w.~/-]|file:\/\/|\\[nrt]|\/mnt\/[a-z]|\/[a-z](?=\/Users))(?:\/home\/|\/Users\/|[A-Za-z]:(?:\\{1,4}|\/)[Uu]sers(?:\\{1,4}|\/))([\p{L}\p{N}_](?:[\p{L}\p{N}_.-]*[\p{L}\p{N}_])?(?: [\p{L}]+(?=\\))?)/gu;
+/** Ten times as fast to search for. */
+const MAY_HAVE_HOME = /\/home\/|[\\/][Uu]sers[\\/]/;
 const NO_OWNER =
   /^(?:user\d*|username|you|me|name|runner|ubuntu|node|app|jovyan|vscode|linuxbrew|ec2-user|shared|public|default|.|foo|bar|test|example|someone|dev|your-?\w*)$/i;
 /** In a web app, `/home/settings` is a page. */
@@ -50,7 +52,7 @@ export function findPersonalValues(path: string, text: string): PrivateValue[] {
     const isLogin = /:\/\/[^\s/]*$/.test(before(index));
     if (!NO_PERSON.test(value) && !ARITHMETIC.test(value) && !isLogin) add('email', value, 'e-mail address', index);
   }
-  for (const { 0: value, 1: owner = '', index } of text.matchAll(HOME))
+  for (const { 0: value, 1: owner = '', index } of MAY_HAVE_HOME.test(text) ? text.matchAll(HOME) : [])
     if (!NO_OWNER.test(owner) && !(/['"`]$/.test(before(index)) && ROUTE.test(before(index).slice(-24))))
       add('home-path', value, 'home folder', index);
   return [...found.values()];

@@ -13,9 +13,12 @@ const STEM_LETTERS = 5;
 /** How many words may stand between a number and what it counts. */
 const MAX_NUMBER_DISTANCE = 2;
 
+/** The form of a text in which its words are found. */
+export const foldText = (text: string): string => text.normalize('NFKC').toLowerCase();
+
 /** Lower-case words and numbers. Where a script has no spaces, each character is one. */
 export function tokenizeWords(text: string): string[] {
-  return text.normalize('NFKC').toLowerCase().match(WORD) ?? [];
+  return foldText(text).match(WORD) ?? [];
 }
 
 export const stripEmptyWords = (text: string): string => text.replace(EMPTY_WORD, ' ');
