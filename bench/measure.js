@@ -37,6 +37,14 @@ export function run(program, args, env, input) {
   return { stdout, stderr, time };
 }
 
+/** `time` is the processor's, in milliseconds, for the program and all that it waited for. */
+export function runForCpuTime(program, args, env) {
+  const script = `TIMEFORMAT='cpu %U %S'; time "$@"`;
+  const { stdout, stderr } = run('bash', ['-c', script, 'bash', program, ...args.map(String)], env);
+  const [, user, system] = /cpu (\S+) (\S+)\n$/.exec(stderr);
+  return { stdout, time: 1000 * (Number(user) + Number(system)) };
+}
+
 export function cutpoint(args, env) {
   const { stdout, stderr, time } = run(
     process.execPath,

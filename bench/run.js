@@ -45,6 +45,7 @@ const BENCHES = {
   effects: async () => (await import('./effects.js')).rows(),
   ledger: async () => (await import('./ledger.js')).rows(),
   scale: async () => (await import('./scale.js')).rows(),
+  files: async () => (await import('./big-workspace.js')).rows(),
   task: async () => (await import('./big-task.js')).rows(),
   start: async () => (await import('./start.js')).rows(),
 };
