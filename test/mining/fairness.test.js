@@ -1,5 +1,6 @@
 // A hidden test may need only what the agent is given. These run no code.
 import { describe, expect, it } from 'vitest';
+import { listUndoings } from '../../src-main/features/mining/checks/near-misses';
 import { makeTestsFair } from '../../src-main/features/mining/fairness/make-fair';
 import { pruneTestFile } from '../../src-main/features/mining/fairness/prune';
 import { parseChange } from '../../src-main/features/mining/source/changed-file';
@@ -189,6 +190,16 @@ def test_waits():
   );
   expect(fair.interface).toContain('`retry_limit`');
   expect(fair.dropped).toEqual([{ test: 'test_waits', reason: expect.stringContaining('2750') }]);
+});
+
+it.each([
+  ['Go', /error\) \{\n\tpanic\("not implemented"\)\n\tif/],
+  ['TypeScript', /number \{\n {2}return;\n {2}if/],
+  ['Python', /def total.*:\n {4}return\n/],
+])('a near miss in %s leaves one of several new functions a stub', (language, stub) => {
+  const { paths, before, added } = LANGUAGES[language];
+  const texts = listUndoings(parseChange(paths[0], before, before + added)).map(({ text }) => text);
+  expect(texts).toEqual([expect.stringMatching(stub), expect.not.stringMatching(stub)]);
 });
 
 it.each([

@@ -25,6 +25,7 @@ it('makes fair, validated tasks of a session, and takes a review', async () => {
   expect(slug.instruction).toContain('- takes another separator');
   expect(slug.instruction).not.toMatch(/_stripMarks|toLowerCase|Nothing here/);
   expect(slug.mined.dropped).toMatchObject([{ test: 'refuses a blank title', inPart: true }, { test: 'strips marks' }]);
+  expect(slug.mined.nearMisses).toEqual([1, 6].map((line) => ({ path: 'src/slug.js', line, caught: true })));
   expect(slug.items).toMatchObject([
     { source: 'contract', check: { kind: 'tests', expect: { length: 3 } } },
     { source: 'inherited', basis: { request: 1 }, check: { kind: 'unchanged', path: 'data/stop-words.txt' } },

@@ -5,12 +5,21 @@ import type { Item } from '../../grading/shared/rubric';
 import type { NearMiss } from '../../tasks/shared/mined';
 import { taskPart } from '../../tasks/task';
 import type { ChangedFile } from '../source/changed-file';
-import { lineRange, parseSource, type SourceFile } from '../source/source-file';
+import { listDeclarations } from '../source/declarations';
+import { type Language, lineRange, parseSource, type SourceFile } from '../source/source-file';
 import { isImport } from '../source/test-cases';
 import { listPassed, type TestBench } from './test-bench';
 
 const MAX_NEAR_MISSES = 6;
 const TYPE_ONLY = /^(?:export )?(?:interface \w|type \w+(?:<.*>)? =)/;
+/** Go and Rust have no value that every function can return. */
+const STUBS: Partial<Record<Language, string>> = {
+  go: 'panic("not implemented")',
+  rust: 'unimplemented!();',
+  python: 'return',
+  javascript: 'return;',
+};
+const OPENS_FUNCTION_BODY = /\)[^=]*(?:=> ?)?[{:]\s*$/;
 
 interface Undoing {
   path: string;
@@ -31,11 +40,28 @@ function readBehaviour(file: SourceFile, start: number, length: number): string 
   return [...lines.map((at) => file.code[at]), ...values.map(({ text }) => text)].join('').replace(/\s/g, '');
 }
 
-function listUndoings(file: ChangedFile): Undoing[] {
+/** Each new function in these lines, as a stub that does nothing. */
+function listStubs(file: ChangedFile, start: number, length: number): Undoing[] {
+  const { path, language, lines, code, added } = file;
+  return listDeclarations(file).flatMap(({ block, signatureEnd }) => {
+    const isNew = added.has(block.header) && block.header >= start - 1 && block.end <= start - 1 + length;
+    const body = block.children.find(({ header }) => header >= signatureEnd);
+    const isFunction =
+      OPENS_FUNCTION_BODY.test(code[signatureEnd - 1] ?? '') && !/^\s*class /.test(code[block.header] ?? '');
+    if (!isNew || !body || !isFunction) return [];
+    const stub = `${/^\s*/.exec(lines[body.header] ?? '')?.[0]}${STUBS[language]}`;
+    return { path, line: block.header + 1, text: lines.toSpliced(signatureEnd, 0, stub).join('\n') };
+  });
+}
+
+export function listUndoings(file: ChangedFile): Undoing[] {
   const old = parseSource(file.path, file.before);
   const { hunks } = structuredPatch('', '', file.before, file.lines.join('\n'), '', '', { context: 1 });
   return hunks.flatMap(({ oldStart, oldLines, newStart, newLines }) => {
     if (readBehaviour(old, oldStart, oldLines) === readBehaviour(file, newStart, newLines)) return [];
+    // A new module is one change, and may be most of the work.
+    const stubs = listStubs(file, newStart, newLines);
+    if (stubs.length > 1) return stubs;
     const restored = old.lines.slice(oldStart - 1, oldStart - 1 + oldLines);
     return {
       path: file.path,
