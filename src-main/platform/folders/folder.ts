@@ -93,16 +93,19 @@ export function hashContent(content: Content): string {
   return content.sha256 ?? sha256Hex(readContentBlocks(content));
 }
 
+export const blobHeader = (bytes: Buffer): Buffer => Buffer.from(`blob ${bytes.length}\0`);
+
+export const hashBlobBytes = (bytes: Buffer): string =>
+  createHash('sha1').update(blobHeader(bytes)).update(bytes).digest('hex');
+
 const blobIds = new WeakMap<Content, string>();
 
 /** Its git object id, whether or not it is in the library. */
 export function hashBlob(content: Content): string {
-  const id = content.oid ?? blobIds.get(content);
-  if (id) return id;
-  const bytes = content.read();
-  const made = createHash('sha1').update(`blob ${bytes.length}\0`).update(bytes).digest('hex');
-  blobIds.set(content, made);
-  return made;
+  if (content.oid) return content.oid;
+  const id = blobIds.get(content) ?? hashBlobBytes(content.read());
+  blobIds.set(content, id);
+  return id;
 }
 
 export function isSameContent(a: Content, b: Content): boolean {

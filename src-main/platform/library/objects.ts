@@ -7,7 +7,7 @@ import zlib from 'node:zlib';
 import type { PromiseFsClient, TreeEntry } from 'isomorphic-git';
 import { badInput, CutpointError, errorMessage } from '../../lib/errors';
 import { readFileStart } from '../../lib/node/disk';
-import type { Content } from '../folders/folder';
+import { blobHeader, type Content, hashBlobBytes } from '../folders/folder';
 import { commitFiles, commitFileSync, type WriteBatch } from './flush';
 import { GcLock } from './gc-lock';
 import { READ_ONLY_MESSAGE } from './read-only';
@@ -139,10 +139,10 @@ export class ObjectStore {
     this.gcLock.sharedForTick();
     if (content.oid && isPresent(this.objectPath(content.oid))) return content.oid;
     const bytes = content.read();
-    const object = Buffer.concat([Buffer.from(`blob ${bytes.length}\0`), bytes]);
-    const oid = hashObject(object);
+    const oid = hashBlobBytes(bytes);
     const file = this.objectPath(oid);
-    if (!batch?.has(file) && !isPresent(file)) this.writeWhole(file, deflate(object, compress), batch);
+    if (!batch?.has(file) && !isPresent(file))
+      this.writeWhole(file, deflate(Buffer.concat([blobHeader(bytes), bytes]), compress), batch);
     return oid;
   }
 

@@ -46,7 +46,9 @@ export async function writeFolderTar(folder: Folder, file: string, mtime = new D
   const pending: Buffer[] = [];
   let [added, written] = [0, 0];
   const flush = (): void => {
-    fs.writeFileSync(descriptor, Buffer.concat(pending.splice(0)));
+    // The last part may be a large file, which is not worth copying.
+    const last = pending.splice(-1);
+    for (const bytes of [Buffer.concat(pending.splice(0)), ...last]) fs.writeFileSync(descriptor, bytes);
     written = added;
   };
   const add = (bytes: Buffer): void => {
