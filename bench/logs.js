@@ -1,7 +1,7 @@
 // Replay and import of long logs, each as a whole run of the command.
 import fs from 'node:fs';
 import path from 'node:path';
-import { writeBigLog } from './big-log.js';
+import { AGENTS, SHAPES, writeBigLog } from './big-log.js';
 import { cutpoint, inScratch, inTurns, run } from './measure.js';
 
 const MB = 1024 * 1024;
@@ -14,14 +14,29 @@ export function bigSession(folder, sizes) {
   return { log, requests, options: ['--project', `${project}-today`] };
 }
 
-function commandsOn(folder, env, bytes) {
-  const { log, requests, options } = bigSession(path.join(folder, String(bytes)), { bytes });
+function commandsOn(folder, env, bytes, kind) {
+  const { log, requests, options } = bigSession(path.join(folder, String(bytes)), { bytes, ...kind });
   const fresh = (name) => fs.mkdtempSync(path.join(folder, name));
   return {
     parse: () => run(process.execPath, ['-e', READ_AND_PARSE, log], env),
     replay: () => cutpoint(['replay', log, '--at', requests, '--out', fresh('out'), ...options], env),
     import: () => cutpoint(['import', log, '--library', fresh('library'), ...options], env),
   };
+}
+
+/** One log at a time, so that only one is on the disk. */
+export async function measureShapes() {
+  const measured = [];
+  for (const agent of Object.keys(AGENTS)) {
+    for (const shape of Object.keys(SHAPES)) {
+      const times = await inScratch((folder, env) => {
+        const { parse, replay } = commandsOn(folder, env, 200 * MB, { agent, shape });
+        return inTurns(3, { parse: () => parse().time, replay: () => replay().time });
+      });
+      measured.push({ agent, shape, ...times });
+    }
+  }
+  return measured;
 }
 
 export function measureLongLog() {

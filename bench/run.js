@@ -4,10 +4,14 @@ import { absolute, ratio } from './rows.js';
 
 const BENCHES = {
   async logs() {
-    const times = await (await import('./logs.js')).measureLongLog();
+    const { measureShapes, measureLongLog } = await import('./logs.js');
+    const shapes = await measureShapes();
+    const times = await measureLongLog();
     return [
-      ratio('Replay a 200 MB log, against reading and parsing it', [times.replay, times.parse], 3),
-      ratio('Import it, against the same', [times.import, times.parse], 5),
+      ...shapes.map(({ agent, shape, replay, parse }) =>
+        ratio(`Replay 200 MB (${agent}, ${shape}), against parsing it`, [replay, parse], 2),
+      ),
+      ratio('Import a 200 MB log, against parsing it', [times.import, times.parse], 5),
       ratio('Replay a log ten times as long', [times.replay, times.shortReplay], 11),
       ratio('Import a log ten times as long', [times.import, times.shortImport], 11),
     ];

@@ -1,7 +1,8 @@
 import fs from 'node:fs';
 import os from 'node:os';
 import { expect, test } from 'vitest';
-import { writeBigLog } from '../../bench/big-log.js';
+import { AGENTS, SHAPES, writeBigLog } from '../../bench/big-log.js';
+import { SessionReplays } from '../../src-main/features/replay/session-replays';
 import { readLog } from '../../src-main/features/sessions/read';
 import { SpilledTextStore } from '../../src-main/features/sessions/reading/spilled-text-store';
 import { ClaudeLog } from '../support/claude-log.js';
@@ -120,3 +121,17 @@ test('the benchmark log is a sound session, which ends in its project', async ()
   expect(files.size).toBeGreaterThan(20);
   for (const [path, text] of files) expect(fs.readFileSync(path, 'utf8')).toBe(text);
 });
+
+test.each(Object.keys(AGENTS).flatMap((agent) => Object.keys(SHAPES).map((shape) => [agent, shape])))(
+  'the benchmark log of %s in the shape %s replays to its project',
+  async (agent, shape) => {
+    const { log, project } = writeBigLog(folderWith(), { bytes: 1_000_000, requests: 12, files: 8, agent, shape });
+    const session = await readLog(log);
+    expect([session.requests.length, session.notices]).toEqual([12, []]);
+    const replays = new SessionReplays(session, { others: [], except: [], libraryFolder: folderWith() });
+    const { files, warnings } = replays.of(12).after(12);
+    expect([files.length, warnings]).toEqual([8, []]);
+    for (const { path, entry } of files)
+      expect(entry.content.read().toString()).toBe(fs.readFileSync(`${project}/${path}`, 'utf8'));
+  },
+);
