@@ -5,8 +5,11 @@ export function isWindowsPath(path: string): boolean {
   return /^([a-z]:([\\/]|$)|\\\\|\/\/[^/])/i.test(path);
 }
 
+const isResolved = (path: string): boolean => path.startsWith('/') && !/\/\.{0,2}(\/|$)/.test(path);
+
 /** The absolute form of `path`, without `.` and `..`. */
 export function resolveRecorded(cwd: string, path: string): string {
+  if (isResolved(path) && !isWindowsPath(cwd)) return path;
   const windows = isWindowsPath(cwd) || /^[a-z]:[\\/]/i.test(path);
   const normalize = (text: string): string =>
     windows

@@ -117,9 +117,9 @@ export function buildTimeline(session: Session, evidence: ReplayEvidence): Built
   if (today) indexTodaysPaths(pathIndex, today.copy);
 
   const turns = session.requests.map(({ time }) => time);
-  const commands = merged.flatMap(({ event, cause }) =>
-    event.kind === 'command' ? toParsedCommand({ event, cause }, turns) : [],
-  );
+  const commands = merged
+    .filter((caused): caused is CausedEvent<CommandEvent> => caused.event.kind === 'command')
+    .map((caused) => toParsedCommand(caused, turns));
   commands.sort((a, b) => a.times[0] - b.times[0]);
   const busy = new SpanIndex<StepCause>();
   for (const { effects, cause } of commands)
@@ -136,7 +136,7 @@ export function buildTimeline(session: Session, evidence: ReplayEvidence): Built
     { start, end: session.lastTime, events: merged, commands, timesReliable: session.timesReliable },
     { requests: turns, isBusy: (from, to) => busy.during(from, to) !== undefined },
   );
-  const irrelevant = new Set(merged.flatMap((caused) => (isRelevant(timeline, start, caused) ? [] : caused.cause)));
+  const irrelevant = new Set(merged.filter((caused) => !isRelevant(timeline, start, caused)).map(({ cause }) => cause));
   const events = merged.filter(({ cause }) => !irrelevant.has(cause));
   const calls = commands.filter(({ cause }) => !irrelevant.has(cause));
   for (const call of calls) indexCommandPaths(timeline, call);

@@ -1,6 +1,6 @@
 // Finds the folder in which each request was worked. A session may move on to a git worktree, or to another project.
 import { parentPath, relativeToRoot, resolveRecorded } from '../../lib/paths';
-import type { CommandEvent, SessionEvent } from '../sessions/shared/events';
+import type { ChangeEvent, CommandEvent, SessionEvent } from '../sessions/shared/events';
 import type { Session } from '../sessions/shared/session';
 import { countBelow } from './evidence/steps';
 import { parseGitOperands } from './git/logged-calls';
@@ -37,8 +37,10 @@ function worktreeAddedBy(command: CommandEvent): string[] {
   });
 }
 
-const pathsChangedBy = (event: SessionEvent): string[] =>
-  /^(write|edit|delete|move)$/.test(event.kind) && 'path' in event ? [event.path] : [];
+const isChange = (event: SessionEvent): event is ChangeEvent =>
+  event.kind === 'write' || event.kind === 'edit' || event.kind === 'delete' || event.kind === 'move';
+
+const changedPaths = (events: SessionEvent[]): string[] => events.filter(isChange).map(({ path }) => path);
 
 class Checkouts {
   /** The longest first, so that the innermost is found first. */
@@ -46,10 +48,10 @@ class Checkouts {
   readonly others: string[];
 
   constructor({ root, worktrees, requests, events }: Session, registered: string[]) {
-    const added = events.flatMap((event) =>
-      event.kind === 'command' && event.text.includes('worktree') ? worktreeAddedBy(event) : [],
-    );
-    const used = new Set([...requests.flatMap(({ folder }) => folder ?? []), ...events.flatMap(pathsChangedBy)]);
+    const added = events
+      .filter((event): event is CommandEvent => event.kind === 'command' && event.text.includes('worktree'))
+      .flatMap(worktreeAddedBy);
+    const used = new Set([...requests.flatMap(({ folder }) => folder ?? []), ...changedPaths(events)]);
     const known = [...worktrees, ...registered, ...added];
     const usual = [...used].flatMap((path) =>
       known.some((folder) => containsPath(folder, path)) ? [] : (NESTED_WORKTREE.exec(path)?.[0] ?? []),
@@ -86,7 +88,7 @@ class Checkouts {
 
   /** Changes count first. Without any, the agent worked where it read files and ran commands. */
   findWorkFolder(events: SessionEvent[], asked: string): string {
-    const edited = events.flatMap(pathsChangedBy);
+    const edited = changedPaths(events);
     const editsOutside = edited.length > 0 && edited.every((path) => this.findContaining(path) === undefined);
     if (this.worktrees.length + this.others.length === 1 && !editsOutside) return asked;
 

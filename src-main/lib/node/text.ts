@@ -32,3 +32,12 @@ export const normalizeText = (text: string): string => withLineFeeds(text.starts
 
 /** Each line keeps its line ending. */
 export const toLines = (text: string): string[] => text.match(/[^\n]*\n|[^\n]+/g) ?? [];
+
+/** The offset that lies `count` lines after the offset `from`. Undefined if the text has fewer lines left. */
+export function skipLines(text: string, count: number, from = 0): number | undefined {
+  for (; count > 0; count--) {
+    if (from >= text.length) return undefined;
+    from = text.indexOf('\n', from) + 1 || text.length;
+  }
+  return from;
+}

@@ -1,5 +1,5 @@
 // Applies a logged edit to a text, and undoes one.
-import { normalizeText, toLines, withLineFeeds } from '../../../lib/node/text';
+import { normalizeText, skipLines, toLines, withLineFeeds } from '../../../lib/node/text';
 import { isRedacted } from '../../sessions/reading/exactness';
 import type { FileEdit, Hunk } from '../../sessions/shared/events';
 import { usesCrlf, withStyleFrom } from './file-body';
@@ -18,24 +18,33 @@ const LINE_NORMALIZERS: ((line: string) => string)[] = [
 ];
 
 const linesWithout = ({ lines }: Hunk, prefix: string): string[] =>
-  lines.flatMap((line) => (line.startsWith(prefix) ? [] : line.slice(1)));
+  lines.filter((line) => !line.startsWith(prefix)).map((line) => line.slice(1));
 
 function invertHunk({ at, lines, ...rest }: Hunk): Hunk {
   const flipped = lines.map((line) => (line[0] === ' ' ? line : (line[0] === '+' ? '-' : '+') + line.slice(1)));
   return { ...rest, at: at && { before: at.after, after: at.before }, lines: flipped };
 }
 
-function applyExactly(lines: string[], hunks: Hunk[]): string | undefined {
+/** It works by offsets, since splitting a whole file into lines for each of its edits is most of a long replay. */
+function applyExactly(text: string, hunks: Hunk[]): string | undefined {
   let result = '';
   let done = 0;
+  let offset = 0;
   for (const hunk of hunks) {
     const old = linesWithout(hunk, '+');
     const start = hunk.at?.before ?? -1;
-    if (start < done || start > lines.length || old.some((line, at) => lines[start + at] !== line)) return undefined;
-    result += lines.slice(done, start).join('') + linesWithout(hunk, '-').join('');
+    const from = start < done ? undefined : skipLines(text, start - done, offset);
+    if (from === undefined) return undefined;
+    result += text.slice(offset, from) + linesWithout(hunk, '-').join('');
+    offset = from;
+    for (const line of old) {
+      const end = skipLines(text, 1, offset);
+      if (end === undefined || text.slice(offset, end) !== line) return undefined;
+      offset = end;
+    }
     done = start + old.length;
   }
-  return result + lines.slice(done).join('');
+  return result + text.slice(offset);
 }
 
 function locateHunk(lines: string[], hunk: Hunk, from: number): number | undefined {
@@ -79,7 +88,7 @@ function applyLoosely(text: string, hunks: Hunk[]): string | undefined {
 
 function applyHunks(text: string, hunks: Hunk[], ofRealBytes: boolean): EditedText | undefined {
   const isExact = ofRealBytes && !hunks.some(({ lines }) => lines.some(isRedacted));
-  const exact = isExact ? applyExactly(toLines(text), hunks) : undefined;
+  const exact = isExact ? applyExactly(text, hunks) : undefined;
   const edited = exact ?? applyLoosely(text, hunks);
   return edited === undefined ? undefined : { text: edited, exact: exact !== undefined };
 }

@@ -1,5 +1,5 @@
 // An estimate is what the evidence on one side of a cut says about a file. Observations confirm or replace it.
-import { normalizeText } from '../../../lib/node/text';
+import { normalizeText, skipLines } from '../../../lib/node/text';
 import { type FolderEntry, toContent } from '../../../platform/folders/folder';
 import { isRedacted } from '../../sessions/reading/exactness';
 import type { SeenContent, Span } from '../../sessions/shared/events';
@@ -76,12 +76,13 @@ function matchesText(body: FileBody, text: string, trimmed = false): boolean {
 
 function matchesLines(body: FileBody, seen: SeenContent & { form: 'lines' }): boolean {
   return body.shown.some((shown) => {
-    const lines = shown.split('\n');
-    let start = seen.first - 1;
+    const lineEnd = (from: number): number => skipLines(shown, 1, from) ?? from;
+    let start = skipLines(shown, seen.first - 1) ?? shown.length;
     // Blank lines at the start of a command's output may have been trimmed away.
-    while (seen.lines[0]?.trim() && lines[start]?.trim() === '') start++;
-    return seen.lines.every((line, at) => {
-      const pair = [line.trim(), (lines[start + at] ?? '').trim()] as const;
+    while (seen.lines[0]?.trim() && start < shown.length && shown.slice(start, lineEnd(start)).trim() === '')
+      start = lineEnd(start);
+    return seen.lines.every((line) => {
+      const pair = [line.trim(), shown.slice(start, (start = lineEnd(start))).trim()] as const;
       return matchesRedacted(pair[0], pair[1]) || matchesRedacted(pair[1], pair[0]);
     });
   });

@@ -14,24 +14,12 @@ import {
   newEstimate,
   observe,
 } from './estimate';
+import { EstimateCache } from './estimate-cache';
 import { stepForward } from './forward';
 import { mtimeDoubt, MtimeEvidence } from './mtimes';
 import { StepIndex } from './step-index';
 
-/** Only every so many versions stay cached. Caching all would hold each state of each file in memory. */
-const CHECKPOINT_EVERY = 32;
-
-/** One path's estimates, by the index of the step. */
-type EstimateCache = Map<number, FileEstimate | undefined> & { newest?: number };
-
-const newCache = (): EstimateCache => new Map();
-
-/** Keeps the newest estimate, and periodic checkpoints along a long run of steps. */
-function cacheEstimate(cache: EstimateCache, at: number, estimate: FileEstimate | undefined, carried: number): void {
-  if (cache.newest !== undefined) cache.delete(cache.newest);
-  cache.set(at, estimate);
-  cache.newest = carried % CHECKPOINT_EVERY === 0 ? undefined : at;
-}
+const newCache = (): EstimateCache => new EstimateCache();
 
 const isDecisive = (step: FileStep): boolean =>
   step.kind === 'see' ? isConclusive(step.seen()) : step.kind === 'delete' && !step.optional;
@@ -71,7 +59,7 @@ export class FileEstimator {
       const step = steps[at] as FileStep;
       if (!isDecisive(step)) estimate = this.listingsForward(path, steps[at - 1]?.seq ?? -1, step.seq, estimate);
       estimate = stepForward(this, path, step, estimate);
-      cacheEstimate(cache, at, estimate, ++carried);
+      cache.offer(at, estimate, ++carried, last);
     }
     return this.listingsForward(path, steps[last]?.seq ?? -1, seq, estimate);
   }
@@ -91,7 +79,7 @@ export class FileEstimator {
       const step = steps[at] as FileStep;
       if (!ends(step)) estimate = this.listingsBackward(path, step.seq + 1, steps[at + 1]?.seq ?? Infinity, estimate);
       estimate = stepBackward(this, path, step, estimate);
-      cacheEstimate(cache, at, estimate, ++carried);
+      cache.offer(at, estimate, ++carried, first);
     }
     return this.listingsBackward(path, seq, steps[first]?.seq ?? Infinity, estimate);
   }

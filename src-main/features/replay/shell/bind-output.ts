@@ -26,6 +26,7 @@ export function hasErrorFrom({ name, args, redirects }: Command, output: string 
 
 /** Lines of a known pattern are taken from both ends, and the rest goes to the one piece that is left. */
 function splitAmong(pieces: OutputPiece[], text: string, trimmed: boolean): void {
+  if (pieces.length === 1) return pieces[0]?.onOutput?.(text, trimmed);
   const lines = toLines(text);
   const rest = [...pieces];
   const fits = ({ line }: OutputPiece, candidate?: string): boolean =>

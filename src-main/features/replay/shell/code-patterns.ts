@@ -1,5 +1,6 @@
 // Patterns in a command line or in source code that suggest what it does to files.
 import { ANY_TEXT, HOLE } from './effects';
+import { LineScanner } from './line-scanner';
 
 const anyCommand = (names: string): RegExp =>
   new RegExp(`(?:^|[\\s/;&|(\`'"=])(?:${names.replaceAll(' ', '|')})(?:\\.exe)?(?=$|[\\s;&|)\`'",])`, 'im');
@@ -99,19 +100,22 @@ function scanLine(line: string, isShell: boolean): LineClues | null {
 /** The versions of a script share nearly all their lines. */
 const lineCache = new Map<string, LineClues | null>();
 
-export function scanCode(code: string, isShell: boolean): CodeClues {
-  if (lineCache.size > MAX_CACHED_LINES) lineCache.clear();
-  const lines: LineClues[] = [];
-  for (const line of code.split('\n')) {
-    let clues = isShell ? scanLine(line, true) : lineCache.get(line);
-    if (clues === undefined) {
-      // A slice of a long text would keep all of that text in memory.
-      const own = structuredClone(line);
-      lineCache.set(own, (clues = scanLine(own, false)));
-    }
-    if (clues) lines.push(clues);
+function scanCodeLine(line: string): LineClues | null {
+  let clues = lineCache.get(line);
+  if (clues === undefined) {
+    if (lineCache.size > MAX_CACHED_LINES) lineCache.clear();
+    // A slice of a long text would keep all of that text in memory.
+    const own = structuredClone(line);
+    lineCache.set(own, (clues = scanLine(own, false)));
   }
+  return clues;
+}
 
+const codeLines = new LineScanner(scanCodeLine);
+
+/** `name` is the same for the versions of one script. It only saves time. */
+export function scanCode(code: string, isShell: boolean, name: string): CodeClues {
+  const lines = isShell ? code.split('\n').flatMap((line) => scanLine(line, true) ?? []) : codeLines.scan(name, code);
   const named = lines.some(({ writes }) => writes) ? lines.filter(({ names }) => names.length > 0) : [];
   const written = ({ writes, variable }: LineClues): boolean =>
     writes ||

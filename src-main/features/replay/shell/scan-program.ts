@@ -161,12 +161,12 @@ class ProgramScanner {
       const recipes = /(^|\/)(makefile|justfile)$|\.mk$/i.test(path) ? /^[\t ]+[@-]*(.+)$/gm : undefined;
       const isShell = /\.(ba|z)?sh$/.test(path) || /^#!.*\b(ba|z|da)?sh\b/.test(text);
       for (const code of recipes ? [...text.matchAll(recipes)].map((match) => match[1] ?? '') : [text]) {
-        this.scanSource(code, isShell || recipes !== undefined, cwd, parentPath(path), depth);
+        this.scanSource(code, isShell || recipes !== undefined, cwd, parentPath(path), depth, path);
       }
     }
   }
 
-  private scanSource(text: string, isShell: boolean, cwd: string, folder: string, depth: number): void {
+  private scanSource(text: string, isShell: boolean, cwd: string, folder: string, depth: number, file = ''): void {
     const { found } = this;
     const { effects, detaches } =
       isShell && depth <= MAX_DEPTH ? parseShellCommand({ text, cwd }, 'likely') : { effects: [], detaches: false };
@@ -183,7 +183,7 @@ class ProgramScanner {
     }
 
     const place = (name: string): string => resolveWord(cwd, name);
-    const clues = scanCode(text, isShell);
+    const clues = scanCode(text, isShell, file);
     found.detaches ||= clues.detaches;
     for (const name of clues.moves) found.keepsTimes.add(place(name));
     for (const name of clues.writes) found.writes.add(place(name));

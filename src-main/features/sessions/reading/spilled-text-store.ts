@@ -62,6 +62,8 @@ export class SpilledTextStore {
   private readonly recent = new Map<SpillLocation, unknown>();
   private recentBytes = 0;
   private totalBytes = 0;
+  /** A command's output comes twice in a row, for the transcript and for its event. */
+  private last?: { value: unknown; location: SpillLocation };
 
   /** Returns the object, or an equal one with the named fields on disk. They must hold text, bytes or JSON data. */
   offload<T extends object>(object: T, ...names: (keyof T & string)[]): T {
@@ -98,6 +100,7 @@ export class SpilledTextStore {
   }
 
   private put(value: unknown): SpillLocation {
+    if (typeof value === 'string' && value === this.last?.value) return this.last.location;
     const start = this.spill.length;
     if (start > SMALL_HEAP_FROM_BYTES && !isHeapLimited) {
       isHeapLimited = true;
@@ -112,6 +115,8 @@ export class SpilledTextStore {
       encoding = 'bytes';
       this.spill.append(value);
     } else this.spill.append(JSON.stringify(value));
-    return { store: this, start, length: this.spill.length - start, encoding };
+    const location = { store: this, start, length: this.spill.length - start, encoding };
+    this.last = { value, location };
+    return location;
   }
 }

@@ -9,10 +9,9 @@ export interface HunkRange {
 
 /** A hunk from a diff's lines, which come without line feeds. */
 export function toHunk({ oldStart, newStart }: HunkRange, diffLines: string[]): Hunk {
-  const lines = diffLines.flatMap((line, index) => {
-    if (line.startsWith('\\')) return [];
-    return diffLines[index + 1]?.startsWith('\\') ? line : `${line || ' '}\n`;
-  });
+  const lines = diffLines
+    .map((line, index) => (diffLines[index + 1]?.startsWith('\\') ? line : `${line || ' '}\n`))
+    .filter((line) => !line.startsWith('\\'));
   // An empty side names the line before it; any other names its own first line.
   const offset = (start: number, other: string): number =>
     lines.every((line) => line.startsWith(other)) ? start : Math.max(0, start - 1);

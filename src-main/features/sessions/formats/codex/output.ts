@@ -6,6 +6,9 @@ const TRUNCATED =
 /** Some versions stop collecting output here, and leave no mark. */
 const MAX_COLLECTED_BYTES = 1024 * 1024;
 
+/** Every mark has one of these words, and they are found many times faster than the marks. */
+const isTruncated = (text: string): boolean => /truncated|omitted|output lines/.test(text) && TRUNCATED.test(text);
+
 export interface CodexOutput {
   /** Without the wrapping. */
   text: string;
@@ -28,9 +31,14 @@ export function parseToolOutput(output = ''): CodexOutput {
   };
 }
 
+/** The ids of the processes that were still running when a script printed their output. */
+export function findProcessIds(output: string): string[] {
+  return output.match(/"session_id":\s*\d+/g)?.map((field) => field.replace(/\D+/, '')) ?? [];
+}
+
 /** A command that was killed is logged with the status -1, and with only what it had printed by then. */
 export function toCodexOutcome(exitCode: number | undefined, text?: string): { exitCode?: number; output?: string } {
   if (exitCode === undefined || exitCode < 0) return {};
-  const whole = text !== undefined && Buffer.byteLength(text) < MAX_COLLECTED_BYTES && !TRUNCATED.test(text);
+  const whole = text !== undefined && Buffer.byteLength(text) < MAX_COLLECTED_BYTES && !isTruncated(text);
   return { exitCode, output: whole ? text : undefined };
 }

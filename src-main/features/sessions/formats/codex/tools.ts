@@ -10,7 +10,7 @@ import { type ParsedPatch, parsePatchText } from '../../tools/patch-text';
 import { findCommandLine, isRefusalText } from '../../tools/shell-tools';
 import { addCallEntry } from '../../tools/tool-calls';
 import { resolveWorkdir } from './messages';
-import { parseToolOutput, toCodexOutcome } from './output';
+import { findProcessIds, parseToolOutput, toCodexOutcome } from './output';
 import { parsePatchRecord } from './patches';
 
 const SHELLS = new Set(['shell', 'shell_command', 'exec_command', 'local_shell', 'container.exec']);
@@ -29,7 +29,8 @@ export interface CodexCall extends Span {
   input: string;
   cwd: string;
   where?: string;
-  result?: { output: string };
+  /** `processes`: those that a script's output names as still running. */
+  result?: { output: string; processes: string[] };
   /** Its command, if the record shows no output. Some versions blank that field, so the call's own output decides. */
   silent?: CommandEvent;
   /** How many structured records were found for it. */
@@ -62,9 +63,10 @@ export class CodexTools {
     private readonly agent?: string,
   ) {}
 
-  addCall(given: Omit<CodexCall, 'end' | 'recorded'>): void {
+  addCall({ key, name, input, cwd, start, time, where }: Omit<CodexCall, 'end' | 'recorded'>): void {
     const recorded = { commands: 0, patches: 0, tools: 0 };
-    const call = this.builder.texts.offload<CodexCall>({ ...given, end: Infinity, recorded }, 'input');
+    const whole: CodexCall = { key, name, input, cwd, start, time, where, end: Infinity, recorded };
+    const call = this.builder.texts.offload(whole, 'input');
     this.calls.push(call);
     this.byId.set(call.key, call);
     if (call.name === 'exec') this.scripts.push(call);
@@ -73,7 +75,8 @@ export class CodexTools {
   addOutput(id: string, output: string, end: number): CodexCall | undefined {
     const call = this.byId.get(id);
     if (!call) return undefined;
-    Object.assign(call, { result: this.builder.texts.offload({ output }, 'output'), end });
+    call.result = this.builder.texts.offload({ output, processes: findProcessIds(output) }, 'output');
+    call.end = end;
     if (call.silent) {
       const { exitCode, text } = parseToolOutput(output);
       call.silent.output = toCodexOutcome(exitCode, text).output;
@@ -259,24 +262,25 @@ export class CodexTools {
 
   private finishScript(call: CodexCall): void {
     const { input, recorded } = call;
-    const output = call.result?.output ?? '';
-    const declined = /verification failed|reject/i.test(output);
-    const asked = (tool: string): number => input.split(`tools.${tool}(`).length - 1;
-    const lostPatch = asked('apply_patch') > 0 && recorded.patches === 0 && !declined;
-    const lostCommand = asked('exec_command') > 0 && recorded.commands + recorded.patches === 0 && !declined;
-    const running = [...output.matchAll(/"session_id":\s*(\d+)/g)].some(([, id]) => !this.processEnds.has(id ?? ''));
+    // The output may be on disk, and is not needed where every call has its record.
+    const output = (): string => call.result?.output ?? '';
+    const declined = (): boolean => /verification failed|reject/i.test(output());
+    const asked = (tool: string): boolean => input.includes(`tools.${tool}(`);
+    const lostPatch = recorded.patches === 0 && asked('apply_patch') && !declined();
+    const lostCommand = recorded.commands + recorded.patches === 0 && asked('exec_command') && !declined();
+    const running = call.result?.processes.some((id) => !this.processEnds.has(id));
     // The script's text is then all that is known of its commands.
     const command = lostCommand ? input : undefined;
     if (recorded.commands + recorded.patches === 0)
-      this.addToTranscript(call, input, declined ? 'refused' : 'done', command);
+      this.addToTranscript(call, input, declined() ? 'refused' : 'done', command);
     if (lostPatch) this.builder.notice('not-understood', 'A patch inside a script could not be recovered');
     if (lostCommand || running) this.builder.notice('missing', 'A command inside a script has no record of its end');
     if (lostPatch || lostCommand || running) {
-      const open = running || (lostCommand && !output.startsWith('Script completed'));
+      const open = running || (lostCommand && !output().startsWith('Script completed'));
       const end = open ? Infinity : call.end;
       this.builder.gap({ start: call.start, end }, 'a script whose effects are not in the log');
     }
-    for (const name of new Set([...input.matchAll(/\btools\.(\w+)/g)].map((match) => match[1] ?? ''))) {
+    for (const name of new Set(input.match(/\btools\.\w+/g)?.map((use) => use.slice('tools.'.length)))) {
       const known =
         ['apply_patch', 'exec_command', 'write_stdin'].includes(name) ||
         READ_ONLY_TOOLS.test(name.split('__').at(-1) ?? '');
