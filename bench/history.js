@@ -15,7 +15,7 @@ const START = Date.UTC(2025, 0, 6);
 const HOUR = 3_600_000;
 
 /** A stream for `git fast-import`, and a log that names no commit, so that replay has to weigh all the evidence. */
-function generate() {
+function generate(requests) {
   const texts = new Texts();
   const files = Array.from({ length: FILES }, (_, n) => ({
     name: `src/part-${n % 25}/file-${n}.py`,
@@ -33,7 +33,7 @@ function generate() {
   };
   const changeSome = (logged) => [0, 1, 2].map(() => change(files[texts.below(FILES)], logged));
   const session = () =>
-    Array.from({ length: REQUESTS }, () => {
+    Array.from({ length: requests }, () => {
       log.request(texts.prose(30));
       const changed = changeSome(true);
       log.bash('python3 -m pytest', { output: texts.printout(2000) }).reply(texts.prose(50));
@@ -52,18 +52,25 @@ function generate() {
   return { stream: commits.join(''), log };
 }
 
+const gitIn = (env) => (where, args, input) => run('git', ['-C', where, ...args.split(' ')], env, input);
+
+/** Writes a session's log, and a fresh clone of its project. `base` is the commit that the session worked on. */
+export function writeClonedSession(folder, env, requests) {
+  const { stream, log } = generate(requests);
+  const [origin, project, file] = ['origin', 'project', 'session.jsonl'].map((name) => path.join(folder, name));
+  const git = gitIn(env);
+  fs.writeFileSync(file, log.text());
+  git(folder, 'init -q --bare -b main origin');
+  git(origin, 'fast-import --quiet', stream);
+  git(origin, 'repack -adfq');
+  git(folder, 'clone -q --no-local origin project');
+  return { file, project, base: git(project, `rev-parse HEAD~${COMMITS - 1 - BASE}`).stdout.trim() };
+}
+
 export const rows = () =>
   inScratch(async (folder, env) => {
-    const { stream, log } = generate();
-    const [origin, project, file] = ['origin', 'project', 'session.jsonl'].map((name) => path.join(folder, name));
-    const git = (where, args, input) => run('git', ['-C', where, ...args.split(' ')], env, input);
-    fs.writeFileSync(file, log.text());
-    git(folder, 'init -q --bare -b main origin');
-    git(origin, 'fast-import --quiet', stream);
-    git(origin, 'repack -adfq');
-    git(folder, 'clone -q --no-local origin project');
-    const base = git(project, `rev-parse HEAD~${COMMITS - 1 - BASE}`).stdout.trim();
-
+    const { file, project, base } = writeClonedSession(folder, env, REQUESTS);
+    const git = gitIn(env);
     const times = await inTurns(7, {
       git(round) {
         const steps = [

@@ -21,10 +21,12 @@ const BENCHES = {
     return [absolute('Replay a 1 GB log', peaks.replay, 600, 'MB'), absolute('Import it', peaks.import, 600, 'MB')];
   },
   async window() {
-    const { step, jump } = await (await import('./window.js')).measureMoving();
+    const { measureMoving, measureMovingInClone } = await import('./window.js');
+    const { step, jump } = await measureMoving();
     return [
       absolute('Step the cut, 2,000 requests and 10,000 files', step, 100, 'ms'),
       absolute('Jump to a distant cut', jump, Infinity, 'ms'),
+      absolute('Step the cut in a clone of 500 files', await measureMovingInClone(), 50, 'ms'),
     ];
   },
   async workspace() {
