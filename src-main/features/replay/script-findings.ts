@@ -21,8 +21,9 @@ export function addScriptFindings(timeline: Timeline, calls: ParsedCommand[]): v
     if (!pathIndex.isFile(path)) return [];
     const earlier = estimator.forward(path, seq);
     const settled = hasContent(earlier) && (estimator.doubtSince(path, earlier, seq)?.level ?? 0) < DOUBT.pause;
-    const bodies = [earlier?.body, settled ? undefined : estimator.backward(path, seq)?.body];
-    return [...new Set(bodies.flatMap((body) => body?.text ?? []))];
+    const first = earlier?.body?.text;
+    const second = settled ? undefined : estimator.backward(path, seq)?.body?.text;
+    return (second === first ? [first] : [first, second]).filter((text) => text !== undefined);
   };
 
   /** Where the folder is not known, any file of that name may be the script. */

@@ -12,7 +12,7 @@ import { loadRerunFiles, type RerunFile, withRerunFiles } from '../replay/store/
 import { findStoredProject } from '../replay/store/stored-project';
 import type { ReplayedWorkspace } from '../replay/workspace';
 import { agentHomes } from '../sessions/discovery/session-finder';
-import { readLog } from '../sessions/read';
+import { readLog, type ReadLogOptions } from '../sessions/read';
 import { toOldNumber } from '../sessions/shared/renumbering';
 import { requestAt, type Session } from '../sessions/shared/session';
 import { hasOldNumbers } from '../sessions/store/numbering';
@@ -142,15 +142,17 @@ export function refusePack(log: string): void {
   if (isPack(log)) throw new CutpointError('not-a-session', `${log} is a pack. Import it, and use an id.`);
 }
 
+/** `mostShown` holds only for a log that is read in place, since a stored session is shared. */
 export async function openSession(
   engine: Engine,
   { session: name, nativeId, project }: SessionInput,
   progress?: Progress,
+  { mostShown }: Pick<ReadLogOptions, 'mostShown'> = {},
 ): Promise<OpenSession> {
   const folder = resolveProjectOption(project);
   if (!isSessionId(name)) {
     refusePack(name);
-    return new OpenSession(engine, await readLog(name, progress, { session: nativeId }), name, folder);
+    return new OpenSession(engine, await readLog(name, progress, { session: nativeId, mostShown }), name, folder);
   }
   if (!engine.library.db.readonly) await upgradeSession(engine.library, name);
   const stored = getSession(engine.library, name);

@@ -38,7 +38,8 @@ export async function writeWorkspace(
   progress: Progress,
 ): Promise<WrittenWorkspace> {
   requireOutputFolder(input.out);
-  const open = await openSession(engine, input, progress);
+  // Replay reads events and not the transcript, whose tool calls are most of a long log's text.
+  const open = await openSession(engine, input, progress, { mostShown: 0 });
   const replay = await open.replay(input.at, { base: input.base, progress });
   const out = requireOutputFolder(input.out, [replay.project]);
   const { decided } = await repairWorkspace(engine, open, input, progress);

@@ -28,6 +28,11 @@ export class FileBody {
     return (this.bytes ??= toContent(this.sourceText ?? ''));
   }
 
+  /** In bytes. */
+  get size(): number {
+    return this.bytes?.size ?? Buffer.byteLength(this.sourceText ?? '');
+  }
+
   /** With its BOM and line endings as they are. Undefined unless it is UTF-8. */
   get text(): string | undefined {
     if (this.sourceText !== undefined || isLarge(this.content)) return this.sourceText;
@@ -56,7 +61,7 @@ export class FileBody {
   equals(other: FileBody): boolean {
     if (this === other) return true;
     if (this.sourceText !== undefined && other.sourceText !== undefined) return this.sourceText === other.sourceText;
-    return this.content.size === other.content.size && this.oid === other.oid;
+    return this.size === other.size && this.oid === other.oid;
   }
 }
 

@@ -19,7 +19,7 @@ function beforeEdit(
   const version = hasContent(after) ? step.undo(after.body) : undefined;
   if (!version || !after) return beforeOverwrite(step, step.creates ? 'maybe' : 'lost', after);
   const doubt = strongerDoubt(after.doubt, mtimeDoubt(after, step.cause.end));
-  if (step.creates && version.body.content.size === 0) return { ...newEstimate(step, 'change', 'absent'), doubt };
+  if (step.creates && version.body.size === 0) return { ...newEstimate(step, 'change', 'absent'), doubt };
   // Two concurrent changes may have happened in either order.
   const alone = !estimator.index.changeDuring(path, step.cause.start, step.cause.end, step);
   const exact = after.exact && version.exact && !step.unsure && alone;

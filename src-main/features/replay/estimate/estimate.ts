@@ -113,7 +113,7 @@ export function isMoreFaithful(a: FileEstimate, b: FileEstimate): boolean {
   const [aRedacted, bRedacted] = [a, b].map(({ body }) => isRedacted(body.text ?? ''));
   if (aRedacted !== bRedacted) return bRedacted === true;
   if (a.trimmed !== b.trimmed && (a.trimmed || b.trimmed)) return b.trimmed === true;
-  return a.body.content.size > b.body.content.size;
+  return a.body.size > b.body.size;
 }
 
 /** The estimate from one observation alone. `nearby` supplies line endings and redacted lines for lossy text. */

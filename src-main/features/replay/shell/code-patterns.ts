@@ -27,7 +27,7 @@ export const SCRIPT_NAME = /\.(py|sh|bash|zsh|[cm]?[jt]s|rb|pl|R|jl|ps1|mk)$/;
 
 const RUNS_COMMANDS = /\b(?:subprocess|system|exec\w*|spawn\w*|run|call)\b/;
 const FILE_NAME = /^[^\s:]*[\w\ufdd1](\.[a-zA-Z]\w{0,7}|\/[^\s:]*)$/;
-const LITERAL = /"([^"\n]{1,200})"|'([^'\n]{1,200})'|`([^`\n]{1,200})`/g;
+const LITERAL = /"[^"\n]{1,200}"|'[^'\n]{1,200}'|`[^`\n]{1,200}`/g;
 const MAX_CACHED_LINES = 200_000;
 
 /** Names are as the code gives them. Among `moves`, a hole stands for any file. */
@@ -53,14 +53,13 @@ const matchesIn = (text: string, pattern: RegExp): RegExpExecArray[] =>
 
 /** The short strings in some code, with a wildcard for each part that is filled in at run time. */
 function findLiterals(code: string): string[] {
-  return matchesIn(code, LITERAL).map((match) =>
-    (match[1] ?? match[2] ?? match[3] ?? '').replace(/\$?\{[^}]*\}|%[sd]|\*+/g, ANY_TEXT),
-  );
+  return (code.match(LITERAL) ?? []).map((quoted) => quoted.slice(1, -1).replace(/\$?\{[^}]*\}|%[sd]|\*+/g, ANY_TEXT));
 }
 
 function importedFiles(line: string): string[] {
   const [, from, names] = /^[ \t]*(?:from +([\w.]+) +)?import +([\w., ]*)/.exec(line) ?? [];
-  const modules = names?.split(',').map((name) => [from, name.trim().split(' ')[0]].filter(Boolean).join('.')) ?? [];
+  if (names === undefined) return [];
+  const modules = names.split(',').map((name) => [from, name.trim().split(' ')[0]].filter(Boolean).join('.'));
   return modules.flatMap((module) => {
     const parts = module.split('.').filter(Boolean);
     return parts

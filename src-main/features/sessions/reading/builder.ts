@@ -43,6 +43,7 @@ const copyString = (text: string): string => Buffer.from(text).toString();
 /** Keeps the start and end of a long text. The note is ASCII, since one wide character doubles a string's size. */
 function shorten(text: string, limit: number): string {
   if (text.length <= limit) return text.toWellFormed();
+  if (limit === 0) return '';
   const half = limit / 2;
   const omitted = `\n[... ${text.length - limit} characters left out ...]\n`;
   return [text.slice(0, half), omitted, text.slice(-half)].join('').toWellFormed();

@@ -53,9 +53,9 @@ const printf: ProgramParser = ({ args }) => {
 };
 
 function toObservation(text: string, trimmed: boolean, { first, most }: NonNullable<OutputPiece['view']>): SeenContent {
-  const lines = toLines(text).map((line) => line.replace(/\n$/, ''));
-  if (first === 1 && lines.length + (trimmed ? END_MARGIN : 1) <= most) return { form: 'text', text, trimmed };
-  return { form: 'lines', first, lines };
+  const lines = (): string[] => text.replace(/\n$/, '').split('\n');
+  const reachesEnd = first === 1 && (most === Infinity || lines().length + (trimmed ? END_MARGIN : 1) <= most);
+  return reachesEnd ? { form: 'text', text, trimmed } : { form: 'lines', first, lines: lines() };
 }
 
 /** An output piece that shows lines of a file, and so is an observation of it if it reaches the log. */

@@ -40,6 +40,11 @@ export interface CodexCall extends Span {
 const patchText = ({ input }: CodexCall): string => string(parseFields(input).input) ?? input;
 const hasDuplicates = (names: string[]): boolean => new Set(names).size < names.length;
 
+const lacksPatch = (call: CodexCall): boolean =>
+  call.recorded.patches === 0 && call.input.includes('tools.apply_patch(');
+const lacksRecords = (call: CodexCall): boolean =>
+  call.recorded.commands + call.recorded.patches === 0 || lacksPatch(call);
+
 function recordStatus(record: JsonFields, failed: boolean): ToolStatus {
   if (record.status === 'declined') return 'refused';
   return failed ? 'failed' : 'done';
@@ -75,7 +80,9 @@ export class CodexTools {
   addOutput(id: string, output: string, end: number): CodexCall | undefined {
     const call = this.byId.get(id);
     if (!call) return undefined;
-    call.result = this.builder.texts.offload({ output, processes: findProcessIds(output) }, 'output');
+    // A script's output repeats what its records hold, and is read again only if one of those is missing.
+    const kept = call.name === 'exec' && !lacksRecords(call) ? '' : output;
+    call.result = this.builder.texts.offload({ output: kept, processes: findProcessIds(output) }, 'output');
     call.end = end;
     if (call.silent) {
       const { exitCode, text } = parseToolOutput(output);
@@ -262,21 +269,20 @@ export class CodexTools {
 
   private finishScript(call: CodexCall): void {
     const { input, recorded } = call;
-    // The output may be on disk, and is not needed where every call has its record.
-    const output = (): string => call.result?.output ?? '';
-    const declined = (): boolean => /verification failed|reject/i.test(output());
-    const asked = (tool: string): boolean => input.includes(`tools.${tool}(`);
-    const lostPatch = recorded.patches === 0 && asked('apply_patch') && !declined();
-    const lostCommand = recorded.commands + recorded.patches === 0 && asked('exec_command') && !declined();
+    const output = call.result?.output ?? '';
+    const declined = /verification failed|reject/i.test(output);
+    const lostPatch = lacksPatch(call) && !declined;
+    const lostCommand =
+      recorded.commands + recorded.patches === 0 && input.includes('tools.exec_command(') && !declined;
     const running = call.result?.processes.some((id) => !this.processEnds.has(id));
     // The script's text is then all that is known of its commands.
     const command = lostCommand ? input : undefined;
     if (recorded.commands + recorded.patches === 0)
-      this.addToTranscript(call, input, declined() ? 'refused' : 'done', command);
+      this.addToTranscript(call, input, declined ? 'refused' : 'done', command);
     if (lostPatch) this.builder.notice('not-understood', 'A patch inside a script could not be recovered');
     if (lostCommand || running) this.builder.notice('missing', 'A command inside a script has no record of its end');
     if (lostPatch || lostCommand || running) {
-      const open = running || (lostCommand && !output().startsWith('Script completed'));
+      const open = running || (lostCommand && !output.startsWith('Script completed'));
       const end = open ? Infinity : call.end;
       this.builder.gap({ start: call.start, end }, 'a script whose effects are not in the log');
     }
