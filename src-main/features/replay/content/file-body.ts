@@ -3,11 +3,13 @@ import { isUtf8 } from 'node:buffer';
 import { createHash } from 'node:crypto';
 import { decodeText, isBinary, normalizeText } from '../../../lib/node/text';
 import { type Content, type FolderEntry, hashContent, isLarge, toContent } from '../../../platform/folders/folder';
+import { isRedacted } from '../../sessions/reading/exactness';
 
 const bodies = new WeakMap<Content, FileBody>();
 
 export class FileBody {
   private hash?: string;
+  private redacted?: boolean;
 
   private constructor(
     private bytes: Content | undefined,
@@ -38,6 +40,10 @@ export class FileBody {
     if (this.sourceText !== undefined || isLarge(this.content)) return this.sourceText;
     const bytes = this.content.read();
     return isUtf8(bytes) ? bytes.toString() : undefined;
+  }
+
+  get isRedacted(): boolean {
+    return (this.redacted ??= isRedacted(this.text ?? ''));
   }
 
   /** The normalised texts that an agent's tools may have shown for it. Empty for a binary or large file. */

@@ -98,20 +98,27 @@ export function matchesEntry(seen: SeenContent, entry: FolderEntry | null): bool
   return body.equals(FileBody.of(toContent(seen.bytes)));
 }
 
+/** Each cut compares a commit's files with today's again, and a large one would be read from git each time. */
+const compared = new WeakMap<FileBody, WeakMap<FileBody, boolean>>();
+
 /** Whether two estimates are of the same version, as far as the less exact one can tell. */
 export function isSameVersion(a: FileEstimate, b: FileEstimate): boolean {
   if (a.state !== b.state) return false;
   if (!hasContent(a) || !hasContent(b) || a.body.equals(b.body)) return true;
   if (a.exact && b.exact) return false;
   const [firm, lossy] = a.exact ? [a, b] : [b, a];
-  return lossy.body.shown.some((text) => matchesText(firm.body, text, a.trimmed || b.trimmed));
+  const trimmed = a.trimmed || b.trimmed;
+  const compare = (): boolean => lossy.body.shown.some((text) => matchesText(firm.body, text, trimmed));
+  if (trimmed) return compare();
+  const known = compared.get(firm.body) ?? new WeakMap<FileBody, boolean>();
+  if (!known.has(lossy.body)) compared.set(firm.body, known.set(lossy.body, compare()));
+  return known.get(lossy.body) === true;
 }
 
 /** Of two estimates of one version, whether the first is closer to the real bytes. Lossy text only ever drops data. */
 export function isMoreFaithful(a: FileEstimate, b: FileEstimate): boolean {
   if (a.exact || b.exact || !hasContent(a) || !hasContent(b)) return a.exact;
-  const [aRedacted, bRedacted] = [a, b].map(({ body }) => isRedacted(body.text ?? ''));
-  if (aRedacted !== bRedacted) return bRedacted === true;
+  if (a.body.isRedacted !== b.body.isRedacted) return b.body.isRedacted;
   if (a.trimmed !== b.trimmed && (a.trimmed || b.trimmed)) return b.trimmed === true;
   return a.body.size > b.body.size;
 }
