@@ -210,15 +210,19 @@ it('makes a task of writing from an author’s judged items, if there is a judge
   const session = new WorkSession().turn('Write a README that explains how countWords works.', {
     'README.md': `${fact}\n`,
   });
-  const answer = { items: [{ text: 'The README says where the text is divided.' }] };
+  const items = ['says where the text is divided', 'names the separator', 'has a diagram'];
+  const answer = { items: items.map((text) => ({ text: `The README ${text}.` })) };
   await addAgent(user, 'author', BRIEF, { README: writes({ 'mining.json': JSON.stringify(answer) }) });
   const mine = (...more) => user.json('mine', session.save(), '--author', 'author', '--yes', ...more);
   expect((await mine()).rejected).toMatchObject([rejection(1, 'unauthored', /need an LLM judge/)]);
 
-  await addJudge(user, ({ input }) => (anyQuote(input)?.text === fact ? pass(anyQuote(input)) : fail('No README.')));
+  await addJudge(user, ({ input }) =>
+    anyQuote(input)?.text === fact && !input.includes('has a diagram') ? pass(anyQuote(input)) : fail('It does not.'),
+  );
   const { tasks } = await mine('--retry');
-  const { items, mined } = await user.json('mined', 'show', tasks[0].id);
-  expect(items).toMatchObject([{ ...answer.items[0], check: { kind: 'judge' } }]);
+  const { mined, ...card } = await user.json('mined', 'show', tasks[0].id);
+  expect(card.items).toMatchObject(answer.items.slice(0, 2).map((item) => ({ ...item, check: { kind: 'judge' } })));
+  expect(mined.dropped).toMatchObject([{ test: 'The README has a diagram.' }]);
   expect(mined.controls.filter(({ failed }) => failed.length === 0)).toMatchObject([{ label: 'Reference' }]);
 });
 

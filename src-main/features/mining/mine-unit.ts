@@ -96,7 +96,7 @@ async function mineIn(warmFolder: string, engine: Engine, input: UnitInput, prog
   const problems = await checkMinedTask(engine, task, progress);
   progress.report('grading the controls');
   const known = rules.verdicts;
-  const { calibration, items, flaky } = await validateControls(bench, { items: drafted, decisive, known });
+  const { calibration, items, dropped } = await validateControls(bench, { items: drafted, decisive, known });
   task.text.rubric = renderRubric(items);
   const doubts = solver
     ? await solveBlind(agents, {
@@ -108,7 +108,7 @@ async function mineIn(warmFolder: string, engine: Engine, input: UnitInput, prog
     : [];
   task.provenance.mined = {
     last: unit.last,
-    dropped: [...tested.dropped, ...flaky.map((test) => ({ test, reason: 'It is flaky on the reference.' }))],
+    dropped: [...tested.dropped, ...dropped],
     controls: summarizeControls(calibration, decisive),
     nearMisses: tested.nearMisses,
     concerns: [doubts, problems, authored?.concerns ?? [], tested.concerns, rules.concerns, notes].flat(),

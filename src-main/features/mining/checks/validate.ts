@@ -9,7 +9,7 @@ import type { ProblemKind, TaskProblem } from '../../authoring/shared/check';
 import { type Item, runsCommand } from '../../grading/shared/rubric';
 import type { GradedItem } from '../../grading/shared/verdict';
 import { reportsFailure } from '../../grading/test-runners/results';
-import type { MiningRecord } from '../../tasks/shared/mined';
+import type { DroppedTest, MiningRecord } from '../../tasks/shared/mined';
 import { builtInDelivery, type Task, type TaskDelivery } from '../../tasks/task';
 import { UnitRejected } from '../shared/rejections';
 import type { TestBench } from './test-bench';
@@ -34,9 +34,9 @@ export async function checkMinedTask(engine: Engine, task: Task, progress: Progr
 
 export interface Validation {
   calibration: Calibration;
-  /** The rubric, without the `flaky` tests. */
+  /** The rubric, without what was `dropped`. */
   items: Item[];
-  flaky: string[];
+  dropped: DroppedTest[];
 }
 
 interface ValidationInput {
@@ -46,39 +46,57 @@ interface ValidationInput {
   known: Map<string, GradedItem[]>;
 }
 
-/** An item with no test left is left out. */
-function withoutTests(item: Item, ids: string[]): Item[] {
-  if (item.source !== 'norm' || item.check.kind !== 'tests') return [item];
-  const expect = listExpected([item]).filter((id) => !ids.includes(id));
-  return expect.length > 0 ? [{ ...item, check: { ...item.check, expect } }] : [];
+/** What the reference fails and the task can do without: tests of existing behaviour, and a few of its judged items. */
+function listDispensable(items: Item[], onReference: GradedItem[]): DroppedTest[] {
+  const failed = onReference.filter(({ verdict }) => verdict === 'fail');
+  const flaky = listExpected(items.filter(({ source }) => source === 'norm')).filter((id) =>
+    failed.some(({ evidence }) => reportsFailure(evidence, id)),
+  );
+  const judged = items.filter(({ check }) => check.kind === 'judge');
+  const unmet = judged.filter((item) => failed.some(({ id }) => id === item.id));
+  return [
+    ...flaky.map((test) => ({ test, reason: 'It is flaky on the reference.' })),
+    ...(unmet.length < judged.length / 2 ? unmet : []).map(({ text }) => ({
+      test: text,
+      reason: 'The judge finds that the reference fails it.',
+    })),
+  ];
 }
 
-/** A flaky test of existing behaviour is taken out, and all is graded again. Any other one costs the task. */
+function withoutDropped(items: Item[], dropped: DroppedTest[]): Item[] {
+  const names = new Set(dropped.map(({ test }) => test));
+  return items.flatMap((item) => {
+    if (item.source !== 'norm' || item.check.kind !== 'tests') return names.has(item.text) ? [] : item;
+    const expect = listExpected([item]).filter((id) => !names.has(id));
+    return expect.length > 0 ? { ...item, check: { ...item.check, expect } } : [];
+  });
+}
+
+/** If the reference fails only what is dispensable, that is taken out, and all is graded once more. */
 export async function validateControls(
   bench: TestBench,
   input: ValidationInput,
-  flaky: string[] = [],
+  dropped: DroppedTest[] = [],
 ): Promise<Validation> {
-  const items = input.items.flatMap((item) => withoutTests(item, flaky));
-  const regression = listExpected(items.filter(({ source }) => source === 'norm'));
+  const items = withoutDropped(input.items, dropped);
   const reference = builtInDelivery(bench.task, 'reference').label;
   const unused = new Map(input.known);
-  const failed = new Set<string>();
+  const onReference: GradedItem[] = [];
   const grade = async (delivery: TaskDelivery, asked: Item[]): Promise<GradedItem[]> => {
     const ready = unused.get(delivery.label) ?? [];
     unused.delete(delivery.label);
     const graded = await bench.grade(delivery, asked.slice(0, asked.length - ready.length));
-    for (const { evidence } of delivery.label === reference ? graded : [])
-      for (const id of regression) if (reportsFailure(evidence, id)) failed.add(id);
+    if (delivery.label === reference) onReference.push(...graded);
     return [...graded, ...ready];
   };
-  const calibration = await calibrate(bench.task, items, grade, { decisive: input.decisive });
-  if (failed.size > 0 && flaky.length === 0) return validateControls(bench, input, [...failed]);
+  const calibration = await calibrate(bench.task, items, grade, { decisive: withoutDropped(input.decisive, dropped) });
+  const dispensable = dropped.length === 0 ? listDispensable(items, onReference) : [];
+  if (dispensable.length > 0) return validateControls(bench, input, dispensable);
   const flag = calibration.flags.find(({ kind }) => kind === 'flaky');
   if (flag) throw new UnitRejected('flaky', flag.message);
   const fault = calibration.flags[0]?.message ?? calibration.undecided[0];
   if (fault) throw new UnitRejected('invalid', oneLine(fault, 400));
-  return { calibration, items, flaky };
+  return { calibration, items, dropped };
 }
 
 export const summarizeControls = ({ runs }: Calibration, decisive: Item[]): MiningRecord['controls'] =>

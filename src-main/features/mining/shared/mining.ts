@@ -115,7 +115,7 @@ export const describeFinding = ({ kind, reason }: RejectedUnit): string =>
   reason.slice(`${REJECTIONS[kind].label}.`.length).trim();
 
 export function describeStrength({ nearMisses }: MiningRecord): string {
-  if (nearMisses.length === 0) return 'The work is one change, so it has no near miss.';
+  if (nearMisses.length === 0) return 'It has no near miss, which takes work with two or more changes of code.';
   return `The tests catch ${nearMisses.filter(({ caught }) => caught).length} of ${nearMisses.length} near misses.`;
 }
 
