@@ -153,16 +153,15 @@ function findByRules(text: string): SecretSpan[] {
   );
 }
 
-const importSecretlint = () => import('@secretlint/secretlint-rule-preset-recommend');
 /** Kept, since even importing a loaded module again is slow beside the search of a small file. */
-let secretlint: ReturnType<typeof importSecretlint> | undefined;
+let secretlint: Promise<typeof import('@secretlint/secretlint-rule-preset-recommend')> | undefined;
 
 /**
  * Calls the rules itself. secretlint's runner obeys a `secretlint-disable` comment in the text, and keeps timing marks
  * that make each call slower than the last.
  */
 async function findBySecretlint(text: string): Promise<SecretSpan[]> {
-  const { rules } = await (secretlint ??= importSecretlint());
+  const { rules } = await (secretlint ??= import('@secretlint/secretlint-rule-preset-recommend'));
   const spans: SecretSpan[] = [];
   for (const rule of rules) {
     const kind = SECRETLINT_KINDS[rule.meta.id.replace('@secretlint/secretlint-rule-', '')];

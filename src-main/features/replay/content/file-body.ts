@@ -1,8 +1,14 @@
 // The content of one version of a file. Bytes and text are converted lazily, since most versions need only one of them.
 import { isUtf8 } from 'node:buffer';
-import { createHash } from 'node:crypto';
 import { decodeText, isBinary, normalizeText } from '../../../lib/node/text';
-import { type Content, type FolderEntry, hashContent, isLarge, toContent } from '../../../platform/folders/folder';
+import {
+  type Content,
+  type FolderEntry,
+  hashBlobBytes,
+  hashContent,
+  isLarge,
+  toContent,
+} from '../../../platform/folders/folder';
 import { isRedacted } from '../../sessions/reading/exactness';
 
 const bodies = new WeakMap<Content, FileBody>();
@@ -61,7 +67,7 @@ export class FileBody {
     const { content } = this;
     if (content.oid) return (this.hash = content.oid);
     if (isLarge(content)) return (this.hash = hashContent(content));
-    return (this.hash = createHash('sha1').update(`blob ${content.size}\0`).update(content.read()).digest('hex'));
+    return (this.hash = hashBlobBytes(content.read()));
   }
 
   equals(other: FileBody): boolean {

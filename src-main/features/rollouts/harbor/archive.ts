@@ -44,7 +44,8 @@ export async function writeFolderTar(folder: Folder, file: string, mtime = new D
   const escaping: string[] = [];
   const descriptor = fs.openSync(file, 'wx');
   const pending: Buffer[] = [];
-  let [added, written] = [0, 0];
+  let added = 0;
+  let written = 0;
   const flush = (): void => {
     // The last part may be a large file, which is not worth copying.
     const last = pending.splice(-1);
