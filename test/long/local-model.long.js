@@ -22,6 +22,8 @@ const ITEMS = ['The rate is lower.', 'The seed is 7.', 'No debugging output is l
 async function startLlama(context) {
   expect(SERVER, '`npm run test:long -- local-model` installs it').toBeDefined();
   const args = ['--model', MODEL, '--ctx-size', context, '--threads', 1, '--parallel', 1, '--seed', 1];
+  // Left alone, the model repeats itself up to the output limit, which takes minutes for each call.
+  args.push('--repeat-penalty', 1.3);
   const free = await startModelServer();
   await free.close();
   const child = spawn(SERVER, [...args, '--host', '127.0.0.1', '--port', new URL(free.url).port].map(String), {
