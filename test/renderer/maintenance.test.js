@@ -30,7 +30,7 @@ it('loses nothing when the window and a command edit one task at once', async ()
   await eventually(() => environment.inputValue()).toBe('ONE\nTWO');
 
   await race('mine\nTWO', 'theirs\nTWO');
-  await textIn(page.getByRole('alert')).toContain("has just changed the same part of the task's environment");
+  await textIn(page.getByRole('alert')).toContain('has just changed the same part of the environment');
   expect([await environment.inputValue(), await stored()]).toEqual(['mine\nTWO', 'theirs\nTWO']);
   await button(page, 'Keep theirs').click();
   await eventually(() => environment.inputValue()).toBe('theirs\nTWO');

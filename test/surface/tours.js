@@ -204,6 +204,8 @@ async function audits({ run, user }) {
   const runs = ['run,model,task,pivot', ...VARIANCE.map((row) => row.join())].join('\n');
   writeFiles(user.cwd, { 'results.csv': RESULTS_CSV, 'runs.csv': runs });
   for (const command of ['show', 'nodes', 'steps']) await run(`audit ${command}`, AUDIT);
+  // A fifth opportunity gives Transfer a value.
+  await user.json('audit', 'correct', AUDIT, 'exact-optimum', 'relation=unrelated', '--reason', 'It starts afresh.');
   await addModel(unrecorded(user), auditJudge(EXAMPLE));
   const [{ id: session }] = await user.json('import', exampleLog().save());
   await run('audit estimate', session, '--cheap');
@@ -212,7 +214,7 @@ async function audits({ run, user }) {
   await run('audit set', id, '--results', 'results.csv', '--better', 'higher', '--model', 'm', '--task', 't');
   await run('audit show', id);
   await run('audit correct', AUDIT, 'S71', 'evidence=shown', '--reason', 'The log shows it.');
-  await run('audit undo', AUDIT, 1);
+  await run('audit undo', AUDIT, 2);
   await run('audit export', AUDIT, '--out', 'audit.html');
   await run('audit cards');
   await run('audit compare', '--runs', 'runs.csv');
