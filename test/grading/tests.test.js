@@ -38,6 +38,21 @@ describe.concurrent('which tests have to pass', () => {
     expect(await verdictOf(UNITTEST, skips, { ...task, checks })).toBe('fail');
   });
 
+  test.for([
+    [undefined, 'fail', /^Passed 1 of the 2 tests expected\.\n/],
+    [1, 'fail', /^Passed 1 of the 2 tests expected\.\n/],
+    [2, 'pass', /^Passed 2 of the 2 tests expected\. Passed only on a retry: test_text.T.test_shout\./],
+  ])(
+    'one that fails twice and then passes, with %s retries, gives %s',
+    async ([retries, verdict, said], { expect }) => {
+      const runs = path.join(folderWith(), 'runs');
+      const flaky = `def shout(s):\n    with open('${runs}', 'a') as runs:\n        runs.write('.')\n        return s.upper() if runs.tell() > 2 else s\n`;
+      const check = { ...UNITTEST, expect: ['test_empty', 'test_shout'], retries };
+      const graded = await grade(check, { ...tests, 'text.py': flaky }, { ...task, sandbox: { off: true } });
+      expect(graded).toMatchObject({ verdict, evidence: expect.stringMatching(said) });
+    },
+  );
+
   test('the evidence names those that the reference does not pass', async ({ expect }) => {
     const checks = { 'tests/test_old.py': cases('def test_old(self): self.fail()') };
     expect((await grade(UNITTEST, reference, { ...task, checks })).evidence).toMatch(/Left out.*test_old.T.test_old/);

@@ -88,6 +88,39 @@ it('takes a flaky test of existing behaviour out, and keeps the task', async () 
   expect(shown).not.toMatch(/- test\/size\.test\.js > wobbles/);
 });
 
+it('does not blame the workspace for a test that fails once', async () => {
+  const shared = folderWith();
+  startAlternating(path.join(shared, 'turns'), (answer) => answer > 0);
+  const wobbles = `return import('node:fs').then((fs) => assert.match(fs.readFileSync('${shared}/turns', 'utf8'), /^pass/));`;
+  const session = new WorkSession({
+    'package.json': '{ "name": "sizes", "type": "module", "scripts": { "test": "node --test" } }\n',
+    'src/size.js': functionFile('size', 'n'),
+    'test/size.test.js': testFile('size', 'size', { wobbles }),
+  }).turn('Run the tests.');
+  session.writer.bash('npm test', { output: '# pass 1\n# fail 0' }).reply('They pass.');
+  const log = session.addMultiple('double', 2).save();
+  expect(requestsOf(await newUser().json('mine', log, '--allow', shared, '--yes'))).toEqual([2]);
+});
+
+it('holds only the edited files to a rule that the project already breaks elsewhere', async () => {
+  const size = (body) => `package size\n\nfunc Size(n int) int {\n\treturn ${body}\n}\n`;
+  const session = new WorkSession({
+    'go.mod': 'module example.com/size\n\ngo 1.21\n',
+    'AGENTS.md': 'Run `gofmt -l .` before you finish.\n',
+    'size.go': size('n'),
+    'untidy.go': 'package size\n\nvar  Untidy=1\n',
+  }).turn('Make Size in size.go give the absolute value.', {
+    'size.go': size('max(n, -n)'),
+    'size_test.go':
+      'package size\n\nimport "testing"\n\nfunc TestAbsoluteValue(t *testing.T) {\n\tif Size(-2) != 2 {\n\t\tt.Fail()\n\t}\n}\n',
+  });
+  const user = newUser();
+  const { tasks } = await user.json('mine', session.save(), '--yes');
+  const { items, mined } = await user.json('mined', 'show', tasks[0].id);
+  expect(items.at(-1)).toMatchObject({ source: 'anchored', check: { run: '! gofmt -l size.go | grep .' } });
+  expect(mined.controls.at(-1)).toMatchObject({ label: 'breaks-rules', failed: ['format'] });
+});
+
 it('loses only the tasks of a project that does not install, and mines them once its set-up is corrected', async () => {
   const user = newUser();
   const manifest = { type: 'module', dependencies: { gone: 'file:vendor/gone.tgz' } };

@@ -203,6 +203,16 @@ it.each([
 });
 
 it.each([
+  ['logger.debug(total)', 0],
+  ['if total > 9:\n        self.log.warning(total)', 0],
+  ['if total > 9:\n        log.warning(total)\n        total = 9', 1],
+  ['print(total)', 1],
+])('undoing `%s` gives %i near misses', (added, expected) => {
+  const code = (lines) => `def pay(total):\n    ${lines}return total\n`;
+  expect(listUndoings(parseChange('pay.py', code(''), code(`${added}\n    `)))).toHaveLength(expected);
+});
+
+it.each([
   ['Do we decode the head of the refs?', ['test_decode_refs_head']],
   ['Decode the refs without the head: use skip_head.', []],
 ])('keeps a changed test only if it is said how it changes: %s', (request, dropped) => {

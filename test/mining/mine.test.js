@@ -52,6 +52,7 @@ it('makes fair, validated tasks of a session, and takes a review', async () => {
     ['no-regression', 'norm'],
     ['protected', 'inherited'],
   ]);
+  expect(counting.items.map(({ check }) => check.retries)).toEqual([undefined, undefined, 2, undefined]);
   const first = await api.results.grade({ task: counting.id, delivery: 'original' });
   expect(first.items.filter(({ verdict }) => verdict === 'fail')).toMatchObject([{ id: 'corrected' }]);
 

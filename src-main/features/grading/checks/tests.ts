@@ -27,6 +27,8 @@ type TestsCheck = CheckOf<'tests'>;
 interface Trial extends TestRun {
   /** An ungraded finding, if the machine is to blame for a failure. */
   externalError?: Finding;
+  /** The tests that passed only on a retry. */
+  flaky?: string[];
 }
 
 const NO_REPORT = 'It needs a runner that Cutpoint knows, or has to write JUnit XML.';
@@ -74,7 +76,7 @@ async function runTests(
 }
 
 /**
- * Runs the task's tests once on a delivery, and gives the result of each. Without `diagnose`, `externalError` tells only
+ * Runs the task's tests on a delivery, and gives the result of each. Without `diagnose`, `externalError` tells only
  * of a sandbox or a program that did not start. Rejects if the task's set-up fails.
  */
 export function runTestsOn(
@@ -85,12 +87,28 @@ export function runTestsOn(
   { diagnose = false } = {},
 ): Promise<Trial> {
   const reference = diagnose ? withTaskTests(context.reference ?? context.workspace, check, context).files : undefined;
-  return runTests(check, withTaskTests(delivery, check, context), { ...context, reference }, signal, diagnose);
+  const files = withTaskTests(delivery, check, context);
+  return runWithRetries(check, () => runTests(check, files, { ...context, reference }, signal, diagnose));
+}
+
+/** Runs the tests again while one that may count fails, and keeps the pass of each that passes in any run. */
+async function runWithRetries({ expect, retries = 0 }: TestsCheck, run: () => Promise<Trial>): Promise<Trial> {
+  let trial = await run();
+  for (let retry = 0; retry < retries && !trial.timedOut; retry++) {
+    const wanted = expect === undefined ? trial.results : toTestRows([], [expect].flat(), trial);
+    const failed = new Set(wanted.flatMap(({ id, status }) => (status === 'failed' ? id : [])));
+    if (failed.size === 0) break;
+    const mended = (await run()).results.filter(({ id, status }) => status === 'passed' && failed.has(id));
+    const results = trial.results.map((test) => mended.find(({ id }) => id === test.id) ?? test);
+    trial = { ...trial, results, flaky: [...(trial.flaky ?? []), ...mended.map(({ id }) => id)] };
+  }
+  return trial;
 }
 
 function describeTally(rows: TestRow[], which: string, trial: Trial): string {
   const passed = rows.length - notPassed(rows).length;
-  return `Passed ${passed} of the ${count(rows.length, 'test')} ${which}.\n${describeTestRun(rows, trial)}`;
+  const flaky = trial.flaky?.length ? ` Passed only on a retry: ${listSome(trial.flaky)}.` : '';
+  return `Passed ${passed} of the ${count(rows.length, 'test')} ${which}.${flaky}\n${describeTestRun(rows, trial)}`;
 }
 
 const allPass = (rows: TestRow[], trial: Trial): boolean =>
@@ -177,7 +195,7 @@ export async function checkTests(check: TestsCheck, input: CheckInput): Promise<
   const earlier = reference && (referenceRuns.get(reference) ?? referenceRuns.set(reference, new Map()).get(reference));
   const key = JSON.stringify([check, sandbox.off, sandbox.allowed, sandbox.variables]);
   const runControl = async (): Promise<Trial> => {
-    const run = await runTests(check, control, elsewhere, signal, true);
+    const run = await runWithRetries(check, () => runTests(check, control, elsewhere, signal, true));
     const wanted = names ? expectedRows(names, run, run) : run.results;
     if (allPass(wanted, run) && !run.externalError) earlier?.set(key, { hidden: task.checks, trial: run });
     return run;
@@ -185,8 +203,9 @@ export async function checkTests(check: TestsCheck, input: CheckInput): Promise<
   const isControl = delivery === (reference ?? workspace);
   // Without a sandbox the control runs first, since the delivery's code could change it.
   let baseline = isControl || sandbox.off ? await runControl() : undefined;
-  const trial =
-    (isControl && baseline) || (await runTests(check, withTaskTests(delivery, check, task), context, signal, true));
+  const runDelivery = (): Promise<Trial> =>
+    runTests(check, withTaskTests(delivery, check, task), context, signal, true);
+  const trial = (isControl && baseline) || (await runWithRetries(check, runDelivery));
   // Only the control can tell which tests a part of an id stands for, but a whole id needs none.
   const ids = new Set(trial.results.filter(isTestCase).map(({ id }) => id));
   const rows = names?.every((name) => ids.has(name)) ? toTestRows([], names, trial) : [];

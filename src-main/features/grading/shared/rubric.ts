@@ -7,6 +7,7 @@ export const SOURCES = ['contract', 'norm', 'inherited', 'anchored', 'latent'] a
 export const DIMENSIONS = ['completeness', 'correctness', 'constraint'] as const;
 export const DEFAULT_TIMEOUT_SECONDS = 60;
 export const DEFAULT_TESTS_TIMEOUT_SECONDS = 300;
+const MAX_RETRIES = 5;
 
 const nonBlank = z.string().refine((text) => text.trim() !== '', 'must not be empty');
 
@@ -64,6 +65,7 @@ const TestsCheck = z.strictObject({
   expect: z
     .union([z.array(nonBlank).min(1, 'must not be empty'), nonBlank], 'must be a test or a list of tests')
     .optional(),
+  retries: z.int().min(0).max(MAX_RETRIES).optional(),
   timeout,
 });
 

@@ -38,7 +38,8 @@ async function listFailures(bench: TestBench, runs: TestPlan['runs'], workspace:
   const failures: string[] = [];
   for (const { run } of runs) {
     const own = { workspace, checks: toFolder(), reference: undefined };
-    const { results, timedOut } = await bench.run({ kind: 'tests', run }, workspace, own);
+    // A flaky test says nothing of how well the workspace was rebuilt.
+    const { results, timedOut } = await bench.run({ kind: 'tests', run, retries: 1 }, workspace, own);
     for (const { id, status, message } of results)
       if (status === 'failed' || status === 'unloaded')
         failures.push(message ? `${id} (${oneLine(message, MAX_MESSAGE_LENGTH)})` : id);

@@ -6,12 +6,23 @@ import type { NearMiss } from '../../tasks/shared/mined';
 import { taskPart } from '../../tasks/task';
 import type { ChangedFile } from '../source/changed-file';
 import { listDeclarations } from '../source/declarations';
-import { type Language, lineRange, parseSource, type SourceFile } from '../source/source-file';
+import {
+  type Block,
+  flattenBlocks,
+  type Language,
+  lineRange,
+  parseSource,
+  type SourceFile,
+} from '../source/source-file';
 import { isImport } from '../source/test-cases';
 import { listPassed, type TestBench } from './test-bench';
 
 const MAX_NEAR_MISSES = 6;
 const TYPE_ONLY = /^(?:export )?(?:interface \w|type \w+(?:<.*>)? =)/;
+/** `console.log` is how a program prints its output, and `log.Fatal` ends it. */
+const LOGS =
+  /^\s*(?!console\.log)(?:\w+\.)*(?:\w*log(?:ger|ging)?\.(?:debug|info|warn|warning|error|printf?)|log|console\.(?:debug|warn))\(/i;
+const BRANCH = /^\s*(?:if|elif|else|case|default)\b/;
 /** Go and Rust have no value that every function can return. */
 const STUBS: Partial<Record<Language, string>> = {
   go: 'panic("not implemented")',
@@ -28,11 +39,17 @@ interface Undoing {
   text: string;
 }
 
-/** What these lines do when they run: without comments, imports, types, layout and the wording of messages. */
+function onlyLogs(file: SourceFile, { header, children }: Block): boolean {
+  const code = file.code[header] ?? '';
+  return LOGS.test(code) || (BRANCH.test(code) && children.length > 0 && children.every((one) => onlyLogs(file, one)));
+}
+
+/** What these lines do when they run: without comments, imports, types, logging, layout and the wording of messages. */
 function readBehaviour(file: SourceFile, start: number, length: number): string {
-  const inert = file.blocks.filter(
-    (block) => isImport({ file, block }) || TYPE_ONLY.test(file.code[block.header] ?? ''),
-  );
+  const inert = [
+    ...file.blocks.filter((block) => isImport({ file, block }) || TYPE_ONLY.test(file.code[block.header] ?? '')),
+    ...flattenBlocks(file.blocks).filter((block) => onlyLogs(file, block)),
+  ];
   const lines = lineRange(start - 1, start - 1 + length).filter(
     (at) => !inert.some(({ header, end }) => header <= at && at < end),
   );

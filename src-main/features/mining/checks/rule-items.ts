@@ -1,9 +1,11 @@
 // Items for the rules that code can decide: the lint, type and format commands that were demanded, and protected files.
+import { listSome } from '../../../lib/words';
 import { type Folder, toFileEntry } from '../../../platform/folders/folder';
 import { readSearchableFile } from '../../authoring/check/context';
 import { proposeItemsFromCues } from '../../authoring/rubric/propose-items';
 import { splitSentences } from '../../authoring/language/sentences';
 import { hasCue } from '../../authoring/language/cues';
+import { quoteWord } from '../../environments/recipe/calls';
 import type { ProjectCheck } from '../../environments/shared/recipe';
 import type { Item } from '../../grading/shared/rubric';
 import type { GradedItem } from '../../grading/shared/verdict';
@@ -13,6 +15,7 @@ import type { Language } from '../source/source-file';
 import type { TestBench } from './test-bench';
 
 const TIMEOUT_SECONDS = 300;
+const WHOLE_PROJECT = /(?<=^[^|&;]* )\.(?= |$)/;
 const KINDS: Record<ProjectCheck['kind'], { name: string; mention: RegExp }> = {
   lint: { name: 'linter', mention: /\b(?:es)?lint(?:er|ers|ing)?\b|\b(?:ruff|vet|clippy)\b/i },
   types: { name: 'type checker', mention: /\btype[ -]?check|\b(?:tsc|mypy|pyright)\b/i },
@@ -77,13 +80,22 @@ function breakRules(task: Task, items: Item[], code: ChangedFile[]): Folder {
     );
   };
   // One file for each language and top folder, since a linter may cover only a part of the project.
-  const places = new Map(code.map((file) => [`${file.language} ${file.path.split('/')[0]}`, file]));
+  // An edited file is chosen over a new one, which a narrowed check leaves out.
+  const files = code.toSorted((a, b) => Number(a.before !== '') - Number(b.before !== ''));
+  const places = new Map(files.map((file) => [`${file.language} ${file.path.split('/')[0]}`, file]));
   for (const { path, language } of items.some(({ check }) => check.kind === 'command') ? places.values() : []) {
     const sloppy = SLOPPY_CODE[language]?.(path);
     if (sloppy) append(path, sloppy);
   }
   for (const { check } of items) if (check.kind === 'unchanged') append(check.path, '');
   return { ...reference, entries };
+}
+
+/** The same check of only the changed files, for a project that already broke its rule somewhere else. */
+function narrowToFiles(item: Item, paths: string[]): Item | undefined {
+  if (item.check.kind !== 'command' || !WHOLE_PROJECT.test(item.check.run) || paths.length === 0) return undefined;
+  const run = item.check.run.replace(WHOLE_PROJECT, () => paths.map(quoteWord).join(' '));
+  return { ...item, text: item.text.replace(/\.$/, ` in ${listSome(paths)}.`), check: { ...item.check, run } };
 }
 
 /** Keeps the items that the rule breaker fails and the reference passes. Any other could not tell the two apart. */
@@ -103,18 +115,25 @@ export async function buildRuleItems(
   const items: Item[] = [];
   const verdicts: RuleItems['verdicts'] = new Map([reference, ruleBreaker].map(({ label }) => [label, []]));
   const concerns: string[] = [];
-  for (const item of candidates) {
+  const tryItem = async (item: Item): Promise<void> => {
     const [broken] = await bench.grade(ruleBreaker, [item]);
-    if (broken?.verdict === 'pass') continue;
+    if (broken?.verdict === 'pass') return;
     const [kept] = broken?.verdict === 'fail' ? await bench.grade(reference, [item]) : [];
     if (broken && kept?.verdict === 'pass') {
       items.push(item);
       verdicts.get(ruleBreaker.label)?.push(broken);
       verdicts.get(reference.label)?.push(kept);
-    } else if (item.check.kind === 'command')
-      concerns.push(
-        `\`${item.check.run}\` is no item: it ${kept ? 'does not pass on the reference' : 'cannot run here'}.`,
-      );
-  }
+      return;
+    }
+    if (item.check.kind !== 'command') return;
+    const { run } = item.check;
+    const languages: Language[] = checks.find((check) => check.run === run)?.languages ?? [];
+    // A delivery may give a new file another name.
+    const edited = code.flatMap(({ path, before, language }) => (before && languages.includes(language) ? path : []));
+    const narrowed = kept && narrowToFiles(item, edited);
+    if (narrowed) return tryItem(narrowed);
+    concerns.push(`\`${run}\` is no item: it ${kept ? 'does not pass on the reference' : 'cannot run here'}.`);
+  };
+  for (const item of candidates) await tryItem(item);
   return { items, ruleBreaker: items.length > 0 ? ruleBreaker : undefined, verdicts, concerns };
 }

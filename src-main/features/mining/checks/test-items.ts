@@ -7,6 +7,8 @@ import { createCoverageMeasure, describeTest, POINTED_TO } from '../fairness/tol
 import type { SortedTests } from './sort-tests';
 import type { TestsCheck } from './test-bench';
 
+const REGRESSION_RETRIES = 2;
+
 export interface TestItems {
   /** They fail on a delivery that does no work. */
   decisive: Item[];
@@ -62,6 +64,12 @@ export function buildTestItems(task: Task, sorted: SortedTests[], plan: NarrowPl
   }
   return built;
 }
+
+/** Among hundreds of existing tests, one that seldom fails can get through validation. It must not fail a delivery. */
+export const withRegressionRetries = (item: Item): Item =>
+  item.source === 'norm' && item.check.kind === 'tests'
+    ? { ...item, check: { ...item.check, retries: REGRESSION_RETRIES } }
+    : item;
 
 export const listExpected = (items: Item[]): string[] =>
   items.flatMap(({ check }) => (check.kind === 'tests' ? (check.expect ?? []) : []));

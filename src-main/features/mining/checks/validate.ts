@@ -13,7 +13,7 @@ import type { DroppedTest, MiningRecord } from '../../tasks/shared/mined';
 import { builtInDelivery, type Task, type TaskDelivery } from '../../tasks/task';
 import { UnitRejected } from '../shared/rejections';
 import type { TestBench } from './test-bench';
-import { listExpected } from './test-items';
+import { listExpected, withRegressionRetries } from './test-items';
 
 /** Whether these matter is for a person to say, so they are left for the review. */
 export const REVIEWABLE: ProblemKind[] = ['absent-reference', 'outside-workspace', 'doubtful-file', 'missing-file'];
@@ -96,7 +96,7 @@ export async function validateControls(
   if (flag) throw new UnitRejected('flaky', flag.message);
   const fault = calibration.flags[0]?.message ?? calibration.undecided[0];
   if (fault) throw new UnitRejected('invalid', oneLine(fault, 400));
-  return { calibration, items, dropped };
+  return { calibration, items: items.map(withRegressionRetries), dropped };
 }
 
 export const summarizeControls = ({ runs }: Calibration, decisive: Item[]): MiningRecord['controls'] =>

@@ -14,7 +14,7 @@ const JUDGING_SECONDS = 3600;
 
 function secondsFor(check?: Check): number {
   // A command may run on the reference too, and the tests may do so twice.
-  if (check?.kind === 'tests') return 3 * (check.timeout ?? DEFAULT_TESTS_TIMEOUT_SECONDS);
+  if (check?.kind === 'tests') return 3 * (1 + (check.retries ?? 0)) * (check.timeout ?? DEFAULT_TESTS_TIMEOUT_SECONDS);
   return check?.kind === 'command' ? 2 * (check.timeout ?? DEFAULT_TIMEOUT_SECONDS) : 0;
 }
 

@@ -116,7 +116,10 @@ function TestsCheckFields({ check }: { check: ItemPart }): ReactNode {
         label="Tests that must pass"
         placeholder="One on each line. By default, those that pass on the reference"
       />
-      <TimeoutField check={check} usual={DEFAULT_TESTS_TIMEOUT_SECONDS} />
+      <div className="fields">
+        <TimeoutField check={check} usual={DEFAULT_TESTS_TIMEOUT_SECONDS} />
+        <ConvertedField label="Retries" placeholder="0" {...bindField(check, 'retries', parseRawNumber)} />
+      </div>
     </>
   );
 }
