@@ -17,6 +17,20 @@ test('a repair is in no comparison with the turns around its cut', async () => {
   expect((await api.workspace.file({ ...file, at: 3 })).previous.text).toBe('# Study\n');
 });
 
+test('a candidate that holds the agent’s next work says that it is later than the cut', async () => {
+  const { api } = await newApi();
+  const log = new ClaudeLog()
+    .request('Look at it.')
+    .request('Solve it.')
+    .edit('a.txt', 'not ', '')
+    .read('a.txt', 'solved\n');
+  const [{ id: session }] = (await api.sessions.import({ paths: [log.save()] })).sessions;
+  const { candidates } = await api.workspace.file({ session, at: 2, path: 'a.txt' });
+  expect(candidates).toMatchObject([
+    { label: expect.stringMatching(/later than the cut$/), view: { text: 'solved\n' } },
+  ]);
+});
+
 test('a drop with a bad file imports all the others, and names it', async () => {
   const { api } = await newApi();
   const log = (id) => fs.readFileSync(new ClaudeLog({ id }).request(`Start ${id}`).save());

@@ -87,15 +87,15 @@ class ResolvedFile implements ReplayedFile {
       if (entry?.kind === 'file' && !found.some((other) => isSameEntry(other.entry, entry)))
         found.push({ label, entry });
     };
-    for (const [side, when, direction] of [
-      [earlier, 'before', 'applied'],
-      [later, 'after', 'undone'],
+    for (const [side, when, direction, caution] of [
+      [earlier, 'before', 'applied', ''],
+      [later, 'after', 'undone', ', which is later than the cut'],
     ] as const) {
       if (!side?.estimate.body || side.estimate.state === 'link') continue;
       const { estimate } = side;
       const label = hasContent(estimate)
         ? `From ${when} the cut, ${describeOrigin(estimate, direction)}`
-        : `The nearest known version, from ${when} ${describeCause(estimate.origin.cause)}`;
+        : `The nearest known version, from ${when} ${describeCause(estimate.origin.cause)}${caution}`;
       offer(label, toFolderEntry({ ...estimate, state: 'file' }, executable));
     }
     const committed = timeline.history?.entryAt(this.path, moment.seq);
