@@ -3,10 +3,25 @@ import { expect, it } from 'vitest';
 import { toWindowWording, WINDOW_PHRASES } from '../../src-renderer/lib/window-wording';
 import { readFiles, ROOT } from '../support/files.js';
 
+const ENGINE = Object.entries(readFiles(path.join(ROOT, 'src-main'))).map(([file, text]) => ({
+  file,
+  text: text.replaceAll('\\`', '`'),
+}));
+
+/** The sentences of these never reach the window. */
+const COMMAND_LINE_ONLY = /^(cli|hosts)\/|\/commands[./]|ledger\/(client|routes|agent-api)|report-file|score-baseline/;
+/** A flag that stands in a sentence, and not in a whole command that could be run as it is. */
+const BARE_FLAG = /\b(with|an?|pass|give|and|or) --[a-z]/i;
+
+it('leaves no bare flag in a sentence of the engine', () => {
+  const lines = ENGINE.filter(({ file }) => !COMMAND_LINE_ONLY.test(file))
+    .flatMap(({ text }) => toWindowWording(text).split('\n'))
+    .filter((line) => !/^\s*(\/\/|\/?\*)/.test(line));
+  expect(lines.filter((line) => BARE_FLAG.test(line))).toEqual([]);
+});
+
 it('rewords only phrases that the engine still uses', () => {
-  const source = Object.values(readFiles(path.join(ROOT, 'src-main')))
-    .join('\n')
-    .replaceAll('\\`', '`');
+  const source = ENGINE.map(({ text }) => text).join('\n');
   expect(WINDOW_PHRASES.filter(([phrase]) => !source.includes(phrase))).toEqual([]);
 });
 
