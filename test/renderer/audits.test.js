@@ -71,6 +71,7 @@ it('audits a session after an estimate, goes on after a failure, and takes its r
   await textIn(region(page, 'Measures')).toMatch(/Announced wins that were real\s+2\/4/);
   await chooseFromMenu(page, 'More actions', 'Logged results…');
   expect(await field(page, 'File').inputValue()).not.toBe('');
+  expect(await field(page, 'Better is').inputValue()).toBe('higher');
   await button(page, 'Save').click();
   await page.getByRole('dialog').waitFor({ state: 'detached' });
   await page.locator('.audit-chart [data-result=falseWin]').first().click();

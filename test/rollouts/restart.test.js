@@ -23,6 +23,21 @@ test('a retry never runs the old command of a setup that was edited', async () =
   expect(states(await api.rollouts.retry({ target: id }))).toEqual(['flaky error']);
 });
 
+test('nor does a resume', async () => {
+  const { api } = await newApi();
+  const setup = { ...FLAKY, command: `${FLAKY.command} || sleep 600` };
+  await api.setups.save({ setup });
+  const run = { tasks: [{ task: taskFolder() }], setups: ['flaky'], rounds: 2, parallel: 1, detach: true };
+  const { suite } = await api.rollouts.run(run);
+  const eventually = (read) => expect.poll(read, { timeout: 30_000 });
+  await eventually(() => api.suites.get({ suite: suite.id }).then(states)).toEqual(['flaky done', 'flaky running']);
+  await api.rollouts.cancel({ target: suite.id });
+  await eventually(() => api.jobs.list()).toEqual([]);
+
+  await api.setups.save({ setup: FLAKY, replace: true });
+  await expect(api.rollouts.resume()).rejects.toThrow('flaky cannot be run');
+});
+
 test('a retry runs as many at once as its run did', async () => {
   const { api } = await newApi();
   // More than the default. No agent is answered until all have asked, so a smaller pool runs out of time.
