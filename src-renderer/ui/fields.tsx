@@ -40,13 +40,16 @@ interface TextFieldProps extends LabelProps {
   mono?: boolean;
   /** Makes it a box that starts with this many lines and grows with its text. */
   lines?: number;
+  /** For a box with an entry on each line, where a wrapped one would read as two. */
+  unwrapped?: boolean;
   /** The id of a datalist. */
   list?: string;
   autoFocus?: boolean;
   readOnly?: boolean;
 }
 
-export function TextField({ label, hint, problem, onChange, mono, lines, list, ...rest }: TextFieldProps): ReactNode {
+export function TextField(props: TextFieldProps): ReactNode {
+  const { label, hint, problem, onChange, mono, lines, unwrapped, list, ...rest } = props;
   const shared = {
     ...rest,
     className: mono ? 'control mono' : 'control',
@@ -57,7 +60,12 @@ export function TextField({ label, hint, problem, onChange, mono, lines, list, .
     <Field {...{ label, hint, problem }}>
       {(control) =>
         lines ? (
-          <TextArea {...control} {...shared} style={{ minHeight: `calc(${lines}lh + 8px)` }} />
+          <TextArea
+            {...control}
+            {...shared}
+            wrap={unwrapped ? 'off' : undefined}
+            style={{ minHeight: `calc(${lines}lh + 8px)` }}
+          />
         ) : (
           <input {...control} {...shared} list={list} autoComplete="off" />
         )

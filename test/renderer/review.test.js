@@ -46,7 +46,7 @@ it('takes blind decisions from the keyboard, and reports agreement and kappa', a
   await textIn(region(page, 'Queue')).toContain('0 waiting · 4 decided');
   await page.keyboard.press('k');
   await decide(TEXTS[3], 'p');
-  await page.getByText('Nothing waits for you').waitFor();
+  await page.getByText('No graded item waits for you').waitFor();
 
   await page.keyboard.press('a');
   const all = page.getByRole('row', { name: /^All/ }).getByRole('cell');

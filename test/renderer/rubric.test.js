@@ -34,7 +34,7 @@ const FORMS = [
   ['lacks', {}, 'pass fail'],
   ['value', { Path: 'config.json', At: 'rate', Equals: '0.45', Tolerance: '0.1' }, 'pass pass'],
   ['command', { Run: 'grep -q third main.py', 'Timeout in seconds': '30' }, 'fail pass'],
-  ['tests', { Run: JUNIT, 'Tests that must pass': 'third' }, 'fail pass'],
+  ['tests', { Run: JUNIT, 'Tests that must pass': 'third', Retries: '1' }, 'fail pass'],
   ['judge', { 'Files to look at': 'main.py' }, 'ungraded ungraded'],
   ['person', {}, 'ungraded ungraded'],
 ];

@@ -59,6 +59,30 @@ it('opens a tool call, and from it the file', async () => {
   await textIn(region(page, 'File')).toContain('"rate": 0.5');
 });
 
+it('keeps the end of a long path in view, and the line numbers of a long file apart', async () => {
+  const file = 'packages/server/src/features/accounts/sign-in.txt';
+  const before = Array.from({ length: 1200 }, (_, n) => `line ${n}\n`).join('');
+  const log = new ClaudeLog().request('Write it.').write(file, before);
+  log.request('Change it.').edit(file, 'line 1100', 'changed', { before });
+  const { page } = await openWorkbench({ at: 2, session: { log } });
+  const pane = region(page, 'File');
+  await pane.getByTitle(file).click();
+  await textIn(pane).toContain('changed');
+  const edgesOf = (locator) =>
+    locator.evaluate((element) => {
+      const text = document.createRange();
+      text.selectNodeContents(document.createTreeWalker(element, NodeFilter.SHOW_TEXT).nextNode());
+      return { text: text.getBoundingClientRect().toJSON(), box: element.getBoundingClientRect().toJSON() };
+    });
+  const { text, box } = await edgesOf(pane.getByRole('heading', { name: file }));
+  expect(text.width).toBeGreaterThan(box.width);
+  expect(text.right).toBeLessThan(box.right + 1);
+
+  const numberIn = (side) => edgesOf(pane.locator(`.editor.${side} .line-numbers`, { hasText: '1099' }));
+  const gap = async () => (await numberIn('modified')).text.left - (await numberIn('original')).text.right;
+  await eventually(gap).toBeGreaterThan(4);
+});
+
 it('shows each kind of file in its own way', async () => {
   const notebook = {
     cells: [

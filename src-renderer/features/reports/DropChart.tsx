@@ -17,7 +17,7 @@ function SetupCard({ setup }: { setup: SetupScores }): ReactNode {
   const { path, params } = useRoute();
   return (
     <a className="drop-card card" href={href(path, { ...params, tab: 'grid', setup: name, task: undefined })}>
-      <span className="row">
+      <span className="drop-name row wrap">
         <strong className="truncate" title={name}>
           {setup.setup}
         </strong>

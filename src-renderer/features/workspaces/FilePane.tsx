@@ -10,6 +10,7 @@ import { ChangeIcon } from '../../ui/files/ChangeIcon';
 import { FileBar, SourceToggle } from '../../ui/files/FileBar';
 import { FileContent, hasPreview } from '../../ui/files/FileContent';
 import { FileDiff } from '../../ui/files/FileDiff';
+import { PathText } from '../../ui/files/PathText';
 import { FileRepair } from './FileRepair';
 import { type CutRef, workspaceQueries } from './queries';
 import type { NeighbourChanges } from './WorkspaceTree';
@@ -47,7 +48,7 @@ function NoFile({ changes, onOpenFile }: Omit<FilePaneProps, 'path'>): ReactNode
       }}
     >
       <ChangeIcon change={change} />
-      <span className="suggested mono truncate">{changed}</span>
+      <PathText path={changed} />
     </Button>
   ));
   if (shown.length < next.length)

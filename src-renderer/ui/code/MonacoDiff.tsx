@@ -13,6 +13,12 @@ export interface DiffProps {
 /** Monaco forgets these at any change of options that does not repeat them. */
 const ARIA_LABELS = { originalAriaLabel: 'Before', modifiedAriaLabel: 'After' };
 
+/** Inline, the line numbers of the two sides touch unless each has a column to spare. */
+function countNumberColumns({ original, modified }: monaco.editor.IDiffEditorModel): number {
+  const digits = String(Math.max(original.getLineCount(), modified.getLineCount())).length;
+  return Math.max(EDITOR_OPTIONS.lineNumbersMinChars, digits + 1);
+}
+
 function discard(view: monaco.editor.IDiffEditorViewModel | null): void {
   view?.dispose();
   view?.model.original.dispose();
@@ -60,6 +66,7 @@ export default function MonacoDiff({ path, before, after, split, line }: DiffPro
     // The old diff stays until this one is worked out, so that stepping the cut does not flicker.
     void view.waitForDiff().then(() => {
       if (!wanted) return discard(view);
+      diff.updateOptions({ ...ARIA_LABELS, lineNumbersMinChars: countNumberColumns(view.model) });
       diff.setModel(view);
       discard(shown.current);
       shown.current = view;

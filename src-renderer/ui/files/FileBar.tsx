@@ -1,12 +1,13 @@
 import { Code2 } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { IconButton } from '../Button';
+import { PathText } from './PathText';
 
 export function FileBar({ path, children }: { path: string; children?: ReactNode }): ReactNode {
   return (
     <header className="file-bar bar">
       <h2 className="mono truncate" title={path}>
-        {path}
+        <PathText path={path} />
       </h2>
       {children}
     </header>

@@ -78,6 +78,7 @@ function ListField(props: { check: ItemPart; name: string; label: string; placeh
       {...words}
       mono
       lines={1}
+      unwrapped
       {...bindField(check, name, readLines)}
       value={[check.fields[name]].flat().map(toFieldText).join('\n')}
     />
@@ -118,7 +119,12 @@ function TestsCheckFields({ check }: { check: ItemPart }): ReactNode {
       />
       <div className="fields">
         <TimeoutField check={check} usual={DEFAULT_TESTS_TIMEOUT_SECONDS} />
-        <ConvertedField label="Retries" placeholder="0" {...bindField(check, 'retries', parseRawNumber)} />
+        <ConvertedField
+          label="Retries"
+          hint="For flaky tests: a pass in any run counts."
+          placeholder="0"
+          {...bindField(check, 'retries', parseRawNumber)}
+        />
       </div>
     </>
   );

@@ -67,7 +67,7 @@ function Queue({ suite, rows, index }: { suite: string; rows: ReviewRow[]; index
       </VirtualList>
       <footer className="last-decision bar">
         <p className="grow faint truncate" role="status">
-          {last ? `${MARKS[last.decision].label}: ${last.task.title}` : 'J and K move between tasks.'}
+          {last ? `${MARKS[last.decision].label}: ${last.task.title}` : 'J and K move.'}
         </p>
         <ActionButton {...takeBack} />
       </footer>

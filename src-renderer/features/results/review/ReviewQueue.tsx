@@ -28,7 +28,7 @@ function EmptyQueue({ earlier }: { earlier: number }): ReactNode {
       </LinkButton>
     );
   return (
-    <Empty icon={ClipboardCheck} title="Nothing waits for you" actions={action}>
+    <Empty icon={ClipboardCheck} title="No graded item waits for you" actions={action}>
       {earlier > 0
         ? `${count(earlier, 'item has', 'items have')} a person’s verdict.`
         : 'Grade a delivery. Its items for a judge or a person then come here, for you to decide blind.'}
