@@ -90,6 +90,14 @@ test('`--image` sets the base of all tasks, of a project or of one task', async 
   expect(bases('tests')).toEqual(bases('environment'));
 });
 
+test('`--image` knows a project by the folder that its log recorded', async () => {
+  const { api } = await newApi();
+  const session = { id: 's-1', format: 'codex', nativeId: '1', root: '/home/me/vision', scripted: false };
+  const task = taskFolder(undefined, { 'private/provenance.json': JSON.stringify({ session, project: '/copy' }) });
+  const { folder } = await exported(api, task, { images: { vision: 'cuda:12' } });
+  expect(readFiles(folder)['environment/Dockerfile']).toMatch(/^FROM cuda:12\n/);
+});
+
 test('prebuilt images are named after their content, and the rubric is only in the verifier’s', async () => {
   const { api } = await newApi();
   const prebuilt = 'localhost:5000/me/tasks';

@@ -78,8 +78,10 @@ function chooseBaseImages(
   { image, images }: Pick<z.infer<typeof ExportInput>, 'image' | 'images'>,
 ): Map<Task, string | undefined> {
   const isTask = (name: string, { id }: Task): boolean => name === id || realPath(name) === id;
-  const isProject = (name: string, { provenance: { project } }: Task): boolean =>
-    project !== undefined && (name === path.basename(project) || realPath(name) === realPath(project));
+  const isProject = (name: string, { provenance: { project, session } }: Task): boolean =>
+    [project, session?.root].some(
+      (folder) => folder && (name === path.basename(folder) || realPath(name) === realPath(folder)),
+    );
   const given = Object.entries(images);
   const unused = given.find(([name]) => !tasks.some((task) => isTask(name, task) || isProject(name, task)));
   if (unused) throw badInput(`An image is given for ${unused[0]}, which is no task or project of this export.`);
