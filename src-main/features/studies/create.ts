@@ -152,7 +152,7 @@ async function createFromCommand(
   const flagless = options.filter(({ flag }) => !flag).map(({ id }) => `$CUTPOINT_OPTION_${id}`);
   const warnings =
     flagless.length > 0 && !source.command.includes('CUTPOINT_')
-      ? [`The command has to read ${flagless.join(', ')} itself, since those options have no flag.`]
+      ? [`The command has to read ${flagless.join(', ')} itself, since an option without a flag adds nothing to it.`]
       : [];
   return { study: createStudy(engine.library, draft), warnings };
 }
