@@ -1,4 +1,4 @@
-// Every command's help, read in this process. Commands are parsed, and never run.
+// Every command's help and the manual's examples, read in this process. Commands are parsed, and never run.
 import fs from 'node:fs';
 import path from 'node:path';
 import { parse } from 'unbash';
@@ -37,7 +37,8 @@ function callsIn(node) {
 
 const COMMANDS = under((await tryOut(['ledger', '--help'])).program).slice(1);
 const pages = fs.readdirSync(path.join(ROOT, 'docs')).filter((name) => name.endsWith('.md'));
-const MANUAL = pages.map((name) => fs.readFileSync(path.join(ROOT, 'docs', name), 'utf8')).join('\n');
+const readPage = (name) => fs.readFileSync(path.join(ROOT, name), 'utf8');
+const MANUAL = pages.map((name) => readPage(`docs/${name}`)).join('\n');
 
 it('reaches nested and generated commands, and notices an example that is wrong', async () => {
   const some = ['import', 'task seal', 'ledger admin projects'].map((name) => `cutpoint ${name}`);
@@ -66,3 +67,18 @@ it.each(COMMANDS.map((command) => [nameOf(command), command]))(
     expect(MANUAL.includes(`\`${words.join(' ')}`), 'named in docs/').toBe(true);
   },
 );
+
+it('parses every call of cutpoint in the shell blocks of the README and the manual', async () => {
+  const blocks = [...`${readPage('README.md')}\n${MANUAL}`.matchAll(/^ *```(sh|console)\n(.*?)^ *```/gms)];
+  expect(blocks.length).toBeGreaterThan(50);
+  for (const [, kind, text] of blocks) {
+    // In a console block, what does not follow a prompt is output.
+    const typed = kind === 'sh' ? text : text.match(/(?<=^ *\$ )(?:.*\\\n)*.*/gm).join('\n');
+    const script = parse(typed);
+    expect(script.errors ?? [], typed).toEqual([]);
+    const calls = callsIn(script);
+    // A call that the shell would not see, such as one behind a prompt, must not go unchecked.
+    expect(calls, typed).toHaveLength(typed.replace(/#.*/g, '').match(/(?<!\S)cutpoint /g)?.length ?? 0);
+    for (const call of calls) await expect(tryOut(call), call.join(' ')).resolves.toHaveProperty('runs');
+  }
+});
