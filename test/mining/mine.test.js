@@ -1,8 +1,9 @@
 import { expect, it, onTestFinished, vi } from 'vitest';
 import * as unitMining from '../../src-main/features/mining/mine-unit';
 import { newApi } from '../support/api.js';
+import { ClaudeLog } from '../support/claude-log.js';
 import { folderWith, readFiles } from '../support/files.js';
-import { functionFile, kindsByRequest, textkitSession, WorkSession } from '../support/mined-project.js';
+import { functionFile, kindsByRequest, testFile, textkitSession, WorkSession } from '../support/mined-project.js';
 import { sampleLibrary } from '../support/sample.js';
 
 const mine = async (session, input) => (await newApi()).api.mining.run({ paths: [session.save()], ...input });
@@ -76,6 +77,26 @@ it('rejects work whose tests pass without it', async () => {
     suite: null,
     tasks: [],
     rejected: [{ kind: 'no-failing-test', reason: expect.stringContaining('passes on the untouched') }],
+  });
+});
+
+it('rejects work whose folder got new tests from another session meanwhile', async () => {
+  const own = new WorkSession();
+  own.writer.request('Add double(n) to src/double.js, which gives 2 * n.');
+  const other = new ClaudeLog({ cwd: own.project, id: 'other' });
+  const write = (writer, name, factor) => {
+    const tests = testFile(name, name, { [name]: `assert.equal(${name}(1), ${factor});` });
+    const files = { [`src/${name}.js`]: functionFile(name, `${factor} * n`), [`test/${name}.test.js`]: tests };
+    for (const [file, text] of Object.entries(files)) own.put(file, text, writer.write(file, text).now - 50);
+    return writer.reply('Done.');
+  };
+  other.now = own.writer.now;
+  own.writer.now = write(other.request('Add triple(n) to src/triple.js, which gives 3 * n.'), 'triple', 3).now;
+  write(own.writer, 'double', 2);
+  const { api } = await newApi();
+  expect(await api.mining.run({ paths: [own.save(), other.save(own.home)] })).toMatchObject({
+    tasks: [{ title: expect.stringContaining('triple') }],
+    rejected: [{ kind: 'unfair', reason: expect.stringContaining('session brought these in: triple.') }],
   });
 });
 

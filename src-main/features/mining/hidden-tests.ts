@@ -61,7 +61,7 @@ export function takeHiddenTests(task: Task, source: { work: RequestWork } | { au
     throw new UnitRejected('no-tests', 'The work changes no code that its tests could run.');
   const brought = (work ? listBroughtTests(recorded, work) : []).map(({ name, file }) => name || file.path);
   if (brought.length > 0)
-    throw new UnitRejected('unfair', `A merge or another branch brought these in: ${listSome(brought, 2)}.`);
+    throw new UnitRejected('unfair', `Another branch or session brought these in: ${listSome(brought, 2)}.`);
 
   const fair = makeTestsFair(task, { tests, others });
   const cases = fair.files.flatMap(listTestCases);

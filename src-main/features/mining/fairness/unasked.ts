@@ -12,14 +12,16 @@ const BRINGS_WORK = /\bgit (?:-C \S+ )?(?:merge|rebase|cherry-pick|pull|checkout
 const MIN_MEAN_COVERAGE = 0.4;
 const WORD = /[\w$][\w$./-]{2,}/g;
 
-/** The new tests that a merge or another branch brought in while the agent worked. */
+/** The new tests that a merge, another branch or another session brought in while the agent worked. */
 export function listBroughtTests(cases: TestCase[], work: RequestWork): TestCase[] {
-  if (!work.commands.some((command) => BRINGS_WORK.test(command))) return [];
   const written = [...work.edits.flatMap(listWrittenLines), ...work.commands].join('\n');
   const isEdited = ({ path }: ChangedFile): boolean => work.files.has(path) || written.includes(baseName(path));
-  return cases.filter(
-    ({ isNew, existed, name, file }) => isNew && !(existed ? isEdited(file) : written.includes(name)),
-  );
+  const usesGit = work.commands.some((command) => BRINGS_WORK.test(command));
+  return cases.filter(({ isNew, existed, name, file }) => {
+    // A command can change existing tests in files that it does not name.
+    if (existed) return isNew && usesGit && !isEdited(file);
+    return isNew && !(usesGit ? written.includes(name) : isEdited(file));
+  });
 }
 
 /** Whether the agent is told why an existing test now expects something else: by a word that is new in it. */
