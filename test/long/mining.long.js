@@ -61,32 +61,35 @@ it('loses only their own tasks to tests that hang, are flaky or need a network, 
     { request: 1, kind: 'no-change' },
     rejection(3, 'cannot-run', /wait\.test\.js` does not end in \d+ seconds/),
     rejection(4, 'cannot-run', /ECONNREFUSED|fetch failed/),
-    rejection(5, 'flaky', /On the same files \(reference\) it gave/),
+    rejection(5, 'flaky', /Item hidden-tests is flaky/),
   ]);
   expect(server.requests).toBe(0);
 });
 
-it('takes a flaky test of existing behaviour out, and keeps the task', async () => {
-  const shared = folderWith();
-  startAlternating(path.join(shared, 'turns'), (answer) => answer !== 3);
-  const read = `import('node:fs').then((fs) => fs.readFileSync('${shared}/turns', 'utf8'))`;
-  const old = { steady: 'assert.ok(size);', wobbles: `return ${read}.then((turn) => assert.match(turn, /^pass/));` };
-  const session = new WorkSession({
-    'package.json': '{ "name": "sizes", "type": "module", "scripts": { "test": "node --test" } }\n',
-    'src/size.js': functionFile('size', 'n'),
-    'test/size.test.js': testFile('size', 'size', old),
-  }).turn('Make size(n) in src/size.js give the absolute value.', {
-    'src/size.js': functionFile('size', 'Math.abs(n)'),
-    'test/absolute.test.js': testFile('size', 'size', { 'absolute value': 'assert.equal(size(-2), 2);' }),
-  });
+it.for([[3], [2, 3]])(
+  'takes out a test of existing behaviour that fails in run %s, and keeps the task',
+  async (runs) => {
+    const shared = folderWith();
+    startAlternating(path.join(shared, 'turns'), (answer) => !runs.includes(answer));
+    const read = `import('node:fs').then((fs) => fs.readFileSync('${shared}/turns', 'utf8'))`;
+    const old = { steady: 'assert.ok(size);', wobbles: `return ${read}.then((turn) => assert.match(turn, /^pass/));` };
+    const session = new WorkSession({
+      'package.json': '{ "name": "sizes", "type": "module", "scripts": { "test": "node --test" } }\n',
+      'src/size.js': functionFile('size', 'n'),
+      'test/size.test.js': testFile('size', 'size', old),
+    }).turn('Make size(n) in src/size.js give the absolute value.', {
+      'src/size.js': functionFile('size', 'Math.abs(n)'),
+      'test/absolute.test.js': testFile('size', 'size', { 'absolute value': 'assert.equal(size(-2), 2);' }),
+    });
 
-  const user = newUser();
-  const { tasks } = await user.json('mine', session.save(), '--allow', shared, '--yes');
-  expect(JSON.stringify(await user.json('mined', 'show', tasks[0].id))).toMatch(/wobbles","reason":"It is flaky/);
-  const shown = JSON.stringify(await user.json('task', 'show', tasks[0].id));
-  expect(shown).toMatch(/- test\/size\.test\.js > steady/);
-  expect(shown).not.toMatch(/- test\/size\.test\.js > wobbles/);
-});
+    const user = newUser();
+    const { tasks } = await user.json('mine', session.save(), '--allow', shared, '--yes');
+    expect(JSON.stringify(await user.json('mined', 'show', tasks[0].id))).toMatch(/wobbles","reason":"It is flaky/);
+    const shown = JSON.stringify(await user.json('task', 'show', tasks[0].id));
+    expect(shown).toMatch(/- test\/size\.test\.js > steady/);
+    expect(shown).not.toMatch(/- test\/size\.test\.js > wobbles/);
+  },
+);
 
 it('does not blame the workspace for a test that fails once', async () => {
   const shared = folderWith();
@@ -235,6 +238,7 @@ async function addJudge(user, decide) {
   onTestFinished(server.close);
   const { name, provider, model, url } = server.settings();
   await user.json('model', 'add', name, provider, model, '--url', url, '--window', 200_000);
+  await user.json('model', 'use', 'draft');
 }
 
 it('makes a task of writing from an author’s judged items, if there is a judge', async () => {

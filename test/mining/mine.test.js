@@ -19,6 +19,8 @@ it('makes fair, validated tasks of a session, and takes a review', async () => {
   const report = await api.mining.run({ paths });
   expect(report.tasks.map(({ request }) => request)).toEqual([4, 2]);
   expect(kindsByRequest(report)).toEqual({ 6: 'no-tests' });
+  const pinned = (await api.suites.get({ suite: report.suite })).tasks;
+  expect(pinned.map(({ task }) => task)).toEqual(report.tasks.map(({ id }) => id));
   const [counting, slug] = await Promise.all(report.tasks.map(({ id }) => api.mining.card({ id })));
 
   // The interface is stated, and the recorded agent's helper and wording are not tested.

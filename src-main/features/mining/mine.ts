@@ -10,6 +10,7 @@ import { probeSandbox } from '../../platform/sandbox/sandbox';
 import type { Engine } from '../../rpc/engine';
 import { toUserError } from '../../rpc/errors';
 import type { Setup } from '../agents/shared/setup';
+import { orderSuiteTasks } from '../rollouts/suite-store';
 import { openSession } from '../workspaces/open-session';
 import { chooseAgents, type MiningAgents } from './agents/choose-agents';
 import { AgentBudget, AgentFailed } from './agents/run-setup';
@@ -159,6 +160,12 @@ export async function mine(
     if (run.overBudget > 0) warnings.push(`The budget is spent. Run it again to give ${author.name} ${left}.`);
   }
   const report = buildReport(library, units, suite);
+  // By rank, since the order in which units finish varies from run to run.
+  orderSuiteTasks(
+    library,
+    suite,
+    report.tasks.map(({ id }) => id),
+  );
   const faults = report.rejected.filter(({ kind }) => kind === 'fault').length;
   if (faults > 0)
     warnings.push(`Cutpoint failed on ${count(faults, 'unit')}. \`cutpoint mined list --rejected\` has the error.`);

@@ -120,6 +120,16 @@ export function pinTask(library: Library, suite: string, { task, version }: Task
     .run(suite, task, version);
 }
 
+/** Moves these tasks to the end of the suite, in this order. */
+export function orderSuiteTasks(library: Library, suite: string, tasks: string[]): void {
+  const move = library.db.prepare(
+    'UPDATE suite_tasks SET rowid = (SELECT max(rowid) + 1 FROM suite_tasks) WHERE suite = ? AND task = ?',
+  );
+  inTransaction(library, () => {
+    for (const task of tasks) move.run(suite, task);
+  });
+}
+
 /** The first field in which two setups are different agents. */
 export const findChangedField = (before: Setup, after: Setup): string | undefined =>
   IDENTITY.find((field) => (before[field] || undefined) !== (after[field] || undefined));

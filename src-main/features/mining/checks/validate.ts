@@ -49,8 +49,9 @@ interface ValidationInput {
 /** What the reference fails and the task can do without: tests of existing behaviour, and a few of its judged items. */
 function listDispensable(items: Item[], onReference: GradedItem[]): DroppedTest[] {
   const failed = onReference.filter(({ verdict }) => verdict === 'fail');
+  // A test that fails in the control's run too leaves its item ungraded.
   const flaky = listExpected(items.filter(({ source }) => source === 'norm')).filter((id) =>
-    failed.some(({ evidence }) => reportsFailure(evidence, id)),
+    onReference.some(({ evidence }) => reportsFailure(evidence, id)),
   );
   const judged = items.filter(({ check }) => check.kind === 'judge');
   const unmet = judged.filter((item) => failed.some(({ id }) => id === item.id));
