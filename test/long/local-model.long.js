@@ -1,6 +1,8 @@
 // The judge on a real llama.cpp server, with a model so small that it judges badly.
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
+import http from 'node:http';
+import { json } from 'node:stream/consumers';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { gradeItems } from '../../src-main/features/grading/grade';
 import { openModel } from '../../src-main/platform/llm/gateway';
@@ -9,6 +11,9 @@ import { fault, startModelServer } from '../support/model-server.js';
 
 const { CUTPOINT_TEST_LLAMA_SERVER: SERVER, CUTPOINT_TEST_LLAMA_MODEL: MODEL } = process.env;
 const WINDOW = 8192;
+/** Left alone, the model rambles up to the output limit. These are its tokens for `",`, `"}` and `],`. */
+const CLOSING_TOKENS = [1002, 23597, 1750];
+const MAX_ANSWER_TOKENS = 150;
 const WORKSPACE = { 'train.py': 'seed = 42\nprint("debugging")\nrate = 0.1\n' };
 const DELIVERY = { 'train.py': 'seed = 42\nrate = 0.015\n' };
 const LONG_DELIVERY = {
@@ -22,8 +27,7 @@ const ITEMS = ['The rate is lower.', 'The seed is 7.', 'No debugging output is l
 async function startLlama(context) {
   expect(SERVER, '`npm run test:long -- local-model` installs it').toBeDefined();
   const args = ['--model', MODEL, '--ctx-size', context, '--threads', 1, '--parallel', 1, '--seed', 1];
-  // Left alone, the model repeats itself up to the output limit, which takes minutes for each call.
-  args.push('--repeat-penalty', 1.3);
+  args.push('--repeat-penalty', 1.3, ...CLOSING_TOKENS.flatMap((token) => ['--logit-bias', `${token}+4`]));
   const free = await startModelServer();
   await free.close();
   const child = spawn(SERVER, [...args, '--host', '127.0.0.1', '--port', new URL(free.url).port].map(String), {
@@ -33,6 +37,18 @@ async function startLlama(context) {
   onTestFinished(() => (child.kill('SIGKILL'), ended));
   await vi.waitFor(async () => expect((await fetch(`${free.url}/health`)).ok).toBe(true), 300_000);
   return free.url;
+}
+
+/** The same server with a low output limit, since an answer that rambles all the same would take minutes. */
+async function limitAnswers(url) {
+  const proxy = http.createServer(async (request, reply) => {
+    const body = JSON.stringify({ ...(await json(request)), max_tokens: MAX_ANSWER_TOKENS });
+    const answer = await fetch(url + request.url, { method: 'POST', body });
+    reply.writeHead(answer.status, { 'content-type': answer.headers.get('content-type') }).end(await answer.text());
+  });
+  onTestFinished(() => proxy.close());
+  await once(proxy.listen(0, '127.0.0.1'), 'listening');
+  return `http://127.0.0.1:${proxy.address().port}`;
 }
 
 async function judgeWith(url, texts, files) {
@@ -54,7 +70,7 @@ async function judgeWith(url, texts, files) {
 }
 
 test('every answer ends as ungraded with its cause, or as a verdict with real evidence', async () => {
-  const { graded, usage } = await judgeWith(await startLlama(WINDOW), ITEMS, DELIVERY);
+  const { graded, usage } = await judgeWith(await limitAnswers(await startLlama(WINDOW)), ITEMS, DELIVERY);
   expect(usage.calls).toBeGreaterThanOrEqual(ITEMS.length);
   const real = [WORKSPACE['train.py'], DELIVERY['train.py'], MESSAGE].join(' ').replace(/\s+/g, ' ');
   for (const { verdict, evidence, votes } of graded) {
