@@ -47,7 +47,7 @@ test('gives the price', async () => {
 /** One work unit, so that no other's tests run while Cutpoint works on it. */
 function writeWork(project, home, testSeconds) {
   const texts = new Texts();
-  const before = { 'src/price.js': priceFile(2), 'test/price.test.js': testFile(4, testSeconds) };
+  const before = { 'src/price.js': priceFile(2) };
   const after = { 'src/price.js': priceFile(3), 'test/price.test.js': testFile(6, testSeconds) };
   const others = Array.from({ length: FILES }, (_, n) => [`docs/part-${n % 25}/page-${n}.md`, texts.prose(800)]);
   writeFiles(project, { ...Object.fromEntries(others), ...after, 'package.json': '{ "type": "module" }\n' });
