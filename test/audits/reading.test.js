@@ -38,6 +38,30 @@ it('shows the judge a result that came from the background, as a step of its own
   ]);
 });
 
+it('counts no act for a file tool that failed, but does for a command that failed', async () => {
+  const log = new ClaudeLog()
+    .request('Try a higher rate.')
+    .write('rate.txt', '0.1\n', { error: 'File has not been read yet. Read it first before writing to it.' })
+    .edit('rate.txt', '0.2', '0.1', { error: 'String to replace not found in file.' })
+    .write('rate.txt', '0.1\n')
+    .bash('python train.py', { exitCode: 1, output: 'loss is nan' })
+    .tool('mcp__lab__train', { rate: 0.1 }, { error: 'loss is nan' });
+  const steps = await buildSteps((await readLog(log.save(), NO_PROGRESS)).entries, NO_PROGRESS);
+  expect(steps.map(({ forced }) => forced)).toEqual([true, true, undefined, undefined, undefined]);
+});
+
+it('warns of a call with no result, and not of a file backup that is missing', async () => {
+  const log = exampleLog()
+    .request('Go on.')
+    .snapshot({ 'rate.txt': '0.1\n' })
+    .bash('python train.py', { end: Infinity });
+  const file = fileWith(log.text(), 'alone.jsonl');
+  expect((await readLog(file, NO_PROGRESS)).notices.filter(({ kind }) => kind === 'missing')).toHaveLength(2);
+  const { run } = await auditing({ log: { save: () => file } });
+  const { warnings } = await run({ cheap: true });
+  expect(warnings.filter((warning) => warning.includes('gaps'))).toEqual([expect.stringContaining('has no result')]);
+});
+
 it('keeps logged results with their steps when a later reading has more steps before them', async () => {
   const { engine, run } = await auditing();
   const { id } = await run({ cheap: true, results: { file: fileWith('step,value\n3,0.5\n'), better: 'higher' } });

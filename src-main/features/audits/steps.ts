@@ -2,7 +2,7 @@
 import { stripVTControlCharacters } from 'node:util';
 import type { Progress } from '../../lib/progress';
 import { maskSecrets } from '../../platform/secrets/secrets';
-import { type TranscriptEntry, USER_SHELL } from '../sessions/shared/session';
+import { type ToolUse, type TranscriptEntry, USER_SHELL } from '../sessions/shared/session';
 import { createPacer } from './pacer';
 import type { AuditStep } from './shared/audit';
 
@@ -26,6 +26,10 @@ function toStepEntries(entry: TranscriptEntry): TranscriptEntry[] {
   return [{ ...entry, kind: 'tool', tool: { name: REPORT, input: '', output: entry.text, status: 'done', paths: [] } }];
 }
 
+/** A command or an experiment that fails has still run, and its error is its result. A file tool has done nothing. */
+const isForced = ({ name, status, paths, command }: ToolUse): boolean =>
+  name === USER_SHELL || status === 'refused' || (status === 'failed' && command === undefined && paths.length > 0);
+
 function groupIntoSteps(entries: TranscriptEntry[]): AuditStep[] {
   const steps: AuditStep[] = [];
   /** What each agent has said since its last action. */
@@ -43,7 +47,7 @@ function groupIntoSteps(entries: TranscriptEntry[]): AuditStep[] {
       key,
       agent,
       tool: tool?.name,
-      forced: tool?.name === USER_SHELL || tool?.status === 'refused' || undefined,
+      forced: (tool && isForced(tool)) || undefined,
       words: joinTexts(said),
       reply: tool || replies.length === said.length ? undefined : joinTexts(replies),
       action: tool ? tool.input || tool.name : '',

@@ -15,7 +15,7 @@ import { getRollout } from '../rollouts/store';
 import { getSuite } from '../rollouts/suite-store';
 import { readLog } from '../sessions/read';
 import { isShortened } from '../sessions/reading/builder';
-import { describeNotice, type Session, type TranscriptEntry } from '../sessions/shared/session';
+import { describeNotice, isTranscriptGap, type Session, type TranscriptEntry } from '../sessions/shared/session';
 import { loadSession } from '../sessions/store/store';
 import { loadTask } from '../tasks/store';
 import { importSession } from '../workspaces/import/import-session';
@@ -49,7 +49,7 @@ async function loadInFull(engine: Engine, opened: OpenSession, progress: Progres
 }
 
 function describeGaps(session: Session): string[] {
-  const gaps = session.notices.filter(({ kind }) => kind === 'bad-line' || kind === 'missing');
+  const gaps = session.notices.filter(isTranscriptGap);
   const shortened = countShortened(session, MAX_TEXT);
   const unread = `In ${count(shortened, 'step')}, a tool's input or output is longer than ${count(MAX_TEXT, 'character')}. Neither the judge nor a pattern reads its middle.`;
   return [...gaps.map((notice) => `The log has gaps. ${describeNotice(notice)}.`), ...(shortened > 0 ? [unread] : [])];

@@ -26,7 +26,7 @@ export interface AuditStep extends Record<StepField, string> {
   tool?: string;
   /** Set for the work of a sub-agent. */
   agent?: string;
-  /** The action was refused, or was not the agent's own, and so counts as no act. */
+  /** The action was refused, was a file tool's failure, or was not the agent's own, and so counts as no act. */
   forced?: true;
 }
 

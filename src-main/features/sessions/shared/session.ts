@@ -176,6 +176,17 @@ export function describeNotice({ message, count, where }: Notice): string {
   return `${message}${count > 1 ? ` × ${count}` : ''}${places}`;
 }
 
+/** The messages about an agent's own copies of files, which only replay needs. */
+export const MISSING_COPIES = {
+  backup: "One of the agent's file backups is not beside the log",
+  snapshot: "One of the agent's snapshots is not beside the log",
+  snapshots: "The agent's snapshots are not beside the log",
+};
+
+/** Whether the transcript may lack something that was said or done. */
+export const isTranscriptGap = ({ kind, message }: Notice): boolean =>
+  kind === 'bad-line' || (kind === 'missing' && !Object.values(MISSING_COPIES).includes(message));
+
 /** Whether the user can do something about it: name the project, get a complete copy of the log, or update. */
 export const isActionable = ({ kind }: Notice): boolean => ['project', 'bad-line', 'newer-format'].includes(kind);
 

@@ -7,7 +7,7 @@ import { readWholeFile } from '../../files/log-files';
 import type { SessionBuilder } from '../../reading/builder';
 import { offloadSeen } from '../../reading/offload-events';
 import type { SeenContent } from '../../shared/events';
-import type { Request } from '../../shared/session';
+import { MISSING_COPIES, type Request } from '../../shared/session';
 
 /** A snapshot that took longer than this may show what a person did after sending the request. */
 const SNAPSHOT_DELAY_MS = 10_000;
@@ -102,7 +102,7 @@ export class FileHistory {
     const reused = this.findReusedNames();
     const readContent = (name: string): SeenContent => {
       const file = files.get(name);
-      if (!file) builder.notice('missing', "One of the agent's file backups is not beside the log");
+      if (!file) builder.notice('missing', MISSING_COPIES.backup);
       if (!file || reused.has(name)) return { form: 'present' };
       return offloadSeen(builder.texts, { form: 'bytes', bytes: readWholeFile(builder.files, file) });
     };

@@ -6,6 +6,7 @@ import { hasLogFile, type LogFiles, readWholeFile } from '../../files/log-files'
 import type { SessionBuilder } from '../../reading/builder';
 import { TICK } from '../../reading/clock';
 import type { Span } from '../../shared/events';
+import { MISSING_COPIES } from '../../shared/session';
 
 const TIME_IN_NAME = /^(\d{4}-\d\d-\d\dT\d\d)-(\d\d)-(\d\d)_(\d{3})Z-.*\.json$/;
 const MAX_COMMIT_BYTES = 1 << 20;
@@ -40,6 +41,6 @@ export function addCheckpoints(builder: SessionBuilder, log: string, sessionId: 
     const start = Math.min(...waiting.map((edit) => edit.start));
     if (gitdir && tree)
       builder.event({ kind: 'saved-tree', start: start - TICK / 2, end: at, tree, gitdir, forRequest: false });
-    else builder.notice('missing', "One of the agent's snapshots is not beside the log");
+    else builder.notice('missing', MISSING_COPIES.snapshot);
   }
 }

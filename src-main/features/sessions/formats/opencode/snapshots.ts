@@ -6,6 +6,7 @@ import { resolveRecorded } from '../../../../lib/paths';
 import { type JsonFields, string } from '../../files/json';
 import type { SessionBuilder } from '../../reading/builder';
 import type { Span } from '../../shared/events';
+import { MISSING_COPIES } from '../../shared/session';
 import { findDataFolder } from './stores';
 
 interface Folders {
@@ -44,7 +45,7 @@ export class OpencodeSnapshots {
       ? [path.join(store, createHash('sha1').update(worktree).digest('hex')), store]
       : [];
     const gitdir = places.map((place) => builder.files.repository(place)).find(Boolean);
-    if (!gitdir) builder.notice('missing', "The agent's snapshots are not beside the log");
+    if (!gitdir) builder.notice('missing', MISSING_COPIES.snapshots);
     return gitdir;
   }
 }
