@@ -2,6 +2,7 @@ import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { afterEach, describe, expect, test, vi } from 'vitest';
+import { canSpareFiles } from '../../src-main/features/grading/execution/spare-files';
 import { toFileEntry } from '../../src-main/platform/folders/folder';
 import { scanFolder } from '../../src-main/platform/folders/scan';
 import { folderWith, readFiles } from '../support/files';
@@ -42,8 +43,10 @@ describe.each([{ off: false }, { off: true }])('with off: $off', (sandbox) => {
 describe('a second command', () => {
   // The copy's last files are too new to be passed on, so these keep the first from being among them.
   const padding = Object.fromEntries(Array.from({ length: 300 }, (_, n) => [`z/${n}`, '']));
-  const files = { 'a/f': 'one', 'a/g': 'two', 'b/f': 'six', ...padding };
-  const describeCopy = command(`find . -type f -not -path './z/*' -printf '%p %m %n %T@\n' | sort; cat a/* b/*; ls -A`);
+  const files = { 'a/f': 'one', 'a/g': 'two', 'b/f': 'six', 'c/a/f': '1', 'd/a/f': '2', ...padding };
+  const describeCopy = command(
+    `find . -type f -not -path './z/*' -printf '%p %m %n %T@\n' | sort; cat a/* b/* c/a/f; find . -type d -printf '%p %m\n' | sort`,
+  );
   const mapped = `import mmap; f = open('a/f', 'r+b'); m = mmap.mmap(f.fileno(), 0); m[0]; m[0] = 88`;
 
   test.runIf(process.platform === 'linux').each([
@@ -52,6 +55,9 @@ describe('a second command', () => {
     ['a change of mode and time', 'chmod 755 a/f; touch a/g'],
     ['a hard link', 'ln -f a/f a/g'],
     ['swapped folders', 'mv a t; mv b a; mv t b'],
+    ['swapped folders whose parts are untouched', 'mv c t; mv d c; mv t d'],
+    ['a change deep in a folder', 'touch c/a/new; mkdir d/a/new'],
+    ['a folder of another mode', 'chmod 700 c/a d'],
     ['a link in place of a folder', 'rm -r a; ln -s b a'],
     ['a file or a loop in place of a folder', 'rm -r a b; touch a; ln -s b b'],
     ['a process that stays', 'setsid sh -c "while :; do printf x >&3; done" 3>> a/f > /dev/null 2>&1 & sleep 0.1'],
@@ -62,6 +68,14 @@ describe('a second command', () => {
     expect(before.evidence).toContain('onetwosix');
     expect(after.evidence).toBe(before.evidence);
     expect(scratches()).toEqual([]);
+  });
+
+  test.runIf(canSpareFiles(os.tmpdir(), {}))('gets the very folder that the first left alone', async () => {
+    const items = [1, 2, 3].map(() => itemOf(command(`touch new; stat -c '%i %w' c c/a/f`)));
+    const many = Object.fromEntries(Array.from({ length: 5000 }, (_, n) => [`z/${n}`, '']));
+    const [first, ...later] = await gradeAll(items, { ...files, ...many });
+    expect(first.verdict).toBe('pass');
+    expect(later.map(({ evidence }) => evidence)).toEqual([first.evidence, first.evidence]);
   });
 });
 

@@ -32,6 +32,22 @@ describe('a rollout', () => {
     expect(fs.readdirSync(os.tmpdir()).filter((name) => name.startsWith('cutpoint-'))).toEqual([]);
   });
 
+  test('hands in a change that keeps the size and time of a file, and swapped folders', async () => {
+    const { api } = await newApi();
+    // So many that the first files are old enough to be taken for untouched.
+    const padding = Object.fromEntries(Array.from({ length: 300 }, (_, n) => [`workspace/z/${n}`, '']));
+    const files = {
+      ...Object.fromEntries(['a/f', 'b/c/f', 'd/c/f', 'e/f'].map((name) => [`workspace/${name}`, name[0]])),
+      ...padding,
+    };
+    const seen = { kind: 'command', run: 'test "$(cat a/f b/c/f d/c/f e/f)" = xdbe && test -z "$(find e -perm 700)"' };
+    const checks = { first: seen, second: seen, read: { kind: 'contains', path: 'e/f', text: 'e' } };
+    const command = 'cp -p a/f t; printf x > a/f; touch -r t a/f; rm t; mv b t; mv d b; mv t d; chmod 700 e';
+    const [rollout] = await runCommand(api, taskFolder({ files, checks }), command);
+    expect(verdictsOf(rollout)).toEqual({ first: 'pass', second: 'pass', read: 'pass' });
+    expect((await changesOf(api, rollout)).map(({ path }) => path)).toEqual(['a/f', 'b/c/f', 'd/c/f']);
+  });
+
   test('can be run with the Background withheld', async () => {
     const { api } = await newApi();
     const rollouts = await runCommand(api, taskFolder(), 'cat', { background: 'both' });

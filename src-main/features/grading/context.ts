@@ -3,6 +3,7 @@ import type { Progress } from '../../lib/progress';
 import type { Folder } from '../../platform/folders/folder';
 import type { Model } from '../../platform/llm/model';
 import type { SandboxPolicy } from '../../platform/sandbox/sandbox';
+import type { SpareFiles } from './execution/spare-files';
 import type { PathSelector } from './select';
 
 export interface Delivery {
@@ -14,6 +15,8 @@ export interface Delivery {
   log?: string;
   /** The version that the LLM judge is shown, if this one contains an agent's API keys. */
   masked?: Delivery;
+  /** What the agent left alone of the copy that it worked in. The first command's copy takes it. */
+  spare?: SpareFiles;
 }
 
 /** The LLM judges. Each model is asked `votes` times. */

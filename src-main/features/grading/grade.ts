@@ -38,6 +38,7 @@ export async function gradeItems(items: Item[], delivery: Delivery, context: Gra
   const selector = new PathSelector(context.workspace, delivery.files);
   const input = { delivery, task: context, selector, signal: progress.signal };
   const runner = new CommandRunner(context, progress.signal);
+  runner.spare = delivery.spare;
   const judge = context.panel && new LlmJudge(context.panel, context, delivery.masked ?? delivery, progress.signal);
 
   // `Check` (shared/rubric.ts) says how to add a kind. A check that cannot tell, or that throws, gives `ungraded`.

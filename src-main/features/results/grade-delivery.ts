@@ -64,7 +64,7 @@ export async function readDelivery(
   const folder = requireFolder(given.folder, 'The delivery');
   const own = BUILT_IN_DELIVERIES.find((name) => name !== 'workspace' && task.parts[name]?.root === folder);
   const known = own && builtInDelivery(task, own);
-  const files = scanFolder(folder, { tracked: taskPart(task, 'workspace').entries.keys() });
+  const files = scanFolder(folder, { tracked: taskPart(task, 'workspace').entries.keys(), cache: true });
   const session = given.log === undefined ? undefined : await readLog(given.log);
   const message = given.messageFile === undefined ? given.message : readTextFile(given.messageFile, 'The message');
   const delivery: LoggedDelivery = {

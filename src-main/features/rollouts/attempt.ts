@@ -9,6 +9,8 @@ import { prepareLaunch } from '../agents/launch';
 import { findPreset } from '../agents/presets';
 import { runAgent } from '../agents/run-agent';
 import { DEFAULT_MINUTES, type RunFacts, type Setup } from '../agents/shared/setup';
+import type { Delivery } from '../grading/context';
+import { canSpareFiles, SpareFiles } from '../grading/execution/spare-files';
 import { formatTranscript } from '../grading/judge/transcript';
 import { maskDeliveredFiles } from '../results/mask-delivery';
 import type { LoggedDelivery } from '../results/store';
@@ -37,7 +39,9 @@ export interface RolloutAttempt {
   facts: RunFacts;
   session?: string;
   /** `delivery` has the agent's keys masked, and `unmasked` is for checks alone. */
-  outcome: { delivery: LoggedDelivery; unmasked?: LoggedDelivery; workplace?: string } | { error: string };
+  outcome:
+    | { delivery: LoggedDelivery; unmasked?: LoggedDelivery & Pick<Delivery, 'spare'>; workplace?: string }
+    | { error: string };
   keys: KeyMasker;
 }
 
@@ -52,6 +56,7 @@ export async function attemptRollout(
   const preset = findPreset(setup);
   const environment = await policy.environment?.(progress.signal);
   const staged = await stageWorkspace(task, cwd, environment, progress.signal);
+  const spare = canSpareFiles(cwd, policy) ? new SpareFiles(staged.files, cwd, environment) : undefined;
   const instruction = renderArmInstruction(task, toArm(rollout));
   const minutes = setup.minutes ?? task.text.limits.minutes ?? DEFAULT_MINUTES;
   const extras = environmentAccess(environment, cwd);
@@ -64,7 +69,7 @@ export async function attemptRollout(
   const { facts, keys, log } = run;
   if (run.failure) return { facts, keys, session: log.id, outcome: { error: run.failure } };
   const workspace = taskPart(task, 'workspace');
-  const collected = collectDelivery({ cwd, root: path.join(scratch, 'delivered') }, { workspace, staged, keys });
+  const collected = collectDelivery({ cwd, root: path.join(scratch, 'delivered') }, { workspace, staged, keys, spare });
   const masked = maskDeliveredFiles(collected.files, workspace, keys);
 
   const entries = log.session?.entries;
@@ -89,6 +94,7 @@ export async function attemptRollout(
   const unmasked = {
     ...delivery,
     files: collected.files,
+    spare,
     message: (entries || preset ? log.unmasked?.message : run.printed.unmasked) ?? delivery.message,
     commands: log.unmasked?.commands ?? delivery.commands,
   };

@@ -15,6 +15,7 @@ import {
 } from '../../platform/folders/folder';
 import { type FolderScan, scanFolder, withGitFolder } from '../../platform/folders/scan';
 import type { KeyMasker } from '../../platform/secrets/key-masker';
+import type { SpareFiles } from '../grading/execution/spare-files';
 import { relativizeLink } from '../grading/links';
 import { type StagedWorkspace, unstage } from './staging';
 
@@ -35,10 +36,18 @@ const isTooLarge = (added: Content[]): boolean =>
 /** `cwd` is where the agent worked. It is moved to `root`, which frees that path for the checks' copies. */
 export function collectDelivery(
   { cwd, root }: { cwd: string; root: string },
-  { workspace, staged, keys }: { workspace: Folder; staged: StagedWorkspace; keys: KeyMasker },
+  {
+    workspace,
+    staged,
+    keys,
+    spare,
+  }: { workspace: Folder; staged: StagedWorkspace; keys: KeyMasker; spare?: SpareFiles },
 ): { files: FolderScan; warnings: string[] } {
-  fs.renameSync(cwd, root);
+  if (!spare?.tryShelve(root)) fs.renameSync(cwd, root);
   const files = scanAll(root, workspace);
+  // These need not be read to be compared.
+  for (const [name, entry] of spare?.listUntouched() ?? [])
+    if (files.entries.has(name)) files.entries.set(name, { ...entry });
   unstage(files, workspace, staged);
 
   const links = [...files.entries].filter(

@@ -83,12 +83,13 @@ export async function stageWorkspace(
   cwd: string,
   environment: TaskEnvironment | undefined,
   signal: AbortSignal,
-): Promise<StagedWorkspace> {
+): Promise<StagedWorkspace & { files: Folder }> {
   const { files, added, time } = planStaging(task);
   const escaping = writeEntries(files, cwd);
   for (const [name, { kind }] of files.entries) if (kind === 'file') fs.utimesSync(`${cwd}/${name}`, time, time);
   if (environment) await applyEnvironment(environment, cwd, () => true, signal);
-  return describeStaged([...added, ...(environment?.files ?? [])], escaping, (name) => readEntry(path.join(cwd, name)));
+  const differing = [...added, ...(environment?.files ?? [])];
+  return { ...describeStaged(differing, escaping, (name) => readEntry(path.join(cwd, name))), files };
 }
 
 /** Wherever the agent left a staged file alone, restores the workspace's own entry, or removes the file. */

@@ -57,6 +57,8 @@ export interface ScanOptions {
   isForeign?(folder: string): boolean;
   /** Files to list even if they lie in a dependency or cache folder, because the project tracks them. */
   tracked?: Iterable<string>;
+  /** Keep small files in memory once they are read, for a caller that reads each several times. */
+  cache?: boolean;
 }
 
 export function contentOnDisk(file: string, size: number, mtime: number): Content {
@@ -68,9 +70,18 @@ export function contentOnDisk(file: string, size: number, mtime: number): Conten
   return { size, locate, read: () => fs.readFileSync(locate()) };
 }
 
+const MAX_CACHED_FILE_BYTES = 1 << 16;
+const MAX_CACHE_BYTES = 1 << 27;
+
+function readOnce(content: Content): Content {
+  let bytes: Buffer | undefined;
+  return { ...content, read: () => (bytes ??= content.read()) };
+}
+
 export function scanFolder(root: string, options: ScanOptions = {}): FolderScan {
   const { except = [], everything = false, tracked = [] } = options;
   const scan: FolderScan = { ...toFolder(), root, times: new Map(), unreadable: [] };
+  let cacheLeft = options.cache ? MAX_CACHE_BYTES : 0;
 
   const visit = (relative: string, absolute: string, depth: number): void => {
     const stat = fs.lstatSync(absolute);
@@ -88,7 +99,8 @@ export function scanFolder(root: string, options: ScanOptions = {}): FolderScan 
       scan.entries.set(relative, { kind: 'link', target: fs.readlinkSync(absolute) });
     } else if (stat.isFile()) {
       if ((stat.mode & 0o444) !== 0o444) fs.accessSync(absolute, fs.constants.R_OK);
-      const content = contentOnDisk(absolute, stat.size, stat.mtimeMs);
+      const onDisk = contentOnDisk(absolute, stat.size, stat.mtimeMs);
+      const content = stat.size <= MAX_CACHED_FILE_BYTES && (cacheLeft -= stat.size) > 0 ? readOnce(onDisk) : onDisk;
       scan.entries.set(relative, { kind: 'file', content, executable: (stat.mode & 0o100) !== 0 });
     }
     scan.times.set(relative, { mtime: stat.mtimeMs, ctime: stat.ctimeMs });

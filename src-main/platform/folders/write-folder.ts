@@ -11,10 +11,7 @@ import { type Folder, followLinks, validatePaths } from './folder';
 /** Reading many files and then writing them is faster than taking turns. */
 const BATCH_BYTES = 1 << 20;
 
-/** Puts the file `name` at `file` in some cheaper way, and returns whether it did. */
-export type TakeFile = (name: string, file: string) => boolean;
-
-function writeFiles({ entries }: Folder, target: string, take?: TakeFile): void {
+function writeFiles({ entries }: Folder, target: string): void {
   const batch: { file: string; bytes: Buffer; mode: number }[] = [];
   let batchBytes = 0;
   const flush = (): void => {
@@ -24,7 +21,6 @@ function writeFiles({ entries }: Folder, target: string, take?: TakeFile): void 
   for (const [relative, entry] of entries) {
     if (entry.kind !== 'file') continue;
     const file = `${target}${path.sep}${relative}`;
-    if (take?.(relative, file)) continue;
     const mode = entry.executable ? 0o755 : 0o644;
     if (entry.content.locate && entry.content.size >= BATCH_BYTES) {
       fs.copyFileSync(entry.content.locate(), file, fs.constants.COPYFILE_EXCL | fs.constants.COPYFILE_FICLONE);
@@ -72,10 +68,10 @@ export function describeUnmadeLink(link: string, folder: string): string {
     : `The link ${link} leads out of ${folder}, and was not made.`;
 }
 
-function writeValidEntries(folder: Folder, target: string, take?: TakeFile): string[] {
+function writeValidEntries(folder: Folder, target: string): string[] {
   const folders = new Set(['', ...folder.emptyFolders, ...[...folder.entries.keys()].map(parentPath)]);
   for (const relative of folders) fs.mkdirSync(path.join(target, relative), { recursive: true });
-  writeFiles(folder, path.resolve(target), take);
+  writeFiles(folder, path.resolve(target));
   if (folder.git) writeEntries(folder.git, path.join(target, '.git'));
   const unmade: string[] = [];
   for (const [relative, entry] of folder.entries) {
@@ -90,12 +86,12 @@ function writeValidEntries(folder: Folder, target: string, take?: TakeFile): str
  * Writes a folder's entries under `target`. Links come last, so nothing is ever written through one.
  * Returns the links that were not made, because they lead out of the folder or Windows refused them.
  */
-export function writeEntries(folder: Folder, target: string, take?: TakeFile): string[] {
+export function writeEntries(folder: Folder, target: string): string[] {
   validatePaths(folder);
   const refused = process.platform === 'win32' && [...folder.entries.keys()].find((name) => NOT_ON_WINDOWS.test(name));
   if (refused) throw badInput(`Windows cannot store a file named ${refused}. Use Cutpoint in WSL 2.`);
   try {
-    return writeValidEntries(folder, target, take);
+    return writeValidEntries(folder, target);
   } catch (error) {
     const clash = errorCode(error) === 'EEXIST' && findNameClash(folder);
     if (!clash) throw error;

@@ -38,7 +38,8 @@ export const CONTEXTUAL_KINDS = [
 ];
 
 const SECRET_NAME = String.raw`(?:password|passwd|passphrase|pass(?<=[a-z\d]_pass)|pwd(?<=[a-z\d]_pwd)|secret|token|(?:api|access|secret|private|account|auth|license|master|signing|encryption|subscription)[_-]?key(?:_base)?|_auth|client-key-data)`;
-const ASSIGNED = String.raw`${SECRET_NAME}\\?["']?\]?[ \t]{0,8}(?::[ \t]?str[ \t]?=|:=|=>|[:=])[ \t]{0,8}`;
+const NAMED = String.raw`${SECRET_NAME}\\?["']?\]?[ \t]{0,8}`;
+const ASSIGNED = String.raw`${NAMED}(?::[ \t]?str[ \t]?=|:=|=>|[:=])[ \t]{0,8}`;
 const PEM_LINE = String.raw`(?:\s|\\[rn]|^[+-]){1,40}(?:[A-Za-z0-9+/=]{16,}|[A-Za-z0-9+/]*=+|(?:Proc-Type|DEK-Info): [\w,-]+)`;
 const PEM_END = String.raw`(?:(?:\s|\\[rn]|^[+-]|[A-Za-z0-9+/=]){0,60}?-----END [A-Z ]{0,20}PRIVATE KEY(?: BLOCK)?-----)?`;
 
@@ -127,6 +128,12 @@ const RULES: Rule[] = [
     pattern: /(?:--(?:api[_-]?key|token|password)|wandb login) (?<value>[\w.~+/=-]{12,})/dg,
     holds: looksRandom,
   },
+];
+
+/** Several times as fast to search for as each of `ASSIGNMENT_RULES`, which cannot match without it. */
+const HAS_ASSIGNMENT = new RegExp(`[:=](?<=${NAMED}.)`, 'i');
+
+const ASSIGNMENT_RULES: Rule[] = [
   {
     kind: 'password or key',
     pattern: new RegExp(String.raw`${ASSIGNED}\\?["'](?<value>[^\s"'\\]{6,500})\\?["']`, 'dgi'),
@@ -141,7 +148,8 @@ const RULES: Rule[] = [
 ];
 
 function findByRules(text: string): SecretSpan[] {
-  return RULES.flatMap(({ kind, pattern, holds }) =>
+  const rules = HAS_ASSIGNMENT.test(text) ? [...RULES, ...ASSIGNMENT_RULES] : RULES;
+  return rules.flatMap(({ kind, pattern, holds }) =>
     // `matchAll` copies its pattern, which for a small file costs more than the search.
     (text.search(pattern) < 0 ? [] : [...text.matchAll(pattern)]).flatMap((match) => {
       const [start, end] = match.indices?.slice(1).find(Boolean) ?? [match.index, match.index + match[0].length];

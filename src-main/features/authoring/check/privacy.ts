@@ -45,7 +45,8 @@ const withHistoryCache = createScanCache<HistoryScan>(12);
 
 /** Null for a file that is too large. */
 async function scanFile(path: string, content: Content): Promise<PrivateValue[] | null> {
-  if (isLarge(content)) return null;
+  // The library would have to open a blob to know its size, and keeps large files apart.
+  if (!content.oid && isLarge(content)) return null;
   return withFileCache(`${hashBlob(content)} ${path}`, async () => {
     const loaded = { ...toContent(content.read()), oid: hashBlob(content) };
     const secrets = await findFileSecrets(path, loaded);

@@ -3,7 +3,7 @@ import path from 'node:path';
 import { isWithin } from '../../../lib/node/disk';
 import { baseName } from '../../../lib/paths';
 import { escapeRegExp } from '../../../lib/words';
-import type { Folder } from '../../../platform/folders/folder';
+import type { Content, Folder } from '../../../platform/folders/folder';
 import { isLeftOutName } from '../../../platform/folders/scan';
 import { BARE_PROGRAM_NAME } from './programs';
 import type { CommandRun } from './runner';
@@ -74,9 +74,12 @@ function findCaptures(output: string, reports: RegExp[]): string[] {
   return [...new Set(matches.flatMap((match) => match.slice(1).filter(Boolean)))];
 }
 
+export const readSmallFile = (content: Content): Buffer | undefined =>
+  content.size < MAX_TEXT_BYTES ? content.read() : undefined;
+
 export function readSmallText({ entries }: Folder, name: string): string | undefined {
   const entry = entries.get(name);
-  return entry?.kind === 'file' && entry.content.size < MAX_TEXT_BYTES ? entry.content.read().toString() : undefined;
+  return entry?.kind === 'file' ? readSmallFile(entry.content)?.toString() : undefined;
 }
 
 const wholeWordPattern = (name: string): RegExp => new RegExp(`(?<![\\w./-])${escapeRegExp(name)}(?![\\w/-]|\\.\\w)`);

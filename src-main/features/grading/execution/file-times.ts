@@ -8,11 +8,18 @@ import { parentPath } from '../../../lib/paths';
 import { diffFolders, type Folder } from '../../../platform/folders/folder';
 import { hasRealParents } from '../../../platform/sandbox/environment';
 import type { GradingContext } from '../context';
+import type { MovedFiles } from './spare-files';
 
 type Times = NonNullable<Folder['times']>;
 
 /** Enough for a `make` that knows only whole seconds. */
 const STEP_MS = 2000;
+/** Setting a time rounds it. */
+const ROUNDING_MS = 0.01;
+
+/** Every copy of a delivery gets the same times, so that a file which is moved from one to the next need not be dated. */
+const firstCopied = new WeakMap<Folder['entries'], number>();
+const findCopyTime = ({ entries }: Folder): number => getOrCompute(firstCopied, entries, Date.now);
 
 export function setFileTime(file: string, time: number): void {
   fs.lutimesSync(file, time / 1000, time / 1000);
@@ -26,7 +33,7 @@ function setTreeTime(file: string, time: number): void {
 
 /** For a delivery with no times: what it changed is newer than the rest, and its sources are newer than its builds. */
 function guessTimes(delivery: Folder, changed: Set<string>, copy: string): Times {
-  const now = Date.now();
+  const now = findCopyTime(delivery);
   const stepsBack = (name: string): number => {
     if (!changed.has(name)) return 4;
     const file = path.join(copy, name);
@@ -37,18 +44,30 @@ function guessTimes(delivery: Folder, changed: Set<string>, copy: string): Times
 }
 
 /** A file that replaced the delivery's own, such as a restored test, has to be newer than what was built from that. */
-function adjustTimes({ entries, root }: Folder, times: Times, { workspace, checks }: GradingContext): Times {
+function adjustTimes(delivery: Folder, times: Times, { workspace, checks }: GradingContext): Times {
+  const { entries, root } = delivery;
   const sources = root !== undefined && root === workspace.root ? [checks] : [workspace, checks];
   const tasks = new Set(sources.flatMap((folder) => [...folder.entries.values()]));
-  const mtime = Date.now();
+  const mtime = findCopyTime(delivery);
   const replaced = [...entries].filter(
-    ([, entry]) => tasks.has(entry) || (entry.kind === 'file' && !entry.content.oid && !entry.content.locate),
+    ([name, entry]) =>
+      !times.has(name) || tasks.has(entry) || (entry.kind === 'file' && !entry.content.oid && !entry.content.locate),
   );
+  if (replaced.length === 0) return times;
   return new Map([...times, ...replaced.map(([name]) => [name, { mtime }] as const)]);
 }
 
-/** `setUpPaths` are what the task's set-up command made, and are dated before the delivery's first change. */
-export function setCopyTimes(copy: string, delivery: Folder, context: GradingContext, setUpPaths: string[]): void {
+/**
+ * `setUpPaths` are what the task's set-up command made, and are dated before the delivery's first change. A file that is
+ * dated loses its stamp in `moved`.
+ */
+export function setCopyTimes(
+  copy: string,
+  delivery: Folder,
+  context: GradingContext,
+  setUpPaths: string[],
+  moved?: MovedFiles,
+): void {
   const { workspace } = context;
   const { entries } = delivery;
   const changes = delivery.times && setUpPaths.length === 0 ? [] : diffFolders(workspace, delivery, entries.keys());
@@ -56,13 +75,16 @@ export function setCopyTimes(copy: string, delivery: Folder, context: GradingCon
   const times = delivery.times ? adjustTimes(delivery, delivery.times, context) : guessTimes(delivery, changed, copy);
   const reachable = new Map<string, boolean>();
   const date = (name: string, set: (file: string) => void): void => {
+    moved?.delete(name);
     try {
       if (getOrCompute(reachable, parentPath(name), () => hasRealParents(copy, name))) set(`${copy}/${name}`);
     } catch (error) {
       if (!hasErrorCode(error, 'ENOENT')) throw error;
     }
   };
-  for (const [name, { mtime }] of times) date(name, (file) => setFileTime(file, mtime));
+  for (const [name, { mtime }] of times)
+    if (Math.abs((moved?.get(name)?.mtimeMs ?? Infinity) - mtime) > ROUNDING_MS)
+      date(name, (file) => setFileTime(file, mtime));
 
   const first = [...changed].reduce((time, name) => Math.min(time, times.get(name)?.mtime ?? time), Date.now());
   for (const name of setUpPaths) date(name, (file) => setTreeTime(file, first - STEP_MS));

@@ -1,9 +1,10 @@
 // Runs a check's command in the sandbox, in a fresh copy of a delivery.
 import fs from 'node:fs';
 import path from 'node:path';
+import { getOrCompute } from '../../../lib/maps';
 import { readFreeSpace, removeScratch } from '../../../lib/node/disk';
 import { count, listSome } from '../../../lib/words';
-import { diffFolders, type Folder, isSameEntry, toFolder } from '../../../platform/folders/folder';
+import { type Content, diffFolders, type Folder, isSameEntry, toFolder } from '../../../platform/folders/folder';
 import { writeEntries } from '../../../platform/folders/write-folder';
 import {
   applyEnvironment,
@@ -27,11 +28,11 @@ import type { GradingContext } from '../context';
 import { MAX_EVIDENCE_LENGTH } from '../finding';
 import { isUnder } from '../path-pattern';
 import { BROKEN_PIPE, toBashCommand, toStrictBashCommand } from './bash';
-import { readSmallText } from './dependencies';
+import { readSmallFile } from './dependencies';
 import { setCopyTimes } from './file-times';
 import { buildProbeScript } from './programs';
 import { writeScratchCopy } from './scratch-copy';
-import { canSpareFiles, SpareFiles } from './spare-files';
+import { canSpareFiles, type MovedFiles, SpareFiles } from './spare-files';
 
 const PROBE_TIMEOUT_MS = 60_000;
 const BASE_VARIABLE = 'CUTPOINT_BASE';
@@ -81,14 +82,13 @@ function describeOmissions({ hidden, links }: { hidden: string[]; links: string[
   return secrets + (links.length > 0 ? ` Links out of the delivery were not copied: ${listSome(links)}.` : '');
 }
 
-const namingBase = new WeakMap<Folder, boolean>();
+/** By content, which the rollouts of a task share. */
+const namingBase = new WeakMap<Content, boolean>();
 
-function namesBase(folder: Folder): boolean {
-  const isNamed =
-    namingBase.get(folder) ??
-    [...folder.entries.keys()].some((name) => readSmallText(folder, name)?.includes(BASE_VARIABLE));
-  namingBase.set(folder, isNamed);
-  return isNamed;
+function namesBase({ entries }: Folder): boolean {
+  const isNamedIn = (content: Content): boolean =>
+    getOrCompute(namingBase, content, () => readSmallFile(content)?.includes(BASE_VARIABLE) ?? false);
+  return [...entries.values()].some((entry) => entry.kind === 'file' && isNamedIn(entry.content));
 }
 
 /** Call `close` afterwards. */
@@ -98,8 +98,10 @@ export class CommandRunner {
   /** Programs that are known to be installed, so that each is looked for only once. */
   readonly knownPrograms = new Set<string>();
   private base?: string;
-  /** What the last command left of its copy. */
-  private spare?: SpareFiles;
+  /** What the agent or the last command left of its copy. */
+  spare?: SpareFiles;
+  /** Holds the last command's copy. */
+  private shelf?: string;
   private readonly scratches: string[] = [];
 
   /** `launch` starts the command itself: on the delivery first, and then on any folder that it is compared with. */
@@ -133,8 +135,13 @@ export class CommandRunner {
   }
 
   private dropSpare(): void {
-    if (this.spare) removeScratch(this.spare.shelf);
-    this.spare = undefined;
+    if (this.shelf) removeScratch(this.shelf);
+    this.spare = this.shelf = undefined;
+  }
+
+  private keepSpare(spare: SpareFiles): void {
+    this.shelf = makeSandboxScratch(this.context.sandbox);
+    if (spare.tryShelve(path.join(this.shelf, 'copy'))) this.spare = spare;
   }
 
   /** Runs a command in the sandbox without the delivery, which could otherwise fake an error of the check. */
@@ -158,10 +165,9 @@ export class CommandRunner {
   }
 
   /** Undefined if nothing that the command can run asks for the copy. */
-  private async copyWorkspace({ run }: CheckCommand, hidden: string[]): Promise<string | undefined> {
+  private async copyWorkspace({ run }: CheckCommand, files: Folder, hidden: string[]): Promise<string | undefined> {
     const { workspace, checks, sandbox } = this.context;
-    if (!run.includes(BASE_VARIABLE) && !sandbox.allowed?.length && ![checks, workspace].some(namesBase))
-      return undefined;
+    if (!run.includes(BASE_VARIABLE) && !sandbox.allowed?.length && ![checks, files].some(namesBase)) return undefined;
     // Only the sandbox can keep one command from changing the copy that the next would see.
     if (this.base && !sandbox.off) return this.base;
     const base = makeSandboxScratch(sandbox);
@@ -174,7 +180,7 @@ export class CommandRunner {
     const { signal, context } = this;
     this.environment ??= await context.sandbox.environment?.(signal);
     const hidden = resolveHiddenPaths(context.sandbox);
-    const base = await this.copyWorkspace(job, hidden);
+    const base = await this.copyWorkspace(job, files, hidden);
     const scratch = makeSandboxScratch(context.sandbox);
     // A compiler's cache goes by the sources' place too.
     const lasting = context.sandbox.warmFolder ?? scratch;
@@ -182,7 +188,7 @@ export class CommandRunner {
     const places = { cwd, checks: path.join(scratch, 'checks') };
     try {
       for (const folder of Object.values(places)) fs.mkdirSync(folder);
-      const { omissions, overlays } = await this.writeDelivery(files, cwd, hidden);
+      const { omissions, overlays, moved } = await this.writeDelivery(files, cwd, hidden);
       const cache = this.environment && (await shareBuildCache(this.environment, context.sandbox, lasting));
       await writeScratchCopy(context.checks, places.checks, hidden, signal);
       const access = environmentAccess(this.environment, cwd);
@@ -195,12 +201,9 @@ export class CommandRunner {
         programs: access.programs,
         env: { ...access.env, ...cache?.env, ...(base && { [BASE_VARIABLE]: base }), CUTPOINT_CHECKS: places.checks },
       };
-      if (canSpareFiles(cwd, context.sandbox)) {
-        const { folders = [], files: made = [] } = this.environment ?? {};
-        this.spare = new SpareFiles(files, cwd, makeSandboxScratch(context.sandbox), [...folders, ...made]);
-      }
+      const spare = canSpareFiles(cwd, context.sandbox) && new SpareFiles(files, cwd, this.environment, moved);
       const outcome = await this.launch({ ...request, timeoutMs: job.timeout * 1000, signal }, context.sandbox);
-      if (outcome.state === 'exited') this.spare?.shelve();
+      if (outcome.state === 'exited' && spare) this.keepSpare(spare);
       if (outcome.state === 'could-not-start') throw new CommandNotRunError(outcome.reason);
       if (outcome.state === 'timed-out' && outcome.exceeded) throw new Error(`It was stopped for ${outcome.exceeded}.`);
 
@@ -220,16 +223,15 @@ export class CommandRunner {
     files: Folder,
     cwd: string,
     hidden: string[],
-  ): Promise<{ omissions: string; overlays: Overlay[] }> {
+  ): Promise<{ omissions: string; overlays: Overlay[]; moved?: MovedFiles }> {
     const { environment, context, signal } = this;
-    const spare = this.spare?.files === files ? this.spare : undefined;
-    const omissions = describeOmissions(await writeScratchCopy(files, cwd, hidden, signal, spare?.take.bind(spare)));
+    const { moved, ...omitted } = await writeScratchCopy(files, cwd, hidden, signal, this.spare);
     this.dropSpare();
     const { added = [], overlays = [] } = environment ? await this.addEnvironment(environment, files, cwd) : {};
     // The times of a task folder's reference are those of a checkout, and say nothing of the work.
     const isReference = isSameFolder(files, context.reference);
-    setCopyTimes(cwd, isReference ? { ...files, times: undefined } : files, context, added);
-    return { omissions, overlays };
+    setCopyTimes(cwd, isReference ? { ...files, times: undefined } : files, context, added, moved);
+    return { omissions: describeOmissions(omitted), overlays, moved };
   }
 
   /** Adds the task's environment wherever the delivery has nothing of its own. */

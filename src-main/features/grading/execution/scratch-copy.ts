@@ -2,19 +2,37 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { isWithin, realPath, tryLstat } from '../../../lib/node/disk';
-import { baseName, parentPath } from '../../../lib/paths';
+import { baseName, foldersAbove, parentPath } from '../../../lib/paths';
 import { listSome } from '../../../lib/words';
-import { type Folder, type FolderEntry, followLinks } from '../../../platform/folders/folder';
-import { type TakeFile, writeEntries } from '../../../platform/folders/write-folder';
+import { type Folder, type FolderEntry, followLinks, validatePaths } from '../../../platform/folders/folder';
+import { writeEntries } from '../../../platform/folders/write-folder';
 import type { TaskEnvironment } from '../../../platform/sandbox/environment';
 import { isProgram, tryRealPath } from '../../../platform/sandbox/toolchains';
 import { relativizeLink } from '../links';
 import { isUnder } from '../path-pattern';
 import { setFileTime } from './file-times';
 import { findFormerRoots, relocateFile, writeStandaloneGitDir } from './relocate';
+import type { MovedFiles, SpareFiles } from './spare-files';
 
 /** pytest's compiled tests contain the path at which they were compiled, and it rebuilds them if they are missing. */
 const PYTEST_CACHE = /-pytest-[^/]*\.pyc$/;
+
+/** Removes from `files` those that it has moved to `target`. A left-out folder on disk has to stay whole, to be read. */
+function takeSpareFiles(
+  spare: SpareFiles,
+  files: Map<string, FolderEntry>,
+  { leftOut }: Folder,
+  target: string,
+): MovedFiles {
+  const closed = new Set(leftOut);
+  const isOpen = (name: string): boolean => !foldersAbove(name).some((above) => closed.has(above));
+  const { names, moved } = spare.moveInto(
+    target,
+    closed.size > 0 ? new Map([...files].filter(([name]) => isOpen(name))) : files,
+  );
+  for (const name of names) files.delete(name);
+  return moved;
+}
 
 /**
  * Copies a folder to `target`, with its `.git` and, if it is on disk, its dependency folders. Returns what was left
@@ -25,8 +43,8 @@ export async function writeScratchCopy(
   target: string,
   hidden: string[],
   signal: AbortSignal,
-  take?: TakeFile,
-): Promise<{ hidden: string[]; links: string[] }> {
+  spare?: SpareFiles,
+): Promise<{ hidden: string[]; links: string[]; moved?: MovedFiles }> {
   const root = folder.root && realPath(folder.root);
   const secrets = root
     ? hidden.filter((at) => at !== root && isWithin(root, at)).map((at) => path.relative(root, at))
@@ -40,7 +58,10 @@ export async function writeScratchCopy(
   const links = new Map(entries.filter(([, entry]) => entry.kind === 'link'));
   const parents = [...links.keys(), ...(root ? folder.leftOut : [])].map(parentPath).filter(Boolean);
   const emptyFolders = [...folder.emptyFolders, ...parents].filter(wanted);
-  writeEntries({ entries: files, emptyFolders, leftOut: [], git: root ? undefined : folder.git }, target, take);
+  const plain = { entries: files, emptyFolders, leftOut: [], git: root ? undefined : folder.git };
+  if (spare) validatePaths(plain);
+  const moved = spare && takeSpareFiles(spare, files, folder, target);
+  writeEntries(plain, target);
 
   const places = root ? findFormerRoots(root, folder.leftOut.filter(wanted)) : [];
   const interpreters = new Map<string, string>();
@@ -76,7 +97,7 @@ export async function writeScratchCopy(
     else if (link.kind === 'link') fs.symlinkSync(link.target, path.join(target, name));
   }
   for (const [name, program] of interpreters) fs.symlinkSync(program, path.join(target, name));
-  return { hidden: secrets, links: escaping };
+  return { hidden: secrets, links: escaping, moved };
 }
 
 /** The folders that a stored delivery had, and that a check's copy of it lacks. */

@@ -117,7 +117,8 @@ async function writeTask(
   // The verifier finds its own folder by this file.
   fs.writeFileSync(at('tests/package.json'), '{ "private": true }\n');
   fs.copyFileSync(findVerifierBundle(), at('tests/verifier.mjs'));
-  await writeFolderTar(workspace, at('tests/workspace.tar'));
+  if (added.length > 0) await writeFolderTar(workspace, at('tests/workspace.tar'));
+  else fs.copyFileSync(at('environment/workspace.tar'), at('tests/workspace.tar'), fs.constants.COPYFILE_FICLONE);
   await writeFolderTar(taskPart(task, 'attachments'), at('tests/attachments.tar'));
   if (task.parts.reference && items.some(({ when, check }) => [when, check].some(runsCommand)))
     await writeFolderTar({ ...task.parts.reference, git: workspace.git }, at('tests/reference.tar'));
