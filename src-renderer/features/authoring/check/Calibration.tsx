@@ -32,12 +32,35 @@ const MAX_COLUMNS = 4;
 
 const controlQueries = routeQueries('task-files', 'controls', ['list']);
 
+/** Mining grades some controls on only a few items, so no one run need have them all. */
+function listGradedItems(runs: CalibrationRun[]): CalibrationRun['items'] {
+  const all = runs.toSorted((a, b) => b.items.length - a.items.length).flatMap(({ items }) => items);
+  return [...new Map(all.map((item) => [item.id, item])).values()];
+}
+
+function VerdictCell({ run, item }: { run: CalibrationRun; item: string }): ReactNode {
+  const graded = run.items.find(({ id }) => id === item);
+  if (!graded) return <td className="faint">not run</td>;
+  const mark = (
+    <button type="button">
+      <VerdictMark verdict={graded.verdict} on={getColumnName(run)} />
+    </button>
+  );
+  return (
+    <td>
+      <Popover label={`${run.label}: ${graded.verdict}`} trigger={mark}>
+        <pre className="output">{graded.evidence}</pre>
+      </Popover>
+    </td>
+  );
+}
+
 function VerdictGrid({ runs, items }: { runs: CalibrationRun[]; items: RawFields[] | undefined }): ReactNode {
   return (
     <table className="calibrated card">
       <TableHead columns={[null, ...runs.map((run) => ({ name: getColumnName(run), title: run.label }))]} />
       <tbody>
-        {runs[0]?.items.map(({ id, text }, row) => (
+        {listGradedItems(runs).map(({ id, text }) => (
           <tr key={id}>
             <th scope="row">
               <button type="button" onClick={() => setParams(toItemParams(id, items) ?? { tab: 'rubric' })}>
@@ -45,20 +68,7 @@ function VerdictGrid({ runs, items }: { runs: CalibrationRun[]; items: RawFields
               </button>
             </th>
             {runs.map((run, at) => (
-              <td key={at}>
-                {run.items[row] && (
-                  <Popover
-                    label={`${run.label}: ${run.items[row].verdict}`}
-                    trigger={
-                      <button type="button">
-                        <VerdictMark verdict={run.items[row].verdict} on={getColumnName(run)} />
-                      </button>
-                    }
-                  >
-                    <pre className="output">{run.items[row].evidence}</pre>
-                  </Popover>
-                )}
-              </td>
+              <VerdictCell key={at} run={run} item={id} />
             ))}
           </tr>
         ))}
