@@ -32,7 +32,7 @@ export function MiningOffer(): ReactNode {
     <Callout tone="accent" action={open}>
       {isRunning
         ? 'A suite is being made.'
-        : `${count(awaiting, 'mined task awaits', 'mined tasks await')} your review.`}
+        : `${count(awaiting, 'task')} of the last mined suite ${awaiting === 1 ? 'awaits' : 'await'} your review.`}
     </Callout>
   );
 }
