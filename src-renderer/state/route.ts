@@ -32,6 +32,12 @@ function parse(hash: string): Route {
 export const useRoute = create<Route>(() => parse(location.hash));
 export const useParam = (name: string): string | undefined => useRoute((route) => route.params[name]);
 
+const leftAt = new Map<string, string>();
+useRoute.subscribe((_, { path, params }) => leftAt.set(href(path), href(path, params)));
+
+/** A link back to a screen, with the filters and the selection that it was left with. */
+export const asItWasLeft = (link: string): string => leftAt.get(link) ?? link;
+
 let pending: number | undefined;
 
 function writeAddress(): void {

@@ -1,5 +1,6 @@
-import { type ReactNode, useRef, useState } from 'react';
+import { type ReactNode, useRef } from 'react';
 import { useCommands } from '../state/commands';
+import { useEntered } from '../state/entered';
 import { navigate } from '../state/route';
 import { useReveal, VirtualList } from './VirtualList';
 
@@ -20,9 +21,9 @@ export interface ListRow {
 
 const getKey = (row: ListRow): string => row.key;
 
-/** The list of a whole screen: J and K move, and Enter opens. */
+/** The list of a whole screen: J and K move, and Enter opens. It comes back at the row where it was left. */
 export function RowList({ label, rows }: { label: string; rows: ListRow[] }): ReactNode {
-  const [activeKey, setActiveKey] = useState<string>();
+  const [activeKey, setActiveKey] = useEntered<string | undefined>(`active row of ${label}`, undefined);
   const index = rows.findIndex(({ key }) => key === activeKey);
   const reveal = useReveal(index);
   // The focus follows the active row, or Enter would go elsewhere. Only once, since scrolling remounts a row.

@@ -4,7 +4,7 @@ import { Tabs as RadixTabs } from 'radix-ui';
 import { type ComponentProps, Fragment, type ReactNode, useEffect, useRef } from 'react';
 import { Group, Panel, Separator, useDefaultLayout } from 'react-resizable-panels';
 import type { Command } from '../state/commands';
-import { setParams, useParam } from '../state/route';
+import { asItWasLeft, setParams, useParam } from '../state/route';
 
 interface ScreenProps {
   title: string;
@@ -24,7 +24,7 @@ export function Screen({ title, parent, labels, actions, children }: ScreenProps
       <header className="screen-header bar">
         {parent && (
           <>
-            <a href={parent.href}>{parent.title}</a>
+            <a href={asItWasLeft(parent.href)}>{parent.title}</a>
             <ChevronRight />
           </>
         )}

@@ -48,7 +48,7 @@ it('filters, sorts and groups tasks, and acts on those that are chosen and in vi
 
   await page.goBack();
   await titles().toEqual(['Add a parser test', 'Fix the parser']);
-  await field(page, 'Choose Fix the parser').click();
+  await field(page, 'Choose Add a parser test').click();
   await button(page, 'Remove…').click();
   await button(page, 'Remove').click();
   await textIn(page.getByRole('dialog')).toContain('Removed 1 of 1 task');
@@ -57,6 +57,62 @@ it('filters, sorts and groups tasks, and acts on those that are chosen and in vi
   await field(page, 'Status').selectOption('approved');
   await button(page, 'Clear the filters').click();
   await titles().toEqual(['Add a parser test', 'Write docs']);
+});
+
+/** The list of `total` tasks that all have the same title. */
+async function openTasks(total, options) {
+  const { user, api } = await newUserWithApi();
+  const folder = taskFolder();
+  for (let n = 0; n < total; n++) await api.tasks.importFolder({ folder });
+  return { api, ...(await openPage({ user, route: '#/tasks', ...options })) };
+}
+
+it('comes back from a task to the same filter, choice and row', async () => {
+  const { page } = await openTasks(12, { viewport: { width: 1280, height: 400 } });
+  const list = region(page, 'Tasks');
+  await field(page, 'Status').selectOption('draft');
+  await list.getByRole('checkbox').nth(1).click();
+  for (let n = 0; n < 12; n++) await page.keyboard.press('j');
+  const last = await list.locator('[data-active]').getAttribute('href');
+  await list.locator('[data-active]').click();
+  await page.getByRole('main').getByRole('link', { name: 'Tasks', exact: true }).click();
+
+  expect(await field(page, 'Status').inputValue()).toBe('draft');
+  await page.getByText('12 tasks, 1 chosen').waitFor();
+  expect(await list.locator('[data-active]').getAttribute('href')).toBe(last);
+  await eventually(() => list.evaluate(({ scrollTop }) => scrollTop)).toBeGreaterThan(0);
+});
+
+it('says how far work on several tasks is, and what was done when it is stopped', async () => {
+  const { page, api } = await openTasks(4, { expected: /status of 4/ });
+  const ids = (await api.tasks.list()).map(({ id }) => id);
+  await field(page, 'Choose all in view').click();
+  await button(page, 'Remove…').click();
+  await api.tasks.remove({ id: ids[0] });
+  await page.route('**/rpc/tasks/remove', (route) => route.request().postData().includes(ids[2]) || route.continue());
+  await button(page, 'Remove').click();
+  const dialog = page.getByRole('dialog');
+  await textIn(dialog).toContain('Task 3 of 4');
+
+  await page.keyboard.press('Escape');
+  await textIn(dialog).toContain('Removed 1 of 4 tasks.');
+  await textIn(dialog).toMatch(new RegExp(`${ids[0]}.: The library has no[^]*${ids[2]}.*1 more was not tried`));
+  await button(page, 'Done').click();
+  expect((await api.tasks.list()).map(({ id }) => id)).toEqual(ids.slice(2));
+});
+
+it('shows a search hit that lies deep in a reply or a command', async () => {
+  const user = newUser();
+  const filler = 'Some words.\n\n'.repeat(200);
+  const log = new ClaudeLog().request('Go').bash(`echo '${filler}a walrus'`).reply(`${filler}An orca.`);
+  await user.json('import', log.save(user.home));
+  const { page } = await openPage({ user, route: '#/sessions' });
+  for (const word of ['walrus', 'orca']) {
+    await page.getByRole('searchbox').fill(word);
+    await region(page, 'Matches').getByRole('link', { name: word }).click();
+    await textIn(region(page, 'Transcript').locator('[aria-current]')).toMatch(new RegExp(`^[^]{0,400}${word}`));
+    await page.goBack();
+  }
 });
 
 it('shows a search hit in a folded request, and stays there while the log grows', async () => {

@@ -4,7 +4,7 @@ import type { ReactNode } from 'react';
 import { relativeToRoot, withRelativePaths } from '../../../../src-main/lib/paths';
 import { Badge, Loaded } from '../../../ui/feedback';
 import { sessionQueries } from '../queries';
-import type { FoldableEntryProps } from './entries';
+import { type FoldableEntryProps, SearchExcerpt } from './entries';
 
 interface ToolEntryProps extends FoldableEntryProps {
   session: string;
@@ -12,7 +12,7 @@ interface ToolEntryProps extends FoldableEntryProps {
   onOpenFile: (path: string) => void;
 }
 
-function ToolDetail({ row, session, root, onOpenFile }: ToolEntryProps): ReactNode {
+function ToolDetail({ row, query, session, root, onOpenFile }: ToolEntryProps): ReactNode {
   const use = useQuery(sessionQueries.toolUse({ session, key: row.key }));
   const paths = [...new Set(row.tool?.paths)].flatMap((path) => relativeToRoot(root, path) || []);
   return (
@@ -31,6 +31,7 @@ function ToolDetail({ row, session, root, onOpenFile }: ToolEntryProps): ReactNo
       <Loaded query={use}>
         {({ input, output }) => (
           <>
+            <SearchExcerpt text={input} query={query} />
             <pre className="output" tabIndex={0} aria-label="Input">
               {input}
             </pre>

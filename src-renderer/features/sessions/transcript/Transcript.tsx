@@ -6,7 +6,7 @@ import { Loaded } from '../../../ui/feedback';
 import { Markdown } from '../../../ui/Markdown';
 import { VirtualList } from '../../../ui/VirtualList';
 import { type RequestRow, sessionQueries, type TranscriptRow } from '../queries';
-import { RequestEntry, ThinkingEntry } from './entries';
+import { RequestEntry, SearchExcerpt, ThinkingEntry } from './entries';
 import { ToolEntry } from './ToolEntry';
 import { compareToCut, type TranscriptPosition } from './useTranscriptPosition';
 
@@ -59,22 +59,21 @@ function TranscriptRows({
     // A search hit starts open, except in a request, which may be pages long and is folded around the hit.
     const open = toggled.has(row.key) !== (query !== undefined && row.kind !== 'request');
     const onToggle = (): void => setToggled(new Set(toggleItem([...toggled], row.key)));
-    const folding = { row, open, onToggle };
+    const folding = { row, open, query, onToggle };
     switch (row.kind) {
       case 'request': {
         const cutHere = onCut && row.request !== cut ? () => onCut(row.request) : undefined;
         return (
-          <RequestEntry
-            {...folding}
-            session={context.session}
-            request={requests[row.request - 1]}
-            onCut={cutHere}
-            query={query}
-          />
+          <RequestEntry {...folding} session={context.session} request={requests[row.request - 1]} onCut={cutHere} />
         );
       }
       case 'reply':
-        return <Markdown text={row.text} />;
+        return (
+          <>
+            <SearchExcerpt text={row.text} query={query} />
+            <Markdown text={row.text} />
+          </>
+        );
       case 'thinking':
         return <ThinkingEntry {...folding} />;
       case 'tool':

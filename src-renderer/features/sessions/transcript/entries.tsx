@@ -11,19 +11,28 @@ import { highlightWords, splitAtWords } from '../search-words';
 export interface FoldableEntryProps {
   row: TranscriptRow;
   open: boolean;
+  /** The search that found this row. */
+  query?: string;
   onToggle: () => void;
 }
 
 const MAX_FOLDED_LENGTH = 700;
 const LENGTH_BEFORE_HIT = 150;
+const EXCERPT_LENGTH = 2 * LENGTH_BEFORE_HIT;
 
 /** The start of a long text, or the part around a search hit. The longest word is the least likely to be met by chance. */
-function fold(text: string, query: string): string {
+function fold(text: string, query: string, length = MAX_FOLDED_LENGTH): string {
   const [longest = ''] = query.split(/[\s"]+/).sort((a, b) => b.length - a.length);
   const [before = '', hit] = splitAtWords(text, longest);
   const start = hit === undefined ? 0 : Math.max(0, before.length - LENGTH_BEFORE_HIT);
-  const end = start + MAX_FOLDED_LENGTH;
+  const end = start + length;
   return `${start > 0 ? '…' : ''}${text.slice(start, end)}${end < text.length ? '…' : ''}`;
+}
+
+/** Stands above a long text that a search found, in which the hit may lie pages down. */
+export function SearchExcerpt({ text, query }: { text: string; query?: string }): ReactNode {
+  if (!query || text.length <= EXCERPT_LENGTH) return null;
+  return <p className="search-excerpt card">{highlightWords(fold(text, query, EXCERPT_LENGTH), query)}</p>;
 }
 
 function RequestMarks({ request }: { request: RequestRow }): ReactNode {
@@ -45,7 +54,7 @@ function PastedImages({ session, at }: { session: string; at: number }): ReactNo
 }
 
 export function RequestEntry(
-  props: FoldableEntryProps & { session: string; request?: RequestRow; query?: string; onCut?: () => void },
+  props: FoldableEntryProps & { session: string; request?: RequestRow; onCut?: () => void },
 ): ReactNode {
   const { row, open, onToggle, session, request, query = '', onCut } = props;
   const long = row.text.length > MAX_FOLDED_LENGTH;

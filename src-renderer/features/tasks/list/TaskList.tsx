@@ -1,11 +1,12 @@
 // The library's tasks, to filter, sort, group and choose from. The address holds all of that but the choice.
 import { SearchX } from 'lucide-react';
-import { type ReactNode, useRef, useState } from 'react';
+import { type ReactNode, useRef } from 'react';
 import { groupBy } from '../../../../src-main/lib/collections';
 import { baseName } from '../../../../src-main/lib/paths';
 import { count } from '../../../../src-main/lib/words';
 import { describeAge } from '../../../lib/time';
 import { useCommands } from '../../../state/commands';
+import { useEntered } from '../../../state/entered';
 import { links, setParams, useRoute } from '../../../state/route';
 import { ActionButton, Button, type UserAction } from '../../../ui/Button';
 import { Badge, Empty } from '../../../ui/feedback';
@@ -102,14 +103,13 @@ interface TaskListProps {
 
 export function TaskList({ tasks, actions }: TaskListProps): ReactNode {
   const view = useTaskView();
-  const [marked, setMarked] = useState<ReadonlySet<string>>(new Set());
+  const [marked, setMarked] = useEntered<string[]>('chosen tasks', []);
   const shown = arrangeTasks(tasks, view);
-  const chosen = shown.filter(({ id }) => marked.has(id));
+  const chosen = shown.filter(({ id }) => marked.includes(id));
   function choiceFor(label: string, some: TaskRow[]): RowChoice {
     const ids = some.map(({ id }) => id);
-    const checked = ids.length > 0 && ids.every((id) => marked.has(id));
-    const toggle = (): void =>
-      setMarked(new Set(checked ? [...marked].filter((id) => !ids.includes(id)) : [...marked, ...ids]));
+    const checked = ids.length > 0 && ids.every((id) => marked.includes(id));
+    const toggle = (): void => setMarked(checked ? marked.filter((id) => !ids.includes(id)) : [...marked, ...ids]);
     return { label, checked, toggle };
   }
   const all = choiceFor('Choose all in view', shown);

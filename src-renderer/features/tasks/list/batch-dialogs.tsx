@@ -1,5 +1,5 @@
 // Checking, approving and removing several tasks at once.
-import type { ReactNode } from 'react';
+import { type ReactNode, useState } from 'react';
 import { errorMessage } from '../../../../src-main/lib/errors';
 import { count, listSome } from '../../../../src-main/lib/words';
 import { api, type CallOptions } from '../../../rpc/client';
@@ -21,23 +21,48 @@ interface BatchDialogProps extends BatchProps {
   each: (id: string, call: CallOptions) => Promise<unknown>;
 }
 
-/** One task's refusal does not stop the others. The report names each. */
-function BatchDialog({ tasks, done, each, ...dialog }: BatchDialogProps): ReactNode {
+/** Titles are often alike, and the list finds a task by its id. */
+const nameTask = (task: TaskRow): string => `${describeTask(task)} (${task.id})`;
+
+/** One task's refusal does not stop the others. The report names each, also when the work was stopped halfway. */
+function BatchDialog({ tasks, done, each, onClose, ...dialog }: BatchDialogProps): ReactNode {
   const total = count(tasks.length, 'task');
+  const [stop] = useState(() => new AbortController());
+  const [current, setCurrent] = useState<TaskRow>();
   async function work(call: CallOptions): Promise<DialogReport> {
     await saveNow();
+    const signal = AbortSignal.any([call.signal, stop.signal]);
     const warnings: string[] = [];
-    for (const task of tasks) {
-      call.signal.throwIfAborted();
-      await each(task.id, call).catch((error: unknown) =>
-        warnings.push(`${describeTask(task)}: ${errorMessage(error)}`),
-      );
+    let succeeded = 0;
+    for (const [index, task] of tasks.entries()) {
+      setCurrent(task);
+      try {
+        await each(task.id, { signal });
+        succeeded++;
+      } catch (error) {
+        if (!signal.aborted) {
+          warnings.push(`${nameTask(task)}: ${errorMessage(error)}`);
+          continue;
+        }
+        const left = count(tasks.length - index - 1, 'more was', 'more were');
+        warnings.push(`Stopped during ${nameTask(task)}, which may have got through. ${left} not tried.`);
+        break;
+      }
     }
-    return { summary: `${done} ${tasks.length - warnings.length} of ${total}.`, warnings };
+    setCurrent(undefined);
+    return { summary: `${done} ${succeeded} of ${total}.`, warnings };
   }
+  const close = current ? () => stop.abort() : onClose;
   return (
-    <ReportingDialog {...dialog} title={`${dialog.verb} ${total}`} work={work}>
-      <p className="faint">{listSome(tasks.map(describeTask), 5)}</p>
+    <ReportingDialog {...dialog} title={`${dialog.verb} ${total}`} work={work} onClose={close}>
+      <p className="faint" role="status">
+        {current
+          ? `Task ${tasks.indexOf(current) + 1} of ${tasks.length}: ${describeTask(current)}`
+          : listSome(
+              tasks.map((task) => `“${describeTask(task)}”`),
+              5,
+            )}
+      </p>
     </ReportingDialog>
   );
 }
