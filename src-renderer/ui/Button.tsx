@@ -8,13 +8,13 @@ interface ButtonProps extends ComponentProps<'button'> {
   /** Shows a spinner, and takes no second press. */
   busy?: boolean;
   keys?: string;
-  /** It steps, so each click of a double-click counts. So it does for a toggle, and for no other button. */
+  /** It steps, so each click of a double-click counts. By default only a toggle does. */
   repeats?: boolean;
 }
 
 export function Button(props: ButtonProps): ReactNode {
   const { variant = 'plain', icon: Icon, busy, keys, repeats, onClick, children, ...rest } = props;
-  const isOnce = !repeats && rest['aria-pressed'] === undefined;
+  const isOnce = !(repeats ?? rest['aria-pressed'] !== undefined);
   return (
     <button
       type="button"

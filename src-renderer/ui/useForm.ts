@@ -8,11 +8,15 @@ export interface FieldProps<Value> {
   onChange: (value: Value) => void;
 }
 
-/** A form's values, and a function that gives the props for one of its fields. */
-export function useForm<Values extends object>(initial: Values): [Values, Bind<Values>] {
-  const [values, setValues] = useState(initial);
+/**
+ * A form's values, and a function that gives the props for one of its fields. A field follows `saved` until it is
+ * edited, so that saving the form does not undo what was changed elsewhere meanwhile.
+ */
+export function useForm<Values extends object>(saved: Values): [Values, Bind<Values>] {
+  const [edited, setEdited] = useState<Partial<Values>>({});
+  const values = { ...saved, ...edited };
   return [
     values,
-    (name) => ({ value: values[name], onChange: (value) => setValues((old) => ({ ...old, [name]: value })) }),
+    (name) => ({ value: values[name], onChange: (value) => setEdited((old) => ({ ...old, [name]: value })) }),
   ];
 }

@@ -96,7 +96,7 @@ it('says how far work on several tasks is, and what was done when it is stopped'
 
   await page.keyboard.press('Escape');
   await textIn(dialog).toContain('Removed 1 of 4 tasks.');
-  await textIn(dialog).toMatch(new RegExp(`${ids[0]}.: The library has no[^]*${ids[2]}.*1 more was not tried`));
+  await textIn(dialog).toMatch(new RegExp(`${ids[2]}.*1 more was not tried[^]*${ids[0]}.: The library has no`));
   await button(page, 'Done').click();
   expect((await api.tasks.list()).map(({ id }) => id)).toEqual(ids.slice(2));
 });

@@ -1,5 +1,6 @@
 // The window beside another editor, a restarted server and a hasty hand.
 import { expect, it } from 'vitest';
+import { taskFolder } from '../rollouts/support.js';
 import { newApi, RUBRIC, rubricOf } from '../support/api.js';
 import { ClaudeLog } from '../support/claude-log.js';
 import { seriousProblems } from '../support/axe.js';
@@ -158,6 +159,9 @@ it('shows the time limit as it is saved, reads .001 as a number, and makes an it
   await saved(page);
   await edit({ limits: { minutes: 30 } });
   await eventually(() => limit.inputValue()).toBe('30');
+  await limit.clear();
+  await limit.pressSequentially('2h');
+  await textIn(region(page, 'Editor')).toContain('The limit is now 2 minutes.');
 
   await tab(page, 'Instruction').click();
   const rule = await field(page, 'Text of statement 1').inputValue();
@@ -209,6 +213,12 @@ it('keeps a new token on screen, and shows how the baseline was measured', async
   expect(await field(page, 'How it was measured').inputValue()).toBe('Three runs.');
   await button(page, 'Cancel').click();
 
+  await page.keyboard.press('e');
+  await field(page, 'Name').fill('Quicker');
+  await ledger.editObjective({ objective: objective.id, metric: 'latency' });
+  await eventually(() => field(page, 'Metric').inputValue()).toBe('latency');
+  await button(page, 'Cancel').click();
+
   await tab(page, 'Agents').click();
   await page.getByRole('button', { name: 'New agent' }).first().click();
   await field(page, 'Name').fill('ada');
@@ -219,4 +229,69 @@ it('keeps a new token on screen, and shows how the baseline was measured', async
   await page.keyboard.press('Escape');
   await page.getByText('It cannot be shown again.').waitFor();
   expect(await field(page, 'Token').inputValue()).toBe(token);
+});
+
+/** A result whose items a person has to decide, in the window. */
+async function openUndecided() {
+  const { page, user, server } = await openPage();
+  const { api } = await newApi(user.library);
+  const checks = { first: { kind: 'person' }, second: { kind: 'person' } };
+  const { id: task } = await api.tasks.importFolder({ folder: taskFolder({ checks }) });
+  const { id } = await api.results.grade({ task, delivery: 'workspace' });
+  return { page, api, id, url: server.url };
+}
+
+it('keeps the reason for a verdict while another item is looked at', async () => {
+  const { page, id, url } = await openUndecided();
+  async function expectReasonKept() {
+    await field(page, 'Reason').fill('Half a thought');
+    await field(page, 'Reason').blur();
+    await page.keyboard.press('j');
+    await eventually(() => field(page, 'Reason').evaluateAll(([input]) => input?.value ?? '')).toBe('');
+    await page.keyboard.press('k');
+    await eventually(() => field(page, 'Reason').evaluateAll(([input]) => input?.value)).toBe('Half a thought');
+  }
+  await page.goto(`${url}#/review`);
+  await expectReasonKept();
+  await page.goto(`${url}#/results/${id}`);
+  await button(page, 'Decide…').click();
+  await expectReasonKept();
+});
+
+it('decides one item for a slow double-click in Review', async () => {
+  const { page, api, url } = await openUndecided();
+  await page.goto(`${url}#/review`);
+  await button(page, 'Pass').click();
+  await textIn(region(page, 'Queue')).toContain('1 waiting');
+  await button(page, 'Pass').hover();
+  await eventually(() => button(page, 'Pass').isEnabled()).toBe(true);
+  await page.mouse.down({ clickCount: 2 });
+  await page.mouse.up({ clickCount: 2 });
+  await button(page, 'Fail').click();
+  await textIn(region(page, 'Queue')).toContain('0 waiting');
+  expect(await api.results.list()).toMatchObject([{ score: { passed: 1, failed: 1 } }]);
+});
+
+it('saves from a dialog without undoing what was changed elsewhere in another field', async () => {
+  const { page, user } = await openPage({ route: '#/results?tab=setups' });
+  const { api } = await newApi(user.library);
+  const setup = { name: 'mine', agent: 'command', command: 'echo old' };
+  await api.setups.save({ setup });
+  await button(page, 'Edit mine').click();
+  await field(page, 'Model').fill('small');
+  await api.setups.save({ setup: { ...setup, command: 'echo new' }, replace: true });
+  await eventually(() => field(page, 'Command').inputValue()).toBe('echo new');
+  await button(page, 'Save setup').click();
+  await eventually(() => api.setups.list()).toContainEqual(
+    expect.objectContaining({ model: 'small', command: 'echo new' }),
+  );
+});
+
+it('keeps the tasks that were ticked for a suite through Escape', async () => {
+  const { page, user } = await openPage({ route: '#/results?tab=suites' });
+  await (await newApi(user.library)).api.tasks.importFolder({ folder: taskFolder() });
+  await page.getByRole('button', { name: 'New suite…' }).first().click();
+  await page.getByRole('dialog').getByRole('checkbox').last().check();
+  await page.keyboard.press('Escape');
+  await textIn(page.getByRole('dialog')).toContain('To discard what you entered, press Cancel.');
 });

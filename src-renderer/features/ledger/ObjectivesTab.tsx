@@ -198,7 +198,7 @@ function ObjectiveView({ objective }: { objective: Objective }): ReactNode {
     icon: Pencil,
     keys: 'e',
     disabled,
-    run: () => show(<ObjectiveDialog old={objective} />),
+    run: () => show(<ObjectiveDialog objective={objective.id} />),
   };
   const items = [
     {

@@ -26,8 +26,9 @@ const SCORES = {
   context: 'Context scope',
 };
 
-export function ObjectiveDialog({ old }: { old?: Objective }): ReactNode {
-  const { project } = useProject();
+export function ObjectiveDialog({ objective }: { objective?: Objective['id'] }): ReactNode {
+  const { project, objectives } = useProject();
+  const old = objectives.find(({ id }) => id === objective);
   const suites = useQuery(suiteQueries.list()).data ?? [];
   const {
     metric = '',

@@ -1,6 +1,6 @@
 import { useMutation } from '@tanstack/react-query';
 import { UserRound } from 'lucide-react';
-import { type ReactNode, useState } from 'react';
+import type { ReactNode } from 'react';
 import {
   briefEvidence,
   type Decision,
@@ -11,6 +11,7 @@ import { describeMoment } from '../../lib/time';
 import { toWindowWording } from '../../lib/window-wording';
 import { api } from '../../rpc/client';
 import { useCommands } from '../../state/commands';
+import { useEntered } from '../../state/entered';
 import { setParams } from '../../state/route';
 import { Button, SegmentedControl } from '../../ui/Button';
 import { Badge, ErrorNote } from '../../ui/feedback';
@@ -26,9 +27,19 @@ const MAX_REASON_LENGTH = 160;
 /** A program says last why it failed. The first line, which says how it ended, is in the row above. */
 const scrollToEnd = (output: HTMLElement | null): void => output?.scrollTo({ top: output.scrollHeight });
 
-function DecisionForm({ result, item, onClose }: { result: string; item: GradedItem; onClose: () => void }): ReactNode {
-  const [verdict, setVerdict] = useState<Decision['verdict']>(item.verdict === 'pass' ? 'fail' : 'pass');
-  const [reason, setReason] = useState('');
+type EnteredDecision = Pick<Decision, 'verdict' | 'reason'>;
+
+interface DecisionFormProps {
+  result: string;
+  item: GradedItem;
+  entered: EnteredDecision;
+  /** Undefined closes the form. */
+  onChange: (entered: EnteredDecision | undefined) => void;
+}
+
+function DecisionForm({ result, item, entered, onChange }: DecisionFormProps): ReactNode {
+  const { verdict, reason } = entered;
+  const onClose = (): void => onChange(undefined);
   const decide = useMutation({
     mutationFn: () => api.results.decide({ id: result, item: item.id, verdict, reason }),
     onSuccess: onClose,
@@ -44,14 +55,19 @@ function DecisionForm({ result, item, onClose }: { result: string; item: GradedI
       }}
     >
       <div>
-        <SegmentedControl label="Your verdict" value={verdict} options={CHOICES} onChange={setVerdict} />
+        <SegmentedControl
+          label="Your verdict"
+          value={verdict}
+          options={CHOICES}
+          onChange={(chosen) => onChange({ verdict: chosen, reason })}
+        />
       </div>
       <TextField
         label="Reason"
         hint="The grader’s verdict is kept beside yours."
-        autoFocus
+        autoFocus={!reason}
         value={reason}
-        onChange={setReason}
+        onChange={(typed) => onChange({ verdict, reason: typed })}
       />
       <ErrorNote error={decide.error} />
       <div className="row">
@@ -65,10 +81,11 @@ function DecisionForm({ result, item, onClose }: { result: string; item: GradedI
 }
 
 function ItemDetail({ result, item }: { result: string; item: GradedItem }): ReactNode {
-  const [deciding, setDeciding] = useState(false);
+  const [entered, setEntered] = useEntered<EnteredDecision | undefined>(`decision ${result} ${item.id}`, undefined);
+  const start = (): void => setEntered(entered ?? { verdict: item.verdict === 'pass' ? 'fail' : 'pass', reason: '' });
   const grader = item.grader ?? item;
   const verb = item.verdict === 'ungraded' ? 'Decide' : 'Override';
-  useCommands([{ title: `${verb} this item`, keys: 'o', run: () => setDeciding(true) }]);
+  useCommands([{ title: `${verb} this item`, keys: 'o', run: start }]);
   return (
     <div className="findings stack">
       {item.decisions?.toReversed().map(({ verdict, reason, time }, index) => (
@@ -105,11 +122,11 @@ function ItemDetail({ result, item }: { result: string; item: GradedItem }): Rea
           </pre>
         )}
       </div>
-      {deciding ? (
-        <DecisionForm result={result} item={item} onClose={() => setDeciding(false)} />
+      {entered ? (
+        <DecisionForm {...{ result, item, entered }} onChange={setEntered} />
       ) : (
         <div>
-          <Button icon={UserRound} keys="o" onClick={() => setDeciding(true)}>
+          <Button icon={UserRound} keys="o" onClick={start}>
             {verb}…
           </Button>
         </div>

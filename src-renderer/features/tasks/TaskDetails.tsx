@@ -6,6 +6,7 @@ import {
   describeCommit,
 } from '../../../src-main/features/replay/shared/workspace';
 import { STAGES } from '../../../src-main/features/tasks/shared/task';
+import { count } from '../../../src-main/lib/words';
 import { describeMoment } from '../../lib/time';
 import { links } from '../../state/route';
 import { Button } from '../../ui/Button';
@@ -20,12 +21,14 @@ function TimeLimit({ task: { text, edit } }: { task: OpenTask }): ReactNode {
   const [typed, setTyped] = useTypedText(saved);
   const isLimit = (given: string): boolean =>
     given.trim() === '' || (Number(given) > 0 && Number.isFinite(Number(given)));
+  // The start of what was typed, such as the 2 of "2h", was saved when it was a number.
+  const inForce = saved ? `The limit is now ${count(Number(saved), 'minute')}.` : 'There is now no limit.';
   return (
     <TextField
       label="Time limit in minutes"
       placeholder="None"
       value={typed ?? saved}
-      problem={isLimit(typed ?? '') ? undefined : 'Not saved: it must be a number above 0, or empty.'}
+      problem={isLimit(typed ?? '') ? undefined : `It must be a number above 0, or empty. ${inForce}`}
       onChange={(given) => {
         setTyped(given);
         if (isLimit(given)) edit({ limits: { ...text.limits, minutes: Number(given) || undefined } });

@@ -1,10 +1,11 @@
 import { useMutation, useQuery } from '@tanstack/react-query';
 import { Check, Minus, X } from 'lucide-react';
-import { type ReactNode, useEffect, useRef, useState } from 'react';
+import { type ReactNode, useEffect, useRef } from 'react';
 import type { Decision } from '../../../../src-main/features/grading/shared/verdict';
 import { NOT_BLIND, type ReviewEntry } from '../../../../src-main/features/results/shared/agreement';
 import { api } from '../../../rpc/client';
 import { useCommands } from '../../../state/commands';
+import { useEntered } from '../../../state/entered';
 import { Button } from '../../../ui/Button';
 import { Callout, ErrorNote, Loaded } from '../../../ui/feedback';
 import { ReviewEvidence } from './ReviewEvidence';
@@ -36,11 +37,14 @@ export function ReviewItem({ entry, given, onDecided }: ReviewItemProps): ReactN
     queryKey: ['review-item', result, item],
     queryFn: ({ signal }) => api.review.get({ result, item }, { signal }),
   });
-  const [reason, setReason] = useState('');
+  const [reason, setReason] = useEntered(`reason in review ${result} ${item}`, '');
   const reasonField = useRef<HTMLInputElement>(null);
   const decide = useMutation({
     mutationFn: (verdict: PersonVerdict) => api.review.decide({ result, item, verdict, reason }),
-    onSuccess: (_, verdict) => onDecided(verdict),
+    onSuccess(_, verdict) {
+      setReason(undefined);
+      onDecided(verdict);
+    },
   });
   const disabled = !query.data || decide.isPending;
   useCommands([
@@ -73,6 +77,7 @@ export function ReviewItem({ entry, given, onDecided }: ReviewItemProps): ReactN
             <Button
               key={verdict}
               aria-pressed={verdict === given}
+              repeats={false}
               disabled={disabled}
               onClick={() => decide.mutate(verdict)}
               {...looks}

@@ -24,6 +24,7 @@ export function NewSuiteDialog({ onClose }: { onClose: () => void }): ReactNode 
       description={PINNING}
       verb="Make suite"
       disabled={!name.trim() || chosen.length === 0}
+      unsaved={chosen.length > 0}
       work={(call) => saveNow().then(() => api.suites.create({ name, tasks }, call))}
       onDone={({ id }) => navigate(links.suite(id))}
       onClose={onClose}
@@ -48,6 +49,7 @@ export function AddTasksDialog({ suite, onClose }: SuiteDialogProps): ReactNode 
       description={PINNING}
       verb="Add"
       disabled={chosen.length === 0}
+      unsaved={chosen.length > 0}
       work={(call) => saveNow().then(() => api.suites.edit({ suite: suite.id, add }, call))}
       onClose={onClose}
     >

@@ -34,6 +34,7 @@ function BatchDialog({ tasks, done, each, onClose, ...dialog }: BatchDialogProps
     const signal = AbortSignal.any([call.signal, stop.signal]);
     const warnings: string[] = [];
     let succeeded = 0;
+    let stopped = '';
     for (const [index, task] of tasks.entries()) {
       setCurrent(task);
       try {
@@ -45,12 +46,12 @@ function BatchDialog({ tasks, done, each, onClose, ...dialog }: BatchDialogProps
           continue;
         }
         const left = count(tasks.length - index - 1, 'more was', 'more were');
-        warnings.push(`Stopped during ${nameTask(task)}, which may have got through. ${left} not tried.`);
+        stopped = ` Stopped during ${nameTask(task)}, which may have got through. ${left} not tried.`;
         break;
       }
     }
     setCurrent(undefined);
-    return { summary: `${done} ${succeeded} of ${total}.`, warnings };
+    return { summary: `${done} ${succeeded} of ${total}.${stopped}`, warnings };
   }
   const close = current ? () => stop.abort() : onClose;
   return (
