@@ -3,6 +3,7 @@ import path from 'node:path';
 import { describe, expect, it, onTestFinished, vi } from 'vitest';
 import { newApi } from '../support/api.js';
 import { newUser } from '../support/cli.js';
+import { readDatabase } from '../support/database.js';
 import { folderWith, writeFiles } from '../support/files.js';
 import { item, rubricWith } from './support.js';
 
@@ -150,6 +151,19 @@ it('keeps an author’s wrong deliveries, in the library and in the folder', asy
     status: 1,
     stdout: expect.stringContaining('wrong-passes'),
   });
+});
+
+it('prints each verdict in its item’s row when a control was graded on only some items, as in mining', async () => {
+  const user = newUser();
+  const kept = item('kept', { kind: 'exists', path: 'run.sh' });
+  const { id } = await user.json('task', 'import', taskFolder([has('w * h'), kept]));
+  await user.run('calibrate', id);
+  readDatabase(user.library, (db) =>
+    db.exec(`UPDATE calibrations SET outcome = json_remove(outcome, '$.runs[0].items[0]')`),
+  );
+  const { stdout } = await user.run('calibrate', id, '--show');
+  expect(stdout).toMatch(/^has +not run +fail +pass$/m);
+  expect(stdout).toMatch(/^kept +pass +pass +pass$/m);
 });
 
 it('names the tests that drop out because the reference fails them', async () => {

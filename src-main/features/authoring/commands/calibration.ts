@@ -9,14 +9,15 @@ import type { LlmUsage } from '../../../platform/llm/shared/settings';
 import { describeShare, NOT_JUDGED } from '../../grading/shared/verdict';
 import { offerLines } from '../../models/shared/offer';
 import { DELIVERY_PARAMS, EXAMPLE_TASK, parseTaskRef } from '../../tasks/commands/params';
-import { DEFAULT_REPEATS, type SavedCalibration } from '../shared/calibration';
+import { DEFAULT_REPEATS, listGradedItems, type SavedCalibration } from '../shared/calibration';
 import { CHECKED_TASK, CHECKED_TASK_PARAMS } from './check';
 import { usageNotes } from './drafts';
 
 function calibrationOutput(json: SavedCalibration & { usage?: LlmUsage }, offers: string[] = []): CommandOutput {
   const { runs, flags, undecided, notes, usage } = json;
-  const verdictsAt = (index: number): string[] => runs.map(({ items }) => items[index]?.verdict ?? '');
-  const verdicts = (runs[0]?.items ?? []).map(({ id }, index) => [id, ...verdictsAt(index)]);
+  const verdictsOn = (item: string): string[] =>
+    runs.map(({ items }) => items.find(({ id }) => id === item)?.verdict ?? 'not run');
+  const verdicts = listGradedItems(runs).map(({ id }) => [id, ...verdictsOn(id)]);
   const lines = [
     ...table([['', ...runs.map(({ label }) => label)], ...verdicts]),
     '',

@@ -18,6 +18,12 @@ export interface CalibrationRun {
   touched?: string[];
 }
 
+/** Mining grades some controls on only a few items, so no one run need have them all. */
+export function listGradedItems(runs: CalibrationRun[]): GradedItem[] {
+  const all = runs.toSorted((a, b) => b.items.length - a.items.length).flatMap(({ items }) => items);
+  return [...new Map(all.map((item) => [item.id, item])).values()];
+}
+
 export interface CalibrationFlag {
   kind: 'untouched-passes' | 'fabricated-passes' | 'tampered-passes' | 'wrong-passes' | 'reference-fails' | 'flaky';
   message: string;

@@ -2,7 +2,7 @@
 import { useQuery } from '@tanstack/react-query';
 import { Gauge } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
-import type { CalibrationRun } from '../../../../src-main/features/authoring/shared/calibration';
+import { type CalibrationRun, listGradedItems } from '../../../../src-main/features/authoring/shared/calibration';
 import { count } from '../../../../src-main/lib/words';
 import { describeUsage, type LlmUsage } from '../../../../src-main/platform/llm/shared/settings';
 import { routeQueries } from '../../../rpc/queries';
@@ -31,12 +31,6 @@ const getColumnName = ({ name, label }: CalibrationRun): string => COLUMNS[name]
 const MAX_COLUMNS = 4;
 
 const controlQueries = routeQueries('task-files', 'controls', ['list']);
-
-/** Mining grades some controls on only a few items, so no one run need have them all. */
-function listGradedItems(runs: CalibrationRun[]): CalibrationRun['items'] {
-  const all = runs.toSorted((a, b) => b.items.length - a.items.length).flatMap(({ items }) => items);
-  return [...new Map(all.map((item) => [item.id, item])).values()];
-}
 
 function VerdictCell({ run, item }: { run: CalibrationRun; item: string }): ReactNode {
   const graded = run.items.find(({ id }) => id === item);
