@@ -6,6 +6,7 @@ import { decideMinedTask, DecisionInput, readMiningReport, readReviewCard } from
 import { MiningInput } from './select-units';
 import { MINING_JOB } from './shared/mining';
 import { startMining } from './start';
+import { listRejectedTasks } from './store';
 
 export const miningRoutes = {
   /** Imports the paths, and says what a run would run and reach. */
@@ -24,6 +25,9 @@ export const miningRoutes = {
     .handler(async ({ context: { engine }, input }) => (await readMiningReport(engine, input.suite)) ?? null),
 
   card: procedure.input(IdInput).handler(({ context: { engine }, input }) => readReviewCard(engine.library, input.id)),
+
+  /** The ids of the tasks that were rejected in review. */
+  rejected: procedure.handler(({ context: { engine } }) => listRejectedTasks(engine.library)),
 
   decide: mutation('tasks', 'task-files', 'results')
     .input(DecisionInput)

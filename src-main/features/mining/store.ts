@@ -30,6 +30,11 @@ export function findUnitRow({ db }: Library, task: string): UnitRow | undefined 
   return db.prepare<[string], UnitRow>('SELECT * FROM mined_units WHERE task = ?').get(task);
 }
 
+/** The tasks that were rejected in review. */
+export function listRejectedTasks({ db }: Library): string[] {
+  return db.prepare<[], string>("SELECT task FROM mined_units WHERE rejection = 'reviewed'").pluck().all();
+}
+
 export function addMinedSessions({ db }: Library, suite: string, sessions: string[]): void {
   db.prepare(
     'INSERT OR REPLACE INTO mined_sessions SELECT ?, id FROM sessions WHERE id IN (SELECT value FROM json_each(?))',

@@ -3,7 +3,7 @@ import { BadgeCheck, Check, FolderInput, Layers, ListChecks, Trash2 } from 'luci
 import { type ReactNode, useState } from 'react';
 import { Screen } from '../../ui/layout';
 import { MakeSuiteButton } from '../../features/mining/offers';
-import { useHasSessions } from '../../features/mining/queries';
+import { miningQueries, useHasSessions } from '../../features/mining/queries';
 import { AddToSuiteDialog } from '../../features/rollouts/suites/AddToSuiteDialog';
 import { sessionQueries } from '../../features/sessions/queries';
 import { SampleButton } from '../../features/sessions/SampleButton';
@@ -47,6 +47,7 @@ function NoTasks(): ReactNode {
 export function TasksScreen(): ReactNode {
   const tasks = useQuery(taskQueries.list());
   const sessions = useQuery(sessionQueries.list());
+  const rejected = new Set(useQuery(miningQueries.rejected()).data);
   const [importing, setImporting] = useState(false);
   const importFolder = { title: 'Import a task folder…', icon: FolderInput, run: () => setImporting(true) };
   useCommands([importFolder]);
@@ -63,7 +64,7 @@ export function TasksScreen(): ReactNode {
     const byId = new Map(sessions.data?.map((session) => [session.id, session]));
     const rows = all.map((task) => {
       const { title = '', projectRoot = '' } = byId.get(task.session ?? '') ?? {};
-      return { ...task, sessionTitle: title, projectRoot };
+      return { ...task, sessionTitle: title, projectRoot, isRejected: rejected.has(task.id) };
     });
     return <TaskList tasks={rows} actions={actions} />;
   }

@@ -17,7 +17,7 @@ async function fetchReport(
 }
 
 export const miningQueries = {
-  ...routeQueries('tasks', 'mining', ['card']),
+  ...routeQueries('tasks', 'mining', ['card', 'rejected']),
   ...routeQueries('tasks', 'environments', ['defaults']),
   // Planning announces `sessions`, and must not set itself off again.
   ...routeQueries('system', 'mining', ['plan']),

@@ -74,11 +74,12 @@ function ViewControls({ view: { query, status, order, grouped } }: { view: TaskV
 }
 
 function TaskCells({ task, grouped }: { task: TaskRow; grouped: boolean }): ReactNode {
-  const { version, request, updated, status, sessionTitle, projectRoot } = task;
+  const { version, request, updated, status, sessionTitle, projectRoot, isRejected } = task;
   return (
     <>
       <strong className="truncate">{describeTask(task)}</strong>
       <Badge>version {version}</Badge>
+      {isRejected && <Badge tone="bad">rejected in review</Badge>}
       <span className="grow" />
       <ListCell width={90}>
         <StatusBadge status={status} />

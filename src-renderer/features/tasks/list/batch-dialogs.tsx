@@ -98,7 +98,7 @@ export const RemoveTasksDialog = (props: BatchProps): ReactNode => (
     {...props}
     verb="Remove"
     done="Removed"
-    description="They go to the trash, with their versions and results. Restore them under Settings → Library."
+    description="They go to the trash, with their versions, results and rollouts, and leave their suites, whose scores change. Restore them under Settings → Library."
     each={(id, call) => api.tasks.remove({ id }, call)}
   />
 );

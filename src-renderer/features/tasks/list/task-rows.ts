@@ -3,7 +3,11 @@ import { baseName } from '../../../../src-main/lib/paths';
 import { matchAllWords } from '../../../lib/lists';
 import type { api, RouteOutput } from '../../../rpc/client';
 
-export type TaskRow = RouteOutput<typeof api.tasks.list>[number] & { projectRoot: string; sessionTitle: string };
+export type TaskRow = RouteOutput<typeof api.tasks.list>[number] & {
+  projectRoot: string;
+  sessionTitle: string;
+  isRejected: boolean;
+};
 
 export const STATUSES = ['draft', 'checked', 'approved'] as const;
 export const ORDER_NAMES = { updated: 'Last edited', title: 'Title', status: 'Status', session: 'Session and request' };
