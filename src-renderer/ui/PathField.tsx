@@ -6,23 +6,22 @@ import { systemQueries } from '../rpc/queries';
 import { Button } from './Button';
 import { Field } from './fields';
 import { choosePath } from './PathPicker';
+import type { FieldProps } from './useForm';
 
-interface PathFieldProps {
+interface PathFieldProps extends FieldProps<string> {
   label: string;
   hint?: string;
   kind: PathQuestion['kind'];
-  value: string;
-  onChange: (path: string) => void;
 }
 
 /** A path on the engine's machine, typed or picked. */
-export function PathField({ label, hint, kind, value, onChange }: PathFieldProps): ReactNode {
+export function PathField({ label, hint, kind, value, conflict, onChange }: PathFieldProps): ReactNode {
   const home = useQuery(systemQueries.info()).data?.home;
   // No shell stands between this field and the disk, so `~/out` would make a folder named `~`.
   const type = (text: string): void => onChange(home === undefined ? text : text.replace(/^~(?=[\\/])/, () => home));
   const browse = async (): Promise<void> => onChange((await choosePath({ title: label, kind })) ?? value);
   return (
-    <Field label={label} hint={hint}>
+    <Field {...{ label, hint, conflict }}>
       {(control) => (
         <div className="row">
           <input

@@ -2,12 +2,15 @@
 import { Search } from 'lucide-react';
 import { type ComponentProps, type ReactNode, useId, useState } from 'react';
 import { KeyHint } from './Button';
+import { ConflictNote } from './ConflictNote';
 import { TextArea } from './TextArea';
+import type { FieldConflict } from './useForm';
 
 interface LabelProps {
   label: string;
   hint?: ReactNode;
   problem?: string;
+  conflict?: FieldConflict<string>;
 }
 
 interface ControlProps {
@@ -16,8 +19,13 @@ interface ControlProps {
   'aria-describedby'?: string;
 }
 
-export function Field(props: LabelProps & { children: (control: ControlProps) => ReactNode }): ReactNode {
-  const { label, hint, problem, children } = props;
+interface LabelledProps extends LabelProps {
+  /** How a value reads in a conflict. */
+  describe?: (value: string) => string;
+  children: (control: ControlProps) => ReactNode;
+}
+
+export function Field({ label, hint, problem, conflict, describe, children }: LabelledProps): ReactNode {
   const id = useId();
   const note = problem ?? hint;
   return (
@@ -29,6 +37,7 @@ export function Field(props: LabelProps & { children: (control: ControlProps) =>
           {note}
         </p>
       )}
+      {conflict && <ConflictNote {...{ label, conflict, describe }} />}
     </div>
   );
 }
@@ -49,7 +58,7 @@ interface TextFieldProps extends LabelProps {
 }
 
 export function TextField(props: TextFieldProps): ReactNode {
-  const { label, hint, problem, onChange, mono, lines, unwrapped, list, ...rest } = props;
+  const { label, hint, problem, conflict, onChange, mono, lines, unwrapped, list, ...rest } = props;
   const shared = {
     ...rest,
     className: mono ? 'control mono' : 'control',
@@ -57,7 +66,7 @@ export function TextField(props: TextFieldProps): ReactNode {
     onChange: (event: { target: { value: string } }) => onChange(event.target.value),
   };
   return (
-    <Field {...{ label, hint, problem }}>
+    <Field {...{ label, hint, problem, conflict }}>
       {(control) =>
         lines ? (
           <TextArea
@@ -123,10 +132,10 @@ export function Select<Value extends string>(
 }
 
 export function SelectField<Value extends string>(props: SelectProps<Value> & LabelProps): ReactNode {
-  const { label, hint, problem, ...select } = props;
-  const { value, options } = select;
+  const { label, hint, problem, conflict, ...select } = props;
+  const { value, options, nameOf } = select;
   return (
-    <Field {...{ label, hint, problem }}>
+    <Field {...{ label, hint, problem, conflict }} describe={(option) => nameOf?.(option as Value) ?? option}>
       {(control) => (
         <Select {...control} {...select}>
           {!options.includes(value as Value) && <option value={value}>{value || 'Choose…'}</option>}

@@ -1,8 +1,9 @@
 // Dialogs, menus and popovers.
 import { Ellipsis, X } from 'lucide-react';
 import { Dialog as RadixDialog, DropdownMenu, Popover as RadixPopover } from 'radix-ui';
-import { type ReactNode, useRef, useState } from 'react';
+import { type ReactNode, useReducer, useRef, useState } from 'react';
 import { Button, IconButton, type UserAction } from './Button';
+import { CountConflicts } from './ConflictNote';
 import { ErrorNote } from './feedback';
 
 const TYPED_FIELDS = 'textarea, input:not([type=checkbox], [type=radio], [type=search])';
@@ -34,6 +35,8 @@ export function Dialog({
   const opener = useRef(document.activeElement);
   const [isTyped, setTyped] = useState(false);
   const [isRefused, setRefused] = useState(false);
+  const [conflicts, countConflicts] = useReducer((open: number, change: number) => open + change, 0);
+  const isDisabled = submit?.disabled || conflicts > 0;
   const onEscape = (): void => (unsaved || (isTyped && submit) ? setRefused(true) : onClose());
   return (
     <RadixDialog.Root open onOpenChange={onEscape}>
@@ -55,7 +58,7 @@ export function Dialog({
               event.preventDefault();
               // React hands events up through portals, so this would also submit a dialog underneath.
               event.stopPropagation();
-              if (!submit?.busy && !submit?.disabled) submit?.run();
+              if (!submit?.busy && !isDisabled) submit?.run();
             }}
           >
             <header>
@@ -63,10 +66,15 @@ export function Dialog({
               <RadixDialog.Description>{description}</RadixDialog.Description>
             </header>
             <div className="dialog-body stack">
-              {children}
+              <CountConflicts value={countConflicts}>{children}</CountConflicts>
               <ErrorNote error={error} />
             </div>
             <footer className="row">
+              {conflicts > 0 && (
+                <p className="grow faint" role="status">
+                  To save, first choose which value to keep.
+                </p>
+              )}
               {isRefused && (
                 <p className="grow faint" role="status">
                   {submit
@@ -76,7 +84,7 @@ export function Dialog({
               )}
               <Button onClick={onClose}>{submit ? 'Cancel' : 'Done'}</Button>
               {submit && (
-                <Button type="submit" variant="primary" busy={submit.busy} disabled={submit.disabled}>
+                <Button type="submit" variant="primary" busy={submit.busy} disabled={isDisabled}>
                   {submit.label}
                 </Button>
               )}

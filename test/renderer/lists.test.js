@@ -5,6 +5,7 @@ import { newApi, rubricOf } from '../support/api.js';
 import { ClaudeLog } from '../support/claude-log.js';
 import { newUser } from '../support/cli.js';
 import { folderWith } from '../support/files.js';
+import { textkitSession } from '../support/mined-project.js';
 import { startModelServer } from '../support/model-server.js';
 import { button, cutAt, eventually, field, openPage, region, textIn } from '../support/page.js';
 import { fail, scriptedJudge } from '../support/scripted-judge.js';
@@ -50,6 +51,7 @@ it('filters, sorts and groups tasks, and acts on those that are chosen and in vi
   await titles().toEqual(['Add a parser test', 'Fix the parser']);
   await field(page, 'Choose Add a parser test').click();
   await button(page, 'Remove…').click();
+  expect(await page.getByRole('dialog').innerText()).toContain('leave their suites');
   await button(page, 'Remove').click();
   await textIn(page.getByRole('dialog')).toContain('Removed 1 of 1 task');
   await button(page, 'Done').click();
@@ -66,6 +68,18 @@ async function openTasks(total, options) {
   for (let n = 0; n < total; n++) await api.tasks.importFolder({ folder });
   return { api, ...(await openPage({ user, route: '#/tasks', ...options })) };
 }
+
+it('marks a mined task while it is rejected in review', async () => {
+  const { user, api } = await newUserWithApi();
+  const { tasks } = await api.mining.run({ paths: [textkitSession().save()] });
+  const [{ id }] = tasks;
+  await api.mining.decide({ id, decision: 'reject' });
+  const { page } = await openPage({ user, route: '#/tasks' });
+  const marked = region(page, 'Tasks').getByRole('link', { name: 'rejected in review' });
+  expect(await marked.getAttribute('href')).toContain(id);
+  await api.mining.decide({ id, decision: 'undecided' });
+  await marked.waitFor({ state: 'detached' });
+});
 
 it('comes back from a task to the same filter, choice and row', async () => {
   const { page } = await openTasks(12, { viewport: { width: 1280, height: 400 } });
@@ -182,10 +196,12 @@ it('mends a study’s command', async () => {
   const { user, api } = await newUserWithApi();
   const source = { kind: 'command', task: taskFolder(), command: 'echo 1', options: [{ name: 'a' }, { name: 'b' }] };
   const { id: study } = (await api.studies.create({ source })).study;
-  await api.studies.run({ study, masks: ['00'] });
   const { page } = await openPage({ user, route: `#/studies/${study}?tab=configurations` });
   await button(page, 'Edit the command…').click();
   await field(page, 'Command').fill('echo 2');
+  await api.studies.edit({ study, flags: { A: '--elsewhere' }, discard: true });
+  await eventually(() => field(page, 'Flag of A a').inputValue()).toBe('--elsewhere');
+  await api.studies.run({ study, masks: ['00'] });
   await field(page, 'Drop the 1 value measured so far').click();
   await button(page, 'Save').click();
   await textIn(region(page, 'Source')).toContain('echo 2');

@@ -4,7 +4,18 @@ import { taskFolder } from '../rollouts/support.js';
 import { newApi, RUBRIC, rubricOf } from '../support/api.js';
 import { ClaudeLog } from '../support/claude-log.js';
 import { seriousProblems } from '../support/axe.js';
-import { button, eventually, field, openPage, region, saved, serve, tab, textIn } from '../support/page.js';
+import {
+  button,
+  chooseFromMenu,
+  eventually,
+  field,
+  openPage,
+  region,
+  saved,
+  serve,
+  tab,
+  textIn,
+} from '../support/page.js';
 import { openTask, openWorkbench } from './project.js';
 
 const toStatements = (...texts) => texts.map((text) => ({ text, requests: [] }));
@@ -285,6 +296,64 @@ it('saves from a dialog without undoing what was changed elsewhere in another fi
   await eventually(() => api.setups.list()).toContainEqual(
     expect.objectContaining({ model: 'small', command: 'echo new' }),
   );
+});
+
+it('shows both values of a field that was changed elsewhere too, and saves only once one is kept', async () => {
+  const { page, user } = await openPage({ route: '#/results?tab=setups' });
+  const { api } = await newApi(user.library);
+  const setup = { name: 'mine', agent: 'command', command: 'echo old' };
+  const change = (fields) => api.setups.save({ setup: { ...setup, ...fields }, replace: true });
+  await api.setups.save({ setup });
+  await button(page, 'Edit mine').click();
+  await field(page, 'Model').fill('small');
+  await change({ model: 'large' });
+  await textIn(field(page, 'Conflict in Model')).toMatch(/small[^]*large/);
+  await field(page, 'Model').fill('smaller');
+  expect(await button(page, 'Save setup').isDisabled()).toBe(true);
+  expect(await seriousProblems(page)).toEqual([]);
+  await button(page, 'Keep theirs').click();
+  expect(await field(page, 'Model').inputValue()).toBe('large');
+
+  await field(page, 'Command').fill('echo mine');
+  await change({ model: 'huge', command: 'echo theirs' });
+  await textIn(field(page, 'Conflict in Command')).toMatch(/echo mine[^]*echo theirs/);
+  await button(page, 'Keep mine').click();
+  await button(page, 'Save setup').click();
+  await eventually(() => api.setups.list()).toContainEqual(
+    expect.objectContaining({ model: 'huge', command: 'echo mine' }),
+  );
+});
+
+it('follows outside changes in the dialogs of a baseline, an agent’s roles and a model', async () => {
+  const { page, user, server } = await openPage();
+  const { ledger, models } = (await newApi(user.library)).api;
+  const { id: project } = await ledger.addProject({ name: 'Lab' });
+  const { id: objective } = await ledger.addObjective({ project, name: 'Faster', metric: 'time', direction: 'lower' });
+  await page.goto(`${server.url}#/ledger/${project}?tab=objectives`);
+  await page.getByRole('button', { name: /baseline/i }).click();
+  await field(page, 'How it was measured').fill('By hand.');
+  await ledger.setBaseline({ objective, value: 97, note: 'Three runs.' });
+  await textIn(field(page, 'Conflict in How it was measured')).toContain('Three runs.');
+  await button(page, 'Keep mine').click();
+  await button(page, 'Set').click();
+  await eventually(() => ledger.progress({ objective })).toMatchObject({ baseline: 97, baselineNote: 'By hand.' });
+
+  const { id: other } = await ledger.addProject({ name: 'Other' });
+  const { agent } = await ledger.addAgent({ name: 'ada', project: other, roles: ['experimenter'] });
+  await tab(page, 'Agents').click();
+  await page.getByRole('button', { name: /^Authorize/ }).click();
+  await page.getByRole('checkbox', { name: 'Experimenter' }).check();
+  await ledger.authorize({ agent: agent.id, project, roles: ['integrator'] });
+  await textIn(field(page, 'Conflict in Roles in this project')).toMatch(/Experimenter[^]*Integrator/);
+  await button(page, 'Cancel').click();
+
+  await models.save({ name: 'big', provider: 'anthropic', model: 'one' });
+  await page.goto(`${server.url}#/settings?tab=models`);
+  await chooseFromMenu(page, 'More actions for big', 'Edit…');
+  await field(page, 'Model').fill('two');
+  await models.save({ name: 'big', provider: 'openai', model: 'three' });
+  await textIn(field(page, 'Conflict in Model')).toMatch(/two[^]*three/);
+  expect(await field(page, 'Provider').inputValue()).toBe('openai');
 });
 
 it('keeps the tasks that were ticked for a suite through Escape', async () => {

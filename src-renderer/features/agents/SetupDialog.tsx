@@ -25,7 +25,9 @@ const COMMAND_HINT =
   'It goes to `sh -c` in the workspace, with the instruction on standard input and in the file `$CUTPOINT_INSTRUCTION`.';
 
 export function SetupDialog({ from, replace, onSaved, onClose }: SetupDialogProps): ReactNode {
-  const [form, bind] = useForm(toSetupForm(from));
+  // A copy is of the setup as it was when the dialog opened.
+  const [original] = useState(from);
+  const [form, bind] = useForm(toSetupForm(replace ? from : original));
   const [tried, setTried] = useState(false);
   const presets = useQuery({ ...setupQueries.presets(), staleTime: 0 }).data;
   const preset = presets?.find(({ agent }) => agent === form.agent);

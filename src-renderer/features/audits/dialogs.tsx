@@ -1,5 +1,5 @@
 // What a person adds to a finished audit, and its export. None of these asks a model.
-import { type ReactNode, useState } from 'react';
+import type { ReactNode } from 'react';
 import {
   type Audit,
   type AuditFormat,
@@ -9,6 +9,7 @@ import {
 import { count } from '../../../src-main/lib/words';
 import { api } from '../../rpc/client';
 import { SegmentedControl } from '../../ui/Button';
+import { ConflictNote } from '../../ui/ConflictNote';
 import { ActionDialog, DownloadDialog } from '../../ui/dialogs';
 import { SelectField, TextField } from '../../ui/fields';
 import { PathField } from '../../ui/PathField';
@@ -24,17 +25,20 @@ const optionalNumber = (typed: string): number | undefined => (typed.trim() === 
 
 const SOURCES = { file: 'A file', pattern: 'A pattern', none: 'None' };
 
+const findSource = (results?: { from: keyof typeof SOURCES } | null): keyof typeof SOURCES => results?.from ?? 'file';
+
 export function LoggedResultsDialog({ audit: { id, report }, onClose }: AuditDialogProps): ReactNode {
   const saved = report?.results;
   const savedFile = saved?.from === 'file' ? saved : undefined;
-  const [from, setFrom] = useState<keyof typeof SOURCES>(saved?.from ?? 'file');
-  const [{ file, column, pattern, margin }, bind] = useForm({
+  const [{ from, file, column, pattern, better, margin }, bind] = useForm({
+    from: findSource(saved),
     file: savedFile?.source ?? '',
     column: savedFile?.column ?? '',
     pattern: saved?.from === 'pattern' ? saved.source : '',
+    better: saved?.better ?? ('' as const),
     margin: String(saved?.margin ?? ''),
   });
-  const [better, setBetter] = useState(saved?.better);
+  const { conflict, onChange: setFrom } = bind('from');
   const source =
     from === 'file' ? { file: optionalText(file), column: optionalText(column) } : { pattern: pattern || undefined };
   // Only the file's name and its rows are kept, so it cannot be read again until it is chosen again.
@@ -56,6 +60,7 @@ export function LoggedResultsDialog({ audit: { id, report }, onClose }: AuditDia
       <div>
         <SegmentedControl label="Source" options={SOURCES} value={from} onChange={setFrom} />
       </div>
+      {conflict && <ConflictNote label="Source" conflict={conflict} describe={(name) => SOURCES[name]} />}
       {from === 'file' && (
         <>
           <PathField
@@ -87,7 +92,7 @@ export function LoggedResultsDialog({ audit: { id, report }, onClose }: AuditDia
       )}
       {from !== 'none' && (
         <div className="audit-fields">
-          <SelectField label="Better is" options={RESULT_DIRECTIONS} value={better ?? ''} onChange={setBetter} />
+          <SelectField label="Better is" options={RESULT_DIRECTIONS} {...bind('better')} />
           <TextField
             label="Margin, if they are noisy"
             placeholder={`None; the method’s is ${DEFAULT_MARGIN}`}

@@ -1,3 +1,4 @@
+import { useQuery } from '@tanstack/react-query';
 import { Check, Copy } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { LedgerRole } from '../../../src-main/features/ledger/shared/records';
@@ -9,7 +10,7 @@ import { Dialog } from '../../ui/overlays';
 import { useForm } from '../../ui/useForm';
 import { LedgerDialog, parseNumberField, RolesField } from './form';
 import { useProject } from './project';
-import type { LedgerAgent } from './queries';
+import { type LedgerAgent, ledgerQueries } from './queries';
 
 const DAYS_FIELD = { label: 'Days until the token expires', placeholder: 'Never' };
 const parseDays = (text: string): number | undefined => parseNumberField(text, 'The days') ?? undefined;
@@ -67,7 +68,8 @@ export function AgentDialog(): ReactNode {
 
 export function AuthorizeDialog({ agent }: { agent: LedgerAgent }): ReactNode {
   const project = useProject().project.id;
-  const [{ roles }, bind] = useForm({ roles: agent.projects[project] ?? [] });
+  const { projects } = useQuery(ledgerQueries.agents()).data?.find(({ id }) => id === agent.id) ?? agent;
+  const [{ roles }, bind] = useForm({ roles: projects[project] ?? [] });
   return (
     <LedgerDialog
       title={`Authorize ${agent.name}`}

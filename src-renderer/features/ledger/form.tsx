@@ -2,6 +2,7 @@
 import type { ReactNode } from 'react';
 import { LEDGER_ROLES, type LedgerRole } from '../../../src-main/features/ledger/shared/records';
 import { toggleItem } from '../../lib/lists';
+import { ConflictNote } from '../../ui/ConflictNote';
 import { ActionDialog, type ActionDialogProps } from '../../ui/dialogs';
 import type { FieldProps } from '../../ui/useForm';
 import { formatLabel } from './labels';
@@ -27,7 +28,12 @@ export function LedgerDialog<Result>({ ready = true, then, ...rest }: LedgerDial
   return <ActionDialog {...rest} disabled={!ready} onDone={onDone} onClose={() => show()} />;
 }
 
-export function RolesField({ label, value, onChange }: FieldProps<LedgerRole[]> & { label: string }): ReactNode {
+export function RolesField({
+  label,
+  value,
+  conflict,
+  onChange,
+}: FieldProps<LedgerRole[]> & { label: string }): ReactNode {
   return (
     <fieldset className="ledger-roles">
       <legend>{label}</legend>
@@ -41,6 +47,7 @@ export function RolesField({ label, value, onChange }: FieldProps<LedgerRole[]> 
           {formatLabel(role)}
         </label>
       ))}
+      {conflict && <ConflictNote {...{ label, conflict }} describe={(roles) => roles.map(formatLabel).join(', ')} />}
     </fieldset>
   );
 }

@@ -15,9 +15,9 @@ import { SelectField, TextField } from '../../ui/fields';
 import { useForm } from '../../ui/useForm';
 import { suiteQueries } from '../rollouts/queries';
 import { LedgerDialog, parseNumberField } from './form';
-import { formatLabel } from './labels';
+import { formatFigure, formatLabel } from './labels';
 import { useProject } from './project';
-import type { Objective, ObjectiveProgress } from './queries';
+import { ledgerQueries, type Objective, type ObjectiveProgress } from './queries';
 
 const SCORES = {
   isr: 'ISR: every item passes',
@@ -120,12 +120,10 @@ export function ObjectiveDialog({ objective }: { objective?: Objective['id'] }):
   );
 }
 
-export function BaselineDialog({
-  progress: { definition, baseline, baselineNote, suite },
-}: {
-  progress: ObjectiveProgress;
-}): ReactNode {
-  const { objective, version, unit } = definition;
+export function BaselineDialog({ progress }: { progress: ObjectiveProgress }): ReactNode {
+  const { objective, version, unit } = progress.definition;
+  const { definition, baseline, baselineNote, suite } =
+    useQuery(ledgerQueries.progress({ objective, version, limit: 1 })).data ?? progress;
   const [{ value, setup, note }, bind] = useForm({ value: `${baseline ?? ''}`, setup: '', note: baselineNote });
   const setups =
     useQuery({ ...suiteQueries.get({ suite: suite?.id ?? '' }), enabled: suite?.gone === false }).data?.setups ?? [];
@@ -147,6 +145,7 @@ export function BaselineDialog({
       {setups.length > 0 && (
         <SelectField
           label="Take it from"
+          hint={setup && baseline !== null ? `It replaces ${formatFigure(baseline, unit)}.` : undefined}
           options={['', ...setups.map(({ name }) => name)]}
           nameOf={(name) => (name ? `The score of ${name}` : 'The value below')}
           {...bind('setup')}

@@ -12,6 +12,7 @@ import { Button } from '../../ui/Button';
 import { ErrorNote } from '../../ui/feedback';
 import { Field, SelectField, TextField } from '../../ui/fields';
 import { Dialog } from '../../ui/overlays';
+import { useForm } from '../../ui/useForm';
 import { ConnectionResult } from './ConnectionResult';
 
 const TEXTS = ['name', 'model', 'url', 'keyVariable', 'program'] as const;
@@ -29,9 +30,13 @@ interface ModelDialogProps {
 export function ModelDialog({ earlier, taken: takenNow, onClose }: ModelDialogProps): ReactNode {
   // Its own name joins the list once it is saved, and storing the key may still have to be tried again.
   const [taken] = useState(takenNow);
-  const [provider, setProvider] = useState(earlier?.provider ?? 'anthropic');
-  const [typed, setTyped] = useState<Partial<Record<FieldName, string>>>({});
-  const [inKeychain, setInKeychain] = useState(!!earlier?.keychain);
+  const [{ provider, inKeychain }, bind] = useForm({
+    provider: earlier?.provider ?? 'anthropic',
+    inKeychain: !!earlier?.keychain,
+  });
+  const [texts, bindText] = useForm(
+    Object.fromEntries([...TEXTS, ...NUMBERS].map((name) => [name, `${earlier?.[name] ?? ''}`])),
+  );
   const [key, setKey] = useState('');
   const [tried, setTried] = useState(false);
 
@@ -39,7 +44,7 @@ export function ModelDialog({ earlier, taken: takenNow, onClose }: ModelDialogPr
   const keychain = inKeychain && !facts.command;
   const unusedByApi: FieldName[] = keychain ? ['program', 'keyVariable'] : ['program'];
   const unused: FieldName[] = facts.command ? ['url', 'keyVariable'] : unusedByApi;
-  const getText = (name: FieldName): string => typed[name] ?? `${earlier?.[name] ?? ''}`;
+  const getText = (name: FieldName): string => texts[name] ?? '';
   const given = (name: FieldName): boolean =>
     name === 'name' || (!unused.includes(name) && getText(name).trim() !== '');
   const parsed = ModelSettings.safeParse({
@@ -76,11 +81,11 @@ export function ModelDialog({ earlier, taken: takenNow, onClose }: ModelDialogPr
   const field = (name: FieldName, label: string, placeholder?: string | number, hint?: string): ReactNode => (
     <TextField
       mono
-      value={getText(name)}
+      {...bindText(name)}
       placeholder={placeholder?.toLocaleString('en')}
       readOnly={name === 'name' && !!earlier}
       problem={tried ? problems.get(name) : undefined}
-      onChange={withReset((text: string) => setTyped({ ...typed, [name]: text }))}
+      onChange={withReset(bindText(name).onChange)}
       {...{ label, hint }}
     />
   );
@@ -99,10 +104,10 @@ export function ModelDialog({ earlier, taken: takenNow, onClose }: ModelDialogPr
         {field('name', 'Name', 'Your own name for it')}
         <SelectField
           label="Provider"
-          value={provider}
+          {...bind('provider')}
           options={PROVIDERS}
           nameOf={(name) => PROVIDER_INFO[name].label}
-          onChange={withReset<typeof provider>(setProvider)}
+          onChange={withReset(bind('provider').onChange)}
         />
       </div>
       {field('model', 'Model', facts.command ? 'The command’s default' : 'The provider’s id for it')}
@@ -117,7 +122,7 @@ export function ModelDialog({ earlier, taken: takenNow, onClose }: ModelDialogPr
               value={keychain ? 'keychain' : 'environment'}
               options={['environment', 'keychain'] as const}
               nameOf={(name) => KEY_SOURCES[name]}
-              onChange={withReset((name: string) => setInKeychain(name === 'keychain'))}
+              onChange={withReset((name: string) => bind('inKeychain').onChange(name === 'keychain'))}
             />
             {keychain ? (
               <Field label="Key" problem={tried ? problems.get('key') : undefined}>

@@ -22,7 +22,7 @@ function EditCommandDialog({ report: { study, measurements }, source, onClose }:
     value: source.value ?? '',
     output: source.output ?? '',
   });
-  const [flags, setFlags] = useState(Object.fromEntries(study.options.map(({ id, flag = '' }) => [id, flag])));
+  const [flags, bindFlag] = useForm(Object.fromEntries(study.options.map(({ id, flag = '' }) => [id, flag])));
   const [discard, setDiscard] = useState(false);
   const measured = measurements.filter((run) => run.value !== undefined).length;
   const changes = { command, value: value.trim() || null, output: output.trim() || null, flags, discard };
@@ -41,13 +41,7 @@ function EditCommandDialog({ report: { study, measurements }, source, onClose }:
         <TextField label="File to hash" placeholder="By default what it prints" mono {...bind('output')} />
       </div>
       {study.options.map(({ id, name }) => (
-        <TextField
-          key={id}
-          label={`Flag of ${id} ${name}`}
-          mono
-          value={flags[id] ?? ''}
-          onChange={(flag) => setFlags({ ...flags, [id]: flag })}
-        />
+        <TextField key={id} label={`Flag of ${id} ${name}`} mono {...bindFlag(id)} />
       ))}
       {measured > 0 && (
         <Choice

@@ -59,12 +59,12 @@ export function AddTasksDialog({ suite, onClose }: SuiteDialogProps): ReactNode 
 }
 
 export function SuiteSettingsDialog({ suite, onClose }: SuiteDialogProps): ReactNode {
-  const [{ name, allow, variables }, bind] = useForm({
+  const [{ name, allow, variables, gpus }, bind] = useForm({
     name: suite.name,
     allow: suite.access.allow.join('\n'),
     variables: suite.access.variables.join(' '),
+    gpus: suite.access.gpus,
   });
-  const [gpus, setGpus] = useState(suite.access.gpus);
   const access = { allow: splitTrimmedLines(allow), variables: splitWords(variables), gpus };
   return (
     <ActionDialog
@@ -78,7 +78,7 @@ export function SuiteSettingsDialog({ suite, onClose }: SuiteDialogProps): React
       <TextField label="Name" {...bind('name')} />
       <TextField {...ACCESS_FIELDS.allow} mono lines={2} {...bind('allow')} />
       <TextField {...ACCESS_FIELDS.variables} mono {...bind('variables')} />
-      <Choice label="Let them use the GPUs" checked={gpus} onChange={setGpus} />
+      <Choice label="Let them use the GPUs" checked={gpus} onChange={bind('gpus').onChange} />
     </ActionDialog>
   );
 }
