@@ -10,6 +10,7 @@ const WITHOUT_COMMAND = {
   'system.browse': "It lists folders for the page's file chooser. A shell has its own.",
   'sessions.upload': 'A browser knows the bytes of a dropped file, but not its path. `import` takes paths.',
   'check.problems': "The editor's live check after each edit. `check` finds the same problems.",
+  'mining.rejected': "It marks rows of the page's list of tasks. `mined list --rejected` names the same tasks.",
   'audits.start': 'It returns while the audits go on, which needs a lasting process. `audit run` waits for them.',
   'audits.render': 'It gives the text of a download. `audit export` writes the same file.',
   'ledger.work': '`ledger work` runs the same loop itself, to print each package as it ends.',
