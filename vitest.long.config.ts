@@ -4,7 +4,7 @@ const HALF_AN_HOUR = 1_800_000;
 
 export default defineConfig({
   test: {
-    include: ['test/long/*.long.js'],
+    include: ['test/**/*.long.js'],
     globalSetup: ['test/support/shared-folder.js'],
     setupFiles: ['test/support/isolate.js'],
     testTimeout: HALF_AN_HOUR,
