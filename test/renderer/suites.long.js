@@ -1,12 +1,11 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, it, onTestFinished } from 'vitest';
-import { parseHarborName } from '../../src-main/features/rollouts/harbor/contract';
-import { newTrialFolder, resultOf } from '../rollouts/harbor/containers.js';
+import { writePassedTrial } from '../rollouts/harbor/containers.js';
 import { taskFolder, trajectory } from '../rollouts/harbor/support.js';
 import { leakingTask } from '../rollouts/support.js';
 import { newUser } from '../support/cli.js';
-import { folderWith, writeFiles } from '../support/files.js';
+import { folderWith } from '../support/files.js';
 import { startModelServer } from '../support/model-server.js';
 import { button, chooseFromMenu, field, openPage, region, tab, textIn } from '../support/page.js';
 import { fail, pass, quote, scriptedJudge } from '../support/scripted-judge.js';
@@ -111,16 +110,7 @@ it('exports to Harbor, and imports a half-finished job down to its transcript', 
   await button(page, 'Done').click();
 
   const name = fs.readdirSync(dataset).find((one) => fs.existsSync(path.join(dataset, one, 'task.toml')));
-  const items = [{ id: 'prints', verdict: 'pass', evidence: 'Seen there.' }];
-  writeFiles(newTrialFolder(job, name), {
-    'result.json': JSON.stringify(resultOf(`cutpoint/${name}`, {})),
-    'verifier/verdicts.json': JSON.stringify({
-      format: 1,
-      digest: parseHarborName(name).digest,
-      items,
-      restored: [],
-      warnings: [],
-    }),
+  writePassedTrial(job, name, 'prints', {
     'artifacts/app/train.py': 'print(2)\n',
     'agent/trajectory.json': trajectory('It prints two now.'),
   });

@@ -1,10 +1,9 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
-import { parseHarborName } from '../../src-main/features/rollouts/harbor/contract';
 import { newApi } from '../support/api.js';
-import { folderWith, writeFiles } from '../support/files.js';
-import { newTrialFolder, resultOf } from './harbor/containers.js';
+import { folderWith } from '../support/files.js';
+import { writePassedTrial } from './harbor/containers.js';
 import { leakingTask } from './support.js';
 
 test('a task with a leak is exported only if that is allowed, and the report on its job says so', async () => {
@@ -16,16 +15,7 @@ test('a task with a leak is exported only if that is allowed, and the report on 
   expect(fs.existsSync(out)).toBe(false);
 
   const [{ name }] = (await api.harbor.export({ tasks: [{ id }], out, allowLeaks: true })).tasks;
-  const items = [{ id: 'loss', verdict: 'pass', evidence: 'Seen there.' }];
-  writeFiles(newTrialFolder(job, name), {
-    'result.json': JSON.stringify(resultOf(`cutpoint/${name}`, {})),
-    'verifier/verdicts.json': JSON.stringify({
-      format: 1,
-      digest: parseHarborName(name).digest,
-      items,
-      restored: [],
-      warnings: [],
-    }),
+  writePassedTrial(job, name, 'loss', {
     'artifacts/app/config.json': '{ "seed": 73519 }',
   });
   await api.harbor.import({ job });

@@ -5,8 +5,9 @@ import { once } from 'node:events';
 import fs from 'node:fs';
 import path from 'node:path';
 import { parse as parseToml } from 'smol-toml';
+import { parseHarborName } from '../../../src-main/features/rollouts/harbor/contract';
 import { buildSandboxView } from '../../../src-main/platform/sandbox/view';
-import { folderWith } from '../../support/files.js';
+import { folderWith, writeFiles } from '../../support/files.js';
 
 /** Only bubblewrap can give a command Harbor's absolute paths. */
 export const NO_BUBBLEWRAP = process.platform !== 'linux';
@@ -115,6 +116,17 @@ export function newTrialFolder(job, name) {
   fs.mkdirSync(path.join(folder, 'artifacts'), { recursive: true });
   fs.writeFileSync(path.join(folder, 'trial.log'), '');
   return folder;
+}
+
+/** Writes into `job` a trial of the exported task `name` whose verifier passed the one `item`, without running it. */
+export function writePassedTrial(job, name, item, files) {
+  const items = [{ id: item, verdict: 'pass', evidence: 'Seen there.' }];
+  const { digest } = parseHarborName(name);
+  writeFiles(newTrialFolder(job, name), {
+    'result.json': JSON.stringify(resultOf(`cutpoint/${name}`, {})),
+    'verifier/verdicts.json': JSON.stringify({ format: 1, digest, items, restored: [], warnings: [] }),
+    ...files,
+  });
 }
 
 /** Lets `work(container, task)` be the agent, runs the verifier on the artifacts, and writes the trial into `job`. */
