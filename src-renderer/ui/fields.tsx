@@ -55,6 +55,7 @@ interface TextFieldProps extends LabelProps {
   list?: string;
   autoFocus?: boolean;
   readOnly?: boolean;
+  onBlur?: () => void;
 }
 
 export function TextField(props: TextFieldProps): ReactNode {

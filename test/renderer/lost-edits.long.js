@@ -172,7 +172,14 @@ it('shows the time limit as it is saved, reads .001 as a number, and makes an it
   await eventually(() => limit.inputValue()).toBe('30');
   await limit.clear();
   await limit.pressSequentially('2h');
-  await textIn(region(page, 'Editor')).toContain('The limit is now 2 minutes.');
+  await textIn(region(page, 'Editor')).toContain('The limit stays 30 minutes.');
+  await saved(page);
+  expect([await limit.inputValue(), (await read()).limits.minutes]).toEqual(['2h', 30]);
+  await limit.fill('45');
+  await limit.blur();
+  await limit.fill('1');
+  await limit.pressSequentially('h');
+  await textIn(region(page, 'Editor')).toContain('The limit stays 45 minutes.');
 
   await tab(page, 'Instruction').click();
   const rule = await field(page, 'Text of statement 1').inputValue();

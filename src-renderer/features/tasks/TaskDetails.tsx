@@ -1,4 +1,4 @@
-import type { ReactNode } from 'react';
+import { type ReactNode, useRef } from 'react';
 import type { TreeFile } from '../../../src-main/features/replay/shared/file-tree';
 import {
   CERTAINTY_LIMITS,
@@ -21,8 +21,9 @@ function TimeLimit({ task: { text, edit } }: { task: OpenTask }): ReactNode {
   const [typed, setTyped] = useTypedText(saved);
   const isLimit = (given: string): boolean =>
     given.trim() === '' || (Number(given) > 0 && Number.isFinite(Number(given)));
-  // The start of what was typed, such as the 2 of "2h", was saved when it was a number.
-  const inForce = saved ? `The limit is now ${count(Number(saved), 'minute')}.` : 'There is now no limit.';
+  // The start of a text, such as the 2 of "2h", is saved while it is a number, and has to be taken back.
+  const beforeTyping = useRef(text.limits.minutes);
+  const inForce = saved ? `The limit stays ${count(Number(saved), 'minute')}.` : 'There is still no limit.';
   return (
     <TextField
       label="Time limit in minutes"
@@ -30,9 +31,12 @@ function TimeLimit({ task: { text, edit } }: { task: OpenTask }): ReactNode {
       value={typed ?? saved}
       problem={isLimit(typed ?? '') ? undefined : `It must be a number above 0, or empty. ${inForce}`}
       onChange={(given) => {
+        if (typed === undefined) beforeTyping.current = text.limits.minutes;
         setTyped(given);
-        if (isLimit(given)) edit({ limits: { ...text.limits, minutes: Number(given) || undefined } });
+        const minutes = isLimit(given) ? Number(given) || undefined : beforeTyping.current;
+        edit({ limits: { ...text.limits, minutes } });
       }}
+      onBlur={() => isLimit(typed ?? '') && setTyped(undefined)}
     />
   );
 }
