@@ -1,6 +1,6 @@
 // What `retry` and `resume` take over from the run that they continue.
 import { expect, test } from 'vitest';
-import { newApi } from '../support/api.js';
+import { newApi, rubricOf } from '../support/api.js';
 import { get, serve, taskFolder } from './support.js';
 
 const FLAKY = { name: 'flaky', agent: 'command', command: 'test "$CUTPOINT_ROUND" = 1 && touch done.txt' };
@@ -52,4 +52,20 @@ test('a retry runs as many at once as its run did', async () => {
   isUp = true;
   const { rollouts } = await api.rollouts.retry();
   expect(rollouts.map(({ items }) => items[0]?.verdict)).toEqual(Array(parallel).fill('pass'));
+});
+
+const importTask = async (api) => (await api.tasks.importFolder({ folder: taskFolder() })).id;
+const OTHER_RUBRIC = { rubric: rubricOf({ other: { kind: 'exists', path: 'other.txt' } }) };
+
+test('running a suite again says which tasks run without their edits', async () => {
+  const { api } = await newApi();
+  const task = await importTask(api);
+  const order = { suite: 'S', setups: [FLAKY], rounds: 2 };
+  await api.rollouts.run({ ...order, tasks: [{ task }] });
+  await api.tasks.edit({ id: task, fields: OTHER_RUBRIC });
+  const warning = expect.stringContaining(`${task} has been edited`);
+  expect((await api.rollouts.retry()).warnings).toEqual([warning]);
+  expect((await api.rollouts.run(order)).warnings).toContainEqual(warning);
+  await api.rollouts.regrade({ latest: true });
+  expect((await api.rollouts.retry()).warnings).toEqual([]);
 });

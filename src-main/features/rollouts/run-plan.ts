@@ -18,7 +18,7 @@ import { buildTaskPolicy, environmentCache } from '../environments/task-policy';
 import { openPanel, type PanelInput } from '../models/open-model';
 import { requireItems } from '../results/grade-delivery';
 import { isTaskId, readTask, TaskInput } from '../tasks/find-task';
-import { loadTask, sealTask } from '../tasks/store';
+import { findSealedVersion, loadTask, sealTask } from '../tasks/store';
 import type { Task } from '../tasks/task';
 import { buildSandboxPolicy } from '../workspaces/sandbox-policy';
 import { listDialogueWarnings, requireDialogues } from './arm-instruction';
@@ -138,6 +138,17 @@ export async function listRunWarnings(
   return warnings;
 }
 
+/** Whoever mends a task and runs its suite again expects the mend, and gets the pinned version. */
+function listOutdatedWarnings({ library }: Engine, suite: Suite, rollouts: Rollout[]): string[] {
+  const toRun = new Set(rollouts.flatMap(({ task, result }) => (result === undefined ? task : [])));
+  return suite.tasks
+    .filter(({ task, version }) => toRun.has(task) && findSealedVersion(library, task) !== version)
+    .map(
+      ({ task, version }) =>
+        `${task} has been edited, and runs without those edits, as the suite's version ${version}. To use them, regrade the suite with --latest.`,
+    );
+}
+
 /** The suite of an identical run that a crash cut short, so that repeating the command resumes it. */
 function findCrashedRun({ library }: Engine, pins: TaskPin[], setups: Setup[], total: number): Suite | undefined {
   return suites
@@ -220,6 +231,7 @@ export async function planRun(
     });
     const leaked = tasks.flatMap((task, index) => (leaking.includes(task) ? (ids[index] ?? []) : []));
     markLeaked(library, rollouts, leaked);
+    if (named && given.length === 0) warnings.push(...listOutdatedWarnings(engine, named, rollouts));
     return { suite: suites.getSuite(library, id), rollouts, warnings, tasks: ids };
   });
 }
@@ -272,6 +284,6 @@ export async function planExistingRollouts(
   const current = suites.getSuite(engine.library, suite.id);
   const setups = current.setups.filter(({ name }) => runnable.includes(name));
   if (rollouts.length > 0) await requireRunnable(engine, setups, current.access, noSandbox);
-  warnings.push(...(await recordLeaks(engine, suite.id, rollouts)));
+  warnings.push(...listOutdatedWarnings(engine, current, rollouts), ...(await recordLeaks(engine, suite.id, rollouts)));
   return { suite: current, rollouts, warnings };
 }
