@@ -69,3 +69,37 @@ test('running a suite again says which tasks run without their edits', async () 
   await api.rollouts.regrade({ latest: true });
   expect((await api.rollouts.retry()).warnings).toEqual([]);
 });
+
+test.each([
+  ['its task', (api, { task }) => api.tasks.remove({ id: task })],
+  ['its place in the suite', (api, { task }) => api.suites.edit({ suite: 'S', remove: [task] })],
+  ['its result', (api, { result }) => api.results.remove({ id: result })],
+])('restoring %s does not pool a rollout with those of an edited setup', async (_, remove) => {
+  const { api } = await newApi();
+  const run = async (command) => {
+    const tasks = [{ task: await importTask(api) }];
+    return (await api.rollouts.run({ suite: 'S', tasks, setups: [{ ...FLAKY, command }], rounds: 1 })).rollouts[0];
+  };
+  const old = await run('echo old');
+  await remove(api, old);
+  await run('touch done.txt');
+  await api.trash.restore();
+  expect(states(await api.suites.get({ suite: 'S' })).sort()).toEqual(['flaky done', 'flaky error']);
+  expect((await api.rollouts.get({ id: old.id })).error).toContain('Its setup changed');
+  expect((await api.results.get({ id: old.result })).score.failed).toBe(1);
+});
+
+test.each([
+  ['a regrade', (api) => api.rollouts.regrade({ latest: true })],
+  ['pinning', (api, task) => api.suites.edit({ suite: 'S', add: [{ task }] })],
+])('a restored result does not count for the version to which %s moved its suite', async (_, move) => {
+  const { api } = await newApi();
+  const task = await importTask(api);
+  const { rollouts } = await api.rollouts.run({ suite: 'S', tasks: [{ task }], setups: [FLAKY], rounds: 1 });
+  await api.results.remove({ id: rollouts[0].result });
+  await api.tasks.edit({ id: task, fields: OTHER_RUBRIC });
+  await move(api, task);
+  await api.trash.restore();
+  expect((await api.rollouts.get({ id: rollouts[0].id })).error).toContain('Its task changed');
+  expect((await api.rollouts.retry()).rollouts).toMatchObject([{ state: 'done', items: [{ id: 'other' }] }]);
+});

@@ -2,6 +2,7 @@
 import { recordFromKeys } from '../../lib/collections';
 import { badInput, notFound } from '../../lib/errors';
 import { inTransaction, type Library, newId } from '../../platform/library/library';
+import { amendTrashedRows } from '../../platform/library/trash';
 import { Name, Setup } from '../agents/shared/setup';
 import { deleteSession } from '../sessions/store/store';
 import { listTaskVersions, requireTask } from '../tasks/store';
@@ -100,6 +101,21 @@ export function hasRollouts({ db }: Library, suite: string, column: 'task' | 'se
   return query.get(suite, value) !== undefined;
 }
 
+/** Deliveries in the trash do not hold a task or a setup back, so once it has changed they must return to no score. */
+function outdateTrashedRollouts(library: Library, suite: string, column: 'task' | 'setup', value: string): void {
+  const error = `Its ${column} changed in the suite while its result was in the trash, so the result counts in no score.`;
+  amendTrashedRows(library, 'rollouts', { state: 'error', error, result: null }, ({ was, became }) => {
+    const onlyLostItsLog = became && became.session !== was.session;
+    return was.suite === suite && was[column] === value && was.result !== null && !onlyLostItsLog;
+  });
+}
+
+/** Moves a suite's task to another version, whatever was delivered for the one that is pinned. */
+export function movePin(library: Library, suite: string, { task, version }: TaskPin): void {
+  library.db.prepare('UPDATE suite_tasks SET version = ? WHERE suite = ? AND task = ?').run(version, suite, task);
+  outdateTrashedRollouts(library, suite, 'task', task);
+}
+
 /** Adds a task, or moves it to another version if nothing was delivered for the one that is pinned. */
 export function pinTask(library: Library, suite: string, { task, version }: TaskPin): void {
   requireTask(library, task);
@@ -115,9 +131,8 @@ export function pinTask(library: Library, suite: string, { task, version }: Task
       `The suite has rollouts of version ${pinned} of ${task}. Regrade them with the newest version, or make a new suite.`,
     );
   }
-  library.db
-    .prepare('INSERT INTO suite_tasks VALUES (?, ?, ?) ON CONFLICT DO UPDATE SET version = excluded.version')
-    .run(suite, task, version);
+  if (pinned === undefined) library.db.prepare('INSERT INTO suite_tasks VALUES (?, ?, ?)').run(suite, task, version);
+  else if (pinned !== version) movePin(library, suite, { task, version });
 }
 
 /** Moves these tasks to the end of the suite, in this order. */
@@ -143,6 +158,7 @@ export function pinSetup(library: Library, suite: string, setup: Setup, { local 
       `The suite has rollouts of ${setup.name} with another \`${changed}\`. Give the changed setup a new name.`,
     );
   }
+  if (changed) outdateTrashedRollouts(library, suite, 'setup', setup.name);
   library.db
     .prepare(
       `INSERT INTO suite_setups VALUES (@suite, @name, @definition, @local)

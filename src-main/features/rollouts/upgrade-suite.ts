@@ -15,6 +15,7 @@ import { requireSuiteIdle } from './queue-store';
 import { decodeArm } from './shared/arms';
 import type { Suite } from './shared/suite';
 import { toUngradedItem } from './store';
+import { movePin } from './suite-store';
 
 const isSamePart = (a: Task, b: Task, part: TaskPart): boolean =>
   diffFolders(taskPart(a, part), taskPart(b, part)).length === 0;
@@ -67,7 +68,6 @@ function moveRollouts(library: Library, suite: string, old: Task, next: Task): v
        AND setup IN (SELECT name FROM suite_setups WHERE suite = @suite AND definition ->> 'agent' = 'reference')`,
     ).run({ suite, task: next.id });
   }
-  db.prepare('UPDATE suite_tasks SET version = ? WHERE suite = ? AND task = ?').run(next.version, suite, next.id);
 }
 
 /**
@@ -75,7 +75,7 @@ function moveRollouts(library: Library, suite: string, old: Task, next: Task): v
  * the old result stays, under the version that it graded. Refused if an agent would have seen the difference.
  */
 export async function upgradeSuite(library: Library, suite: Suite): Promise<void> {
-  const moves: [Task, Task][] = [];
+  const moves: [old: Task, next: Task, version: number][] = [];
   for (const { task, version } of suite.tasks) {
     const latest = sealTask(library, task);
     if (latest === version) continue;
@@ -94,10 +94,13 @@ export async function upgradeSuite(library: Library, suite: Suite): Promise<void
         `Version ${latest} of ${task} changes the ${change}, and the agents worked on version ${version}. Run it in a new suite.`,
       );
     }
-    moves.push([old, next]);
+    moves.push([old, next, latest]);
   }
   inTransaction(library, () => {
     requireSuiteIdle(library, suite);
-    for (const [old, next] of moves) moveRollouts(library, suite.id, old, next);
+    for (const [old, next, version] of moves) {
+      moveRollouts(library, suite.id, old, next);
+      movePin(library, suite.id, { task: next.id, version });
+    }
   });
 }

@@ -145,6 +145,22 @@ export function dropTrashedRows(
   return dropped;
 }
 
+/** Changes what a table's matching rows will be once they are restored. */
+export function amendTrashedRows(
+  library: Library,
+  table: string,
+  changes: SqlRow,
+  isMatch: (row: TrashedRow) => boolean,
+): void {
+  for (const row of readTrashedRows(library, { sources: [table] })) {
+    if (isMatch(row)) saveTrashedRow(library, row.step, { ...row.was, ...changes });
+  }
+}
+
+function saveTrashedRow({ db }: Library, step: number, was: SqlRow): void {
+  db.prepare('UPDATE trash_rows SET was = ? WHERE step = ?').run(encode(was), step);
+}
+
 /** Its result finds a row's parent: in the library, or in the listed trash entries (none if it is gone). */
 export function createParentFinder(library: Library): (row: SqlRow, reference: ForeignKey) => 'library' | number[] {
   const indexes = new Map<string, Map<string, number[]>>();
@@ -182,7 +198,7 @@ export function dropOrphans(library: Library, tables: Map<string, TableSchema> =
         dropped = true;
       } else if (broken.length > 0) {
         for (const column of broken.flatMap(({ from }) => from)) was[column] = null;
-        db.prepare('UPDATE trash_rows SET was = ? WHERE step = ?').run(encode(was), step);
+        saveTrashedRow(library, step, was);
       }
     }
   }
