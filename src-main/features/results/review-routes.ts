@@ -9,7 +9,7 @@ import { renderInstruction } from '../tasks/shared/instruction';
 import { loadTask } from '../tasks/store';
 import { compareGraders } from './agreement';
 import { requireItems, toJudgedTask } from './grade-delivery';
-import { listOpinions, loadReviewQueue, markVerdictsSeen, wasVerdictSeen } from './review-store';
+import { listOpinions, loadReviewQueue, loadSeenVerdicts, markVerdictsSeen } from './review-store';
 import { decideItem, getResult, loadDelivery, type StoredResult } from './store';
 
 const TaskFilter = z.object({ task: z.string().optional() });
@@ -58,7 +58,7 @@ export const reviewRoutes = {
     .input(EntryInput.extend({ verdict: z.enum(['pass', 'fail', 'not-applicable']), reason: z.string().optional() }))
     .handler(({ context: { engine }, input: { result, item, verdict, reason } }) => {
       requireReviewable(engine.library, { result, item });
-      const blind = !wasVerdictSeen(engine.library, result, item);
+      const blind = !loadSeenVerdicts(engine.library, result)(result, item);
       const where = blind ? 'In a blind review.' : 'In a review.';
       decideItem(engine.library, result, item, { verdict, reason: reason?.trim() || where }, blind);
       return { blind };

@@ -43,20 +43,37 @@ export function markVerdictsSeen(library: Library, result: string): boolean {
   const judged = getResult(library, result).items.filter(({ votes = [] }) =>
     votes.some(({ verdict }) => verdict !== 'ungraded'),
   );
-  const fresh = judged.filter(({ id }) => !wasVerdictSeen(library, result, id));
+  const wasSeen = loadSeenVerdicts(library, result);
+  const fresh = judged.filter(({ id }) => !wasSeen(result, id));
   if (fresh.length === 0 || library.db.readonly) return false;
   const insert = library.db.prepare('INSERT OR IGNORE INTO seen_verdicts VALUES (?, ?)');
   for (const { id } of fresh) insert.run(result, id);
   return true;
 }
 
-export function wasVerdictSeen({ db }: Library, result: string, item: string): boolean {
-  return db.prepare('SELECT 1 FROM seen_verdicts WHERE result = ? AND item = ?').get(result, item) !== undefined;
+/** Pairs each result, `one`, with every result of the same delivery, `other`. That includes itself. */
+const SAME_DELIVERY = `results one JOIN results other USING (task, delivery, files)`;
+
+/** Its result tells whether a verdict on an item was shown, on that result or on another of the same delivery. */
+export function loadSeenVerdicts({ db }: Library, only?: string): (result: string, item: string) => boolean {
+  const query = `SELECT one.id || ' ' || item FROM ${SAME_DELIVERY} JOIN seen_verdicts ON result = other.id
+    WHERE one.message IS other.message ${only === undefined ? '' : 'AND one.id = @only'}`;
+  const seen = new Set(db.prepare<[object], string>(query).pluck().all({ only }));
+  return (result, item) => seen.has(`${result} ${item}`);
+}
+
+/** The results that a suite left behind when it copied them to a newer version. A copy keeps the original's time. */
+function listSupersededResults({ db }: Library): Set<string> {
+  const query = `SELECT one.id FROM ${SAME_DELIVERY} WHERE one.time = other.time AND one.version < other.version`;
+  return new Set(db.prepare<[], string>(query).pluck().all());
 }
 
 /** One delivery's items stay together. Deliveries come in an order that is fixed, but tells nothing of their setup. */
 export function loadReviewQueue(library: Library, task?: string): { waiting: ReviewEntry[]; decided: number } {
+  const superseded = listSupersededResults(library);
+  const wasSeen = loadSeenVerdicts(library);
   const reviewable = listResults(library, task)
+    .filter(({ id }) => !superseded.has(id))
     .map((result) => ({ ...result, place: sha256Hex([result.id]) }))
     .sort((a, b) => comparePaths(a.task, b.task) || comparePaths(a.place, b.place))
     .flatMap((result) => result.items.filter((item) => item.reviewable).map((item) => ({ result, item })));
@@ -70,7 +87,7 @@ export function loadReviewQueue(library: Library, task?: string): { waiting: Rev
       text,
       source,
       dimension,
-      seen: wasVerdictSeen(library, result, item),
+      seen: wasSeen(result, item),
     }));
   return { waiting, decided: reviewable.length - waiting.length };
 }

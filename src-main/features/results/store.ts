@@ -81,7 +81,12 @@ type StoredDelivery = StoredFolder & { times?: StoredTimes };
 
 type NewResult = Pick<StoredResult, 'task' | 'version' | 'delivery' | 'items' | 'warnings' | 'sandboxed' | 'time'>;
 
-const INSERT_DECISION = 'INSERT INTO result_decisions (result, item, verdict, reason, time) VALUES (?, ?, ?, ?, ?)';
+function insertDecision({ db }: Pick<Library, 'db'>, result: string, decision: ItemDecision, blind = false): void {
+  const { lastInsertRowid } = db
+    .prepare('INSERT INTO result_decisions (result, item, verdict, reason, time) VALUES (?, ?, ?, ?, ?)')
+    .run(result, decision.item, decision.verdict, decision.reason, decision.time);
+  if (blind) db.prepare('INSERT INTO blind_decisions VALUES (?)').run(lastInsertRowid);
+}
 
 /** Stores a delivery's files, and returns a function that inserts its result. Call that inside a transaction. */
 export async function prepareResult(
@@ -110,8 +115,7 @@ export async function prepareResult(
     if (log) db.prepare('INSERT INTO result_logs VALUES (?, ?)').run(id, log);
     saveOpinions({ db }, id, result.items);
     for (const { id: item, decisions = [] } of result.items)
-      for (const { verdict, reason, time } of decisions)
-        db.prepare(INSERT_DECISION).run(id, item, verdict, reason, time);
+      for (const decision of decisions) insertDecision({ db }, id, { ...decision, item });
     return id;
   };
 }
@@ -125,7 +129,10 @@ export async function saveResult(
   return { ...result, id: inTransaction(library, () => insert(result)) };
 }
 
-/** Copies a result to another version of its task, with new `items` and the decisions on the `unchanged` ones. */
+/**
+ * Copies a result to another version of its task, with new `items` and the decisions on the `unchanged` ones. The
+ * judges' opinions on those move to the copy, so that Agreement counts each once.
+ */
 export function copyResult(
   { db }: Library,
   old: string,
@@ -139,10 +146,13 @@ export function copyResult(
      SELECT @id, task, @version, delivery, files, message, commands, @items, warnings, sandboxed, time
      FROM results WHERE id = @old`,
   ).run({ ...ids, version, items: JSON.stringify(items) });
-  db.prepare(
-    `INSERT INTO result_decisions (result, item, verdict, reason, time) SELECT @id, item, verdict, reason, time
-     FROM result_decisions WHERE result = @old AND item IN (SELECT value FROM json_each(@unchanged)) ORDER BY id`,
-  ).run({ ...ids, unchanged: JSON.stringify([...unchanged]) });
+  const carried = { ...ids, unchanged: JSON.stringify([...unchanged]) };
+  const isCarried = 'result = @old AND item IN (SELECT value FROM json_each(@unchanged))';
+  const decisions = db.prepare<[object], ItemDecision & { blind: number }>(
+    `SELECT *, id IN blind_decisions AS blind FROM result_decisions WHERE ${isCarried} ORDER BY id`,
+  );
+  for (const decision of decisions.all(carried)) insertDecision({ db }, ids.id, decision, decision.blind === 1);
+  db.prepare(`UPDATE result_opinions SET result = @id WHERE ${isCarried}`).run(carried);
   db.prepare('INSERT INTO result_logs SELECT @id, log FROM result_logs WHERE result = @old').run(ids);
   db.prepare('INSERT INTO seen_verdicts SELECT @id, item FROM seen_verdicts WHERE result = @old').run(ids);
   return ids.id;
@@ -218,11 +228,7 @@ export function decideItem(
     throw notFound(`Result ${id} has no item ${item}.`);
   }
   if (decision.reason.trim() === '') throw badInput('A decision needs a reason.');
-  inTransaction(library, () => {
-    const { verdict, reason } = decision;
-    const { lastInsertRowid } = library.db.prepare(INSERT_DECISION).run(id, item, verdict, reason, Date.now());
-    if (blind) library.db.prepare('INSERT INTO blind_decisions VALUES (?)').run(lastInsertRowid);
-  });
+  inTransaction(library, () => insertDecision(library, id, { ...decision, item, time: Date.now() }, blind));
 }
 
 export function deleteResult(library: Library, id: string): void {
