@@ -22,6 +22,26 @@ it('blames a hold only where work for the role waits behind it', async () => {
   expect((await why()).code).toBe('on-hold');
 });
 
+it('names a paused objective that has work, and both a held idea and a waiting review', async () => {
+  const { admin, project, objective, agent } = await newProject({ hypothesisGate: 'off' });
+  const { id: other } = await admin.addObjective({ project, ...OBJECTIVE, name: 'Smaller' });
+  const lab = await agent('lab');
+  const why = async (role = 'experimenter') => (await admin.why({ agent: lab.id, project, role })).noWork.reason;
+  const approved = await admin.propose({ objective: other, title: 'Pack it' });
+  await admin.editObjective({ objective: other, state: 'paused' });
+  expect(await why()).toBe('Smaller is paused.');
+
+  await admin.editProject({ project, hypothesisGate: 'required' });
+  const own = await lab.complete('proposer', 'propose', { title: 'Cache it' });
+  expect(own.objective).toBe(objective);
+  await admin.editObjective({ objective: other, state: 'active' });
+  await admin.hold({ id: approved.id, reason: 'Not now.' });
+  expect(await why()).toMatch(/on hold \(1 task\)\. The hypothesis gate has 1 waiting for a review\.$/);
+  await admin.hold({ id: own.id, reason: 'Nor this.' });
+  expect(await why()).toContain('1 waiting for a review, 1 of them on hold.');
+  expect(await why('reviewer')).toBe('Only the agent’s own work waits for a review.');
+});
+
 it('takes only fractions as the scores of a suite', async () => {
   const { api, admin, project, agent } = await newProject({ hypothesisGate: 'off' });
   const { id: suite } = await api.suites.create({ name: 'nightly' });

@@ -74,18 +74,26 @@ function findOffer(
 /** Why these objectives, none of which is on hold, have no work. */
 function explainFreeObjectives(
   records: LedgerReader,
-  { project, role }: WorkRequest,
+  { agent, project, role }: WorkRequest,
   free: LedgerRecord<'objective'>[],
 ): NonNullable<Blocker> {
   const total = (kind: 'task' | 'hypothesis' | 'result', clauses: string, ...values: string[]): number =>
     sum(free.map(({ id }) => records.count(kind, `objective = ? AND ${clauses}`, id, ...values)));
   const tasks = (clauses: string): number => total('task', `role = ? AND ${clauses}`, role);
 
-  const onHold = tasks(`state = 'queued' AND held`);
-  if (onHold > 0) return ['on-hold', `The work for this role is on hold (${count(onHold, 'task')}).`];
   const gate = role === 'experimenter' ? 'hypothesis' : role === 'integrator' && 'result';
-  const waiting = gate ? total(gate, `state IN ('proposed', 'submitted')`) : 0;
-  if (waiting > 0) return ['gate-waiting', `The ${gate} gate has ${waiting} waiting for a review.`];
+  const atGate = (clauses: string): number =>
+    gate ? total(gate, `state IN ('proposed', 'submitted') AND ${clauses}`) : 0;
+  const waiting = atGate('TRUE');
+  const heldAtGate = atGate('hold IS NOT NULL');
+  const gated = `The ${gate} gate has ${waiting} waiting for a review${heldAtGate > 0 ? `, ${heldAtGate} of them on hold` : ''}.`;
+  const onHold = total('task', `role = ? AND state = 'queued' AND held AND author IS NOT ?`, role, agent.id);
+  if (onHold > 0)
+    return [
+      'on-hold',
+      `The work for this role is on hold (${count(onHold, 'task')}).${waiting > 0 ? ` ${gated}` : ''}`,
+    ];
+  if (waiting > 0) return ['gate-waiting', gated];
   if (tasks(`state = 'queued'`) > 0) {
     if (role !== 'proposer') return ['own-work', 'Only the agent’s own work waits for a review.'];
     const limit = count(project.maxOpenHypotheses, 'untested hypothesis', 'untested hypotheses');
@@ -95,22 +103,29 @@ function explainFreeObjectives(
   return ['nothing-queued', `No earlier work has reached the stage of the ${role}.`];
 }
 
-/** An objective's hold is a cause only if no objective is free, or if lifting it would give the agent work. */
+function describeStop({ name, state, hold }: LedgerRecord<'project'> | LedgerRecord<'objective'>): string {
+  if (hold === null) return `${name} is ${state}.`;
+  return `${name} is ${state === 'paused' ? 'paused, and ' : ''}on hold: ${hold}`;
+}
+
+/** An objective's hold or pause is a cause only if no objective is free, or if ending it would give the agent work. */
 function explainEmptyQueue(
   records: LedgerReader,
   request: WorkRequest,
-  active: LedgerRecord<'objective'>[],
+  objectives: LedgerRecord<'objective'>[],
 ): NonNullable<Blocker> {
-  const describeHolds = (held: { name: string; hold: string | null }[]): string =>
-    held.map(({ name, hold }) => `${name} is on hold: ${hold}`).join(' ');
-  if (request.project.hold !== null) return ['on-hold', describeHolds([request.project])];
-  const free = active.filter(({ hold }) => hold === null);
-  if (free.length === 0) return ['on-hold', describeHolds(active)];
+  if (request.project.hold !== null) return ['on-hold', describeStop(request.project)];
+  const unarchived = objectives.filter(({ state }) => state !== 'archived');
+  const free = unarchived.filter(({ state, hold }) => state === 'active' && hold === null);
+  if (free.length === 0) return ['on-hold', unarchived.map(describeStop).join(' ')];
   const [code, reason] = explainFreeObjectives(records, request, free);
-  const blocking = active.filter((objective) => 'tasks' in findOffer(records, request, { ...objective, hold: null }));
+  const blocking = unarchived.filter(
+    (objective) => 'tasks' in findOffer(records, request, { ...objective, hold: null }),
+  );
   if (blocking.length === 0) return [code, reason];
-  const holds = describeHolds(blocking);
-  return code === 'nothing-queued' ? ['on-hold', holds] : [code, `${reason} ${holds}`];
+  const stops = blocking.map(describeStop).join(' ');
+  if (code !== 'nothing-queued') return [code, `${reason} ${stops}`];
+  return [blocking.some(({ state }) => state === 'active') ? 'on-hold' : code, stops];
 }
 
 function checkLimits(records: LedgerReader, { project, role }: WorkRequest): Blocker {
@@ -149,6 +164,6 @@ export function findWork(records: LedgerReader, request: WorkRequest): WorkOffer
     request.project.hold === null ? active.flatMap((objective) => findOffer(records, request, objective)) : [];
   const [oldest] = offers.sort((a, b) => age(a) - age(b));
   if (oldest) return fails(4, checkLimits(records, request)) ?? oldest;
-  const [code, reason] = explainEmptyQueue(records, request, active);
+  const [code, reason] = explainEmptyQueue(records, request, objectives);
   return { check: 3, code, reason };
 }
