@@ -56,6 +56,13 @@ describe('the options of a table', () => {
     expect(warnings).toContainEqual(expect.stringContaining('gpu is the same in every row'));
   });
 
+  it.each(['train_seed', 'Seed ID', 'fold', 'run_id', 'repeat-no'])('do not include %s, and that is said', (name) => {
+    const rows = ['0,0,0,0.2', '0,0,1,0.3', '1,1,0,0.5', '1,1,1,0.6'];
+    const { options, warnings } = readSurface(fileWith('s.csv', [`cache,warm,${name},value`, ...rows].join('\n')));
+    expect(options.map((option) => option.name)).toEqual(['cache', 'warm']);
+    expect(warnings).toEqual([expect.stringContaining(`${name} is not taken for an option`)]);
+  });
+
   it('stay options when the file is read again, though one has become constant', async () => {
     const { api } = await newApi();
     const file = fileWith('s.csv', 'x,y,z,value\n0,0,0,0.2\n1,1,1,0.5');

@@ -38,11 +38,12 @@ const ON = /^(1([.,]0+)?(e\+0+)?|on|true|yes|y|t|wahr|vrai|verdadero|vero)$/;
 const OFF = /^(0([.,]0+)?(e\+0+)?|off|false|no|n|f|falsch|faux|falso)$/;
 const VALUE_NAME = /^(value|measured|utility|score|result|metric|isr|csr)$/;
 export const MASK_COLUMN = /^(mask|config|configuration)$/;
-const REPEAT_NAME = /^(rep|repeat|replicate|round|(random|rng)?seed)$/;
+const REPEAT_NAME =
+  /^(rep|repeat|replicate|round|fold|(random|rng|run|train|training|data|model|init)?seed)(id|idx|index|no|number)?$/;
 const HASH_NAME = /^(output)?hash$|^sha256$/;
-/** Columns that number the repeats, or that only comment on a row. */
+/** Columns that only number a row, or comment on it. */
 const METADATA_NAME =
-  /^(|#|unnamed:\d+|id|index|row|run|round|rep|repeat|replicate|(random|rng)?seed|trial|notes?|comments?|remarks?|basis|predicted)$/;
+  /^(|#|unnamed:\d+|id|index|(row|run|trial)(id|idx|index|no|number)?|notes?|comments?|remarks?|basis|predicted)$/;
 
 function refuse(message: string): never {
   throw badInput(message);
@@ -156,7 +157,10 @@ export function parseSurfaceTable(
     (column) =>
       isKnown(column) ||
       isWordSwitch(column) ||
-      !(METADATA_NAME.test(normalizeName(column.name)) || [masks, hashes].includes(column)),
+      !(
+        [REPEAT_NAME, METADATA_NAME].some((known) => known.test(normalizeName(column.name))) ||
+        [masks, hashes].includes(column)
+      ),
   );
   const named = chosen.columns?.map((name) => getColumn(all, name));
   const value =
