@@ -105,7 +105,10 @@ describe('what a study runs', () => {
       repeats: 1,
     };
     const { id: study } = (await api.studies.create({ source })).study;
+    await save('exit 127');
+    await api.studies.run({ study, masks: ['00'] });
     await save('touch done.txt');
+    await expect(api.rollouts.retry()).rejects.toThrow('mine has been edited. Run the study');
     expect(measuredIn(await api.studies.run({ study, masks: ['00'] }))).toEqual([['00', 1]]);
     await save('true');
     await expect(api.studies.run({ study, masks: ['11'] })).rejects.toThrow(/mine has been edited.*`command`/);

@@ -239,6 +239,9 @@ export async function planRun(
 /** Pins the library's current setup of that name. Returns why its rollouts cannot be run, if they cannot. */
 function refreshSetup({ library }: Engine, suite: Suite, pinned: Setup): string | undefined {
   const current = findSetup(library, pinned.name);
+  const base = current ? undefined : suites.findStudySetup(library, suite.id);
+  if (base && !isDeepStrictEqual(base, Setup.parse(findSetup(library, base.name) ?? base)))
+    return `cannot be run from here, because the setup ${base.name} has been edited. Run the study that this suite belongs to.`;
   const changed = current && suites.findChangedField(pinned, current);
   const wouldMix = changed !== undefined && suites.hasRollouts(library, suite.id, 'setup', pinned.name);
   if (current && !wouldMix) suites.pinSetup(library, suite.id, current, { local: true });

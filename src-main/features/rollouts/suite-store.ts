@@ -178,6 +178,14 @@ export function isLocalSetup({ db }: Library, suite: string, name: string): bool
   return db.prepare('SELECT local FROM suite_setups WHERE suite = ? AND name = ?').pluck().get(suite, name) === 1;
 }
 
+/** If the suite is a study's, the library's setup as it was when the study derived the suite's setups from it. */
+export function findStudySetup({ db }: Library, suite: string): Setup | undefined {
+  const query = `SELECT definition -> '$.source.setup' FROM studies
+    WHERE suite = ? AND definition ->> '$.source.ownSetup' IS NOT TRUE`;
+  const text = db.prepare<[string], string>(query).pluck().get(suite);
+  return text === undefined ? undefined : Setup.parse(JSON.parse(text));
+}
+
 export function setSuiteAccess({ db }: Library, suite: string, access: SuiteAccess): void {
   db.prepare('UPDATE suites SET access = ? WHERE id = ?').run(JSON.stringify(access), suite);
 }
