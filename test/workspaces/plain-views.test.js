@@ -2,6 +2,7 @@
 import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import { expect, test } from 'vitest';
+import { groupSkippedLogs } from '../../src-main/features/sessions/shared/session';
 import { groupBy } from '../../src-main/lib/collections';
 import { newApi, smallStudy } from '../support/api.js';
 import { ClaudeLog } from '../support/claude-log.js';
@@ -34,13 +35,25 @@ test('a candidate that holds the agent’s next work says that it is later than 
 test('a drop with a bad file imports all the others, and names it', async () => {
   const { api } = await newApi();
   const log = (id) => fs.readFileSync(new ClaudeLog({ id }).request(`Start ${id}`).save());
-  const texts = { 'a.jsonl': log('a'), 'notes.jsonl': '{"a":1}\n', 'empty/x.txt': '', 'b.jsonl': log('b') };
+  const texts = {
+    'a.jsonl': log('a'),
+    'notes.jsonl': '{"a":1}\n',
+    'empty/x.txt': '',
+    'b.jsonl': log('b'),
+    's.db': 'SQLite format 3\0cut short',
+  };
   const files = Object.entries(texts).map(([path, text]) => ({ path, file: new Blob([text]) }));
   const { sessions, passedOver } = await api.sessions.upload({ files });
   expect(sessions.map(({ title }) => title)).toEqual(['Start a', 'Start b']);
   expect(passedOver).toEqual([
     { path: 'notes.jsonl', reason: expect.stringMatching(/^notes\.jsonl .*session/) },
     { path: 'empty', reason: expect.stringContaining('No session log was found in empty') },
+    { path: 's.db', reason: expect.any(String) },
+  ]);
+  expect(groupSkippedLogs(passedOver).map(({ reason }) => reason)).toEqual([
+    expect.stringMatching(/^It is not a session log/),
+    expect.stringMatching(/^No session log was found in empty/),
+    expect.stringMatching(/^It cannot be read as a database/),
   ]);
   await expect(api.sessions.upload({ files: files.slice(1, 3) })).rejects.toThrow(/notes\.jsonl[^]*empty/);
 });

@@ -78,7 +78,7 @@ export function openLog(given: string, { session }: ReadLogOptions = {}): { log:
     return { log, files: isDatabase(log) ? readDatabaseAsLog(log, session) : DISK_FILES };
   } catch (error) {
     if (errorCode(error) !== 'EACCES') throw error;
-    throw badInput(`The log ${given} cannot be read: permission is denied.`);
+    throw badInput(`${given} cannot be read: permission is denied.`);
   }
 }
 

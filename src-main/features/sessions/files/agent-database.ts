@@ -85,5 +85,5 @@ export function readAgentDatabase<T>(file: string, read: (db: Database) => T): T
       if (/^SQLITE_(CORRUPT|NOTADB|ERROR)/.test(errorCode(error) ?? '')) break;
     }
   }
-  throw badInput(`The database ${file} cannot be read: ${errorMessage(failure)}.`);
+  throw badInput(`${file} cannot be read as a database: ${errorMessage(failure)}.`);
 }

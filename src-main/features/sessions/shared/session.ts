@@ -218,9 +218,11 @@ export interface SkippedLog {
   reason: string;
 }
 
-/** Groups skipped logs by their reason. */
+/** Groups skipped logs by their reason, in which “It” stands for the path that begins it. */
 export function groupSkippedLogs(logs: SkippedLog[]): { paths: string[]; reason: string }[] {
-  const groups = groupBy(logs, ({ path, reason }) => reason.replace(path, 'It'));
+  const groups = groupBy(logs, ({ path, reason }) =>
+    reason.startsWith(path) ? `It${reason.slice(path.length)}` : reason,
+  );
   return [...groups].map(([reason, group]) => ({ paths: group.map(({ path }) => path), reason }));
 }
 

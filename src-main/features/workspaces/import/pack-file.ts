@@ -137,7 +137,7 @@ export async function readPack(file: string, scratch: string, progress: Progress
 export function toPackError(error: unknown, file: string, scratch: string): unknown {
   if (isDiskFull(error) || errorCode(error) === 'cancelled') return error;
   if (errorMessage(error) === 'git is not installed')
-    return notFound(`The pack ${file} holds a git history. Install git, and import it again.`);
+    return notFound(`${file} is a pack with a git history. Install git, and import it again.`);
   const [issue] = error instanceof z.ZodError ? error.issues : [];
   const why = issue ? `in its manifest, ${issue.path.join('.')}: ${issue.message}` : errorMessage(error);
   return damagedPack(file, why.replaceAll(scratch, '').replace(/\.$/, ''));
