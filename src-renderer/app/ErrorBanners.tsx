@@ -4,6 +4,7 @@ import { type ConflictChoice, discardSaves, retrySaves, saveResolvingConflict, u
 import { Button } from '../ui/Button';
 import { Conflicts } from '../ui/Conflicts';
 import { Callout } from '../ui/feedback';
+import { LeftText } from './LeftText';
 
 /** Errors that belong to no single screen: a lost connection, a failed save, failed background work. */
 export function ErrorBanners(): ReactNode {
@@ -38,6 +39,7 @@ export function ErrorBanners(): ReactNode {
           {unsaved}
         </Callout>
       )}
+      <LeftText />
       {failure && (
         <Callout tone="warn" button={{ title: 'Dismiss', run: () => useConnection.setState({ failure: undefined }) }}>
           {failure}

@@ -14,12 +14,22 @@ export const UNREACHABLE_MESSAGE = desktop
   ? 'Cutpoint’s engine has stopped. Reconnect to start it again.'
   : 'Cutpoint’s server does not answer. Check that `cutpoint serve` and any SSH tunnel still run.';
 const RESTARTED =
-  'Cutpoint’s server was restarted. Open the new address that `cutpoint serve` printed, and go on there from this place.';
+  'Cutpoint’s server was restarted. In another tab, open the new address that `cutpoint serve` printed. That signs this tab in again too.';
+
+/** It is read once, since Back can lead to an address with an earlier one. */
+let token = new URLSearchParams(location.search).get('token') ?? '';
+
+export const readToken = (): string => token;
+
+export function replaceToken(next: string): void {
+  token = next;
+  history.replaceState(null, '', `?${new URLSearchParams({ token })}${location.hash}`);
+}
 
 function createHttpLink(): Link {
   return new HttpLink({
     url: `${location.origin}/rpc`,
-    headers: { authorization: `Bearer ${new URLSearchParams(location.search).get('token')}` },
+    headers: () => ({ authorization: `Bearer ${token}` }),
     async fetch(request) {
       const response = await fetch(request);
       if (response.status === 401) throw new ORPCError('unauthorized', { message: RESTARTED });

@@ -1,9 +1,11 @@
 // A restarted server has a new token, so this page can no longer save. It leaves its place and its unsaved edits in
-// the browser, for the page that is opened with the new token. The same serves a page that is closed before it saved.
+// the browser, for the page that is opened with the new token, and that page signs this one in again if it is still
+// open. The same serves a page that is closed before it saved.
+import { type DialogText, useDialogTexts } from './dialog-text';
 import { useEnteredValues } from './entered';
 import { href, navigate, useRoute } from './route';
-import { api, desktop } from '../rpc/client';
-import { useConnection } from '../rpc/events';
+import { api, desktop, readToken, replaceToken } from '../rpc/client';
+import { reconnect, useConnection } from '../rpc/events';
 import { adoptEdit, discardSaves, type PendingEdit, retrySaves, useSaves } from '../rpc/saves';
 
 interface Handover {
@@ -16,20 +18,24 @@ interface Handover {
   place: string;
   edits: PendingEdit[];
   entered: Record<string, unknown>;
+  dialogs?: DialogText[];
 }
 
 const PREFIX = 'cutpoint:handover:';
 const OWN_KEY = `${PREFIX}${crypto.randomUUID()}`;
-const START = new URLSearchParams(location.search).get('token')?.slice(0, 6) ?? '';
+const readStart = (): string => readToken().slice(0, 6);
 
 function writeHandover(library: string, closed = false): void {
   const edits = [...useSaves.getState().unsaved.values()];
+  const { open, left } = useDialogTexts.getState();
+  const dialogs = [...left, ...Object.values(open)].filter(({ fields }) => fields.length > 0);
   // A page that is open keeps its record, since it may be in the background when the server restarts.
-  if (closed && edits.length === 0 && !useConnection.getState().lost) return localStorage.removeItem(OWN_KEY);
+  if (closed && edits.length + dialogs.length === 0 && !useConnection.getState().lost)
+    return localStorage.removeItem(OWN_KEY);
   const { path, params } = useRoute.getState();
   const place = href(path, params);
   const entered = useEnteredValues.getState();
-  const handover: Handover = { library, start: START, closed, time: Date.now(), place, edits, entered };
+  const handover: Handover = { library, start: readStart(), closed, time: Date.now(), place, edits, entered, dialogs };
   try {
     localStorage.setItem(OWN_KEY, JSON.stringify(handover));
   } catch {
@@ -43,7 +49,7 @@ function listHandovers(library: string): [key: string, Handover][] {
   return Object.keys(localStorage)
     .filter((key) => key.startsWith(PREFIX))
     .map((key): [string, Handover] => [key, JSON.parse(localStorage.getItem(key) ?? '{}') as Handover])
-    .filter(([, other]) => other.library === library && (desktop || other.closed || other.start !== START))
+    .filter(([, other]) => other.library === library && (desktop || other.closed || other.start !== readStart()))
     .sort(([, a], [, b]) => a.time - b.time);
 }
 
@@ -52,13 +58,26 @@ function takeOver(library: string): void {
   for (const [key, handover] of handovers) {
     const edits = handover.edits.filter((edit) => !adoptEdit(edit));
     // A second page's edit of the same text waits for the next page, by when the first is saved.
-    if (edits.length > 0) localStorage.setItem(key, JSON.stringify({ ...handover, edits }));
+    if (edits.length > 0) localStorage.setItem(key, JSON.stringify({ ...handover, edits, dialogs: [] }));
     else localStorage.removeItem(key);
     useEnteredValues.setState(handover.entered);
+    useDialogTexts.setState(({ left }) => ({ left: [...left, ...(handover.dialogs ?? [])] }));
   }
   const place = handovers.at(-1)?.[1].place;
   if (place !== undefined && useRoute.getState().path.length === 0) navigate(place);
   retrySaves();
+}
+
+/** Gives this page's token to the open pages of the same library and port, and takes that of any later one. */
+function shareToken(library: string, onSignedIn: () => void): void {
+  const channel = new BroadcastChannel(`cutpoint:token:${library}`);
+  channel.postMessage(readToken());
+  channel.addEventListener('message', ({ data: token }: MessageEvent<string>) => {
+    if (token === readToken()) return;
+    replaceToken(token);
+    onSignedIn();
+    if (!document.hidden) reconnect();
+  });
 }
 
 /** Takes over what earlier pages left, and from then on keeps this page's own record. */
@@ -67,7 +86,8 @@ export async function startHandover(): Promise<void> {
   takeOver(library);
   const write = (): void => writeHandover(library);
   write();
-  for (const store of [useSaves, useRoute, useEnteredValues]) store.subscribe(write);
+  for (const store of [useSaves, useRoute, useEnteredValues, useDialogTexts]) store.subscribe(write);
+  if (!desktop) shareToken(library, write);
   addEventListener('pagehide', () => writeHandover(library, true));
   // Another page has taken the edits over, and this one must not bring them back later.
   addEventListener('storage', ({ key, newValue }) => key === OWN_KEY && newValue === null && discardSaves());

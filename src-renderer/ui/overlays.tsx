@@ -2,6 +2,7 @@
 import { Ellipsis, X } from 'lucide-react';
 import { Dialog as RadixDialog, DropdownMenu, Popover as RadixPopover } from 'radix-ui';
 import { type ReactNode, useReducer, useRef, useState } from 'react';
+import { useDialogText } from '../state/dialog-text';
 import { Button, IconButton, type UserAction } from './Button';
 import { CountConflicts } from './ConflictNote';
 import { ErrorNote } from './feedback';
@@ -36,6 +37,7 @@ export function Dialog({
   const [isTyped, setTyped] = useState(false);
   const [isRefused, setRefused] = useState(false);
   const [conflicts, countConflicts] = useReducer((open: number, change: number) => open + change, 0);
+  const keepText = useDialogText(title, Boolean(error));
   const isDisabled = submit?.disabled || conflicts > 0;
   const onEscape = (): void => (unsaved || (isTyped && submit) ? setRefused(true) : onClose());
   return (
@@ -49,6 +51,7 @@ export function Dialog({
           onCloseAutoFocus={() => opener.current instanceof HTMLElement && opener.current.focus()}
         >
           <form
+            {...(submit && keepText)}
             onInput={(event) => {
               // React hands events up through portals, and typing in a dialog on top is not typing in this one.
               event.stopPropagation();
