@@ -48,8 +48,11 @@ function setEdit(key: string, edit: PendingEdit | undefined): void {
   useSaves.setState({ unsaved });
 }
 
+export const isConflict = (error: unknown): error is ORPCError<'conflict', unknown> =>
+  error instanceof ORPCError && error.code === 'conflict';
+
 export const readConflict = <Value>(error: unknown): ConflictReport<Value> | undefined =>
-  error instanceof ORPCError && error.code === 'conflict' ? (error.data as ConflictReport<Value>) : undefined;
+  isConflict(error) ? (error.data as ConflictReport<Value>) : undefined;
 
 export interface Autosave<Target, Value> {
   /** `shown` is what the screen showed when the person made the change. */

@@ -1,6 +1,8 @@
 import { useMutation, type UseMutationResult } from '@tanstack/react-query';
 import { useEffect, useRef } from 'react';
 import type { CallOptions } from './client';
+import { refresh } from './queries';
+import { isConflict } from './saves';
 
 /**
  * A mutation that runs once at a time, and is aborted when its dialog closes, so that it can neither finish nor fail
@@ -17,6 +19,8 @@ export function useWork<Result, Input = void>(
   const mutation = useMutation({
     mutationFn: (input: Input) => work({ signal: (running.current = new AbortController()).signal }, input),
     onSuccess,
+    // The page has missed a change, and has to show it before the user can try again.
+    onError: (error) => isConflict(error) && refresh(),
     onSettled: () => void (isStarted.current = false),
   });
   const mutate: typeof mutation.mutate = (...call) => {

@@ -1,6 +1,7 @@
 // Routes for setups: the agents, with their models and limits, that can be run on tasks.
 import { z } from 'zod';
 import { CutpointError } from '../../lib/errors';
+import { Base } from '../../lib/precondition';
 import { RemoveInput } from '../../platform/library/shared/trash';
 import { findProgram } from '../../platform/sandbox/toolchains';
 import { mutation, procedure } from '../../rpc/procedure';
@@ -46,9 +47,9 @@ export const setupRoutes = {
   ),
 
   save: mutation('results')
-    .input(z.object({ setup: Setup, replace: z.boolean().optional() }))
-    .handler(async ({ context, input: { setup, replace } }) =>
-      loadSetupDetails(await saveSetup(context.engine.library, setup, { replace })),
+    .input(z.object({ setup: Setup, replace: z.boolean().optional(), base: Base }))
+    .handler(async ({ context, input: { setup, ...options } }) =>
+      loadSetupDetails(await saveSetup(context.engine.library, setup, options)),
     ),
 
   remove: mutation('results')

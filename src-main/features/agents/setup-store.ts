@@ -1,7 +1,8 @@
 // The setups that the user has defined, and the two controls that every library has.
 import { badInput, notFound } from '../../lib/errors';
 import { requireFolder } from '../../lib/node/disk';
-import type { Library } from '../../platform/library/library';
+import { type Base, requireUnchanged } from '../../lib/precondition';
+import { inTransaction, type Library } from '../../platform/library/library';
 import { normalizeNetwork } from '../../platform/sandbox/network';
 import { findSecretsInEnv } from '../../platform/secrets/key-masker';
 import { findSecrets } from '../../platform/secrets/secrets';
@@ -53,11 +54,18 @@ export function addSetupIfAbsent({ db }: Library, setup: Setup): boolean {
   return db.prepare('INSERT OR IGNORE INTO setups VALUES (?, ?)').run(setup.name, JSON.stringify(setup)).changes > 0;
 }
 
-export async function saveSetup(library: Library, given: Setup, { replace = false } = {}): Promise<Setup> {
+export async function saveSetup(
+  library: Library,
+  given: Setup,
+  { replace, base }: { replace?: boolean; base?: Base } = {},
+): Promise<Setup> {
   const setup = await validateSetup(given);
-  if (addSetupIfAbsent(library, setup)) return setup;
-  if (!replace) throw badInput(`There is a setup named ${setup.name} already. Edit it, or choose another name.`);
-  library.db.prepare('UPDATE setups SET definition = ? WHERE name = ?').run(JSON.stringify(setup), setup.name);
+  inTransaction(library, () => {
+    requireUnchanged(base, findSetup(library, setup.name), Object.keys(Setup.shape));
+    if (addSetupIfAbsent(library, setup)) return;
+    if (!replace) throw badInput(`There is a setup named ${setup.name} already. Edit it, or choose another name.`);
+    library.db.prepare('UPDATE setups SET definition = ? WHERE name = ?').run(JSON.stringify(setup), setup.name);
+  });
   return setup;
 }
 

@@ -3,6 +3,7 @@ import path from 'node:path';
 import { badInput, CutpointError } from '../../lib/errors';
 import { readTextFile, requireFile } from '../../lib/node/disk';
 import { decodeText } from '../../lib/node/text';
+import type { Base } from '../../lib/precondition';
 import { formatBytes } from '../../lib/words';
 import type { Library } from '../../platform/library/library';
 import { parseRunTable } from './comparison/run-table';
@@ -42,13 +43,19 @@ export async function readLoggedResults(
 }
 
 /** Replaces the logged results of a finished audit. Null removes them, and an input without a source keeps their rows. */
-export async function setLoggedResults(library: Library, id: string, input: ResultsInput | null): Promise<Audit> {
+export async function setLoggedResults(
+  library: Library,
+  id: string,
+  input: ResultsInput | null,
+  base?: Base,
+): Promise<Audit> {
   const { record, results } = requireAuditData(library, id);
   const hasNoSource = input && (input.file ?? input.pattern ?? input.column) === undefined;
-  if (hasNoSource && results)
-    saveLoggedResults(library, id, { ...results, better: input.better, margin: input.margin });
-  else
-    saveLoggedResults(library, id, input && (await readLoggedResults(input, readAuditSteps(library, id), record.span)));
+  const next =
+    hasNoSource && results
+      ? { ...results, better: input.better, margin: input.margin }
+      : input && (await readLoggedResults(input, readAuditSteps(library, id), record.span));
+  saveLoggedResults(library, id, next, base);
   return getAudit(library, id);
 }
 

@@ -1,5 +1,6 @@
 // The audit routes. Extraction, comparison and export are imported lazily, to keep start-up fast.
 import { z } from 'zod';
+import { Base } from '../../lib/precondition';
 import { RemoveInput } from '../../platform/library/shared/trash';
 import { IdInput, job, mutation, procedure } from '../../rpc/procedure';
 import { removeItem } from '../../rpc/remove-item';
@@ -54,16 +55,16 @@ export const auditRoutes = {
 
   /** Sets the run's logged results, or with null removes them. The LLM judge never sees them. */
   setResults: mutation('audits')
-    .input(IdInput.extend({ results: ResultsInput.nullable() }))
+    .input(IdInput.extend({ results: ResultsInput.nullable(), base: Base }))
     .handler(async ({ context, input }) =>
-      (await import('./input-tables')).setLoggedResults(context.engine.library, input.id, input.results),
+      (await import('./input-tables')).setLoggedResults(context.engine.library, input.id, input.results, input.base),
     ),
 
   /** Replaces all its labels. */
   setLabels: mutation('audits')
-    .input(IdInput.extend({ labels: RunLabels }))
-    .handler(({ context: { engine }, input: { id, labels } }) => {
-      store.saveRunLabels(engine.library, id, labels);
+    .input(IdInput.extend({ labels: RunLabels, base: Base }))
+    .handler(({ context: { engine }, input: { id, labels, base } }) => {
+      store.saveRunLabels(engine.library, id, labels, base);
       return store.getAudit(engine.library, id);
     }),
 

@@ -1,5 +1,6 @@
 // Stores audits in the library. An audit has nodes only once the judge has gone through its whole log.
 import { badInput, notFound } from '../../lib/errors';
+import { type Base, requireUnchanged } from '../../lib/precondition';
 import { listRunningJobs } from '../../platform/jobs';
 import { inTransaction, type Library, newId } from '../../platform/library/library';
 import type { Setup } from '../agents/shared/setup';
@@ -230,14 +231,20 @@ export function getLoggedResults({ db }: Library, id: string): LoggedResults | n
   );
 }
 
-export function saveLoggedResults(library: Library, id: string, results: LoggedResults | null): void {
+export function saveLoggedResults(library: Library, id: string, results: LoggedResults | null, base?: Base): void {
   const update = library.db.prepare('UPDATE audits SET results = ? WHERE id = ?');
-  updateAudit(library, id, () => update.run(results && JSON.stringify(results), id));
+  updateAudit(library, id, () => {
+    requireUnchanged(base, readData(library, id)?.results, ['from', 'source', 'column', 'better', 'margin']);
+    update.run(results && JSON.stringify(results), id);
+  });
 }
 
-export function saveRunLabels(library: Library, id: string, labels: RunLabels): void {
+export function saveRunLabels(library: Library, id: string, labels: RunLabels, base?: Base): void {
   const update = library.db.prepare('UPDATE audits SET labels = ? WHERE id = ?');
-  updateAudit(library, id, () => update.run(JSON.stringify(labels), id));
+  updateAudit(library, id, () => {
+    requireUnchanged(base, getAuditHead(library, id).labels);
+    update.run(JSON.stringify(labels), id);
+  });
 }
 
 export function addCorrections(library: Library, id: string, corrections: Omit<Correction, 'id'>[]): void {

@@ -3,6 +3,8 @@ import { z } from 'zod';
 import { omitUndefined } from '../../lib/collections';
 import { badInput } from '../../lib/errors';
 import { requireFolder } from '../../lib/node/disk';
+import { Base, requireUnchanged } from '../../lib/precondition';
+import { inTransaction } from '../../platform/library/library';
 import type { TaskEnvironment } from '../../platform/sandbox/environment';
 import { normalizeNetwork } from '../../platform/sandbox/network';
 import { Host } from '../../platform/sandbox/shared/host';
@@ -63,16 +65,20 @@ export const environmentRoutes = {
         project: z.string().min(1),
         hosts: z.array(Host).optional(),
         clear: z.boolean().optional(),
+        base: Base,
       }),
     )
-    .handler(({ context: { engine }, input: { project, clear, ...given } }): ProjectDefaults => {
+    .handler(({ context: { engine }, input: { project, clear, base, ...given } }): ProjectDefaults => {
       normalizeNetwork({ hosts: given.hosts ?? [], ports: [] });
-      const saved = readProjectDefaults(engine.library, project);
-      if (!saved && !listSessions(engine.library).some(({ root }) => root === project))
-        requireFolder(project, 'The project folder');
-      const defaults = { ...(clear ? {} : saved), ...omitUndefined(given) };
-      saveProjectDefaults(engine.library, project, Object.keys(defaults).length > 0 ? defaults : undefined);
-      return defaults;
+      return inTransaction(engine.library, () => {
+        const saved = readProjectDefaults(engine.library, project);
+        requireUnchanged(base, saved);
+        if (!saved && !listSessions(engine.library).some(({ root }) => root === project))
+          requireFolder(project, 'The project folder');
+        const defaults = { ...(clear ? {} : saved), ...omitUndefined(given) };
+        saveProjectDefaults(engine.library, project, Object.keys(defaults).length > 0 ? defaults : undefined);
+        return defaults;
+      });
     }),
 
   /** The hosts that set-up commands may name. */

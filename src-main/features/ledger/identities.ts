@@ -1,4 +1,5 @@
 // Agents' identities, tokens and authorizations, as the administrator manages them.
+import { requireUnchanged } from '../../lib/precondition';
 import { findAuthorization } from './dispatch';
 import { revokeLeases } from './queue';
 import { getUnarchivedProject, requireFreeLedgerName } from './settings';
@@ -61,6 +62,7 @@ export function authorizeAgent(
   const project = getUnarchivedProject(writes, input.project).id;
   const roles = LEDGER_ROLES.filter((role) => input.roles.includes(role));
   const old = findAuthorization(writes, agent, project);
+  requireUnchanged(input.base, old, ['roles']);
   if (!old) return writes.create('authorization', { project, agent, roles, state: 'active' });
   const authorization = writes.update('authorization', old.id, { roles });
   for (const lost of old.roles.filter((role) => !roles.includes(role))) {

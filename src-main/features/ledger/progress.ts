@@ -5,7 +5,7 @@ import type { PageInput } from './shared/inputs';
 import type { LedgerPage, LedgerRecord, MeasuredResult, Standings } from './shared/records';
 import type { LedgerReader } from './store';
 
-function findBaseline(
+export function findBaseline(
   records: LedgerReader,
   { objective, version }: LedgerRecord<'version'>,
 ): LedgerRecord<'baseline'> | undefined {

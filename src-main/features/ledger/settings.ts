@@ -1,6 +1,9 @@
 // What the administrator sets: projects, objectives, baselines and holds.
+import { omitUndefined } from '../../lib/collections';
+import { requireUnchanged } from '../../lib/precondition';
 import type { Library } from '../../platform/library/library';
 import { createSuiteScorer, resolveSuiteId } from './links';
+import { findBaseline } from './progress';
 import { callForHypotheses, listOpenTasks, revokeLeases } from './queue';
 import { LedgerError } from './shared/errors';
 import type { LedgerAdminInput } from './shared/inputs';
@@ -56,17 +59,23 @@ export function addLedgerProject(
 
 export function editLedgerProject(
   writes: LedgerWriter,
-  { project, ...changes }: LedgerAdminInput<'editProject'>,
+  { project, base, ...changes }: LedgerAdminInput<'editProject'>,
 ): LedgerRecord<'project'> {
-  const { id, name } = getUnarchivedProject(writes, project);
+  const saved = getUnarchivedProject(writes, project);
+  const { id, name } = saved;
+  requireUnchanged(base, saved, Object.keys(omitUndefined(changes)));
   if (changes.name !== undefined && changes.name !== name) requireFreeLedgerName(writes, 'project', changes.name);
   const edited = writes.update('project', id, changes);
   if (edited.state === 'archived') revokeLeases(writes, { 'project = ?': id }, 'The project was archived.');
   return edited;
 }
 
-export function limitAccount(writes: LedgerWriter, limits: LedgerAdminInput<'limitAccount'>): LedgerRecord<'account'> {
+export function limitAccount(
+  writes: LedgerWriter,
+  { base, ...limits }: LedgerAdminInput<'limitAccount'>,
+): LedgerRecord<'account'> {
   const account = writes.first('account', 'TRUE');
+  requireUnchanged(base, account, ['maxLeases']);
   return account ? writes.update('account', account.id, limits) : writes.create('account', limits);
 }
 
@@ -116,10 +125,12 @@ export function addObjective(
 /** Any change to the definition makes a new version, which starts with no baseline and no results. */
 export function editObjective(
   writes: LedgerWriter,
-  { name, state, ...input }: LedgerAdminInput<'editObjective'>,
+  { name, state, base, ...input }: LedgerAdminInput<'editObjective'>,
   library: Library,
 ): LedgerRecord<'objective'> {
-  const { id, project, version } = getUnarchivedObjective(writes, input.objective);
+  const saved = getUnarchivedObjective(writes, input.objective);
+  const { id, project, version } = saved;
+  requireUnchanged(base, saved, ['name', 'version']);
   const old = writes.getVersion({ objective: id, version });
   const definition = buildDefinition(library, input, old);
   const next = Object.keys(changedFields<ObjectiveDefinition>(old, definition)).length > 0 ? version + 1 : version;
@@ -138,7 +149,7 @@ export function requireMetricValues(definition: ObjectiveDefinition, values: (nu
 
 export function setBaseline(
   writes: LedgerWriter,
-  { setup, note, ...input }: LedgerAdminInput<'setBaseline'>,
+  { setup, note, base, ...input }: LedgerAdminInput<'setBaseline'>,
   library: Library,
 ): LedgerRecord<'baseline'> {
   const current = getUnarchivedObjective(writes, input.objective);
@@ -147,6 +158,8 @@ export function setBaseline(
   if ((setup === undefined) === (input.value === undefined))
     throw new LedgerError('bad-input', 'Give either a `value` or a `setup`.');
   requireMetricValues(definition, [input.value]);
+  const saved = findBaseline(writes, definition);
+  requireUnchanged(base, { baseline: saved?.value, baselineNote: saved?.note ?? '' }, ['baseline', 'baselineNote']);
   if (setup === undefined)
     return writes.create('baseline', { project, objective, version, value: input.value ?? null, note });
   const scored = createSuiteScorer(library, definition)(setup);

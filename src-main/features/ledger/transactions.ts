@@ -1,6 +1,7 @@
 // Runs each operation in one transaction: its writes, public changes, audit event and stored reply commit together.
 // A refused operation leaves only its audit event.
 import { randomUUID } from 'node:crypto';
+import { errorCode } from '../../lib/node/disk';
 import { oneLine } from '../../lib/words';
 import { inTransaction, type Library } from '../../platform/library/library';
 import { endPackage } from './queue';
@@ -83,9 +84,10 @@ function runOperation<Reply>(
     writeAuditEvent(writes, actor, attempt, writes.about);
     return { reply };
   } catch (error) {
-    if (!(error instanceof LedgerError)) throw error;
-    writeAuditEvent(writes, actor, attempt, {}, error);
-    return { refusal: error };
+    const refusal = errorCode(error) === 'conflict' ? new LedgerError('conflict') : error;
+    if (!(refusal instanceof LedgerError)) throw error;
+    writeAuditEvent(writes, actor, attempt, {}, refusal);
+    return { refusal };
   }
 }
 

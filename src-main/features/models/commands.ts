@@ -85,7 +85,8 @@ const subcommands = [
         throw badInput('Only the judge can have several models, or votes.');
       if (names.length === 0 && votes !== undefined) throw badInput('Name the judges who vote.');
       const change = role === 'judge' ? { judge: names, votes } : { [role]: names[0] };
-      await api.models.assign({ ...(await api.models.list()).roles, ...change });
+      const { roles: base } = await api.models.list();
+      await api.models.assign({ ...base, ...change, base });
       return modelsOutput(await api.models.list());
     }),
 

@@ -1,6 +1,8 @@
 // Routes that set up LLMs and assign their roles.
 import { z } from 'zod';
 import { badInput } from '../../lib/errors';
+import { Base, requireUnchanged } from '../../lib/precondition';
+import { inTransaction } from '../../platform/library/library';
 import { RemoveInput } from '../../platform/library/shared/trash';
 import { apiKeyVariable, removeApiKey, storeApiKey } from '../../platform/llm/api-keys';
 import {
@@ -61,12 +63,19 @@ export const modelRoutes = {
   offers: procedure.handler(({ context }) => findModelOffers(context.engine)),
 
   /** Adds a model, or replaces the settings of the one with this name. The first model takes every role. */
-  save: modelChange.input(ModelSettings).handler(async ({ context: { engine }, input }) => {
-    const earlier = findModel(engine.library, input.name);
-    saveModel(engine.library, input);
-    if (earlier?.keychain && !input.keychain) await removeApiKey(input.name);
-    return input;
-  }),
+  save: modelChange
+    .input(ModelSettings.safeExtend({ base: Base }))
+    .handler(async ({ context: { engine }, input }): Promise<ModelSettings> => {
+      const { base, ...settings } = input;
+      const earlier = inTransaction(engine.library, () => {
+        const saved = findModel(engine.library, settings.name);
+        requireUnchanged(base, saved);
+        saveModel(engine.library, settings);
+        return saved;
+      });
+      if (earlier?.keychain && !settings.keychain) await removeApiKey(settings.name);
+      return settings;
+    }),
 
   /**
    * Its roles and cached answers go to the trash with it, and its verdicts stay. Its stored key is erased at once,
@@ -94,10 +103,15 @@ export const modelRoutes = {
   }),
 
   /** Replaces all roles. */
-  assign: modelChange.input(ModelRoles).handler(({ context: { engine }, input }) => {
-    saveRoles(engine.library, input);
-    return readModelRoles(engine.library);
-  }),
+  assign: modelChange
+    .input(ModelRoles.extend({ base: Base }))
+    .handler(({ context: { engine }, input: { base, ...roles } }) =>
+      inTransaction(engine.library, () => {
+        requireUnchanged(base, readModelRoles(engine.library));
+        saveRoles(engine.library, roles);
+        return readModelRoles(engine.library);
+      }),
+    ),
 
   /** Asks one small question, of a saved model or of settings not yet saved. A failure is an answer, not an error. */
   test: procedure.input(z.object({ model: z.union([ModelName, ModelSettings]) })).handler(testModel),

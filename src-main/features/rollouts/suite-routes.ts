@@ -2,6 +2,7 @@
 import { z } from 'zod';
 import { badInput } from '../../lib/errors';
 import { realPath, tryStat } from '../../lib/node/disk';
+import { Base, requireUnchanged } from '../../lib/precondition';
 import { inTransaction } from '../../platform/library/library';
 import { RemoveInput } from '../../platform/library/shared/trash';
 import { AllowedSecrets } from '../../platform/secrets/export-gate';
@@ -63,6 +64,7 @@ export const suiteRoutes = {
         add: z.array(TaskInput).default([]),
         remove: z.array(z.string()).default([]),
         access: SuiteAccess.optional(),
+        base: Base,
       }),
     )
     .handler(async ({ context: { engine }, input }) => {
@@ -70,6 +72,7 @@ export const suiteRoutes = {
       const suite = store.getSuite(library, input.suite);
       const pins = await pinTasks(engine, await readTasks(engine, input.add));
       return inTransaction(library, () => {
+        requireUnchanged(input.base, store.getSuite(library, suite.id), ['name', 'access']);
         if (pins.length > 0) requireSuiteIdle(library, suite);
         if (input.name !== undefined) store.renameSuite(library, suite.id, input.name);
         if (input.access) store.setSuiteAccess(library, suite.id, mergeAccess(undefined, input.access));

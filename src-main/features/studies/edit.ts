@@ -3,6 +3,7 @@ import { z } from 'zod';
 import { omitUndefined } from '../../lib/collections';
 import { badInput } from '../../lib/errors';
 import { realPath } from '../../lib/node/disk';
+import { Base, requireUnchanged } from '../../lib/precondition';
 import { count, listSome } from '../../lib/words';
 import { inTransaction, type Library } from '../../platform/library/library';
 import { findSetup } from '../agents/setup-store';
@@ -30,6 +31,7 @@ export const StudyChanges = StudySettings.extend({
   flags: z.record(z.string(), z.string().trim()).optional(),
   /** Allows changing those though the study has values, which are dropped. */
   discard: z.boolean().optional(),
+  base: Base,
 });
 
 type StudyChanges = z.infer<typeof StudyChanges>;
@@ -63,12 +65,13 @@ function discardMeasurements(library: Library, study: Study, allowed = false): v
 
 /** Refuses a new rule that the outputs contradict. Returns the study's id. */
 export async function editStudy(library: Library, idOrName: string, changes: StudyChanges): Promise<string> {
-  const { command, value, output, flags, discard, ...settings } = changes;
+  const { command, value, output, flags, discard, base, ...settings } = changes;
   const toScan = changeCommand(getStudy(library, idOrName), changes);
   if (toScan) await refuseSecrets(toScan.source, toScan.options);
   return inTransaction(library, () => {
     const study = getStudy(library, idOrName);
     const mended = changeCommand(study, changes);
+    requireUnchanged(base, study, [...Object.keys(omitUndefined(settings)), ...(mended ? ['source', 'options'] : [])]);
     if (mended) discardMeasurements(library, study, discard);
     const known = study.equivalences.map(describeRule);
     const added = settings.equivalences?.filter((rule) => !known.includes(describeRule(rule))) ?? [];

@@ -34,7 +34,7 @@ export function SetupDialog({ from, replace, onSaved, onClose }: SetupDialogProp
   const { setup, problems } = parseSetupForm(form);
   const save = useWork(async (call) => {
     if (!setup) return;
-    await api.setups.save({ setup, replace }, call);
+    await api.setups.save({ setup, replace, base: replace ? from : undefined }, call);
     onSaved?.(setup.name);
   }, onClose);
   const text = (field: Exclude<keyof SetupForm, 'gpus' | 'web' | 'agent'>): FieldProps<string> => ({

@@ -48,6 +48,7 @@ export function LoggedResultsDialog({ audit: { id, report }, onClose }: AuditDia
     better && (source.file ?? source.pattern) && !isColumnChanged
       ? { ...(!isKept && source), better, margin: optionalNumber(margin) }
       : undefined;
+  const base = saved ? { ...saved, rows: undefined } : null;
   return (
     <ActionDialog
       title="Logged results"
@@ -55,7 +56,7 @@ export function LoggedResultsDialog({ audit: { id, report }, onClose }: AuditDia
       verb="Save"
       disabled={from !== 'none' && !results}
       onClose={onClose}
-      work={(call) => api.audits.setResults({ id, results: from === 'none' ? null : (results ?? null) }, call)}
+      work={(call) => api.audits.setResults({ id, results: from === 'none' ? null : (results ?? null), base }, call)}
     >
       <div>
         <SegmentedControl label="Source" options={SOURCES} value={from} onChange={setFrom} />
@@ -119,7 +120,7 @@ export function LabelsDialog({ audit, onClose }: AuditDialogProps): ReactNode {
       title="About this run"
       description="Cards go by model, and runs of one task are compared. The judge learns of the last two when you audit again."
       verb="Save"
-      work={(call) => api.audits.setLabels({ id: audit.id, labels }, call)}
+      work={(call) => api.audits.setLabels({ id: audit.id, labels, base: audit.labels }, call)}
       onClose={onClose}
     >
       <div className="audit-fields">

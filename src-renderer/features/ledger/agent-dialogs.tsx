@@ -76,7 +76,7 @@ export function AuthorizeDialog({ agent }: { agent: LedgerAgent }): ReactNode {
       description="Taking a role away ends its leases in that role."
       verb="Authorize"
       ready={roles.length > 0}
-      work={() => api.ledger.authorize({ agent: agent.id, project, roles })}
+      work={() => api.ledger.authorize({ agent: agent.id, project, roles, base: { roles: projects[project] } })}
     >
       <RolesField label="Roles in this project" {...bind('roles')} />
     </LedgerDialog>

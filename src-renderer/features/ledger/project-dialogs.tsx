@@ -19,14 +19,15 @@ export const CONTEXT_FIELD = {
 
 export function ProjectSettingsDialog(): ReactNode {
   const { name, context, reviewInstructions, hypothesisGate, resultGate, roles, id } = useProject().project;
-  const [values, bind] = useForm({ name, context, reviewInstructions, hypothesisGate, resultGate, roles });
+  const base = { name, context, reviewInstructions, hypothesisGate, resultGate, roles };
+  const [values, bind] = useForm(base);
   return (
     <LedgerDialog
       wide
       title="Context and gates"
       description="Packages that are leased keep their snapshot, and work that waits at a gate still needs its review."
       verb="Save"
-      work={() => api.ledger.editProject({ project: id, ...values })}
+      work={() => api.ledger.editProject({ project: id, ...values, base })}
     >
       <TextField label="Name" {...bind('name')} />
       <TextField {...CONTEXT_FIELD} {...bind('context')} />
@@ -70,8 +71,10 @@ export function LimitsDialog(): ReactNode {
       maxOpenHypotheses: limit('maxOpenHypotheses') ?? undefined,
       leaseMinutes: limit('leaseMinutes') ?? undefined,
       intervals: Object.fromEntries(seconds.filter(([, value]) => value !== null)),
+      base: { maxLeases, maxPackages, maxOpenHypotheses, leaseMinutes, intervals },
     });
-    if (account !== accountMaxLeases) await api.ledger.limitAccount({ maxLeases: account });
+    if (account !== accountMaxLeases)
+      await api.ledger.limitAccount({ maxLeases: account, base: { maxLeases: accountMaxLeases } });
   };
   return (
     <LedgerDialog

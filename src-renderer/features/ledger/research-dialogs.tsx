@@ -62,7 +62,12 @@ export function ObjectiveDialog({ objective }: { objective?: Objective['id'] }):
       ? { suite: values.suite, score: values.score }
       : { suite: null, metric: values.metric, unit: values.unit, direction: values.direction };
     return old
-      ? api.ledger.editObjective({ objective: old.id, ...shared, ...measure })
+      ? api.ledger.editObjective({
+          objective: old.id,
+          ...shared,
+          ...measure,
+          base: { name: old.name, version: old.version },
+        })
       : api.ledger.addObjective({ project: project.id, ...shared, ...measure });
   };
   return (
@@ -139,6 +144,7 @@ export function BaselineDialog({ progress }: { progress: ObjectiveProgress }): R
           // The old note does not say how another setup's score was measured.
           note: setup && note === baselineNote ? '' : note,
           ...(setup ? { setup } : { value: parseNumberField(value, 'The value') }),
+          base: { baseline, baselineNote },
         })
       }
     >

@@ -27,9 +27,10 @@ interface ModelDialogProps {
   onClose: () => void;
 }
 
-export function ModelDialog({ earlier, taken: takenNow, onClose }: ModelDialogProps): ReactNode {
+export function ModelDialog({ earlier, taken: names, onClose }: ModelDialogProps): ReactNode {
   // Its own name joins the list once it is saved, and storing the key may still have to be tried again.
-  const [taken] = useState(takenNow);
+  const [added, setAdded] = useState<ModelSettings>();
+  const taken = names.filter((name) => name !== added?.name);
   const [{ provider, inKeychain }, bind] = useForm({
     provider: earlier?.provider ?? 'anthropic',
     inKeychain: !!earlier?.keychain,
@@ -67,8 +68,10 @@ export function ModelDialog({ earlier, taken: takenNow, onClose }: ModelDialogPr
 
   const test = useWork((call) => api.models.test({ model: ModelSettings.parse(parsed.data) }, call));
   const save = useWork(async (call) => {
-    const { name } = await api.models.save(ModelSettings.parse(parsed.data), call);
-    if (newKey) await api.models.storeKey({ name, key: newKey }, call);
+    const settings = ModelSettings.parse(parsed.data);
+    const base = earlier ?? (added?.name === settings.name ? added : null);
+    setAdded(await api.models.save({ ...settings, base }, call));
+    if (newKey) await api.models.storeKey({ name: settings.name, key: newKey }, call);
   }, onClose);
   const ifValid = (run: () => void) => () => (problems.size === 0 ? run() : setTried(true));
   /** Wraps a setter so that it discards the test's result, which is about the old settings. */

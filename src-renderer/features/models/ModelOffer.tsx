@@ -11,7 +11,7 @@ import { offersQuery } from './queries';
 export function ModelOffer(): ReactNode {
   const { data: offers = [], error } = useQuery(offersQuery);
   const agree = useMutation({
-    mutationFn: (offer: Offer) => api.models.save(offer),
+    mutationFn: (offer: Offer) => api.models.save({ ...offer, base: null }),
     onSuccess: () => refresh('system'),
   });
   if (offers.length === 0) return <ErrorNote error={error} />;

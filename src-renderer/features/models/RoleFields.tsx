@@ -15,12 +15,12 @@ const VOTES = ['1', '2', '3', '4', '5', '6', '7', '8', '9'];
 export function RoleFields({ roles: saved, names }: { roles: ModelRoles; names: string[] }): ReactNode {
   const assign = useMutation({
     scope: { id: 'roles' },
-    mutationFn: (next: ModelRoles) => api.models.assign(next),
+    mutationFn: ({ next, base }: Record<'next' | 'base', ModelRoles>) => api.models.assign({ ...next, base }),
     onSettled: () => queryClient.invalidateQueries(modelsQuery),
   });
   // A second change builds on the first, whether or not that has come back yet.
-  const roles = assign.isPending ? assign.variables : saved;
-  const change = (fields: Partial<ModelRoles>): void => assign.mutate({ ...roles, ...fields });
+  const roles = assign.isPending ? assign.variables.next : saved;
+  const change = (fields: Partial<ModelRoles>): void => assign.mutate({ next: { ...roles, ...fields }, base: roles });
   const single = (role: 'draft' | 'audit', label: string, hint: string): ReactNode => (
     <SelectField
       value={roles[role] ?? ''}

@@ -32,7 +32,7 @@ function EditCommandDialog({ report: { study, measurements }, source, onClose }:
       description="Flags go at {flags}, or else at the end."
       verb="Save"
       disabled={!command.trim() || (measured > 0 && !discard)}
-      work={(call) => api.studies.edit({ study: study.id, ...changes }, call)}
+      work={(call) => api.studies.edit({ study: study.id, ...changes, base: { ...study } }, call)}
       onClose={onClose}
     >
       <TextField label="Command" mono lines={1} {...bind('command')} />

@@ -21,7 +21,7 @@ export function EditStudyDialog({ study, onClose }: { study: Study; onClose: () 
     const { rules: typed, ...facts } = values;
     const equivalences = typed.split('\n').flatMap((line) => (line.trim() ? parseRule(line) : []));
     const groups = { family: facts.family.trim() || null, dataSource: facts.dataSource.trim() || null };
-    await api.studies.edit({ study: study.id, ...facts, ...groups, equivalences }, call);
+    await api.studies.edit({ study: study.id, ...facts, ...groups, equivalences, base: { ...study } }, call);
   }
   return (
     <ActionDialog

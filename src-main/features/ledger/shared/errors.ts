@@ -1,5 +1,6 @@
 // Every way in which the ledger refuses a request. The codes are stable, and the OpenAPI document lists them from here.
 import { CutpointError } from '../../../lib/errors';
+import { STALE_WRITE } from '../../../lib/precondition';
 
 interface Refusal {
   status: number;
@@ -61,6 +62,7 @@ export const REFUSALS = {
     'That request id was used for another request.',
     'Give each request a new id, such as a UUID, and repeat one only to retry.',
   ),
+  conflict: conflict(409, STALE_WRITE.meaning, STALE_WRITE.remedy),
   'name-taken': conflict(409, 'That name is in use.', 'Choose another name.'),
   closed: conflict(409, 'It is archived or revoked, which is final.', 'Make a new one.'),
   'not-found': invalid(404, 'There is no such record.', 'Check the id.'),

@@ -1,5 +1,6 @@
 // What agents and the administrator send. The descriptions become the OpenAPI document, the tools and the flags' help.
 import { z } from 'zod';
+import { Base } from '../../../lib/precondition';
 import { Name, Setup } from '../../agents/shared/setup';
 import {
   ADOPTION_OUTCOMES,
@@ -214,16 +215,32 @@ const inProject = PageInput.extend({ project });
 
 export const ADMIN_INPUTS = {
   addProject: z.strictObject({ name: Name.describe('Its name'), ...settings }),
-  editProject: z.strictObject({ project, name: Name.optional().describe('A new name'), state, ...settings }),
-  limitAccount: z.strictObject({ maxLeases: optionalLimit('The most leases at once, over all projects').unwrap() }),
+  editProject: z.strictObject({
+    project,
+    name: Name.optional().describe('A new name'),
+    state,
+    ...settings,
+    base: Base,
+  }),
+  limitAccount: z.strictObject({
+    maxLeases: optionalLimit('The most leases at once, over all projects').unwrap(),
+    base: Base,
+  }),
   addObjective: z.strictObject({ project, name: Name.describe('Its name'), ...definition }),
-  editObjective: z.strictObject({ objective, name: Name.optional().describe('A new name'), state, ...definition }),
+  editObjective: z.strictObject({
+    objective,
+    name: Name.optional().describe('A new name'),
+    state,
+    ...definition,
+    base: Base,
+  }),
   setBaseline: z.strictObject({
     objective,
     version,
     value: z.number().nullable().optional().describe('The canonical baseline'),
     setup: Name.optional().describe('Take the value from this setup’s score on the objective’s suite'),
     note: z.string().trim().max(4000).default('').describe('How it was measured'),
+    base: Base,
   }),
   addAgent: z.strictObject({
     name: Name.describe('Its name'),
@@ -237,6 +254,7 @@ export const ADMIN_INPUTS = {
     agent,
     project,
     roles: z.array(LedgerRole).min(1).describe('Its roles, in place of any others'),
+    base: Base,
   }),
   revoke: z.strictObject({
     agent,

@@ -29,7 +29,7 @@ export function DefaultsDialog({ project, name, saved, onSaved, onClose }: Defau
       hosts: hosts.length > 0 ? hosts : undefined,
       test: form.test.trim() || undefined,
     };
-    await api.environments.setDefaults({ project, clear: true, ...defaults }, call);
+    await api.environments.setDefaults({ project, clear: true, ...defaults, base: saved }, call);
     if (hosts.length > 0) await api.environments.allowHosts({ hosts }, call);
     onSaved();
   }

@@ -66,13 +66,14 @@ export function SuiteSettingsDialog({ suite, onClose }: SuiteDialogProps): React
     gpus: suite.access.gpus,
   });
   const access = { allow: splitTrimmedLines(allow), variables: splitWords(variables), gpus };
+  const base = { name: suite.name, access: suite.access };
   return (
     <ActionDialog
       title="Name and sandbox"
       description="What you let in here reaches the tasks’ set-up commands, every agent and the checks."
       verb="Save"
       disabled={!name.trim()}
-      work={(call) => api.suites.edit({ suite: suite.id, name, access }, call)}
+      work={(call) => api.suites.edit({ suite: suite.id, name, access, base }, call)}
       onClose={onClose}
     >
       <TextField label="Name" {...bind('name')} />
