@@ -1,5 +1,7 @@
 import path from 'node:path';
 import { expect, it, onTestFinished } from 'vitest';
+import { taskFolder } from '../rollouts/support.js';
+import { newApi } from '../support/api.js';
 import { newUser } from '../support/cli.js';
 import { folderWith } from '../support/files.js';
 import { startModelServer } from '../support/model-server.js';
@@ -51,4 +53,21 @@ it('takes blind decisions from the keyboard, and reports agreement and kappa', a
   await page.keyboard.press('a');
   const all = page.getByRole('row', { name: /^All/ }).getByRole('cell');
   await eventually(() => all.allInnerTexts()).toEqual(['4', '2', '1', '0', '1', '75.0%', '0.50']);
+});
+
+it('takes the verdicts that a report names for seen', async () => {
+  const model = await startModelServer(scriptedJudge(() => fail('Nowhere to be seen.')));
+  onTestFinished(model.close);
+  const user = newUser();
+  const { api } = await newApi(user.library);
+  const { model: name, url } = model.settings();
+  await api.models.save({ name: 'scripted', provider: 'compatible', model: name, url });
+  const folder = taskFolder({ checks: { a: { kind: 'judge' }, b: { kind: 'judge' }, c: { kind: 'judge' } } });
+  const { id: task } = await api.tasks.importFolder({ folder });
+  const setups = [{ name: 'agent', agent: 'command', command: 'touch done.txt' }];
+  const { suite } = await api.rollouts.run({ tasks: [{ task }], setups, rounds: 1 });
+  const listSeen = async () => (await api.review.queue()).entries.map(({ seen }) => Boolean(seen));
+  expect(await listSeen()).toEqual([false, false, false]);
+  await openPage({ user, route: `#/suites/${suite.id}?tab=grid&task=${task}` });
+  await eventually(listSeen).toEqual([true, true, true]);
 });

@@ -61,3 +61,17 @@ test('a rollout is reviewed once, and counts once, when its suite moves to a new
   for (const withOverrides of [false, true])
     expect(await api.review.agreement({ withOverrides })).toMatchObject([{ all: { items: 2, bothFail: 1 } }]);
 });
+
+test('a printed report makes seen the runs whose failed items it lists', async () => {
+  const user = await newUserWithJudge();
+  const { api } = await newApi(user.library);
+  const checks = { a: { kind: 'judge' }, b: { kind: 'exists', path: 'done.txt' } };
+  const { id: task } = await api.tasks.importFolder({ folder: taskFolder({ checks }) });
+  const setups = [{ name: 'agent', agent: 'command', command: 'touch done.txt' }];
+  const [{ result }] = (await api.rollouts.run({ tasks: [{ task }], setups, rounds: 1 })).rollouts;
+  const listSeen = async () => (await api.review.queue()).entries.flatMap((entry) => (entry.seen ? entry.result : []));
+  await user.json('report');
+  expect(await listSeen()).toEqual([]);
+  expect((await user.run('report')).stdout).toContain(result);
+  expect(await listSeen()).toEqual([result]);
+});

@@ -6,6 +6,7 @@ import { links } from '../../state/route';
 import { Badge, Callout } from '../../ui/feedback';
 import { VirtualList } from '../../ui/VirtualList';
 import { VerdictMark } from '../grading/verdicts';
+import { MarkSeen } from '../results/MarkSeen';
 import { RunBadge } from '../rollouts/states';
 import { MaybeLink } from './lists';
 import { linkToRun } from './source';
@@ -35,6 +36,7 @@ function Run({ suite, run }: { suite?: string; run: LocatedRun }): ReactNode {
         </p>
       </div>
       {error !== undefined && <Callout tone="warn">{error}</Callout>}
+      <MarkSeen result={run.result} shown={run.ungraded.length} />
       {misses.map(({ id, verdict }) => {
         const item = task.items.find((other) => other.id === id);
         return (

@@ -10,6 +10,7 @@ import {
 import { href, useRoute } from '../../state/route';
 import { DataTable } from '../../ui/DataTable';
 import { Section } from '../../ui/layout';
+import { MarkSeen } from '../results/MarkSeen';
 import { linkToRun } from './source';
 
 const FIRST_ROWS = 8;
@@ -36,6 +37,7 @@ function Misses({ suite, run }: { suite?: string; run: LocatedRun }): ReactNode 
           {item}
         </MaybeLink>
       ))}
+      <MarkSeen result={run.result} shown={run.ungraded.length} />
     </span>
   );
 }

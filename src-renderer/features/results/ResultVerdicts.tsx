@@ -1,15 +1,14 @@
-import { useMutation } from '@tanstack/react-query';
-import { type ReactNode, useEffect, useState } from 'react';
+import { type ReactNode, useState } from 'react';
 import type { GradedItem } from '../../../src-main/features/grading/shared/verdict';
-import { api } from '../../rpc/client';
 import { useCommands, useStepCommands } from '../../state/commands';
 import { setParams, useParam } from '../../state/route';
 import { Warnings } from '../../ui/dialogs';
-import { Callout, ErrorNote } from '../../ui/feedback';
+import { Callout } from '../../ui/feedback';
 import { Panes } from '../../ui/layout';
 import { DeliveryDiff } from '../tasks/DeliveryDiff';
 import { DeliveredFile } from './DeliveredFile';
 import { GradedRow } from './GradedRow';
+import { MarkSeen } from './MarkSeen';
 import type { ResultDetail } from './queries';
 import { ScoreSummary } from './ScoreSummary';
 
@@ -19,8 +18,6 @@ const findMostUrgent = (items: GradedItem[]): GradedItem | undefined =>
 /** A result's score, and its graded items beside the delivery's diff. */
 export function ResultVerdicts({ result }: { result: ResultDetail }): ReactNode {
   const { items, changes, message } = result;
-  const { mutate: markSeen, error } = useMutation({ mutationFn: () => api.review.markSeen({ result: result.id }) });
-  useEffect(() => markSeen(), [markSeen, items]);
   // Chosen once, or deciding the first failure would move the screen on to the next.
   const [first] = useState(() => findMostUrgent(items)?.id);
   const selectedId = useParam('item') ?? first;
@@ -54,7 +51,7 @@ export function ResultVerdicts({ result }: { result: ResultDetail }): ReactNode 
       <div className="result-warnings banners">
         {!result.sandboxed && <Callout tone="warn">Command checks were allowed to run without a sandbox.</Callout>}
         <Warnings warnings={result.warnings} />
-        <ErrorNote error={error} />
+        <MarkSeen result={result.id} shown={items} />
       </div>
       <Panes
         name="result"

@@ -5,7 +5,7 @@ import { anyText, argument, option, wholeNumber } from '../../../cli/params';
 import { table } from '../../../cli/terminal';
 import { badInput } from '../../../lib/errors';
 import { count, oneLine } from '../../../lib/words';
-import { describeShareRange, type Report, REPORT_FORMATS, SCOPES } from '../shared/report';
+import { describeShareRange, filterGridRuns, type Report, REPORT_FORMATS, SCOPES } from '../shared/report';
 import { buildReportTables, gridTable, type ReportTable } from '../shared/report-tables';
 import { reportTableLines } from './output';
 
@@ -64,7 +64,7 @@ export const reportCommand = command(
     hideItems: option('--hide-items', "leave out the items' text, ids and evidence"),
     seed: option('--seed <n>', 'for the bootstrap (default: 1)', wholeNumber),
   })
-  .runs(['reports.save', 'reports.render', 'reports.get'], async ({ api }, options) => {
+  .runs(['reports.save', 'reports.render', 'reports.get', 'review.markSeen'], async ({ api, json }, options) => {
     const { all, out, format, overwrite, ...input } = options;
     if (out !== undefined) {
       const { file, report } = await api.reports.save({ ...input, out, format, overwrite });
@@ -75,12 +75,12 @@ export const reportCommand = command(
       return { json: rendered, lines: [rendered.text], warnings };
     }
     const report = await api.reports.get(input);
-    return {
-      json: report,
-      // Laying out a large report is slow, and --json does not need it.
-      get lines() {
-        return format ? [JSON.stringify(report, null, 2)] : reportLines(report, all);
-      },
-      warnings: report.warnings,
-    };
+    const { warnings } = report;
+    // Laying out a large report is slow, and JSON does not need it.
+    if (json || format) return { json: report, lines: json ? [] : [JSON.stringify(report, null, 2)], warnings };
+    const lines = reportLines(report, all);
+    const printed = new Set(lines.flatMap((line) => line.split(' ')));
+    for (const { result } of filterGridRuns(report, () => true))
+      if (result !== undefined && printed.has(result)) await api.review.markSeen({ result });
+    return { json: report, lines, warnings };
   });
