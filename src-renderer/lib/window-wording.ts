@@ -53,7 +53,7 @@ export const WINDOW_PHRASES: [engine: string, window: string][] = [
   ['`cutpoint effects edit --rule` adds it', 'Add it under “Name, direction and rules”'],
   ['hash that with --output', 'name it as the “File to hash”'],
   ['regrade the suite with --latest', 'regrade the suite by “The tasks’ newest versions”'],
-  [' Correct it, and send it as a new request.', ''],
+  [', and send it as a new request', ''],
   ['To drop them, pass --discard', 'Choose to drop them first'],
 ];
 

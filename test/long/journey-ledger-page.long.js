@@ -53,7 +53,7 @@ it('follows the sample’s ideas from the chart to their outcomes', { timeout: 3
   await textIn(idea).toContain('Rejected. It breaks the constraint on accuracy.');
   await named(chart, 'link', 'Cache the parsed data set: 90 s, accepted, partially adopted').click();
   await textIn(field(idea, 'Report out-3')).toMatch(/declined\s+out-3\s+corrected/);
-  await textIn(field(idea, 'Report out-4')).toMatch(/partially adopted\s+out-4\s+corrects out-3/);
+  await textIn(field(idea, 'Report out-4')).toMatch(/partially adopted\s+out-4\s+corrects out-3\s+current/);
 
   await named(idea, 'link', 'pkg-8').click();
   await textIn(region(page, 'Package')).toMatch(/Snapshot[^]*Baseline\s+Missing[^]*Renewals[^]*until/);

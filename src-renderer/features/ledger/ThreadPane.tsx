@@ -2,6 +2,7 @@
 import { useQuery } from '@tanstack/react-query';
 import { CirclePause } from 'lucide-react';
 import { type ReactNode, useEffect, useRef } from 'react';
+import { findCurrentReport } from '../../../src-main/features/ledger/shared/outcomes';
 import {
   BUILT_IN_ACTORS,
   type LedgerDecision,
@@ -174,6 +175,7 @@ function ChangeSetStep({ changeSet, reports }: ChangeSetStepProps): ReactNode {
             <span className="mono faint">{report.id}</span>
             {report.corrects && <span className="faint">corrects {report.corrects}</span>}
             {reports.some(({ corrects }) => corrects === report.id) && <Badge>corrected</Badge>}
+            {reports.length > 1 && report === findCurrentReport(reports) && <Badge tone="accent">current</Badge>}
           </div>
           <p className="verbatim">{report.reason}</p>
           <Byline of={report} />
