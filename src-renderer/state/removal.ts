@@ -6,17 +6,21 @@ import { queryClient, withoutRefreshing } from '../rpc/queries';
 import { href, navigate, useRoute } from './route';
 
 /** What went to the trash last, for as long as the window offers to undo that. `link` is where it was shown. */
-export const useRemoved = create<{ trashed?: TrashEntry; link?: string }>(() => ({}));
+export const useRemoved = create<{ trashed: TrashEntry[]; link?: string }>(() => ({ trashed: [] }));
 
-/** Offers to undo a removal, given the output of a `remove` route. */
-export function offerUndo(removal: unknown, link?: string): void {
-  const trashed = (removal as Partial<Extract<Removal, { trashed: TrashEntry }>> | undefined)?.trashed;
+/** Offers to undo a removal, given the output of a `remove` route or a list of them. */
+export function offerUndo(removals: unknown, link?: string): void {
+  const trashed = [removals]
+    .flat()
+    .flatMap((one) => (one as Partial<Extract<Removal, { trashed: TrashEntry }>> | undefined)?.trashed ?? []);
   useRemoved.setState({ trashed, link });
 }
 
-/** Ends the offer, if it is for one of these entries, which have left the trash. */
+/** Takes entries that have left the trash out of the offer. */
 export function forgetRemoved(gone: TrashEntry[]): void {
-  if (gone.some(({ entry }) => entry === useRemoved.getState().trashed?.entry)) offerUndo(undefined);
+  useRemoved.setState(({ trashed }) => ({
+    trashed: trashed.filter(({ entry }) => !gone.some((one) => one.entry === entry)),
+  }));
 }
 
 /** Removes the thing on screen and leaves for `link`, without asking the engine about it once it has gone. */

@@ -69,6 +69,19 @@ async function openTasks(total, options) {
   return { api, ...(await openPage({ user, route: '#/tasks', ...options })) };
 }
 
+it('undoes the removal of several tasks at once', async () => {
+  const { page, api } = await openTasks(3);
+  const before = await api.tasks.list();
+  await field(page, 'Choose all in view').click();
+  await button(page, 'Remove…').click();
+  await button(page, 'Remove').click();
+  await button(page, 'Done').click();
+  await page.getByText('3 tasks are in the trash').waitFor();
+  await page.keyboard.press('z');
+  await button(page, 'Undo').waitFor({ state: 'detached' });
+  expect(await api.tasks.list()).toEqual(expect.arrayContaining(before));
+});
+
 it('marks a mined task while it is rejected in review', async () => {
   const { user, api } = await newUserWithApi();
   const { tasks } = await api.mining.run({ paths: [textkitSession().save()] });

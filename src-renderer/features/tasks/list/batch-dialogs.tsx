@@ -4,6 +4,7 @@ import { errorMessage } from '../../../../src-main/lib/errors';
 import { count, listSome } from '../../../../src-main/lib/words';
 import { api, type CallOptions } from '../../../rpc/client';
 import { saveNow } from '../../../rpc/saves';
+import { offerUndo } from '../../../state/removal';
 import { type DialogReport, ReportingDialog } from '../../../ui/dialogs';
 import { describeTask, type TaskRow } from './task-rows';
 
@@ -19,13 +20,15 @@ interface BatchDialogProps extends BatchProps {
   description: string;
   /** Rejects with the reason if the task does not get through. */
   each: (id: string, call: CallOptions) => Promise<unknown>;
+  /** Gets what `each` returned for the tasks that got through. */
+  onEnded?: (outputs: unknown[]) => void;
 }
 
 /** Titles are often alike, and the list finds a task by its id. */
 const nameTask = (task: TaskRow): string => `${describeTask(task)} (${task.id})`;
 
 /** One task's refusal does not stop the others. The report names each, also when the work was stopped halfway. */
-function BatchDialog({ tasks, done, each, onClose, ...dialog }: BatchDialogProps): ReactNode {
+function BatchDialog({ tasks, done, each, onEnded, onClose, ...dialog }: BatchDialogProps): ReactNode {
   const total = count(tasks.length, 'task');
   const [stop] = useState(() => new AbortController());
   const [current, setCurrent] = useState<TaskRow>();
@@ -33,13 +36,12 @@ function BatchDialog({ tasks, done, each, onClose, ...dialog }: BatchDialogProps
     await saveNow();
     const signal = AbortSignal.any([call.signal, stop.signal]);
     const warnings: string[] = [];
-    let succeeded = 0;
+    const outputs: unknown[] = [];
     let stopped = '';
     for (const [index, task] of tasks.entries()) {
       setCurrent(task);
       try {
-        await each(task.id, { signal });
-        succeeded++;
+        outputs.push(await each(task.id, { signal }));
       } catch (error) {
         if (!signal.aborted) {
           warnings.push(`${nameTask(task)}: ${errorMessage(error)}`);
@@ -51,7 +53,8 @@ function BatchDialog({ tasks, done, each, onClose, ...dialog }: BatchDialogProps
       }
     }
     setCurrent(undefined);
-    return { summary: `${done} ${succeeded} of ${total}.${stopped}`, warnings };
+    onEnded?.(outputs);
+    return { summary: `${done} ${outputs.length} of ${total}.${stopped}`, warnings };
   }
   const close = current ? () => stop.abort() : onClose;
   return (
@@ -98,7 +101,8 @@ export const RemoveTasksDialog = (props: BatchProps): ReactNode => (
     {...props}
     verb="Remove"
     done="Removed"
-    description="They go to the trash, with their versions, results and rollouts, and leave their suites, whose scores change. Restore them under Settings → Library."
+    description="They go to the trash, with their versions, results and rollouts, and leave their suites, whose scores change."
     each={(id, call) => api.tasks.remove({ id }, call)}
+    onEnded={offerUndo}
   />
 );
