@@ -38,7 +38,7 @@ async function readFromCut(engine: Engine, task: Task, at: number): Promise<Refe
   const { git } = replay.repositoryAt(moment, replay.cutAt(own));
   const before = replay.at(own);
   return {
-    ...buildDelivery({ ...taskPart(task, 'workspace'), git }, [before, later], label, work),
+    ...buildDelivery({ ...taskPart(task, 'workspace'), git }, [before, later], label, work, task.provenance.decisions),
     source: workspaceFiles(before),
   };
 }

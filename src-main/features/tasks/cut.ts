@@ -16,7 +16,7 @@ import {
   type TranscriptEntry,
   turnEntries,
 } from '../sessions/shared/session';
-import { canAddFile } from './repair';
+import { canAddFile, carryRepair } from './repair';
 import type { DeliveryRecord, Instruction, Provenance } from './shared/task';
 import type { Task } from './task';
 
@@ -50,22 +50,32 @@ function refuseConflicts({ files }: ReplayedWorkspace, request: number): void {
 
 /**
  * The task's workspace with the changes that replay finds between two moments. Built that way, a file that the agent
- * left alone equals the workspace's, even if the author supplied or dropped it.
+ * left alone equals the workspace's, even if the author supplied or dropped it. A file among `repairs` that the agent
+ * changed has both changes.
  */
 export function buildDelivery(
   workspace: Folder,
   [before, after]: [ReplayedWorkspace, ReplayedWorkspace],
   label: string,
   work: TranscriptEntry[],
+  repairs: { path: string }[] = [],
 ): RecordedDelivery {
   const entries = new Map(workspace.entries);
   const earlier = new Map(before.files.map((file) => [file.path, file]));
   const doubtful: string[] = [];
+  const unrepaired: string[] = [];
   for (const { path, entry, decision, writtenIn, doubtful: isDoubted } of after.files) {
     const was = earlier.get(path);
     earlier.delete(path);
     if (entry) {
-      if (decision || !isSameEntry(was?.entry, entry)) entries.set(path, entry);
+      if (decision) entries.set(path, entry);
+      else if (!isSameEntry(was?.entry, entry)) {
+        // Where only the file at the cut was in doubt, the later one was not derived from it.
+        const base = repairs.some((repair) => repair.path === path) && (!was?.doubtful || isDoubted) && was?.entry;
+        const merged = base ? carryRepair(base, workspace.entries.get(path), entry) : entry;
+        entries.set(path, merged ?? entry);
+        if (!merged) unrepaired.push(path);
+      }
       // If a change to a tracked file was lost, the file keeps its old content, and only `doubtful` shows that.
       if (isDoubted && (!was?.doubtful || was.writtenIn !== writtenIn)) doubtful.push(path);
     } else if (decision) entries.delete(path);
@@ -76,7 +86,8 @@ export function buildDelivery(
   // A file that replay does not know of is removed if it clashes with a path that the agent created.
   const replayed = new Set(after.files.flatMap(({ path, entry }) => (entry ? path : [])));
   for (const path of entries.keys()) if (!replayed.has(path) && !canAddFile(files, path)) entries.delete(path);
-  return { files, record: { label, message: closingMessage(work), commands: listCommands(work), doubtful } };
+  const record = { label, message: closingMessage(work), commands: listCommands(work), doubtful };
+  return { files, record: unrepaired.length > 0 ? { ...record, unrepaired } : record };
 }
 
 /** The caller gives the task its title. */
@@ -89,7 +100,8 @@ export function cutTask(input: CutSources): Omit<Task, 'id'> {
   const workspace = { ...workspaceFiles(decided), git: repository.git };
   const label = `What the recorded agent delivered for request ${n}`;
   const base = { ...workspace, git: replay.repositoryAt(replay.endOf(n), replay.cutAt(n)).git };
-  const original = buildDelivery(base, [replay.at(n), replay.after(n)], label, turnEntries(replay.session, n));
+  const work = turnEntries(replay.session, n);
+  const original = buildDelivery(base, [replay.at(n), replay.after(n)], label, work, decisions);
   const attachments = toFolder(
     attachmentNames(request).map((name, at) => [
       name,

@@ -2,7 +2,14 @@
 import { notFound } from '../../lib/errors';
 import { sum } from '../../lib/statistics';
 import { type Folder, toFolder } from '../../platform/folders/folder';
-import { type BuiltInDelivery, DELIVERY_NAMES, type Provenance, type TaskPart, type TaskText } from './shared/task';
+import {
+  type BuiltInDelivery,
+  DELIVERY_NAMES,
+  describeUnrepaired,
+  type Provenance,
+  type TaskPart,
+  type TaskText,
+} from './shared/task';
 
 export type TaskParts = Partial<Record<TaskPart, Folder>>;
 
@@ -45,9 +52,9 @@ export function builtInDelivery(task: Task, name: BuiltInDelivery): TaskDelivery
   if (name === 'workspace') return { label, files: taskPart(task, name), message: '', commands: [], warnings: [] };
   const files = task.parts[name];
   if (!files) throw notFound(`This task has no ${name} delivery.`);
-  const { message, commands, doubtful = [] } = task.provenance[name] ?? {};
+  const { message, commands, doubtful = [], unrepaired = [] } = task.provenance[name] ?? {};
   const warnings = doubtful.map((path) => `${path} changed in this delivery, but replay could not recover how.`);
-  return { label, files, message, commands, warnings };
+  return { label, files, message, commands, warnings: [...warnings, ...unrepaired.map(describeUnrepaired)] };
 }
 
 /** The base commit of the task's cut, if the author overruled replay's. */

@@ -47,8 +47,13 @@ export const DeliveryRecord = z.object({
   commands: z.array(z.string()).optional(),
   /** Files that changed in this delivery in a way that replay could not recover. */
   doubtful: z.array(z.string()).default([]),
+  /** Files that this delivery changed, and that lack the author's repair of the workspace's copy. */
+  unrepaired: z.array(z.string()).optional(),
 });
 export type DeliveryRecord = z.infer<typeof DeliveryRecord>;
+
+export const describeUnrepaired = (path: string): string =>
+  `The author’s repair of ${path} could not be merged into this delivery, so its diff also undoes that repair.`;
 
 /** One private value that was replaced. The value itself is not stored. */
 export const Redaction = z.object({

@@ -1,8 +1,9 @@
 // Browses the files of one of a task's stored deliveries.
 import { PackageOpen } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
-import { DELIVERY_NAMES } from '../../../../src-main/features/tasks/shared/task';
+import { DELIVERY_NAMES, describeUnrepaired } from '../../../../src-main/features/tasks/shared/task';
 import { listSome } from '../../../../src-main/lib/words';
+import { Warnings } from '../../../ui/dialogs';
 import { Callout, Empty, Loaded } from '../../../ui/feedback';
 import { FileBar } from '../../../ui/files/FileBar';
 import { FileDiff } from '../../../ui/files/FileDiff';
@@ -31,6 +32,7 @@ export function DeliveryPart(props: DeliveryPartProps): ReactNode {
         {!!record?.doubtful.length && (
           <Callout tone="warn">Replay could not recover how these changed: {listSome(record.doubtful)}.</Callout>
         )}
+        <Warnings warnings={record?.unrepaired?.map(describeUnrepaired) ?? []} />
       </div>
       <DeliveryDiff message={record?.message} {...{ changes, path, onSelect }}>
         {(shown) => <ChangedFile key={shown} {...props} path={shown} />}
