@@ -1,4 +1,5 @@
 // Everything that is printed passes through here, because logs, tasks and deliveries may hold terminal escapes.
+import { isKnownTime } from '../lib/known-time';
 import type { Progress } from '../lib/progress';
 
 /** Control characters other than newline and tab, and Unicode's bidirectional overrides. */
@@ -55,7 +56,7 @@ export function indent(text: string, by = '    '): string {
 /** To the minute. */
 export function localTime(time: number): string {
   const date = new Date(time - new Date(time).getTimezoneOffset() * 60_000);
-  return Number.isNaN(date.getTime()) ? '' : date.toISOString().slice(0, 16).replace('T', ' ');
+  return isKnownTime(date.getTime()) ? date.toISOString().slice(0, 16).replace('T', ' ') : '';
 }
 
 /** A throttled status line that overwrites itself. It shows only if standard error is a terminal. */

@@ -1,14 +1,13 @@
+import { isKnownTime } from '../../src-main/lib/known-time';
+
 const RELATIVE = new Intl.RelativeTimeFormat('en', { numeric: 'auto' });
 const DAY = new Intl.DateTimeFormat('en-GB', { dateStyle: 'medium' });
 const MOMENT = new Intl.DateTimeFormat('en-GB', { dateStyle: 'medium', timeStyle: 'short' });
 
-/** Logs may hold no time, or one that no date can have. */
-const isKnown = (time: number): boolean => time > 0 && !Number.isNaN(new Date(time).getTime());
-
-export const describeMoment = (time: number): string => (isKnown(time) ? MOMENT.format(time) : 'time unknown');
+export const describeMoment = (time: number): string => (isKnownTime(time) ? MOMENT.format(time) : 'time unknown');
 
 export function describeAge(time: number): string {
-  if (!isKnown(time)) return 'time unknown';
+  if (!isKnownTime(time)) return 'time unknown';
   const minutes = Math.floor((Date.now() - time) / 60_000);
   if (minutes < -1 || minutes >= 7 * 24 * 60) return DAY.format(time);
   if (minutes < 1) return 'just now';

@@ -54,7 +54,7 @@ export function TaskDetails({ task, files, onOpenFile, children }: TaskDetailsPr
   const { session, cut, decisions } = provenance;
   const toggle = (stage: (typeof STAGES)[number]): void =>
     edit({ stages: STAGES.filter((other) => text.stages.includes(other) !== (other === stage)) });
-  const place = cut && `Request ${cut.request}, sent ${describeMoment(Date.parse(cut.time))}`;
+  const place = cut && `Request ${cut.request}, ${describeMoment(Date.parse(cut.time))}`;
 
   return (
     <Audience is="hidden">
