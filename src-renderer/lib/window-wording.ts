@@ -51,6 +51,8 @@ export const WINDOW_PHRASES: [engine: string, window: string][] = [
   ['pass --direction minimize', 'change that under “Name, direction and rules”'],
   ['`cutpoint effects edit` sets --utility and --direction', 'Change that under “Name, direction and rules”'],
   ['`cutpoint effects edit --rule` adds it', 'Add it under “Name, direction and rules”'],
+  ['`cutpoint effects edit --code` names some', 'Only the command line can name some'],
+  ['`cutpoint effects run --fresh` measures them all again', 'Only the command line can measure them all again'],
   ['hash that with --output', 'name it as the “File to hash”'],
   ['regrade the suite with --latest', 'regrade the suite by “The tasks’ newest versions”'],
   [', and send it as a new request', ''],
@@ -59,10 +61,11 @@ export const WINDOW_PHRASES: [engine: string, window: string][] = [
 
 /** The window's own lists are a click away. */
 const LISTING_HINT = / `cutpoint [^`]+` (lists (them|a \w+'s)|says what it holds)\./g;
+const HOOK_REMEDY = /Run `cutpoint record install --agent [^`]+`/g;
 
 export function toWindowWording(message: string): string {
   return WINDOW_PHRASES.reduce(
     (text, [engine, window]) => text.replaceAll(engine, window),
-    message.replace(LISTING_HINT, ''),
+    message.replace(LISTING_HINT, '').replace(HOOK_REMEDY, 'Install it again under Settings → Recorder'),
   );
 }

@@ -9,9 +9,10 @@ const ENGINE = Object.entries(readFiles(path.join(ROOT, 'src-main'))).map(([file
 }));
 
 /** The sentences of these never reach the window. */
-const COMMAND_LINE_ONLY = /^(cli|hosts)\/|\/commands[./]|ledger\/(client|routes|agent-api)|report-file|score-baseline/;
-/** A flag that stands in a sentence, and not in a whole command that could be run as it is. */
-const BARE_FLAG = /\b(with|an?|pass|give|and|or) --[a-z]/i;
+const COMMAND_LINE_ONLY =
+  /^(cli|hosts)\/|\/commands[./]|ledger\/(client|routes|agent-api)|report-file|score-baseline|sample\/suite/;
+/** A flag that stands in a sentence, or in one of Cutpoint's own commands. */
+const BARE_FLAG = /\b(with|an?|pass|give|and|or) --[a-z]|`cutpoint [a-z][^`]* --[a-z]/i;
 
 it('leaves no bare flag in a sentence of the engine', () => {
   const lines = ENGINE.filter(({ file }) => !COMMAND_LINE_ONLY.test(file))
