@@ -6,9 +6,16 @@ import { Conflicts } from '../ui/Conflicts';
 import { Callout } from '../ui/feedback';
 import { LeftText } from './LeftText';
 
+const MAX_FAILURES_SHOWN = 4;
+
+function describeFailures(failures: string[]): string {
+  const earlier = failures.length - MAX_FAILURES_SHOWN;
+  return [...failures.slice(-MAX_FAILURES_SHOWN), ...(earlier > 0 ? [`And ${earlier} before these.`] : [])].join('\n');
+}
+
 /** Errors that belong to no single screen: a lost connection, a failed save, failed background work. */
 export function ErrorBanners(): ReactNode {
-  const { lost, failure } = useConnection();
+  const { lost, failures } = useConnection();
   const unsaved = useSaves((saves) => saves.failure);
   const conflict = useSaves((saves) => saves.conflict);
   // The error is not lost: it goes into the store, and shows here again.
@@ -40,9 +47,9 @@ export function ErrorBanners(): ReactNode {
         </Callout>
       )}
       <LeftText />
-      {failure && (
-        <Callout tone="warn" button={{ title: 'Dismiss', run: () => useConnection.setState({ failure: undefined }) }}>
-          {failure}
+      {failures.length > 0 && (
+        <Callout tone="warn" button={{ title: 'Dismiss', run: () => useConnection.setState({ failures: [] }) }}>
+          {describeFailures(failures)}
         </Callout>
       )}
     </div>

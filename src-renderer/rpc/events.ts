@@ -10,11 +10,11 @@ const RETRY_MS = 3000;
 interface Connection {
   /** Why the engine cannot be reached. */
   lost?: string;
-  /** Work in the background, such as following a log, that went wrong. */
-  failure?: string;
+  /** Work in the background, such as following a log, that went wrong. Each stays until it is dismissed. */
+  failures: string[];
 }
 
-export const useConnection = create<Connection>(() => ({}));
+export const useConnection = create<Connection>(() => ({ failures: [] }));
 
 let listening: AbortController | undefined;
 
@@ -25,7 +25,8 @@ async function listen(signal: AbortSignal): Promise<void> {
   refresh();
   retrySaves();
   for await (const event of events) {
-    if ('failed' in event) useConnection.setState({ failure: event.failed });
+    if ('failed' in event)
+      useConnection.setState(({ failures }) => ({ failures: [...new Set([...failures, event.failed])] }));
     else refresh(event.changed === 'library' ? undefined : event.changed);
   }
 }

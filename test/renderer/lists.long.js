@@ -1,4 +1,6 @@
 // The lists of tasks and sessions, the transcript, and the frame around every screen.
+import fs from 'node:fs';
+import path from 'node:path';
 import { expect, it } from 'vitest';
 import { taskFolder } from '../rollouts/support.js';
 import { newApi, rubricOf } from '../support/api.js';
@@ -142,6 +144,25 @@ it('shows a search hit that lies deep in a reply or a command', async () => {
   }
 });
 
+it.each([
+  ['"sea lion"', 'sea lion'],
+  ['sea_lion', 'sea lion'],
+  ['otter', 'otter'],
+])('folds a request around what %s found, and not around a look-alike', async (query, found) => {
+  const user = newUser();
+  const text = `A lion, and a plotter. ${'Some words. '.repeat(400)}${'字'.repeat(60)} ${found}.`;
+  await user.json('import', new ClaudeLog().request(text).reply('Found.').save(user.home));
+  const route = `#/sessions?q=${encodeURIComponent(query)}`;
+  const { page } = await openPage({ user, route, viewport: { width: 1000, height: 700 } });
+  const mark = region(page, 'Matches').locator('mark');
+  const edge = (locator) => locator.evaluate((element) => element.getBoundingClientRect().right);
+  await region(page, 'Matches').getByRole('link').waitFor();
+  expect(await mark.allInnerTexts()).toEqual([found]);
+  expect(await edge(mark)).toBeLessThan(await edge(mark.locator('..')));
+  await region(page, 'Matches').getByRole('link').click();
+  await eventually(() => region(page, 'Transcript').locator('mark').allInnerTexts()).toEqual([found]);
+});
+
 it('shows a search hit in a folded request, and stays there while the log grows', async () => {
   const user = newUser();
   const log = new ClaudeLog().request(`${'Some words. '.repeat(400)}Find the narwhal.`).reply('Found.');
@@ -158,6 +179,16 @@ it('shows a search hit in a folded request, and stays there while the log grows'
   log.request('One more').save(user.home);
   await eventually(() => page.getByRole('slider').getAttribute('aria-valuemax')).toBe('21');
   await cutAt(page).toBe(20);
+});
+
+it('names each log that can no longer be followed, and keeps one failure when another comes', async () => {
+  const user = newUser();
+  const logs = ['One', 'Two'].map((text) => new ClaudeLog({ id: text }).request(text).reply('Done.').save());
+  await user.json('import', ...logs);
+  const { page } = await openPage({ user, route: '#/sessions' });
+  await page.getByRole('link', { name: /One/ }).waitFor();
+  for (const log of logs) fs.writeFileSync(log, 'No log any more\n');
+  for (const log of logs) await page.getByText(`Following ${path.basename(log)} went wrong`).waitFor();
 });
 
 it('credits the agent with none of the author’s repairs', async () => {

@@ -1,6 +1,7 @@
 // Full-text search over the library's sessions, with SQLite's FTS5.
-import { escapeRegExp, oneLine } from '../../../lib/words';
+import { oneLine } from '../../../lib/words';
 import type { Library } from '../../../platform/library/library';
+import { addSpaces, parseSearchTerms, toSearchPattern } from '../shared/search-terms';
 import type { Session, TranscriptEntry } from '../shared/session';
 
 export interface SearchHit {
@@ -15,10 +16,16 @@ export interface SearchHit {
 /** Ranking every passage that has a common word would take seconds, so only the latest to be imported compete. */
 const MAX_RANKED = 2000;
 
-const UNSPACED = /[\p{Script=Han}\p{Script=Hiragana}\p{Script=Katakana}\p{Script=Thai}]/gu;
+/** How much of a passage stands before the hit in an excerpt. More would push the hit out of a narrow window's row. */
+const COLUMNS_BEFORE_HIT = 36;
 
-/** The tokenizer finds words by spaces, so scripts without them are indexed a character at a time. */
-const addSpaces = (text: string): string => text.replace(UNSPACED, ' $& ');
+function excerptAround(text: string, hit: number): string {
+  const lead = [...text.slice(Math.max(0, hit - 2 * COLUMNS_BEFORE_HIT), Math.max(0, hit))];
+  // A character of a script without spaces is wide, and `addSpaces` counts it thrice.
+  while (addSpaces(lead.join('')).length > COLUMNS_BEFORE_HIT) lead.shift();
+  const from = Math.max(0, hit) - lead.join('').length;
+  return `${from > 0 ? '…' : ''}${oneLine(text.slice(from), 160)}`;
+}
 
 /** Requests, replies, commands and paths. Tool output is left out: it would make import several times slower. */
 function searchableText({ kind, text, tool }: TranscriptEntry): string {
@@ -66,11 +73,9 @@ export function compactSearchIndex({ db }: Library): void {
  * Requests come first.
  */
 export function searchSessions({ db }: Library, query: string, limit: number): SearchHit[] {
-  const terms = [...query.replaceAll('\0', ' ').matchAll(/"([^"]+)"|[^\s"]+/g)]
-    .map((match) => match[1] ?? match[0])
-    .filter((term) => /[\p{L}\p{N}]/u.test(term));
+  const terms = parseSearchTerms(query);
   if (terms.length === 0) return [];
-  const anyTerm = new RegExp(terms.map(escapeRegExp).join('|'), 'i');
+  const anyTerm = toSearchPattern(terms);
   const select = db.prepare<[string, number, number], Omit<SearchHit, 'excerpt'> & { text: string }>(
     `WITH latest AS MATERIALIZED (SELECT rowid, rank FROM passage_index WHERE passage_index MATCH ? ORDER BY rowid DESC LIMIT ?)
      SELECT p.session, s.title, p.request, p.key, p.kind, p.text FROM (SELECT * FROM latest ORDER BY rank, rowid LIMIT ?) best
@@ -80,8 +85,8 @@ export function searchSessions({ db }: Library, query: string, limit: number): S
   const searchColumn = (column: string, count: number): ReturnType<typeof select.all> =>
     count > 0 ? select.all(`${column}: (${phrases})`, Math.max(count, MAX_RANKED), count) : [];
   const requests = searchColumn('request', limit);
-  return [...requests, ...searchColumn('other', limit - requests.length)].map(({ text, ...hit }) => {
-    const from = Math.max(0, text.search(anyTerm) - 50);
-    return { ...hit, excerpt: `${from > 0 ? '…' : ''}${oneLine(text.slice(from), 160)}` };
-  });
+  return [...requests, ...searchColumn('other', limit - requests.length)].map(({ text, ...hit }) => ({
+    ...hit,
+    excerpt: excerptAround(text, text.search(anyTerm)),
+  }));
 }

@@ -15,8 +15,8 @@ const POLL_MS = 1000;
 /** Runs until `signal` aborts. */
 export async function followLogs(engine: Engine, signal: AbortSignal): Promise<void> {
   if (signal.aborted) return;
-  const failed = (error: unknown): void => {
-    if (!signal.aborted) engine.publishFailure('Following your logs', error);
+  const failed = (error: unknown, title = 'Following your logs'): void => {
+    if (!signal.aborted) engine.publishFailure(title, error);
   };
 
   const catchUp = async (): Promise<void> => {
@@ -25,11 +25,10 @@ export async function followLogs(engine: Engine, signal: AbortSignal): Promise<v
     for (const { id, log, nativeId } of listSessions(library)) {
       if (signal.aborted) return;
       if (!tryStat(log) || stamps.get(id) === readLogStamp(log)) continue;
+      const title = `Following ${path.basename(log)}`;
       await engine
-        .job(`Following ${path.basename(log)}`, { signal }, (progress) =>
-          importSession(engine, log, { nativeId, following: id }, progress),
-        )
-        .catch(failed);
+        .job(title, { signal }, (progress) => importSession(engine, log, { nativeId, following: id }, progress))
+        .catch((error: unknown) => failed(error, title));
     }
     engine.publish({ changed: 'sessions' });
   };

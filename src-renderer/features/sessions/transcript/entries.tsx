@@ -1,12 +1,13 @@
 import { useQuery } from '@tanstack/react-query';
 import { Brain, Scissors } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { parseSearchTerms, toSearchPattern } from '../../../../src-main/features/sessions/shared/search-terms';
 import { oneLine } from '../../../../src-main/lib/words';
 import { describeMoment } from '../../../lib/time';
 import { IconButton } from '../../../ui/Button';
 import { Badge, Loaded } from '../../../ui/feedback';
 import { type RequestRow, sessionQueries, type TranscriptRow } from '../queries';
-import { highlightWords, splitAtWords } from '../search-words';
+import { highlightWords } from '../search-words';
 
 export interface FoldableEntryProps {
   row: TranscriptRow;
@@ -20,11 +21,12 @@ const MAX_FOLDED_LENGTH = 700;
 const LENGTH_BEFORE_HIT = 150;
 const EXCERPT_LENGTH = 2 * LENGTH_BEFORE_HIT;
 
-/** The start of a long text, or the part around a search hit. The longest word is the least likely to be met by chance. */
+/** The start of a long text, or the part around a search hit. The longest term is the least likely to be met by chance. */
 function fold(text: string, query: string, length = MAX_FOLDED_LENGTH): string {
-  const [longest = ''] = query.split(/[\s"]+/).sort((a, b) => b.length - a.length);
-  const [before = '', hit] = splitAtWords(text, longest);
-  const start = hit === undefined ? 0 : Math.max(0, before.length - LENGTH_BEFORE_HIT);
+  const longest = parseSearchTerms(query)
+    .sort((a, b) => b.length - a.length)
+    .slice(0, 1);
+  const start = longest.length > 0 ? Math.max(0, text.search(toSearchPattern(longest)) - LENGTH_BEFORE_HIT) : 0;
   const end = start + length;
   return `${start > 0 ? '…' : ''}${text.slice(start, end)}${end < text.length ? '…' : ''}`;
 }
