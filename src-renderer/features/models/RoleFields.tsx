@@ -20,7 +20,11 @@ export function RoleFields({ roles: saved, names }: { roles: ModelRoles; names: 
   });
   // A second change builds on the first, whether or not that has come back yet.
   const roles = assign.isPending ? assign.variables.next : saved;
-  const change = (fields: Partial<ModelRoles>): void => assign.mutate({ next: { ...roles, ...fields }, base: roles });
+  function change(fields: Partial<ModelRoles>): void {
+    const next = { ...roles, ...fields };
+    // Votes are stored with the judges, and the next change has to name what was stored.
+    assign.mutate({ next: next.judge.length > 0 ? next : { ...next, votes: 1 }, base: roles });
+  }
   const single = (role: 'draft' | 'audit', label: string, hint: string): ReactNode => (
     <SelectField
       value={roles[role] ?? ''}
@@ -59,7 +63,7 @@ export function RoleFields({ roles: saved, names }: { roles: ModelRoles; names: 
             label="Votes from each judge"
             hint={votes > 1 && `A verdict needs ${Math.floor(votes / 2) + 1} of ${count(votes, 'vote')}.`}
             value={`${roles.votes}`}
-            options={VOTES}
+            options={roles.judge.length > 0 ? VOTES : ['1']}
             onChange={(text) => change({ votes: Number(text) })}
           />
         </div>
