@@ -76,6 +76,7 @@ it('undoes the removal of several tasks at once', async () => {
   const before = await api.tasks.list();
   await field(page, 'Choose all in view').click();
   await button(page, 'Remove…').click();
+  await textIn(page.getByRole('dialog')).toContain('rollouts and studies');
   await button(page, 'Remove').click();
   await button(page, 'Done').click();
   await page.getByText('3 tasks are in the trash').waitFor();

@@ -117,7 +117,7 @@ export function TaskActions({ task }: { task: OpenTask }): ReactNode {
       {opened === 'remove' && (
         <ActionDialog
           title="Remove this task?"
-          description="It goes to the trash, with its versions, results and rollouts, and leaves its suites, whose scores change. Task folders that you saved stay."
+          description="It goes to the trash, with its versions, results, rollouts and studies, and leaves its suites, whose scores change. Task folders that you saved stay."
           verb="Remove"
           onClose={onClose}
           work={async () => {

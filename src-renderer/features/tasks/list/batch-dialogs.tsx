@@ -101,7 +101,7 @@ export const RemoveTasksDialog = (props: BatchProps): ReactNode => (
     {...props}
     verb="Remove"
     done="Removed"
-    description="They go to the trash, with their versions, results and rollouts, and leave their suites, whose scores change."
+    description="They go to the trash, with their versions, results, rollouts and studies, and leave their suites, whose scores change."
     each={(id, call) => api.tasks.remove({ id }, call)}
     onEnded={offerUndo}
   />
