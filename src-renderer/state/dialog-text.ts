@@ -1,5 +1,5 @@
 // A copy of what is typed into dialogs. One can go without being answered: with its page, its screen or its subject.
-import { type DOMAttributes, useEffect, useId, useRef } from 'react';
+import { type DOMAttributes, type SyntheticEvent, useEffect, useId, useRef, useState } from 'react';
 import { create } from 'zustand';
 
 export interface DialogText {
@@ -16,35 +16,60 @@ export const useDialogTexts = create<{ open: Record<string, DialogText>; left: D
 /** Never a password, since the copy is written to the browser's storage. */
 const KEPT_FIELDS = '.control:is(textarea, input:not([type=password]))';
 
-/** Gives the handlers for a dialog's form. `hasFailed` says that its last submit saved nothing. */
-export function useDialogText(title: string, hasFailed: boolean): DOMAttributes<HTMLFormElement> {
+interface DialogState {
+  title: string;
+  isBusy: boolean;
+  /** Its last submit saved nothing. */
+  hasFailed: boolean;
+  /** What was typed into a code editor, which is no form field. */
+  code?: DialogText['fields'][number];
+}
+
+/** Gives the handlers for a dialog's form. */
+export function useDialogText({ title, isBusy, hasFailed, code }: DialogState): DOMAttributes<HTMLFormElement> {
   const id = useId();
   const typedInto = useRef(new WeakSet<EventTarget>());
-  /** A press of one of its buttons explains why it closes. */
-  const isAnswered = useRef(false);
+  const [typed, setTyped] = useState<DialogText['fields']>([]);
+  /** Says whether the user's last act explains why the dialog closes. */
+  const isAnswered = useRef<() => boolean>(() => false);
+  const { label, text } = code ?? {};
   useEffect(() => {
-    if (hasFailed) isAnswered.current = false;
-  }, [hasFailed]);
+    const fields = label && text ? [...typed, { label, text }] : typed;
+    useDialogTexts.setState(({ open }) => ({ open: { ...open, [id]: { title, fields } } }));
+  }, [id, title, typed, label, text]);
+  useEffect(() => {
+    if (isBusy || hasFailed) isAnswered.current = () => isBusy;
+  }, [isBusy, hasFailed]);
   useEffect(
     () => () =>
       useDialogTexts.setState(({ open: { [id]: own, ...open }, left }) => ({
         open,
-        left: own?.fields.length && !isAnswered.current ? [...left, own] : left,
+        left: own?.fields.length && !isAnswered.current() ? [...left, own] : left,
       })),
     [id],
   );
+  function onPress({ target, nativeEvent }: SyntheticEvent): void {
+    if (!(target as Element).closest('button')) return;
+    const wasAnswered = isAnswered.current;
+    // Only a button that closes the dialog at once answers it. "Browse…" does not.
+    isAnswered.current = () => nativeEvent.eventPhase !== Event.NONE || wasAnswered();
+  }
   return {
-    onClickCapture({ target }) {
-      if ((target as Element).closest('button, a')) isAnswered.current = true;
+    onClickCapture: onPress,
+    onDoubleClickCapture: onPress,
+    onSubmitCapture({ target, currentTarget }) {
+      // A form that only marks a field has sent nothing.
+      if (target === currentTarget) isAnswered.current = () => !currentTarget.querySelector('[aria-invalid=true]');
     },
     onChange({ target, currentTarget }) {
       if (!currentTarget.contains(target)) return;
-      isAnswered.current = false;
+      isAnswered.current = () => false;
       typedInto.current.add(target);
-      const fields = [...currentTarget.querySelectorAll<HTMLInputElement>(KEPT_FIELDS)]
-        .filter((field) => typedInto.current.has(field) && field.value.trim())
-        .map(({ labels, ariaLabel, value }) => ({ label: labels?.[0]?.textContent ?? ariaLabel ?? '', text: value }));
-      useDialogTexts.setState(({ open }) => ({ open: { ...open, [id]: { title, fields } } }));
+      setTyped(
+        [...currentTarget.querySelectorAll<HTMLInputElement>(KEPT_FIELDS)]
+          .filter((field) => typedInto.current.has(field) && field.value.trim())
+          .map(({ labels, ariaLabel, value }) => ({ label: labels?.[0]?.textContent ?? ariaLabel ?? '', text: value })),
+      );
     },
   };
 }

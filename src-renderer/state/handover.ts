@@ -21,11 +21,28 @@ interface Handover {
   dialogs?: DialogText[];
 }
 
+/** The keys of the pages that are still open. One that crashed, or that the browser put away, never says it has gone. */
+type OpenPages = ReadonlySet<string | undefined>;
+
 const PREFIX = 'cutpoint:handover:';
 const OWN_KEY = `${PREFIX}${crypto.randomUUID()}`;
 const readStart = (): string => readToken().slice(0, 6);
 
+/** What a tab has entered is kept for its own reload too. */
+const getEnteredKey = (library: string): string => `cutpoint:entered:${library}`;
+
+function store(storage: Storage, key: string, value: object): void {
+  try {
+    storage.setItem(key, JSON.stringify(value));
+  } catch {
+    // The browser's storage is full. The edits are still on screen, and leaving the page asks first.
+    storage.removeItem(key);
+  }
+}
+
 function writeHandover(library: string, closed = false): void {
+  const entered = useEnteredValues.getState();
+  store(sessionStorage, getEnteredKey(library), entered);
   const edits = [...useSaves.getState().unsaved.values()];
   const { open, left } = useDialogTexts.getState();
   const dialogs = [...left, ...Object.values(open)].filter(({ fields }) => fields.length > 0);
@@ -34,34 +51,38 @@ function writeHandover(library: string, closed = false): void {
     return localStorage.removeItem(OWN_KEY);
   const { path, params } = useRoute.getState();
   const place = href(path, params);
-  const entered = useEnteredValues.getState();
   const handover: Handover = { library, start: readStart(), closed, time: Date.now(), place, edits, entered, dialogs };
-  try {
-    localStorage.setItem(OWN_KEY, JSON.stringify(handover));
-  } catch {
-    // The browser's storage is full. The edits are still on screen, and leaving the page asks first.
-    localStorage.removeItem(OWN_KEY);
-  }
+  store(localStorage, OWN_KEY, handover);
 }
 
-/** The records of pages that can no longer save, oldest first. The desktop app has only one page at a time. */
-function listHandovers(library: string): [key: string, Handover][] {
+/** Counts this page as open from now on. The desktop app has only one page at a time. */
+async function joinOpenPages(): Promise<OpenPages> {
+  if (desktop) return new Set();
+  await new Promise((onHeld) => void navigator.locks.request(OWN_KEY, (lock) => new Promise(() => onHeld(lock))));
+  return new Set((await navigator.locks.query()).held?.map(({ name }) => name));
+}
+
+/** The records of pages that can no longer save, oldest first. */
+function listHandovers(library: string, open: OpenPages): [key: string, Handover][] {
   return Object.keys(localStorage)
     .filter((key) => key.startsWith(PREFIX))
     .map((key): [string, Handover] => [key, JSON.parse(localStorage.getItem(key) ?? '{}') as Handover])
-    .filter(([, other]) => other.library === library && (desktop || other.closed || other.start !== readStart()))
+    .map(([key, other]): [string, Handover] => [key, { ...other, closed: other.closed || !open.has(key) }])
+    .filter(([, other]) => other.library === library && (other.closed || other.start !== readStart()))
     .sort(([, a], [, b]) => a.time - b.time);
 }
 
-function takeOver(library: string): void {
-  const handovers = listHandovers(library);
+function takeOver(library: string, open: OpenPages): void {
+  useEnteredValues.setState(JSON.parse(sessionStorage.getItem(getEnteredKey(library)) ?? '{}') as Handover['entered']);
+  const handovers = listHandovers(library, open);
   for (const [key, handover] of handovers) {
     const edits = handover.edits.filter((edit) => !adoptEdit(edit));
     // A second page's edit of the same text waits for the next page, by when the first is saved.
     if (edits.length > 0) localStorage.setItem(key, JSON.stringify({ ...handover, edits, dialogs: [] }));
     else localStorage.removeItem(key);
     useEnteredValues.setState(handover.entered);
-    useDialogTexts.setState(({ left }) => ({ left: [...left, ...(handover.dialogs ?? [])] }));
+    // A page that is still open is signed in again, and saves from its own dialogs.
+    if (handover.closed) useDialogTexts.setState(({ left }) => ({ left: [...left, ...(handover.dialogs ?? [])] }));
   }
   const place = handovers.at(-1)?.[1].place;
   if (place !== undefined && useRoute.getState().path.length === 0) navigate(place);
@@ -83,10 +104,10 @@ function shareToken(library: string, onSignedIn: () => void): void {
 /** Takes over what earlier pages left, and from then on keeps this page's own record. */
 export async function startHandover(): Promise<void> {
   const { library } = await api.system.info();
-  takeOver(library);
+  takeOver(library, await joinOpenPages());
   const write = (): void => writeHandover(library);
   write();
-  for (const store of [useSaves, useRoute, useEnteredValues, useDialogTexts]) store.subscribe(write);
+  for (const state of [useSaves, useRoute, useEnteredValues, useDialogTexts]) state.subscribe(write);
   if (!desktop) shareToken(library, write);
   addEventListener('pagehide', () => writeHandover(library, true));
   // Another page has taken the edits over, and this one must not bring them back later.

@@ -2,7 +2,7 @@
 import { Ellipsis, X } from 'lucide-react';
 import { Dialog as RadixDialog, DropdownMenu, Popover as RadixPopover } from 'radix-ui';
 import { type ReactNode, useReducer, useRef, useState } from 'react';
-import { useDialogText } from '../state/dialog-text';
+import { type DialogText, useDialogText } from '../state/dialog-text';
 import { Button, IconButton, type UserAction } from './Button';
 import { CountConflicts } from './ConflictNote';
 import { ErrorNote } from './feedback';
@@ -19,6 +19,8 @@ export interface DialogProps {
   wide?: boolean;
   /** It holds something that closing would lose, though nothing was typed into one of its fields since it opened. */
   unsaved?: boolean;
+  /** What was typed into a code editor in it, to keep if it goes unsaved. */
+  code?: DialogText['fields'][number];
   children?: ReactNode;
 }
 
@@ -31,13 +33,14 @@ export function Dialog({
   error,
   wide,
   unsaved,
+  code,
   children,
 }: DialogProps): ReactNode {
   const opener = useRef(document.activeElement);
   const [isTyped, setTyped] = useState(false);
   const [isRefused, setRefused] = useState(false);
   const [conflicts, countConflicts] = useReducer((open: number, change: number) => open + change, 0);
-  const keepText = useDialogText(title, Boolean(error));
+  const keepText = useDialogText({ title, code, isBusy: Boolean(submit?.busy), hasFailed: Boolean(error) });
   const isDisabled = submit?.disabled || conflicts > 0;
   const onEscape = (): void => (unsaved || (isTyped && submit) ? setRefused(true) : onClose());
   return (

@@ -3,7 +3,8 @@ import { expect, it } from 'vitest';
 import { taskFolder } from '../rollouts/support.js';
 import { newApi } from '../support/api.js';
 import { seriousProblems } from '../support/axe.js';
-import { button, chooseFromMenu, eventually, field, openPage, serve, textIn } from '../support/page.js';
+import { button, chooseFromMenu, eventually, field, openPage, replaceCode, serve, textIn } from '../support/page.js';
+import { openTask } from './project.js';
 
 const SETUP = { name: 'mine', agent: 'command', command: 'echo old' };
 const STALE = 'Another window or command has just changed this too, so nothing was saved.';
@@ -170,7 +171,7 @@ it('saves from a dialog that stayed open through a restart, once the new address
   await button(page, 'Save setup').click();
   await page.getByRole('dialog').waitFor({ state: 'detached' });
   expect(await api.setups.get(SETUP)).toMatchObject({ model: 'small', gpus: true });
-  expect(await findLeftText(page).count()).toBe(0);
+  for (const open of [page, next]) expect(await findLeftText(open).count()).toBe(0);
 });
 
 it('keeps what was typed into a dialog that went with its page or its subject, and never a key', async () => {
@@ -202,6 +203,70 @@ it('keeps what was typed into a dialog that went with its page or its subject, a
   await field(page, 'Key').fill('typed-key');
   const stored = await page.evaluate(() => JSON.stringify(localStorage));
   expect(stored.match(/typed-\w+|orphan|echo one/g)).toEqual(['typed-name']);
+});
+
+it('keeps what was typed when Back follows a button that did not close the dialog', async () => {
+  const { page } = await openPage({ route: '#/tasks' });
+  const dialog = page.getByRole('dialog');
+  for (const name of ['Test connection', 'Save']) {
+    await page.getByRole('link', { name: 'Settings' }).click();
+    await press('Add a model…')(page);
+    await field(dialog, 'Model').fill('nameless');
+    await button(dialog, name).click();
+    await textIn(dialog).toContain('needs a name');
+    await page.goBack();
+    await findLeftText(page).click({ timeout: 10_000 });
+    expect(await field(page, 'Model').inputValue()).toBe('nameless');
+    await button(page, 'Discard').click();
+  }
+});
+
+it('keeps the text in Supply’s editor through a reload, and only until it is supplied', async () => {
+  const { page } = await openTask({ query: '?side=files&file=main.py' });
+  const dialog = page.getByRole('dialog');
+  await button(page, 'Supply…').click();
+  await page.getByRole('radio', { name: 'Text that I type' }).check();
+  await replaceCode(dialog, 'typed');
+  await page.reload();
+  await findLeftText(page).click({ timeout: 10_000 });
+  expect(await page.locator('.left-text').getByLabel('main.py').inputValue()).toBe('typed');
+  await button(page, 'Discard').click();
+
+  await button(page, 'Supply…').click();
+  await textIn(dialog).toContain('typed');
+  await button(dialog, 'Supply').click();
+  await dialog.waitFor({ state: 'detached' });
+  expect(await findLeftText(page).count()).toBe(0);
+});
+
+it('keeps what was typed into a page that crashed', async () => {
+  const { page, server } = await openSetups();
+  await button(page, 'Edit mine').click();
+  await field(page, 'Model').fill('small');
+  const next = await page.context().newPage();
+  await next.goto(server.url);
+  await eventually(() => next.evaluate(() => JSON.stringify(localStorage))).toContain('small');
+  expect(await findLeftText(next).count()).toBe(0);
+  const session = await page.context().newCDPSession(page);
+  session.send('Page.crash').catch(() => undefined);
+  await page.waitForEvent('crash');
+  await next.reload();
+  await findLeftText(next).click({ timeout: 10_000 });
+  expect(await field(next, 'Model').inputValue()).toBe('small');
+});
+
+it('changes the only judge for another before the first change has come back', async () => {
+  const { page, user } = await openPage({ route: '#/settings?tab=models' });
+  const { models } = (await newApi(user.library)).api;
+  for (const name of ['one', 'two']) await models.save({ name, provider: 'anthropic', model: name });
+  await models.assign({ judge: ['one'], votes: 3 });
+  await eventually(() => field(page, 'Votes from each judge').inputValue()).toBe('3');
+  let release;
+  const held = new Promise((resolve) => (release = resolve));
+  await page.route('**/rpc/models/assign', (request) => held.then(() => request.continue()));
+  for (const name of ['one', 'two']) await button(field(page, 'Judges'), name).click();
+  release();
+  await expect.poll(async () => (await models.list()).roles.judge, { timeout: 10_000 }).toEqual(['two']);
 });
 
 it('copies a setup as it was when the dialog opened', async () => {

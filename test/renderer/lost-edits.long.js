@@ -155,6 +155,8 @@ it('does a thing once for a double-click, and remembers the delivery to grade', 
   await tab(page, 'Details').click();
   await tab(page, 'Grade').click();
   expect(await field(page, 'Closing message').inputValue()).toBe('All done.');
+  await page.reload();
+  await eventually(() => field(page, 'Closing message').inputValue()).toBe('All done.');
   await page.getByRole('radio', { name: 'Untouched workspace' }).check();
   await eventually(() => button(page, 'Grade delivery').isEnabled()).toBe(true);
   await button(page, 'Grade delivery').evaluate((pressed) => [pressed.click(), pressed.click()]);

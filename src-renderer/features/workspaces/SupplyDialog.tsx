@@ -71,6 +71,7 @@ export function SupplyDialog(props: SupplyDialogProps): ReactNode {
     ['file', 'A file on this machine'],
     ['text', 'Text that I type'],
   ];
+  const isEdited = text !== (base ?? '');
   const disabled = !path || !!clash || (source === 'file' && !file.trim());
 
   const { mutate, reset, error, isPending } = useWork(
@@ -106,7 +107,8 @@ export function SupplyDialog(props: SupplyDialogProps): ReactNode {
     <Dialog
       wide
       {...{ title, description, onClose }}
-      unsaved={text !== (base ?? '')}
+      unsaved={isEdited}
+      code={isEdited ? { label: path || 'New file', text } : undefined}
       error={conflict ? undefined : error}
       submit={{ label: 'Supply', busy: isPending, disabled, run: () => mutate(entered) }}
     >
