@@ -147,3 +147,13 @@ it('keeps versions as they were, and reads a folder that was edited by hand back
   await page.getByText('The folder is now version 3.').waitFor();
   await eventually(() => field(page, 'Requirements').inputValue()).toBe('By hand');
 });
+
+it('keeps every part of the task within reach in a narrow window', async () => {
+  const { page } = await openTask({ viewport: { width: 1000, height: 700 } });
+  await tab(page, 'Files').click();
+  const parts = field(page, 'Part of the task');
+  const last = await button(parts, 'Reference').boundingBox();
+  const bar = await parts.locator('..').boundingBox();
+  expect(last.x + last.width).toBeLessThanOrEqual(bar.x + bar.width);
+  expect(last.y + last.height).toBeLessThanOrEqual(bar.y + bar.height);
+});
