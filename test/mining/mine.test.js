@@ -140,3 +140,27 @@ it('goes on after a bug in one unit, and stops for a full disk without blaming t
   expect(await api.mining.plan({ paths })).toMatchObject({ untried: 0 });
   expect(await api.mining.plan({ paths, retry: true })).toMatchObject({ untried: 2 });
 });
+
+it('keeps the author’s repair of the cut in the reference', async () => {
+  const { api } = await newApi();
+  const work = new WorkSession();
+  const before = `// Words.\n\n${work.files['src/words.js']}`;
+  const after = `${before}\n${functionFile('double', '2 * n')}`;
+  work.turn('Put a heading on src/words.js.', { 'src/words.js': before });
+  work.turn('Add double(n) to src/words.js, which gives 2 * n.', {
+    'src/words.js': after,
+    'test/double.test.js': testFile('double', 'words', { doubles: 'assert.equal(double(2), 4);' }),
+  });
+  const log = work.save();
+  await api.sessions.import({ paths: [log] });
+  const [{ id: session }] = await api.sessions.list();
+  const repair = (text) => text.replace('Words.', 'Repaired.');
+  await api.workspace.decide({
+    session,
+    at: 2,
+    path: 'src/words.js',
+    choose: { choice: 'text', text: repair(before) },
+  });
+  const [{ id }] = (await api.mining.run({ paths: [log] })).tasks;
+  expect((await api.tasks.file({ id, part: 'reference', path: 'src/words.js' })).view.text).toBe(repair(after));
+});

@@ -44,7 +44,8 @@ export async function draftUnit(engine: Engine, input: DraftInput, progress: Pro
     const work = open.session.entries.filter(({ request }) => request >= unit.request && request <= last);
     const { git } = replay.repositoryAt(replay.endOf(last), replay.cutAt(unit.request));
     const label = `The project after request ${last}`;
-    return buildDelivery({ ...taskPart(task, 'workspace'), git }, [before, replay.after(last)], label, work);
+    const workspace = { ...taskPart(task, 'workspace'), git };
+    return buildDelivery(workspace, [before, replay.after(last)], label, work, task.provenance.decisions);
   };
   const reference = deliverThrough(unit.last);
   const [firstCorrection] = unit.corrections;
