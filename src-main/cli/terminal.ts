@@ -1,5 +1,5 @@
 // Everything that is printed passes through here, because logs, tasks and deliveries may hold terminal escapes.
-import { isKnownTime } from '../lib/known-time';
+import { isKnownTime } from '../lib/time';
 import type { Progress } from '../lib/progress';
 
 /** Control characters other than newline and tab, and Unicode's bidirectional overrides. */

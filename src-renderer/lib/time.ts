@@ -1,4 +1,4 @@
-import { isKnownTime } from '../../src-main/lib/known-time';
+import { isKnownTime } from '../../src-main/lib/time';
 
 const RELATIVE = new Intl.RelativeTimeFormat('en', { numeric: 'auto' });
 const DAY = new Intl.DateTimeFormat('en-GB', { dateStyle: 'medium' });

@@ -1,5 +1,6 @@
 // Agents' identities, tokens and authorizations, as the administrator manages them.
 import { requireUnchanged } from '../../lib/precondition';
+import { DAY_MS } from '../../lib/time';
 import { findAuthorization } from './dispatch';
 import { revokeLeases } from './queue';
 import { getUnarchivedProject, requireFreeLedgerName } from './settings';
@@ -8,8 +9,6 @@ import type { LedgerAdminInput } from './shared/inputs';
 import { LEDGER_ROLES, type LedgerRecord } from './shared/records';
 import type { LedgerReader, LedgerWriter } from './store';
 import { newAgentToken, saveTokenHash } from './tokens';
-
-const DAY_MS = 86_400_000;
 
 /** The only time that the token is shown. */
 export interface IssuedToken {

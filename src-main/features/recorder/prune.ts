@@ -7,6 +7,7 @@ import { CutpointError, notFound } from '../../lib/errors';
 import { isWithin, realPath, tryStat } from '../../lib/node/disk';
 import { NO_PROGRESS, type Progress } from '../../lib/progress';
 import { sum } from '../../lib/statistics';
+import { DAY_MS } from '../../lib/time';
 import { measureBytes } from './status';
 import { ReachableObjects } from './store/listing';
 import { type StoreLock, tryPruneLock } from './store/locks';
@@ -14,7 +15,6 @@ import { listMarkFolders, listMarks, type PromptMark } from './store/marks';
 import { listIfExists, randomFileName, readIfExists, SnapshotStore } from './store/snapshot-store';
 import { readStatCache, statCacheFile } from './store/stat-cache';
 
-const DAY_MS = 86_400_000;
 /** Long enough for a waiting hook to take the lock. */
 const YIELD_MS = 100;
 const MAX_IDLE_ROUNDS = 20;

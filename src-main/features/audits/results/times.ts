@@ -2,6 +2,7 @@
 import { badInput } from '../../../lib/errors';
 import { normalizeName } from '../../../lib/tables/cells';
 import { cellNumbers, rowError, type Sheet, type SheetRow } from '../../../lib/tables/sheet';
+import { DAY_MS } from '../../../lib/time';
 import { oneLine } from '../../../lib/words';
 import type { AuditStep } from '../shared/audit';
 import { findFirstIndex } from '../step-search';
@@ -9,7 +10,6 @@ import { findFirstIndex } from '../step-search';
 const SECOND = 1000;
 const MINUTE = 60_000;
 const HOUR = 3_600_000;
-const DAY = 86_400_000;
 /** A launch may end after the log does. */
 const AFTER_THE_END = 10 * MINUTE;
 const SPREADSHEET_EPOCH = Date.UTC(1899, 11, 30);
@@ -54,14 +54,14 @@ function parseTimes(sheet: Sheet, row: SheetRow, column: number, start: number):
       ['time since the start', start + number * (UNITS[normalizeName(sheet.columns[column] ?? '')] ?? SECOND)],
       ['seconds since 1970', number * SECOND],
       ['milliseconds since 1970', number],
-      ...inBothZones("a spreadsheet's day number", Math.round(SPREADSHEET_EPOCH + number * DAY)),
+      ...inBothZones("a spreadsheet's day number", Math.round(SPREADSHEET_EPOCH + number * DAY_MS)),
     ];
   }
   const clock = new RegExp(`^${CLOCK}$`, 'i').exec(text);
   if (clock) {
     const time = clockTime(clock.slice(1));
-    const afterStart = (wall: number): number => wall + DAY * Math.ceil((start - MINUTE - wall) / DAY);
-    const ofDay = inBothZones('time of day', start - (start % DAY) + time);
+    const afterStart = (wall: number): number => wall + DAY_MS * Math.ceil((start - MINUTE - wall) / DAY_MS);
+    const ofDay = inBothZones('time of day', start - (start % DAY_MS) + time);
     return [['time since the start', start + time], ...ofDay.map(([way, wall]): ParsedTime => [way, afterStart(wall)])];
   }
   const [, a = '', b = '', c = '', ...rest] = DATED.exec(text) ?? [];
