@@ -1,6 +1,7 @@
 // A copy of what is typed into dialogs. One can go without being answered: with its page, its screen or its subject.
 import { type DOMAttributes, type SyntheticEvent, useEffect, useId, useRef, useState } from 'react';
 import { create } from 'zustand';
+import { countHistoryMoves } from './route';
 
 export interface DialogText {
   title: string;
@@ -38,7 +39,9 @@ export function useDialogText({ title, isBusy, hasFailed, code }: DialogState): 
     useDialogTexts.setState(({ open }) => ({ open: { ...open, [id]: { title, fields } } }));
   }, [id, title, typed, label, text]);
   useEffect(() => {
-    if (isBusy || hasFailed) isAnswered.current = () => isBusy;
+    const moves = countHistoryMoves();
+    // Back aborts a save that is under way.
+    if (isBusy || hasFailed) isAnswered.current = () => isBusy && countHistoryMoves() === moves;
   }, [isBusy, hasFailed]);
   useEffect(
     () => () =>

@@ -68,9 +68,15 @@ export function setParams(changes: Params): void {
   if (resting) history.replaceState(null, '', href(path, useRoute.getState().params));
 }
 
+let historyMoves = 0;
+
+/** How often the user has gone back, forward or along a link. `navigate` does not count. */
+export const countHistoryMoves = (): number => historyMoves;
+
 // A link is about to leave this history entry, which has to hold the latest selection first.
 addEventListener('click', writeAddress, { capture: true });
 addEventListener('popstate', () => {
+  historyMoves++;
   forgetPending();
   useRoute.setState(parse(location.hash));
 });

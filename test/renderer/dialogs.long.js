@@ -221,6 +221,18 @@ it('keeps what was typed when Back follows a button that did not close the dialo
   }
 });
 
+it('keeps what was typed when Back cuts a save short', async () => {
+  const { page, server } = await openSetups({ route: '#/tasks' });
+  await page.goto(`${server.url}#/results?tab=setups`);
+  await button(page, 'Edit mine').click();
+  await field(page, 'Model').fill('small');
+  await page.route('**/rpc/setups/save', () => undefined);
+  await Promise.all([page.waitForRequest('**/rpc/setups/save'), button(page, 'Save setup').click()]);
+  await page.goBack();
+  await findLeftText(page).click({ timeout: 10_000 });
+  expect(await field(page, 'Model').inputValue()).toBe('small');
+});
+
 it('keeps the text in Supply’s editor through a reload, and only until it is supplied', async () => {
   const { page } = await openTask({ query: '?side=files&file=main.py' });
   const dialog = page.getByRole('dialog');
