@@ -1,4 +1,5 @@
 // Finds text, files and commits from after the cut in what the agent can read.
+import { isKnownTime } from '../../../lib/time';
 import { oneLine } from '../../../lib/words';
 import { type Folder, type FolderEntry, hashContent, isSameEntry } from '../../../platform/folders/folder';
 import type { HistoryObject } from '../../../platform/git/history';
@@ -177,7 +178,10 @@ export function findLaterCommitProblem(
 ): TaskProblem | undefined {
   if (type !== 'commit' && type !== 'tag') return undefined;
   const seconds = /^(?:committer|tagger) .*> (\d+) [+-]\d+$/m.exec(bytes?.toString() ?? '')?.[1];
-  if (!(Number(seconds) * 1000 > Date.parse(task.provenance.cut?.time ?? ''))) return undefined;
-  const remedy = 'Cut the task again, or remove it from workspace/.git and prune.';
-  return laterProblem({ part: 'history', path: `${type} ${oid.slice(0, 10)}` }, oid, 'was made after the cut.', remedy);
+  const cutTime = Date.parse(task.provenance.cut?.time ?? '');
+  if (!(Number(seconds) * 1000 > cutTime)) return undefined;
+  const [finding, remedy] = isKnownTime(cutTime)
+    ? ['was made after the cut.', 'Cut the task again, or remove it from workspace/.git and prune.']
+    : ['may be from after the cut, as the log holds no times.', 'Check that the base commit comes before the request.'];
+  return laterProblem({ part: 'history', path: `${type} ${oid.slice(0, 10)}` }, oid, finding, remedy);
 }
